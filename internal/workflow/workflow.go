@@ -1,0 +1,170 @@
+// Package workflow reads GitHub Actions workflow files, as far as scopefit
+// needs to: which inputs a dispatch may carry, whether a run can be found
+// again by its name, and whether a workflow already answers a mention.
+//
+// It does not validate. A key of the wrong shape counts as absent, and
+// expressions are left as text.
+package workflow
+
+import (
+	"slices"
+	"strings"
+)
+
+// Dir is the folder in which GitHub looks for workflows.
+const Dir = ".github/workflows"
+
+// IsFile reports whether GitHub would read a file of this name in [Dir].
+func IsFile(name string) bool {
+	return strings.HasSuffix(name, ".yml") || strings.HasSuffix(name, ".yaml")
+}
+
+// A Workflow is one parsed workflow file. Lines count from 1; 0 means absent.
+type Workflow struct {
+	Path     string
+	Name     string
+	RunName  Value
+	Triggers []Trigger
+
+	// Dispatchable reports whether the workflow starts on workflow_dispatch.
+	Dispatchable bool
+	// Inputs are those of workflow_dispatch, in the file's order.
+	Inputs []Input
+
+	Env         Mapping
+	Concurrency Concurrency
+	Jobs        []Job
+}
+
+// A Trigger is one event under "on".
+type Trigger struct {
+	Event string
+	Types []string // empty when the file does not narrow the event
+	Line  int
+}
+
+// An Input is one declared input of workflow_dispatch.
+type Input struct {
+	Name       string
+	Type       string // "string" when the file names none
+	Required   bool
+	HasDefault bool
+	Options    []string // of a choice
+	Line       int
+}
+
+// A Job is one entry under "jobs".
+type Job struct {
+	ID          string
+	Line        int
+	If          Value
+	RunsOn      Value // as YAML on one line
+	Uses        Value // a reusable workflow, in place of steps
+	Env         Mapping
+	Permissions Permissions // the job's own, else the workflow's
+	Concurrency Concurrency
+	Steps       []Step
+}
+
+// Concurrency is a "concurrency" key.
+type Concurrency struct {
+	Group Value
+	Queue string
+}
+
+// A Value is a scalar and the line on which its text starts.
+type Value struct {
+	Text string
+	Line int
+	// literal is set for a "|" block, whose lines are the file's lines.
+	literal bool
+}
+
+// LineAt returns the file's line for a byte offset into the text.
+func (v Value) LineAt(offset int) int {
+	if !v.literal {
+		return v.Line
+	}
+	return v.Line + strings.Count(v.Text[:offset], "\n")
+}
+
+// Computed reports whether the text holds an expression, so that its value
+// is known only in a run.
+func (v Value) Computed() bool { return strings.Contains(v.Text, "${{") }
+
+// A Mapping is a "with", "env" or "permissions" block, in the file's order.
+type Mapping []Entry
+
+// An Entry is one key of a [Mapping].
+type Entry struct {
+	Key     string
+	KeyLine int
+	Value
+}
+
+// Get returns the entry for key, or the zero Entry. Like GitHub, it ignores case.
+func (m Mapping) Get(key string) Entry {
+	return first(m, func(e Entry) bool { return strings.EqualFold(e.Key, key) })
+}
+
+// Has reports whether key is present, even if empty.
+func (m Mapping) Has(key string) bool { return m.Get(key).KeyLine > 0 }
+
+// Permissions is a "permissions" key.
+type Permissions struct {
+	Line   int    // 0 when the repository's default applies
+	All    string // "read-all" or "write-all", in place of Scopes
+	Scopes Mapping
+}
+
+// Grants reports whether scope is granted at level, "read" or "write".
+func (p Permissions) Grants(scope, level string) bool {
+	granted := strings.TrimSuffix(p.All, "-all")
+	if p.All == "" {
+		granted = p.Scopes.Get(scope).Text
+	}
+	return granted == "write" || granted == level
+}
+
+// Trigger returns the trigger for an event, and whether there is one.
+func (w Workflow) Trigger(event string) (Trigger, bool) {
+	t := first(w.Triggers, func(t Trigger) bool { return t.Event == event })
+	return t, t.Event != ""
+}
+
+// Input returns the dispatch input of that name, and whether it is declared.
+func (w Workflow) Input(name string) (Input, bool) {
+	in := first(w.Inputs, func(in Input) bool { return strings.EqualFold(in.Name, name) })
+	return in, in.Name != ""
+}
+
+// NamesRequest reports whether a run's name holds the request_id input, by
+// which a run can be found after an unclear reply to its dispatch.
+func (w Workflow) NamesRequest() bool {
+	_, declared := w.Input("request_id")
+	return declared && usesInput(w.RunName, "request_id")
+}
+
+// Queues reports whether runs for one issue wait for each other. Without
+// "queue: max" a newer run cancels the one that is waiting.
+func (w Workflow) Queues() bool {
+	return w.Concurrency.queuesPerIssue() ||
+		slices.ContainsFunc(w.Jobs, func(j Job) bool { return j.Concurrency.queuesPerIssue() })
+}
+
+func (c Concurrency) queuesPerIssue() bool {
+	return c.Queue == "max" && (usesInput(c.Group, "issue") || strings.Contains(c.Group.Text, "issue.number"))
+}
+
+func usesInput(v Value, name string) bool {
+	s := strings.ToLower(v.Text)
+	return v.Computed() && (strings.Contains(s, "inputs."+name) || strings.Contains(s, "inputs['"+name+"']"))
+}
+
+// first returns the first element that matches, or the zero value.
+func first[T any](s []T, match func(T) bool) (found T) {
+	if i := slices.IndexFunc(s, match); i >= 0 {
+		return s[i]
+	}
+	return found
+}
