@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+// An app is what every command shares: the streams, the environment and the
+// global flags.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	getenv         func(string) string
+
+	configFile string
+	profile    string
+}
+
+// config loads --config, or else the config of the repository that holds dir,
+// and applies --profile.
+func (a *app) config(dir string) (cfg config.Config, err error) {
+	if a.configFile != "" {
+		cfg, err = workspace.ReadConfig(a.configFile)
+	} else {
+		cfg, err = workspace.FindConfig(dir)
+	}
+	if err != nil || a.profile == "" {
+		return cfg, err
+	}
+	cfg.Profile = config.Profile(strings.ToLower(a.profile))
+	if cfg.Profile != config.Calibrated && cfg.Profile != config.Classic {
+		return cfg, fmt.Errorf("unknown --profile %q; use calibrated or classic", a.profile)
+	}
+	return cfg, nil
+}
+
+// open opens a file, or standard input for "-".
+func (a *app) open(path string) (io.ReadCloser, error) {
+	if path == "-" {
+		return io.NopCloser(a.stdin), nil
+	}
+	return workspace.Open(path)
+}
+
+// readText reads a text file, or standard input for "-".
+func (a *app) readText(path string, limit int) (string, error) {
+	if path != "-" {
+		return workspace.ReadText(path, limit)
+	}
+	content, err := text.Read(a.stdin, limit)
+	if err != nil {
+		return "", fmt.Errorf("standard input: %w", err)
+	}
+	return content, nil
+}
+
+// jsonLines encodes each result on one line of standard output.
+func (a *app) jsonLines() *json.Encoder {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+// json encodes a single result on standard output, indented.
+func (a *app) json() *json.Encoder {
+	encoder := a.jsonLines()
+	encoder.SetIndent("", "  ")
+	return encoder
+}
+
+// warn tells the user of something that does not stop the command.
+func (a *app) warn(message string) {
+	fmt.Fprintf(a.stderr, "scopefit: warning: %s\n", text.Printable(message))
+}
+
+// interactive reports whether a person can be asked questions.
+func (a *app) interactive() bool {
+	file, ok := a.stdin.(*os.File)
+	return ok && isTerminal(file)
+}
+
+// colour reports whether standard output should be coloured.
+func (a *app) colour() bool {
+	return isTerminal(a.stdout) && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb"
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,80 @@
+// Package cli is the command line: it turns flags, files and the environment
+// into calls of the other packages, and their results into text or JSON.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is stamped in by the release build.
+var version string
+
+// Main runs the command that the process was started with, and returns its
+// exit status.
+func Main() int {
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
+	cmd, err := a.rootCommand().ExecuteContextC(context.Background())
+	if err == nil {
+		return exitOK
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintf(a.stderr, "scopefit: %v\n", err)
+	}
+	if cmd.Annotations[alwaysSucceeds] != "" {
+		return exitOK
+	}
+	return exitStatus(err)
+}
+
+// alwaysSucceeds is the annotation of a command that exits 0 even after a
+// usage error.
+const alwaysSucceeds = "always-succeeds"
+
+var commands []func(*app) *cobra.Command
+
+// register adds a command: var _ = register((*app).sizeCommand).
+func register(command func(*app) *cobra.Command) bool {
+	commands = append(commands, command)
+	return true
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "scopefit",
+		Short: "Size work for a coding agent before anyone pays for it",
+		Example: `  scopefit size --title "Fix the crash when a profile has no name"
+  scopefit check docs/specs
+  scopefit init`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.PersistentFlags().StringVar(&a.configFile, "config", "", "config `file` (default: the repository's .github/scopefit.yml)")
+	root.PersistentFlags().StringVar(&a.profile, "profile", "", "calibrated or classic (default: from the config)")
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
+	return root
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "dev"
+}

@@ -1,0 +1,210 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+const nullTag = "!!null"
+
+// A decoder fills a Config from YAML nodes. The library's own strict mode
+// knows neither ranges nor choices, and cannot say what would have been right.
+type decoder struct {
+	file     string
+	problems Problems
+}
+
+type validator interface{ validate() error }
+
+func (d *decoder) report(line int, format string, args ...any) {
+	if len(d.problems) < maxProblems {
+		d.problems = append(d.problems, Problem{d.file, line, fmt.Sprintf(format, args...)})
+	}
+}
+
+// value decodes node into v, which is the key with the given dotted name.
+func (d *decoder) value(node *yaml.Node, v reflect.Value, name string, tag reflect.StructTag) {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	switch {
+	case node.Tag == nullTag: // a key with nothing after it keeps its default
+	case v.Kind() == reflect.Struct:
+		d.section(node, v, name)
+	case v.Kind() == reflect.Map:
+		d.table(node, v, name, tag)
+	case v.Kind() == reflect.Slice:
+		d.list(node, v, name, tag)
+	case node.Kind != yaml.ScalarNode:
+		d.report(node.Line, "%s: give a single value, not a list or keys", name)
+	default:
+		if err := setScalar(v, strings.TrimSpace(node.Value), tag); err != nil {
+			d.report(node.Line, "%s: %q is %v", name, text.Truncate(node.Value, 60), err)
+		}
+	}
+}
+
+func (d *decoder) section(node *yaml.Node, v reflect.Value, name string) {
+	var keys []string
+	fields := map[string]reflect.StructField{}
+	validators := []reflect.Value{v}
+	for _, field := range reflect.VisibleFields(v.Type()) {
+		if key := field.Tag.Get("yaml"); field.Anonymous {
+			validators = append(validators, v.FieldByIndex(field.Index))
+		} else if key != "" {
+			keys, fields[key] = append(keys, key), field
+		}
+	}
+	if node.Kind != yaml.MappingNode {
+		d.report(node.Line, "%sgive keys here, such as %q", prefix(name, ": "), keys[0]+": …")
+		return
+	}
+	before := len(d.problems)
+	lines := d.pairs(node, name, func(key, value *yaml.Node) {
+		field, known := fields[key.Value]
+		if !known {
+			d.report(key.Line, "unknown key %q; did you mean %q?",
+				prefix(name, ".")+text.Truncate(key.Value, 60), prefix(name, ".")+text.Nearest(key.Value, keys))
+			return
+		}
+		d.value(value, v.FieldByIndex(field.Index), prefix(name, ".")+key.Value, field.Tag)
+	})
+	for _, section := range validators {
+		check, ok := section.Interface().(validator)
+		if !ok || len(d.problems) > before {
+			continue
+		}
+		err := check.validate()
+		if keyed, ok := errors.AsType[keyError](err); ok {
+			d.report(max(lines[keyed.key], node.Line), "%s%v", prefix(name, "."), err)
+		} else if err != nil {
+			d.report(node.Line, "%s%v", prefix(name, ": "), err)
+		}
+	}
+}
+
+// pairs visits each key of a mapping once, and returns the line of each.
+func (d *decoder) pairs(node *yaml.Node, name string, visit func(key, value *yaml.Node)) map[string]int {
+	lines := map[string]int{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key := pair[0]
+		if first, repeated := lines[key.Value]; repeated {
+			d.report(key.Line, "%q is already set on line %d; keep one", prefix(name, ".")+text.Truncate(key.Value, 60), first)
+			continue
+		}
+		lines[key.Value] = key.Line
+		visit(key, pair[1])
+	}
+	return lines
+}
+
+// table merges the user's entries over the default ones.
+func (d *decoder) table(node *yaml.Node, v reflect.Value, name string, tag reflect.StructTag) {
+	if node.Kind != yaml.MappingNode {
+		d.report(node.Line, `%s: give lines of "name: value"`, name)
+		return
+	}
+	if v.IsNil() {
+		v.Set(reflect.MakeMap(v.Type()))
+	}
+	d.pairs(node, name, func(key, value *yaml.Node) {
+		index := reflect.ValueOf(key.Value).Convert(v.Type().Key())
+		entry := reflect.New(v.Type().Elem()).Elem()
+		if old := v.MapIndex(index); old.IsValid() {
+			entry.Set(old)
+		}
+		d.value(value, entry, name+"."+text.Printable(text.Truncate(key.Value, 60)), tag)
+		v.SetMapIndex(index, entry)
+	})
+}
+
+// list replaces the default list. A single value is a list of one.
+func (d *decoder) list(node *yaml.Node, v reflect.Value, name string, tag reflect.StructTag) {
+	items := node.Content
+	if node.Kind != yaml.SequenceNode {
+		items = []*yaml.Node{node}
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+	for i, item := range items {
+		if item.Tag == nullTag {
+			d.report(item.Line, "%s: an item is empty; remove it or give it a value", name)
+		}
+		d.value(item, v.Index(i), name, tag)
+	}
+}
+
+// setScalar's errors complete the sentence `"value" is …`.
+func setScalar(v reflect.Value, s string, tag reflect.StructTag) error {
+	switch {
+	case v.Type() == reflect.TypeFor[time.Duration]():
+		duration, err := time.ParseDuration(s)
+		if err != nil || duration < 0 {
+			return errors.New("not a duration; write it like 90s, 30m or 6h")
+		}
+		v.SetInt(int64(duration))
+	case v.Kind() == reflect.Bool:
+		word, err := choose(s, []string{"true", "false", "yes", "no", "on", "off"})
+		if err != nil {
+			return errors.New("neither true nor false")
+		}
+		v.SetBool(word == "true" || word == "yes" || word == "on")
+	case v.CanInt():
+		n, err := strconv.ParseInt(strings.ReplaceAll(s, "_", ""), 10, 32)
+		if err != nil {
+			return errors.New("not a whole number under two billion; use digits only")
+		}
+		v.SetInt(n)
+		return checkRange(float64(n), tag)
+	case v.CanFloat():
+		n, err := strconv.ParseFloat(s, 64)
+		if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+			return errors.New("not a number; write it like 0.9 or 25, with no unit")
+		}
+		v.SetFloat(n)
+		return checkRange(n, tag)
+	case tag.Get("enum") != "":
+		choice, err := choose(s, strings.Split(tag.Get("enum"), ","))
+		v.SetString(choice)
+		return err
+	default:
+		v.SetString(s)
+	}
+	return nil
+}
+
+func choose(s string, choices []string) (string, error) {
+	for _, choice := range choices {
+		if strings.EqualFold(s, choice) {
+			return choice, nil
+		}
+	}
+	return "", fmt.Errorf("not %s; did you mean %q?", text.List(choices, "or"), text.Nearest(s, choices))
+}
+
+func checkRange(n float64, tag reflect.StructTag) error {
+	if least, err := strconv.ParseFloat(tag.Get("min"), 64); err == nil && n < least {
+		return fmt.Errorf("too low; the least is %s", tag.Get("min"))
+	}
+	if most, err := strconv.ParseFloat(tag.Get("max"), 64); err == nil && n > most {
+		return fmt.Errorf("too high; the most is %s", tag.Get("max"))
+	}
+	return nil
+}
+
+// prefix is name with a separator after it, or nothing at the top level.
+func prefix(name, separator string) string {
+	if name == "" {
+		return ""
+	}
+	return name + separator
+}

@@ -1,0 +1,172 @@
+package event
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// MaxBytes is the limit on a payload. GitHub sends none larger.
+const MaxBytes = 25 << 20
+
+// The events that scopefit reads.
+const (
+	Issues             = "issues"
+	IssueCommented     = "issue_comment"
+	PullRequest        = "pull_request"
+	PullRequestTarget  = "pull_request_target" // in workflows only
+	ReviewSubmitted    = "pull_request_review"
+	ReviewCommented    = "pull_request_review_comment"
+	WorkflowRun        = "workflow_run"
+	InstallationChange = "installation"
+)
+
+// actions lists what we act on of an event; nothing, for most events.
+func actions(name string) []string {
+	switch name {
+	case Issues:
+		return []string{"opened", "edited", "reopened", "labeled", "assigned"}
+	case IssueCommented, ReviewCommented:
+		return []string{"created"}
+	case ReviewSubmitted:
+		return []string{"submitted"}
+	case PullRequest, PullRequestTarget:
+		return []string{"opened", "synchronize", "reopened", "ready_for_review"}
+	case WorkflowRun:
+		return []string{"completed"}
+	case InstallationChange:
+		return []string{"created", "deleted", "suspend", "unsuspend"}
+	}
+	return nil
+}
+
+// RuledOut says why the event's type, action or sender leaves nothing to do,
+// or returns "" if it must be looked at. It needs no config and no API call.
+func (e Event) RuledOut() string {
+	switch {
+	case actions(e.Name) == nil:
+		return "not an event that scopefit acts on"
+	case !slices.Contains(actions(e.Name), e.Action):
+		return "not an action that scopefit acts on"
+	case e.Name == WorkflowRun && e.Run.Event != "workflow_dispatch":
+		return "not a dispatched run"
+	case e.Sender.IsBot() && (e.Comment != nil || e.Name == Issues):
+		// A bot's pull request is still checked: agents write most specs.
+		return "sent by a bot"
+	}
+	return ""
+}
+
+type payload struct {
+	Action       string       `json:"action"`
+	Repository   WireRepo     `json:"repository"`
+	Sender       User         `json:"sender"`
+	Issue        *WireIssue   `json:"issue"`
+	PullRequest  *WirePull    `json:"pull_request"`
+	Comment      *WireComment `json:"comment"`
+	Review       *WireComment `json:"review"`
+	WorkflowRun  *WireRun     `json:"workflow_run"`
+	Label        wireLabel    `json:"label"`
+	Assignee     User         `json:"assignee"`
+	Installation struct {
+		ID int64 `json:"id"`
+	} `json:"installation"`
+}
+
+// Parse reads the JSON payload of the named event. An empty name is worked out
+// from the payload, as for a saved file. Of an event that we do not act on, it
+// checks only that the payload is a JSON object.
+func Parse(name string, data []byte) (Event, error) {
+	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return Event{}, errors.New("the payload is not a JSON object")
+	}
+	var p payload
+	err := json.Unmarshal(data, &p)
+	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
+		return Event{}, fmt.Errorf("the payload is not valid JSON: %w", err)
+	}
+	if name == "" {
+		name = p.guessName()
+	}
+	if actions(name) == nil {
+		return Event{Name: name, Action: p.Action}, nil
+	}
+	if err != nil {
+		return Event{}, fmt.Errorf("the payload is not a GitHub %s event: %w", name, err)
+	}
+	e := p.slim(name)
+	if key := e.missingKey(); key != "" && slices.Contains(actions(name), e.Action) {
+		return Event{}, fmt.Errorf("the %s payload has no %q; send it as GitHub wrote it", name, key)
+	}
+	return e, nil
+}
+
+func (p payload) guessName() string {
+	switch {
+	case p.WorkflowRun != nil:
+		return WorkflowRun
+	case p.Review != nil:
+		return ReviewSubmitted
+	case p.Comment != nil && p.PullRequest != nil:
+		return ReviewCommented
+	case p.Comment != nil && p.Issue != nil:
+		return IssueCommented
+	case p.PullRequest != nil:
+		return PullRequest
+	case p.Issue != nil:
+		return Issues
+	}
+	return "unknown"
+}
+
+func (p payload) slim(name string) Event {
+	e := Event{
+		Name: name, Action: p.Action, Installation: p.Installation.ID,
+		Repo: p.Repository.Slim(), Sender: p.Sender, Label: p.Label.Name, Assignee: p.Assignee.Login,
+	}
+	if p.Issue != nil {
+		e.Issue = p.Issue.Slim()
+	}
+	if p.PullRequest != nil {
+		e.Issue, e.Pull = p.PullRequest.Issue(), new(p.PullRequest.Slim())
+	}
+	if p.WorkflowRun != nil {
+		e.Run = new(p.WorkflowRun.Slim())
+	}
+	switch {
+	case name == IssueCommented && p.Comment != nil:
+		e.Comment = new(p.Comment.Slim(IssueComment))
+	case name == ReviewCommented && p.Comment != nil:
+		e.Comment = new(p.Comment.Slim(InlineComment))
+	case name == ReviewSubmitted && p.Review != nil:
+		e.Comment = new(p.Review.Slim(Review))
+	}
+	return e
+}
+
+// missingKey names a part that the event's type promises and its payload
+// lacks, so that no later code has to allow for that.
+func (e Event) missingKey() string {
+	onIssue := e.Name == Issues || e.Name == IssueCommented
+	switch {
+	case e.Name == InstallationChange:
+		return ""
+	case e.Repo.Owner == "" || e.Repo.Name == "":
+		return "repository"
+	case e.Name == WorkflowRun && e.Run == nil:
+		return "workflow_run"
+	case e.Name == WorkflowRun:
+		return ""
+	case onIssue && e.Issue.Number <= 0:
+		return "issue"
+	case !onIssue && (e.Pull == nil || e.Pull.Number <= 0):
+		return "pull_request"
+	case e.Name == ReviewSubmitted && e.Comment == nil:
+		return "review"
+	case (e.Name == IssueCommented || e.Name == ReviewCommented) && e.Comment == nil:
+		return "comment"
+	}
+	return ""
+}
