@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // MaxBytes is the size of the largest workflow file that [Parse] reads.
@@ -41,10 +43,14 @@ func Parse(path string, src []byte) (Workflow, error) {
 // load returns the file's top mapping, with aliases written out.
 func load(src []byte) (*yaml.Node, error) {
 	if len(src) > MaxBytes {
-		return nil, fmt.Errorf("the file has %d bytes, over the limit of %d for a workflow; move long scripts into files of their own", len(src), MaxBytes)
+		return nil, text.TooLargeError{Limit: MaxBytes}
+	}
+	source, err := text.Decode(src)
+	if err != nil {
+		return nil, err
 	}
 	var doc yaml.Node
-	if err := yaml.Unmarshal(src, &doc); err != nil {
+	if err := yaml.Unmarshal([]byte(source), &doc); err != nil {
 		return nil, fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	if len(doc.Content) == 0 || doc.Content[0].Kind != yaml.MappingNode {
