@@ -1,0 +1,122 @@
+// Package request says what counts as one request for a run, whether it may
+// start, and what is remembered of it afterwards.
+//
+// The JSON forms of [Request] and [Notes] are what the server stores, so a key
+// keeps its name and meaning from one release to the next.
+package request
+
+import (
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/event"
+)
+
+// A State is where a request stands.
+type State string
+
+// A request that is admitted goes from Waiting through Sending and Started to
+// Finished. Sending is stored before the dispatch goes out, so that after a
+// crash the run is looked for, not started again.
+const (
+	Waiting   State = "waiting"
+	Sending   State = "sending"
+	Started   State = "started"
+	Finished  State = "finished"
+	Untracked State = "untracked" // dispatched, to a workflow whose runs cannot be told apart
+	Unsure    State = "unsure"    // as Untracked, and GitHub's reply was lost
+	Failed    State = "failed"    // admitted, but the run could not be started
+	Stopped   State = "stopped"   // by a person, before it started
+	Refused   State = "refused"
+	Held      State = "held"     // until /scopefit run
+	Released  State = "released" // a later request took over its text
+	Splitting State = "splitting"
+	Split     State = "split" // into sub-issues
+)
+
+// Live reports whether a run is under way or about to be.
+func (s State) Live() bool { return s == Waiting || s == Sending || s == Started }
+
+// Counted reports whether the request counts towards the limits.
+func (s State) Counted() bool { return s.Live() || s == Finished || s == Untracked || s == Unsure }
+
+// A Request is one person's ask for one run, and what became of it.
+type Request struct {
+	Ref        event.Ref `json:"ref"`
+	Key        string    `json:"key"` // the same for every delivery of this ask; unique within Ref
+	ID         string    `json:"id"`  // see [NewID]
+	Requester  string    `json:"requester"`
+	URL        string    `json:"url,omitempty"` // of the comment that asked
+	Asked      Moment    `json:"asked"`
+	AdmittedAt time.Time `json:"admitted_at"`
+
+	State     State  `json:"state"`
+	Reason    Reason `json:"reason,omitzero"`
+	Announced bool   `json:"announced,omitempty"` // the requester has been notified of this state
+	Resumes   string `json:"resumes,omitempty"`   // key of the held request whose text this one runs
+	StoppedBy string `json:"stopped_by,omitempty"`
+
+	Size      Size    `json:"size,omitzero"`
+	BudgetUSD float64 `json:"budget_usd,omitempty"`
+	Breakdown bool    `json:"breakdown,omitempty"` // the agent is to cut the issue up, not to implement it
+
+	// The text as it stood at the event. Issue is dropped once it is not needed.
+	Ask     string       `json:"ask,omitempty"`
+	Issue   *event.Issue `json:"issue,omitempty"`
+	HeadSHA string       `json:"head_sha,omitempty"`
+	Fork    bool         `json:"fork,omitempty"`
+
+	Dispatch Dispatch  `json:"dispatch,omitzero"`
+	Run      event.Run `json:"run,omitzero"`
+	Result   *Result   `json:"result,omitempty"`
+}
+
+// A Reason tells a person why a request did not go as they expected. Both
+// parts are plain sentences, in which backticks mark code.
+type Reason struct {
+	Cause  string `json:"cause"`
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// A Size is the part of a sizing result that people are shown.
+type Size struct {
+	Mode       agent.Mode `json:"mode"`
+	MaxTurns   int        `json:"max_turns"`
+	Oversize   bool       `json:"oversize,omitempty"`
+	Complexity int        `json:"complexity,omitempty"`
+	Reasons    []string   `json:"reasons,omitempty"`
+}
+
+// A Dispatch records the attempts to start a request's run.
+type Dispatch struct {
+	Workflow  string    `json:"workflow"`        // file name
+	Named     bool      `json:"named,omitempty"` // its runs have the request's ID in their name
+	Sends     int       `json:"sends"`
+	FirstSent time.Time `json:"first_sent"`
+	LookUntil time.Time `json:"look_until,omitzero"` // when to stop looking for the run
+	Cancelled bool      `json:"cancelled,omitempty"`
+}
+
+// A Result is what the ledger says of a finished run. The agent could have
+// written it, so it is shown to people and decides nothing.
+type Result struct {
+	Outcome  agent.Outcome `json:"outcome"`
+	Turns    int           `json:"turns"`
+	MaxTurns int           `json:"max_turns"` // with any extension
+	Tokens   int           `json:"tokens,omitempty"`
+	CostUSD  *float64      `json:"cost_usd,omitempty"` // nil when unknown
+	Branch   string        `json:"branch,omitempty"`
+	Findings []string      `json:"findings,omitempty"`
+}
+
+// A Moment orders events. GitHub's times are whole seconds, so the id of the
+// comment, where there is one, breaks ties.
+type Moment struct {
+	At      time.Time `json:"at"`
+	Comment int64     `json:"comment,omitempty"`
+}
+
+// Before reports whether m came before other.
+func (m Moment) Before(other Moment) bool {
+	return m.At.Before(other.At) || m.At.Equal(other.At) && m.Comment < other.Comment
+}
