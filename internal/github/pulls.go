@@ -1,0 +1,84 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	gogithub "github.com/google/go-github/v62/github"
+
+	"github.com/scopefit/scopefit/internal/event"
+)
+
+// Pull reads the code side of a pull request.
+func (r *Repository) Pull(ctx context.Context, number int) (event.Pull, error) {
+	var pull event.WirePull
+	if err := r.get(ctx, fmt.Sprintf("pulls/%d", number), &pull); err != nil {
+		return event.Pull{}, err
+	}
+	return pull.Slim(), nil
+}
+
+// OpenPulls lists the open pull requests from one branch of the given owner's copy of the repository.
+func (r *Repository) OpenPulls(ctx context.Context, owner, branch string) ([]event.Pull, error) {
+	return list(ctx, r.client, r.read("pulls", url.Values{"state": {"open"}, "head": {owner + ":" + branch}}), event.WirePull.Slim)
+}
+
+// NewPull is a pull request to open.
+type NewPull struct {
+	Title, Body string
+	Head, Base  string // branches
+	Draft       bool
+}
+
+// CreatePull opens a pull request. It gives [ErrForbidden] where workflows may not open any, and
+// [ErrInvalid] if one is open already, the branches do not differ, or the repository's plan has no drafts.
+func (r *Repository) CreatePull(ctx context.Context, p NewPull) (event.Pull, error) {
+	var pull event.WirePull
+	body := gogithub.NewPullRequest{Title: &p.Title, Body: &p.Body, Head: &p.Head, Base: &p.Base, Draft: &p.Draft}
+	if err := r.write(ctx, creates, http.MethodPost, "pulls", body, &pull); err != nil {
+		return event.Pull{}, err
+	}
+	return pull.Slim(), nil
+}
+
+// MaxPullFiles is where GitHub ends the list of a pull request's files.
+const MaxPullFiles = 3000
+
+// A ChangedFile is one file of a pull request.
+type ChangedFile struct {
+	Path         string `json:"filename"`
+	PreviousPath string `json:"previous_filename"` // of a renamed or copied file
+	Status       string `json:"status"`            // added, removed, modified, renamed, copied, changed or unchanged
+	SHA          string `json:"sha"`               // of the blob
+	Additions    int    `json:"additions"`
+	Deletions    int    `json:"deletions"`
+	Patch        string `json:"patch"` // absent for a binary or a large change
+}
+
+// PullFiles lists the files that a pull request changes, up to [MaxPullFiles].
+func (r *Repository) PullFiles(ctx context.Context, number int) ([]ChangedFile, error) {
+	return list(ctx, r.client, r.read(fmt.Sprintf("pulls/%d/files", number), nil), same[ChangedFile])
+}
+
+// Reviews lists a pull request's reviews, oldest first.
+func (r *Repository) Reviews(ctx context.Context, number int) ([]event.Comment, error) {
+	return r.comments(ctx, fmt.Sprintf("pulls/%d/reviews", number), event.Review)
+}
+
+// InlineComments lists the comments on a pull request's diff, oldest first.
+func (r *Repository) InlineComments(ctx context.Context, number int) ([]event.Comment, error) {
+	return r.comments(ctx, fmt.Sprintf("pulls/%d/comments", number), event.InlineComment)
+}
+
+// MergeBase is the commit at which head left base, and so what a pull request's changes are relative to.
+func (r *Repository) MergeBase(ctx context.Context, base, head string) (string, error) {
+	var comparison struct {
+		MergeBase object `json:"merge_base_commit"`
+	}
+	k := r.read("compare/"+segments(base)+"..."+segments(head), url.Values{"per_page": {"1"}})
+	k.reply = &comparison
+	err := r.client.send(ctx, k)
+	return comparison.MergeBase.SHA, err
+}
