@@ -1,6 +1,171 @@
 package config
 
-// Runs holds the top-level keys about finished runs.
-type Runs struct{}
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
 
-func defaultRuns() Runs { return Runs{} }
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// Runs holds the top-level keys about running and finished runs.
+type Runs struct {
+	Ledger Ledger `yaml:"ledger" enum:"on,off" doc:"Keep a record of runs on the scopefit/ledger branch, and learn caps from it."`
+	Record Record `yaml:"record" doc:"How a finished run is judged, and what follows it."`
+	Loops  Loops  `yaml:"loops" doc:"What counts as a loop, in a finished run and in a live one."`
+	Hook   Hook   `yaml:"hook" doc:"What the Claude Code hook says, and when."`
+}
+
+// Ledger is "on" or "off".
+type Ledger string
+
+// Enabled reports whether the repository's ledger is read and written.
+func (l Ledger) Enabled() bool { return l != "off" }
+
+// Record says how a finished run is judged.
+type Record struct {
+	Requester     bool             `yaml:"requester" doc:"Keep who asked in the ledger, which is as public as the repository."`
+	Extension     float64          `yaml:"extension" min:"0" max:"2" doc:"Turns added, once, to a run that its cap cut short, as a share of the cap; 0 never extends."`
+	MaxAttempts   int              `yaml:"max_attempts" min:"1" max:"10" doc:"Attempts at one run, the first included. The generated workflows make two at most."`
+	Backoff       time.Duration    `yaml:"backoff" doc:"Wait before the first retry; it doubles with each further one."`
+	DenialShare   float64          `yaml:"denial_share" min:"0.01" max:"1" doc:"A run is not extended if this share of its tool calls was denied."`
+	PassingErrors Patterns         `yaml:"passing_errors" doc:"Patterns of errors that a retry may cure."`
+	LastingErrors Patterns         `yaml:"lasting_errors" doc:"Patterns of errors that no retry will cure; they win over passing_errors."`
+	TestCommands  Patterns         `yaml:"test_commands" doc:"Patterns of shell commands that run tests."`
+	TestFailures  Patterns         `yaml:"test_failures" doc:"Patterns of test output that mean failure, for when a pipe hides the exit status."`
+	Prices        map[string]Price `yaml:"prices" doc:"Dollars per million tokens, by model, for a run that reports no cost."`
+}
+
+// A Price is dollars per million tokens.
+type Price struct {
+	Input      float64 `yaml:"input" min:"0" doc:"Input tokens."`
+	Output     float64 `yaml:"output" min:"0" doc:"Output tokens."`
+	CacheRead  float64 `yaml:"cache_read" min:"0" doc:"Tokens read from the cache."`
+	CacheWrite float64 `yaml:"cache_write" min:"0" doc:"Tokens written to the cache."`
+}
+
+// Loops holds the thresholds of the loop detector.
+type Loops struct {
+	Repeats  int      `yaml:"repeats" min:"2" max:"20" doc:"Times that one action gives one result, in a row or failing with no edit between."`
+	Cycles   int      `yaml:"cycles" min:"2" max:"10" doc:"Times that a sequence of actions comes round with the same results."`
+	Stuck    int      `yaml:"stuck" min:"2" max:"20" doc:"Times that one action fails the same way despite edits between, or with a passing error."`
+	Undos    int      `yaml:"undos" min:"1" max:"10" doc:"Times that one edit is reversed."`
+	MaxSteps int      `yaml:"max_steps" min:"0" doc:"Tool calls in one attempt; 0 for no limit."`
+	Recovery int      `yaml:"recovery" min:"1" doc:"Tool calls after a loop that show the run has left it."`
+	Polling  Patterns `yaml:"polling" doc:"Patterns of tool names and shell commands that wait for something, and so may repeat."`
+}
+
+// Hook says what the Claude Code hook tells the agent.
+type Hook struct {
+	Reminders  []int    `yaml:"reminders" min:"1" max:"99" doc:"Percentages of its turns at which a run is reminded; the last tells it to commit and report."`
+	LoopGrace  int      `yaml:"loop_grace" min:"0" doc:"Turns that a run may go on looping after the warning before it is stopped; 0 never stops it."`
+	QuietBelow int      `yaml:"quiet_below" min:"0" doc:"A spec that fits and has fewer characters than this gets no note."`
+	Planning   Patterns `yaml:"planning" doc:"Patterns of prompts that start planning."`
+}
+
+// Patterns are regular expressions in RE2 syntax. They ignore letter case.
+type Patterns []string
+
+func (ps Patterns) check(key string) error {
+	for _, p := range ps {
+		if _, err := regexp.Compile(p); err != nil {
+			return keyError{key, fmt.Errorf("%q is not a regular expression: %s", text.Truncate(p, 60), text.Truncate(err.Error(), 100))}
+		}
+	}
+	return nil
+}
+
+func (r Record) validate() error {
+	if r.Backoff > 10*time.Minute {
+		return keyError{"backoff", errors.New("give a duration of at most 10m")}
+	}
+	return cmp.Or(
+		r.PassingErrors.check("passing_errors"),
+		r.LastingErrors.check("lasting_errors"),
+		r.TestCommands.check("test_commands"),
+		r.TestFailures.check("test_failures"),
+	)
+}
+
+func (l Loops) validate() error { return l.Polling.check("polling") }
+
+func (h Hook) validate() error { return h.Planning.check("planning") }
+
+func defaultRuns() Runs {
+	return Runs{Ledger: "on", Record: defaultRecord(), Loops: defaultLoops(), Hook: defaultHook()}
+}
+
+func defaultRecord() Record {
+	return Record{
+		Extension:   0.5,
+		MaxAttempts: 2,
+		Backoff:     30 * time.Second,
+		DenialShare: 0.4,
+		PassingErrors: Patterns{
+			`\b(error|status|code|http\S*)\W{1,3}(408|429|5\d\d)\b`,
+			`overloaded|rate.?limit|too many requests|internal server error|bad gateway|(service|temporarily) unavailable|temporary failure|try again (later|in)`,
+			`timed out|(gateway|connection|request|handshake|i/o) time-?out|deadline exceeded`,
+			`\b(econnreset|econnrefused|etimedout|enotfound|eai_again|epipe)\b`,
+			`connection (error|reset|refused|closed|lost)|(unable to|failed to|could not) (connect|resolve host)|network (error|is unreachable)|socket hang up|fetch failed`,
+		},
+		LastingErrors: Patterns{
+			`\b(error|status|code|http\S*)\W{1,3}(400|401|402|403|404|413|422)\b`,
+			`invalid (x-)?api.key|unauthorized|authentication.(failed|error)|credit balance|prompt is too long|gh auth login`,
+			`permission denied|command not found|no such file|does not exist|syntax ?error`,
+		},
+		TestCommands: Patterns{
+			`^(pytest|py\.test|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|pest|ctest|bats|gotestsum|ginkgo|unittest|prove)\b`,
+			`^(go|cargo|npm|pnpm|yarn|bun|deno|dotnet|swift|mix|dart|flutter|zig|make|just|task|rake|rails|composer|bazel|sbt|mvnw?|gradlew?|stack|cabal|nx|turbo|hatch|playwright|xcodebuild|php|manage\.py|node)( \S+)*? (\S*:|--)?(tests?|nextest|verify|t)([:_-]\S*)?( |$)`,
+			`^((make|just|gradlew?) (check|ci)|gh pr checks|cypress run)\b`,
+			`^(\S*[_.-])?(run)?(tests?|spec)([_.-]\S*)?\.(sh|bash|py|js|mjs|ts|rb|ps1)\b`,
+		},
+		TestFailures: Patterns{
+			`(?-i)^\W*(FAIL|FAILED|not ok)\b|BUILD FAIL|test result: FAILED`,
+			`\b[1-9]\d* (tests? )?(failed|failing|failures?)\b|\b[1-9]\d* errors? in \d`,
+			`(failures|failed|errors)(: +|=)[1-9]|^\W+fail [1-9]`,
+		},
+		// The list prices built into Claude Code 2.1.358.
+		Prices: map[string]Price{
+			"claude-fable-5-2":  {8, 40, 0.20, 10},
+			"claude-opus-5-6":   {4, 20, 0.20, 5},
+			"claude-opus-5-5":   {4, 20, 0.20, 5},
+			"claude-opus-5":     {5, 25, 0.50, 6.25},
+			"claude-opus-4-8":   {5, 25, 0.50, 6.25},
+			"claude-sonnet-5-6": {2, 10, 0.10, 2.50},
+			"claude-sonnet-5-5": {2, 10, 0.10, 2.50},
+			"claude-sonnet-5":   {2, 10, 0.20, 2.50},
+			"claude-sonnet-4-6": {3, 15, 0.30, 3.75},
+			"claude-haiku-5-5":  {0.10, 0.50, 0.01, 0.125},
+			"claude-haiku-4-5":  {1, 5, 0.10, 1.25},
+		},
+	}
+}
+
+func defaultLoops() Loops {
+	return Loops{
+		Repeats: 4, Cycles: 3, Stuck: 5, Undos: 2, MaxSteps: 500, Recovery: 10,
+		Polling: Patterns{
+			`^(BashOutput|TaskOutput|AgentOutput|Monitor|ScheduleWakeup|mcp__\S*(status|wait|poll|workflow_run|check_run)\S*)$`,
+			`^(sleep|start-sleep|wait|watch|pgrep|ps|pg_isready|nc -z)\b`,
+			`^(gh (run (view|watch|list)|pr checks|api \S*(runs|status))|glab ci|kubectl (get|wait|rollout status|logs)|docker (compose )?(ps|inspect|logs)|systemctl (status|is-active))\b`,
+			`^(curl|wget) .*(health|ready|status|ping|/jobs?/)|^tail .*\.(log|out|output)\b`,
+		},
+	}
+}
+
+func defaultHook() Hook {
+	return Hook{
+		Reminders:  []int{50, 75, 90},
+		LoopGrace:  3,
+		QuietBelow: 5000,
+		Planning: Patterns{
+			`\b(write|draft|create|prepare|make|need|want|start)( up| out| me| us)? (an?|the|some) ([\w-]+ ){0,2}(specs?|specifications?|prd|rfc|design docs?)( (for|of|on|about|that|to|covering|describing)\b|[.,:;!?]|$)`,
+			`\b(let['’]?s|let us|help (me|us)( to)?) (plan|design|architect|spec)\b`,
+			`\b(write|draft|create|make|come up with) (an?|the) ([\w-]+ )?plan (for|to)\b`,
+			`\b(brainstorm(ing)?|design doc(ument)?|implementation plan)\b`,
+			`^/([\w-]+[:.])?(plan|planning|specify|spec|propose|proposal|brainstorm(ing)?|(write|writing|create)-(plans?|specs?))(\s|$)`,
+		},
+	}
+}

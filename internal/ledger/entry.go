@@ -1,0 +1,139 @@
+// Package ledger defines the record that is kept of each run: one JSON object
+// a line, appended and never rewritten.
+//
+// A ledger is as public as its repository, so an entry holds counts, names and
+// paths, and never a prompt or a tool's output. The agent can write to it too,
+// so [Parse] trusts nothing.
+package ledger
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+)
+
+// Version is the format that this program writes. Adding a key keeps it;
+// changing the meaning of one raises it.
+const Version = 1
+
+// An Entry is one run as it stood after one of its attempts. Its figures are
+// totals over the attempts so far, so it supersedes earlier entries with its ID.
+type Entry struct {
+	Version int       `json:"v"`
+	ID      string    `json:"id,omitempty"` // the same for every attempt at a run
+	Attempt int       `json:"attempt,omitempty"`
+	At      time.Time `json:"time,omitzero"`
+
+	Repository string `json:"repository,omitempty"`
+	Issue      int    `json:"issue,omitempty"`
+	RequestID  string `json:"request_id,omitempty"`
+	Requester  string `json:"requester,omitempty"`
+	RunID      int64  `json:"run_id,omitempty"`      // of the workflow run
+	RunAttempt int    `json:"run_attempt,omitempty"` // raised by re-running the workflow
+	Session    string `json:"session,omitempty"`     // a hash of the Claude Code session's id
+	Branch     string `json:"branch,omitempty"`      // holds the work
+
+	Mode      agent.Mode `json:"mode"`
+	Model     string     `json:"model,omitempty"`
+	Predicted Prediction `json:"predicted,omitzero"`
+	MaxTurns  int        `json:"max_turns,omitempty"` // with any extension; 0 if unknown
+	Extended  bool       `json:"extended,omitempty"`
+	BudgetUSD float64    `json:"budget_usd,omitempty"`
+
+	Outcome       agent.Outcome     `json:"outcome"`
+	Turns         int               `json:"turns"` // model round trips
+	DurationMS    int64             `json:"duration_ms,omitempty"`
+	Tokens        map[string]Tokens `json:"tokens,omitempty"` // by model
+	CostUSD       *float64          `json:"cost_usd"`         // nil if unknown
+	CostEstimated bool              `json:"cost_estimated,omitempty"`
+	Denials       map[string]int    `json:"denials,omitempty"` // denied calls, by tool
+
+	Loop     bool      `json:"loop"`
+	Findings []Finding `json:"findings,omitempty"`
+	Next     Next      `json:"next,omitempty"`
+	Reason   string    `json:"reason,omitempty"` // for Next
+}
+
+// A Prediction is what sizing said before the run.
+type Prediction struct {
+	Profile    string `json:"profile,omitempty"`
+	MaxTurns   int    `json:"max_turns,omitempty"`
+	Complexity int    `json:"complexity,omitempty"`
+	Oversize   bool   `json:"oversize,omitempty"`
+}
+
+// Next is what should follow an attempt.
+type Next string
+
+// The answers.
+const (
+	Done   Next = "done"
+	Extend Next = "extend"
+	Retry  Next = "retry"
+	Stop   Next = "stop"
+)
+
+// Tokens counts tokens by kind.
+type Tokens struct {
+	Input      int64 `json:"input"`
+	Output     int64 `json:"output"`
+	CacheRead  int64 `json:"cache_read"`
+	CacheWrite int64 `json:"cache_write"`
+}
+
+// Plus adds two counts.
+func (t Tokens) Plus(u Tokens) Tokens {
+	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheRead + u.CacheRead, t.CacheWrite + u.CacheWrite}
+}
+
+// Total is the count of all kinds.
+func (t Tokens) Total() int64 { return t.Input + t.Output + t.CacheRead + t.CacheWrite }
+
+// SumTokens adds up the counts of all models.
+func SumTokens(byModel map[string]Tokens) Tokens {
+	var sum Tokens
+	for _, tokens := range byModel {
+		sum = sum.Plus(tokens)
+	}
+	return sum
+}
+
+// Line encodes the entry, with its line end. It refuses an entry that [Parse]
+// would skip.
+func (e Entry) Line() ([]byte, error) {
+	e.Version = Version
+	e.At = e.At.UTC().Truncate(time.Second)
+	if err := e.validate(); err != nil {
+		return nil, fmt.Errorf("not a valid ledger entry: %w", err)
+	}
+	line, err := json.Marshal(e)
+	return append(line, '\n'), err
+}
+
+// In reports whether entries already hold this attempt at this run.
+func (e Entry) In(entries []Entry) bool {
+	return e.ID != "" && slices.ContainsFunc(entries, func(other Entry) bool {
+		return other.ID == e.ID && other.Attempt == e.Attempt
+	})
+}
+
+// Runs keeps one entry a run: that of its last attempt, in the place of its
+// first. An entry without an ID, such as an imported one, is a run of its own.
+func Runs(entries []Entry) []Entry {
+	runs := make([]Entry, 0, len(entries))
+	place := make(map[string]int, len(entries))
+	for _, entry := range entries {
+		i, known := place[entry.ID]
+		switch {
+		case !known || entry.ID == "":
+			place[entry.ID] = len(runs)
+			runs = append(runs, entry)
+		case entry.Attempt > runs[i].Attempt:
+			runs[i] = entry
+		}
+	}
+	return runs
+}

@@ -1,0 +1,91 @@
+package ledger
+
+import (
+	"fmt"
+
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// A Finding is something amiss in a run. Its evidence is a step number, a
+// tool's name and a path.
+type Finding struct {
+	Kind  Kind   `json:"kind"`
+	Step  int    `json:"step,omitempty"` // the tool call's place in its attempt, from 1
+	Tool  string `json:"tool,omitempty"`
+	Path  string `json:"path,omitempty"`
+	Count int    `json:"count,omitempty"`
+}
+
+// A Kind says what was found.
+type Kind string
+
+// Loops.
+const (
+	Repeat       Kind = "repeat"
+	Cycle        Kind = "cycle"
+	Undo         Kind = "undo"
+	TooManySteps Kind = "too_many_steps"
+)
+
+// Claims in the agent's last message that do not hold.
+const (
+	TestsFailed   Kind = "tests_failed"
+	TestsNotRun   Kind = "tests_not_run"
+	NotChanged    Kind = "not_changed"
+	UnknownPath   Kind = "unknown_path"
+	UnknownSymbol Kind = "unknown_symbol"
+	Contradiction Kind = "contradiction"
+)
+
+// Denied is the kind for tool calls that were not allowed.
+const Denied Kind = "denied"
+
+// IsClaim reports whether the kind is about the agent's last message.
+func (k Kind) IsClaim() bool {
+	switch k {
+	case TestsFailed, TestsNotRun, NotChanged, UnknownPath, UnknownSymbol, Contradiction:
+		return true
+	}
+	return false
+}
+
+// String is the finding as a clause of plain text. Names and paths in it come
+// from the run, so escape it for wherever it is shown.
+func (f Finding) String() string {
+	action := f.Tool
+	if f.Path != "" {
+		action += " of " + f.Path
+	}
+	switch f.Kind {
+	case Repeat:
+		return fmt.Sprintf("the same %s call gave the same result %d times, from step %d", f.Tool, f.Count, f.Step) + in(f.Path)
+	case Cycle:
+		return fmt.Sprintf("a cycle of calls, starting with %s at step %d, came round %d times with the same results", action, f.Step, f.Count)
+	case Undo:
+		return fmt.Sprintf("an edit of %s at step %d was reversed %s", f.Path, f.Step, text.Count(f.Count, "time"))
+	case TooManySteps:
+		return fmt.Sprintf("the run made %s, which is over the limit", text.Count(f.Count, "tool call"))
+	case TestsFailed:
+		return fmt.Sprintf("the agent says that tests pass, but they failed at step %d", f.Step)
+	case TestsNotRun:
+		return "the agent says that tests pass, but it ran none"
+	case NotChanged:
+		return fmt.Sprintf("the agent says that it changed %s, but no step did", f.Path)
+	case UnknownPath:
+		return fmt.Sprintf("the agent names %s, which was not found", f.Path)
+	case UnknownSymbol:
+		return "the agent names a symbol that was not found"
+	case Contradiction:
+		return "a statement of the agent's contradicts " + f.Path
+	case Denied:
+		return fmt.Sprintf("%s was denied %s", f.Tool, text.Count(f.Count, "time"))
+	}
+	return string(f.Kind)
+}
+
+func in(path string) string {
+	if path == "" {
+		return ""
+	}
+	return " (" + path + ")"
+}
