@@ -47,7 +47,8 @@ type keyError struct {
 func (e keyError) Error() string { return e.key + ": " + e.err.Error() }
 
 // Parse reads a config file over the defaults. File is its name in messages.
-// Any error is of type [Problems].
+// Any error is of type [Problems], and comes with the keys that could be read:
+// enough to tell whom to report it to, but not to act on.
 func Parse(file string, data []byte) (Config, error) {
 	d := decoder{file: file}
 	cfg := Default()
@@ -55,7 +56,7 @@ func Parse(file string, data []byte) (Config, error) {
 		d.value(root, reflect.ValueOf(&cfg).Elem(), "", "")
 	}
 	if len(d.problems) > 0 {
-		return Config{}, d.problems
+		return cfg, d.problems
 	}
 	return cfg, nil
 }

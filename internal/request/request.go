@@ -71,6 +71,24 @@ type Request struct {
 	Result   *Result   `json:"result,omitempty"`
 }
 
+// With returns r in a new state, of which nobody has yet been notified. The
+// issue's text goes once no run can need it.
+func (r Request) With(state State, reason Reason) Request {
+	r.State, r.Reason, r.Announced = state, reason, false
+	if state != Waiting && state != Sending && state != Held && state != Splitting {
+		r.Issue = nil
+	}
+	return r
+}
+
+// Succeeded reports whether the request's run is known to have done its work.
+func (r Request) Succeeded() bool {
+	if r.Result != nil {
+		return r.Result.Outcome == agent.Success
+	}
+	return r.State == Finished && r.Run.Conclusion == "success"
+}
+
 // A Reason tells a person why a request did not go as they expected. Both
 // parts are plain sentences, in which backticks mark code.
 type Reason struct {
