@@ -113,7 +113,7 @@ func (c *Command) set(name, value string) (ok bool) {
 
 func trimPunctuation(word string) string { return strings.TrimRight(word, ".,;:!") }
 
-// quote marks a person's word as code in a [Reason].
+// quote marks someone else's word as code in a [Reason].
 func quote(word string) string {
-	return "`" + text.Truncate(strings.ReplaceAll(word, "`", "'"), 60) + "`"
+	return "`" + text.Truncate(strings.ReplaceAll(word, "`", "'"), 120) + "`"
 }

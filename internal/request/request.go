@@ -28,6 +28,7 @@ const (
 	Failed    State = "failed"    // admitted, but the run could not be started
 	Stopped   State = "stopped"   // by a person, before it started
 	Refused   State = "refused"
+	Ceded     State = "ceded"    // left, without a word, to another workflow that answers it
 	Held      State = "held"     // until /scopefit run
 	Released  State = "released" // a later request took over its text
 	Splitting State = "splitting"

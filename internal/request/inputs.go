@@ -1,0 +1,79 @@
+package request
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workflow"
+)
+
+// TaskInput is the dispatch input that holds the agent's prompt.
+const TaskInput = "task"
+
+// Inputs returns those of the request's dispatch inputs that the workflow
+// declares, because GitHub refuses any other. The task is left empty.
+func Inputs(r Request, target workflow.Workflow) map[string]string {
+	inputs := map[string]string{}
+	for name, value := range allInputs(r) {
+		// Leaving out an empty value lets the workflow's default stand.
+		if input, declared := target.Input(name); declared && (value != "" || name == TaskInput || mustBeGiven(input)) {
+			inputs[input.Name] = value
+		}
+	}
+	return inputs
+}
+
+func allInputs(r Request) map[string]string {
+	budget := ""
+	if r.BudgetUSD > 0 {
+		budget = strconv.FormatFloat(r.BudgetUSD, 'f', -1, 64)
+	}
+	return map[string]string{
+		"issue":          strconv.Itoa(r.Ref.Number),
+		"request_id":     r.ID,
+		"max_turns":      strconv.Itoa(r.Size.MaxTurns),
+		"oversize":       strconv.FormatBool(r.Size.Oversize),
+		"mode":           string(r.Size.Mode),
+		"requester":      r.Requester,
+		"head_sha":       r.HeadSHA,
+		"max_budget_usd": budget,
+		TaskInput:        "",
+	}
+}
+
+func mustBeGiven(input workflow.Input) bool { return input.Required && !input.HasDefault }
+
+// Unfit says why a workflow cannot take a dispatch, if it cannot.
+func Unfit(target workflow.Workflow) Reason {
+	declares := func(name string) bool { _, ok := target.Input(name); return ok }
+	file := quote(target.Path)
+	const again = ", then comment `/scopefit run`."
+	switch {
+	case !target.Dispatchable:
+		return Reason{file + " does not start on `workflow_dispatch`.", "Add that trigger, with the inputs `issue` and `max_turns`" + again}
+	case !declares("max_turns"):
+		return Reason{file + " has no `max_turns` input, so its run would have no cap.", "Declare it under `workflow_dispatch`" + again}
+	case !declares("issue") && !declares(TaskInput):
+		return Reason{file + " has neither an `issue` nor a `task` input, so its run would not know what to do.", "Declare one under `workflow_dispatch`" + again}
+	}
+	ours := Inputs(Request{}, target)
+	var foreign []string
+	for _, input := range target.Inputs {
+		if _, sent := ours[input.Name]; !sent && mustBeGiven(input) {
+			foreign = append(foreign, quote(input.Name))
+		}
+	}
+	if len(foreign) > 0 {
+		return Reason{fmt.Sprintf("%s requires %s, which scopefit does not send.", file, text.List(foreign, "and")), "Give each a default" + again}
+	}
+	return Reason{}
+}
+
+// Dropped names a limit of the request that the workflow cannot take, if any.
+func Dropped(r Request, target workflow.Workflow) string {
+	if _, declared := target.Input("max_budget_usd"); declared || r.BudgetUSD == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The budget of $%.2f does not apply: %s has no `max_budget_usd` input.", r.BudgetUSD, quote(target.Path))
+}
