@@ -1,0 +1,136 @@
+[[- /* The jobs that both shapes share. .Gate names the job that admitted the request. */]]
+  implement:
+    needs: [[.Gate]]
+    if: needs.[[.Gate]].outputs.should_run == 'true' && needs.[[.Gate]].outputs.read_only == 'false'
+    runs-on: [[.RunsOn]]
+    timeout-minutes: [[.JobMinutes]]
+[[- template "queue" .]]
+    permissions:
+      contents: write
+[[- if .IDToken]]
+      id-token: write
+[[- end]]
+      issues: write
+      pull-requests: write
+    steps: &steps
+      - uses: actions/checkout@v5
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+[[- with .Setup]]
+[[indent 6 .]]
+[[- end]]
+      - id: prepare
+        uses: [[.Action]]
+        with:
+          command: prepare
+          request: ${{ needs.[[.Gate]].outputs.request }}
+[[- with .Model]]
+          model: [[scalar .]]
+[[- end]]
+[[- with .TestCommand]]
+          test_command: [[scalar .]]
+[[- end]]
+[[- with .Tools]]
+          allowed_tools: [[scalar (join . ",")]]
+[[- end]]
+[[- with .ClaudeArgs]]
+          claude_args: [[scalar .]]
+[[- end]]
+      - id: agent
+        uses: [[.AgentAction]]
+        continue-on-error: true
+        timeout-minutes: [[.AgentMinutes]]
+[[- template "agent settings" .]]
+[[- if not .Dispatched]]
+          trigger_phrase: ${{ needs.size.outputs.trigger_phrase }}
+          label_trigger: ${{ github.event.label.name }}
+          assignee_trigger: ${{ github.event.assignee.login }}
+          base_branch: ${{ steps.prepare.outputs.base_branch }}
+          branch_name_template: ${{ steps.prepare.outputs.branch }}
+[[- end]]
+          prompt: ${{ steps.prepare.outputs.prompt }}
+          claude_args: ${{ steps.prepare.outputs.claude_args || '--max-turns=[[.FallbackTurns]]' }}
+      - id: record
+        if: always() && steps.prepare.outcome == 'success'
+        uses: [[.Action]]
+        with:
+          command: record
+          execution_file: ${{ steps.agent.outputs.execution_file }}
+      # Extends a run that was progressing at its cap, or retries after a passing error.
+      - id: resume
+        if: steps.record.outputs.next == 'extend' || steps.record.outputs.next == 'retry'
+        uses: [[.AgentAction]]
+        timeout-minutes: [[.AgentMinutes]]
+[[- template "agent settings" .]]
+          prompt: ${{ steps.record.outputs.prompt }}
+          claude_args: ${{ steps.record.outputs.claude_args || '--max-turns=[[.FallbackTurns]]' }}
+      - if: always() && steps.resume.outcome != 'skipped'
+        uses: [[.Action]]
+        with:
+          command: record
+          execution_file: ${{ steps.resume.outputs.execution_file }}
+      - id: deliver
+        if: always()
+        uses: [[.Action]]
+        with:
+          command: deliver
+          request: ${{ needs.[[.Gate]].outputs.request }}
+
+  # Questions, plans and reviews take the same steps with a token that cannot push.
+  answer:
+    needs: [[.Gate]]
+    if: needs.[[.Gate]].outputs.should_run == 'true' && needs.[[.Gate]].outputs.read_only == 'true'
+    runs-on: [[.RunsOn]]
+    timeout-minutes: [[.JobMinutes]]
+[[- template "queue" .]]
+    permissions:
+      contents: read
+[[- if .IDToken]]
+      id-token: write
+[[- end]]
+[[- if .Dispatched]]
+      pull-requests: read
+[[- else]]
+      issues: write # For claude-code-action's own comment.
+      pull-requests: write
+[[- end]]
+    outputs:
+      result: ${{ steps.deliver.outputs.result }}
+    steps: *steps
+
+  # Writes what that token could not: the ledger and the reply.
+  report:
+    needs: answer
+    if: always() && needs.answer.outputs.result != ''
+    runs-on: [[.RunsOn]]
+    timeout-minutes: 15
+    permissions:
+      contents: write
+      issues: write
+      pull-requests: write
+    steps:
+      - uses: [[.Action]]
+        with:
+          command: deliver
+          result: ${{ needs.answer.outputs.result }}
+[[- define "queue"]]
+    concurrency:
+      group: scopefit-${{ [[if .Dispatched]]inputs.issue[[else]]github.event.issue.number || github.event.pull_request.number[[end]] }}
+      queue: max
+[[- end]]
+[[- define "agent settings"]]
+[[- with .Env]]
+        env:
+[[- range .]]
+          [[.Name]]: [[scalar .Value]]
+[[- end]]
+[[- end]]
+        with:
+[[- range .With]]
+          [[.Name]]: [[scalar .Value]]
+[[- end]]
+          github_token: ${{ github.token }}
+[[- if .Dispatched]]
+          allowed_bots: [[scalar (join .AllowedBots ",")]]
+[[- end]]
+[[- end]]

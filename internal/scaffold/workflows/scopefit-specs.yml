@@ -1,0 +1,26 @@
+# Checks whether the specs in a pull request fit one agent session.
+name: scopefit-specs
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, ready_for_review]
+    paths: ["**.md", "**.markdown"]
+
+permissions: {}
+
+concurrency:
+  group: scopefit-specs-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+jobs:
+  check:
+    runs-on: [[.RunsOn]]
+    timeout-minutes: 15
+    permissions:
+      contents: read
+      pull-requests: write
+    steps:
+      - uses: [[.Action]]
+        with:
+          command: check
+          # fail_on: red

@@ -1,0 +1,46 @@
+# Sizes issues, and runs Claude on requests from people with write access.
+# Limits and labels are set in .github/scopefit.yml.
+name: scopefit
+# With no database, this name is how scopefit finds duplicates and counts runs.
+run-name: >-
+  scopefit #${{ github.event.issue.number || github.event.pull_request.number }}
+  ${{ github.event.action }}
+  ${{ github.event.review.id || github.event.comment.id || github.event.label.name || github.event.assignee.login }}
+
+on:
+  issues:
+    types: [opened, edited, reopened, labeled, assigned]
+  issue_comment:
+    types: [created]
+  pull_request_review: # A review and its inline comments are one request.
+    types: [submitted]
+
+permissions: {}
+
+jobs:
+  size:
+    if: >-
+      github.event_name != 'issue_comment' ||
+      contains(github.event.comment.body, [[literal .Phrase]]) ||
+      contains(github.event.comment.body, '/scopefit')
+    runs-on: [[.RunsOn]]
+    timeout-minutes: 15
+    permissions:
+      actions: write # Lists runs; /scopefit stop cancels them.
+      contents: read
+      issues: write
+      pull-requests: write
+    outputs:
+      should_run: ${{ steps.size.outputs.should_run }}
+      read_only: ${{ steps.size.outputs.read_only }}
+      trigger_phrase: ${{ steps.size.outputs.trigger_phrase }}
+      request: ${{ steps.size.outputs.request }}
+    steps:
+      - id: size
+        uses: [[.Action]]
+        with:
+          command: size
+[[- with .Model]]
+          model: [[scalar .]]
+[[- end]]
+[[template "agent.yml" . -]]

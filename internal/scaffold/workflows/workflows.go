@@ -1,0 +1,174 @@
+// Package workflows renders the GitHub Actions workflows that `scopefit init` writes.
+package workflows
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"go.yaml.in/yaml/v3"
+)
+
+//go:embed *.yml
+var templates embed.FS
+
+// Dir is where GitHub looks for workflows.
+const Dir = ".github/workflows/"
+
+// QueueLintMessage matches the one complaint that actionlint has about these
+// workflows: it does not know the concurrency key `queue`.
+const QueueLintMessage = `unexpected key "queue" for "concurrency" section`
+
+const (
+	// fallbackTurns caps a run whose computed arguments went missing, since an
+	// empty value would mean no limit at all.
+	fallbackTurns = 25
+	// spareMinutes is the job's time beyond its two agent steps, for setting up and delivering.
+	spareMinutes = 20
+)
+
+// Options are what differs between repositories. Only Action is required.
+type Options struct {
+	// Action is the user's copy of the scopefit Action, as OWNER/REPO@REF.
+	Action string
+	// Dispatched selects the workflow that a server starts over the no-server set.
+	Dispatched bool
+	// Phrase is the trigger phrase; the default is @claude.
+	Phrase string
+	// AgentAction is the claude-code-action to use; the default is its v1.
+	AgentAction string
+	// With holds further inputs of claude-code-action, its authentication among
+	// them; the default is the secret ANTHROPIC_API_KEY. Inputs for which
+	// Reserved is true are left out.
+	With []Setting
+	// Env is the environment of the agent's steps, such as a cloud region.
+	Env []Setting
+	// IDToken grants `id-token: write`, for signing in to a cloud with OIDC.
+	IDToken bool
+	// Model, Tools and ClaudeArgs are the user's model, further allowed tools and other arguments.
+	Model      string
+	Tools      []string
+	ClaudeArgs string
+	// Setup is an unindented YAML list of steps to run after the checkout.
+	Setup string
+	// TestCommand is the command with which the agent may run the project's tests.
+	TestCommand string
+	// AllowedBots names who may dispatch: the App's slug, or github-actions for
+	// the Action's own dispatch. The default is both scopefit and github-actions.
+	AllowedBots []string
+	// RunsOn is a one-line YAML value for runs-on; the default is ubuntu-latest.
+	RunsOn string
+	// AgentMinutes is the time-out of each agent step; the default is 60.
+	AgentMinutes int
+}
+
+// A Setting is one key of a `with` or `env` mapping.
+type Setting struct{ Name, Value string }
+
+// A File is a rendered workflow and its slash-separated path in the repository.
+type File struct {
+	Path    string
+	Content []byte
+}
+
+// Reserved reports whether the workflows set this input of claude-code-action
+// themselves, so that a user's value cannot be carried over.
+func Reserved(input string) bool {
+	switch input {
+	case "github_token", "allowed_bots", "prompt", "claude_args", "trigger_phrase", "label_trigger",
+		"assignee_trigger", "base_branch", "branch_name_template", "track_progress":
+		return true
+	}
+	return false
+}
+
+// Render returns the workflows for o. The one that runs the agent comes first.
+func Render(o Options) ([]File, error) {
+	if o.Action == "" {
+		return nil, errors.New("no Action named: give OWNER/REPO@REF")
+	}
+	set, err := template.New("").Delims("[[", "]]").Funcs(template.FuncMap{
+		"indent": indent, "join": strings.Join, "literal": literal, "scalar": scalar,
+	}).ParseFS(templates, "*.yml")
+	if err != nil {
+		return nil, fmt.Errorf("parsing the workflow templates: %w", err)
+	}
+	names := []string{"scopefit.yml", "scopefit-specs.yml", "scopefit-specs-forks.yml"}
+	if o.Dispatched {
+		names = []string{"scopefit-claude.yml"} // The server checks specs itself.
+	}
+	var files []File
+	for _, name := range names {
+		var out bytes.Buffer
+		if err := set.ExecuteTemplate(&out, name, newView(o)); err != nil {
+			return nil, fmt.Errorf("rendering %s: %w", name, err)
+		}
+		files = append(files, File{Path: Dir + name, Content: out.Bytes()})
+	}
+	return files, nil
+}
+
+// view is Options with its defaults filled in, and what follows from them.
+type view struct {
+	Options
+	Gate          string
+	JobMinutes    int
+	FallbackTurns int
+}
+
+func newView(o Options) view {
+	o.Phrase = cmp.Or(o.Phrase, "@claude")
+	o.AgentAction = cmp.Or(o.AgentAction, "anthropics/claude-code-action@v1")
+	o.RunsOn = cmp.Or(o.RunsOn, "ubuntu-latest")
+	o.AgentMinutes = cmp.Or(o.AgentMinutes, 60)
+	if len(o.AllowedBots) == 0 {
+		o.AllowedBots = []string{"scopefit", "github-actions"}
+	}
+	var with []Setting
+	for _, s := range o.With {
+		if !Reserved(s.Name) {
+			with = append(with, s)
+		}
+	}
+	if len(with) == 0 {
+		with = []Setting{{"anthropic_api_key", "${{ secrets.ANTHROPIC_API_KEY }}"}}
+	}
+	o.With = with
+
+	v := view{Options: o, Gate: "size", JobMinutes: 2*o.AgentMinutes + spareMinutes, FallbackTurns: fallbackTurns}
+	if o.Dispatched {
+		v.Gate = "accept"
+	}
+	return v
+}
+
+// scalar writes s as a YAML string on one line, quoted only if it must be.
+func scalar(s string) string {
+	var plain map[string]yaml.Node
+	if yaml.Unmarshal([]byte("key: "+s), &plain) == nil {
+		if node := plain["key"]; node.Tag == "!!str" && node.Value == s {
+			return s
+		}
+	}
+	return strconv.Quote(s) // YAML's double-quoted style has all of Go's escapes.
+}
+
+// literal writes s as a string in a workflow expression.
+func literal(s string) string {
+	return "'" + strings.ReplaceAll(s, "'", "''") + "'"
+}
+
+func indent(spaces int, block string) string {
+	lines := strings.Split(strings.TrimRight(block, "\n"), "\n")
+	for i, line := range lines {
+		if line != "" {
+			lines[i] = strings.Repeat(" ", spaces) + line
+		}
+	}
+	return strings.Join(lines, "\n")
+}
