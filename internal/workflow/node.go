@@ -3,22 +3,28 @@ package workflow
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
-// maxNodes bounds a file once its aliases are written out. A few lines of
-// aliases to aliases can otherwise stand for billions of values.
-const maxNodes = 200_000
+// maxExpanded bounds a file's bytes once its aliases are written out. A few
+// lines of aliases to aliases can otherwise stand for billions of values.
+const maxExpanded = 4 * MaxBytes
+
+// nodeBytes is what a value counts for besides its text.
+const nodeBytes = 16
 
 // expand copies a tree, with each alias replaced by what it names.
 func expand(n *yaml.Node, budget *int) (*yaml.Node, error) {
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
-	if *budget--; *budget < 0 {
-		return nil, fmt.Errorf("more than %d YAML values, counting aliases at their full size; look for an alias that repeats or contains itself", maxNodes)
+	if *budget -= nodeBytes + len(n.Value); *budget < 0 {
+		return nil, fmt.Errorf("over %s with its aliases written out; look for an alias that repeats or contains itself", text.Bytes(maxExpanded))
 	}
 	clone := *n
 	clone.Anchor, clone.Content = "", make([]*yaml.Node, len(n.Content))
@@ -101,6 +107,11 @@ func mapping(n *yaml.Node) Mapping {
 		m = append(m, Entry{Key: key.Value, KeyLine: key.Line, Value: value(v)})
 	}
 	return m
+}
+
+// anyText reports whether the text of any node in the tree matches.
+func anyText(n *yaml.Node, match func(string) bool) bool {
+	return n != nil && (match(n.Value) || slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return anyText(child, match) }))
 }
 
 // oneLine writes a node of any kind in flow style.

@@ -14,14 +14,31 @@ import (
 // MaxBytes is the size of the largest workflow file that [Parse] reads.
 const MaxBytes = 1 << 20
 
-// Parse reads the workflow file src. Errors start with path.
+// An Error says why a file could not be read as a workflow.
+type Error struct {
+	Path string
+	Line int // 0 when no line is at fault
+	Err  error
+}
+
+func (e Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", e.Path, e.Err)
+	}
+	return fmt.Sprintf("%s:%d: %v", e.Path, e.Line, e.Err)
+}
+
+func (e Error) Unwrap() error { return e.Err }
+
+// Parse reads the workflow file src. Any error is an [Error].
 func Parse(path string, src []byte) (Workflow, error) {
-	root, err := load(src)
+	root, line, err := load(src)
 	if err != nil {
-		return Workflow{}, fmt.Errorf("%s: %w", path, err)
+		return Workflow{}, Error{path, line, err}
 	}
 	on := field(root, "on")
 	w := Workflow{
+		root:        root,
 		Path:        path,
 		Name:        value(field(root, "name")).Text,
 		RunName:     value(field(root, "run-name")),
@@ -40,24 +57,30 @@ func Parse(path string, src []byte) (Workflow, error) {
 	return w, nil
 }
 
-// load returns the file's top mapping, with aliases written out.
-func load(src []byte) (*yaml.Node, error) {
+// load returns the file's top mapping, with aliases written out, or an error
+// and its line.
+func load(src []byte) (root *yaml.Node, line int, err error) {
 	if len(src) > MaxBytes {
-		return nil, text.TooLargeError{Limit: MaxBytes}
+		return nil, 0, text.TooLargeError{Limit: MaxBytes}
 	}
 	source, err := text.Decode(src)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	var doc yaml.Node
 	if err := yaml.Unmarshal([]byte(source), &doc); err != nil {
-		return nil, fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+		cause := strings.TrimPrefix(err.Error(), "yaml: ")
+		if _, err := fmt.Sscanf(cause, "line %d:", &line); err == nil {
+			_, cause, _ = strings.Cut(cause, ": ")
+		}
+		return nil, line, fmt.Errorf("not valid YAML: %s", cause)
 	}
 	if len(doc.Content) == 0 || doc.Content[0].Kind != yaml.MappingNode {
-		return nil, errors.New(`not a workflow: expected the keys "on" and "jobs"`)
+		return nil, 0, errors.New(`not a workflow: expected the keys "on" and "jobs"`)
 	}
-	budget := maxNodes
-	return expand(doc.Content[0], &budget)
+	budget := maxExpanded
+	root, err = expand(doc.Content[0], &budget)
+	return root, 0, err
 }
 
 // triggers reads "on", which is a name, a list of names or a mapping.
@@ -93,6 +116,7 @@ func job(key, n *yaml.Node, inherited Permissions) Job {
 		Env:         mapping(field(n, "env")),
 		Permissions: permissions(n, inherited),
 		Concurrency: concurrency(field(n, "concurrency")),
+		node:        n,
 	}
 	for _, s := range items(field(n, "steps")) {
 		j.Steps = append(j.Steps, Step{

@@ -2,6 +2,8 @@ package workflow
 
 import (
 	"cmp"
+	"iter"
+	"path"
 	"slices"
 	"strings"
 
@@ -33,73 +35,57 @@ func (s Step) RunsClaude() bool {
 	return strings.HasSuffix(strings.ToLower(name), "/claude-code-action")
 }
 
-// YAML returns the step as a mapping that can stand in another file: not
-// indented, and with aliases written out.
-func (s Step) YAML() string { return encode(s.node) }
+const commitLength = 40
 
-// MentionEvents returns the events that can carry the trigger phrase.
-func MentionEvents() []string {
-	return []string{"issue_comment", "issues", "pull_request_review", "pull_request_review_comment"}
-}
-
-// Hears reports whether the workflow starts when new text arrives by that
-// event: a comment is created, an issue opened or a review submitted.
-func (w Workflow) Hears(event string) bool {
-	t, ok := w.Trigger(event)
-	return ok && (len(t.Types) == 0 || slices.ContainsFunc(t.Types, func(action string) bool {
-		return action == "created" || action == "opened" || action == "submitted"
-	}))
-}
-
-// Answers reports whether the workflow runs claude-code-action when the
-// phrase arrives by that event.
-func (w Workflow) Answers(event, phrase string) bool {
-	return w.AnswerLine(event, phrase) > 0
-}
-
-// AnswerLine is [Workflow.Answers] with the place: the line of the "uses"
-// that answers, or 0.
-func (w Workflow) AnswerLine(event, phrase string) int {
-	if !w.Hears(event) {
-		return 0
+// Legacy reports whether a claude-code-action step is from before v1, which
+// moved most inputs into claude_args. A commit is known by the comment beside it.
+func (s Step) Legacy() bool {
+	_, ref := s.Action()
+	if uses := field(s.node, "uses"); len(ref) == commitLength && uses != nil {
+		ref = strings.Trim(uses.LineComment, "# ")
 	}
-	for _, job := range w.Jobs {
-		if switchedOff(job.If) {
-			continue
-		}
-		// A reusable workflow cannot be looked into; waiting for the phrase gives it away.
-		if job.Uses.Text != "" && testsFor(job.If, phrase) {
-			return job.Uses.Line
-		}
-		gated := testsFor(job.If, phrase)
-		for _, step := range job.Steps {
-			if step.answers(phrase, gated) {
-				return step.Uses.Line
+	return ref == "beta" || ref == "v0" || strings.HasPrefix(ref, "v0.")
+}
+
+// Scopefit returns the command of a step that runs the scopefit Action, or "".
+// People name their copy as they like, so a command that other actions are
+// unlikely to have also gives it away.
+func (s Step) Scopefit() string {
+	name, _ := s.Action()
+	command := strings.ToLower(strings.TrimSpace(s.With.Get("command").Text))
+	if strings.Contains(strings.ToLower(path.Base(name)), "scopefit") {
+		return cmp.Or(command, "auto")
+	}
+	if slices.Contains([]string{"size", "dispatch", "accept", "prepare", "record", "deliver"}, command) {
+		return command
+	}
+	return ""
+}
+
+// Steps yields every step with its job.
+func (w Workflow) Steps() iter.Seq2[Job, Step] {
+	return func(yield func(Job, Step) bool) {
+		for _, job := range w.Jobs {
+			for _, step := range job.Steps {
+				if !yield(job, step) {
+					return
+				}
 			}
+		}
+	}
+}
+
+// Runs returns the line of the first step that runs a command of the scopefit
+// Action, or 0.
+func (w Workflow) Runs(command string) int {
+	for _, step := range w.Steps() {
+		if step.Scopefit() == command {
+			return step.Uses.Line
 		}
 	}
 	return 0
 }
 
-// answers follows the action's two modes. With a prompt it runs on every
-// event, so only a condition ties it to the phrase. Without one it looks for
-// its own trigger_phrase.
-func (s Step) answers(phrase string, jobGated bool) bool {
-	if !s.RunsClaude() || switchedOff(s.If) {
-		return false
-	}
-	if s.With.Get("prompt").Text != "" {
-		return jobGated || testsFor(s.If, phrase)
-	}
-	own := s.With.Get("trigger_phrase")
-	return own.Computed() || strings.EqualFold(cmp.Or(own.Text, "@claude"), phrase)
-}
-
-// testsFor reports whether a condition holds the phrase as a whole string.
-func testsFor(condition Value, phrase string) bool {
-	return strings.Contains(strings.ToLower(condition.Text), "'"+strings.ToLower(phrase)+"'")
-}
-
-func switchedOff(condition Value) bool {
-	return strings.Trim(condition.Text, "${} \n") == "false"
-}
+// YAML returns the step as a mapping that can stand in another file: not
+// indented, and with aliases written out.
+func (s Step) YAML() string { return encode(s.node) }

@@ -9,6 +9,8 @@ package workflow
 import (
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // Dir is the folder in which GitHub looks for workflows.
@@ -34,6 +36,8 @@ type Workflow struct {
 	Env         Mapping
 	Concurrency Concurrency
 	Jobs        []Job
+
+	root *yaml.Node
 }
 
 // A Trigger is one event under "on".
@@ -64,6 +68,19 @@ type Job struct {
 	Permissions Permissions // the job's own, else the workflow's
 	Concurrency Concurrency
 	Steps       []Step
+
+	node *yaml.Node
+}
+
+// YAML returns one key of the job, with its value, as text that can stand in
+// another file. It is empty when the job lacks the key.
+func (j Job) YAML(key string) string {
+	for k, v := range pairs(j.node) {
+		if k.Value == key {
+			return encode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{k, v}})
+		}
+	}
+	return ""
 }
 
 // Concurrency is a "concurrency" key.
@@ -78,14 +95,6 @@ type Value struct {
 	Line int
 	// literal is set for a "|" block, whose lines are the file's lines.
 	literal bool
-}
-
-// LineAt returns the file's line for a byte offset into the text.
-func (v Value) LineAt(offset int) int {
-	if !v.literal {
-		return v.Line
-	}
-	return v.Line + strings.Count(v.Text[:offset], "\n")
 }
 
 // Computed reports whether the text holds an expression, so that its value
@@ -142,7 +151,7 @@ func (w Workflow) Input(name string) (Input, bool) {
 // which a run can be found after an unclear reply to its dispatch.
 func (w Workflow) NamesRequest() bool {
 	_, declared := w.Input("request_id")
-	return declared && usesInput(w.RunName, "request_id")
+	return declared && usesInput(w.RunName.Text, "request_id")
 }
 
 // Queues reports whether runs for one issue wait for each other. Without
@@ -153,12 +162,17 @@ func (w Workflow) Queues() bool {
 }
 
 func (c Concurrency) queuesPerIssue() bool {
-	return c.Queue == "max" && (usesInput(c.Group, "issue") || strings.Contains(c.Group.Text, "issue.number"))
+	return c.Queue == "max" && (usesInput(c.Group.Text, "issue") || strings.Contains(c.Group.Text, "issue.number"))
 }
 
-func usesInput(v Value, name string) bool {
-	s := strings.ToLower(v.Text)
-	return v.Computed() && (strings.Contains(s, "inputs."+name) || strings.Contains(s, "inputs['"+name+"']"))
+// UsesInput reports whether an expression anywhere in the file reads the input.
+func (w Workflow) UsesInput(name string) bool {
+	return anyText(w.root, func(s string) bool { return usesInput(s, name) })
+}
+
+func usesInput(s, name string) bool {
+	s = strings.ToLower(s)
+	return strings.Contains(s, "${{") && (strings.Contains(s, "inputs."+name) || strings.Contains(s, "inputs['"+name+"']"))
 }
 
 // first returns the first element that matches, or the zero value.

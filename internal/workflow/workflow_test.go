@@ -83,7 +83,7 @@ func TestParse(t *testing.T) {
 				{"a job's permissions replace the workflow's", agent.Permissions.Grants("issues", "read"), false},
 				{"inherited read", other.Permissions.Grants("issues", "read"), true},
 				{"inherited write", other.Permissions.Grants("issues", "write"), false},
-				{"line inside a block", args.LineAt(strings.Index(args.Text, "--max-turns")), 27},
+				{"line inside a block", args.Args()[1].Line, 27},
 				{"alias written out", other.Steps[0].YAML(), "uses: actions/setup-node@v4\n"},
 			} {
 				if diff := cmp.Diff(c.want, c.got); diff != "" {
@@ -140,14 +140,42 @@ func TestRefusals(t *testing.T) {
 	for src, want := range map[string]string{
 		"":                                       "not a workflow",
 		"- a list":                               "not a workflow",
-		"on: push\njobs:\n\ta":                   "not valid YAML: line 3",
+		"on: push\njobs:\n\ta":                   "w.yml:3: not valid YAML",
 		"on: &self [*self]":                      "alias",
 		bomb:                                     "alias",
 		strings.Repeat("#", workflow.MaxBytes+1): "over the limit",
 	} {
 		_, err := workflow.Parse("w.yml", []byte(src))
-		if err == nil || !strings.HasPrefix(err.Error(), "w.yml: ") || !strings.Contains(err.Error(), want) {
+		if err == nil || !strings.HasPrefix(err.Error(), "w.yml:") || !strings.Contains(err.Error(), want) {
 			t.Errorf("Parse(%.30q) = %v, want an error with %q", src, err, want)
+		}
+	}
+}
+
+func TestArgs(t *testing.T) {
+	type arg = workflow.Arg
+	for _, c := range []struct {
+		text string
+		want []arg
+	}{
+		{"--model opus --max-turns=5", []arg{
+			{Flag: "--model", Values: []string{"opus"}, Raw: "--model opus", Line: 1},
+			{Flag: "--max-turns", Values: []string{"5"}, Joined: true, Raw: "--max-turns=5", Line: 1},
+		}},
+		{"# --model opus\n--allowedTools 'Bash(go test:*)' \\\n  \"a \\\"#b\\\"\"", []arg{
+			{Flag: "--allowedTools", Values: []string{"Bash(go test:*)", `a "#b"`}, Raw: `--allowedTools 'Bash(go test:*)' "a \"#b\""`, Line: 1},
+		}},
+		{"${{ a || '--x 1' }} --model ${{ vars.M }}", []arg{
+			{Values: []string{"${{ a || '--x 1' }}"}, Raw: "${{ a || '--x 1' }}", Line: 1},
+			{Flag: "--model", Values: []string{"${{ vars.M }}"}, Raw: "--model ${{ vars.M }}", Line: 1},
+		}},
+		{"--debug # for now\n--max-turns=5", []arg{
+			{Flag: "--debug", Raw: "--debug", Line: 1},
+			{Flag: "--max-turns", Values: []string{"5"}, Joined: true, Raw: "--max-turns=5", Line: 1, Lost: true},
+		}},
+	} {
+		if diff := cmp.Diff(c.want, workflow.Value{Text: c.text, Line: 1}.Args()); diff != "" {
+			t.Errorf("Args of %q (-want +got):\n%s", c.text, diff)
 		}
 	}
 }
@@ -162,6 +190,7 @@ func FuzzParse(f *testing.F) {
 		w.Answers("issue_comment", "@claude")
 		for _, job := range w.Jobs {
 			for _, step := range job.Steps {
+				step.With.Get("claude_args").Args()
 				if step.Uses.Text != "" && step.YAML() == "" {
 					t.Errorf("the step at line %d cannot be written again", step.Line)
 				}

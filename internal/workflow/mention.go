@@ -1,0 +1,80 @@
+package workflow
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// MentionEvents returns the events that can carry the trigger phrase.
+func MentionEvents() []string {
+	return []string{"issue_comment", "issues", "pull_request_review", "pull_request_review_comment"}
+}
+
+// Hears reports whether the workflow starts when new text arrives by that
+// event: a comment is created, an issue opened or a review submitted.
+func (w Workflow) Hears(event string) bool {
+	t, ok := w.Trigger(event)
+	return ok && (len(t.Types) == 0 || slices.ContainsFunc(t.Types, func(action string) bool {
+		return action == "created" || action == "opened" || action == "submitted"
+	}))
+}
+
+// Answers reports whether the workflow runs claude-code-action when the
+// phrase arrives by that event.
+func (w Workflow) Answers(event, phrase string) bool {
+	_, line := w.Answerer(phrase)
+	return line > 0 && w.Hears(event)
+}
+
+// Answerer returns the first job that runs claude-code-action on the phrase,
+// and the line of its "uses". The line is 0 if there is none.
+func (w Workflow) Answerer(phrase string) (Job, int) {
+	if !slices.ContainsFunc(MentionEvents(), w.Hears) {
+		return Job{}, 0
+	}
+	for _, job := range w.Jobs {
+		if switchedOff(job.If) {
+			continue
+		}
+		gated := job.If.TestsFor(phrase)
+		// A reusable workflow cannot be looked into; waiting for the phrase gives it away.
+		if job.Uses.Text != "" && gated {
+			return job, job.Uses.Line
+		}
+		for _, step := range job.Steps {
+			if step.answers(phrase, gated) {
+				return job, step.Uses.Line
+			}
+		}
+	}
+	return Job{}, 0
+}
+
+// answers follows the action's two modes. With a prompt it runs on every
+// event, so only a condition ties it to the phrase. Without one it looks for
+// its own trigger_phrase. A computed phrase, as in scopefit's workflow, is
+// taken to be this one.
+func (s Step) answers(phrase string, jobGated bool) bool {
+	if !s.RunsClaude() || switchedOff(s.If) {
+		return false
+	}
+	own := s.With.Get("trigger_phrase")
+	if own.Computed() {
+		return true
+	}
+	if s.With.Get("prompt").Text != "" {
+		return jobGated || s.If.TestsFor(phrase)
+	}
+	return strings.EqualFold(cmp.Or(own.Text, "@claude"), phrase)
+}
+
+// TestsFor reports whether a condition holds the phrase as a whole string.
+func (v Value) TestsFor(phrase string) bool {
+	literal := "'" + strings.ReplaceAll(phrase, "'", "''") + "'"
+	return strings.Contains(strings.ToLower(v.Text), strings.ToLower(literal))
+}
+
+func switchedOff(condition Value) bool {
+	return strings.Trim(condition.Text, "${} \n") == "false"
+}
