@@ -1,6 +1,212 @@
 package config
 
-// Spec says where specs live and how they are judged.
-type Spec struct{}
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
-func defaultSpec() Spec { return Spec{} }
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// Spec says where specs live and how they are judged.
+type Spec struct {
+	Globs        []string `yaml:"globs" doc:"Where specs live, from the repository's root, in any letter case. Only Markdown files count."`
+	Exclude      []string `yaml:"exclude" doc:"Paths that are not specs although a glob matches them."`
+	Stack        string   `yaml:"stack" enum:"auto,python,go,typescript,javascript,rust,java,csharp,cpp" doc:"The project's language; it moves only the classic estimate."`
+	TDD          string   `yaml:"tdd" enum:"auto,none,minimal,standard,comprehensive" doc:"How thoroughly the project is tested; it moves only the classic estimate."`
+	FailOn       string   `yaml:"fail_on" enum:"off,yellow,orange,red" doc:"Status from which the check fails, on a pull request and on the command line."`
+	PullRequests bool     `yaml:"pull_requests" doc:"Whether to check the specs of pull requests."`
+
+	ReadLimit      ReadLimit      `yaml:"read_limit" doc:"The most that the agent reads of one file in one call."`
+	Budget         ContextBudget  `yaml:"budget" doc:"The agent's context, in tokens."`
+	Thresholds     Thresholds     `yaml:"thresholds" doc:"Where each status starts. They scale with the working budget."`
+	Calibrated     SpecModel      `yaml:"calibrated" doc:"The fitted estimate: scale x size^size_power x commas^comma_power x (1 + repair words)^repair_power."`
+	Classic        SpecFormulas   `yaml:"classic" doc:"The classic estimate."`
+	Complexity     ComplexityBand `yaml:"complexity" doc:"Upper ends of the bands of NL-CC, the count of branches in prose."`
+	Coupling       CouplingBand   `yaml:"coupling" doc:"Bands of the share of entities that several sections name."`
+	FunctionPoints FunctionPoints `yaml:"function_points" doc:"Weights of the unadjusted function points."`
+	Plan           SplitPlan      `yaml:"plan" doc:"The arithmetic of a split plan."`
+}
+
+// ReadLimit is the limit of Claude Code's Read tool.
+type ReadLimit struct {
+	Warn int `yaml:"warn" min:"1" doc:"Tokens in one file above which to warn."`
+	Max  int `yaml:"max" min:"1" doc:"Tokens in one file above which it must be split."`
+}
+
+// ContextBudget divides up the context window.
+type ContextBudget struct {
+	Window     int `yaml:"window" min:"1" doc:"The model's context window."`
+	Overhead   int `yaml:"overhead" min:"0" doc:"Taken by the system prompt and tools."`
+	Compaction int `yaml:"compaction" min:"0" doc:"Kept free for compaction."`
+}
+
+// Working is what is left of the window for the work.
+func (b ContextBudget) Working() int { return b.Window - b.Overhead - b.Compaction }
+
+// Thresholds are the sizes of context at which the status changes.
+type Thresholds struct {
+	Yellow    int `yaml:"yellow" min:"1" doc:"Tokens of context from which a spec is YELLOW."`
+	Orange    int `yaml:"orange" min:"1" doc:"Tokens of context from which a spec is ORANGE."`
+	Red       int `yaml:"red" min:"1" doc:"Tokens of context above which a spec is RED."`
+	ForBudget int `yaml:"for_budget" min:"1" doc:"The working budget for which these are stated."`
+}
+
+// SpecModel is the calibrated estimate. Its defaults come from "fit specs".
+type SpecModel struct {
+	Scale       float64 `yaml:"scale" min:"0.001" max:"1000" doc:"Multiplies the whole estimate."`
+	SizePower   float64 `yaml:"size_power" min:"0" max:"2" doc:"Power of the size, in cl100k tokens."`
+	CodeWeight  float64 `yaml:"code_weight" min:"0" max:"10" doc:"What a token of code in the spec adds to its size; prose and tables add 1."`
+	CommaPower  float64 `yaml:"comma_power" min:"-2" max:"2" doc:"Power of the commas per 1,000 tokens of prose and tables."`
+	MinCommas   float64 `yaml:"min_commas" min:"1" max:"1000" doc:"A lower rate of commas counts as this."`
+	MaxCommas   float64 `yaml:"max_commas" min:"1" max:"1000" doc:"A higher rate of commas counts as this."`
+	RepairPower float64 `yaml:"repair_power" min:"-2" max:"2" doc:"Power of one plus the words such as fix and bug per 1,000 tokens."`
+	MaxRepairs  float64 `yaml:"max_repairs" min:"0" max:"1000" doc:"A higher rate of repair words counts as this."`
+	Low         float64 `yaml:"low" min:"0" max:"1" doc:"The low end of the range, as a multiple of the estimate."`
+	High        float64 `yaml:"high" min:"1" max:"100" doc:"The high end of the range, as a multiple of the estimate."`
+	Planning    float64 `yaml:"planning" min:"0" max:"100" doc:"The multiple of the estimate that counts as context: its 75th percentile."`
+}
+
+// SpecFormulas holds the constants of the classic estimate.
+type SpecFormulas struct {
+	ProseChars float64            `yaml:"prose_chars" min:"0.1" doc:"Characters of prose to a token."`
+	CodeLine   float64            `yaml:"code_line" min:"0" max:"1000" doc:"Tokens to a line of code."`
+	TableChars float64            `yaml:"table_chars" min:"0.1" doc:"Characters of a table to a token."`
+	Markup     float64            `yaml:"markup" min:"0" max:"100" doc:"Multiplies the spec's tokens, for its markup."`
+	Expansion  float64            `yaml:"expansion" min:"0" max:"1000" doc:"Tokens of code to a token of spec."`
+	Languages  map[string]float64 `yaml:"languages" min:"0" max:"100" doc:"Multiplier for each stack."`
+	TDD        map[string]float64 `yaml:"tdd" min:"0" max:"100" doc:"Multiplier for each TDD level."`
+	Variance   map[string]float64 `yaml:"variance" min:"0" max:"2" doc:"Width of the range for each kind of spec."`
+}
+
+// ComplexityBand names ranges of NL-CC. Above High it is extreme.
+type ComplexityBand struct {
+	Low      int `yaml:"low" min:"1" doc:"The highest count that is low."`
+	Moderate int `yaml:"moderate" min:"1" doc:"The highest count that is moderate."`
+	High     int `yaml:"high" min:"1" doc:"The highest count that is high; more is extreme."`
+}
+
+// CouplingBand names ranges of coupling.
+type CouplingBand struct {
+	Loose float64 `yaml:"loose" min:"0" max:"1" doc:"Below this a spec splits well."`
+	Tight float64 `yaml:"tight" min:"0" max:"1" doc:"Above this a spec resists splitting."`
+}
+
+// FunctionPoints weighs the four things that are counted.
+type FunctionPoints struct {
+	Input   int `yaml:"input" min:"0" doc:"Points for an input."`
+	Output  int `yaml:"output" min:"0" doc:"Points for an output."`
+	Inquiry int `yaml:"inquiry" min:"0" doc:"Points for an inquiry."`
+	Entity  int `yaml:"entity" min:"0" doc:"Points for a data entity."`
+}
+
+// SplitPlan holds the costs of running chunks under one coordinating agent.
+type SplitPlan struct {
+	Summary   int     `yaml:"summary" min:"0" doc:"Tokens of the summary that each chunk sends back."`
+	HandOff   int     `yaml:"hand_off" min:"0" doc:"Tokens to hand a chunk over."`
+	Base      int     `yaml:"base" min:"0" doc:"Tokens of the coordinator's own instructions."`
+	Safe      float64 `yaml:"safe" min:"0" max:"1" doc:"Share of the working budget below which the coordinator's load is safe."`
+	Watch     float64 `yaml:"watch" min:"0" max:"1" doc:"Share above which the load is heavy."`
+	Span      int     `yaml:"span" min:"1" doc:"Chunks for one sub-coordinator."`
+	CallsLow  int     `yaml:"calls_low" min:"1" doc:"API calls for an easy chunk."`
+	CallsHigh int     `yaml:"calls_high" min:"1" doc:"API calls for a hard chunk."`
+}
+
+func defaultSpec() Spec {
+	return Spec{
+		Globs: []string{
+			"**/docs/{plans,design,specs,proposals,architecture,superpowers}/**",
+			"**/{specs,spec,plans,design,architecture,rfcs}/**",
+			"**/openspec/changes/**",
+			"**/.kiro/specs/**",
+			"**/spec-*.md",
+			"**/*-spec.md",
+		},
+		Exclude:      []string{"**/{archive,archived,completed}/**", "**/{node_modules,vendor}/**"},
+		Stack:        "auto",
+		TDD:          "auto",
+		FailOn:       "off",
+		PullRequests: true,
+		ReadLimit:    ReadLimit{Warn: 20_000, Max: 25_000},
+		Budget:       ContextBudget{Window: 200_000, Overhead: 27_000, Compaction: 45_000},
+		Thresholds:   Thresholds{Yellow: 50_000, Orange: 75_000, Red: 100_000, ForBudget: 128_000},
+		Calibrated: SpecModel{
+			Scale: 1.2, SizePower: 0.82, CodeWeight: 0.1,
+			CommaPower: 0.78, MinCommas: 8, MaxCommas: 45,
+			RepairPower: -0.4, MaxRepairs: 5,
+			Low: 0.26, High: 3.8, Planning: 1.85,
+		},
+		Classic: SpecFormulas{
+			ProseChars: 4, CodeLine: 10, TableChars: 3, Markup: 1.15, Expansion: 15,
+			Languages: map[string]float64{
+				"python": 1, "go": 1.8, "typescript": 2.2, "javascript": 2.2, "rust": 2.4, "java": 2.5, "csharp": 2.6, "cpp": 4,
+			},
+			TDD:      map[string]float64{"none": 1, "minimal": 2, "standard": 3, "comprehensive": 4},
+			Variance: map[string]float64{"vision": 0.5, "design": 0.25, "mixed": 0.35},
+		},
+		Complexity:     ComplexityBand{Low: 10, Moderate: 20, High: 50},
+		Coupling:       CouplingBand{Loose: 0.3, Tight: 0.5},
+		FunctionPoints: FunctionPoints{Input: 4, Output: 5, Inquiry: 4, Entity: 10},
+		Plan:           SplitPlan{Summary: 2000, HandOff: 500, Base: 5000, Safe: 0.15, Watch: 0.25, Span: 4, CallsLow: 30, CallsHigh: 90},
+	}
+}
+
+// maxGlobs bounds the work of matching the 3,000 files of a pull request.
+const maxGlobs = 100
+
+func (s Spec) validate() error {
+	return cmp.Or(validateGlobs("globs", s.Globs), validateGlobs("exclude", s.Exclude))
+}
+
+func validateGlobs(key string, globs []string) error {
+	if len(globs) > maxGlobs {
+		return keyError{key, fmt.Errorf("give at most %d globs", maxGlobs)}
+	}
+	for _, glob := range globs {
+		// Each pair of braces multiplies the alternatives that are tried.
+		if !doublestar.ValidatePattern(glob) || len(glob) > 300 || strings.Count(glob, "{") > 3 || strings.Count(glob, "**") > 3 {
+			return keyError{key, fmt.Errorf(`%q is not a glob, or has more than three {…} or **; write it like "docs/specs/**"`, text.Truncate(glob, 60))}
+		}
+	}
+	return nil
+}
+
+func (l ReadLimit) validate() error {
+	if l.Warn > l.Max {
+		return keyError{"warn", errors.New("it is above max; lower it")}
+	}
+	return nil
+}
+
+func (b ContextBudget) validate() error {
+	if b.Working() < 1000 {
+		return keyError{"window", errors.New("overhead and compaction leave under 1,000 tokens of it; raise it or lower them")}
+	}
+	return nil
+}
+
+func (t Thresholds) validate() error {
+	if t.Yellow > t.Orange || t.Orange > t.Red {
+		return errors.New("yellow, orange and red must rise in that order")
+	}
+	return nil
+}
+
+func (f SpecFormulas) validate() error {
+	known := defaultSpec().Classic
+	return cmp.Or(knownNames("languages", f.Languages, known.Languages), knownNames("tdd", f.TDD, known.TDD), knownNames("variance", f.Variance, known.Variance))
+}
+
+func knownNames(key string, given, known map[string]float64) error {
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if _, ok := known[name]; !ok {
+			return keyError{key, fmt.Errorf("%q is not %s", text.Truncate(name, 60), text.List(slices.Sorted(maps.Keys(known)), "or"))}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,171 @@
+package spec
+
+import (
+	"math"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/survey"
+)
+
+// A tally counts what some lines hold. The tally of a run of blocks is the sum
+// of theirs.
+type tally [measures]int
+
+const (
+	proseTokens = iota // cl100k, unscaled
+	codeTokens
+	tableTokens
+	proseChars
+	codeLines
+	tableChars
+	commas
+	repairWords
+	visionSigns
+	designSigns
+	measures
+)
+
+func (t tally) plus(u tally) tally {
+	for i := range t {
+		t[i] += u[i]
+	}
+	return t
+}
+
+func (t tally) minus(u tally) tally {
+	for i := range t {
+		t[i] -= u[i]
+	}
+	return t
+}
+
+// Parts divides a file's tokens by what they are.
+type Parts struct {
+	Prose  int `json:"prose"`
+	Code   int `json:"code"`
+	Tables int `json:"tables"`
+}
+
+// Signals are what the calibrated estimate reads from a spec.
+type Signals struct {
+	Text int `json:"text"` // cl100k tokens of prose and tables
+	Code int `json:"code"` // cl100k tokens of code
+	// Commas, per 1,000 tokens of text, tell a spec that lists much in few
+	// words from one that explains little at length.
+	Commas float64 `json:"commas"`
+	// Repairs, likewise per 1,000, are words such as "fix" and "bug". A repair
+	// takes much description and little code.
+	Repairs float64 `json:"repairs"`
+}
+
+// Terms returns the three numbers that the model raises to its powers. The
+// rates are held to the range on which the model was fitted.
+func (s Signals) Terms(m config.SpecModel) (size, commas, repairs float64) {
+	return float64(s.Text) + m.CodeWeight*float64(s.Code),
+		max(m.MinCommas, min(s.Commas, m.MaxCommas)),
+		1 + min(s.Repairs, m.MaxRepairs)
+}
+
+// CalibratedWorking is the calibrated estimate with its steps.
+type CalibratedWorking struct {
+	Verdict
+	Signals Signals `json:"signals"`
+	Planned int     `json:"planned"` // the code that counts as context
+}
+
+// ClassicWorking is the classic estimate with its steps.
+type ClassicWorking struct {
+	Verdict
+	ProseChars int     `json:"prose_chars"`
+	CodeLines  int     `json:"code_lines"`
+	TableChars int     `json:"table_chars"`
+	Base       int     `json:"base"` // before tests
+	Kind       string  `json:"kind"` // vision, design or mixed
+	Variance   float64 `json:"variance"`
+}
+
+// A judge turns tallies into verdicts.
+type judge struct {
+	cfg     config.Config
+	project survey.Project
+}
+
+func (j *judge) verdict(t tally) Verdict {
+	if j.cfg.Profile == config.Classic {
+		return j.classic(t).Verdict
+	}
+	return j.calibrated(t).Verdict
+}
+
+func (j *judge) calibrated(t tally) CalibratedWorking {
+	m := j.cfg.Spec.Calibrated
+	s := Signals{Text: t[proseTokens] + t[tableTokens], Code: t[codeTokens]}
+	perThousand := 1000 / float64(max(s.Text, 1))
+	s.Commas, s.Repairs = rounded(float64(t[commas])*perThousand), rounded(float64(t[repairWords])*perThousand)
+
+	size, commas, repairs := s.Terms(m)
+	expected := m.Scale * math.Pow(size, m.SizePower) * math.Pow(commas, m.CommaPower) * math.Pow(repairs, m.RepairPower)
+
+	w := CalibratedWorking{Signals: s, Planned: round(expected * m.Planning)}
+	w.SpecTokens = round(float64(s.Text+s.Code) * j.cfg.Tokens.Factor)
+	w.Estimate = Estimate{round(expected * m.Low), round(expected), round(expected * m.High)}
+	w.ContextTokens = w.SpecTokens + w.Planned
+	w.Status = statusOf(w.ContextTokens, Thresholds(j.cfg.Spec))
+	return w
+}
+
+func (j *judge) classic(t tally) ClassicWorking {
+	f := j.cfg.Spec.Classic
+	w := ClassicWorking{ProseChars: t[proseChars], CodeLines: t[codeLines], TableChars: t[tableChars], Kind: kindOf(t)}
+	prose, code, tables := classicParts(t, f)
+	w.SpecTokens, w.Variance = round(prose+code+tables), f.Variance[w.Kind]
+
+	base := float64(w.SpecTokens) * f.Languages[j.project.Stack] * f.Expansion
+	withTests := base * f.TDD[j.project.TDD]
+
+	w.Base = round(base)
+	w.Estimate = Estimate{round(withTests * (1 - w.Variance/2)), round(withTests), round(withTests * (1 + w.Variance))}
+	w.ContextTokens = w.Estimate.High
+	w.Status = statusOf(w.ContextTokens, Thresholds(j.cfg.Spec))
+	return w
+}
+
+func classicParts(t tally, f config.SpecFormulas) (prose, code, tables float64) {
+	return float64(t[proseChars]) / f.ProseChars * f.Markup,
+		float64(t[codeLines]) * f.CodeLine * f.Markup,
+		float64(t[tableChars]) / f.TableChars * f.Markup
+}
+
+// kindOf calls a spec a vision or a design when the signs of one outnumber
+// those of the other by more than two to one.
+func kindOf(t tally) string {
+	switch vision, design := t[visionSigns], t[designSigns]; {
+	case vision > 2*design:
+		return "vision"
+	case design > 2*vision:
+		return "design"
+	}
+	return "mixed"
+}
+
+func (j *judge) tokens(t tally) int { return j.verdict(t).SpecTokens }
+
+// parts rounds so that the three add up to the tokens.
+func (j *judge) parts(t tally) Parts {
+	factor := j.cfg.Tokens.Factor
+	code, tables := float64(t[codeTokens])*factor, float64(t[tableTokens])*factor
+	if j.cfg.Profile == config.Classic {
+		_, code, tables = classicParts(t, j.cfg.Spec.Classic)
+	}
+	return Parts{Prose: j.tokens(t) - round(code+tables), Code: round(code), Tables: round(code+tables) - round(code)}
+}
+
+func (j *judge) readLimit(tokens int) ReadLimit {
+	switch limit := j.cfg.Spec.ReadLimit; {
+	case tokens > limit.Max:
+		return OverLimit
+	case tokens > limit.Warn:
+		return NearLimit
+	}
+	return WithinLimit
+}

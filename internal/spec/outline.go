@@ -1,0 +1,184 @@
+package spec
+
+import (
+	"iter"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/tokens"
+)
+
+// An outline is the documents of a feature, read into one sequence of blocks.
+type outline struct {
+	judge
+	docs   []document
+	blocks []block
+	sums   []tally // sums[i] is the tally of blocks[:i]
+	reader
+}
+
+type document struct {
+	path   string
+	text   string
+	blocks span
+	header header
+	level  int // of the headings that open its main sections; 0 if it has none
+}
+
+// A block is a Markdown block together with the blank lines after it, so the
+// blocks of a document hold each of its lines once.
+type block struct {
+	kind       markdown.Kind
+	level      int
+	continues  bool
+	doc        int
+	start, end int    // lines, inclusive
+	source     string // those lines
+	title      string // of a heading
+	heading    int    // the nearest heading at or before the block, or -1
+	mentions   []mention
+	needs      []string // what it says it depends on
+}
+
+// A span is the blocks from one index up to, and not including, another.
+type span struct{ from, to int }
+
+// blocksOf yields the indexes in some spans.
+func blocksOf(spans ...span) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, s := range spans {
+			for i := s.from; i < s.to; i++ {
+				if !yield(i) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func newOutline(docs []Document, j judge) *outline {
+	o := &outline{judge: j, sums: []tally{{}}, reader: newReader()}
+	for _, doc := range docs {
+		o.add(doc)
+	}
+	return o
+}
+
+func (o *outline) add(doc Document) {
+	source := text.NormalizeLines(strings.TrimPrefix(doc.Text, "\uFEFF"))
+	parsed := markdown.Parse(source).Blocks
+	if len(parsed) == 0 {
+		parsed = []markdown.Block{{Kind: markdown.Plain}}
+	}
+	d := document{path: doc.Path, text: source, header: readHeader(parsed), level: mainLevel(parsed)}
+	d.blocks = span{len(o.blocks), len(o.blocks) + len(parsed)}
+
+	line, rest, heading := 1, source, -1
+	for i := range parsed {
+		p := &parsed[i]
+		b := block{kind: p.Kind, level: p.Level, continues: p.Continues, doc: len(o.docs), start: line, source: rest}
+		if i+1 < len(parsed) {
+			b.source = firstLines(rest, parsed[i+1].StartLine-line)
+		}
+		b.end = line + strings.Count(strings.TrimSuffix(b.source, "\n"), "\n")
+		if isSectionHeading(p) {
+			heading, b.title = len(o.blocks), plainTitle(p.Text)
+		}
+		b.heading = heading
+		t := measure(p, b.source).plus(o.read(p, &b))
+		o.blocks, o.sums = append(o.blocks, b), append(o.sums, o.sums[len(o.sums)-1].plus(t))
+		line, rest = b.end+1, rest[len(b.source):]
+	}
+	o.docs = append(o.docs, d)
+}
+
+func firstLines(s string, n int) string {
+	length := 0
+	for line := range strings.Lines(s) {
+		if n--; n < 0 {
+			break
+		}
+		length += len(line)
+	}
+	return s[:length]
+}
+
+// measure sizes a block whose source, with the blank lines around it, is lines.
+// cl100k never joins the end of a blank line to what follows, so the counts of
+// the blocks add up to the count of the file.
+func measure(b *markdown.Block, lines string) tally {
+	var t tally
+	count, all := tokens.Count(lines), utf8.RuneCountInString(lines)
+	own := min(all, utf8.RuneCountInString(b.Source)+1) // with its line end
+	switch b.Kind {
+	case markdown.CodeBlock:
+		t[codeTokens], t[proseChars], t[designSigns] = count, all-own, 1
+		if b.Text != "" {
+			t[codeLines] = strings.Count(b.Text, "\n") + 1
+		}
+	case markdown.Table:
+		t[tableTokens], t[proseChars], t[tableChars] = count, all-own, own
+	default:
+		t[proseTokens], t[proseChars] = count, all
+	}
+	return t
+}
+
+func (o *outline) tally(spans ...span) tally {
+	var t tally
+	for _, s := range spans {
+		t = t.plus(o.sums[s.to].minus(o.sums[s.from]))
+	}
+	return t
+}
+
+func isSectionHeading(b *markdown.Block) bool { return b.Kind == markdown.Heading && b.Depth == 0 }
+
+func (o *outline) isHeading(i int) bool { return o.blocks[i].heading == i }
+
+// mainLevel is the highest level that has two headings, which passes over a
+// title. Failing that it is the lowest level there is.
+func mainLevel(blocks []markdown.Block) int {
+	var count [7]int
+	for i := range blocks {
+		if isSectionHeading(&blocks[i]) {
+			count[blocks[i].Level]++
+		}
+	}
+	lowest := 0
+	for level, n := range count {
+		if n >= 2 {
+			return level
+		}
+		if n == 1 {
+			lowest = level
+		}
+	}
+	return lowest
+}
+
+// opensSection reports whether block i starts a document or a main section.
+func (o *outline) opensSection(i int) bool {
+	doc := &o.docs[o.blocks[i].doc]
+	return i == doc.blocks.from || o.isHeading(i) && o.blocks[i].level <= doc.level
+}
+
+const maxTitle = 80
+
+// plainTitle drops the emphasis, code marks and link targets of a heading.
+func plainTitle(heading string) string {
+	heading = text.Truncate(heading, 4*maxTitle)
+	for {
+		label, rest, isLink := strings.Cut(heading, "](")
+		_, rest, closed := strings.Cut(rest, ")")
+		open := strings.LastIndexByte(label, '[')
+		if !isLink || !closed || open < 0 {
+			break
+		}
+		heading = label[:open] + label[open+1:] + rest
+	}
+	heading = strings.ReplaceAll(strings.ReplaceAll(heading, "`", ""), "**", "")
+	return text.Truncate(strings.Join(strings.Fields(heading), " "), maxTitle)
+}

@@ -1,0 +1,138 @@
+// Package spec judges whether a spec can be implemented in one context of a
+// coding agent, and says where to cut it if not.
+//
+// [IsSpec] and [Group] find the documents of a feature. [Check] reads each into
+// blocks with a tally of what they hold. Tallies add up, so one formula
+// estimates a feature, a file and any run of sections, which is how the chunker
+// knows what a chunk's own verdict will be. [Splitter] lets a person overrule
+// the proposed cuts.
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/survey"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// MaxBytes is the limit on one document.
+const MaxBytes = 10 << 20
+
+// A Document is one Markdown file.
+type Document struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+}
+
+// Validate says why a document cannot be checked, if it cannot.
+func (d Document) Validate() error {
+	switch {
+	case len(d.Text) > MaxBytes:
+		return fmt.Errorf("%s: %w", d.Path, text.TooLargeError{Limit: MaxBytes})
+	case strings.Contains(d.Text, "\x00"):
+		return fmt.Errorf("%s: %w", d.Path, text.ErrBinary)
+	case strings.Trim(d.Text, " \t\r\n\uFEFF") == "":
+		return fmt.Errorf("%s: %w", d.Path, errEmpty)
+	}
+	return nil
+}
+
+var errEmpty = errors.New("it is empty; write the spec first")
+
+// A Feature is the verdict on the documents that describe one piece of work.
+type Feature struct {
+	ID      string         `json:"id"`
+	Profile config.Profile `json:"profile"`
+	Verdict
+	// Acknowledged says that the author accepts the status with an override header.
+	Acknowledged bool    `json:"acknowledged"`
+	BudgetShare  float64 `json:"budget_share"` // of the working budget
+	survey.Project
+	Files []File `json:"files"`
+	// Calibrated and Classic show the working under both profiles.
+	Calibrated      CalibratedWorking `json:"calibrated"`
+	Classic         ClassicWorking    `json:"classic"`
+	Metrics         Metrics           `json:"metrics"`
+	Recommendations []string          `json:"recommendations"`
+	Plan
+}
+
+// A File is one document of a feature.
+type File struct {
+	Path      string    `json:"path"`
+	Tokens    int       `json:"tokens"`
+	Parts     Parts     `json:"parts"`
+	ReadLimit ReadLimit `json:"read_limit"`
+	// Claimed is the status in the file's verdict header, if it has one.
+	Claimed Status `json:"header,omitempty"`
+}
+
+// Check judges the documents of one feature and plans their split. A feature
+// that fits has one chunk for each file. It needs at least one document, and
+// all must be valid.
+func Check(id string, docs []Document, project survey.Project, cfg config.Config) Feature {
+	o := newOutline(docs, judge{cfg, project})
+	f := o.feature(id)
+	f.Plan = o.plan(o.propose(f.Verdict))
+	f.Recommendations = recommend(&f, cfg.Spec)
+	return f
+}
+
+// feature has all but the plan and the recommendations.
+func (o *outline) feature(id string) Feature {
+	f := Feature{ID: id, Profile: o.cfg.Profile, Project: o.project, Metrics: o.metrics()}
+	override := false
+	for _, doc := range o.docs {
+		t := o.tally(doc.blocks)
+		size := o.tokens(t)
+		f.Files = append(f.Files, File{doc.path, size, o.parts(t), o.readLimit(size), doc.header.status})
+		override = override || doc.header.override
+	}
+	all := o.tally(span{0, len(o.blocks)})
+	f.Verdict, f.Calibrated, f.Classic = o.verdict(all), o.calibrated(all), o.classic(all)
+	if f.OverReadLimit() {
+		f.Status = Red
+	}
+	f.Acknowledged = override && f.Status != Green && !f.OverReadLimit()
+	f.BudgetShare = rounded(float64(f.ContextTokens) / float64(o.cfg.Spec.Budget.Working()))
+	return f
+}
+
+// OverReadLimit reports whether any file is too long for the agent to read.
+func (f *Feature) OverReadLimit() bool {
+	return slices.ContainsFunc(f.Files, func(file File) bool { return file.ReadLimit == OverLimit })
+}
+
+// NeedsSplit reports whether the plan is worth showing.
+func (f *Feature) NeedsSplit() bool { return f.Status.AtLeast(Orange) }
+
+// Fails reports whether the feature fails a check that is set to fail on
+// "yellow", "orange" or "red". Under "off" none does.
+func (f *Feature) Fails(failOn string) bool {
+	threshold, ok := ParseStatus(failOn)
+	return ok && f.Status.AtLeast(threshold) && !f.Acknowledged
+}
+
+// Label is the status as people are shown it.
+func (f *Feature) Label() string {
+	if f.Acknowledged {
+		return string(f.Status) + " (acknowledged)"
+	}
+	return string(f.Status)
+}
+
+// Detect finds a project's stack and TDD level, unless the config gives them.
+func Detect(tree survey.Tree, cfg config.Config) survey.Project {
+	p := survey.Detect(tree, cfg.Survey)
+	if cfg.Spec.Stack != "auto" {
+		p.Stack, p.StackFrom, p.StackWarning = cfg.Spec.Stack, "spec.stack in the config", ""
+	}
+	if cfg.Spec.TDD != "auto" {
+		p.TDD, p.TDDFrom, p.TDDWarning = cfg.Spec.TDD, "spec.tdd in the config", ""
+	}
+	return p
+}
