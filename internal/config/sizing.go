@@ -1,9 +1,19 @@
 package config
 
+import (
+	"errors"
+	"fmt"
+
+	"github.com/scopefit/scopefit/internal/agent"
+)
+
 // Sizing holds the top-level keys that size a request.
 type Sizing struct {
 	Turns    Turns    `yaml:"turns" doc:"How many turns a run gets."`
 	Oversize Oversize `yaml:"oversize" doc:"What counts as too big, and what happens then."`
+
+	Complexity Complexity `yaml:"complexity" doc:"Points of the complexity score, which is the cap under the classic profile."`
+	Scope      Scope      `yaml:"scope" doc:"Terms of the output-token scope, which decides oversize under the classic profile."`
 }
 
 // Turns bounds and aims the cap on a run's model round trips.
@@ -11,6 +21,50 @@ type Turns struct {
 	Min      int     `yaml:"min" min:"1" max:"10000" doc:"Lowest cap."`
 	Max      int     `yaml:"max" min:"1" max:"10000" doc:"Highest cap, extensions and turns= in a comment included."`
 	Coverage float64 `yaml:"coverage" min:"0.5" max:"0.99" doc:"Share of runs that a learned cap should let finish."`
+
+	Start      StartingCaps `yaml:"start" doc:"Caps before the repository has recorded runs."`
+	PerPoint   float64      `yaml:"per_point" min:"0" max:"0.1" doc:"Share by which each complexity point above the base raises the cap."`
+	SizeWeight float64      `yaml:"size_weight" min:"0" max:"2" doc:"Share of the cap that separates an oversize score of 0 from one of 1."`
+	Learning   Learning     `yaml:"learning" doc:"How caps are learned from the ledger."`
+}
+
+func (t Turns) validate() error {
+	if t.Min > t.Max {
+		return keyError{"min", fmt.Errorf("%d is above turns.max, %d; lower it or raise that", t.Min, t.Max)}
+	}
+	return nil
+}
+
+// StartingCaps holds the cap of each kind of request.
+type StartingCaps struct {
+	Implement int `yaml:"implement" min:"1" max:"10000" doc:"For changing code."`
+	Review    int `yaml:"review" min:"1" max:"10000" doc:"For a review."`
+	Plan      int `yaml:"plan" min:"1" max:"10000" doc:"For a plan or design."`
+	Ask       int `yaml:"ask" min:"1" max:"10000" doc:"For a question."`
+	Trivial   int `yaml:"trivial" min:"1" max:"10000" doc:"For an evidently trivial edit, such as a typo."`
+}
+
+// For returns the starting cap of a mode.
+func (s StartingCaps) For(mode agent.Mode) int {
+	switch mode {
+	case agent.Ask:
+		return s.Ask
+	case agent.Review:
+		return s.Review
+	case agent.Plan:
+		return s.Plan
+	default:
+		return s.Implement
+	}
+}
+
+// Learning says how far recorded runs move a cap from where it starts.
+type Learning struct {
+	Window      int     `yaml:"window" min:"0" max:"10000" doc:"How many of a mode's latest runs are used; 0 turns learning off."`
+	HalfLife    int     `yaml:"half_life" min:"1" doc:"A run counts half after this many later runs."`
+	PriorRuns   float64 `yaml:"prior_runs" min:"1" max:"1000" doc:"How many runs the starting cap is worth."`
+	PriorSpread float64 `yaml:"prior_spread" min:"0.1" max:"2" doc:"Standard deviation of the logarithm of turns that is assumed at first."`
+	MaxGrowth   float64 `yaml:"max_growth" min:"1" max:"10" doc:"A learned cap is at most this many times the starting cap."`
 }
 
 // An OversizeAction is what becomes of an oversized request.
@@ -26,13 +80,61 @@ const (
 // Oversize says what counts as too big for one run.
 type Oversize struct {
 	Label        string         `yaml:"label" doc:"Label for oversized issues, or off."`
+	Threshold    float64        `yaml:"threshold" min:"0" max:"1" doc:"Oversize score from which a request is oversized, under the calibrated profile."`
+	MaxFiles     int            `yaml:"max_files" min:"1" doc:"A change to a whole directory or project is oversized if it covers more source files than this."`
 	ExemptLabels []string       `yaml:"exempt_labels" doc:"Issues with one of these labels are never oversized."`
 	Action       OversizeAction `yaml:"action" enum:"dispatch,hold,split" doc:"Run an oversized request anyway, hold it for /scopefit run, or split it into sub-issues."`
 }
 
+// Complexity holds what each sign of a longer run adds to the score.
+type Complexity struct {
+	Base           int `yaml:"base" min:"1" max:"10000" doc:"Score of a request that matches nothing."`
+	Max            int `yaml:"max" min:"1" max:"10000" doc:"Highest score; under classic, the total of turns with extensions."`
+	GitHubTools    int `yaml:"github_tools" min:"0" max:"1000" doc:"Points when the run has GitHub tools."`
+	GitHubComplex  int `yaml:"github_complex" min:"0" max:"1000" doc:"Points for creating, opening or merging a pull request or issue."`
+	MajorWork      int `yaml:"major_work" min:"0" max:"1000" doc:"Points for implementing a feature or migrating to something."`
+	Refactoring    int `yaml:"refactoring" min:"0" max:"1000" doc:"Points for refactoring something."`
+	Debugging      int `yaml:"debugging" min:"0" max:"1000" doc:"Points for fixing or debugging a bug, error or issue."`
+	MultiStep      int `yaml:"multi_step" min:"0" max:"1000" doc:"Points for 'first … then …'."`
+	DeepAnalysis   int `yaml:"deep_analysis" min:"0" max:"1000" doc:"Points for analysing the entire codebase."`
+	Thread         int `yaml:"thread" min:"0" max:"1000" doc:"Points for a thread of more than thread_over messages."`
+	ThreadOver     int `yaml:"thread_over" min:"0" doc:"Messages that a thread may have and add nothing."`
+	LongThread     int `yaml:"long_thread" min:"0" max:"1000" doc:"Points, instead, for a thread of more than long_thread_over messages."`
+	LongThreadOver int `yaml:"long_thread_over" min:"0" doc:"Messages above which a thread is long."`
+}
+
+func (c Complexity) validate() error {
+	if c.Base > c.Max {
+		return keyError{"base", errors.New("it is above complexity.max; lower it or raise that")}
+	}
+	return nil
+}
+
+// Scope holds the terms of the estimate of output tokens.
+type Scope struct {
+	Base           int     `yaml:"base" min:"0" max:"10000000" doc:"Tokens of any request."`
+	PerFile        int     `yaml:"per_file" min:"0" max:"10000000" doc:"Tokens for each file named."`
+	PerStep        int     `yaml:"per_step" min:"0" max:"10000000" doc:"Tokens for each step of the body's length."`
+	StepChars      int     `yaml:"step_chars" min:"1" max:"10000000" doc:"Characters in a step."`
+	ReadOnlyFactor float64 `yaml:"read_only_factor" min:"0" max:"1" doc:"What the total is multiplied by for a question, review or plan."`
+	Budget         int     `yaml:"budget" min:"1" doc:"Tokens above which a request is oversized, under classic."`
+}
+
 func defaultSizing() Sizing {
 	return Sizing{
-		Turns:    Turns{Min: 15, Max: 200, Coverage: 0.9},
-		Oversize: Oversize{Label: "oversized", Action: Dispatch},
+		Turns: Turns{
+			Min: 15, Max: 200, Coverage: 0.9,
+			Start:    StartingCaps{Implement: 90, Review: 40, Plan: 40, Ask: 25, Trivial: 30},
+			PerPoint: 0.005, SizeWeight: 0.25,
+			Learning: Learning{Window: 200, HalfLife: 50, PriorRuns: 2, PriorSpread: 0.4, MaxGrowth: 2},
+		},
+		Oversize: Oversize{Label: "oversized", Threshold: 0.5, MaxFiles: 25, Action: Dispatch},
+		Complexity: Complexity{
+			Base: 15, Max: 50,
+			GitHubTools: 10, GitHubComplex: 10, MajorWork: 10, Refactoring: 10,
+			Debugging: 5, MultiStep: 5, DeepAnalysis: 5,
+			Thread: 5, ThreadOver: 5, LongThread: 10, LongThreadOver: 15,
+		},
+		Scope: Scope{Base: 3000, PerFile: 10_000, PerStep: 2000, StepChars: 200, ReadOnlyFactor: 0.5, Budget: 40_000},
 	}
 }

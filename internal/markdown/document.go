@@ -63,7 +63,8 @@ type Block struct {
 	// Prose is Text with each code span replaced by [CodeMark]. Emphasis, links
 	// and tags stay as written. Code blocks have none.
 	Prose string
-	// Spans holds the contents of the code spans.
+	// Spans holds what each CodeMark stands for: a code span, or an element
+	// such as <code> or <blockquote>.
 	Spans []string
 }
 

@@ -44,7 +44,9 @@ func (s *inlineScanner) scan(block *Block, content string) {
 				length, role = end+length-at, quoted
 			}
 		case '<':
-			length, role = s.tag(rest, block.Kind == HTML, unclosed)
+			if length, role = s.tag(rest, block.Kind == HTML, unclosed); role == quoted {
+				block.Spans = append(block.Spans, innerHTML(rest[:length]))
+			}
 		default:
 			if length = strings.IndexAny(rest, "\\`<"); length < 0 {
 				length = len(rest)
@@ -130,6 +132,14 @@ func quotingTag(s string) string {
 		}
 	}
 	return ""
+}
+
+func innerHTML(element string) string {
+	_, inner, _ := strings.Cut(element, ">")
+	if end := strings.LastIndex(inner, "</"); end >= 0 {
+		inner = inner[:end]
+	}
+	return strings.TrimSpace(inner)
 }
 
 // runIndex holds, for each length, the offsets of the runs of that many backticks.

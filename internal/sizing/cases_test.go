@@ -1,0 +1,55 @@
+package sizing
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"reflect"
+	"testing"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+)
+
+// TestCases compares the fields under "expect" with those of the JSON result.
+// The classic cases follow from the formulas; the others are model-labelled.
+func TestCases(t *testing.T) {
+	for file, profile := range map[string]config.Profile{"classic.jsonl": config.Classic, "requests.jsonl": config.Calibrated} {
+		data, err := os.ReadFile("testdata/" + file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		cfg := config.Default()
+		cfg.Profile = profile
+		for line := range bytes.Lines(data) {
+			var c struct {
+				ID, Title, Body string
+				Mode            agent.Mode
+				Thread          int
+				GitHubTools     bool `json:"github_tools"`
+				Expect          map[string]any
+			}
+			if err := json.Unmarshal(line, &c); err != nil {
+				t.Fatal(err)
+			}
+			got := asJSON(t, Size(Request{Title: c.Title, Body: c.Body, Mode: c.Mode, Thread: c.Thread, GitHubTools: c.GitHubTools}, cfg))
+			for field, want := range c.Expect {
+				if !reflect.DeepEqual(got[field], want) {
+					t.Errorf("%s (%s): %s = %v, want %v", c.ID, c.Title, field, got[field], want)
+				}
+			}
+		}
+	}
+}
+
+func asJSON(t *testing.T, result Result) (fields map[string]any) {
+	t.Helper()
+	data, err := json.Marshal(result)
+	if err == nil {
+		err = json.Unmarshal(data, &fields)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fields
+}

@@ -1,0 +1,170 @@
+package sizing
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+)
+
+// An Observation is one recorded run that says how many turns its work took.
+type Observation struct {
+	At      time.Time // zero if unknown, which counts as oldest
+	Mode    agent.Mode
+	Model   string
+	Turns   int
+	Capped  bool    // a limit ended the run, so the work needed more than Turns
+	CostUSD float64 // 0 if unknown
+}
+
+// Learned is what a repository's runs say about a mode.
+type Learned struct {
+	Runs, Capped int
+	// Turns is the cap that should meet the coverage target. With no runs it
+	// is the starting cap.
+	Turns   float64
+	Median  float64 // of the fitted distribution
+	Covered float64 // the share of the runs that finished within Turns
+	Cost    *CostRange
+}
+
+// A CostRange holds the 10th, 50th and 90th percentile of recent runs' cost.
+type CostRange struct {
+	Low      float64 `json:"low"`
+	Expected float64 `json:"expected"`
+	High     float64 `json:"high"`
+}
+
+const (
+	leastModelRuns = 5 // below this, other models' runs say more than none
+	leastCosts     = 3
+	// outlier is how far, as a factor, one run may lie from the median of all.
+	// An absurd line in the ledger then widens the fit no more than a rare run.
+	outlier = 5
+)
+
+func learn(history []Observation, mode agent.Mode, model string, cfg config.Turns) Learned {
+	start := float64(cfg.Start.For(mode))
+	runs := relevant(history, mode, model, cfg.Learning.Window)
+	if len(runs) == 0 {
+		return Learned{Turns: start}
+	}
+
+	z := math.Sqrt2 * math.Erfinv(2*cfg.Coverage-1)
+	prior := normal{math.Log(start) - z*cfg.Learning.PriorSpread, cfg.Learning.PriorSpread}
+	fit := fitCensored(samples(runs, prior.mean, cfg.Learning.HalfLife), prior, cfg.Learning.PriorRuns)
+
+	l := Learned{Runs: len(runs), Median: math.Exp(fit.mean), Cost: costRange(runs)}
+	l.Turns = math.Round(min(math.Exp(fit.mean+z*fit.spread), cfg.Learning.MaxGrowth*start, float64(cfg.Max)))
+	l.Turns = max(l.Turns, float64(cfg.Min))
+	finished := 0
+	for _, run := range runs {
+		if run.Capped {
+			l.Capped++
+		} else if float64(run.Turns) <= l.Turns {
+			finished++
+		}
+	}
+	l.Covered = float64(finished) / float64(len(runs))
+	return l
+}
+
+// relevant returns the latest runs in a mode, oldest first: the model's own, if it has enough.
+func relevant(history []Observation, mode agent.Mode, model string, window int) []Observation {
+	var runs, own []Observation
+	for _, run := range history {
+		if run.Mode != mode || run.Turns <= 0 {
+			continue
+		}
+		runs = append(runs, run)
+		// An alias such as "opus" is a part of the full name.
+		if model != "" && strings.Contains(strings.ToLower(run.Model), strings.ToLower(model)) {
+			own = append(own, run)
+		}
+	}
+	if len(own) >= leastModelRuns {
+		runs = own
+	}
+	slices.SortStableFunc(runs, func(a, b Observation) int { return a.At.Compare(b.At) })
+	return runs[max(0, len(runs)-window):]
+}
+
+// A sample is the logarithm of a run's turns.
+type sample struct {
+	value, weight float64
+	censored      bool // the true value is higher
+}
+
+func samples(runs []Observation, priorMean float64, halfLife int) []sample {
+	all := make([]sample, len(runs))
+	sorted := []float64{priorMean}
+	for i, run := range runs {
+		age := float64(len(runs) - 1 - i)
+		all[i] = sample{math.Log(float64(run.Turns)), math.Exp2(-age / float64(halfLife)), run.Capped}
+		sorted = append(sorted, all[i].value)
+	}
+	slices.Sort(sorted)
+	median, reach := sorted[len(sorted)/2], math.Log(outlier)
+	for i := range all {
+		all[i].value = min(max(all[i].value, median-reach), median+reach)
+	}
+	return all
+}
+
+type normal struct{ mean, spread float64 }
+
+// fitCensored fits a normal distribution by expectation-maximisation. The
+// prior counts as so many samples drawn from it.
+func fitCensored(samples []sample, prior normal, priorWeight float64) normal {
+	const mostRounds, tolerance = 200, 1e-4
+	fit := prior
+	for range mostRounds {
+		weight := priorWeight
+		sum := priorWeight * prior.mean
+		squares := priorWeight * (prior.mean*prior.mean + prior.spread*prior.spread)
+		for _, s := range samples {
+			mean, square := s.value, s.value*s.value
+			if s.censored {
+				mean, square = fit.momentsAbove(s.value)
+			}
+			weight += s.weight
+			sum += s.weight * mean
+			squares += s.weight * square
+		}
+		mean, last := sum/weight, fit
+		fit = normal{mean, math.Sqrt(squares/weight - mean*mean)}
+		if math.Abs(fit.mean-last.mean)+math.Abs(fit.spread-last.spread) < tolerance {
+			break
+		}
+	}
+	return fit
+}
+
+// momentsAbove returns the mean and mean square of the part above a bound.
+func (n normal) momentsAbove(bound float64) (mean, square float64) {
+	a := (bound - n.mean) / n.spread
+	hazard := a // its limit far out, where the ratio below is 0/0
+	if tail := math.Erfc(a/math.Sqrt2) / 2; tail > 1e-300 {
+		hazard = math.Exp(-a*a/2) / math.Sqrt(2*math.Pi) / tail
+	}
+	mean = n.mean + n.spread*hazard
+	return mean, n.mean*n.mean + n.spread*n.spread + n.spread*hazard*(bound+n.mean)
+}
+
+func costRange(runs []Observation) *CostRange {
+	var costs []float64
+	for _, run := range runs {
+		if run.CostUSD > 0 && !math.IsInf(run.CostUSD, 0) {
+			costs = append(costs, run.CostUSD)
+		}
+	}
+	if len(costs) < leastCosts {
+		return nil
+	}
+	slices.Sort(costs)
+	at := func(share float64) float64 { return costs[int(math.Round(share*float64(len(costs)-1)))] }
+	return &CostRange{at(0.1), at(0.5), at(0.9)}
+}

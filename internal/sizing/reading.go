@@ -1,0 +1,207 @@
+package sizing
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/scopefit/scopefit/internal/markdown"
+)
+
+// A reading is a text less what weighs nothing: quotes, code, logs pasted
+// without a fence, and an issue form's boilerplate.
+type reading struct {
+	sentences []sentence
+	pasted    bool // it holds code or logs
+}
+
+var (
+	// A section under one of these tells what happened or how to verify.
+	reportSection = phrases(
+		"reproduce|reproduction|repro|str|environment|version*|log*|traceback|stacktrace|workaround*|verification|testing",
+		"acceptance|success criteria", "definition of done", "test case*|plan", "out of scope", "non goals",
+		"actual|current|observed|expected behavior|behaviour|result*", "system info|information",
+	)
+	formSection = phrases(
+		"prerequisites|preflight|confirmation*|acknowledgement*|terms|checks|validations", "code of conduct",
+		"before submitting|filing|opening", "existing issue*",
+	)
+	pledge    = phrases("i|ive|im|id|my|yes", "this is|issue|bug", "searched|checked|agree", "no response")
+	phaseName = phrases("phase|milestone|stage|wave|sprint|workstream|fase|étape #|one|two|three|four|i|ii|iii|iv|a|b|c")
+)
+
+// A reader keeps track of the section that a block is in.
+type reader struct {
+	splitter
+	trigger      string
+	report, form bool
+	pasted       bool
+}
+
+func read(src, trigger string) reading {
+	r := reader{trigger: trigger}
+	blocks := markdown.Parse(src).Blocks
+	for i := range blocks {
+		r.addBlock(&blocks[i])
+	}
+	return reading{r.sentences, r.pasted}
+}
+
+// readTitle reads a title as one line of prose, even if it starts as a list or
+// a quote would, or looks like a log.
+func readTitle(title, trigger string) []sentence {
+	const lead = "."
+	r := reader{trigger: trigger}
+	block := markdown.Parse(lead + " " + strings.Join(strings.Fields(title), " ")).Blocks[0]
+	r.spans = block.Spans
+	r.addLine(r.withoutTrigger(block.Prose))
+	r.endSentence()
+	return r.sentences
+}
+
+func (r *reader) addBlock(block *markdown.Block) {
+	r.pasted = r.pasted || block.Kind == markdown.CodeBlock || block.Kind == markdown.Plain
+	if block.Prose == "" || r.form && block.Task != markdown.NoTask {
+		return
+	}
+	r.spans = block.Spans
+	r.current.place = place{listed: block.Kind == markdown.ListItem, task: block.Task == markdown.OpenTask}
+	prose := r.withoutTrigger(block.Prose)
+	if block.Kind == markdown.HTML {
+		prose = withoutTags(prose)
+	}
+
+	first := len(r.sentences)
+	inFrame := false // the line after a Python frame is its source
+	for line := range strings.Lines(prose) {
+		line = strings.TrimSpace(line)
+		switch {
+		case inFrame || !r.current.listed && !r.current.addressed && block.Kind != markdown.Table && pastedLine(line):
+			inFrame = strings.HasPrefix(line, `File "`)
+			r.pasted = true
+			r.takeSpans(line)
+		case block.Kind == markdown.Heading || block.Kind == markdown.Paragraph && !r.current.addressed && labelLine(line):
+			r.addLabel(line)
+		default:
+			if first, _ := utf8.DecodeRuneInString(line); !unicode.IsLower(first) {
+				r.endSentence() // a hard-wrapped sentence goes on in lower case
+			}
+			r.current.step = r.report && !r.current.addressed
+			r.addLine(line)
+		}
+	}
+	r.endSentence()
+
+	if added := r.sentences[first:]; len(added) > 0 && pledge().starts(added[0].words) &&
+		(block.Task != markdown.NoTask || block.Prose == "_No response_") {
+		r.sentences = r.sentences[:first]
+	}
+}
+
+// addLabel adds a heading, which opens a section.
+func (r *reader) addLabel(line string) {
+	r.endSentence()
+	first := len(r.sentences)
+	r.current.label = true
+	r.addLine(line)
+	r.endSentence()
+	r.current.label = false
+	r.report, r.form = reportSection().in(r.sentences[first:]), formSection().in(r.sentences[first:])
+	if phaseName().in(r.sentences[first:]) {
+		r.report = false
+	}
+}
+
+// withoutTrigger drops the trigger phrase and any /scopefit command, and notes
+// that the paragraph had one.
+func (r *reader) withoutTrigger(prose string) string {
+	if r.trigger == "" {
+		return prose
+	}
+	var kept strings.Builder
+	for line := range strings.Lines(prose) {
+		if strings.HasPrefix(line, "/scopefit ") {
+			r.current.addressed = true
+			line = withoutCommand(line)
+		} else if at := indexFold(line, r.trigger); at >= 0 {
+			r.current.addressed = true
+			line = line[:at] + " , " + line[at+len(r.trigger):]
+		}
+		kept.WriteString(line)
+	}
+	return kept.String()
+}
+
+func withoutCommand(line string) string {
+	fields := strings.Fields(line)
+	fields = fields[min(2, len(fields)):]
+	for len(fields) > 0 && strings.Contains(fields[0], "=") {
+		fields = fields[1:]
+	}
+	return strings.Join(fields, " ") + "\n"
+}
+
+func indexFold(s, part string) int {
+	for at := 0; at+len(part) <= len(s); at++ {
+		if (s[at]|' ' == part[0]|' ' || s[at] >= utf8.RuneSelf) && strings.EqualFold(s[at:at+len(part)], part) {
+			return at
+		}
+	}
+	return -1
+}
+
+func withoutTags(html string) string {
+	inTag := false
+	return strings.Map(func(r rune) rune {
+		if inTag || r == '<' {
+			inTag = r != '>'
+			return ' '
+		}
+		return r
+	}, html)
+}
+
+// labelLine matches "**Describe the bug**" and "Steps to reproduce:".
+func labelLine(line string) bool {
+	const longest = 80
+	if len(line) > longest {
+		return false
+	}
+	bold := strings.HasPrefix(line, "**") && strings.HasSuffix(strings.TrimSuffix(line, ":"), "**") && strings.Count(line, "**") == 2
+	return bold || strings.HasSuffix(line, ":") && strings.Count(line, " ") < 3 && !imperativeLine(line)
+}
+
+func imperativeLine(line string) bool {
+	var sp splitter
+	sp.addLine(line)
+	return clauseIntent(withoutCourtesy(sp.current.words), false) != noIntent
+}
+
+var logPrefixes = [...]string{
+	"Traceback ", `File "`, "Caused by:", "goroutine ", "panic:", "npm ERR", "$ ", "... ", "Exception in ",
+	"ERROR", "WARN", "INFO", "DEBUG", "TRACE", "FATAL", "[ERROR", "[WARN", "[INFO", "[DEBUG", "[TRACE", "error:", "warning:",
+}
+
+// pastedLine reports whether a line outside any fence is code or a log.
+func pastedLine(line string) bool {
+	for _, prefix := range logPrefixes {
+		if strings.HasPrefix(line, prefix) {
+			return true
+		}
+	}
+	if strings.HasSuffix(line, "{") || strings.HasSuffix(line, "}") || strings.HasSuffix(line, ");") ||
+		strings.HasPrefix(line, "at ") && strings.ContainsAny(line, "(:") {
+		return true
+	}
+	stamp := strings.TrimPrefix(line, "[")
+	if len(stamp) > len("00:00:00") && strings.Trim(stamp[:8], "0123456789-/:") == "" {
+		return true
+	}
+	symbols := 0
+	for i := range len(line) {
+		if strings.IndexByte("=(){}<>:;$%", line[i]) >= 0 {
+			symbols++
+		}
+	}
+	return symbols >= 3 && symbols > strings.Count(line, " ") && !strings.Contains(line, "://")
+}

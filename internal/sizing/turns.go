@@ -1,0 +1,86 @@
+package sizing
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// Cap is the calibrated profile's limit on turns.
+type Cap struct {
+	Start   int // the mode's starting cap
+	Learned Learned
+	Trivial bool
+
+	// The factors by which the request moves the cap. They are small, because
+	// text says little about turns.
+	ByKind, ByComplexity, BySize float64
+
+	Least, Most int
+	Turns       int
+}
+
+// typicalScore is the oversize score at which a cap is left as it is: about
+// the mean of the recorded tasks that the starting caps were measured on.
+const typicalScore = 0.1
+
+func calibratedCap(s subject, w Working, req Request, cfg config.Turns) Cap {
+	c := Cap{Start: cfg.Start.For(s.mode), ByKind: 1, BySize: 1, Least: cfg.Min, Most: cfg.Max}
+	c.Learned = learn(req.History, s.mode, req.Model, cfg)
+
+	points := w.Complexity.Score - w.Complexity.Base
+	if c.Learned.Runs > 0 {
+		// The ledger is not trusted further than this.
+		c.Most = max(c.Least, min(c.Most, int(cfg.Learning.MaxGrowth*float64(c.Start))))
+		if w.Complexity.has(githubTools) { // the recorded runs had them too
+			points = max(0, points-w.Complexity.Matches[0].Points)
+		}
+	}
+	c.ByComplexity = 1 + cfg.PerPoint*float64(points)
+
+	if s.mode == agent.Implement {
+		// The comment has the last word, unless it only points at the issue.
+		for _, b := range s.work {
+			if len(b.headline) > 0 && !defers(b) {
+				c.Trivial = trivial(b)
+			}
+		}
+		if c.Trivial {
+			c.ByKind = float64(cfg.Start.Trivial) / float64(c.Start)
+		} else {
+			c.BySize = 1 + cfg.SizeWeight*(w.Score.Value-typicalScore)
+		}
+	}
+	turns := math.Round(c.Learned.Turns * c.ByKind * c.ByComplexity * c.BySize)
+	c.Turns = int(min(max(turns, float64(c.Least)), float64(c.Most)))
+	return c
+}
+
+var pointing = phrases("fix|do|handle|implement|address|resolve this|it|that issue? please? $", "go ahead $", "please $")
+
+// defers matches "fix this", which asks for no more than its issue does.
+func defers(b brief) bool {
+	const mostWords = 6
+	return len(b.body.sentences) == 0 && len(b.headline[0].words) <= mostWords && pointing().in(b.headline)
+}
+
+func (c Cap) reason(mode agent.Mode) string {
+	base := int(math.Round(c.Learned.Turns))
+	reason := fmt.Sprintf("The starting cap for %s runs is %d turns", mode, base)
+	if l := c.Learned; l.Runs > 0 {
+		reason = fmt.Sprintf("A cap of %d turns covers %.0f%% of this repository's last %s",
+			base, 100*l.Covered, text.Count(l.Runs, string(mode)+" run"))
+	}
+	switch {
+	case c.Turns == base:
+		return reason + "."
+	case c.Turns == c.Least || c.Turns == c.Most:
+		return fmt.Sprintf("%s; the configured limits make it %d.", reason, c.Turns)
+	case c.Trivial:
+		return fmt.Sprintf("%s; a trivial edit gets %d.", reason, c.Turns)
+	}
+	return fmt.Sprintf("%s; this request's complexity and size make it %d.", reason, c.Turns)
+}
