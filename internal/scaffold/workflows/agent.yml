@@ -4,7 +4,7 @@
     if: needs.[[.Gate]].outputs.should_run == 'true' && needs.[[.Gate]].outputs.read_only == 'false'
     runs-on: [[.RunsOn]]
     timeout-minutes: [[.JobMinutes]]
-[[- template "queue" .]]
+[[- template "job settings" .]]
     permissions:
       contents: write
 [[- if .IDToken]]
@@ -82,7 +82,7 @@
     if: needs.[[.Gate]].outputs.should_run == 'true' && needs.[[.Gate]].outputs.read_only == 'true'
     runs-on: [[.RunsOn]]
     timeout-minutes: [[.JobMinutes]]
-[[- template "queue" .]]
+[[- template "job settings" .]]
     permissions:
       contents: read
 [[- if .IDToken]]
@@ -113,10 +113,13 @@
         with:
           command: deliver
           result: ${{ needs.answer.outputs.result }}
-[[- define "queue"]]
+[[- define "job settings"]]
     concurrency:
       group: scopefit-${{ [[if .Dispatched]]inputs.issue[[else]]github.event.issue.number || github.event.pull_request.number[[end]] }}
       queue: max
+[[- with .JobSettings]]
+[[indent 4 .]]
+[[- end]]
 [[- end]]
 [[- define "agent settings"]]
 [[- with .Env]]

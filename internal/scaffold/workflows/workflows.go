@@ -56,6 +56,9 @@ type Options struct {
 	ClaudeArgs string
 	// Setup is an unindented YAML list of steps to run after the checkout.
 	Setup string
+	// JobSettings is an unindented YAML mapping of further keys for the agent's
+	// jobs, such as env, environment and services.
+	JobSettings string
 	// TestCommand is the command with which the agent may run the project's tests.
 	TestCommand string
 	// AllowedBots names who may dispatch: the App's slug, or github-actions for
