@@ -1,0 +1,162 @@
+name: scopefit
+description: Size issues and specs for a coding agent, cap its turns, and deliver its work.
+branding:
+  icon: maximize-2
+  color: purple
+
+inputs:
+  command:
+    description: >-
+      auto, size, check, dispatch, accept, prepare, record or deliver.
+      auto is check on a pull_request or pull_request_target event, and size on any other.
+    default: auto
+  github_token:
+    description: Token for the GitHub API and for pushing.
+    default: ${{ github.token }}
+  profile:
+    description: calibrated or classic. The default is the repository's config.
+  model:
+    description: The agent's model. size and dispatch learn from its runs; prepare passes it to Claude Code.
+  fail_on:
+    description: For check, the status from which the step fails (yellow, orange or red). By default none does.
+  request:
+    description: For prepare and deliver, the request output of size or accept.
+  claude_args:
+    description: For prepare, your own arguments for Claude Code.
+  allowed_tools:
+    description: For prepare, further tools to allow, separated by commas. Read-only modes get only those that cannot write.
+  test_command:
+    description: For prepare, the command with which the agent may run the tests.
+  execution_file:
+    description: For record, the execution_file output of claude-code-action. For deliver too, if no record step came before.
+  max_turns:
+    description: For record with no prepare step, the cap that the run had.
+  mode:
+    description: For record and deliver with no prepare step, the run's mode (ask, review, plan or implement).
+  result:
+    description: For deliver, the result output of a job that could not write.
+  binary:
+    description: Path of a scopefit binary to use, instead of a release or a build.
+  release_url:
+    description: Address of a folder with a release's archives and checksums.txt. The default is the release of the ref in use.
+
+outputs:
+  should_run:
+    description: "size, accept: 'true' if the agent should run."
+    value: ${{ steps.run.outputs.should_run }}
+  reason:
+    description: "size, accept, dispatch: what was decided, in a few words."
+    value: ${{ steps.run.outputs.reason }}
+  max_turns:
+    description: "size, accept, dispatch: the cap on model round trips, always a positive integer."
+    value: ${{ steps.run.outputs.max_turns }}
+  oversize:
+    description: "size, accept, dispatch: 'true' if the request is too big for one run."
+    value: ${{ steps.run.outputs.oversize }}
+  mode:
+    description: "size, accept, dispatch: ask, review, plan or implement."
+    value: ${{ steps.run.outputs.mode }}
+  read_only:
+    description: "size, accept, dispatch: 'true' if that mode changes no code."
+    value: ${{ steps.run.outputs.read_only }}
+  complexity:
+    description: "size, dispatch: the classic complexity score, 15 to 50."
+    value: ${{ steps.run.outputs.complexity }}
+  claude_args:
+    description: "size, accept: --max-turns=N and any budget. prepare, record: all arguments of the next agent step."
+    value: ${{ steps.run.outputs.claude_args }}
+  trigger_phrase:
+    description: "size: the words that asked, for claude-code-action's input of the same name."
+    value: ${{ steps.run.outputs.trigger_phrase }}
+  request:
+    description: "size, accept: the admitted request, encoded for prepare and deliver."
+    value: ${{ steps.run.outputs.request }}
+  prompt:
+    description: "prepare, record: the prompt of the next agent step; empty where tag mode supplies its own."
+    value: ${{ steps.run.outputs.prompt }}
+  base_branch:
+    description: "prepare: the branch that the work starts from."
+    value: ${{ steps.run.outputs.base_branch }}
+  branch:
+    description: "prepare: the work branch. deliver: the branch that was pushed, if any."
+    value: ${{ steps.run.outputs.branch }}
+  status:
+    description: "check: the worst status (GREEN, YELLOW, ORANGE or RED); GREEN if no spec changed."
+    value: ${{ steps.run.outputs.status }}
+  outcome:
+    description: "record: success, max_turns, max_budget, api_error, error or incomplete."
+    value: ${{ steps.run.outputs.outcome }}
+  next:
+    description: "record: done, extend, retry or stop."
+    value: ${{ steps.run.outputs.next }}
+  extra_turns:
+    description: "record: the cap of the follow-up step, or 0."
+    value: ${{ steps.run.outputs.extra_turns }}
+  session_id:
+    description: "record: the Claude Code session to resume."
+    value: ${{ steps.run.outputs.session_id }}
+  pull_request_url:
+    description: "deliver: the pull request that holds the work, if any."
+    value: ${{ steps.run.outputs.pull_request_url }}
+  result:
+    description: "deliver, in a read-only mode: the run's result, encoded for a job that can write."
+    value: ${{ steps.run.outputs.result }}
+
+runs:
+  using: composite
+  steps:
+    - id: find
+      name: Find scopefit
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/internal/action/install.sh" find
+      env:
+        SCOPEFIT_BINARY: ${{ inputs.binary }}
+        SCOPEFIT_RELEASE_URL: ${{ inputs.release_url }}
+        SCOPEFIT_REPOSITORY: ${{ github.action_repository }}
+        SCOPEFIT_REF: ${{ github.action_ref }}
+
+    # With no binary and no release, it is built; internal/action/cache says why the path is odd.
+    - name: Restore an earlier build
+      if: steps.find.outputs.key != ''
+      continue-on-error: true
+      uses: ./.scopefit-cache
+      with:
+        key: ${{ steps.find.outputs.key }}
+        path: ${{ steps.find.outputs.binary }}
+    - id: build
+      name: Build scopefit
+      if: steps.find.outputs.key != ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/internal/action/install.sh" build
+      env:
+        SCOPEFIT_BINARY: ${{ steps.find.outputs.binary }}
+    - name: Save the build
+      if: steps.build.outputs.built == 'true'
+      continue-on-error: true
+      uses: ./.scopefit-cache
+      with:
+        key: ${{ steps.find.outputs.key }}
+        path: ${{ steps.find.outputs.binary }}
+        save: "true"
+
+    - id: run
+      name: Run scopefit
+      shell: bash
+      run: |
+        rm -rf "$GITHUB_WORKSPACE/.scopefit-cache"
+        exec "$SCOPEFIT_BINARY" action
+      env:
+        SCOPEFIT_BINARY: ${{ steps.find.outputs.binary }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github_token }}
+        INPUT_PROFILE: ${{ inputs.profile }}
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_FAIL_ON: ${{ inputs.fail_on }}
+        INPUT_REQUEST: ${{ inputs.request }}
+        INPUT_CLAUDE_ARGS: ${{ inputs.claude_args }}
+        INPUT_ALLOWED_TOOLS: ${{ inputs.allowed_tools }}
+        INPUT_TEST_COMMAND: ${{ inputs.test_command }}
+        INPUT_EXECUTION_FILE: ${{ inputs.execution_file }}
+        INPUT_MAX_TURNS: ${{ inputs.max_turns }}
+        INPUT_MODE: ${{ inputs.mode }}
+        INPUT_RESULT: ${{ inputs.result }}

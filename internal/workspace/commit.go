@@ -1,0 +1,146 @@
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The account of a workflow's own token.
+const (
+	committer      = "github-actions[bot]"
+	committerEmail = "41898282+github-actions[bot]@users.noreply.github.com"
+)
+
+// Pin replaces paths with what a commit has there, and hides the difference
+// from git, so that no later `git add` commits it.
+func (c Checkout) Pin(ctx context.Context, commit string, paths []string) error {
+	tracked, err := c.gitNames(ctx, append([]string{"ls-files", "-z", "--"}, paths...)...)
+	if err != nil {
+		return err
+	}
+	trusted, err := c.gitNames(ctx, append([]string{"ls-tree", "-rz", "--name-only", commit, "--"}, paths...)...)
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if err := os.RemoveAll(filepath.Join(c.Dir, path)); err != nil {
+			return err
+		}
+	}
+	return errors.Join(
+		c.gitOnPaths(ctx, trusted, "restore", "--worktree", "--source="+commit, "--pathspec-from-file=-", "--pathspec-file-nul"),
+		c.gitOnPaths(ctx, tracked, "update-index", "--skip-worktree", "-z", "--stdin"),
+		c.ignore(ctx, paths),
+	)
+}
+
+// SetAside keeps what set-up steps left in the clone, cloud credentials for one,
+// out of the agent's commits. New files are ignored from now on. Changed ones
+// are returned with a digest of their content, for [Checkout.CommitAll].
+func (c Checkout) SetAside(ctx context.Context) (changed map[string]string, err error) {
+	untracked, err := c.gitNames(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
+	if err != nil {
+		return nil, err
+	}
+	modified, err := c.gitNames(ctx, "diff", "-z", "--name-only", "--no-renames", "HEAD", "--")
+	if err != nil {
+		return nil, err
+	}
+	changed = map[string]string{}
+	for _, path := range modified {
+		changed[path] = c.digest(path)
+	}
+	return changed, c.ignore(ctx, untracked)
+}
+
+// CommitAll commits whatever is uncommitted, if anything, except the paths in
+// never and the files of setAside that are still as they were.
+func (c Checkout) CommitAll(ctx context.Context, message string, never []string, setAside map[string]string) error {
+	skip := slices.Clone(never)
+	for path, digest := range setAside {
+		if c.digest(path) == digest {
+			skip = append(skip, path)
+		}
+	}
+	// An agent that was killed in the middle of a git command leaves its lock behind.
+	if lock, err := c.gitPath(ctx, "index.lock"); err == nil {
+		_ = os.Remove(lock) // there usually is none
+	}
+	// One unreadable file must not cost the others.
+	_, addErr := c.git(ctx, "add", "--all", "--ignore-errors")
+	return errors.Join(c.commitStaged(ctx, message, skip), addErr)
+}
+
+// SquashWithout replaces the commits after start with one that leaves a path as
+// it was at start. It reports false, and does nothing, if none of them touches it.
+func (c Checkout) SquashWithout(ctx context.Context, start, path, message string) (bool, error) {
+	if touching, err := c.git(ctx, "rev-list", "--max-count=1", "--full-history", start+"..HEAD", "--", path); err != nil || touching == "" {
+		return false, err
+	}
+	if _, err := c.git(ctx, "reset", "--soft", start); err != nil {
+		return false, err
+	}
+	return true, c.commitStaged(ctx, message, []string{path})
+}
+
+func (c Checkout) commitStaged(ctx context.Context, message string, except []string) error {
+	if err := c.gitOnPaths(ctx, except, "reset", "--quiet", "HEAD", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+		return err
+	}
+	if staged, err := c.git(ctx, "diff", "--cached", "--name-only"); err != nil || staged == "" {
+		return err
+	}
+	_, err := c.git(ctx, "commit", "--no-verify", "--message", message)
+	return err
+}
+
+// ignore adds exact paths to the clone's own ignore list.
+func (c Checkout) ignore(ctx context.Context, paths []string) error {
+	name, err := c.gitPath(ctx, "info/exclude")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(name, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
+	if err != nil {
+		return err
+	}
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?")
+	var patterns strings.Builder
+	for _, path := range paths {
+		patterns.WriteString("\n/" + literal.Replace(path))
+	}
+	_, err = file.WriteString(patterns.String() + "\n")
+	return errors.Join(err, file.Close())
+}
+
+func (c Checkout) gitPath(ctx context.Context, name string) (string, error) {
+	path, err := c.git(ctx, "rev-parse", "--git-path", name)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.Dir, path)
+	}
+	return path, err
+}
+
+// digest tells one content of a file from another. It is "" for what cannot be read.
+func (c Checkout) digest(path string) string {
+	file, err := os.Open(filepath.Join(c.Dir, path))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return ""
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
