@@ -20,8 +20,31 @@ func Clean(s string) string {
 			s = rule.apply(s)
 		}
 	}
+	return maskTokens(s)
+}
+
+// CleanSource is [Clean] for a diff or a source file, which people read unrendered. It
+// removes only invisible characters and GitHub tokens: taking out more would let an
+// author hide code from the model between <!-- and -->.
+func CleanSource(s string) string {
+	return maskTokens(withoutInvisible(s))
+}
+
+func maskTokens(s string) string {
+	for _, pattern := range githubTokens() {
+		s = pattern.ReplaceAllLiteralString(s, "[REDACTED_GITHUB_TOKEN]")
+	}
 	return s
 }
+
+// githubTokens assumes no length, since an installation token may hold a JWT.
+// Two patterns that each start with a literal are much quicker than one that does not.
+var githubTokens = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`gh[pousr]_[A-Za-z0-9_-]{20,}(?:\.[A-Za-z0-9_-]{10,})*`),
+		regexp.MustCompile(`github_pat_[A-Za-z0-9_]{11,}`),
+	}
+})
 
 // A cleaningRule is skipped, for speed, when the text does not hold its hint.
 type cleaningRule struct {
@@ -42,7 +65,6 @@ var cleaningRules = sync.OnceValue(func() []cleaningRule {
 		title     = `(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\([^()]*\))`
 		tag       = `<[a-zA-Z](?:[^<>"']|"[^"]*"|'[^']*')*>`
 		attribute = `(?i)\s(?:alt|title|aria-label|placeholder|data-[\w-]+)\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]+)`
-		masked    = "[REDACTED_GITHUB_TOKEN]"
 	)
 	return []cleaningRule{
 		{"![", replace(`!\[(?:[^\[\]]|\[[^\[\]]*\])*\]([(\[])`, "![]$1")},
@@ -50,9 +72,6 @@ var cleaningRules = sync.OnceValue(func() []cleaningRule {
 		{"]:", replace(`(?m)^( {0,3}\[[^\[\]\n]+\]:[ \t]*\S+)\s+`+title+`[ \t]*$`, "$1")},
 		{"=", within(tag, replace(attribute, ""))},
 		{"&#", within(`&#(?:[0-9]+|[xX][0-9a-fA-F]+);`, printableEntity)},
-		// Installation tokens have no fixed length, and may hold a JWT.
-		{"gh", replace(`gh[pousr]_[A-Za-z0-9_-]{30,}(?:\.[A-Za-z0-9_-]{10,})*`, masked)},
-		{"github_pat_", replace(`github_pat_[A-Za-z0-9_]{11,}`, masked)},
 	}
 })
 

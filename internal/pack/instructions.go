@@ -1,0 +1,62 @@
+package pack
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/agent"
+)
+
+// instructions tell a dispatched agent what it would otherwise learn from claude-code-action's
+// own prompt: where it is, what it may do, and what happens to its work.
+func (b Brief) instructions() string {
+	requester := "A maintainer"
+	if b.Requester != "" {
+		requester = "The maintainer " + label(b.Requester)
+	}
+	paragraphs := []string{
+		fmt.Sprintf("%s has asked for your help on GitHub %s #%d of the repository that is checked out here. "+
+			"Their request is under \"Task\", at the end. Nobody can answer questions while you work: make reasonable assumptions and state them.",
+			requester, b.noun(), b.Issue.Number),
+		"Mode: " + string(b.Mode) + ". " + modeInstructions(b.Mode),
+	}
+	if b.Fork {
+		paragraphs = append(paragraphs, "The pull request comes from a fork, which is not checked out: the files here are those of the base. "+
+			"Its changes are given only as a diff. Do not fetch or run them.")
+	}
+	switch {
+	case b.Breakdown:
+		paragraphs = append(paragraphs, "This is too big for one run, so do not start on it. Break it down into 2 to 6 slices that can each be built, tested "+
+			"and merged alone. Give each a heading, a task list, the files it touches and the slices it depends on, in the order to do them.")
+	case b.Oversize && !b.Mode.ReadOnly():
+		paragraphs = append(paragraphs, "This request is oversized and may not fit your budget. First plan it as slices that each leave the project working. "+
+			"Do them in order and commit after each. Before your turns run out, stop and list the slices that remain.")
+	case b.Oversize:
+		paragraphs = append(paragraphs, "This request is oversized and may not fit your budget. First plan it as slices, take the most important first, and say which you did not reach.")
+	}
+	paragraphs = append(paragraphs, "Your final message is posted as a comment on the "+b.noun()+", so write it for that reader, in Markdown.")
+	return strings.Join(paragraphs, "\n\n")
+}
+
+func modeInstructions(mode agent.Mode) string {
+	switch mode {
+	case agent.Ask:
+		return "Answer from the code, citing files and lines. You cannot change files."
+	case agent.Review:
+		return "Report what is wrong or risky, the most serious first, each with its file and line. You cannot change files."
+	case agent.Plan:
+		return "Read the code and write a plan: the steps in order, the files that each touches, and the risks. You cannot change files."
+	case agent.Implement:
+	}
+	return "Make the change on the branch that is checked out, run the project's tests, and commit as you go. " +
+		"Do not switch branches, push or open a pull request: that is done for you afterwards."
+}
+
+// impliedAsk stands in for the words of a request that has none.
+func (b Brief) impliedAsk() string {
+	verb := map[agent.Mode]string{agent.Ask: "Answer", agent.Review: "Review", agent.Plan: "Plan the work for"}[b.Mode]
+	if verb == "" {
+		verb = "Do the work asked for in"
+	}
+	return fmt.Sprintf("%s %s #%d, which is given above.", verb, b.noun(), b.Issue.Number)
+}
