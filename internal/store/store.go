@@ -1,0 +1,120 @@
+// Package store is the server's database, an SQLite file or PostgreSQL, and the only user of SQL and River.
+//
+// [Store.Accept] commits an event together with a River job, and [Store.Work] hands each event to a
+// handler until it is finished: at least once, one at a time per issue, in order of arrival. A handler
+// may therefore see an event twice, and keeps what it must not repeat in the store's memory.
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+)
+
+// A Store is an open database. It is safe for concurrent use.
+type Store struct {
+	writer, reader *sql.DB
+	driver         riverdriver.Driver[*sql.Tx]
+	jobs           *river.Client[*sql.Tx] // only inserts; Work has a client of its own
+	log            *slog.Logger
+	closers        []func() error
+
+	path    string // of the SQLite file
+	shared  bool   // the database is PostgreSQL, so there may be other replicas
+	replica string
+	held    holdings
+	intake  intake
+	// turn admits one background writer at a time to SQLite's one connection,
+	// so that an acknowledgement never queues behind all the workers.
+	turn chan struct{}
+}
+
+// Open opens the database for a server, creating and migrating it as needed.
+// The location is a file name or a postgres:// URL. A file can have only one server.
+func Open(ctx context.Context, location string, log *slog.Logger) (*Store, error) {
+	return open(ctx, location, log, (*Store).own)
+}
+
+// Attach opens a database that a server has set up and may be using, to look at it and to retry work.
+func Attach(ctx context.Context, location string, log *slog.Logger) (*Store, error) {
+	if !isPostgres(location) {
+		if _, err := os.Stat(location); err != nil {
+			return nil, fmt.Errorf("there is no database at %s: set SCOPEFIT_DB or --db as for the server", location)
+		}
+	}
+	return open(ctx, location, log, func(s *Store, ctx context.Context) error {
+		_, behind, err := s.migrator(ctx)
+		if behind {
+			return errors.New("its schema is older than this scopefit: start 'scopefit serve' once to migrate it")
+		}
+		return err
+	})
+}
+
+func open(ctx context.Context, location string, log *slog.Logger, prepare func(*Store, context.Context) error) (_ *Store, err error) {
+	s := &Store{
+		log: log, replica: rand.Text(), turn: make(chan struct{}, 1),
+		held: holdings{issues: map[string]*hold{}, jobs: map[int64]bool{}},
+	}
+	defer func() {
+		if err != nil {
+			_ = s.Close() // The first error is the one that explains.
+			err = fmt.Errorf("cannot open the database: %w", err)
+		}
+	}()
+	if isPostgres(location) {
+		err = s.openPostgres(ctx, location)
+	} else {
+		err = s.openSQLite(location)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := prepare(s, ctx); err != nil {
+		return nil, err
+	}
+	if s.jobs, err = river.NewClient(s.driver, s.riverConfig()); err != nil {
+		return nil, err
+	}
+	s.startIntake(ctx)
+	return s, nil
+}
+
+// own readies the database for a server.
+func (s *Store) own(ctx context.Context) error {
+	if s.shared {
+		return s.migrate(ctx)
+	}
+	if err := s.ownFile(ctx); err != nil {
+		return err
+	}
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	return s.releaseAbandoned(ctx)
+}
+
+// Close releases the database. Work must have returned.
+func (s *Store) Close() error {
+	var errs []error
+	for _, closer := range slices.Backward(s.closers) {
+		errs = append(errs, closer())
+	}
+	s.closers = nil
+	return errors.Join(errs...)
+}
+
+// keep sizes a pool and closes it with the store.
+func (s *Store) keep(pool *sql.DB, size int) {
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	s.closers = append(s.closers, pool.Close)
+}
