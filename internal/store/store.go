@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
@@ -45,7 +46,7 @@ func Open(ctx context.Context, location string, log *slog.Logger) (*Store, error
 
 // Attach opens a database that a server has set up and may be using, to look at it and to retry work.
 func Attach(ctx context.Context, location string, log *slog.Logger) (*Store, error) {
-	if !isPostgres(location) {
+	if !looksRemote(location) {
 		if _, err := os.Stat(location); err != nil {
 			return nil, fmt.Errorf("there is no database at %s: set SCOPEFIT_DB or --db as for the server", location)
 		}
@@ -70,9 +71,12 @@ func open(ctx context.Context, location string, log *slog.Logger, prepare func(*
 			err = fmt.Errorf("cannot open the database: %w", err)
 		}
 	}()
-	if isPostgres(location) {
+	switch {
+	case isPostgres(location):
 		err = s.openPostgres(ctx, location)
-	} else {
+	case looksRemote(location):
+		err = errors.New("its location must be a file name or a postgres:// URL")
+	default:
 		err = s.openSQLite(location)
 	}
 	if err != nil {
@@ -86,6 +90,12 @@ func open(ctx context.Context, location string, log *slog.Logger, prepare func(*
 	}
 	s.startIntake(ctx)
 	return s, nil
+}
+
+// looksRemote reports whether a location is some URL or connection string. It may hold a password,
+// so it must be neither shown nor made the name of a file.
+func looksRemote(location string) bool {
+	return strings.Contains(location, "://") || strings.Contains(location, "password=") || strings.Contains(location, "dbname=")
 }
 
 // own readies the database for a server.
