@@ -3,12 +3,20 @@
 package bot
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/pack"
 	"github.com/scopefit/scopefit/internal/request"
 )
 
@@ -47,6 +55,7 @@ type Bot struct {
 	// The rest is optional.
 	DispatchWait time.Duration        // how long to look for a run before resending
 	Adjust       func(*config.Config) // applied to the repository's config
+	Summariser   pack.Summariser
 	Now          func() time.Time
 }
 
@@ -62,7 +71,116 @@ type Outcome struct {
 	RetryIn  time.Duration     // if not zero, handle the same event again after this long
 }
 
-// Handle brings the event's issue up to date.
-func (b *Bot) Handle(_ context.Context, e event.Event) (Outcome, error) {
-	return Outcome{Reason: e.RuledOut()}, nil
+// A visit is one call of Handle.
+type visit struct {
+	*Bot
+	event    event.Event
+	settings settings
+	thread   request.Thread
+	outcome  Outcome
+	target   *target // once read
+	ledger   func() ([]ledger.Entry, error) // read at most once
+	paths    func() ([]string, error)       // likewise
+}
+
+// Handle brings the event's issue up to date. Calling it again with the same
+// event, after a failure or not, repeats no effect. Calls for one issue must not
+// overlap. The Outcome is valid even with an error, which is worth another call
+// if it is [github.Passing] or the Memory's.
+func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
+	if reason := e.RuledOut(); reason != "" {
+		return Outcome{Reason: reason, Config: config.Default()}, nil
+	}
+	v, err := b.begin(ctx, e)
+	if err != nil {
+		return v.outcome, err
+	}
+	switch e.Name {
+	case event.PullRequest, event.PullRequestTarget:
+		err = v.checkSpecs(ctx)
+	case event.WorkflowRun:
+		err = v.settle(ctx, false)
+	case event.Issues:
+		// Neither waits on the other's failure, and a person waits for the run.
+		err = errors.Join(v.answer(ctx), v.label(ctx))
+	default:
+		err = v.answer(ctx)
+	}
+	v.explain("nothing was asked for")
+	return v.outcome, err
+}
+
+func (b *Bot) begin(ctx context.Context, e event.Event) (v *visit, err error) {
+	v = &visit{Bot: b, event: e}
+	v.ledger = sync.OnceValues(func() ([]ledger.Entry, error) {
+		return history.Read(ctx, b.GitHub, v.settings.Config, b.now())
+	})
+	v.paths = sync.OnceValues(func() ([]string, error) { return b.GitHub.Paths(ctx) })
+	v.settings, err = loadSettings(ctx, b.GitHub, e.Repo.Owner)
+	if b.Adjust != nil {
+		b.Adjust(&v.settings.Config)
+	}
+	if v.outcome.Config = v.settings.Config; err != nil {
+		return v, err
+	}
+	v.thread, err = b.Memory.Thread(ctx, e.Ref())
+	return v, err
+}
+
+func (b *Bot) now() time.Time {
+	if b.Now != nil {
+		return b.Now()
+	}
+	return time.Now().UTC()
+}
+
+// explain gives the outcome its reason, unless it has one.
+func (v *visit) explain(reason string) { v.outcome.Reason = cmp.Or(v.outcome.Reason, reason) }
+
+// comeBackIn asks for another visit, no later than after d.
+func (v *visit) comeBackIn(d time.Duration) {
+	if v.outcome.RetryIn == 0 || d < v.outcome.RetryIn {
+		v.outcome.RetryIn = d
+	}
+}
+
+// save stores a request of the thread.
+func (v *visit) save(ctx context.Context, r request.Request) error {
+	if err := v.Memory.Save(ctx, r); err != nil {
+		return err
+	}
+	v.remember(r)
+	return nil
+}
+
+func (v *visit) remember(r request.Request) {
+	if i := slices.IndexFunc(v.thread.Requests, func(old request.Request) bool { return old.Key == r.Key }); i >= 0 {
+		v.thread.Requests[i] = r
+	} else {
+		v.thread.Requests = append(v.thread.Requests, r)
+	}
+	if v.outcome.Request != nil && v.outcome.Request.Key == r.Key {
+		v.outcome.Request = &r
+	}
+}
+
+func (v *visit) saveNotes(ctx context.Context) error {
+	return v.Memory.SaveNotes(ctx, v.event.Ref(), v.thread.Notes)
+}
+
+// lasting reports whether err is an answer from GitHub that asking again would
+// not change.
+func lasting(err error) bool {
+	_, fromGitHub := errors.AsType[*github.Error](err)
+	_, passing := github.Passing(err)
+	return fromGitHub && !passing && !errors.Is(err, context.Canceled) || errors.Is(err, github.ErrTooLarge)
+}
+
+// optional drops a lasting failure to read something that we can do without.
+func (v *visit) optional(what string, err error) error {
+	if !lasting(err) {
+		return err
+	}
+	v.Log.Warn("Going on without "+what, "error", err)
+	return nil
 }

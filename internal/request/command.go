@@ -64,7 +64,7 @@ func parseCommand(words []string) (command Command, used int) {
 	}
 	command.Verb = Verb(strings.ToLower(trimPunctuation(words[0])))
 	if !slices.Contains([]Verb{Run, Measure, Divide, Stop}, command.Verb) {
-		return Command{Verb: Run, Mistake: Reason{fmt.Sprintf("There is no command %s.", quote(words[0])), usage}}, 1
+		return Command{Verb: Run, Mistake: Reason{fmt.Sprintf("There is no such command: %s.", quote(words[0])), usage}}, 1
 	}
 	used = 1
 	for i, word := range words[1:] {
@@ -76,7 +76,7 @@ func parseCommand(words []string) (command Command, used int) {
 		// A limit that is misspelt must not start a run without it.
 		if !command.set(name, value) {
 			command.Mistake = Reason{
-				fmt.Sprintf("Could not read %s.", quote(word)),
+				fmt.Sprintf("An option could not be read: %s.", quote(word)),
 				"Write it like `/scopefit run turns=120 budget=5 mode=plan`; each part is optional.",
 			}
 		}

@@ -6,6 +6,7 @@
 package request
 
 import (
+	"strings"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -90,11 +91,26 @@ func (r Request) Succeeded() bool {
 	return r.State == Finished && r.Run.Conclusion == "success"
 }
 
+// NeedsPerson reports whether the request goes no further unless someone acts.
+func (r Request) NeedsPerson() bool {
+	if r.State == Finished {
+		return !r.Succeeded() && r.StoppedBy == ""
+	}
+	return r.Reason.Remedy != ""
+}
+
 // A Reason tells a person why a request did not go as they expected. Both
 // parts are plain sentences, in which backticks mark code.
 type Reason struct {
 	Cause  string `json:"cause"`
 	Remedy string `json:"remedy,omitempty"`
+}
+
+// Gist is the cause without the details after a colon, which may quote a file
+// or a person and so do not belong in a log.
+func (r Reason) Gist() string {
+	gist, _, _ := strings.Cut(r.Cause, ": ")
+	return gist
 }
 
 // A Size is the part of a sizing result that people are shown.

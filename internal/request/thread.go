@@ -25,7 +25,7 @@ type Notes struct {
 	Stop      Moment `json:"stop,omitzero"` // of the latest /scopefit stop
 	StoppedBy string `json:"stopped_by,omitempty"`
 
-	Rival string `json:"rival,omitempty"` // the other workflow that we have said answers mentions
+	Rival string `json:"rival,omitempty"` // another workflow that answers mentions, and the request that was told so
 }
 
 // Has reports whether a request has taken the key.

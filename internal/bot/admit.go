@@ -1,0 +1,130 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/subissue"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/sizing"
+)
+
+// admit turns an authorised ask into a stored request, and sets it going.
+func (v *visit) admit(ctx context.Context, ask request.Ask, target target) error {
+	r, err := v.decide(ctx, ask, target)
+	if err != nil {
+		return err
+	}
+	if r, err = v.yieldToRival(ctx, r, ask); err != nil {
+		return err
+	}
+	r, spends, err := v.spends(r)
+	if err != nil || v.dryRun(string(r.State)) {
+		return err
+	}
+
+	limits, decided := v.settings.Limits, r
+	fresh, err := v.Memory.Admit(ctx, r.Ref, r.Key, request.CountFrom(limits, r.AdmittedAt), func(charges []request.Charge) request.Request {
+		r = request.Limit(decided, limits, charges, spends)
+		return r
+	})
+	if err != nil {
+		return fmt.Errorf("admitting a request on %s: %w", r.Ref, err)
+	}
+	if !fresh {
+		v.explain("this request was already taken")
+		return nil
+	}
+	v.outcome.Request = &r
+	v.remember(r)
+	if r.State == request.Ceded {
+		v.explain("another workflow answers it")
+		return nil
+	}
+	err = v.settle(ctx, true)
+	v.explain(describe(*v.outcome.Request))
+	return err
+}
+
+// describe is a request's state for logs. A reason may quote its sender.
+func describe(r request.Request) string {
+	if r.State == request.Untracked {
+		return string(request.Started)
+	}
+	if r.Reason.Remedy == "" {
+		return string(r.State)
+	}
+	return fmt.Sprintf("%s: %s", r.State, r.Reason.Gist())
+}
+
+// decide gathers the facts that [request.Decide] needs.
+func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r request.Request, err error) {
+	e, cfg := v.event, v.settings.Config
+	if ask, err = v.complete(ctx, ask); err != nil {
+		return r, err
+	}
+	if e.Issue.IsPull && e.Pull == nil {
+		pull, err := v.GitHub.Pull(ctx, e.Issue.Number)
+		if lasting(err) {
+			target.fault = refusal("The pull request could not be read", err, "Pull requests: write")
+		} else if err != nil {
+			return r, err
+		}
+		e.Pull = &pull
+	}
+	r = request.New(e, ask, v.thread, v.now())
+	if r.Size, err = v.size(*r.Issue, r.Ask, cmp.Or(ask.Mode, r.Size.Mode)); err != nil {
+		return r, err
+	}
+	facts := request.Facts{
+		Ask: ask, Thread: v.thread, Config: cfg, Ceiling: sizing.Ceiling(cfg),
+		BadConfig: v.settings.fault(), BadWorkflow: target.fault, SubIssue: subissue.IsChild(r.Issue.Body),
+	}
+	issue := *r.Issue
+	if ask.Verb == request.Divide || r.Size.Oversize {
+		facts.Slices = len(v.slices(issue))
+		if facts.AsPlan, err = v.size(issue, r.Ask, agent.Plan); err != nil {
+			return r, err
+		}
+	}
+	if facts.Thread, err = v.withRunsEnded(ctx, ask); err != nil {
+		return r, err
+	}
+	r = request.Decide(r, facts)
+	v.outcome.Size = r.Size
+	return r, nil
+}
+
+// withRunsEnded returns the thread after looking whether its runs are still
+// live, where that decides the ask: the event of a run's end can get lost.
+func (v *visit) withRunsEnded(ctx context.Context, ask request.Ask) (request.Thread, error) {
+	if v.Host != Server || v.settings.DryRun || ask.Source != request.ByLabel && ask.Source != request.ByAssignee {
+		return v.thread, nil
+	}
+	err := v.advance(ctx)
+	return v.thread, err
+}
+
+// spends reads what the limits on spending need. Without it they cannot be
+// kept, so the request is held.
+func (v *visit) spends(r request.Request) (request.Request, []request.Spend, error) {
+	if !v.settings.Limits.CapsSpending() || !r.State.Counted() {
+		return r, nil, nil
+	}
+	entries, err := v.ledger()
+	if lasting(err) {
+		return r.With(request.Held, refusal("The ledger could not be read, so the spending so far is unknown", err, "Contents: read")), nil, nil
+	}
+	var spends []request.Spend
+	for _, run := range ledger.Runs(entries) {
+		spends = append(spends, request.Spend{RequestID: run.RequestID, At: run.At, CostUSD: run.CostUSD})
+	}
+	return r, spends, err
+}
+
+// repoRef is where the notes on a whole repository are kept.
+func (v *visit) repoRef() event.Ref { return event.Ref{Repo: v.event.Repo} }

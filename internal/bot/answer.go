@@ -1,0 +1,106 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+// answer does what the event's sender asked for, if they may ask. This is the
+// only check of access that a dispatched run gets.
+func (v *visit) answer(ctx context.Context) error {
+	ask, asked := request.Find(v.event, v.settings.Trigger)
+	if !asked {
+		return nil
+	}
+	v.outcome.Trigger = ask.Trigger
+	if v.thread.Has(ask.Key) {
+		v.explain("this request was already taken")
+		if v.Host != Server {
+			return nil // the job that took it sees it through
+		}
+		return v.settle(ctx, false)
+	}
+	allowed, err := v.GitHub.CanWrite(ctx, v.event.Sender.Login)
+	if err != nil {
+		return fmt.Errorf("checking the sender's access: %w", err)
+	}
+	if !allowed {
+		v.explain("the sender has no write access")
+		return nil
+	}
+	if ask.Verb == request.Stop {
+		return v.stop(ctx, ask)
+	}
+	target, err := v.findTarget(ctx)
+	switch {
+	case err != nil:
+		return err
+	case target.missing && v.settings.missing:
+		v.explain("the repository has no config and no workflow to dispatch")
+		return nil
+	case ask.Verb == request.Measure && v.settings.broken == nil:
+		return v.reportSize(ctx, ask)
+	}
+	return v.admit(ctx, ask, target)
+}
+
+// stop marks what was asked for before the command, so that a redelivery of it
+// spares later runs, and a request that it overtook never starts.
+func (v *visit) stop(ctx context.Context, ask request.Ask) error {
+	if v.dryRun("stop") {
+		return nil
+	}
+	v.explain("asked to stop")
+	if notes := &v.thread.Notes; notes.Stop.Before(ask.At) {
+		notes.Stop, notes.StoppedBy = ask.At, v.event.Sender.Login
+		if err := v.saveNotes(ctx); err != nil {
+			return err
+		}
+	}
+	for _, r := range v.thread.Requests {
+		if (r.State.Live() || r.State == request.Held) && r.StoppedBy == "" && !ask.At.Before(r.Asked) {
+			r.StoppedBy = v.event.Sender.Login
+			if err := v.save(ctx, r); err != nil {
+				return err
+			}
+		}
+	}
+	return v.settle(ctx, true)
+}
+
+// reportSize answers "/scopefit size".
+func (v *visit) reportSize(ctx context.Context, ask request.Ask) error {
+	size, err := v.size(v.event.Issue, ask.Text, "")
+	if err != nil {
+		return err
+	}
+	v.showSize(size, v.proposal(v.event.Issue, size))
+	if v.dryRun("size") {
+		return nil
+	}
+	v.explain("asked for the size only")
+	if err := v.saveNotes(ctx); err != nil {
+		return err
+	}
+	v.react(ctx)
+	return v.publish(ctx, true)
+}
+
+// dryRun reports whether the work must end here, and logs what was decided.
+func (v *visit) dryRun(decision string) bool {
+	if v.settings.DryRun {
+		size := v.outcome.Size
+		v.Log.Info("Dry run: nothing written", "decision", decision, "mode", size.Mode, "max_turns", size.MaxTurns, "oversize", size.Oversize)
+		v.explain("dry run: " + decision)
+	}
+	return v.settings.DryRun
+}
+
+// react is a courtesy, and not worth handling the event again for.
+func (v *visit) react(ctx context.Context) {
+	if err := v.GitHub.React(ctx, v.event.Issue.Number, v.event.Comment); err != nil {
+		v.Log.Warn("Could not react to the request", "error", err)
+	}
+}

@@ -1,0 +1,109 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+const (
+	labelColour      = "d93f0b"
+	labelDescription = "Probably too big for one run of a coding agent"
+)
+
+// label keeps the oversize label in step with the issue's text. It needs no
+// access from the sender.
+func (v *visit) label(ctx context.Context) error {
+	e, cfg, notes := v.event, v.settings.Config, &v.thread.Notes
+	name := cfg.Oversize.Label
+	isEventLabel := func(label string) bool { return strings.EqualFold(label, e.Label) }
+	switch {
+	case v.settings.broken != nil:
+		v.Log.Warn("The config cannot be used", "error", v.settings.broken)
+		v.explain("the config cannot be used")
+		return nil
+	case e.Action == "labeled" && isEventLabel(name):
+		return v.noteTheirLabel(ctx)
+	case e.Action == "assigned", e.Action == "labeled" && !slices.ContainsFunc(cfg.Oversize.ExemptLabels, isEventLabel):
+		return nil
+	case e.Issue.UpdatedAt.Before(notes.SizedAt):
+		v.explain("older than an edit already applied")
+		return nil
+	}
+
+	// The label is about the issue as its author wrote it, whoever touched it.
+	size, err := v.measure(subject(e.Issue, "", e.Issue.Author, "", cfg), e.Issue)
+	if err != nil {
+		return err
+	}
+	if v.outcome.Size.Mode == "" {
+		v.outcome.Size = size
+	}
+	if !cfg.Oversize.Labels() {
+		return nil
+	}
+	move, err := v.chooseLabelMove(ctx, size.Oversize)
+	if err != nil {
+		return err
+	}
+	if cfg.DryRun {
+		v.Log.Info("Dry run: nothing written", "label", move)
+		v.explain("dry run: " + string(move))
+		return nil
+	}
+	if err := v.moveLabel(ctx, move); err != nil {
+		return fmt.Errorf("labelling %s: %w", e.Ref(), err)
+	}
+	v.explain(string(move))
+	notes.SizedAt = e.Issue.UpdatedAt
+	return v.saveNotes(ctx)
+}
+
+func (v *visit) chooseLabelMove(ctx context.Context, oversize bool) (_ request.LabelMove, err error) {
+	facts := request.LabelFacts{
+		Name: v.settings.Oversize.Label, Oversize: oversize, Present: v.event.Issue.HasLabel(v.settings.Oversize.Label),
+		Notes: v.thread.Notes, Remembers: v.Host == Server,
+	}
+	if !oversize && !facts.Present && !facts.Notes.Labelled {
+		return request.LabelIsRight, nil // most issues: no call needed
+	}
+	if facts.Self, err = v.GitHub.Self(ctx); err != nil {
+		return "", err
+	}
+	facts.History, err = v.GitHub.LabelChanges(ctx, v.event.Issue.Number)
+	return request.DecideLabel(facts), v.optional("the label history", err)
+}
+
+func (v *visit) moveLabel(ctx context.Context, move request.LabelMove) (err error) {
+	name, number, notes := v.settings.Oversize.Label, v.event.Issue.Number, &v.thread.Notes
+	switch move {
+	case request.AddLabel:
+		if err := v.optional("the label's colour", v.GitHub.EnsureLabel(ctx, name, labelColour, labelDescription)); err != nil {
+			return err
+		}
+		err = v.GitHub.AddLabel(ctx, number, name)
+	case request.RemoveLabel:
+		err = v.GitHub.RemoveLabel(ctx, number, name)
+	default:
+		return nil
+	}
+	if err == nil {
+		notes.Labelled = move == request.AddLabel
+		notes.LabelWrites++
+	}
+	return err
+}
+
+// noteTheirLabel hands the label over to the person who has just added it.
+func (v *visit) noteTheirLabel(ctx context.Context) error {
+	self, err := v.GitHub.Self(ctx)
+	if err != nil || v.event.Sender.Is(self.Login) || v.settings.DryRun {
+		return err
+	}
+	v.explain(string(request.LabelTheirs))
+	v.thread.Notes.LabelTheirs = true
+	return v.saveNotes(ctx)
+}

@@ -1,0 +1,87 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+// Announce shows the end of a run that no server follows. Like every status
+// from a workflow, it starts a comment only where a person is needed.
+func (b *Bot) Announce(ctx context.Context, r request.Request) error {
+	v, err := b.begin(ctx, event.Event{Repo: r.Ref.Repo, Issue: event.Issue{Number: r.Ref.Number}})
+	if err != nil || v.dryRun("announce") {
+		return err
+	}
+	v.remember(r)
+	v.thread.Notes.Size = r.Size
+	return v.publish(ctx, false)
+}
+
+// publish writes the status comment from what is stored, and notifies people of
+// what needs them. It finds its earlier comments in the thread, so it is safe to
+// repeat after any failure.
+func (v *visit) publish(ctx context.Context, asked bool) error {
+	status := report.Status{
+		Size: v.thread.Notes.Size, Proposal: v.thread.Notes.Proposal, Phrase: v.settings.Trigger.Phrase,
+		Requests: slices.DeleteFunc(slices.Clone(v.thread.Requests), func(r request.Request) bool {
+			return r.State == request.Ceded || r.State == request.Released
+		}),
+	}
+	if len(status.Requests) == 0 && !asked {
+		return nil
+	}
+	self, err := v.GitHub.Self(ctx)
+	if err != nil {
+		return err
+	}
+	comments, err := v.GitHub.Comments(ctx, v.event.Issue.Number)
+	if err != nil {
+		return fmt.Errorf("reading the comments of %s: %w", v.event.Ref(), err)
+	}
+	find := func(marker string, by func(event.User) bool) int {
+		return slices.IndexFunc(comments, func(c event.Comment) bool { return by(c.Author) && strings.Contains(c.Body, marker) })
+	}
+	us := func(u event.User) bool { return u.Is(self.Login) }
+	usOrAJob := func(u event.User) bool { return us(u) || u.IsBot() }
+	existing := slices.IndexFunc(comments, func(c event.Comment) bool { return us(c.Author) && strings.HasPrefix(c.Body, report.StatusMarker) })
+
+	needed := asked || v.Host != SizingJob || status.Size.Oversize
+	for _, r := range status.Requests {
+		needed = needed || r.State == request.Split || r.Reason != request.Reason{} || r.NeedsPerson()
+		if r.Announced || !r.NeedsPerson() {
+			continue
+		}
+		// A new status comment notifies people by itself, as does the run's own answer.
+		if existing >= 0 && find(report.NoticeMarker(r), us) < 0 && find(report.AnswerMarker(r.ID), usOrAJob) < 0 {
+			if _, err := v.GitHub.CreateComment(ctx, r.Ref.Number, report.Notice(r, status.Phrase)); err != nil {
+				return fmt.Errorf("commenting on %s: %w", r.Ref, err)
+			}
+		}
+		r.Announced = true
+		if err := v.save(ctx, r); err != nil {
+			return err
+		}
+	}
+
+	body := status.Markdown()
+	if existing >= 0 {
+		if strings.TrimSpace(comments[existing].Body) == strings.TrimSpace(body) {
+			return nil
+		}
+		if err = v.GitHub.EditComment(ctx, comments[existing].ID, body); !errors.Is(err, github.ErrNotFound) {
+			return err
+		}
+	}
+	if needed {
+		_, err = v.GitHub.CreateComment(ctx, v.event.Issue.Number, body)
+	}
+	return err
+}

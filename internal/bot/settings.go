@@ -1,0 +1,79 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// settings is a repository's config: present, missing or unusable.
+type settings struct {
+	config.Config
+	missing bool
+	broken  error // if set, Config serves only to tell who is asking
+}
+
+// LoadConfig reads the config on a repository's default branch, else the one in
+// its owner's .github repository, else gives the defaults.
+func LoadConfig(ctx context.Context, files Files, owner string) (config.Config, error) {
+	s, err := loadSettings(ctx, files, owner)
+	return s.Config, cmp.Or(err, s.broken)
+}
+
+// loadSettings fails only where trying again may help.
+func loadSettings(ctx context.Context, files Files, owner string) (settings, error) {
+	s := settings{Config: config.Default()}
+	name := config.Path
+	data, err := files.File(ctx, config.Path, "", config.MaxBytes)
+	if errors.Is(err, github.ErrNotFound) {
+		name = owner + "/.github/" + config.Path
+		data, err = files.OwnerFile(ctx, config.Path, config.MaxBytes)
+		// Many tokens reach one repository only, which is no fault of its config.
+		s.missing = errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrForbidden)
+	}
+	switch {
+	case s.missing:
+	case errors.Is(err, github.ErrTooLarge):
+		s.broken = config.Problems{{File: name, Line: 1, Message: text.TooLargeError{Limit: config.MaxBytes}.Error()}}
+	case lasting(err):
+		s.broken = fmt.Errorf("reading %s: %w", name, err)
+	case err != nil:
+		return s, fmt.Errorf("reading %s: %w", name, err)
+	default:
+		s.Config, s.broken = config.Parse(name, data)
+		s.Trigger.Phrase = cmp.Or(s.Trigger.Phrase, config.Default().Trigger.Phrase)
+	}
+	return s, nil
+}
+
+// fault tells a requester what is wrong with the config, if anything.
+func (s settings) fault() request.Reason {
+	if problems, ok := errors.AsType[config.Problems](s.broken); ok {
+		return request.Reason{
+			Cause:  "The config has a mistake: " + text.Truncate(problems.Error(), 1000),
+			Remedy: "Fix it on the default branch (`scopefit doctor` checks it), then comment `/scopefit run`.",
+		}
+	}
+	if s.broken != nil {
+		return refusal("The config could not be read", s.broken, "Contents: read")
+	}
+	return request.Reason{}
+}
+
+// refusal words a lasting error from GitHub, for a call that needs a permission.
+func refusal(what string, err error, permission string) request.Reason {
+	reason := request.Reason{Cause: what + ".", Remedy: "Put that right, then comment `/scopefit run`."}
+	if failure, ok := errors.AsType[*github.Error](err); ok {
+		reason.Cause = fmt.Sprintf("%s. GitHub answered %d: %s", what, failure.Status, text.Truncate(failure.Message, 300))
+	}
+	if errors.Is(err, github.ErrForbidden) {
+		reason.Remedy = fmt.Sprintf("Give scopefit's App or token the permission `%s`, then comment `/scopefit run`.", permission)
+	}
+	return reason
+}

@@ -1,0 +1,169 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+const (
+	// maxSends bounds the dispatches of one request whose replies are all unclear.
+	maxSends = 10
+	// lookEvery is the pause between looks for a run that is not listed yet.
+	lookEvery = 5 * time.Second
+	// waitEvery is the pause between looks at the run that a request waits for.
+	// That run's own event usually ends the wait sooner.
+	waitEvery = time.Minute
+)
+
+// start dispatches a waiting request. While an earlier one is live, it leaves
+// the waiting to the workflow only if that has a queue: without one, GitHub
+// would run both at once or drop a waiting run.
+func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool) error {
+	if v.Host == SizingJob {
+		return v.started(ctx, r.With(request.Started, r.Reason))
+	}
+	target, err := v.findTarget(ctx)
+	if err != nil {
+		return err
+	}
+	switch fault := cmp.Or(v.settings.fault(), target.fault); {
+	case fault != request.Reason{}:
+		return v.save(ctx, r.With(request.Failed, fault))
+	case v.now().Sub(r.AdmittedAt) > v.settings.Limits.MaxRequestAge:
+		return v.save(ctx, r.With(request.Failed, request.Reason{
+			Cause: "It waited so long for its turn that it may no longer be wanted.", Remedy: "Comment `/scopefit run` if it is.",
+		}))
+	case behindAnother && v.Host == Server && !target.Queues():
+		v.comeBackIn(waitEvery)
+		return nil
+	}
+	inputs, err := v.inputs(ctx, r, target)
+	if err != nil {
+		return err
+	}
+
+	sending := r.With(request.Sending, r.Reason)
+	sending.Dispatch = request.Dispatch{
+		Workflow: v.settings.Workflow, Named: target.NamesRequest(),
+		Sends: r.Dispatch.Sends + 1, FirstSent: cmp.Or(r.Dispatch.FirstSent, v.now()),
+	}
+	if dropped := request.Dropped(r, target.Workflow); !strings.Contains(r.Reason.Cause, dropped) {
+		sending.Reason.Cause = strings.TrimSpace(r.Reason.Cause + " " + dropped)
+	}
+	if err := v.save(ctx, sending); err != nil {
+		return err
+	}
+	sending.Run, err = v.GitHub.Dispatch(ctx, v.settings.Workflow, inputs)
+	// The reply is worth keeping even if the process has been told to stop.
+	return v.recordReply(context.WithoutCancel(ctx), r, sending, err)
+}
+
+func (v *visit) recordReply(ctx context.Context, waiting, r request.Request, reply error) error {
+	_, passing := github.Passing(reply)
+	switch {
+	case reply == nil && r.Run.ID != 0:
+		return v.started(ctx, r.With(request.Started, r.Reason))
+	case reply == nil && r.Dispatch.Named:
+		r.Dispatch.LookUntil = v.now().Add(max(v.DispatchWait, DefaultDispatchWait))
+		if v.Host == Server { // a job would be billed for waiting on a link
+			v.lookAgain(r)
+		}
+		return v.started(ctx, r.With(request.Started, r.Reason))
+	case reply == nil:
+		return v.started(ctx, r.With(request.Untracked, r.Reason))
+	case github.Unclear(reply):
+		v.Log.Warn("The reply to a dispatch was unclear", "request", r.ID, "error", reply)
+		return v.doubt(ctx, r)
+	case passing:
+		return errors.Join(reply, v.save(ctx, waiting)) // nothing was started
+	case lasting(reply):
+		return v.save(ctx, r.With(request.Failed, dispatchRefusal(r, reply)))
+	}
+	return reply
+}
+
+func dispatchRefusal(r request.Request, reply error) request.Reason {
+	reason := refusal(fmt.Sprintf("`%s` could not be dispatched", r.Dispatch.Workflow), reply, "Actions: write")
+	if errors.Is(reply, github.ErrInvalid) || errors.Is(reply, github.ErrNotFound) {
+		reason.Remedy = "Check on the Actions tab that the workflow is valid and enabled (`scopefit doctor` checks its inputs), then comment `/scopefit run`."
+	}
+	return reason
+}
+
+func (v *visit) started(ctx context.Context, r request.Request) error {
+	if err := v.save(ctx, r); err != nil {
+		return err
+	}
+	v.outcome.Started = append(v.outcome.Started, r)
+	return nil
+}
+
+// doubt begins the search for a run whose dispatch may or may not have worked.
+func (v *visit) doubt(ctx context.Context, r request.Request) error {
+	if !r.Dispatch.Named {
+		return v.giveUp(ctx, r, fmt.Sprintf("It was not sent again, because the run names of `%s` lack `request_id`.", r.Dispatch.Workflow))
+	}
+	r.Dispatch.LookUntil = v.now().Add(cmp.Or(v.DispatchWait, DefaultDispatchWait))
+	v.lookAgain(r)
+	return v.save(ctx, r)
+}
+
+func (v *visit) giveUp(ctx context.Context, r request.Request, why string) error {
+	return v.save(ctx, r.With(request.Unsure, request.Reason{
+		Cause:  "GitHub did not confirm the dispatch, so the run may not have started. " + why,
+		Remedy: "Look on the Actions tab, and comment `/scopefit run` if it is not there.",
+	}))
+}
+
+// resolve looks for the run of a request whose dispatch was in doubt. Only a
+// look that began after the wait, and found nothing, allows another dispatch.
+func (v *visit) resolve(ctx context.Context, r request.Request) error {
+	if r.Dispatch.LookUntil.IsZero() { // the process ended before any reply
+		return v.doubt(ctx, r)
+	}
+	waited := v.now().After(r.Dispatch.LookUntil)
+	run, err := v.findRun(ctx, r)
+	switch {
+	case lasting(err):
+		return v.giveUp(ctx, r, "The list of runs could not be read.")
+	case err != nil:
+		return err
+	case run.ID != 0:
+		r.Run = run
+		return v.started(ctx, r.With(request.Started, r.Reason))
+	case !waited:
+		v.lookAgain(r)
+		return nil
+	case r.Dispatch.Sends >= maxSends:
+		return v.giveUp(ctx, r, fmt.Sprintf("It was sent %d times.", maxSends))
+	}
+	return v.save(ctx, r.With(request.Waiting, r.Reason))
+}
+
+func (v *visit) lookAgain(r request.Request) {
+	const soon = 100 * time.Millisecond
+	v.comeBackIn(max(soon, min(lookEvery, r.Dispatch.LookUntil.Sub(v.now()))))
+}
+
+// clockSlack allows for our clock being ahead of GitHub's.
+const clockSlack = 15 * time.Minute
+
+// findRun returns the first run that has the request's ID in its name; a later
+// one exits at once. It is zero if none is listed.
+func (v *visit) findRun(ctx context.Context, r request.Request) (first event.Run, err error) {
+	runs, err := v.GitHub.Runs(ctx, r.Dispatch.Workflow, r.Dispatch.FirstSent.Add(-clockSlack))
+	for _, run := range runs {
+		if id, _ := request.FindID(run.Title); id == r.ID && (first.ID == 0 || run.ID < first.ID) {
+			first = run
+		}
+	}
+	return first, err
+}

@@ -1,0 +1,128 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workflow"
+)
+
+// A target is the workflow that requests are dispatched to.
+type target struct {
+	workflow.Workflow
+	missing bool
+	fault   request.Reason // why it cannot be dispatched, if so
+}
+
+// findTarget reads the target once a visit.
+func (v *visit) findTarget(ctx context.Context) (target, error) {
+	if v.target != nil {
+		return *v.target, nil
+	}
+	if v.Host == SizingJob {
+		return target{}, nil
+	}
+	var t target
+	path := v.settings.WorkflowPath()
+	source, err := v.GitHub.File(ctx, path, "", workflow.MaxBytes)
+	switch {
+	case errors.Is(err, github.ErrNotFound):
+		t.missing, t.fault = true, request.Reason{
+			Cause:  fmt.Sprintf("The workflow `%s` is not on the default branch.", path),
+			Remedy: "Add it with `scopefit init --dispatch`, or name your own under `workflow` in the config; then comment `/scopefit run`.",
+		}
+	case lasting(err):
+		t.fault = refusal(fmt.Sprintf("The workflow `%s` could not be read", path), err, "Contents: read")
+	case err != nil:
+		return t, fmt.Errorf("reading %s: %w", path, err)
+	default:
+		if t.Workflow, err = workflow.Parse(path, source); err != nil {
+			t.fault = request.Reason{
+				Cause:  "The workflow cannot be read: " + text.Truncate(err.Error(), 300),
+				Remedy: "Fix it on the default branch, then comment `/scopefit run`.",
+			}
+		} else {
+			t.fault = request.Unfit(t.Workflow)
+		}
+	}
+	v.target = &t
+	return t, nil
+}
+
+// yieldToRival gives way to another workflow that answers the same ask, since
+// both would be paid for. It says so the first time only.
+func (v *visit) yieldToRival(ctx context.Context, r request.Request, ask request.Ask) (request.Request, error) {
+	if v.Host == SizingJob || v.settings.broken != nil {
+		return r, nil
+	}
+	rival, err := v.findRival(ctx, ask)
+	if err != nil || rival == "" {
+		return r, v.optional("a look at the other workflows", err)
+	}
+	repo, err := v.Memory.Thread(ctx, v.repoRef())
+	if err != nil {
+		return r, err
+	}
+	// Naming the request lets it, and only it, say so again after a failure.
+	said := rival + " " + r.ID
+	if strings.HasPrefix(repo.Notes.Rival, rival+" ") && repo.Notes.Rival != said {
+		return r.With(request.Ceded, request.Reason{Cause: fmt.Sprintf("`%s` answers it.", rival)}), nil
+	}
+	if repo.Notes.Rival = said; !v.settings.DryRun {
+		err = v.Memory.SaveNotes(ctx, v.repoRef(), repo.Notes)
+	}
+	return r.With(request.Refused, request.Reason{
+		Cause:  fmt.Sprintf("`%s` already answers this with claude-code-action, and a second run would be paid for twice.", rival),
+		Remedy: "Remove that workflow's triggers to let scopefit size and start the runs. Until then it leaves such requests alone.",
+	}), err
+}
+
+// Bounds on the reads that the search for a rival makes.
+const (
+	maxWorkflows  = 200
+	parallelReads = 8
+)
+
+func (v *visit) findRival(ctx context.Context, ask request.Ask) (string, error) {
+	paths, err := v.GitHub.Folder(ctx, workflow.Dir)
+	if errors.Is(err, github.ErrNotFound) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !workflow.IsFile(path) })
+	paths = paths[:min(len(paths), maxWorkflows)]
+
+	answers := make([]bool, len(paths))
+	var reads errgroup.Group
+	reads.SetLimit(parallelReads)
+	for i, path := range paths {
+		if path == v.target.Path {
+			answers[i] = request.AnsweredBy(v.target.Workflow, v.event, ask, v.settings.Trigger)
+			continue
+		}
+		reads.Go(func() error {
+			source, err := v.GitHub.File(ctx, path, "", workflow.MaxBytes)
+			if other, invalid := workflow.Parse(path, source); invalid == nil { // GitHub runs no invalid file either
+				answers[i] = request.AnsweredBy(other, v.event, ask, v.settings.Trigger)
+			}
+			return v.optional("a look at one workflow", err)
+		})
+	}
+	if err := reads.Wait(); err != nil {
+		return "", err
+	}
+	if i := slices.Index(answers, true); i >= 0 {
+		return paths[i], nil
+	}
+	return "", nil
+}

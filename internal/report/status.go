@@ -1,0 +1,232 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// StatusMarker starts the status comment.
+const StatusMarker = "<!-- scopefit:status -->"
+
+// NoticeMarker starts the one comment that calls a person to a request in its
+// present state.
+func NoticeMarker(r request.Request) string {
+	return fmt.Sprintf("<!-- scopefit:notice %s %s %d -->", r.ID, r.State, r.Run.Attempt)
+}
+
+// These bounds keep the comment far below GitHub's limit, and readable.
+const (
+	maxStatusRows     = 20
+	maxStatusReasons  = 10
+	maxStatusFindings = 5
+)
+
+// A Status is the one comment that says how big an issue is and what became of
+// each request on it.
+type Status struct {
+	Size     request.Size
+	Proposal string // Markdown
+	Requests []request.Request
+	Phrase   string // the trigger, which the comment must not hold
+}
+
+// Markdown renders the comment.
+func (s Status) Markdown() string {
+	parts := []string{s.headline(), s.reasons(), s.table()}
+	if n := len(s.Requests); n > 0 {
+		parts = append(parts, conclusion(s.Requests[n-1]))
+	}
+	parts = append(parts, s.Proposal,
+		"<sub>With write access, comment `/scopefit run turns=N` to set the cap yourself, `/scopefit split` for sub-issues, or `/scopefit stop` to cancel.</sub>")
+	return StatusMarker + "\n" + markdown.Inert(paragraphs(parts...), s.Phrase)
+}
+
+func (s Status) headline() string {
+	if s.Size.Mode == "" {
+		return "**scopefit**"
+	}
+	verdict := "Fits one run"
+	if s.Size.Oversize {
+		verdict = "⚠️ Oversized"
+	}
+	return fmt.Sprintf("**%s** · %s · up to **%s**", verdict, s.Size.Mode, text.Count(s.Size.MaxTurns, "turn"))
+}
+
+func (s Status) reasons() string {
+	return bullets(s.Size.Reasons, maxStatusReasons)
+}
+
+func (s Status) table() string {
+	if len(s.Requests) == 0 {
+		return ""
+	}
+	shown := s.Requests[max(0, len(s.Requests)-maxStatusRows):]
+	rows := []string{"| Asked by | Mode | Turns | Cost | Run |", "|---|---|--:|--:|---|"}
+	for i, r := range shown {
+		state := link(stateWords(r), r.Run.URL)
+		if i < len(shown)-1 && r.Reason.Cause != "" { // the last one's reason follows in full
+			state += ": " + sentence(text.Truncate(r.Reason.Cause, 200))
+		}
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s | %s |",
+			link(markdown.Escape(r.Requester), r.URL), r.Size.Mode, turnsCell(r), costCell(r), state))
+	}
+	if hidden := len(s.Requests) - len(shown); hidden > 0 {
+		rows = append(rows, "", fmt.Sprintf("Not shown: %s.", text.Count(hidden, "earlier request")))
+	}
+	return strings.Join(rows, "\n")
+}
+
+func turnsCell(r request.Request) string {
+	switch {
+	case r.Result != nil:
+		return fmt.Sprintf("%d of %d", r.Result.Turns, max(r.Result.MaxTurns, r.Size.MaxTurns))
+	case r.Size.MaxTurns == 0, !r.State.Counted() && r.State != request.Held:
+		return "–"
+	}
+	return fmt.Sprintf("up to %d", r.Size.MaxTurns)
+}
+
+func costCell(r request.Request) string {
+	switch {
+	case r.Result != nil && r.Result.CostUSD != nil:
+		return fmt.Sprintf("$%.2f", *r.Result.CostUSD)
+	case r.Result != nil:
+		return "unknown"
+	case r.BudgetUSD > 0 && r.State.Live():
+		return fmt.Sprintf("up to $%.2f", r.BudgetUSD)
+	}
+	return "–"
+}
+
+func stateWords(r request.Request) string {
+	if r.StoppedBy != "" && !r.Succeeded() {
+		return "stopped by " + markdown.Escape(r.StoppedBy)
+	}
+	switch r.State {
+	case request.Waiting:
+		return "waiting its turn"
+	case request.Sending:
+		return "starting"
+	case request.Untracked:
+		return "started"
+	case request.Unsure:
+		return "may not have started"
+	case request.Failed, request.Refused:
+		return "not started"
+	case request.Split:
+		return "split into sub-issues"
+	case request.Finished:
+		return endWords(r)
+	}
+	return string(r.State)
+}
+
+func endWords(r request.Request) string {
+	var outcome agent.Outcome
+	if r.Result != nil {
+		outcome = r.Result.Outcome
+	}
+	switch {
+	case r.Succeeded():
+		return "done"
+	case outcome == agent.MaxTurns:
+		return "reached its cap"
+	case outcome == agent.MaxBudget:
+		return "spent its budget"
+	case outcome == agent.APIError:
+		return "failed on an API error"
+	case r.Run.Conclusion == "cancelled":
+		return "cancelled"
+	case r.Run.Conclusion == "timed_out":
+		return "timed out"
+	}
+	return "failed"
+}
+
+// conclusion says in full where the latest request stands.
+func conclusion(r request.Request) string {
+	if r.State == request.Finished {
+		return runEnd(r)
+	}
+	reason := strings.TrimSpace(sentence(r.Reason.Cause) + " " + sentence(r.Reason.Remedy))
+	if !r.NeedsPerson() {
+		return reason
+	}
+	words := stateWords(r)
+	return fmt.Sprintf("**%s%s.** %s", strings.ToUpper(words[:1]), words[1:], reason)
+}
+
+func runEnd(r request.Request) string {
+	summary := "**" + link("The run", r.Run.URL) + ": " + stateWords(r) + ".**"
+	var findings string
+	if result := r.Result; result != nil {
+		summary += fmt.Sprintf(" It used %s turns; cost %s.", turnsCell(r), costCell(r))
+		if result.Branch != "" {
+			summary += " The work is on " + markdown.Code(result.Branch) + "."
+		}
+		findings = bullets(result.Findings, maxStatusFindings)
+	}
+	switch {
+	case !r.NeedsPerson() && r.Result == nil:
+		return "" // the row has said it all
+	case !r.NeedsPerson():
+	case r.Result != nil && r.Result.Outcome == agent.MaxTurns:
+		summary += " Comment `/scopefit run` to carry on, with `turns=N` for a higher cap."
+	default:
+		summary += " See its log, then comment `/scopefit run` to try again."
+	}
+	return paragraphs(summary, findings)
+}
+
+// Notice is the new comment for a request that needs a person: an edit of the
+// status comment would notify nobody.
+func Notice(r request.Request, phrase string) string {
+	return NoticeMarker(r) + "\n" + markdown.Inert(conclusion(r), phrase)
+}
+
+// sentence renders part of a [request.Reason]. The commands that it offers stay
+// fit to copy; in code they start nothing.
+func sentence(s string) string {
+	parts := strings.Split(s, "`")
+	for i, part := range parts {
+		switch inCode := i%2 == 1 && i < len(parts)-1; {
+		case inCode && strings.HasPrefix(part, "/scopefit ") && !strings.ContainsAny(part[1:], "/@|<\n"):
+			parts[i] = "`" + part + "`"
+		case inCode:
+			parts[i] = markdown.Code(part)
+		default:
+			// Escape trims, and the blanks beside the code must stay.
+			parts[i] = strings.Trim(markdown.Escape("'"+part+"'"), "'")
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+func bullets(items []string, limit int) string {
+	var lines []string
+	for _, item := range items[:min(len(items), limit)] {
+		lines = append(lines, "- "+markdown.Escape(text.Truncate(item, 300)))
+	}
+	if more := len(items) - limit; more > 0 {
+		lines = append(lines, fmt.Sprintf("- and %d more", more))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// link makes a link only of an address that cannot break out of one.
+func link(label, url string) string {
+	if !strings.HasPrefix(url, "http") || strings.ContainsAny(url, " \n<>()|\"") {
+		return label
+	}
+	return "[" + label + "](" + url + ")"
+}
+
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+}
