@@ -86,7 +86,7 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 	}
 	issue := *r.Issue
 	if ask.Verb == request.Divide || r.Size.Oversize {
-		facts.Slices = len(v.slices(issue))
+		r.Size.Proposal, facts.Slices = v.propose(issue, true)
 		if facts.AsPlan, err = v.size(issue, r.Ask, agent.Plan); err != nil {
 			return r, err
 		}

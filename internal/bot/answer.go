@@ -10,9 +10,9 @@ import (
 // answer does what the event's sender asked for, if they may ask. This is the
 // only check of access that a dispatched run gets.
 func (v *visit) answer(ctx context.Context) error {
-	ask, asked := request.Find(v.event, v.settings.Trigger)
+	ask, asked, err := v.findAsk(ctx)
 	if !asked {
-		return nil
+		return err
 	}
 	v.outcome.Trigger = ask.Trigger
 	if v.thread.Has(ask.Key) {
@@ -76,11 +76,16 @@ func (v *visit) reportSize(ctx context.Context, ask request.Ask) error {
 	if err != nil {
 		return err
 	}
-	v.showSize(size, v.proposal(v.event.Issue, size))
+	size.Proposal, _ = v.propose(v.event.Issue, size.Oversize)
+	v.outcome.Size = size
 	if v.dryRun("size") {
 		return nil
 	}
 	v.explain("asked for the size only")
+	if ask.At.Before(v.thread.Notes.MeasuredAt) {
+		return nil
+	}
+	v.thread.Notes.Measured, v.thread.Notes.MeasuredAt = size, ask.At
 	if err := v.saveNotes(ctx); err != nil {
 		return err
 	}

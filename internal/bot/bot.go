@@ -68,6 +68,7 @@ type Outcome struct {
 	Request  *request.Request  // the one that this call admitted, as it now stands
 	Started  []request.Request // by this call; for a SizingJob, the one that its agent should run
 	Finished []request.Request // whose end this call recorded
+	Task string // for a SizingJob, the prompt that a dispatch would have carried
 	RetryIn  time.Duration     // if not zero, handle the same event again after this long
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/request"
 )
 
@@ -50,6 +51,7 @@ type Threads interface {
 	Comments(ctx context.Context, number int) ([]event.Comment, error)
 	LabelChanges(ctx context.Context, number int) ([]event.LabelChange, error)
 	Pull(ctx context.Context, number int) (event.Pull, error)
+	PullFiles(ctx context.Context, number int) ([]github.ChangedFile, error)
 	Reviews(ctx context.Context, number int) ([]event.Comment, error)
 	InlineComments(ctx context.Context, number int) ([]event.Comment, error)
 }

@@ -21,7 +21,6 @@ func (b *Bot) Announce(ctx context.Context, r request.Request) error {
 		return err
 	}
 	v.remember(r)
-	v.thread.Notes.Size = r.Size
 	return v.publish(ctx, false)
 }
 
@@ -30,7 +29,7 @@ func (b *Bot) Announce(ctx context.Context, r request.Request) error {
 // repeat after any failure.
 func (v *visit) publish(ctx context.Context, asked bool) error {
 	status := report.Status{
-		Size: v.thread.Notes.Size, Proposal: v.thread.Notes.Proposal, Phrase: v.settings.Trigger.Phrase,
+		Size: v.thread.LatestSize(), Phrase: v.settings.Trigger.Phrase,
 		Requests: slices.DeleteFunc(slices.Clone(v.thread.Requests), func(r request.Request) bool {
 			return r.State == request.Ceded || r.State == request.Released
 		}),

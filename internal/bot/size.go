@@ -66,9 +66,3 @@ func summarise(result sizing.Result, issue event.Issue, cfg config.Config) reque
 	return size
 }
 
-// showSize makes size the one that the status comment shows.
-func (v *visit) showSize(size request.Size, proposal string) {
-	v.thread.Notes.Size, v.thread.Notes.Proposal = size, proposal
-	v.outcome.Size = size
-}
-

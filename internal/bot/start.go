@@ -28,7 +28,7 @@ const (
 // would run both at once or drop a waiting run.
 func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool) error {
 	if v.Host == SizingJob {
-		return v.started(ctx, r.With(request.Started, r.Reason))
+		return v.handOver(ctx, r)
 	}
 	target, err := v.findTarget(ctx)
 	if err != nil {
@@ -47,7 +47,7 @@ func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool
 	}
 	inputs, err := v.inputs(ctx, r, target)
 	if err != nil {
-		return err
+		return v.failToPack(ctx, r, err)
 	}
 
 	sending := r.With(request.Sending, r.Reason)
@@ -64,6 +64,14 @@ func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool
 	sending.Run, err = v.GitHub.Dispatch(ctx, v.settings.Workflow, inputs)
 	// The reply is worth keeping even if the process has been told to stop.
 	return v.recordReply(context.WithoutCancel(ctx), r, sending, err)
+}
+
+// handOver leaves the run to the next job of the workflow.
+func (v *visit) handOver(ctx context.Context, r request.Request) (err error) {
+	if v.outcome.Task, err = v.task(ctx, r, github.MaxInputChars); err != nil {
+		return v.failToPack(ctx, r, err)
+	}
+	return v.started(ctx, r.With(request.Started, r.Reason))
 }
 
 func (v *visit) recordReply(ctx context.Context, waiting, r request.Request, reply error) error {

@@ -14,6 +14,35 @@ import (
 	"github.com/scopefit/scopefit/internal/request"
 )
 
+// findAsk returns what the event asks for. A workflow starts once for a whole
+// review, so there the ask may be in one of the review's inline comments.
+func (v *visit) findAsk(ctx context.Context) (_ request.Ask, asked bool, err error) {
+	ask, asked := request.Find(v.event, v.settings.Trigger)
+	if asked || v.Host == Server || v.event.Name != event.ReviewSubmitted {
+		return ask, asked, nil
+	}
+	inline, err := v.GitHub.InlineComments(ctx, v.event.Issue.Number)
+	for _, comment := range inline {
+		if !v.belongs(comment, v.event.Comment.ID, v.event.Comment.CreatedAt) {
+			continue
+		}
+		e := v.event
+		e.Name, e.Action, e.Comment = event.ReviewCommented, "created", &comment
+		if ask, asked := request.Find(e, v.settings.Trigger); asked {
+			v.event = e
+			return ask, true, nil
+		}
+	}
+	return ask, false, err
+}
+
+// belongs reports whether the sender wrote an inline comment for the review,
+// and has not changed it since.
+func (v *visit) belongs(inline event.Comment, reviewID int64, submitted time.Time) bool {
+	const slack = 2 * time.Second // GitHub touches the comments as it submits their review
+	return inline.ReviewID == reviewID && inline.Author.Is(v.event.Sender.Login) && !inline.UpdatedAt.After(submitted.Add(slack))
+}
+
 // complete adds the words of an ask that its event does not carry.
 func (v *visit) complete(ctx context.Context, ask request.Ask) (_ request.Ask, err error) {
 	switch comment := v.event.Comment; {
@@ -49,8 +78,7 @@ func (v *visit) wholeReview(ctx context.Context, ask request.Ask, own event.Comm
 		return ask, err
 	}
 	inline = slices.DeleteFunc(inline, func(c event.Comment) bool {
-		return c.ID == own.ID && own.Kind == event.InlineComment || c.ReviewID != reviewID ||
-			!c.Author.Is(v.event.Sender.Login) || c.UpdatedAt.After(latest(ask.At.At, own.UpdatedAt).Add(submitSlack))
+		return c.ID == own.ID && own.Kind == event.InlineComment || !v.belongs(c, reviewID, latest(ask.At.At, own.UpdatedAt))
 	})
 	if own.Kind == event.InlineComment {
 		own.Body = ask.Text // as it stood at the event
@@ -64,9 +92,6 @@ func (v *visit) wholeReview(ctx context.Context, ask request.Ask, own event.Comm
 	ask.Text = strings.TrimSpace(strings.Join(parts, "\n\n"))
 	return ask, nil
 }
-
-// submitSlack allows for GitHub touching inline comments as it submits their review.
-const submitSlack = 2 * time.Second
 
 func latest(a, b time.Time) time.Time {
 	if b.After(a) {

@@ -31,7 +31,6 @@ const (
 // each request on it.
 type Status struct {
 	Size     request.Size
-	Proposal string // Markdown
 	Requests []request.Request
 	Phrase   string // the trigger, which the comment must not hold
 }
@@ -42,7 +41,7 @@ func (s Status) Markdown() string {
 	if n := len(s.Requests); n > 0 {
 		parts = append(parts, conclusion(s.Requests[n-1]))
 	}
-	parts = append(parts, s.Proposal,
+	parts = append(parts, s.Size.Proposal,
 		"<sub>With write access, comment `/scopefit run turns=N` to set the cap yourself, `/scopefit split` for sub-issues, or `/scopefit stop` to cancel.</sub>")
 	return StatusMarker + "\n" + markdown.Inert(paragraphs(parts...), s.Phrase)
 }

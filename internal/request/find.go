@@ -93,6 +93,13 @@ func commentKey(c event.Comment) string {
 	return fmt.Sprintf("%s-%d", c.Kind, c.ID)
 }
 
+// Excludes reports whether a comment is no context for the run, because it is
+// part of the ask itself or came after it.
+func (r Request) Excludes(c event.Comment) bool {
+	return commentKey(c) == r.Key || commentKey(c) == r.Resumes ||
+		c.Kind == event.IssueComment && r.Asked.Comment != 0 && r.Asked.Before(Moment{c.CreatedAt, c.ID})
+}
+
 // IsOurs reports whether scopefit wrote the text. With a personal token its
 // writes come back under a person's name, so the sender alone cannot tell.
 // A quoted marker does not count, and a forged one only silences the forger.

@@ -120,6 +120,7 @@ type Size struct {
 	Oversize   bool       `json:"oversize,omitempty"`
 	Complexity int        `json:"complexity,omitempty"`
 	Reasons    []string   `json:"reasons,omitempty"`
+	Proposal   string     `json:"proposal,omitempty"` // how to cut an oversized issue, as Markdown
 }
 
 // A Dispatch records the attempts to start a request's run.

@@ -19,8 +19,8 @@ type Notes struct {
 	LabelWrites int       `json:"label_writes,omitempty"` // how many changes we made
 	LabelTheirs bool      `json:"label_theirs,omitempty"` // a person has changed it, so we no longer do
 
-	Size     Size   `json:"size,omitzero"`      // what the status comment shows
-	Proposal string `json:"proposal,omitempty"` // and its slices, as Markdown
+	Measured   Size   `json:"measured,omitzero"` // by the latest /scopefit size
+	MeasuredAt Moment `json:"measured_at,omitzero"`
 
 	Stop      Moment `json:"stop,omitzero"` // of the latest /scopefit stop
 	StoppedBy string `json:"stopped_by,omitempty"`
@@ -31,6 +31,16 @@ type Notes struct {
 // Has reports whether a request has taken the key.
 func (t Thread) Has(key string) bool {
 	return slices.ContainsFunc(t.Requests, func(r Request) bool { return r.Key == key })
+}
+
+// LatestSize is that of the last request, or of a later /scopefit size.
+func (t Thread) LatestSize() Size {
+	for _, r := range slices.Backward(t.Requests) {
+		if r.Size.Mode != "" && !r.Asked.Before(t.Notes.MeasuredAt) {
+			return r.Size
+		}
+	}
+	return t.Notes.Measured
 }
 
 // Live reports whether a run is under way or about to be.

@@ -1,0 +1,113 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/pack"
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/survey"
+)
+
+// inputs returns the dispatch inputs, with a task that fills what room the
+// others leave.
+func (v *visit) inputs(ctx context.Context, r request.Request, target target) (_ map[string]string, err error) {
+	inputs := request.Inputs(r, target.Workflow)
+	task, declared := target.Input(request.TaskInput)
+	if !declared {
+		return inputs, nil
+	}
+	room := github.MaxInputChars
+	for name, value := range inputs {
+		const punctuation = len(`"":"",`)
+		room -= len(name) + utf8.RuneCountInString(value) + punctuation
+	}
+	inputs[task.Name], err = v.task(ctx, r, room)
+	return inputs, err
+}
+
+// task is the agent's prompt. The ask and the issue are as they stood at the
+// event: fetching them now would let an edit slip in after the check of access.
+func (v *visit) task(ctx context.Context, r request.Request, maxChars int) (string, error) {
+	brief := pack.Brief{
+		Ask: r.Ask, Requester: r.Requester, Issue: *r.Issue, Trigger: r.Asked.At,
+		Mode: r.Size.Mode, MaxTurns: r.Size.MaxTurns, Oversize: r.Size.Oversize, Breakdown: r.Breakdown,
+		Fork: r.Fork, MaxChars: maxChars,
+	}
+	var err error
+	if brief.Comments, err = v.conversation(ctx, r); v.optional("part of the thread", err) != nil {
+		return "", err
+	}
+	if r.Issue.IsPull {
+		if brief.Diff, err = v.diff(ctx, r.Ref.Number); v.optional("the diff", err) != nil {
+			return "", err
+		}
+	} else if v.settings.Pack.Paths > 0 {
+		paths, err := v.paths()
+		if v.optional("the list of files", err) != nil {
+			return "", err
+		}
+		brief.Paths = survey.SourcePaths(paths, v.settings.Survey)
+	}
+	packed, err := pack.ForRequest(ctx, brief, v.settings.Config, v.Summariser)
+	if err != nil {
+		return "", packError{err}
+	}
+	return packed.Prompt, nil
+}
+
+// A packError is a prompt that cannot be made within the configured limit.
+type packError struct{ error }
+
+// failToPack ends the request if err is a packError, and else returns err.
+func (v *visit) failToPack(ctx context.Context, r request.Request, err error) error {
+	if _, unpackable := errors.AsType[packError](err); !unpackable || ctx.Err() != nil {
+		return err
+	}
+	return v.save(ctx, r.With(request.Failed, request.Reason{
+		Cause:  "The agent's prompt could not be made: " + err.Error() + ".",
+		Remedy: "Raise `pack.max_tokens` in the config, then comment `/scopefit run`.",
+	}))
+}
+
+// conversation returns as much of the thread as could be read.
+func (v *visit) conversation(ctx context.Context, r request.Request) (all []event.Comment, err error) {
+	lists := []func(context.Context, int) ([]event.Comment, error){v.GitHub.Comments}
+	if r.Issue.IsPull {
+		lists = append(lists, v.GitHub.Reviews, v.GitHub.InlineComments)
+	}
+	for _, list := range lists {
+		comments, err := list(ctx, r.Ref.Number)
+		if err != nil {
+			return all, err
+		}
+		for _, comment := range comments {
+			if !r.Excludes(comment) {
+				all = append(all, comment)
+			}
+		}
+	}
+	return all, nil
+}
+
+// maxDiffBytes is many times what a prompt can hold, so packing has a choice.
+const maxDiffBytes = 1 << 20
+
+func (v *visit) diff(ctx context.Context, number int) (string, error) {
+	files, err := v.GitHub.PullFiles(ctx, number)
+	var diff strings.Builder
+	for _, file := range files {
+		if diff.Len()+len(file.Patch) > maxDiffBytes {
+			file.Patch = ""
+		}
+		fmt.Fprintf(&diff, "diff --git a/%s b/%s\n%s\n", cmp.Or(file.PreviousPath, file.Path), file.Path,
+			cmp.Or(file.Patch, "("+file.Status+"; binary, or too large to show)"))
+	}
+	return diff.String(), err
+}
