@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/request"
@@ -82,7 +81,7 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 	}
 	facts := request.Facts{
 		Ask: ask, Thread: v.thread, Config: cfg, Ceiling: sizing.Ceiling(cfg),
-		BadConfig: v.settings.fault(), BadWorkflow: target.fault, SubIssue: subissue.IsChild(r.Issue.Body),
+		BadConfig: v.settings.fault(), BadWorkflow: target.fault,
 	}
 	issue := *r.Issue
 	if ask.Verb == request.Divide || r.Size.Oversize {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/pack"
@@ -68,7 +67,7 @@ type Outcome struct {
 	Request  *request.Request  // the one that this call admitted, as it now stands
 	Started  []request.Request // by this call; for a SizingJob, the one that its agent should run
 	Finished []request.Request // whose end this call recorded
-	Task string // for a SizingJob, the prompt that a dispatch would have carried
+	Task     string            // for a SizingJob, the prompt that a dispatch would have carried
 	RetryIn  time.Duration     // if not zero, handle the same event again after this long
 }
 
@@ -79,7 +78,7 @@ type visit struct {
 	settings settings
 	thread   request.Thread
 	outcome  Outcome
-	target   *target // once read
+	target   *target                        // once read
 	ledger   func() ([]ledger.Entry, error) // read at most once
 	paths    func() ([]string, error)       // likewise
 }
@@ -114,7 +113,7 @@ func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 func (b *Bot) begin(ctx context.Context, e event.Event) (v *visit, err error) {
 	v = &visit{Bot: b, event: e}
 	v.ledger = sync.OnceValues(func() ([]ledger.Entry, error) {
-		return history.Read(ctx, b.GitHub, v.settings.Config, b.now())
+		return nil, nil
 	})
 	v.paths = sync.OnceValues(func() ([]string, error) { return b.GitHub.Paths(ctx) })
 	v.settings, err = loadSettings(ctx, b.GitHub, e.Repo.Owner)

@@ -6,7 +6,6 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/survey"
@@ -35,7 +34,7 @@ func (v *visit) size(issue event.Issue, words string, mode agent.Mode) (request.
 		if err := v.optional("the ledger", err); err != nil {
 			return request.Size{}, err
 		}
-		what.History = ledger.Observations(entries)
+		_ = entries
 	}
 	return v.measure(what, issue)
 }
@@ -65,4 +64,3 @@ func summarise(result sizing.Result, issue event.Issue, cfg config.Config) reque
 	}
 	return size
 }
-

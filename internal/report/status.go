@@ -14,6 +14,9 @@ import (
 // StatusMarker starts the status comment.
 const StatusMarker = "<!-- scopefit:status -->"
 
+// AnswerMarker starts the comment in which a run gives its answer.
+func AnswerMarker(requestID string) string { return "<!-- scopefit:answer " + requestID + " -->" }
+
 // NoticeMarker starts the one comment that calls a person to a request in its
 // present state.
 func NoticeMarker(r request.Request) string {
