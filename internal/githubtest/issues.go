@@ -1,0 +1,236 @@
+package githubtest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/scopefit/scopefit/internal/github"
+)
+
+const (
+	maxTitleChars = 256
+	maxSubIssues  = 100
+)
+
+// An Issue is an issue or a pull request, as it stood when it was asked for.
+type Issue struct {
+	ID                   int64
+	Number               int
+	Author, Title, Body  string
+	Labels, Assignees    []string
+	Reactions            []string
+	Closed               bool
+	Comments             []Comment // the conversation, without reviews
+	Parent               int
+	SubIssues            []int
+	Pull                 *Pull // nil for an issue
+	CreatedAt, UpdatedAt time.Time
+
+	deleted bool
+	thread  []*Comment // of all three kinds
+	events  []object
+}
+
+// CommentsBy lists one account's comments, such as [AppLogin]'s.
+func (i Issue) CommentsBy(login string) []Comment {
+	return slices.DeleteFunc(slices.Clone(i.Comments), func(c Comment) bool { return c.Author != login })
+}
+
+// Issue returns a copy of an issue or pull request.
+func (r *Repo) Issue(number int) Issue {
+	defer r.server.lock()()
+	return r.must(number).snapshot()
+}
+
+// Issues returns copies of all issues and pull requests, in order of number.
+func (r *Repo) Issues() []Issue {
+	defer r.server.lock()()
+	issues := make([]Issue, len(r.issues))
+	for i, issue := range r.issues {
+		issues[i] = issue.snapshot()
+	}
+	return issues
+}
+
+func (i *Issue) snapshot() Issue {
+	copied := *i
+	copied.Labels = slices.Clone(i.Labels) // the other lists only grow
+	for _, comment := range i.conversation() {
+		copied.Comments = append(copied.Comments, *comment)
+	}
+	if i.Pull != nil {
+		copied.Pull = new(*i.Pull)
+	}
+	return copied
+}
+
+func (r *Repo) find(number int) *Issue {
+	if number < 1 || number > len(r.issues) {
+		return nil
+	}
+	return r.issues[number-1]
+}
+
+func (r *Repo) must(number int) *Issue {
+	issue := r.find(number)
+	if issue == nil {
+		panic(fmt.Sprintf("githubtest: %s/%s has no issue %d", r.owner, r.name, number))
+	}
+	return issue
+}
+
+func (r *Repo) open(author, title, body string) *Issue {
+	now := r.server.stamp()
+	issue := &Issue{ID: r.server.nextID(), Number: len(r.issues) + 1, Author: author, Title: title, Body: body, CreatedAt: now, UpdatedAt: now}
+	r.issues = append(r.issues, issue)
+	return issue
+}
+
+// touch finds an issue that is about to change.
+func (r *Repo) touch(number int) *Issue {
+	issue := r.must(number)
+	issue.UpdatedAt = r.server.stamp()
+	return issue
+}
+
+// OpenIssue opens an issue. For the "labeled" hook that GitHub sends with each label, call [Repo.Label] too.
+func (r *Repo) OpenIssue(author, title, body string, labels ...string) Hook {
+	defer r.server.lock()()
+	issue := r.open(author, title, body)
+	for _, label := range labels {
+		r.label(issue, author, label)
+	}
+	return r.issueHook(issue, "opened", author, nil)
+}
+
+// EditIssue replaces the title and body.
+func (r *Repo) EditIssue(number int, by, title, body string) Hook {
+	defer r.server.lock()()
+	issue := r.touch(number)
+	changes := object{"title": object{"from": issue.Title}, "body": object{"from": issue.Body}}
+	issue.Title, issue.Body = title, body
+	return r.issueHook(issue, "edited", by, object{"changes": changes})
+}
+
+// Assign adds an assignee.
+func (r *Repo) Assign(number int, by, assignee string) Hook {
+	defer r.server.lock()()
+	issue := r.touch(number)
+	issue.Assignees = append(issue.Assignees, assignee)
+	r.record(issue, "assigned", by, object{"assignee": user(assignee)})
+	return r.issueHook(issue, "assigned", by, object{"assignee": user(assignee)})
+}
+
+// CloseIssue closes an issue or pull request.
+func (r *Repo) CloseIssue(number int, by string) Hook { return r.setState(number, by, "closed") }
+
+// ReopenIssue reopens one.
+func (r *Repo) ReopenIssue(number int, by string) Hook { return r.setState(number, by, "reopened") }
+
+func (r *Repo) setState(number int, by, action string) Hook {
+	defer r.server.lock()()
+	issue := r.touch(number)
+	issue.Closed = action == "closed"
+	r.record(issue, action, by, nil)
+	return r.issueHook(issue, action, by, nil)
+}
+
+// DeleteIssue makes an issue answer 410.
+func (r *Repo) DeleteIssue(number int) {
+	defer r.server.lock()()
+	r.must(number).deleted = true
+}
+
+// record adds to the issue's history.
+func (r *Repo) record(issue *Issue, name, actor string, fields object) {
+	entry := object{"id": r.server.nextID(), "event": name, "actor": user(actor), "created_at": r.server.stamp()}
+	issue.events = append(issue.events, overlay(entry, fields))
+}
+
+func (i *Issue) state() string {
+	if i.Closed {
+		return "closed"
+	}
+	return "open"
+}
+
+func (r *Repo) issueURL(i *Issue) string {
+	if i.Pull != nil {
+		return fmt.Sprintf("%s/pull/%d", r.url(), i.Number)
+	}
+	return fmt.Sprintf("%s/issues/%d", r.url(), i.Number)
+}
+
+func (r *Repo) renderIssue(i *Issue) object {
+	rendered := object{
+		"id": i.ID, "number": i.Number, "title": i.Title, "body": orNull(i.Body), "user": user(i.Author), "state": i.state(),
+		"labels": each(i.Labels, r.renderLabel), "assignees": each(i.Assignees, user), "assignee": nil,
+		"comments": len(i.conversation()), "html_url": r.issueURL(i), "created_at": i.CreatedAt, "updated_at": i.UpdatedAt,
+	}
+	if i.Pull != nil {
+		rendered["pull_request"] = object{"html_url": r.issueURL(i)}
+	}
+	return rendered
+}
+
+func (s *Server) getIssue(x *exchange) reply { return ok(x.repo.renderIssue(x.issue)) }
+
+func (s *Server) listIssues(x *exchange) reply {
+	query := x.URL.Query()
+	since, _ := time.Parse(time.RFC3339, query.Get("since")) // absent is the zero time
+	issues := slices.DeleteFunc(slices.Clone(x.repo.issues), func(i *Issue) bool {
+		return i.deleted || !x.wantsState(i) || i.UpdatedAt.Before(since) ||
+			query.Has("creator") && !strings.EqualFold(query.Get("creator"), i.Author)
+	})
+	if query.Get("direction") != "asc" {
+		slices.Reverse(issues)
+	}
+	return ok(page(s, x, issues, x.repo.renderIssue))
+}
+
+func (x *exchange) wantsState(i *Issue) bool {
+	state := x.URL.Query().Get("state")
+	return state == "all" || state == i.state() || state == "" && !i.Closed
+}
+
+func (s *Server) createIssue(x *exchange) reply {
+	var in struct{ Title, Body string }
+	x.decode(&in)
+	if strings.TrimSpace(in.Title) == "" || utf8.RuneCountInString(in.Title) > maxTitleChars || tooLong(in.Body) {
+		return failedValidation(object{"code": "custom", "message": "title is blank or too long, or body is too long"})
+	}
+	return created(x.repo.renderIssue(x.repo.open(x.caller.login, in.Title, in.Body)))
+}
+
+func tooLong(body string) bool { return utf8.RuneCountInString(body) > github.MaxBodyChars }
+
+func (s *Server) listEvents(x *exchange) reply {
+	return ok(page(s, x, x.issue.events, func(entry object) object { return entry }))
+}
+
+func (s *Server) listSubIssues(x *exchange) reply {
+	if s.options.GHES {
+		return notFound()
+	}
+	return ok(page(s, x, x.issue.SubIssues, func(number int) object { return x.repo.renderIssue(x.repo.must(number)) }))
+}
+
+func (s *Server) addSubIssue(x *exchange) reply {
+	var in struct {
+		ID int64 `json:"sub_issue_id"`
+	}
+	x.decode(&in)
+	index := slices.IndexFunc(x.repo.issues, func(i *Issue) bool { return i.ID == in.ID })
+	if s.options.GHES || index < 0 {
+		return notFound()
+	}
+	child := x.repo.issues[index]
+	if child.Parent != 0 || child == x.issue || x.issue.Pull != nil || len(x.issue.SubIssues) == maxSubIssues {
+		return invalid("An error occurred while adding the sub-issue to the parent issue.")
+	}
+	child.Parent, x.issue.SubIssues = x.issue.Number, append(x.issue.SubIssues, child.Number)
+	return created(x.repo.renderIssue(x.issue))
+}
