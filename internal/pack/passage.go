@@ -11,8 +11,8 @@ import (
 const (
 	// maxUnit is the most bytes in a unit, and so the coarsest that a cut can be.
 	maxUnit = 240
-	// gapMark stands where text was taken out.
-	gapMark = "[… cut …]"
+	// GapMark stands where text was taken out.
+	GapMark = "[… cut …]"
 )
 
 // A passage is a text in the units that an excerpt takes or leaves: lines, and the
@@ -149,14 +149,14 @@ func (p passage) join(chosen []int) string {
 			writeLine(open.marks)
 		}
 		if i > next && u.startsLine {
-			writeLine(gapMark)
+			writeLine(GapMark)
 		}
 		if u.fence != nil && u.fence != open {
 			writeLine(u.fence.opener)
 		}
 		if i > next && !u.startsLine {
 			// On the same line, so that the middle of a line cannot turn into a fence.
-			b.WriteString(gapMark + " ")
+			b.WriteString(GapMark + " ")
 		}
 		b.WriteString(u.text)
 		open, next = u.fence, i+1
@@ -165,7 +165,7 @@ func (p passage) join(chosen []int) string {
 		writeLine(open.marks)
 	}
 	if next < len(p) {
-		writeLine(gapMark)
+		writeLine(GapMark)
 	}
 	return strings.TrimRight(b.String(), "\n")
 }

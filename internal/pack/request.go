@@ -3,7 +3,6 @@ package pack
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -104,13 +103,9 @@ func (b Brief) items() []Item {
 	})
 	slices.SortStableFunc(thread, func(a, b event.Comment) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	for i, c := range thread {
-		place := c.Path
-		if c.Line > 0 {
-			place = fmt.Sprintf("%s:%d", c.Path, c.Line)
-		}
 		items = append(items, Item{
 			Name: "comment", Index: i + 1, Kind: Comment, Text: c.Body,
-			Author: c.Author.Login, Bot: c.Author.IsBot(), At: c.CreatedAt, Edited: c.UpdatedAt, Place: place,
+			Author: c.Author.Login, Bot: c.Author.IsBot(), At: c.CreatedAt, Edited: c.UpdatedAt, Place: place(c.Path, c.Line),
 		})
 	}
 	return items

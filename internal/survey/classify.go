@@ -87,8 +87,7 @@ func CodePaths(files []File) []string {
 
 func byName(name string, excludedDirectories []string) File {
 	base := lowerBase(name)
-	extension := path.Ext(base)
-	file := File{Path: name, Language: languages()[extension]}
+	file := File{Path: name, Language: Language(base)}
 	switch {
 	case inDirectory(name, func(dir string) bool { return slices.Contains(excludedDirectories, dir) }):
 		file.Kind = InExcludedDirectory
@@ -98,7 +97,7 @@ func byName(name string, excludedDirectories []string) File {
 		file.Kind = Bundled
 	case hasAnySuffix(base, ".d.ts", ".d.mts", ".d.cts"):
 		file.Kind = Declaration
-	case isBinaryExtension(extension):
+	case isBinaryExtension(path.Ext(base)):
 		file.Kind = Binary
 	case hasGeneratedName(base):
 		file.Kind = Generated

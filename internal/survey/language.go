@@ -1,11 +1,17 @@
 package survey
 
-import "sync"
+import (
+	"path"
+	"sync"
+)
 
 const (
 	typeScript = "TypeScript"
 	javaScript = "JavaScript"
 )
+
+// Language returns the language of a source file, by its name, or "" for any other file.
+func Language(name string) string { return languages()[path.Ext(lowerBase(name))] }
 
 // languages maps a lower-case extension to the language of the source files that have it.
 var languages = sync.OnceValue(func() map[string]string {
