@@ -1,0 +1,49 @@
+package replay
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+// memory is a bot.Memory that lasts as long as the replay.
+type memory map[event.Ref]request.Thread
+
+func (m memory) Thread(_ context.Context, ref event.Ref) (request.Thread, error) {
+	thread := m[ref]
+	thread.Requests = slices.Clone(thread.Requests)
+	return thread, nil
+}
+
+func (m memory) SaveNotes(_ context.Context, ref event.Ref, notes request.Notes) error {
+	m[ref] = request.Thread{Notes: notes, Requests: m[ref].Requests}
+	return nil
+}
+
+func (m memory) Admit(_ context.Context, ref event.Ref, key string, since time.Time, judge func([]request.Charge) request.Request) (bool, error) {
+	if m[ref].Has(key) {
+		return false, nil
+	}
+	var charges []request.Charge
+	for other, thread := range m {
+		for _, r := range thread.Requests {
+			if other.Repo == ref.Repo && r.State.Counted() && !r.AdmittedAt.Before(since) {
+				charges = append(charges, request.Charge{ID: r.ID, Issue: other.Number, At: r.AdmittedAt, BudgetUSD: r.BudgetUSD})
+			}
+		}
+	}
+	m[ref] = request.Thread{Notes: m[ref].Notes, Requests: append(m[ref].Requests, judge(charges))}
+	return true, nil
+}
+
+func (m memory) Save(_ context.Context, r request.Request) error {
+	for i, old := range m[r.Ref].Requests {
+		if old.Key == r.Key {
+			m[r.Ref].Requests[i] = r
+		}
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package replay
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+)
+
+// offline is the bot.GitHub of one event: a repository that holds only the
+// workflow to dispatch and what earlier events have left.
+type offline struct {
+	*Player
+	*thread
+	event  event.Event
+	result Result
+}
+
+// A thread is what the bot has written on one issue.
+type thread struct {
+	comments []event.Comment
+	labels   []event.LabelChange
+}
+
+func self() event.User { return event.User{Login: "scopefit[bot]", Type: "Bot"} }
+
+func notFound() error { return &github.Error{Status: http.StatusNotFound} }
+
+func (o *offline) File(_ context.Context, path, _ string, _ int) ([]byte, error) {
+	if path == o.Config.WorkflowPath() {
+		return o.Workflow, nil
+	}
+	return nil, notFound()
+}
+
+func (o *offline) OwnerFile(context.Context, string, int) ([]byte, error) { return nil, notFound() }
+
+func (o *offline) Folder(context.Context, string) ([]string, error) {
+	o.assume("no other workflow answers the same request")
+	return nil, nil
+}
+
+func (o *offline) Paths(context.Context) ([]string, error) { return nil, nil }
+
+func (o *offline) Self(context.Context) (event.User, error) { return self(), nil }
+
+func (o *offline) CanWrite(_ context.Context, login string) (bool, error) {
+	o.assume(login + " has write access")
+	return true, nil
+}
+
+func (o *offline) Comments(context.Context, int) ([]event.Comment, error) {
+	o.assume("the thread has no other comments, and the repository no recorded runs")
+	return slices.Clone(o.comments), nil
+}
+
+func (o *offline) LabelChanges(context.Context, int) ([]event.LabelChange, error) {
+	o.assume("nobody has removed the label before")
+	return o.labels, nil
+}
+
+func (o *offline) Pull(_ context.Context, number int) (event.Pull, error) {
+	o.assume("the pull request is not from a fork")
+	return event.Pull{Number: number}, nil
+}
+
+func (o *offline) PullFiles(context.Context, int) ([]github.ChangedFile, error) {
+	o.assume("the pull request changes no file, as a payload lists none ('scopefit check' checks specs)")
+	return nil, nil
+}
+
+func (o *offline) Reviews(context.Context, int) ([]event.Comment, error) { return nil, nil }
+
+func (o *offline) InlineComments(context.Context, int) ([]event.Comment, error) { return nil, nil }
+
+func (o *offline) Run(_ context.Context, id int64) (event.Run, error) {
+	o.assume("earlier runs are still going")
+	return event.Run{ID: id, Status: "in_progress"}, nil
+}
+
+func (o *offline) Runs(context.Context, string, time.Time) ([]event.Run, error) { return nil, nil }
+
+func (o *offline) EnsureLabel(context.Context, string, string, string) error { return nil }
+
+func (o *offline) AddLabel(_ context.Context, _ int, name string) error {
+	o.labels = append(o.labels, event.LabelChange{Label: name, Added: true, Actor: self()})
+	o.do(Effect{Kind: AddLabel, Name: name})
+	return nil
+}
+
+func (o *offline) RemoveLabel(_ context.Context, _ int, name string) error {
+	o.labels = append(o.labels, event.LabelChange{Label: name, Actor: self()})
+	o.do(Effect{Kind: RemoveLabel, Name: name})
+	return nil
+}
+
+func (o *offline) React(context.Context, int, *event.Comment) error {
+	o.do(Effect{Kind: React, Name: "eyes"})
+	return nil
+}
+
+func (o *offline) CreateComment(_ context.Context, _ int, body string) (event.Comment, error) {
+	comment := event.Comment{Kind: event.IssueComment, ID: o.nextID(), Author: self(), Body: body}
+	o.comments = append(o.comments, comment)
+	o.do(Effect{Kind: CreateComment, Body: body})
+	return comment, nil
+}
+
+func (o *offline) EditComment(_ context.Context, id int64, body string) error {
+	o.comments[slices.IndexFunc(o.comments, func(c event.Comment) bool { return c.ID == id })].Body = body
+	o.do(Effect{Kind: EditComment, Body: body})
+	return nil
+}
+
+func (o *offline) Dispatch(_ context.Context, workflow string, inputs map[string]string) (event.Run, error) {
+	o.do(Effect{Kind: Dispatch, Name: workflow, Inputs: inputs})
+	return event.Run{ID: o.nextID()}, nil
+}
+
+func (o *offline) CancelRun(context.Context, int64) error {
+	o.do(Effect{Kind: CancelRun})
+	return nil
+}
