@@ -93,11 +93,13 @@ func (v *visit) reportSize(ctx context.Context, ask request.Ask) error {
 	return v.publish(ctx, true)
 }
 
+const dryRunMessage = "Dry run: nothing written"
+
 // dryRun reports whether the work must end here, and logs what was decided.
 func (v *visit) dryRun(decision string) bool {
 	if v.settings.DryRun {
 		size := v.outcome.Size
-		v.Log.Info("Dry run: nothing written", "decision", decision, "mode", size.Mode, "max_turns", size.MaxTurns, "oversize", size.Oversize)
+		v.Log.Info(dryRunMessage, "decision", decision, "mode", size.Mode, "max_turns", size.MaxTurns, "oversize", size.Oversize)
 		v.explain("dry run: " + decision)
 	}
 	return v.settings.DryRun

@@ -101,8 +101,10 @@ func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 	case event.WorkflowRun:
 		err = v.settle(ctx, false)
 	case event.Issues:
-		// Neither waits on the other's failure, and a person waits for the run.
-		err = errors.Join(v.answer(ctx), v.label(ctx))
+		// A label that cannot be written must not cost anyone their run.
+		labelled, labelErr := v.label(ctx)
+		err = errors.Join(v.answer(ctx), labelErr)
+		v.explain(labelled)
 	default:
 		err = v.answer(ctx)
 	}

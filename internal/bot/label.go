@@ -14,52 +14,41 @@ const (
 	labelDescription = "Probably too big for one run of a coding agent"
 )
 
-// label keeps the oversize label in step with the issue's text. It needs no
-// access from the sender.
-func (v *visit) label(ctx context.Context) error {
-	e, cfg, notes := v.event, v.settings.Config, &v.thread.Notes
-	name := cfg.Oversize.Label
+// label keeps the oversize label in step with the issue's text, and says what
+// it did. It needs no access from the sender.
+func (v *visit) label(ctx context.Context) (string, error) {
+	e, cfg := v.event, v.settings.Config
 	isEventLabel := func(label string) bool { return strings.EqualFold(label, e.Label) }
 	switch {
 	case v.settings.broken != nil:
 		v.Log.Warn("The config cannot be used", "error", v.settings.broken)
-		v.explain("the config cannot be used")
-		return nil
-	case e.Action == "labeled" && isEventLabel(name):
-		return v.noteTheirLabel(ctx)
+		return "the config cannot be used", nil
+	case e.Action == "labeled" && isEventLabel(cfg.Oversize.Label):
+		return string(request.LabelTheirs), v.noteTheirLabel(ctx)
 	case e.Action == "assigned", e.Action == "labeled" && !slices.ContainsFunc(cfg.Oversize.ExemptLabels, isEventLabel):
-		return nil
-	case e.Issue.UpdatedAt.Before(notes.SizedAt):
-		v.explain("older than an edit already applied")
-		return nil
+		return "", nil
+	case e.Issue.UpdatedAt.Before(v.thread.Notes.SizedAt):
+		return "older than an edit already applied", nil
 	}
 
 	// The label is about the issue as its author wrote it, whoever touched it.
 	size, err := v.measure(subject(e.Issue, "", e.Issue.Author, "", cfg), e.Issue)
-	if err != nil {
-		return err
-	}
-	if v.outcome.Size.Mode == "" {
-		v.outcome.Size = size
-	}
-	if !cfg.Oversize.Labels() {
-		return nil
+	if v.outcome.Size = size; err != nil || !cfg.Oversize.Labels() {
+		return "", err
 	}
 	move, err := v.chooseLabelMove(ctx, size.Oversize)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if cfg.DryRun {
-		v.Log.Info("Dry run: nothing written", "label", move)
-		v.explain("dry run: " + string(move))
-		return nil
+		v.Log.Info(dryRunMessage, "label", move)
+		return "dry run: " + string(move), nil
 	}
 	if err := v.moveLabel(ctx, move); err != nil {
-		return fmt.Errorf("labelling %s: %w", e.Ref(), err)
+		return "", fmt.Errorf("labelling %s: %w", e.Ref(), err)
 	}
-	v.explain(string(move))
-	notes.SizedAt = e.Issue.UpdatedAt
-	return v.saveNotes(ctx)
+	v.thread.Notes.SizedAt = e.Issue.UpdatedAt
+	return string(move), v.saveNotes(ctx)
 }
 
 func (v *visit) chooseLabelMove(ctx context.Context, oversize bool) (_ request.LabelMove, err error) {
@@ -103,7 +92,6 @@ func (v *visit) noteTheirLabel(ctx context.Context) error {
 	if err != nil || v.event.Sender.Is(self.Login) || v.settings.DryRun {
 		return err
 	}
-	v.explain(string(request.LabelTheirs))
 	v.thread.Notes.LabelTheirs = true
 	return v.saveNotes(ctx)
 }

@@ -98,6 +98,7 @@ func Decide(r Request, f Facts) Request {
 		return r.With(Splitting, Reason{})
 	case divide:
 		r.Breakdown, r.Size.Mode, r.Size.MaxTurns = true, agent.Plan, f.AsPlan.MaxTurns
+		r.Size.Reasons = []string{"It has no phases, task lists or headings to cut along, so the agent is asked to propose the sub-issues."}
 	}
 
 	r, lowered := withOverrides(r, f)
@@ -121,6 +122,7 @@ func Decide(r Request, f Facts) Request {
 // withOverrides applies the person's own limits, and says which it had to lower.
 func withOverrides(r Request, f Facts) (_ Request, lowered []string) {
 	if turns := f.Ask.Turns; turns > 0 {
+		r.Size.Reasons = append(slices.Clip(r.Size.Reasons), "The request sets its own cap, which is never extended.")
 		if r.Size.MaxTurns = min(turns, f.Ceiling); turns > f.Ceiling {
 			lowered = append(lowered, fmt.Sprintf("The cap was lowered from %s to the ceiling of %s.", text.Commas(turns), text.Count(f.Ceiling, "turn")))
 		}

@@ -13,7 +13,7 @@ type LabelMove string
 const (
 	AddLabel     LabelMove = "labelled as oversized"
 	RemoveLabel  LabelMove = "no longer oversized: label removed"
-	LabelIsRight LabelMove = "label unchanged"
+	LabelIsRight LabelMove = "sized; the label needs no change"
 	LabelTheirs  LabelMove = "label left as a person set it"
 )
 
