@@ -1,0 +1,151 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/store"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// ackTimeout is when to answer 503 rather than let GitHub give up at ten seconds.
+const ackTimeout = 9 * time.Second
+
+// The door takes webhooks. It makes no call to GitHub.
+type door struct {
+	*Server
+	bodies   *bodies
+	ruledOut recent
+}
+
+func newDoor(s *Server) *door { return &door{Server: s, bodies: newBodies()} }
+
+// An answer is how a delivery is acknowledged or refused.
+type answer struct {
+	status  int
+	outcome string // for metrics and logs
+	message string // for the sender
+	cause   error  // for the log alone
+}
+
+func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	began := time.Now()
+	guid := r.Header.Get("X-GitHub-Delivery")
+	a := d.receive(r, guid)
+	reply(w, a.status, a.message)
+	d.metrics.observeDelivery(a.outcome, time.Since(began))
+
+	guid = text.Truncate(guid, 100) // Headers are not signed.
+	switch {
+	case a.cause != nil:
+		d.log.Error("Delivery not stored", "delivery", guid, "error", a.cause)
+	case a.status >= http.StatusBadRequest:
+		d.log.Warn("Delivery refused", "delivery", guid, "outcome", a.outcome, "status", a.status)
+	default:
+		d.log.Debug("Delivery acknowledged", "delivery", guid, "outcome", a.outcome)
+	}
+}
+
+func (d *door) receive(r *http.Request, guid string) answer {
+	body, release, err := d.bodies.read(r)
+	defer release()
+	switch {
+	case errors.Is(err, errTooLarge):
+		return answer{status: http.StatusRequestEntityTooLarge, outcome: "too_large", message: err.Error()}
+	case errors.Is(err, errCrowded):
+		return answer{status: http.StatusServiceUnavailable, outcome: "overloaded", message: err.Error()}
+	case err != nil:
+		return answer{status: http.StatusBadRequest, outcome: "malformed", message: "the body was cut short"}
+	}
+	if !signed(body, r.Header.Get("X-Hub-Signature-256"), d.options.Secret, d.options.PreviousSecret) {
+		return answer{
+			status: http.StatusUnauthorized, outcome: "bad_signature",
+			message: "X-Hub-Signature-256 is missing or wrong: give the webhook the same secret as SCOPEFIT_WEBHOOK_SECRET",
+		}
+	}
+	e, err := decode(r.Header.Get("X-GitHub-Event"), body)
+	if err != nil {
+		return answer{status: http.StatusBadRequest, outcome: "malformed", message: err.Error()}
+	}
+
+	reason := e.RuledOut()
+	if reason == "" {
+		if reason, err = d.queue(r.Context(), guid, e); err != nil {
+			return answer{http.StatusServiceUnavailable, "store_failed", "the event could not be stored; deliver it again", err}
+		}
+	}
+	if reason != "" {
+		d.ruledOut.add(store.Describe(guid, e), reason)
+		return answer{status: http.StatusOK, outcome: "ruled_out", message: "nothing to do: " + reason}
+	}
+	return answer{status: http.StatusAccepted, outcome: "queued", message: "queued"}
+}
+
+// queue commits the event, or says why it needs no work.
+func (d *door) queue(ctx context.Context, guid string, e event.Event) (ruledOut string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, ackTimeout)
+	defer cancel()
+	if e.Name == event.WorkflowRun {
+		// The end of a run takes its turn with the other events of its issue, which the payload does not name.
+		if _, e.Issue.Number = request.FindID(e.Run.Title); e.Issue.Number == 0 {
+			if e.Issue.Number, err = d.store.IssueOfRun(ctx, e.Repo, e.Run.ID); err != nil {
+				return "", err
+			}
+		}
+		if e.Issue.Number == 0 {
+			return "not a run that scopefit started", nil
+		}
+	}
+	return "", d.store.Accept(ctx, guid, e)
+}
+
+// signed reports whether header is the body's SHA-256 signature under one of the secrets. An empty secret signs nothing.
+func signed(body []byte, header string, secrets ...string) bool {
+	digits, ok := strings.CutPrefix(header, "sha256=")
+	claimed, err := hex.DecodeString(digits)
+	if !ok || err != nil {
+		return false
+	}
+	for _, secret := range secrets {
+		if secret == "" {
+			continue
+		}
+		mac := hmac.New(sha256.New, []byte(secret))
+		mac.Write(body)
+		if hmac.Equal(mac.Sum(nil), claimed) {
+			return true
+		}
+	}
+	return false
+}
+
+// decode reads a JSON or form-encoded body. It goes by the body and not by Content-Type, which
+// is not signed and which curl sets to form whatever it sends.
+func decode(name string, body []byte) (event.Event, error) {
+	if name == "" {
+		return event.Event{}, errors.New("the X-GitHub-Event header is missing")
+	}
+	if !bytes.HasPrefix(body, []byte("{")) {
+		content, err := text.Decode(body) // A payload that was saved and is sent by hand may have a byte order mark.
+		if err != nil {
+			return event.Event{}, err
+		}
+		if !strings.HasPrefix(strings.TrimSpace(content), "{") {
+			form, _ := url.ParseQuery(content) // What is no form is reported as not being JSON.
+			content = cmp.Or(form.Get("payload"), content)
+		}
+		body = []byte(content)
+	}
+	return event.Parse(name, body)
+}

@@ -1,0 +1,178 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/store"
+)
+
+// The pause after a failure doubles from firstBackoff to maxBackoff. Together, maxFailures of them
+// come to about six hours, by when a request is too old to run.
+const (
+	firstBackoff = 250 * time.Millisecond
+	maxBackoff   = 5 * time.Minute
+	maxFailures  = 90
+)
+
+var errPanic = errors.New("scopefit has a bug; the log has the details")
+
+// A worker hands stored events to the bot. It never sleeps: work that must wait goes back to the
+// queue, so that one installation's trouble takes no worker from the others.
+type worker struct {
+	*Server
+	mu       sync.Mutex
+	limited  map[int64]time.Time // until when GitHub told each installation to stay away
+	coverage map[string]float64  // by repository, as last stored
+}
+
+func newWorker(s *Server) *worker {
+	return &worker{Server: s, limited: map[int64]time.Time{}, coverage: map[string]float64{}}
+}
+
+func (w *worker) handle(ctx context.Context, d store.Delivery, e event.Event) store.Result {
+	if wait := w.limitedFor(e); wait > 0 {
+		return store.Result{State: store.Retrying, Reason: "waiting for GitHub's rate limit", After: wait + backoff(1), Failures: d.Failures}
+	}
+	log := w.log.With("delivery", d.GUID, "event", d.Event, "repository", d.Repository, "issue", d.Issue)
+	outcome, err := w.apply(ctx, log, e)
+	w.noteLimit(e, err)
+	w.noteRepository(ctx, store.Repository{Name: d.Repository, Coverage: outcome.Config.Turns.Coverage})
+
+	result := conclude(d, outcome, err)
+	if err != nil && ctx.Err() != nil {
+		// A shutdown or a lost lease says nothing about the event.
+		result.State, result.After = store.Retrying, 0
+	}
+	w.metrics.observeWork(d, outcome, result)
+	level := slog.LevelInfo
+	if result.State == store.Failed {
+		level = slog.LevelError
+	} else if err != nil {
+		level = slog.LevelWarn
+	}
+	log.Log(ctx, level, "Delivery handled", "state", result.State, "reason", result.Reason)
+	return result
+}
+
+func (w *worker) apply(ctx context.Context, log *slog.Logger, e event.Event) (outcome bot.Outcome, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			log.Error("Panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			err = errPanic
+		}
+	}()
+	if e.Name == event.InstallationChange {
+		return w.followInstallation(ctx, e)
+	}
+	installation := w.actsAs(e)
+	if w.github.IsApp() && installation == 0 {
+		// The event came by a repository's own webhook.
+		found, err := w.github.Installation(ctx, e.Repo)
+		if err != nil {
+			return bot.Outcome{}, fmt.Errorf("finding the App's installation on %s: %w", e.Repo.FullName(), err)
+		}
+		installation = found.ID
+	}
+	b := w.options.Bot
+	b.GitHub, b.Memory, b.Log = w.github.Repository(installation, e.Repo), w.store, log
+	return b.Handle(ctx, e)
+}
+
+// actsAs returns the installation whose credentials and limits apply to an event, which is 0 with a token.
+func (w *worker) actsAs(e event.Event) int64 {
+	if !w.github.IsApp() {
+		return 0
+	}
+	return e.Installation
+}
+
+func (w *worker) followInstallation(ctx context.Context, e event.Event) (bot.Outcome, error) {
+	if w.actsAs(e) == 0 {
+		return bot.Outcome{Reason: "this server is not that App"}, nil
+	}
+	w.github.Forget(e.Installation)
+	switch e.Action {
+	case "suspend":
+		return bot.Outcome{Reason: "the App was suspended"}, w.store.Suspend(ctx, e.Installation)
+	case "unsuspend":
+		return bot.Outcome{Reason: "the App was unsuspended"}, w.store.Resume(ctx, e.Installation)
+	case "deleted":
+		w.metrics.forget(e.Installation)
+		return bot.Outcome{Reason: "the App was uninstalled"}, w.store.Uninstall(ctx, e.Installation)
+	}
+	return bot.Outcome{Reason: "the App was installed"}, nil
+}
+
+// conclude decides what becomes of a delivery after one call of the bot.
+func conclude(d store.Delivery, outcome bot.Outcome, err error) store.Result {
+	if err == nil {
+		result := store.Result{State: store.Skipped, Reason: outcome.Reason}
+		switch {
+		case outcome.RetryIn > 0:
+			result.State, result.After = store.Waiting, outcome.RetryIn
+		case len(outcome.Started)+len(outcome.Finished) > 0:
+			result.State = store.Done
+		}
+		return result
+	}
+
+	result := store.Result{State: store.Failed, Reason: err.Error(), Failures: d.Failures + 1}
+	wait, passing := github.Passing(err)
+	_, fromGitHub := errors.AsType[*github.Error](err)
+	// What is neither GitHub's refusal nor a panic comes from the database, which may recover.
+	if lasting := fromGitHub && !passing || errors.Is(err, errPanic); !lasting && result.Failures < maxFailures {
+		result.State, result.After = store.Retrying, wait+backoff(result.Failures)
+	}
+	return result
+}
+
+// backoff is scattered, so that work that was held up together does not come back together.
+func backoff(failures int) time.Duration {
+	pause := min(firstBackoff<<min(failures-1, 20), maxBackoff)
+	return pause - rand.N(pause/4)
+}
+
+// noteLimit keeps an installation's other events from knocking after GitHub has said to wait.
+// A write that we paced ourselves has no status, and must not hold up dispatches.
+func (w *worker) noteLimit(e event.Event, err error) {
+	wait, _ := github.Passing(err)
+	if refusal, ok := errors.AsType[*github.Error](err); ok && wait > 0 && refusal.Status != 0 {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.limited[w.actsAs(e)] = time.Now().Add(wait)
+	}
+}
+
+func (w *worker) limitedFor(e event.Event) time.Duration {
+	if e.Name == event.InstallationChange {
+		return 0
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return time.Until(w.limited[w.actsAs(e)])
+}
+
+// noteRepository keeps the dashboard's list of repositories, writing only when there is news.
+func (w *worker) noteRepository(ctx context.Context, r store.Repository) {
+	w.mu.Lock()
+	stored, known := w.coverage[r.Name]
+	w.mu.Unlock()
+	if r.Name == "" || known && (r.Coverage == stored || r.Coverage == 0) {
+		return
+	}
+	if w.store.SaveRepository(ctx, r) == nil { // Otherwise the next event tries again.
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.coverage[r.Name] = r.Coverage
+	}
+}
