@@ -117,8 +117,8 @@ func defaultRecord() Record {
 		},
 		TestCommands: Patterns{
 			`^(pytest|py\.test|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|pest|ctest|bats|gotestsum|ginkgo|unittest|prove)\b`,
-			`^(go|cargo|npm|pnpm|yarn|bun|deno|dotnet|swift|mix|dart|flutter|zig|make|just|task|rake|rails|composer|bazel|sbt|mvnw?|gradlew?|stack|cabal|nx|turbo|hatch|playwright|xcodebuild|php|manage\.py|node)( \S+)*? (\S*:|--)?(tests?|nextest|verify|t)([:_-]\S*)?( |$)`,
-			`^((make|just|gradlew?) (check|ci)|gh pr checks|cypress run)\b`,
+			`^(go|cargo|npm|pnpm|yarn|bun|deno|dotnet|swift|mix|dart|flutter|zig|make|just|task|rake|rails|composer|bazel|sbt|mvnw?|gradlew?|stack|cabal|nx|turbo|hatch|playwright|xcodebuild|php|manage\.py|node)( \S+)*? (\S*:|--)?(tests?|nextest|t)([:_-]\S*)?( |$)`,
+			`^((make|just|gradlew?) (check|ci)|mvnw? .*(verify|install|package)|gh pr checks|cypress run)\b`,
 			`^(\S*[_.-])?(run)?(tests?|spec)([_.-]\S*)?\.(sh|bash|py|js|mjs|ts|rb|ps1)\b`,
 		},
 		TestFailures: Patterns{

@@ -9,7 +9,6 @@ package ledger
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -111,13 +110,6 @@ func (e Entry) Line() ([]byte, error) {
 	}
 	line, err := json.Marshal(e)
 	return append(line, '\n'), err
-}
-
-// In reports whether entries already hold this attempt at this run.
-func (e Entry) In(entries []Entry) bool {
-	return e.ID != "" && slices.ContainsFunc(entries, func(other Entry) bool {
-		return other.ID == e.ID && other.Attempt == e.Attempt
-	})
 }
 
 // Runs keeps one entry a run: that of its last attempt, in the place of its

@@ -1,0 +1,48 @@
+package ledger
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// Append returns a ledger file's content with the entry added, and whether that
+// changed it: an attempt that is already there is not added again. Damaged
+// lines stay, so that someone can still mend them.
+func Append(content []byte, e Entry) (updated []byte, changed bool, err error) {
+	line, err := e.Line()
+	if err != nil {
+		return nil, false, err
+	}
+	entries, _, err := Parse(bytes.NewReader(content))
+	if err != nil || e.in(entries) {
+		return content, false, err
+	}
+	if bytes.IndexByte(content, 0) >= 0 { // UTF-16, to which UTF-8 cannot be added
+		if decoded, err := text.Decode(content); err == nil {
+			content = []byte(decoded)
+		}
+	}
+	if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
+		line = append([]byte("\n"), line...)
+	}
+	return slices.Concat(content, line), true, nil
+}
+
+func (e Entry) in(entries []Entry) bool {
+	return e.ID != "" && slices.ContainsFunc(entries, func(other Entry) bool {
+		return other.ID == e.ID && other.Attempt == e.Attempt
+	})
+}
+
+// Before finds the latest entry for a session that is of an earlier attempt
+// than the given one, or nil.
+func Before(entries []Entry, session string, attempt int) *Entry {
+	for _, e := range slices.Backward(entries) {
+		if session != "" && e.Session == session && e.Attempt < attempt {
+			return &e
+		}
+	}
+	return nil
+}

@@ -1,0 +1,31 @@
+package ledger
+
+import (
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/sizing"
+)
+
+// Teaches reports whether the run says how many turns such work needs. One
+// that failed, looped or was denied its tools does not.
+func (e Entry) Teaches() bool {
+	return (e.Outcome == agent.Success || e.Outcome == agent.MaxTurns) && e.Turns > 0 && !e.Loop && len(e.Denials) == 0
+}
+
+// Observations gives sizing one observation for each run that teaches.
+func Observations(entries []Entry) []sizing.Observation {
+	var observations []sizing.Observation
+	for _, run := range Runs(entries) {
+		if !run.Teaches() {
+			continue
+		}
+		o := sizing.Observation{At: run.At, Mode: run.Mode, Model: run.Model, Turns: run.Turns, Capped: run.Outcome == agent.MaxTurns}
+		if o.Capped && run.MaxTurns > 0 {
+			o.Turns = min(o.Turns, run.MaxTurns) // an import may give num_turns, which is one more
+		}
+		if run.CostUSD != nil {
+			o.CostUSD = *run.CostUSD
+		}
+		observations = append(observations, o)
+	}
+	return observations
+}

@@ -1,0 +1,113 @@
+// Package transcript reads what Claude Code wrote about a run and judges it:
+// how it ended, what it cost, whether it looped, whether its last message is
+// borne out, and what should follow.
+//
+// [Read] reduces an execution file of any size to a [Digest] in one pass and
+// bounded memory. [Judge] turns that into a [Verdict] and a ledger entry.
+package transcript
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// ErrNotExecution reports a file that has content but nothing of a run in it.
+var ErrNotExecution = errors.New("it is not Claude Code's output; give claude-code-action's execution_file, or the output of claude -p --output-format stream-json --verbose")
+
+// A Digest is what is kept of one attempt. The zero Digest stands for an
+// attempt that left no file.
+type Digest struct {
+	SessionID string
+	Model     string
+	Turns     int // model round trips, not counting subagents'
+	Steps     int // tool calls, likewise
+	Failures  Failures
+	Denials   map[string]int // denied calls, by tool
+	// FinalMessage is the agent's answer or, if it was cut short, the last
+	// thing it said. It never enters the ledger.
+	FinalMessage string
+	Warnings     []string
+
+	fingerprint string // tells this attempt from others in its session
+	root        string
+	ended       time.Time
+	duration    time.Duration
+	end         *entry // the closing result, if there is one
+	answered    bool   // FinalMessage closes the run
+	spending    spending
+	loops       []ledger.Finding
+	lastLoop    int // the last step that was part of a loop
+	allow       []string
+	facts       facts
+}
+
+// Failures counts the tool calls that failed, by whether a retry might cure them.
+type Failures struct {
+	Passing int `json:"passing"`
+	Lasting int `json:"lasting"`
+}
+
+// Read digests an execution file: a JSON array or JSON Lines, whole or cut off.
+func Read(r io.Reader, cfg config.Config) (Digest, error) {
+	frames := newFramer(text.NewReader(r))
+	d := newDigester(cfg)
+	known, foreign := 0, false
+	for {
+		frame, err := frames.next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return Digest{}, err
+		}
+		var e entry
+		// A field of an unexpected type is skipped, and the rest still decoded.
+		if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(frame, &e)); broken {
+			frames.damaged++
+		} else if d.add(&e) {
+			known++
+		} else {
+			foreign = true
+		}
+	}
+	if known == 0 && (foreign || frames.stray) {
+		return Digest{}, ErrNotExecution
+	}
+	if frames.damaged > 0 {
+		d.Warnings = append(d.Warnings, "skipped "+text.Count(frames.damaged, "damaged or cut-off record"))
+	}
+	return d.finish(), nil
+}
+
+// Outcome is how the attempt ended.
+func (d Digest) Outcome() agent.Outcome {
+	if d.end == nil {
+		return agent.Incomplete
+	}
+	switch e := d.end; {
+	case e.Subtype == "error_max_turns" || e.TerminalReason == "max_turns":
+		return agent.MaxTurns
+	case e.Subtype == "error_max_budget_usd" || e.TerminalReason == "budget_exhausted":
+		return agent.MaxBudget
+	case e.TerminalReason == "api_error" || e.IsError && (e.APIErrorStatus != 0 || e.Subtype == "success"):
+		return agent.APIError // which Claude Code reports as a success with is_error set
+	case e.IsError || e.Subtype != "success" || e.stoppedByHook():
+		return agent.Error
+	}
+	return agent.Success
+}
+
+func (r result) stoppedByHook() bool { return r.TerminalReason == "hook_stopped" }
+
+func (r result) errorText() string {
+	return cmp.Or(strings.Join(r.Errors, "\n"), r.Result)
+}

@@ -1,0 +1,204 @@
+package transcript
+
+import (
+	"hash/maphash"
+	"path"
+	"slices"
+	"strings"
+)
+
+// maxChanged bounds the set of changed files. Past it, any file may have changed.
+const maxChanged = 20_000
+
+// facts is what a run did, as far as its claims are held against it.
+type facts struct {
+	lastTest   testRun
+	unanswered testRun // the last run, not counting narrower ones, unless a file has changed since
+	mayTest    bool    // something ran that may have been tests
+	changed    map[string][]string
+	changedAny bool // something ran that may have changed any file
+	seen       names
+}
+
+type testRun struct {
+	step    int
+	command string
+	failed  bool
+}
+
+// add takes a call that has its result. Step is its number, or that of the
+// call that started its subagent.
+func (f *facts) add(step int, a action, call Call) {
+	if a.denied {
+		return
+	}
+	f.addTests(step, a, call.Output)
+	if a.Changes {
+		f.unanswered = testRun{}
+		f.changedAny = f.changedAny || a.effect == writesAny
+		f.addChanged(a, call)
+	}
+	for _, c := range a.commands {
+		for _, manifest := range c.manifests() {
+			f.change(manifest)
+		}
+	}
+	// An error message repeats the name that was asked for, and shows only
+	// that the agent believed in it. A failed command's output is evidence.
+	if !a.Failed || a.effect != looks && len(a.commands) > 0 {
+		f.seen.add(call.Output)
+		f.seen.add(a.Path)
+	}
+}
+
+func (f *facts) addChanged(a action, call Call) {
+	if isEdit(call.Tool) {
+		before, after := a.input.texts()
+		f.seen.add(before)
+		f.seen.add(after)
+		f.change(a.Path)
+		return
+	}
+	named := a.input.Command
+	if named == "" {
+		named = string(call.Input)
+	}
+	f.seen.add(named)
+	for word := range strings.FieldsFuncSeq(named, func(r rune) bool { return r < 0x80 && !inPath(byte(r)) }) {
+		f.change(relative(call.Root, word))
+	}
+}
+
+func (f *facts) change(file string) {
+	base := strings.ToLower(path.Base(file))
+	if len(f.changed) >= maxChanged || len(f.changed[base]) >= maxChanged/100 {
+		f.changedAny = true
+		return
+	}
+	if f.changed == nil {
+		f.changed = map[string][]string{}
+	}
+	if !slices.Contains(f.changed[base], file) {
+		f.changed[strings.Clone(base)] = append(f.changed[base], strings.Clone(file))
+	}
+}
+
+// mayHaveChanged allows for a path that is given from another folder.
+func (f *facts) mayHaveChanged(file string) bool {
+	return f.changedAny || slices.ContainsFunc(f.changed[strings.ToLower(path.Base(file))], func(changed string) bool {
+		return endsWithPath(changed, file) || endsWithPath(file, changed)
+	})
+}
+
+func endsWithPath(long, short string) bool {
+	return strings.HasSuffix(strings.ToLower("/"+long), strings.ToLower("/"+strings.TrimPrefix(short, "/")))
+}
+
+func (f *facts) addTests(step int, a action, output string) {
+	if len(a.commands) == 0 || a.effect == looks {
+		f.mayTest = f.mayTest || strings.HasPrefix(a.Tool, "mcp__") && testWord().MatchString(a.Tool)
+		return
+	}
+	if !a.Tests {
+		f.mayTest = f.mayTest || slices.ContainsFunc(a.commands, command.mayTest)
+		if !a.Failed && passSummary().MatchString(lastBytes(output, 200)) {
+			f.lastTest = testRun{step: step} // by a runner that no pattern knows
+		}
+		return
+	}
+	f.lastTest = testRun{step, a.test.String(), a.testsFailed}
+	if a.testsFailed || !a.narrows(f.unanswered) {
+		f.unanswered = f.lastTest
+	}
+}
+
+// narrows reports whether the action runs only some of the tests of an earlier run.
+func (a action) narrows(earlier testRun) bool {
+	runner := strings.TrimSuffix(earlier.command, " ./...") + " "
+	return earlier.command != "" && a.test.String() != earlier.command && strings.HasPrefix(a.test.String(), runner) &&
+		slices.ContainsFunc(strings.Fields(strings.TrimPrefix(a.test.String(), runner)), func(word string) bool {
+			return word[0] != '-' && word != "./..." && !isDigit(word[0])
+		})
+}
+
+// mayTest reports whether a command that no pattern knows has a name that
+// suggests tests, such as scripts/ci.sh.
+func (c command) mayTest() bool {
+	return c.effect() != looks && c.manifests() == nil && !oneOf(c.program(), "git mkdir rm mv cp touch chmod sed tee") && testWord().MatchString(c.String())
+}
+
+var (
+	testWord    = lazy(`(?i)test|(\b|_)ci(\b|_)`)
+	passSummary = lazy(`(?m)\b[1-9]\d* (tests? )?pass(ed|ing)\b|^(PASS|OK|ok)\b|(?i:all tests pass)|\b0 failures\b`)
+)
+
+func lastBytes(s string, n int) string { return s[max(0, len(s)-n):] }
+
+// names is a Bloom filter of the identifiers and file names in a run's
+// traffic. It takes the same memory whatever the run's size, and as it fills up
+// it errs towards "seen", which only costs a finding.
+type names struct {
+	bits []uint64
+	seed maphash.Seed
+}
+
+const nameBits = 1 << 25
+
+func (n *names) add(s string) {
+	if n.bits == nil {
+		n.bits, n.seed = make([]uint64, nameBits/64), maphash.MakeSeed()
+	}
+	for i := 0; i < len(s); i++ {
+		start, word, isPath := i, i, false
+		for ; i < len(s) && inPath(s[i]); i++ {
+			if !isWordByte(s[i]) {
+				n.set(s[word:i])
+				word, isPath = i+1, true
+			}
+		}
+		n.set(s[word:i])
+		if isPath {
+			file := strings.TrimRight(s[start:i], ".")
+			n.set(lastSegments(file, 1))
+			n.set(lastSegments(file, 2))
+		}
+	}
+}
+
+func inPath(b byte) bool {
+	return isWordByte(b) || b == '.' || b == '/' || b == '-' || b == '\\' || b >= 0x80
+}
+
+func lastSegments(file string, count int) string {
+	start := len(file)
+	for ; count > 0 && start > 0; count-- {
+		start = strings.LastIndexAny(file[:start], `/\`)
+	}
+	if count > 0 {
+		return strings.TrimPrefix(file, "/")
+	}
+	return strings.ReplaceAll(file[start+1:], `\`, "/")
+}
+
+func (n *names) set(name string) {
+	if len(name) > 1 {
+		for _, bit := range n.positions(name) {
+			n.bits[bit/64] |= 1 << (bit % 64)
+		}
+	}
+}
+
+func (n *names) has(name string) bool {
+	if n.bits == nil {
+		return false
+	}
+	bits := n.positions(name)
+	return !slices.ContainsFunc(bits[:], func(bit uint64) bool { return n.bits[bit/64]&(1<<(bit%64)) == 0 })
+}
+
+// positions puts a name's bits in one word, so that it costs one cache miss.
+func (n *names) positions(name string) [3]uint64 {
+	hash := maphash.String(n.seed, name)
+	word := hash % nameBits &^ 63
+	return [3]uint64{word + hash>>40&63, word + hash>>48&63, word + hash>>56&63}
+}

@@ -1,0 +1,240 @@
+package transcript
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// A statement is a clause reduced to what it is about and what it says of that.
+// Two of them conflict if they are about the same thing and differ in a number,
+// in yes or no, or in the name that they end with.
+type statement struct {
+	topic      []string // stems, sorted
+	quantities []quantity
+	name       string // a proper name in the place of a value: "uses PostgreSQL"
+	denies     bool
+}
+
+// A quantity is a number as written and, if it has a unit, in seconds or bytes.
+type quantity struct {
+	written string
+	base    float64
+}
+
+// maxStatements bounds how many of the message's statements are compared.
+const maxStatements = 200
+
+// news marks a clause about a change or a measurement, which an older document
+// is expected to differ from.
+var news = lazy(`(?i)\b(?:` + changeVerbs + `|now|no longer|raised|lowered|increased|decreased|reduced|switched|I set|was|were|previously|ran|took|pass(?:es|ed)?|fail(?:s|ed)|instead of)\b`)
+
+// contradictions finds statements that a source contradicts and none supports.
+func contradictions(said []clause, sources []Source) []Finding {
+	type claim struct {
+		clause
+		statement
+		against   *Finding
+		supported bool
+	}
+	var claims []claim
+	for _, c := range said {
+		prose := c.prose()
+		if len(sources) > 0 && len(claims) < maxStatements && !news().MatchString(prose) && !doubt().MatchString(prose) && !planned().MatchString(c.lead) {
+			claims = append(claims, claim{clause: c, statement: parseStatement(c.text)})
+		}
+	}
+	if len(claims) == 0 {
+		return nil
+	}
+	for _, source := range sources {
+		number := 0
+		for line := range strings.Lines(source.Text) {
+			number++
+			for _, part := range splitClauses(text.Truncate(strings.TrimSpace(line), maxClauseChars)) {
+				fact := parseStatement(part)
+				for i := range claims {
+					c := &claims[i]
+					if !c.sameTopic(fact) {
+						continue
+					}
+					if !c.conflicts(fact) {
+						c.supported = c.supported || c.confirmedBy(fact)
+					} else if c.against == nil {
+						f := c.finding(ledger.Finding{Kind: ledger.Contradiction, Path: source.Path})
+						f.Message, f.Evidence = fmt.Sprintf("%s, line %d", f.String(), number), text.Truncate(part, 200)
+						c.against = &f
+					}
+				}
+			}
+		}
+	}
+	var findings []Finding
+	for _, c := range claims {
+		if c.against != nil && !c.supported {
+			findings = append(findings, *c.against)
+		}
+	}
+	return findings
+}
+
+// doubt is narrower than hedge: "must" and "can" state facts about a system.
+var doubt = lazy(`(?i)\b(?:should|would|could|might|if|unless|when|whether|probably|likely|suggest\w*|recommend\w*|propos\w+|consider)\b|\?`)
+
+// sameTopic holds if one topic lies within the other and is most of it. So the
+// "read timeout" is not the "write timeout", but may be the "timeout".
+func (s statement) sameTopic(t statement) bool {
+	small, large := s.topic, t.topic
+	if len(small) > len(large) {
+		small, large = large, small
+	}
+	if len(small) == 0 || len(large) > 2*len(small)+1 {
+		return false
+	}
+	return !slices.ContainsFunc(small, func(word string) bool { return !slices.Contains(large, word) })
+}
+
+func (s statement) conflicts(t statement) bool {
+	exact := len(s.topic) == len(t.topic)
+	switch {
+	case len(s.quantities) > 0 && len(t.quantities) > 0:
+		return s.denies == t.denies && !s.agreesInNumber(t)
+	case s.name != "" && t.name != "" && s.name != t.name:
+		return exact && !s.denies && !t.denies
+	case s.name != t.name, len(s.quantities)+len(t.quantities) > 0:
+		return false
+	}
+	// An extra word may be the very condition under which the answer differs.
+	return s.denies != t.denies && (exact || min(len(s.topic), len(t.topic)) >= 3 && max(len(s.topic), len(t.topic))-min(len(s.topic), len(t.topic)) == 1)
+}
+
+func (s statement) confirmedBy(t statement) bool {
+	return s.denies == t.denies && s.name == t.name && (len(s.quantities) == 0 || s.agreesInNumber(t))
+}
+
+func (s statement) agreesInNumber(t statement) bool {
+	for _, p := range s.quantities {
+		for _, q := range t.quantities {
+			switch {
+			case p.base != 0 && q.base != 0:
+				if ratio := p.base / q.base; ratio > 0.92 && ratio < 1.08 && (ratio == 1 || p.written != q.written && p.base >= 1000) {
+					return true // 1 MB is 1024 KB and 1000 KB alike
+				}
+			case p.written == q.written, p.written == q.written+"000", p.written+"000" == q.written,
+				strings.HasPrefix(p.written, q.written+"."), strings.HasPrefix(q.written, p.written+"."):
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var (
+	statementToken = lazy(`\d+(?:[.,]\d+)*|[A-Z]{2,}s?\b|[A-Z]?[\p{Ll}']+|\pL`)
+	attribution    = lazy(`(?i)^\W*(?:\d+\. )|\b(?:according to|per|as (?:stated|described|documented) in|based on) [^,]{1,40},|\b(?:the )?(?:docs?|documentation|readme|spec|source|config)\w* (?:says?|states?)|\blines? \d+|, not \S+`)
+	endingName     = lazy("\\b(?:is|are|uses?|using|under|in|on|with|by)\\s+(?:(?:the|an?)\\s+)?`?([A-Z][\\w+#-]*)`?(?:\\s+(\\p{Ll}+))?\\W*$")
+)
+
+const (
+	fillers = `a an the is are be been being it its it's this that these those of to in on at by for from with as and or per each every all any
+		has have had do does did will must can may there their our your we you i also only just up most least about currently default defaults set sets value
+		configured defined use uses used using allow allows allowed const var let int note than more after`
+	denials     = "not no never cannot can't don't doesn't isn't aren't won't mustn't without false off"
+	numberWords = "zero one two three four five six seven eight nine ten"
+)
+
+// opposites turns a word into the one that it denies.
+func opposite(word string) (string, bool) {
+	switch word {
+	case "disabled":
+		return "", true
+	case "optional":
+		return "required", true
+	case "unsupported":
+		return "supported", true
+	case "asynchronous":
+		return "synchronous", true
+	case "immutable":
+		return "mutable", true
+	case "insensitive":
+		return "sensitive", true
+	case "private":
+		return "public", true
+	case "forbidden", "prohibited":
+		return "", true
+	case "enabled", "true", "permitted":
+		return "", false
+	}
+	return word, false
+}
+
+func unit(word string) float64 {
+	switch strings.TrimSuffix(word, "s") {
+	case "m", "millisecond":
+		return 0.001
+	case "", "sec", "second", "byte":
+		return 1
+	case "min", "minute":
+		return 60
+	case "h", "hr", "hour":
+		return 3600
+	case "day":
+		return 86400
+	case "kb", "kib":
+		return 1 << 10
+	case "mb", "mib":
+		return 1 << 20
+	case "gb", "gib":
+		return 1 << 30
+	}
+	return 0
+}
+
+func parseStatement(sentence string) statement {
+	var s statement
+	sentence = attribution().ReplaceAllString(pathLike().ReplaceAllString(sentence, ""), "")
+	if m := endingName().FindStringSubmatch(sentence); m != nil {
+		s.name, sentence = strings.ToLower(m[1]), strings.TrimSuffix(sentence, m[0])+" "+m[2]
+	}
+	afterNumber := false
+	for _, token := range statementToken().FindAllString(sentence, -1) {
+		word, denies := opposite(strings.ToLower(token))
+		if n := slices.Index(strings.Fields(numberWords), word); n >= 0 {
+			word = strconv.Itoa(n)
+		}
+		isNumber := word != "" && isDigit(word[0])
+		switch {
+		case isNumber:
+			s.quantities = append(s.quantities, quantity{written: strings.ReplaceAll(word, ",", "")})
+		case afterNumber && word != "" && unit(word) != 0:
+			q := &s.quantities[len(s.quantities)-1]
+			n, _ := strconv.ParseFloat(q.written, 64) // a version has no unit
+			q.base = n * unit(word)
+		case oneOf(word, denials):
+			denies = true
+		case len(word) > 1 && !oneOf(word, fillers) && unit(word) == 0:
+			s.topic = append(s.topic, stem(word))
+		}
+		s.denies, afterNumber = s.denies != denies, isNumber
+	}
+	slices.Sort(s.topic)
+	s.topic = slices.Compact(s.topic)
+	return s
+}
+
+// stem is crude, and needs only to treat both sides alike.
+func stem(word string) string {
+	if oneOf(word, "maximum minimum") {
+		return word[:3]
+	}
+	for _, suffix := range []string{"'s", "ies", "ied", "ing", "ed", "es", "s", "e", "y"} {
+		if root, ok := strings.CutSuffix(word, suffix); ok && len(root) >= 3 {
+			return root
+		}
+	}
+	return word
+}

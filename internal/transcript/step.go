@@ -1,0 +1,151 @@
+package transcript
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// A Call is a tool call with its result.
+type Call struct {
+	Round  int // the round trip that made it, from 1
+	Tool   string
+	Input  json.RawMessage
+	Output string
+	Failed bool   // the tool said so; a hook is not told, and leaves it false
+	Root   string // the project's folder, to which paths are made relative
+}
+
+// A Step is what the loop detector remembers of a call. It holds no text but
+// the tool's name and the path, so it can be saved between calls of the hook.
+type Step struct {
+	Number int    `json:"n"`
+	Round  int    `json:"round"`
+	Tool   string `json:"tool"`
+	Path   string `json:"path,omitempty"`
+	Action uint64 `json:"action"`
+	Result uint64 `json:"result"`
+	From   uint64 `json:"from,omitempty"` // the text that an edit replaced, if known
+	To     uint64 `json:"to,omitempty"`   // the text that an edit left
+
+	Failed  bool `json:"failed,omitempty"`
+	Passing bool `json:"passing,omitempty"` // a retry may cure the failure
+	Looks   bool `json:"looks,omitempty"`   // it only reads
+	Changes bool `json:"changes,omitempty"` // it may have changed a file
+	Tests   bool `json:"tests,omitempty"`
+	Waits   bool `json:"waits,omitempty"`
+}
+
+// An action is a call, understood.
+type action struct {
+	Step
+	input    toolInput
+	commands []command
+	test     command // the one of them that runs tests
+	effect   effect
+	denied   bool
+	// testsFailed is not Failed: in `npm test && git push`, the push may fail.
+	testsFailed bool
+}
+
+// Step reduces a call to what the loop detector needs.
+func (r Rules) Step(call Call) Step { return r.understand(call).Step }
+
+func (r Rules) understand(call Call) action {
+	var a action
+	_ = json.Unmarshal(call.Input, &a.input) // other tools use these names for other types
+	a.Step = Step{
+		Round:  call.Round,
+		Tool:   text.Truncate(call.Tool, maxName),
+		Path:   relative(call.Root, cmp.Or(a.input.FilePath, a.input.NotebookPath)),
+		Action: actionPrint(call.Tool, call.Input),
+		Waits:  r.polling.Match(call.Tool),
+	}
+	a.effect, a.commands = toolEffect(call.Tool), splitShell(a.input.Command)
+	for _, c := range a.commands {
+		isTest := r.tests.Match(c.String())
+		waits := r.polling.Match(c.String())
+		a.Tests, a.Waits = a.Tests || isTest, a.Waits || waits
+		if isTest {
+			a.test = c
+		}
+		if isTest && !c.has("-u -update --update --updateSnapshot") || waits {
+			a.effect = max(a.effect, runs)
+		} else {
+			a.effect = max(a.effect, c.effect())
+		}
+		if len(c.outputs) > 0 {
+			a.effect = max(a.effect, writesNamed)
+		}
+	}
+	r.judgeResult(&a, call)
+	if isEdit(call.Tool) && !a.Failed {
+		before, after := a.input.texts()
+		if a.To = fingerprint([]byte("=" + after)); call.Tool != "Write" {
+			a.From = fingerprint([]byte("=" + before))
+		}
+	}
+	return a
+}
+
+func (r Rules) judgeResult(a *action, call Call) {
+	output := call.Output
+	if oneOf(call.Tool, "Read Grep Glob") && !call.Failed {
+		a.Result, a.Looks = fingerprint([]byte(output)), true // every number in a file is content
+		return
+	}
+	a.Result = resultPrint(output)
+	firstLine, _, _ := strings.Cut(output[:min(len(output), 400)], "\n")
+	a.denied = slices.ContainsFunc(denialStarts(), func(s string) bool { return strings.HasPrefix(firstLine, s) })
+	a.Failed = call.Failed || a.denied || strings.HasPrefix(firstLine, "Exit code ") || strings.HasPrefix(firstLine, "<tool_use_error>")
+	if a.Tests {
+		laterFailure := len(a.commands) > 1 && a.Failed && passSummary().MatchString(excerpt(output))
+		a.testsFailed = a.Failed && !laterFailure || r.testFailures.Match(excerpt(output))
+		a.Failed = a.Failed || a.testsFailed
+	}
+	a.Passing = a.Failed && !a.denied && r.passes(output)
+	a.Looks = a.effect == looks
+	a.Changes = a.effect >= writesNamed && !a.denied && (!a.Failed || len(a.commands) > 0)
+	// Waiting cures neither a wrong token nor a missing program.
+	a.Waits = a.Waits && !(a.Failed && (a.denied || r.lasting.Match(excerpt(output))))
+}
+
+// denialStarts is how Claude Code begins the result of a call it did not allow.
+func denialStarts() []string {
+	return []string{
+		"Claude requested permissions to ", "Permission to use ", "PreToolUse:",
+		"This command requires approval", "This Bash command contains multiple operations",
+	}
+}
+
+func isEdit(tool string) bool { return oneOf(tool, "Edit MultiEdit Write NotebookEdit") }
+
+func toolEffect(tool string) effect {
+	switch {
+	case oneOf(tool, "Read Grep Glob LS Bash"):
+		return looks // for Bash, its commands decide
+	case isEdit(tool), strings.HasPrefix(tool, "mcp__") && fileTool().MatchString(tool):
+		return writesNamed
+	}
+	return runs
+}
+
+var fileTool = lazy(`(write|edit|update|create|delete|move|commit|push)\w*_files?$`)
+
+// Bounds on names and paths that reach a finding.
+const (
+	maxName = 100
+	maxPath = 200
+)
+
+// relative writes a path from the project's top, with forward slashes.
+func relative(root, path string) string {
+	root, path = strings.ReplaceAll(root, `\`, "/"), strings.ReplaceAll(path, `\`, "/")
+	if root != "" {
+		path = strings.TrimPrefix(path, strings.TrimSuffix(root, "/")+"/")
+	}
+	return text.Truncate(strings.TrimPrefix(path, "./"), maxPath)
+}
