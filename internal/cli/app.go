@@ -33,8 +33,15 @@ func (a *app) config(dir string) (cfg config.Config, err error) {
 	} else {
 		cfg, err = workspace.FindConfig(dir)
 	}
-	if err != nil || a.profile == "" {
+	if err != nil {
 		return cfg, err
+	}
+	return a.withProfile(cfg)
+}
+
+func (a *app) withProfile(cfg config.Config) (config.Config, error) {
+	if a.profile == "" {
+		return cfg, nil
 	}
 	cfg.Profile = config.Profile(strings.ToLower(a.profile))
 	if cfg.Profile != config.Calibrated && cfg.Profile != config.Classic {

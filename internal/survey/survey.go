@@ -52,7 +52,8 @@ func (g *Group) add(file File) {
 
 // Survey counts and describes the files of a tree.
 func Survey(tree Tree, cfg config.Survey) Report {
-	tree.Read = remembering(tree.Read)
+	cache := manifestCache{fetch: tree.Read, texts: map[string]string{}}
+	tree.Read = cache.read
 	files := Classify(tree, cfg)
 	report := Report{
 		Languages:   map[string]int{},
@@ -61,8 +62,8 @@ func Survey(tree Tree, cfg config.Survey) Report {
 		Frameworks:  frameworks(tree, files),
 		Packages:    packages(tree, files),
 		Project:     detect(tree, files, cfg),
-		Warnings:    warnings(tree, files),
 	}
+	report.Warnings = warnings(tree, files, cache.failed)
 	var total Group
 	for _, file := range files {
 		switch {
@@ -81,22 +82,23 @@ func Survey(tree Tree, cfg config.Survey) Report {
 	return report
 }
 
-// remembering makes sure that no manifest is fetched twice.
-func remembering(read func(string) (string, error)) func(string) (string, error) {
-	if read == nil {
-		return nil
-	}
-	known := map[string]string{}
-	return func(name string) (string, error) {
-		if text, ok := known[name]; ok {
-			return text, nil
+// A manifestCache makes sure that no file is fetched twice, and remembers the failures.
+type manifestCache struct {
+	fetch  func(string) (string, error)
+	texts  map[string]string
+	failed []string
+}
+
+func (c *manifestCache) read(name string) (string, error) {
+	text, known := c.texts[name]
+	if !known && c.fetch != nil {
+		var err error
+		if text, err = c.fetch(name); err != nil {
+			c.failed = append(c.failed, name)
 		}
-		text, err := read(name)
-		if err == nil {
-			known[name] = text
-		}
-		return text, err
+		c.texts[name] = text
 	}
+	return text, nil
 }
 
 // directories lists each directory before those inside it.
@@ -146,7 +148,7 @@ func notes(report Report, cfg config.Survey) []string {
 	return notes
 }
 
-func warnings(tree Tree, files []File) []string {
+func warnings(tree Tree, files []File, unreadManifests []string) []string {
 	warnings := append([]string{}, tree.Warnings...)
 	if tree.Truncated {
 		warnings = append(warnings, "The file listing is truncated, so every count is a lower bound. Scan a checkout, or a part of one, for exact counts.")
@@ -158,12 +160,18 @@ func warnings(tree Tree, files []File) []string {
 		}
 	}
 	if len(unreadable) > 0 {
-		const named = 5
-		list := strings.Join(unreadable[:min(len(unreadable), named)], ", ")
-		if len(unreadable) > named {
-			list += fmt.Sprintf(" and %d more", len(unreadable)-named)
-		}
-		warnings = append(warnings, "Left out as unreadable: "+list+". Check the permissions.")
+		warnings = append(warnings, "Left out as unreadable: "+someOf(unreadable)+". Check the permissions.")
+	}
+	if len(unreadManifests) > 0 {
+		warnings = append(warnings, "Could not read "+someOf(unreadManifests)+", so the frameworks, packages or stack may be off.")
 	}
 	return warnings
+}
+
+func someOf(paths []string) string {
+	const named = 5
+	if len(paths) > named {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths[:named], ", "), len(paths)-named)
+	}
+	return strings.Join(paths, ", ")
 }

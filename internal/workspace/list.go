@@ -43,16 +43,26 @@ func Root(dir string) (string, bool) {
 	}
 }
 
+// CheckDirectory says what is wrong if dir is not a directory.
+func CheckDirectory(dir string) error {
+	info, err := os.Stat(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s: %w; check the path", dir, fs.ErrNotExist)
+	case err != nil:
+		return err
+	case !info.IsDir():
+		return fmt.Errorf("%s: it is a file; name a directory", dir)
+	}
+	return nil
+}
+
 // List lists the regular files in and below dir that are not ignored, sorted. Links are
 // not followed. It asks git, which knows what is tracked in spite of .gitignore; without
 // git or a repository it walks the directory and applies the .gitignore files itself.
 func List(ctx context.Context, dir string) (survey.Tree, error) {
-	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return survey.Tree{}, fmt.Errorf("%s: %w; check the path", dir, fs.ErrNotExist)
-	} else if err != nil {
+	if err := CheckDirectory(dir); err != nil {
 		return survey.Tree{}, err
-	} else if !info.IsDir() {
-		return survey.Tree{}, fmt.Errorf("%s: it is a file; name a directory", dir)
 	}
 	l := lister{dir: dir}
 	if l.fromGit(ctx); len(l.paths) == 0 {
