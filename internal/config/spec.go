@@ -33,6 +33,9 @@ type Spec struct {
 	Plan           SplitPlan      `yaml:"plan" doc:"The arithmetic of a split plan."`
 }
 
+// CanFail reports whether any status fails the check.
+func (s Spec) CanFail() bool { return s.FailOn != "off" && s.FailOn != "" }
+
 // ReadLimit is the limit of Claude Code's Read tool.
 type ReadLimit struct {
 	Warn int `yaml:"warn" min:"1" doc:"Tokens in one file above which to warn."`

@@ -36,12 +36,13 @@ func (d Document) Validate() error {
 	case strings.Contains(d.Text, "\x00"):
 		return fmt.Errorf("%s: %w", d.Path, text.ErrBinary)
 	case strings.Trim(d.Text, " \t\r\n\uFEFF") == "":
-		return fmt.Errorf("%s: %w", d.Path, errEmpty)
+		return fmt.Errorf("%s: %w", d.Path, ErrEmpty)
 	}
 	return nil
 }
 
-var errEmpty = errors.New("it is empty; write the spec first")
+// ErrEmpty reports a document with nothing in it.
+var ErrEmpty = errors.New("it is empty; write the spec first")
 
 // A Feature is the verdict on the documents that describe one piece of work.
 type Feature struct {

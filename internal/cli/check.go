@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/survey"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+var _ = register((*app).checkCommand)
+
+// A specCheck is one run of the check command.
+type specCheck struct {
+	*app
+	project             projectFlags
+	failOn              string
+	detail, json, batch bool
+
+	problems []string // files and lines that could not be checked
+	failed   int      // features at or over the threshold
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	c := specCheck{app: a}
+	cmd := &cobra.Command{
+		Use:   "check PATH...",
+		Short: "Say whether specs fit in one context, and where to cut those that do not",
+		Long: `Check estimates the code that a spec will become, and compares it with the
+agent's context. A file is checked wherever it is; a directory is searched by
+the spec globs; "-" is standard input. The files of one feature are estimated
+together. A file that cannot be read makes the exit status 2, and the others
+are still checked.`,
+		Example: `  scopefit check docs/specs/billing.md
+  scopefit check . --fail-on red
+  scopefit check specs/012-export --detail --profile classic --stack go
+  scopefit check --batch < features.jsonl`,
+		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
+	}
+	c.project.addTo(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&c.failOn, "fail-on", "", "exit 1 from this `status` up: yellow, orange, red or off (default: from the config)")
+	flags.BoolVar(&c.detail, "detail", false, "show the whole calculation, as for ORANGE and RED")
+	flags.BoolVar(&c.json, "json", false, "print JSON")
+	flags.BoolVar(&c.batch, "batch", false, "read JSON Lines (id, documents; optional stack, tdd) from a file or standard input, and print one feature a line")
+	return cmd
+}
+
+func (c *specCheck) run(ctx context.Context, args []string) (err error) {
+	c.failOn = strings.ToLower(c.failOn)
+	if status, _ := spec.ParseStatus(c.failOn); c.failOn != "" && c.failOn != "off" && !status.AtLeast(spec.Yellow) {
+		return fmt.Errorf("unknown --fail-on %q; use yellow, orange, red or off", c.failOn)
+	}
+	if _, err := c.project.apply(survey.Project{}, "--"); err != nil {
+		return err
+	}
+	switch {
+	case c.batch:
+		err = c.runBatch(args)
+	case len(args) == 0:
+		err = errors.New(`name a spec or a directory, as in "scopefit check ."`)
+	default:
+		err = c.runPaths(ctx, args)
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(c.problems) > 0:
+		return errReported
+	case c.failed > 0:
+		return findings(fmt.Errorf("%s at %s or worse", text.Count(c.failed, "feature"), strings.ToUpper(c.failOn)))
+	}
+	return nil
+}
+
+func (c *specCheck) problem(err error) {
+	c.problems = append(c.problems, err.Error())
+	fmt.Fprintf(c.stderr, "scopefit: %s\n", text.Printable(err.Error()))
+}
+
+func (c *specCheck) count(f *spec.Feature, cfg config.Config) {
+	if c.failOn = cmp.Or(c.failOn, cfg.Spec.FailOn); f.Fails(c.failOn) {
+		c.failed++
+	}
+}
+
+func (c *specCheck) runPaths(ctx context.Context, args []string) error {
+	cfg, project, err := c.specSettings(ctx, args[0], c.project)
+	if err != nil {
+		return err
+	}
+	var paths []string
+	for _, arg := range args {
+		paths = append(paths, c.find(ctx, arg, cfg.Spec)...)
+	}
+
+	terminal := report.SpecTerminal{Config: cfg, Colour: c.colour(), Detail: c.detail}
+	features := []spec.Feature{}
+	for _, set := range spec.Group(paths) {
+		var docs []spec.Document
+		for _, name := range set.Paths {
+			if doc, err := c.readSpec(name); err != nil {
+				c.problem(err)
+			} else {
+				docs = append(docs, doc)
+			}
+		}
+		if len(docs) == 0 {
+			continue
+		}
+		f := spec.Check(set.ID, docs, project, cfg)
+		c.count(&f, cfg)
+		if features = append(features, f); !c.json {
+			fmt.Fprintln(c.stdout, terminal.Feature(f))
+		}
+	}
+
+	if len(features) > 0 {
+		c.warnOfGuesses(project)
+	}
+	if c.json {
+		return c.app.json().Encode(struct {
+			Features []spec.Feature `json:"features"`
+			Errors   []string       `json:"errors"`
+		}{features, append([]string{}, c.problems...)})
+	}
+	if len(features) > 0 {
+		fmt.Fprint(c.stdout, terminal.Footer(features))
+	}
+	return nil
+}
+
+// find returns the argument, or the specs below it if it is a directory.
+func (c *specCheck) find(ctx context.Context, arg string, cfg config.Spec) []string {
+	name := filepath.ToSlash(filepath.Clean(arg))
+	if info, err := os.Stat(arg); err != nil || !info.IsDir() {
+		return []string{name}
+	}
+	tree, err := workspace.List(ctx, arg)
+	if err != nil {
+		c.problem(err)
+		return nil
+	}
+	for _, warning := range tree.Warnings {
+		c.warn(warning)
+	}
+	var paths []string
+	places := globPlaces(arg)
+	for _, file := range tree.Paths {
+		if slices.ContainsFunc(places, func(place string) bool { return spec.IsSpec(path.Join(place, file), cfg) }) {
+			paths = append(paths, path.Join(name, file))
+		}
+	}
+	if len(paths) == 0 {
+		c.warn(fmt.Sprintf("no specs in %s; name the files, or add their folder to spec.globs in %s", arg, config.Path))
+	}
+	return paths
+}
+
+// globPlaces says where dir is in its repository, since globs start at the top.
+// Without a repository the top may be here, or somewhere above the directory.
+func globPlaces(dir string) []string {
+	absolute, _ := filepath.Abs(dir)
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+		absolute = resolved
+	}
+	if root, ok := workspace.Root(dir); ok {
+		place, _ := filepath.Rel(root, absolute)
+		return []string{filepath.ToSlash(place)}
+	}
+	if filepath.IsLocal(dir) && filepath.Clean(dir) != "." {
+		return []string{filepath.ToSlash(dir)}
+	}
+	return []string{".", path.Join(filepath.Base(filepath.Dir(absolute)), filepath.Base(absolute))}
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/survey"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+// projectFlags overrule the stack and TDD level that check and split detect.
+type projectFlags struct{ stack, tdd string }
+
+const (
+	stackChoices = "python, go, typescript, javascript, rust, java, csharp or cpp"
+	tddChoices   = "none, minimal, standard or comprehensive"
+)
+
+func (f *projectFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.stack, "stack", "", stackChoices+"; moves only the classic figure (default: detected)")
+	cmd.Flags().StringVar(&f.tdd, "tdd", "", tddChoices+"; moves only the classic figure (default: detected)")
+}
+
+// apply puts prefix before "stack" and "tdd" where it names them: "--" for flags.
+func (f projectFlags) apply(p survey.Project, prefix string) (survey.Project, error) {
+	var ok bool
+	if f.stack != "" {
+		if p.Stack, ok = survey.ParseStack(f.stack); !ok {
+			return p, fmt.Errorf("unknown %sstack %.60q; use %s", prefix, f.stack, stackChoices)
+		}
+		p.StackFrom, p.StackWarning = "given as "+prefix+"stack", ""
+	}
+	if f.tdd != "" {
+		if p.TDD, ok = survey.ParseTDD(f.tdd); !ok {
+			return p, fmt.Errorf("unknown %stdd %.60q; use %s", prefix, f.tdd, tddChoices)
+		}
+		p.TDDFrom, p.TDDWarning = "given as "+prefix+"tdd", ""
+	}
+	return p, nil
+}
+
+// specSettings finds the config and the project that a spec, or a folder of
+// specs, belongs to.
+func (a *app) specSettings(ctx context.Context, path string, flags projectFlags) (config.Config, survey.Project, error) {
+	dir := path
+	if info, err := os.Stat(path); err != nil {
+		dir = "."
+	} else if !info.IsDir() {
+		dir = filepath.Dir(path)
+	}
+	cfg, err := a.config(dir)
+	if err != nil {
+		return cfg, survey.Project{}, err
+	}
+	var tree survey.Tree
+	if root, ok := projectRoot(dir); ok && (flags.stack == "" || flags.tdd == "") {
+		if tree, err = workspace.List(ctx, root); err != nil {
+			return cfg, survey.Project{}, err
+		}
+	}
+	project, err := flags.apply(spec.Detect(tree, cfg), "--")
+	return cfg, project, err
+}
+
+// projectRoot is the repository that holds dir. Outside one it is the nearest
+// folder that looks like a project, so that a spec saved in a home directory
+// does not set off a search of all of it.
+func projectRoot(dir string) (string, bool) {
+	if root, ok := workspace.Root(dir); ok {
+		return root, true
+	}
+	for dir, _ = filepath.Abs(dir); filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
+		entries, _ := os.ReadDir(dir)
+		var top survey.Tree
+		for _, entry := range entries {
+			if entry.Name() == "CLAUDE.md" {
+				return dir, true
+			}
+			top.Paths = append(top.Paths, entry.Name())
+		}
+		if survey.Detect(top, config.Default().Survey).StackWarning == "" {
+			return dir, true
+		}
+	}
+	return "", false
+}
+
+func (a *app) warnOfGuesses(p survey.Project) {
+	for _, warning := range []string{p.StackWarning, p.TDDWarning} {
+		if warning != "" {
+			a.warn(warning)
+		}
+	}
+}
+
+func (a *app) readSpec(path string) (spec.Document, error) {
+	content, err := a.readText(path, spec.MaxBytes)
+	if err != nil {
+		return spec.Document{}, err
+	}
+	if path == "-" {
+		path = "stdin"
+	}
+	doc := spec.Document{Path: filepath.ToSlash(path), Text: content}
+	return doc, doc.Validate()
+}

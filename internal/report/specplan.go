@@ -1,0 +1,116 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// SpecPlanFile is the PLAN.md that goes beside the chunks of a split. Its
+// verdict header is that of the heaviest chunk, the most that any one context
+// has to hold.
+func SpecPlanFile(f spec.Feature) string {
+	var b strings.Builder
+	heaviest := slices.MaxFunc(f.Chunks, func(a, b spec.Chunk) int {
+		return cmp.Or(a.Status.Rank()-b.Status.Rank(), a.ContextTokens-b.ContextTokens)
+	})
+	fmt.Fprintf(&b, "%s\n# Execution plan\n\n%s is %s as a whole, with %s of context. It is cut into %s.\n\n## Chunks\n\n",
+		heaviest.Header(), markdown.Code(f.ID), f.Status, spec.Short(f.ContextTokens), text.Count(len(f.Chunks), "chunk"))
+	b.WriteString(chunkTable(f.Chunks, len(f.Chunks), func(c spec.Chunk) string {
+		return fmt.Sprintf("%s, as [%s](%s)", chunkLines(c), c.File, url.PathEscape(c.File))
+	}))
+	b.WriteString(chunkGraph(f.Chunks))
+
+	b.WriteString("\n## Order\n\n")
+	for i, stage := range f.Stages {
+		files := make([]string, len(stage))
+		for k, name := range stage {
+			files[k] = markdown.Code("spec-" + name + ".md")
+		}
+		fmt.Fprintf(&b, "%d. %s", i+1, text.List(files, "and"))
+		if len(files) > 1 {
+			b.WriteString(", which may run in parallel")
+		}
+		b.WriteString("\n")
+	}
+	b.WriteString(`
+For each chunk, in a fresh context:
+
+1. **Implement** it, from its file and the shared header.
+2. **Verify** it: build, and run the tests.
+3. **Commit** it, and hand on a short summary of what now exists.
+
+## Shared header
+
+`)
+	if h := f.SharedHeader; len(h.Names) == 0 {
+		b.WriteString("The chunks share no types or constants.\n")
+	} else {
+		names := make([]string, len(h.Names))
+		for i, name := range h.Names {
+			names[i] = markdown.Code(name)
+		}
+		fmt.Fprintf(&b, "Give this to every chunk; it costs each %s.\n\nSeveral chunks use these types and constants, so keep their names and shapes: %s.\n",
+			text.Count(h.Tokens, "token"), strings.Join(names, ", "))
+		if h.Declarations != "" {
+			b.WriteString("\n" + markdown.Fence(h.Declarations, "") + "\n")
+		}
+	}
+	fmt.Fprintf(&b, "\n## Cost\n\n- API calls: about %s-%s.\n- Coordinator load: %s.\n",
+		text.Commas(f.APICalls.Low), text.Commas(f.APICalls.High), coordinatorWords(f.Coordinator))
+	return b.String()
+}
+
+// chunkTable lists up to limit chunks. where gives the Markdown for a chunk's lines.
+func chunkTable(chunks []spec.Chunk, limit int, where func(spec.Chunk) string) string {
+	var b strings.Builder
+	numbers := chunkNumbers(chunks)
+	b.WriteString("| # | Chunk | Lines | Tokens | Code | Status | After |\n|--:|---|---|--:|--:|---|---|\n")
+	for i, c := range chunks[:min(len(chunks), limit)] {
+		fmt.Fprintf(&b, "| %d | %s | %s | %s | %s | %s %s | %s |\n", i+1, markdown.Escape(c.Title), where(c),
+			text.Commas(c.Tokens), c.Estimate.Range(), specLight(c.Status), chunkStatus(c), numbers.after(c))
+	}
+	if len(chunks) > limit {
+		fmt.Fprintf(&b, "\nLeft out: %s. `scopefit split` lists them all.\n", text.Count(len(chunks)-limit, "more chunk"))
+	}
+	return b.String()
+}
+
+// chunkGraph is a Mermaid graph of the dependencies, or nothing when there are
+// too many chunks for one to be legible.
+func chunkGraph(chunks []spec.Chunk) string {
+	if len(chunks) > maxListedChunks {
+		return ""
+	}
+	var b strings.Builder
+	numbers := chunkNumbers(chunks)
+	b.WriteString("flowchart TD\n")
+	for i, c := range chunks {
+		first, _, _ := strings.Cut(c.Title, " … ")
+		fmt.Fprintf(&b, "  c%d[\"%d · %s\"]\n", i+1, i+1, mermaidLabel(first))
+	}
+	for i, c := range chunks {
+		for _, need := range c.DependsOn {
+			fmt.Fprintf(&b, "  c%d --> c%d\n", numbers[need], i+1)
+		}
+	}
+	return "\n" + markdown.Fence(b.String(), "mermaid") + "\n"
+}
+
+// mermaidLabel keeps only words. Even in quotes Mermaid reads HTML, Markdown,
+// entities, icons and directives, and the table has the title in full.
+func mermaidLabel(title string) string {
+	words := strings.FieldsFunc(title, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune(",-()", r)
+	})
+	return text.Truncate(strings.Join(words, " "), 40)
+}
+
+func specLight(s spec.Status) string { return [...]string{"🟢", "🟡", "🟠", "🔴"}[s.Rank()] }

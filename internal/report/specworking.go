@@ -1,0 +1,183 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// A specRow is one labelled line of plain text about a feature. The terminal
+// and the pull request comment show the same rows.
+type specRow struct{ label, value string }
+
+func specSummary(f *spec.Feature, cfg config.Spec) []specRow {
+	b := cfg.Budget
+	context := "the high estimate"
+	if f.Profile != config.Classic {
+		context = fmt.Sprintf("%s spec + %s code, at its 75th percentile", spec.Short(f.SpecTokens), spec.Short(f.Calibrated.Planned))
+	}
+	return []specRow{
+		{"Spec", text.Count(f.SpecTokens, "token") + " in " + text.Count(len(f.Files), "file")},
+		{"Stack", fmt.Sprintf("%s (%s)", f.Stack, f.StackFrom)},
+		{"TDD", fmt.Sprintf("%s (%s)", f.TDD, f.TDDFrom)},
+		{"Code", fmt.Sprintf("%s tokens, most likely %s", f.Estimate.Range(), spec.Short(f.Estimate.Expected))},
+		{"Context", spec.Short(f.ContextTokens) + " = " + context},
+		{"Budget", fmt.Sprintf("%s = %s window - %s overhead - %s compaction; %s used",
+			spec.Short(b.Working()), spec.Short(b.Window), spec.Short(b.Overhead), spec.Short(b.Compaction), specPercent(f.BudgetShare))},
+	}
+}
+
+func specWorking(f *spec.Feature, cfg config.Config) []specRow {
+	var parts spec.Parts
+	for _, file := range f.Files {
+		parts = spec.Parts{Prose: parts.Prose + file.Parts.Prose, Code: parts.Code + file.Parts.Code, Tables: parts.Tables + file.Parts.Tables}
+	}
+	method := fmt.Sprintf("cl100k x %g", cfg.Tokens.Factor)
+	if f.Profile == config.Classic {
+		method = "classic size"
+	}
+	t, m := spec.Thresholds(cfg.Spec), f.Metrics
+	rows := []specRow{{"Tokens", fmt.Sprintf("%s prose + %s code + %s tables (%s)",
+		text.Commas(parts.Prose), text.Commas(parts.Code), text.Commas(parts.Tables), method)}}
+	if f.Profile != config.Classic {
+		rows = append(rows, calibratedSpecRows(f.Calibrated, cfg.Spec.Calibrated)...)
+	}
+	return append(append(rows, classicSpecRows(f, cfg.Spec.Classic)...),
+		specRow{"Thresholds", fmt.Sprintf("YELLOW from %s, ORANGE from %s, RED above %s or with a file over %s",
+			spec.Short(t.Yellow), spec.Short(t.Orange), spec.Short(t.Red), spec.Short(cfg.Spec.ReadLimit.Max))},
+		specRow{"NL-CC", fmt.Sprintf("%s (%s) = 1 + %d conditionals + %d alternatives + %d loops + %d exceptions",
+			text.Commas(m.NLCC), m.NLCCBand, m.Branches.Conditionals, m.Branches.Alternatives, m.Branches.Loops, m.Branches.Exceptions)},
+		specRow{"Coupling", fmt.Sprintf("%.2f (%s): %d of %d entities are named in several sections", m.Coupling, m.CouplingBand, m.SharedEntities, m.Entities)},
+		specRow{"Function points", fmt.Sprintf("%s: inputs %d, outputs %d, inquiries %d, data entities %d",
+			text.Commas(m.FunctionPoints), m.Inputs, m.Outputs, m.Inquiries, m.DataEntities)},
+	)
+}
+
+func calibratedSpecRows(w spec.CalibratedWorking, m config.SpecModel) []specRow {
+	size, commas, repairs := w.Signals.Terms(m)
+	return []specRow{
+		{"Signals", fmt.Sprintf("size %s; per 1,000 tokens, %.1f commas and %.1f repair words", text.Commas(int(math.Round(size))), w.Signals.Commas, w.Signals.Repairs)},
+		{"Calibrated", fmt.Sprintf("%g x %.0f^%g x %.1f^%g x %.1f^%g = %s", m.Scale, size, m.SizePower, commas, m.CommaPower, repairs, m.RepairPower, spec.Short(w.Estimate.Expected))},
+		{"", fmt.Sprintf("x %g to x %g for the range, x %g for the context", m.Low, m.High, m.Planning)},
+	}
+}
+
+func classicSpecRows(f *spec.Feature, c config.SpecFormulas) []specRow {
+	w := f.Classic
+	return []specRow{
+		{"Classic size", fmt.Sprintf("(%s prose chars / %g + %s code lines x %g + %s table chars / %g) x %g = %s",
+			text.Commas(w.ProseChars), c.ProseChars, text.Commas(w.CodeLines), c.CodeLine, text.Commas(w.TableChars), c.TableChars, c.Markup, text.Commas(w.SpecTokens))},
+		{"Classic", fmt.Sprintf("%s x %g %s x %g expansion x %g %s TDD = %s",
+			text.Commas(w.SpecTokens), c.Languages[f.Stack], f.Stack, c.Expansion, c.TDD[f.TDD], f.TDD, text.Commas(w.Estimate.Expected))},
+		{"", fmt.Sprintf("variance %g (%s) gives %s to %s: %s", w.Variance, w.Kind, text.Commas(w.Estimate.Low), text.Commas(w.Estimate.High), w.Status)},
+	}
+}
+
+// specStackNote says how to change what was detected, and what that would move.
+func specStackNote(profile config.Profile) string {
+	note := "To change the stack or TDD level, use --stack and --tdd, spec.stack and spec.tdd in the config, or stack: and tdd: lines in CLAUDE.md."
+	if profile != config.Classic {
+		note += " They move only the classic figure."
+	}
+	return note
+}
+
+// maxSpecStages bounds the stages, and the names in each, that a summary lists.
+const maxSpecStages = 12
+
+// specPlanRows sums up how to run the chunks, which it calls by number.
+func specPlanRows(p *spec.Plan) []specRow {
+	numbers := chunkNumbers(p.Work())
+	var stages []string
+	for _, stage := range p.Stages {
+		stages = append(stages, strings.Join(specFirst(numbers.of(stage), maxSpecStages), " + "))
+	}
+	order := strings.Join(specFirst(stages, maxSpecStages), ", then ")
+	if strings.Contains(order, "+") {
+		order += " (+ may run in parallel)"
+	}
+	header := "none needed"
+	if h := p.SharedHeader; len(h.Names) > 0 {
+		header = fmt.Sprintf("%s a chunk: %s", text.Count(h.Tokens, "token"), strings.Join(specFirst(h.Names, 5), ", "))
+	}
+	return []specRow{
+		{"Order", order},
+		{"Shared header", header},
+		{"API calls", fmt.Sprintf("about %s-%s", text.Commas(p.APICalls.Low), text.Commas(p.APICalls.High))},
+		{"Coordinator", coordinatorWords(p.Coordinator)},
+	}
+}
+
+func coordinatorWords(c spec.Coordinator) string {
+	load := c.Load
+	if c.SubCoordinators > 0 {
+		load += fmt.Sprintf("; use %d sub-coordinators, or fewer chunks", c.SubCoordinators)
+	} else if load == "watch" {
+		load = "wants watching"
+	}
+	return fmt.Sprintf("%s, %s of the budget: %s", text.Count(c.Tokens, "token"), specPercent(c.Share), load)
+}
+
+// chunkNumbering maps the name of a chunk to its number, from 1.
+type chunkNumbering map[string]int
+
+func chunkNumbers(chunks []spec.Chunk) chunkNumbering {
+	numbers := chunkNumbering{}
+	for i, c := range chunks {
+		numbers[c.Name] = i + 1
+	}
+	return numbers
+}
+
+func (n chunkNumbering) of(names []string) []string {
+	numbers := make([]string, len(names))
+	for i, name := range names {
+		numbers[i] = fmt.Sprint(n[name])
+	}
+	return numbers
+}
+
+// after lists the numbers of the chunks that c needs.
+func (n chunkNumbering) after(c spec.Chunk) string {
+	return strings.Join(specFirst(n.of(c.DependsOn), maxSpecStages), ", ")
+}
+
+func chunkLines(c spec.Chunk) string {
+	var ranges []string
+	for _, r := range c.Ranges {
+		ranges = append(ranges, r.String())
+	}
+	return strings.Join(ranges, ", ")
+}
+
+func chunkStatus(c spec.Chunk) string {
+	if c.Uncuttable {
+		return string(c.Status) + ", cannot be cut"
+	}
+	return string(c.Status)
+}
+
+// backgroundPaths lists the documents that are to be read and not implemented.
+func backgroundPaths(p *spec.Plan) []string {
+	var paths []string
+	for _, c := range p.Chunks {
+		if c.Background && c.Start == 1 {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths
+}
+
+// specFirst keeps the first items, and says how many more there are.
+func specFirst(items []string, n int) []string {
+	if len(items) <= n {
+		return items
+	}
+	return append(items[:n:n], text.Commas(len(items)-n)+" more")
+}
+
+func specPercent(share float64) string { return text.Commas(int(math.Round(100*share))) + "%" }
