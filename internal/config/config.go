@@ -42,6 +42,7 @@ type Config struct {
 	Spec   Spec   `yaml:"spec" doc:"Where specs live and how they are judged."`
 	Tokens Tokens `yaml:"tokens" doc:"How tokens are counted."`
 	Pack   Pack   `yaml:"pack" doc:"How a thread is packed into the agent's prompt."`
+	Slices Slices `yaml:"slices" doc:"How an issue is split into sub-issues."`
 	Survey Survey `yaml:"scan" doc:"Which files of the repository count."`
 }
 
@@ -58,6 +59,7 @@ func Default() Config {
 		Spec:        defaultSpec(),
 		Tokens:      defaultTokens(),
 		Pack:        defaultPack(),
+		Slices:      defaultSlices(),
 		Survey:      defaultSurvey(),
 	}
 }

@@ -1,0 +1,90 @@
+package subissue
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/slice"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// With the context, which quoting can double, these keep a body under GitHub's 65,536 characters.
+const (
+	maxWorkBytes   = 32 << 10
+	maxChecksBytes = 6 << 10
+)
+
+// A marker is the hidden first line of a child's body.
+type marker struct {
+	parent int
+	plan   string // the proposal's fingerprint
+	part   int    // from 1
+}
+
+const (
+	markerStart  = "<!-- scopefit:slice "
+	markerFormat = markerStart + "parent=%d plan=%s part=%d -->"
+)
+
+// readMarker looks at every line, since people may have written above ours.
+func readMarker(body string) (m marker, found bool) {
+	for line := range strings.Lines(body) {
+		if strings.HasPrefix(line, markerStart) {
+			_, err := fmt.Sscanf(line, markerFormat, &m.parent, &m.plan, &m.part)
+			return m, err == nil && m.part > 0
+		}
+	}
+	return marker{}, false
+}
+
+// IsChild reports whether an issue's body is one that [Create] wrote.
+func IsChild(body string) bool {
+	_, found := readMarker(body)
+	return found
+}
+
+func fingerprint(proposal []slice.Slice) string {
+	hash := sha256.New()
+	for _, s := range proposal {
+		fmt.Fprintf(hash, "%q", s.Work)
+	}
+	return fmt.Sprintf("%.6x", hash.Sum(nil))
+}
+
+// childBody needs the numbers of the siblings that s depends on, all of which come before it.
+func childBody(m marker, parentTitle string, s slice.Slice, siblings []event.Issue, phrase string) string {
+	intro := fmt.Sprintf("Slice %d of %d of #%d: %s", m.part, len(siblings), m.parent, markdown.Escape(parentTitle))
+	if len(s.DependsOn) > 0 {
+		var first []string
+		for _, part := range s.DependsOn {
+			first = append(first, fmt.Sprintf("#%d", siblings[part-1].Number))
+		}
+		intro += "\n\nDo this after " + text.List(first, "and") + "."
+	}
+	parts := []string{intro, fit(s.Work, maxWorkBytes, m.parent)}
+	if s.Checks != "" {
+		parts = append(parts, fmt.Sprintf("---\n\n**To check for all of #%d, once every slice is done**", m.parent), fit(s.Checks, maxChecksBytes, m.parent))
+	}
+	if s.Context != "" {
+		// Quoted, the context neither counts towards this issue's size nor reads as part of its work.
+		parts = append(parts, fmt.Sprintf("---\n\n**Context from #%d**", m.parent), "> "+strings.ReplaceAll(s.Context, "\n", "\n> "))
+	}
+	return fmt.Sprintf(markerFormat, m.parent, m.plan, m.part) + "\n" + markdown.Inert(strings.Join(parts, "\n\n"), phrase)
+}
+
+// fit cuts Markdown between blocks, and says where the rest is.
+func fit(source string, limit, parent int) string {
+	if len(source) <= limit {
+		return source
+	}
+	lines, kept := strings.Split(source[:limit], "\n"), 0
+	for _, block := range markdown.Parse(source).Blocks {
+		if block.EndLine < len(lines) {
+			kept = block.EndLine
+		}
+	}
+	return fmt.Sprintf("%s\n\nThe rest is too long to repeat here: see #%d.", strings.Join(lines[:kept], "\n"), parent)
+}
