@@ -21,11 +21,11 @@ const (
 	MaxBytes     = 100 << 20 // the most that GitHub serves
 	MaxLineBytes = 64 << 10
 	MaxFindings  = 20
+	MaxDollars   = 1_000_000
 	MaxNames     = 32  // models or denied tools
 	MaxText      = 500 // characters in any string
 
 	maxTurns    = 10_000_000
-	maxDollars  = 1_000_000
 	maxTokens   = 1e12
 	maxWarnings = 10
 )
@@ -121,7 +121,7 @@ func ParseTime(s string) (time.Time, error) {
 
 func (e Entry) validate() error {
 	outcomes := []agent.Outcome{agent.Success, agent.MaxTurns, agent.MaxBudget, agent.APIError, agent.Error, agent.Incomplete}
-	dollars := func(n float64) bool { return n >= 0 && n <= maxDollars }
+	dollars := func(n float64) bool { return n >= 0 && n <= MaxDollars }
 	switch {
 	case !slices.Contains(agent.Modes(), e.Mode):
 		return errors.New(`"mode" must be ask, review, plan or implement`)
@@ -132,7 +132,7 @@ func (e Entry) validate() error {
 	case min(e.Turns, e.MaxTurns) < 0 || max(e.Turns, e.MaxTurns) > maxTurns:
 		return fmt.Errorf(`"turns" and "max_turns" must be whole numbers from 0 to %s`, text.Commas(maxTurns))
 	case e.CostUSD != nil && !dollars(*e.CostUSD), !dollars(e.BudgetUSD):
-		return fmt.Errorf(`"cost_usd" and "budget_usd" must be from 0 to %s`, text.Commas(maxDollars))
+		return fmt.Errorf(`"cost_usd" and "budget_usd" must be from 0 to %s`, text.Commas(MaxDollars))
 	case min(e.Attempt, e.Issue, e.RunAttempt) < 0 || min(e.RunID, e.DurationMS) < 0:
 		return errors.New("a number in it is negative")
 	case len(e.Findings) > MaxFindings || len(e.Tokens) > MaxNames || len(e.Denials) > MaxNames:

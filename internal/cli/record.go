@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/transcript"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+var _ = register((*app).recordCommand)
+
+type recordFlags struct {
+	transcript.Run
+	ledger, mode, repo string
+	sources            []string
+	json               bool
+}
+
+func (a *app) recordCommand() *cobra.Command {
+	var f recordFlags
+	cmd := &cobra.Command{
+		Use:   "record FILE",
+		Short: "Judge a finished Claude Code run and add it to a ledger",
+		Long: `Record reads a Claude Code execution file, as a JSON array or a stream, and says
+how the run ended, what it cost, whether it looped, whether its last message is
+borne out, and what should follow: done, extend, retry or stop.
+
+FILE may be - for standard input. A file that is missing, empty or cut off is a
+run that is incomplete. Findings never change the exit status.`,
+		Example: `  claude -p "Fix the login bug" --max-turns 40 --output-format stream-json --verbose > run.jsonl
+  scopefit record run.jsonl --max-turns 40 --ledger runs.jsonl --repo .
+  scopefit record resumed.jsonl --attempt 2 --max-turns 20 --ledger runs.jsonl`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("give one execution file, or - for standard input; see 'scopefit record --help'")
+			}
+			return nil
+		},
+		RunE: func(_ *cobra.Command, args []string) error { return a.record(args[0], f) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.ledger, "ledger", "", "ledger `file` to add the run to")
+	flags.IntVar(&f.Entry.MaxTurns, "max-turns", 0, "the cap that this attempt ran with")
+	flags.BoolVar(&f.CapGiven, "fixed-cap", false, "a person chose the cap, so never extend it")
+	flags.Float64Var(&f.BudgetUSD, "max-budget-usd", 0, "`dollars` for all attempts together (default: from the config)")
+	flags.StringVar(&f.mode, "mode", "", "ask, review, plan or implement (default implement)")
+	flags.IntVar(&f.Entry.Attempt, "attempt", 1, "which attempt this is; a later one is added to its session's entry in --ledger")
+	flags.IntVar(&f.Entry.Issue, "issue", 0, "`number` of the issue that the run worked on")
+	flags.StringVar(&f.repo, "repo", "", "working tree `dir` to hold the agent's claims against")
+	flags.StringArrayVar(&f.sources, "source", nil, "document `file` to hold the agent's claims against; may be repeated")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	return cmd
+}
+
+func (a *app) record(file string, f recordFlags) error {
+	run, err := f.run()
+	if err != nil {
+		return err
+	}
+	cfg, err := a.config(cmp.Or(f.repo, "."))
+	if err != nil {
+		return err
+	}
+	digest, err := a.digest(file, cfg)
+	if err != nil {
+		return err
+	}
+	if f.ledger != "" && !cfg.Ledger.Enabled() {
+		a.warn("the config says \"ledger: off\", so the run is not recorded")
+		f.ledger = ""
+	}
+	run.Ceiling, run.Previous = sizing.Ceiling(cfg), a.previousAttempt(f.ledger, digest, run.Entry.Attempt)
+	verdict := transcript.Judge(digest, run, cfg)
+	verdict.Entry.At = cmp.Or(verdict.Entry.At, time.Now().UTC().Truncate(time.Second))
+	if f.ledger != "" {
+		if err := workspace.AppendLedger(f.ledger, verdict.Entry); err != nil {
+			a.warn("the run is not recorded: " + err.Error())
+		}
+	}
+	if f.json {
+		return a.json().Encode(recordedAs(verdict))
+	}
+	_, err = fmt.Fprint(a.stdout, report.RunText(verdict))
+	return err
+}
+
+// run checks the flags and reads what they name.
+func (f recordFlags) run() (run transcript.Run, err error) {
+	run = f.Run
+	switch {
+	case run.Entry.Attempt < 1:
+		return run, errors.New("--attempt counts from 1")
+	case run.Entry.MaxTurns < 0 || run.Entry.Issue < 0 || !(run.BudgetUSD >= 0 && run.BudgetUSD <= ledger.MaxDollars):
+		return run, errors.New("--max-turns, --max-budget-usd and --issue take a positive number")
+	}
+	run.Entry.Predicted.MaxTurns = run.Entry.MaxTurns
+	if f.mode != "" {
+		if run.Entry.Mode, err = agent.ParseMode(f.mode); err != nil {
+			return run, err
+		}
+	}
+	if f.repo != "" {
+		if err := workspace.CheckDirectory(f.repo); err != nil {
+			return run, err
+		}
+		run.Repo = os.DirFS(f.repo)
+	}
+	for _, path := range f.sources {
+		content, err := workspace.ReadText(path, transcript.MaxSourceBytes)
+		if err != nil {
+			return run, err
+		}
+		run.Sources = append(run.Sources, transcript.Source{Path: path, Text: content})
+	}
+	return run, nil
+}
+
+func (a *app) digest(path string, cfg config.Config) (transcript.Digest, error) {
+	file, err := a.open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		a.warn(path + " does not exist; a run that is cancelled or times out leaves no file")
+		return transcript.Digest{}, nil
+	}
+	if err != nil {
+		return transcript.Digest{}, err
+	}
+	defer file.Close()
+	digest, err := transcript.Read(file, cfg)
+	if err != nil {
+		return digest, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, warning := range digest.Warnings {
+		a.warn(path + ": " + warning)
+	}
+	return digest, nil
+}
+
+// previousAttempt finds what the ledger, if there is one, has of the session.
+func (a *app) previousAttempt(ledgerFile string, digest transcript.Digest, attempt int) *ledger.Entry {
+	var previous *ledger.Entry
+	if ledgerFile != "" {
+		entries, warnings, _ := workspace.ReadLedger(ledgerFile) // writing will report a file that is unusable
+		for _, warning := range warnings {
+			a.warn(warning)
+		}
+		previous = ledger.Before(entries, digest.Session(), attempt)
+	}
+	if attempt > 1 && previous == nil {
+		a.warn("no earlier attempt of this session is in a --ledger, so turns are those of this attempt alone")
+	}
+	return previous
+}
+
+// recorded is the JSON of a verdict: the ledger's entry, and what stays out of it.
+type recorded struct {
+	ledger.Entry
+	Consistent    bool                 `json:"consistent"`
+	Findings      []transcript.Finding `json:"findings"`
+	FailedCalls   transcript.Failures  `json:"failed_calls"`
+	AllowTools    []string             `json:"allow_tools"`
+	SessionID     string               `json:"session_id"`
+	ExtraTurns    int                  `json:"extra_turns"`
+	RetryAfter    float64              `json:"retry_after_seconds,omitempty"`
+	BudgetLeftUSD float64              `json:"budget_left_usd,omitempty"`
+}
+
+func recordedAs(v transcript.Verdict) recorded {
+	return recorded{
+		Entry: v.Entry, Consistent: v.Consistent(), FailedCalls: v.Failures,
+		Findings: append([]transcript.Finding{}, v.Findings...), AllowTools: append([]string{}, v.AllowTools...),
+		SessionID: v.SessionID, ExtraTurns: v.ExtraTurns, RetryAfter: v.RetryAfter.Seconds(), BudgetLeftUSD: v.BudgetLeftUSD,
+	}
+}

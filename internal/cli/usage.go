@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+var _ = register((*app).usageCommand)
+
+type usageFlags struct {
+	ledger, repo, by, since string
+	json, csv, markdown     bool
+}
+
+func (a *app) usageCommand() *cobra.Command {
+	var f usageFlags
+	cmd := &cobra.Command{
+		Use:   "usage",
+		Short: "Report the runs, tokens and cost in a ledger",
+		Long: `Usage adds up a ledger: runs, tokens and cost, how often the cap struck, and
+coverage against its target. With --repo it reads the repository's
+scopefit/ledger branch, with the token in SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or
+GITHUB_TOKEN if there is one.`,
+		Example: `  scopefit usage --ledger runs.jsonl
+  scopefit usage --repo acme/app --by issue --since 2026-12-01
+  scopefit usage --repo acme/app --markdown >> "$GITHUB_STEP_SUMMARY"`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.usage(cmd.Context(), f) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.ledger, "ledger", "", "ledger `file`")
+	flags.StringVar(&f.repo, "repo", "", "GitHub repository, as `OWNER/NAME`")
+	flags.StringVar(&f.by, "by", string(ledger.ByDay), "group by day, mode, model, requester or issue")
+	flags.StringVar(&f.since, "since", "", "leave out runs before this `date`, such as 2026-12-01 (UTC)")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	flags.BoolVar(&f.csv, "csv", false, "print CSV")
+	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown, for a step summary")
+	cmd.MarkFlagsMutuallyExclusive("json", "csv", "markdown")
+	return cmd
+}
+
+func (a *app) usage(ctx context.Context, f usageFlags) error {
+	by, err := ledger.ParseDimension(f.by)
+	if err != nil {
+		return err
+	}
+	since, err := ledger.ParseTime(f.since)
+	if err != nil {
+		return fmt.Errorf("--since: %w", err)
+	}
+	cfg, err := a.config(".")
+	if err != nil {
+		return err
+	}
+	entries, warnings, err := a.usageEntries(ctx, f, since)
+	if err != nil {
+		return err
+	}
+	for _, warning := range warnings {
+		a.warn(warning)
+	}
+	usage := ledger.Summarize(entries, by, since, cfg.Turns.Coverage)
+	switch {
+	case f.json:
+		return a.json().Encode(usage)
+	case f.csv:
+		return report.UsageCSV(a.stdout, usage)
+	case f.markdown:
+		_, err = fmt.Fprint(a.stdout, report.UsageMarkdown(usage))
+	default:
+		_, err = fmt.Fprint(a.stdout, report.UsageText(usage))
+	}
+	return err
+}
+
+func (a *app) usageEntries(ctx context.Context, f usageFlags, since time.Time) (entries []ledger.Entry, warnings []string, err error) {
+	if (f.ledger == "") == (f.repo == "") {
+		return nil, nil, errors.New("give either --ledger FILE or --repo OWNER/NAME")
+	}
+	if f.ledger != "" {
+		return workspace.ReadLedger(f.ledger)
+	}
+	repo, err := a.remote(f.repo)
+	if err != nil {
+		return nil, nil, err
+	}
+	// A missing branch and a repository that we may not see both answer 404.
+	if _, err := repo.Describe(ctx); err != nil {
+		return nil, nil, repo.explain(err)
+	}
+	entries, warnings, err = history.Since(ctx, repo, since)
+	return entries, warnings, outside(err)
+}
