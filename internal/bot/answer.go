@@ -17,9 +17,6 @@ func (v *visit) answer(ctx context.Context) error {
 	v.outcome.Trigger = ask.Trigger
 	if v.thread.Has(ask.Key) {
 		v.explain("this request was already taken")
-		if v.Host != Server {
-			return nil // the job that took it sees it through
-		}
 		return v.settle(ctx, false)
 	}
 	allowed, err := v.GitHub.CanWrite(ctx, v.event.Sender.Login)

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -42,6 +43,7 @@ type GitHub interface {
 	Threads
 	Runs
 	Writer
+	history.Files
 }
 
 // A Bot handles the events of one repository. It is cheap to make one per event.
@@ -55,6 +57,7 @@ type Bot struct {
 	DispatchWait time.Duration        // how long to look for a run before resending
 	Adjust       func(*config.Config) // applied to the repository's config
 	Summariser   pack.Summariser
+	Model        string // that will run, if known: caps are learned by model
 	Now          func() time.Time
 }
 
@@ -91,6 +94,9 @@ func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 	if reason := e.RuledOut(); reason != "" {
 		return Outcome{Reason: reason, Config: config.Default()}, nil
 	}
+	if e.Run != nil && e.Issue.Number == 0 {
+		_, e.Issue.Number = request.FindID(e.Run.Title)
+	}
 	v, err := b.begin(ctx, e)
 	if err != nil {
 		return v.outcome, err
@@ -115,7 +121,11 @@ func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 func (b *Bot) begin(ctx context.Context, e event.Event) (v *visit, err error) {
 	v = &visit{Bot: b, event: e}
 	v.ledger = sync.OnceValues(func() ([]ledger.Entry, error) {
-		return nil, nil
+		entries, warnings, err := history.Read(ctx, b.GitHub, v.settings.Config, b.now())
+		if len(warnings) > 0 { // they may quote the ledger, which the agent can write
+			b.Log.Warn("Skipped damaged lines of the ledger; 'scopefit usage' lists them", "warnings", len(warnings))
+		}
+		return entries, err
 	})
 	v.paths = sync.OnceValues(func() ([]string, error) { return b.GitHub.Paths(ctx) })
 	v.settings, err = loadSettings(ctx, b.GitHub, e.Repo.Owner)
@@ -127,6 +137,11 @@ func (b *Bot) begin(ctx context.Context, e event.Event) (v *visit, err error) {
 	}
 	v.thread, err = b.Memory.Thread(ctx, e.Ref())
 	return v, err
+}
+
+// beginOn begins a visit that no event prompted.
+func (b *Bot) beginOn(ctx context.Context, ref event.Ref) (*visit, error) {
+	return b.begin(ctx, event.Event{Repo: ref.Repo, Issue: event.Issue{Number: ref.Number}})
 }
 
 func (b *Bot) now() time.Time {

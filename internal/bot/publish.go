@@ -16,7 +16,7 @@ import (
 // Announce shows the end of a run that no server follows. Like every status
 // from a workflow, it starts a comment only where a person is needed.
 func (b *Bot) Announce(ctx context.Context, r request.Request) error {
-	v, err := b.begin(ctx, event.Event{Repo: r.Ref.Repo, Issue: event.Issue{Number: r.Ref.Number}})
+	v, err := b.beginOn(ctx, r.Ref)
 	if err != nil || v.dryRun("announce") {
 		return err
 	}

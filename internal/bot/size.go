@@ -6,6 +6,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/survey"
@@ -34,7 +35,7 @@ func (v *visit) size(issue event.Issue, words string, mode agent.Mode) (request.
 		if err := v.optional("the ledger", err); err != nil {
 			return request.Size{}, err
 		}
-		_ = entries
+		what.History, what.Model = ledger.Observations(entries), v.Model
 	}
 	return v.measure(what, issue)
 }

@@ -32,6 +32,15 @@ func (v *visit) inputs(ctx context.Context, r request.Request, target target) (_
 	return inputs, err
 }
 
+// Task is the prompt that a dispatch of r would carry. r must have its Issue.
+func (b *Bot) Task(ctx context.Context, r request.Request) (string, error) {
+	v, err := b.beginOn(ctx, r.Ref)
+	if err != nil {
+		return "", err
+	}
+	return v.task(ctx, r, github.MaxInputChars)
+}
+
 // task is the agent's prompt. The ask and the issue are as they stood at the
 // event: fetching them now would let an edit slip in after the check of access.
 func (v *visit) task(ctx context.Context, r request.Request, maxChars int) (string, error) {
@@ -88,7 +97,7 @@ func (v *visit) conversation(ctx context.Context, r request.Request) (all []even
 			return all, err
 		}
 		for _, comment := range comments {
-			if !r.Excludes(comment) {
+			if !r.Includes(comment) {
 				all = append(all, comment)
 			}
 		}

@@ -93,11 +93,9 @@ func commentKey(c event.Comment) string {
 	return fmt.Sprintf("%s-%d", c.Kind, c.ID)
 }
 
-// Excludes reports whether a comment is no context for the run, because it is
-// part of the ask itself or came after it.
-func (r Request) Excludes(c event.Comment) bool {
-	return commentKey(c) == r.Key || commentKey(c) == r.Resumes ||
-		c.Kind == event.IssueComment && r.Asked.Comment != 0 && r.Asked.Before(Moment{c.CreatedAt, c.ID})
+// Includes reports whether a comment is part of the ask itself.
+func (r Request) Includes(c event.Comment) bool {
+	return commentKey(c) == r.Key || commentKey(c) == r.Resumes
 }
 
 // IsOurs reports whether scopefit wrote the text. With a personal token its

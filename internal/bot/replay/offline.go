@@ -45,6 +45,10 @@ func (o *offline) Folder(context.Context, string) ([]string, error) {
 
 func (o *offline) Paths(context.Context) ([]string, error) { return nil, nil }
 
+func (o *offline) Tree(context.Context, string) (github.Tree, error) {
+	return github.Tree{}, notFound()
+}
+
 func (o *offline) Self(context.Context) (event.User, error) { return self(), nil }
 
 func (o *offline) CanWrite(_ context.Context, login string) (bool, error) {
