@@ -185,12 +185,11 @@ func (v *visit) saveNotes(ctx context.Context) error {
 	return v.Memory.SaveNotes(ctx, v.event.Ref(), v.thread.Notes)
 }
 
-// lasting reports whether err is an answer from GitHub that asking again would
-// not change.
+// lasting reports whether a call to GitHub failed in a way that calling again
+// would not change.
 func lasting(err error) bool {
-	_, fromGitHub := errors.AsType[*github.Error](err)
 	_, passing := github.Passing(err)
-	return fromGitHub && !passing && !errors.Is(err, context.Canceled) || errors.Is(err, github.ErrTooLarge)
+	return err != nil && !passing && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
 }
 
 // optional drops a lasting failure to read something that we can do without.

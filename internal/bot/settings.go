@@ -68,7 +68,7 @@ func (s settings) fault() request.Reason {
 
 // refusal words a lasting error from GitHub, for a call that needs a permission.
 func refusal(what string, err error, permission string) request.Reason {
-	reason := request.Reason{Cause: what + ".", Remedy: "Put that right, then comment `/scopefit run`."}
+	reason := request.Reason{Cause: what + ": " + text.Truncate(err.Error(), 300), Remedy: "Put that right, then comment `/scopefit run`."}
 	if failure, ok := errors.AsType[*github.Error](err); ok {
 		reason.Cause = fmt.Sprintf("%s. GitHub answered %d: %s", what, failure.Status, text.Truncate(failure.Message, 300))
 	}

@@ -76,6 +76,7 @@ func (v *visit) handOver(ctx context.Context, r request.Request) (err error) {
 
 func (v *visit) recordReply(ctx context.Context, waiting, r request.Request, reply error) error {
 	_, passing := github.Passing(reply)
+	_, answered := errors.AsType[*github.Error](reply)
 	switch {
 	case reply == nil && r.Run.ID != 0:
 		return v.started(ctx, r.With(request.Started, r.Reason))
@@ -92,10 +93,10 @@ func (v *visit) recordReply(ctx context.Context, waiting, r request.Request, rep
 		return v.doubt(ctx, r)
 	case passing:
 		return errors.Join(reply, v.save(ctx, waiting)) // nothing was started
-	case lasting(reply):
+	case answered && lasting(reply):
 		return v.save(ctx, r.With(request.Failed, dispatchRefusal(r, reply)))
 	}
-	return reply
+	return reply // still Sending, so the next visit looks for the run
 }
 
 func dispatchRefusal(r request.Request, reply error) request.Reason {
