@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/scopefit/scopefit/internal/anthropic"
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
@@ -140,6 +141,9 @@ func (a *app) serverOptions(f serveFlags) (_ server.Options, err error) {
 		if f.key, err = workspace.ReadText(f.keyFile, maxKeyBytes); err != nil {
 			return f.Options, fmt.Errorf("SCOPEFIT_PRIVATE_KEY_FILE: %w", err)
 		}
+	}
+	if f.Bot.Summariser, err = anthropic.FromEnv(a.getenv); err != nil {
+		return f.Options, err
 	}
 	f.GitHub.PrivateKey = []byte(f.key)
 	f.Retention = time.Duration(f.retentionDays) * 24 * time.Hour

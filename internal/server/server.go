@@ -136,4 +136,3 @@ func (s *Server) publicRoutes(door *door) http.Handler {
 
 // reply answers in one line of plain text, which GitHub shows in its list of deliveries.
 func reply(w http.ResponseWriter, status int, message string) { http.Error(w, message, status) }
-

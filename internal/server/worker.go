@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -15,16 +14,6 @@ import (
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/store"
 )
-
-// The pause after a failure doubles from firstBackoff to maxBackoff. Together, maxFailures of them
-// come to about six hours, by when a request is too old to run.
-const (
-	firstBackoff = 250 * time.Millisecond
-	maxBackoff   = 5 * time.Minute
-	maxFailures  = 90
-)
-
-var errPanic = errors.New("scopefit has a bug; the log has the details")
 
 // A worker hands stored events to the bot. It never sleeps: work that must wait goes back to the
 // queue, so that one installation's trouble takes no worker from the others.
@@ -41,7 +30,7 @@ func newWorker(s *Server) *worker {
 
 func (w *worker) handle(ctx context.Context, d store.Delivery, e event.Event) store.Result {
 	if wait := w.limitedFor(e); wait > 0 {
-		return store.Result{State: store.Retrying, Reason: "waiting for GitHub's rate limit", After: wait + backoff(1), Failures: d.Failures}
+		return postpone(d, "waiting for GitHub's rate limit", wait+backoff(1))
 	}
 	log := w.log.With("delivery", d.GUID, "event", d.Event, "repository", d.Repository, "issue", d.Issue)
 	outcome, err := w.apply(ctx, log, e)
@@ -111,35 +100,6 @@ func (w *worker) followInstallation(ctx context.Context, e event.Event) (bot.Out
 		return bot.Outcome{Reason: "the App was uninstalled"}, w.store.Uninstall(ctx, e.Installation)
 	}
 	return bot.Outcome{Reason: "the App was installed"}, nil
-}
-
-// conclude decides what becomes of a delivery after one call of the bot.
-func conclude(d store.Delivery, outcome bot.Outcome, err error) store.Result {
-	if err == nil {
-		result := store.Result{State: store.Skipped, Reason: outcome.Reason}
-		switch {
-		case outcome.RetryIn > 0:
-			result.State, result.After = store.Waiting, outcome.RetryIn
-		case len(outcome.Started)+len(outcome.Finished) > 0:
-			result.State = store.Done
-		}
-		return result
-	}
-
-	result := store.Result{State: store.Failed, Reason: err.Error(), Failures: d.Failures + 1}
-	wait, passing := github.Passing(err)
-	_, fromGitHub := errors.AsType[*github.Error](err)
-	// What is neither GitHub's refusal nor a panic comes from the database, which may recover.
-	if lasting := fromGitHub && !passing || errors.Is(err, errPanic); !lasting && result.Failures < maxFailures {
-		result.State, result.After = store.Retrying, wait+backoff(result.Failures)
-	}
-	return result
-}
-
-// backoff is scattered, so that work that was held up together does not come back together.
-func backoff(failures int) time.Duration {
-	pause := min(firstBackoff<<min(failures-1, 20), maxBackoff)
-	return pause - rand.N(pause/4)
 }
 
 // noteLimit keeps an installation's other events from knocking after GitHub has said to wait.

@@ -37,15 +37,16 @@ type Delivery struct {
 	State        State     `json:"state"`
 	Reason       string    `json:"reason"`
 	Failures     int       `json:"failures"`
+	Acted        bool      `json:"acted"` // some attempt started a run or recorded the end of one
 	ReceivedAt   time.Time `json:"received_at"`
 
 	subject string
 }
 
-const deliveryFields = `id, guid, event, installation, repository, issue, url, state, reason, failures, received_at`
+const deliveryFields = `id, guid, event, installation, repository, issue, url, state, reason, failures, acted, received_at`
 
 func deliveryColumns(d *Delivery) []any {
-	return []any{&d.ID, &d.GUID, &d.Event, &d.Installation, &d.Repository, &d.Issue, &d.URL, &d.State, &d.Reason, &d.Failures, millis{&d.ReceivedAt}}
+	return []any{&d.ID, &d.GUID, &d.Event, &d.Installation, &d.Repository, &d.Issue, &d.URL, &d.State, &d.Reason, &d.Failures, &d.Acted, millis{&d.ReceivedAt}}
 }
 
 // maxField bounds the characters of a name in a delivery. Headers are not signed, so they can hold anything.

@@ -28,10 +28,13 @@ type Handler func(ctx context.Context, d Delivery, e event.Event) Result
 
 // A Result is what became of an event.
 type Result struct {
-	State    State
-	Reason   string        // without issue text
-	After    time.Duration // when Retrying or Waiting, the pause before the next call
-	Failures int           // handed back in the next call's Delivery
+	State  State
+	Reason string        // without issue text
+	After  time.Duration // when Retrying or Waiting, the pause before the next call
+
+	// These two are handed back in the next call's Delivery.
+	Failures int
+	Acted    bool
 }
 
 // deliveryJob is River's side of a delivery. The event stays in our own table, which spares River
@@ -174,9 +177,10 @@ func (w *worker) deliver(ctx context.Context, q *queued) (finished bool, err err
 	}
 	// Issue text is kept only while it may be needed again.
 	_, err = w.store.exec(ctx, `
-		UPDATE deliveries SET state = $2, reason = $3, failures = $4, due_at = $5, finished_at = $6,
+		UPDATE deliveries SET state = $2, reason = $3, failures = $4, due_at = $5, finished_at = $6, acted = $7,
 			slim = CASE WHEN $2 IN ('done', 'skipped') THEN '' ELSE slim END
 		WHERE id = $1 AND finished_at IS NULL`,
-		q.ID, string(result.State), storable(text.Truncate(result.Reason, maxReason)), result.Failures, now.Add(result.After).UnixMilli(), finishedAt)
+		q.ID, string(result.State), storable(text.Truncate(result.Reason, maxReason)), result.Failures,
+		now.Add(result.After).UnixMilli(), finishedAt, result.Acted)
 	return finished, err
 }

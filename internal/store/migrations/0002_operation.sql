@@ -31,3 +31,6 @@ INSERT INTO repositories (name, coverage) SELECT DISTINCT repository, 0 FROM req
 CREATE TABLE probes (padding TEXT NOT NULL);
 
 CREATE INDEX deliveries_failed ON deliveries (id) WHERE state = 'failed';
+
+-- Whether any attempt at the delivery started a run or recorded the end of one.
+ALTER TABLE deliveries ADD COLUMN acted BOOLEAN NOT NULL DEFAULT FALSE;

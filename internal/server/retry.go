@@ -1,0 +1,73 @@
+package server
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/store"
+)
+
+// The pause after a failure doubles from firstBackoff to maxBackoff. Together, maxFailures of them
+// come to about six hours, by when a request is too old to run.
+const (
+	firstBackoff = 250 * time.Millisecond
+	maxBackoff   = 5 * time.Minute
+	maxFailures  = 90
+)
+
+var errPanic = errors.New("scopefit has a bug; the log has the details")
+
+// conclude decides what becomes of a delivery after one call of the bot.
+func conclude(d store.Delivery, outcome bot.Outcome, err error) store.Result {
+	acts := len(outcome.Started)+len(outcome.Finished) > 0
+	result := store.Result{State: store.Skipped, Reason: outcome.Reason, Acted: d.Acted || acts}
+	if err != nil {
+		result.Reason, result.Failures = err.Error(), d.Failures+1
+	}
+	switch {
+	case err != nil && mayPass(err) && result.Failures < maxFailures:
+		wait, _ := github.Passing(err)
+		result.State, result.After = store.Retrying, wait+backoff(result.Failures)
+	case outcome.RetryIn > 0:
+		// Even after a lasting error, such as a label that is forbidden, a run may still have to be found.
+		result.State, result.After = store.Waiting, outcome.RetryIn
+	case err != nil:
+		result.State = store.Failed
+	case acts:
+		result.State = store.Done
+	case d.Acted:
+		// To this last call the event was a repeat, which is not what became of it.
+		result.State, result.Reason = store.Done, "done, in more than one attempt"
+	}
+	return result
+}
+
+// postpone puts a delivery off without counting that against it.
+func postpone(d store.Delivery, reason string, wait time.Duration) store.Result {
+	return store.Result{State: store.Retrying, Reason: reason, After: wait, Failures: d.Failures, Acted: d.Acted}
+}
+
+// mayPass reports whether any of the failures in err is worth another try. What is neither a
+// refusal by GitHub nor a panic comes from the database, which may recover.
+func mayPass(err error) bool {
+	switch cause := err.(type) { //nolint:errorlint // errors.As would stop at the first of several
+	case *github.Error:
+		_, passing := github.Passing(cause)
+		return passing
+	case interface{ Unwrap() []error }:
+		return slices.ContainsFunc(cause.Unwrap(), mayPass)
+	case interface{ Unwrap() error }:
+		return mayPass(cause.Unwrap())
+	}
+	return !errors.Is(err, errPanic) && !errors.Is(err, github.ErrTooLarge)
+}
+
+// backoff is scattered, so that work that was held up together does not come back together.
+func backoff(failures int) time.Duration {
+	pause := min(firstBackoff<<min(failures-1, 20), maxBackoff)
+	return pause - rand.N(pause/4)
+}
