@@ -17,7 +17,7 @@ COPY --from=build --chown=65532:65532 /out/data /data
 USER 65532:65532
 WORKDIR /data
 VOLUME /data
-# The dashboard has no login, so it stays on loopback until SCOPEFIT_ADMIN_ADDR says otherwise.
+# The dashboard stays on loopback until SCOPEFIT_ADMIN_ADDR says otherwise.
 ENV SCOPEFIT_ADDR=0.0.0.0:8080 SCOPEFIT_DB=/data/scopefit.db
 EXPOSE 8080
 HEALTHCHECK --interval=30s --timeout=5s --start-period=10s CMD ["/scopefit", "serve", "--check"]

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -49,6 +50,19 @@ func (w Workflow) Answerer(phrase string) (Job, int) {
 		}
 	}
 	return Job{}, 0
+}
+
+// Removal says what to take out so that the workflow stops answering the phrase.
+func (w Workflow) Removal(phrase string) string {
+	job, _ := w.Answerer(phrase)
+	otherWork := slices.ContainsFunc(w.Triggers, func(t Trigger) bool { return !slices.Contains(MentionEvents(), t.Event) })
+	switch {
+	case len(w.Jobs) > 1 && w.Runs("prepare") == 0:
+		return fmt.Sprintf("Remove the job %q from %s (line %d)", job.ID, w.Path, job.Line)
+	case otherWork:
+		return fmt.Sprintf("Remove the issue, comment and review events from %s", w.Path)
+	}
+	return "Delete " + w.Path
 }
 
 // answers follows the action's two modes. With a prompt it runs on every

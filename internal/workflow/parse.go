@@ -121,6 +121,7 @@ func job(key, n *yaml.Node, inherited Permissions) Job {
 	for _, s := range items(field(n, "steps")) {
 		j.Steps = append(j.Steps, Step{
 			ID:   value(field(s, "id")).Text,
+			Name: value(field(s, "name")).Text,
 			Line: s.Line,
 			If:   value(field(s, "if")),
 			Uses: value(field(s, "uses")),

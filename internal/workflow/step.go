@@ -13,6 +13,7 @@ import (
 // A Step is one step of a job.
 type Step struct {
 	ID   string
+	Name string
 	Line int
 	If   Value
 	Uses Value
@@ -29,23 +30,9 @@ func (s Step) Action() (name, ref string) {
 	return name, ref
 }
 
-// RunsClaude reports whether the step is claude-code-action or a fork of it.
-func (s Step) RunsClaude() bool {
-	name, _ := s.Action()
-	return strings.HasSuffix(strings.ToLower(name), "/claude-code-action")
-}
-
-const commitLength = 40
-
-// Legacy reports whether a claude-code-action step is from before v1, which
-// moved most inputs into claude_args. A commit is known by the comment beside it.
-func (s Step) Legacy() bool {
-	_, ref := s.Action()
-	if uses := field(s.node, "uses"); len(ref) == commitLength && uses != nil {
-		ref = strings.Trim(uses.LineComment, "# ")
-	}
-	return ref == "beta" || ref == "v0" || strings.HasPrefix(ref, "v0.")
-}
+// UnnamedAction stands for the user's copy of the scopefit Action until they
+// name it. No account can have an underscore in its name and publish it.
+const UnnamedAction = "YOUR_ORG/scopefit@main"
 
 // Scopefit returns the command of a step that runs the scopefit Action, or "".
 // People name their copy as they like, so a command that other actions are
@@ -89,3 +76,14 @@ func (w Workflow) Runs(command string) int {
 // YAML returns the step as a mapping that can stand in another file: not
 // indented, and with aliases written out.
 func (s Step) YAML() string { return encode(s.node) }
+
+// WithID returns a copy of a step that has an id, under another.
+func (s Step) WithID(id string) Step {
+	node := *s.node
+	node.Content = slices.Clone(node.Content)
+	if i := slices.Index(node.Content, field(s.node, "id")); i >= 0 {
+		node.Content[i] = &yaml.Node{Kind: yaml.ScalarNode, Value: id}
+	}
+	s.ID, s.node = id, &node
+	return s
+}

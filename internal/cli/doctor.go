@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/doctor"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+var _ = register((*app).doctorCommand)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var repo string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor [DIR]",
+		Short: "Find mistakes in a repository's config and workflows",
+		Long: `Find, with file, line and remedy, what makes runs fail, run twice or run
+without a limit. An error gives exit status 1; a warning does not.
+
+With SCOPEFIT_APP_ID and the App's private key in the environment, as for
+serve, it also asks GitHub for the App's permissions, events and installation.`,
+		Example: `  scopefit doctor
+  SCOPEFIT_APP_ID=1234 SCOPEFIT_PRIVATE_KEY_FILE=app.pem scopefit doctor --repo acme/shop`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.doctor(cmd.Context(), args, repo, asJSON) },
+	}
+	cmd.Flags().StringVar(&repo, "repo", "", "`OWNER/NAME` on which the App should be installed (default: the remote origin)")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	return cmd
+}
+
+func (a *app) doctor(ctx context.Context, args []string, repo string, asJSON bool) error {
+	dir, err := repositoryDir(args)
+	if err != nil {
+		return err
+	}
+	setup := doctor.Setup{Repo: os.DirFS(dir)}
+	setup.Config, setup.ConfigError = a.config(dir)
+	problems, inFile := errors.AsType[config.Problems](setup.ConfigError)
+	if setup.ConfigError != nil && !inFile && a.configFile+a.profile != "" {
+		return setup.ConfigError
+	}
+	for i := range problems { // like the workflows, from the repository's top
+		problems[i].File = strings.Replace(problems[i].File, filepath.Join(dir, config.Path), config.Path, 1)
+	}
+
+	// When GitHub fails, what the files show is still worth having.
+	var appErr error
+	setup.App, appErr = a.describeApp(ctx, dir, repo)
+	report := doctor.Examine(setup)
+	if !asJSON {
+		a.printFindings(report)
+	} else if err := a.json().Encode(report); err != nil {
+		return outside(err)
+	}
+	if appErr == nil && report.Count(doctor.Error) > 0 {
+		return findings(errReported)
+	}
+	return appErr
+}
+
+// describeApp asks GitHub about the App of the environment, if it names one.
+func (a *app) describeApp(ctx context.Context, dir, name string) (*doctor.App, error) {
+	client, err := a.appClient()
+	if client == nil {
+		if err == nil && name != "" {
+			a.warn("--repo has no effect without SCOPEFIT_APP_ID and the App's private key")
+		}
+		return nil, err
+	}
+	repo, known := workspace.Origin(ctx, dir)
+	if name != "" {
+		owner, rest, _ := strings.Cut(name, "/")
+		if repo, known = (event.Repo{Owner: owner, Name: rest}), true; owner == "" || rest == "" || strings.Contains(rest, "/") {
+			return nil, fmt.Errorf("--repo %q is not OWNER/NAME", name)
+		}
+	}
+	found, err := client.App(ctx)
+	if err != nil {
+		return nil, outside(fmt.Errorf("asking GitHub about the App: %w; check SCOPEFIT_APP_ID and the private key", err))
+	}
+	app := &doctor.App{Slug: found.Slug, URL: found.URL, Needed: doctor.Grants(github.NeededGrants()), Granted: doctor.Grants(found.Grants)}
+	if !known {
+		a.warn("the App's installation was not checked; name the repository with --repo OWNER/NAME")
+		return app, nil
+	}
+	installation, err := client.Installation(ctx, repo)
+	if err != nil && !errors.Is(err, github.ErrNotFound) {
+		return app, outside(fmt.Errorf("asking GitHub about the installation on %s: %w", repo.FullName(), err))
+	}
+	app.Repository = repo.FullName()
+	if err == nil {
+		app.Installation = &doctor.Installation{Accepted: doctor.Grants(installation.Grants), Suspended: !installation.SuspendedAt.IsZero()}
+	}
+	return app, nil
+}
+
+// appClient signs in as serve would with this environment. Without an App
+// there, it returns nil.
+func (a *app) appClient() (*github.Client, error) {
+	var f serveFlags
+	if err := a.fromEnvironment(f.define()); err != nil || f.GitHub.AppID == 0 {
+		return nil, err
+	}
+	options, err := new(app).serverOptions(f) // free of --config, which may be what is broken
+	if err != nil {
+		return nil, err
+	}
+	return github.New(options.GitHub)
+}
+
+func (a *app) printFindings(report doctor.Report) {
+	for _, f := range report.Findings {
+		place := f.File
+		if f.Line > 0 {
+			place += ":" + strconv.Itoa(f.Line)
+		}
+		fmt.Fprintf(a.stdout, "%s: %s: %s [%s]\n    fix: %s\n", text.Printable(place), f.Severity, text.Printable(f.Message), f.Check, text.Printable(f.Remedy))
+	}
+	checked := []string{"the config", text.Count(report.Workflows, "workflow")}
+	if report.AppChecked {
+		checked = append(checked, "the App")
+	}
+	found := "no problems"
+	if len(report.Findings) > 0 {
+		found = text.Count(report.Count(doctor.Error), "error") + ", " + text.Count(report.Count(doctor.Warning), "warning")
+		fmt.Fprintln(a.stdout)
+	}
+	fmt.Fprintf(a.stdout, "Checked %s: %s.\n", text.List(checked, "and"), found)
+}

@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scopefit/scopefit/internal/scaffold"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workflow"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+var _ = register((*app).initCommand)
+
+// releasedFrom is the OWNER/REPO whose release this binary is. The release
+// build stamps it in.
+var releasedFrom string
+
+type initFlags struct {
+	scaffold.Options
+	claude, dryRun, json bool
+}
+
+// github reports whether workflows are wanted: --claude alone is only about Claude Code.
+func (f initFlags) github() bool {
+	return !f.claude || f.Dispatched || f.Action+f.App+f.TestCommand != ""
+}
+
+func (a *app) initCommand() *cobra.Command {
+	var f initFlags
+	cmd := &cobra.Command{
+		Use:   "init [DIR]",
+		Short: "Write workflows and a config, or Claude Code hooks, into a repository",
+		Long: `Write workflows and a commented config into a repository: by default the set
+that needs no server. No file is overwritten.
+
+Where a workflow already runs claude-code-action, its authentication, model,
+tools and set-up steps are carried over, and init says what to remove so that
+nothing runs twice.
+
+With --claude alone, it adds only the hooks to .claude/settings.json, keeping
+all else there, and the /scope-check skill.`,
+		Example: `  scopefit init --action acme/scopefit@main
+  scopefit init --dispatch --action acme/scopefit@main --app acme-scopefit
+  scopefit init --claude`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.initialise(cmd.Context(), args, f) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.Action, "action", "", "your copy of the Action, as `OWNER/REPO@REF` (default: the release that this binary is from, else scopefit@main beside this repository)")
+	flags.BoolVar(&f.Dispatched, "dispatch", false, "write the workflow that a server starts")
+	flags.StringVar(&f.App, "app", "", "`slug` of the server's GitHub App, for allowed_bots")
+	flags.StringVar(&f.TestCommand, "test-command", "", "`command` with which the agent may run the tests (default: detected from the project's files)")
+	flags.BoolVar(&f.claude, "claude", false, "install the Claude Code hooks and skill")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "say what would be written, and write nothing")
+	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+	return cmd
+}
+
+func (a *app) initialise(ctx context.Context, args []string, f initFlags) error {
+	if f.App != "" && !f.Dispatched {
+		return errors.New("--app is for a server's workflow; add --dispatch, or leave it out")
+	}
+	dir, err := repositoryDir(args)
+	if err != nil {
+		return err
+	}
+	plan, err := a.plan(ctx, dir, f)
+	if err != nil {
+		return err
+	}
+	if !f.dryRun {
+		if err := writePlan(dir, plan.Files); err != nil {
+			return outside(err)
+		}
+	}
+	if f.json {
+		return outside(a.json().Encode(plan))
+	}
+	a.printPlan(plan, f.dryRun)
+	return nil
+}
+
+// repositoryDir is the folder that was named, or else the top of the checkout
+// that holds the current one.
+func repositoryDir(args []string) (string, error) {
+	if len(args) == 0 {
+		if top, ok := workspace.Root("."); ok {
+			return top, nil
+		}
+		return ".", nil
+	}
+	if info, err := os.Stat(args[0]); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder; name the top of a repository", text.Printable(args[0]))
+	}
+	return args[0], nil
+}
+
+func (a *app) plan(ctx context.Context, dir string, f initFlags) (scaffold.Plan, error) {
+	plan, repo := scaffold.NewPlan(), os.DirFS(dir)
+	if f.github() {
+		var err error
+		if f.Config, err = a.config(dir); err != nil {
+			return plan, err
+		}
+		if f.Action == "" {
+			f.Action = defaultAction(ctx, dir)
+		}
+		if err := plan.AddGitHub(repo, f.Options); err != nil {
+			return plan, err
+		}
+	}
+	if f.claude {
+		if err := plan.AddClaude(repo); err != nil {
+			return plan, err
+		}
+	}
+	return plan, nil
+}
+
+// defaultAction never names a stranger's account: the Action is handed the
+// repository's token.
+func defaultAction(ctx context.Context, dir string) string {
+	if releasedFrom != "" {
+		return releasedFrom + "@" + version
+	}
+	if origin, ok := workspace.Origin(ctx, dir); ok {
+		return origin.Owner + "/scopefit@main"
+	}
+	return workflow.UnnamedAction
+}
+
+func writePlan(dir string, files []scaffold.File) error {
+	for _, file := range files {
+		var err error
+		switch path := filepath.Join(dir, file.Path); file.Change {
+		case scaffold.Create:
+			err = workspace.Create(path, file.Content)
+		case scaffold.Update:
+			err = workspace.Replace(path, file.Content)
+		}
+		if failed, ok := errors.AsType[*fs.PathError](err); ok {
+			err = failed.Err
+		}
+		if err != nil {
+			return fmt.Errorf("writing %s: %w; mend that and run init again, which keeps what is there", file.Path, err)
+		}
+	}
+	return nil
+}
+
+func (a *app) printPlan(plan scaffold.Plan, dryRun bool) {
+	for _, file := range plan.Files {
+		note := ""
+		if file.Differs {
+			note = " (differs from what init writes; to start again, move it away)"
+		}
+		fmt.Fprintf(a.stdout, "%-6s  %s%s\n", file.Change, text.Printable(file.Path), note)
+	}
+	section := func(title string, lines ...string) {
+		if lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" }); len(lines) > 0 {
+			fmt.Fprintf(a.stdout, "\n%s:\n", text.Printable(title))
+		}
+		for _, line := range lines {
+			fmt.Fprintf(a.stdout, "  - %s\n", text.Printable(line))
+		}
+	}
+	section("Carried over from "+plan.From, plan.Carried...)
+	section("Not carried over", plan.NotCarried...)
+	if plan.Before != "" {
+		section("Limits", "before: "+plan.Before, "now: "+plan.After)
+	} else {
+		section("Limits", plan.After)
+	}
+	section("Next", plan.Next...)
+	if dryRun {
+		fmt.Fprintln(a.stdout, "\nThis was a dry run: nothing was written.")
+	}
+}

@@ -1,0 +1,150 @@
+package scaffold
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workflow"
+)
+
+// readJob takes the runner, and the keys of the job that its steps may rely on.
+func (c *carry) readJob(w workflow.Workflow, job workflow.Job) {
+	if runner, ok := c.move("runs-on", job.RunsOn.Text); ok && runner != "" && runner != "ubuntu-latest" {
+		c.options.RunsOn = runner
+		c.take("runs-on %s", runner)
+	}
+	var keys strings.Builder
+	for _, key := range []string{"environment", "container", "services", "defaults"} {
+		if moved, ok := c.move("the job's "+key, job.YAML(key)); ok && moved != "" {
+			keys.WriteString(moved)
+			c.take("the job's %s", key)
+		}
+	}
+	// The workflow's variables move into the job, so that the other new jobs do not get its secrets.
+	env := slices.DeleteFunc(slices.Clone(w.Env), func(e workflow.Entry) bool { return job.Env.Has(e.Key) })
+	for i, variable := range c.settings("environment variable", append(env, job.Env...)) {
+		if i == 0 {
+			keys.WriteString("env:\n")
+		}
+		fmt.Fprintf(&keys, "  %s: %s\n", variable.Name, strconv.Quote(variable.Value))
+	}
+	c.options.JobSettings = keys.String()
+}
+
+// readSteps takes the set-up steps: those before the agent, less the ones that
+// the new workflow has its own of.
+func (c *carry) readSteps(job workflow.Job, agent workflow.Step) {
+	c.stepIDs = map[string]string{}
+	var setup strings.Builder
+	for _, step := range job.Steps {
+		what := fmt.Sprintf("step %q", text.Truncate(cmp.Or(step.Name, step.Uses.Text, step.Run.Text), 50))
+		action, _ := step.Action()
+		switch {
+		case step.Line == agent.Line:
+		case step.Scopefit() != "":
+			c.readPrepare(step)
+		case step.Line > agent.Line:
+			if !step.RunsClaude() {
+				c.leave("%s: it comes after the agent", what)
+			}
+		case strings.EqualFold(action, "actions/checkout") && !step.With.Has("path"):
+			for _, option := range []string{"submodules", "lfs", "ssh-key", "sparse-checkout"} {
+				if step.With.Has(option) {
+					c.leave("checkout option %s: add it to the new checkout step", option)
+				}
+			}
+		case onlyMakesToken(step, job, agent):
+			c.leave("%s: the agent uses the job's own token", what)
+		default:
+			if moved, ok := c.move(what, c.admit(step).YAML()); ok {
+				setup.WriteString(listItem(moved))
+				c.take("%s", what)
+			} else {
+				delete(c.stepIDs, strings.ToLower(step.ID))
+			}
+		}
+	}
+	c.options.Setup = setup.String()
+}
+
+// listItem turns a YAML mapping into an item of a list.
+func listItem(mapping string) string {
+	var item strings.Builder
+	prefix := "- "
+	for line := range strings.Lines(mapping) {
+		if opensWithComment := prefix == "- " && line[0] == '#'; line != "\n" && !opensWithComment {
+			item.WriteString(prefix)
+			prefix = "  "
+		}
+		item.WriteString(line)
+	}
+	return item.String()
+}
+
+// readPrepare takes the agent's settings from one of scopefit's own workflows,
+// for a move from one shape to the other.
+func (c *carry) readPrepare(step workflow.Step) {
+	if step.Scopefit() == "prepare" {
+		c.options.Model = step.With.Get("model").Text
+		c.options.Tools = splitTools(step.With.Get("allowed_tools").Text)
+		c.options.TestCommand = step.With.Get("test_command").Text
+		c.readArgs(step.With.Get("claude_args").Args())
+	}
+}
+
+// onlyMakesToken reports whether a step is there just to give the agent a
+// GitHub token. Carried over, it would bring a write token into read-only runs.
+func onlyMakesToken(step workflow.Step, job workflow.Job, agent workflow.Step) bool {
+	if !strings.Contains(step.Uses.Text, "github-app-token") {
+		return false
+	}
+	return !slices.ContainsFunc(job.Steps, func(other workflow.Step) bool {
+		return other.Line < agent.Line && !strings.HasPrefix(other.Uses.Text, "actions/checkout") &&
+			strings.Contains(other.YAML(), "steps."+step.ID+".")
+	})
+}
+
+// references follows what the expressions of carried text point at.
+type references struct {
+	stepIDs map[string]string // of the steps carried so far, old to new
+}
+
+// admit makes a step available to later ones, under a new id if the new
+// workflow has a step with its own.
+func (r *references) admit(step workflow.Step) workflow.Step {
+	id := strings.ToLower(step.ID)
+	if slices.Contains([]string{"prepare", "agent", "record", "resume", "deliver"}, id) {
+		step = step.WithID("own-" + id)
+	}
+	r.stepIDs[id] = step.ID
+	return step
+}
+
+var (
+	expressions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s:\$\{\{.*?(\}\}|$))|(?m:^if:.*(\n .*)*)`) })
+	localNames  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(^|[^\w.'-])(steps|needs|matrix|(?:github\.event\.)?inputs)\.([\w-]+)`)
+	})
+)
+
+// resolve renames the steps that text refers to. It also returns the first
+// thing referred to that the new workflow will not have, or "".
+func (r *references) resolve(text string) (resolved, missing string) {
+	resolved = expressions().ReplaceAllStringFunc(text, func(expression string) string {
+		return localNames().ReplaceAllStringFunc(expression, func(reference string) string {
+			m := localNames().FindStringSubmatch(reference)
+			if id, carried := r.stepIDs[strings.ToLower(m[3])]; carried && m[2] == "steps" {
+				return m[1] + "steps." + id
+			}
+			missing = cmp.Or(missing, m[2]+"."+m[3])
+			return reference
+		})
+	})
+	return resolved, missing
+}

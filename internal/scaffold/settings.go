@@ -1,0 +1,138 @@
+package scaffold
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// mergeHooks adds the entries of hooks, a settings file itself, to settings.
+// An event that already runs scopefit is left alone. The new text is spliced
+// in, so the rest keeps its order, layout and spelling.
+func mergeHooks(settings, hooks string) (string, error) {
+	if strings.TrimSpace(settings) == "" {
+		settings = "{}\n"
+	}
+	var whole json.RawMessage
+	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(settings), &whole)); ok {
+		line := 1 + strings.Count(settings[:bad.Offset], "\n")
+		return "", fmt.Errorf("line %d: not valid JSON: %w; look for a comment or a trailing comma", line, bad)
+	}
+	for _, event := range top(hooks).child("hooks").children() {
+		var err error
+		settings, err = addHook(top(settings), []string{"hooks", event.key}, event.children()[0].text())
+		if err != nil {
+			return "", err
+		}
+	}
+	return settings, nil
+}
+
+// addHook follows path down from v, making what is missing, and appends entry
+// to the list at its end.
+func addHook(v jsonValue, path []string, entry string) (string, error) {
+	switch old := v.text(); {
+	case old == "null":
+		return v.doc[:v.start] + v.format(nest(path, entry), v.depth) + v.doc[v.end:], nil
+	case len(path) == 0 && old[0] != '[':
+		return "", fmt.Errorf("%s must be a list; mend or remove it", v.describe())
+	case len(path) == 0 && regexp.MustCompile(`scopefit(\.exe)?[\\"']* hook\b`).MatchString(old):
+		return v.doc, nil
+	case len(path) == 0:
+		return v.append("", entry), nil
+	case old[0] != '{':
+		return "", fmt.Errorf("%s must be an object; mend or remove it", v.describe())
+	}
+	if child := v.child(path[0]); child.key != "" {
+		return addHook(child, path[1:], entry)
+	}
+	return v.append(`"`+path[0]+`": `, nest(path[1:], entry)), nil
+}
+
+// nest wraps entry in a list, and that in an object for each key of path.
+func nest(path []string, entry string) string {
+	if len(path) == 0 {
+		return "[" + entry + "]"
+	}
+	return `{"` + path[0] + `":` + nest(path[1:], entry) + "}"
+}
+
+// A jsonValue is a place in a valid JSON document.
+type jsonValue struct {
+	doc        string
+	start, end int
+	key        string // in its parent, if that is an object
+	depth      int
+}
+
+const jsonSpace = " \t\r\n"
+
+func top(doc string) jsonValue {
+	return jsonValue{doc: doc, start: len(doc) - len(strings.TrimLeft(doc, jsonSpace)), end: len(strings.TrimRight(doc, jsonSpace))}
+}
+
+func (v jsonValue) text() string { return v.doc[v.start:v.end] }
+
+func (v jsonValue) describe() string {
+	what := "the file"
+	if v.key != "" {
+		what = `"` + v.key + `"`
+	}
+	return fmt.Sprintf("line %d: %s", 1+strings.Count(v.doc[:v.start], "\n"), what)
+}
+
+// children lists the members of an object or the items of a list. The
+// document is known to be valid, so decoding cannot fail.
+func (v jsonValue) children() []jsonValue {
+	var all []jsonValue
+	decoder := json.NewDecoder(strings.NewReader(v.text()))
+	opening, _ := decoder.Token()
+	for decoder.More() {
+		child := jsonValue{doc: v.doc, depth: v.depth + 1}
+		if opening == json.Delim('{') {
+			key, _ := decoder.Token()
+			child.key, _ = key.(string)
+		}
+		var raw json.RawMessage
+		_ = decoder.Decode(&raw)
+		child.end = v.start + int(decoder.InputOffset())
+		child.start = child.end - len(raw)
+		all = append(all, child)
+	}
+	return all
+}
+
+// child returns the last member of that name, which is the one that counts.
+func (v jsonValue) child(key string) (found jsonValue) {
+	for _, child := range v.children() {
+		if child.key == key {
+			found = child
+		}
+	}
+	return found
+}
+
+// append returns the document with one more member or item at the end of v.
+func (v jsonValue) append(label, value string) string {
+	before := strings.TrimRight(v.doc[:v.end-1], jsonSpace)
+	if len(before) > v.start+1 {
+		before += ","
+	}
+	return before + "\n" + v.indent(v.depth+1) + label + v.format(value, v.depth+1) + "\n" + v.indent(v.depth) + v.doc[v.end-1:]
+}
+
+func (v jsonValue) format(value string, depth int) string {
+	var out bytes.Buffer
+	_ = json.Indent(&out, []byte(value), v.indent(depth), v.indent(1)) // value is our own JSON
+	return out.String()
+}
+
+// indent goes by the document's first indented line.
+func (v jsonValue) indent(depth int) string {
+	unit := regexp.MustCompile(`\n[ \t]{1,8}`).FindString(v.doc)
+	return strings.Repeat(cmp.Or(unit, "\n  ")[1:], depth)
+}
