@@ -12,29 +12,31 @@ import (
 
 const maxTitleChars = 70
 
-// name titles a slice after its groups, or else after its first open item.
+// name titles a slice after its groups, or else after its open items.
 func name(issueTitle string, parts [][]unit, index int) string {
+	var groups, items []string
 	open := slices.DeleteFunc(slices.Clone(parts[index]), func(u unit) bool { return u.weight() == 0 })
-	var groups []string
 	for _, u := range open {
 		groups = append(groups, numberedTitle().ReplaceAllString(u.group.name, ""))
+		items = append(items, plain(issueReference().ReplaceAllString(u.title, "")))
 	}
-	if groups = slices.Compact(groups); !slices.Contains(groups, "") {
-		part, of := share(parts, index, open[0].group)
-		if of > 1 && len(groups) == 1 {
-			return fmt.Sprintf("%s (%d of %d)", shorten(groups[0], maxTitleChars), part, of)
-		}
+	groups = slices.Compact(groups)
+	part, of := share(parts, index, open[0].group)
+	worded := strings.ContainsFunc(items[0], unicode.IsLetter) // a list of bare links is not
+
+	switch {
+	case slices.Contains(groups, "") || of == len(parts): // a name that all slices share tells none apart
+	case len(groups) == 1 && of > 1:
+		return fmt.Sprintf("%s (%d of %d)", shorten(groups[0], maxTitleChars), part, of)
+	case len(open) == 1 && worded && open[0].node != open[0].group.node:
+		return shorten(groups[0]+": "+items[0], maxTitleChars)
+	default:
 		return enumerate(groups)
 	}
-
-	var items []string
-	for _, u := range open {
-		items = append(items, strings.Trim(issueReference().ReplaceAllString(u.title, ""), " :-–—()[]"))
+	if worded {
+		return enumerate(items)
 	}
-	if !strings.ContainsFunc(items[0], unicode.IsLetter) { // a list of bare links
-		return fmt.Sprintf("%s (%d of %d)", shorten(cmp.Or(plain(issueTitle), "Part"), maxTitleChars), index+1, len(parts))
-	}
-	return enumerate(items)
+	return fmt.Sprintf("%s (%d of %d)", shorten(cmp.Or(plain(issueTitle), "Part"), maxTitleChars), index+1, len(parts))
 }
 
 // share says which of the slices that hold some of a group this one is.

@@ -72,7 +72,9 @@ func (n *node) openItems() int {
 	return max(open, 1)
 }
 
-func isStruck(s string) bool { return strings.HasPrefix(s, "~") && strings.Count(s, "~") >= 2 }
+func isStruck(s string) bool {
+	return strings.HasPrefix(s, "~") && strings.Count(s, "~") >= 2 || strings.HasPrefix(s, "<del>") || strings.HasPrefix(s, "<s>")
+}
 
 // parseOutline nests a body's blocks under their headings and list items.
 func parseOutline(body string) *node {
@@ -122,6 +124,12 @@ func (n *node) holds(next *node) bool {
 	return n.isSection()
 }
 
+// isName tells a heading that names its list from a sentence that leads into it.
+func isName(s string) bool {
+	const maxWords = 6
+	return s != "" && len(strings.Fields(s)) <= maxWords && !strings.ContainsAny(s[len(s)-1:], ".?!") && s[0] != '('
+}
+
 // heading returns the level and title of a block that acts as a heading, or 0.
 func heading(block markdown.Block, beforeList bool) (level int, title string) {
 	if block.Depth > 0 || block.Kind != markdown.Heading && block.Kind != markdown.Paragraph {
@@ -137,7 +145,8 @@ func heading(block markdown.Block, beforeList bool) (level int, title string) {
 		return boldLevel, plain(first)
 	case isPhase(plain(first)):
 		return boldLevel, firstClause(first)
-	case beforeList && short && last != "" && (first == block.Text || strings.HasSuffix(last, ":") || strings.HasSuffix(last, "：")):
+	case beforeList && short && (strings.HasSuffix(last, ":") || strings.HasSuffix(last, "：")),
+		beforeList && short && first == block.Text && isName(last):
 		return labelLevel, plain(last)
 	}
 	return 0, ""

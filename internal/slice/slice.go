@@ -46,10 +46,13 @@ func Propose(title, body string, cfg config.Config) []Slice {
 	for i, part := range parts {
 		s := Slice{Title: name(title, parts, i), Work: render(part), Context: context, DependsOn: dependencies[i]}
 		for _, u := range part {
-			s.Items += u.openItems()
+			if !u.remark {
+				s.Items += u.openItems()
+			}
 		}
 		size := sizing.Size(sizing.Request{Title: s.Title, Body: s.Work, Mode: agent.Implement, GitHubTools: cfg.GitHubTools}, cfg)
-		s.MaxTurns, s.Oversize = size.MaxTurns, size.Oversize
+		// Any check list looks big to the oversize score, so a slice is large only if it is also longer than was aimed for.
+		s.MaxTurns, s.Oversize = size.MaxTurns, size.Oversize && s.Items > cfg.Slices.Items
 		proposal[i] = s
 	}
 	proposal[len(proposal)-1].Checks = checks

@@ -3,16 +3,15 @@ package slice
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/scopefit/scopefit/internal/markdown"
-	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A unit is a list item or a section that stays whole.
 type unit struct {
 	*node
-	group group
+	group  group
+	remark bool // a plain bullet among check boxes
 }
 
 // A group is a run of units that the author put together, and that a slice can be named after.
@@ -24,7 +23,10 @@ type group struct {
 // weight is in open items. A section of prose counts as a few; one whose items are all finished, as none.
 func (u unit) weight() float64 {
 	const proseItems = 3
-	if u.has((*node).isItem) || u.title == "" {
+	switch {
+	case u.remark:
+		return 0
+	case u.has((*node).isItem), u.title == "":
 		return float64(u.openItems())
 	}
 	return proseItems
@@ -39,36 +41,46 @@ type work struct {
 // findWork tries the structures from the most deliberate to the least. Each needs enough open
 // units to rule out an accident: two phases are a plan, two bullets are not.
 func findWork(root *node) work {
+	const minTrackedTasks = 3
+	if w := phases(root); w.open() >= 2 {
+		return w
+	}
+	switch w := taskLists(root); {
+	case w.open() >= 2:
+		return w
+	case len(w.units) >= minTrackedTasks:
+		return work{} // the author's own plan is all but finished, and no other list is a better one
+	}
 	for _, structure := range []struct {
 		find  func(*node) work
 		least int
 	}{
-		{phases, 2},
-		{taskLists, 2},
 		{numberedSections, 3},
-		{plannedLists, 3},
+		{listsUnder(plan), 3},
+		{listsUnder(scope), 4},
 		{topicLists, 4},
 		{plannedSections, 2},
 		{acceptanceCriteria, 4},
 		{actionLists, 4},
 		{fileGroups, 4},
 	} {
-		w, open := structure.find(root), 0
-		for _, u := range w.units {
-			if u.weight() > 0 && !u.isHabit() {
-				open++
-			}
-		}
-		if open >= structure.least {
+		if w := structure.find(root); w.open() >= structure.least {
 			return w
 		}
 	}
 	return work{}
 }
 
-func (n *node) isHabit() bool {
-	return n.role == criteria && n.isItem() && habitWords().MatchString(text.Truncate(n.block.Text, maxTitleSource))
+func (w work) open() (units int) {
+	for _, u := range w.units {
+		if u.weight() > 0 {
+			units++
+		}
+	}
+	return units
 }
+
+func (n *node) isHabit() bool { return habitWords().MatchString(n.title) }
 
 // outermost lists the nodes below n that pass the test and are not inside another that does.
 func outermost(n *node, test func(*node) bool) (found []*node) {
@@ -85,14 +97,16 @@ func outermost(n *node, test func(*node) bool) (found []*node) {
 // separately makes each node a group of its own.
 func separately(nodes []*node) (units []unit) {
 	for _, n := range nodes {
-		units = append(units, unit{n, group{n, n.title}})
+		units = append(units, unit{node: n, group: group{n, n.title}})
 	}
 	return units
 }
 
 // phases finds "Phase 1", "Step 2" and the like, as headings or else as list items.
 func phases(root *node) work {
-	isWork := func(n *node) bool { return isPhase(n.title) && n.role != background && n.role != criteria }
+	isWork := func(n *node) bool {
+		return isPhase(n.title) && n.role != background && n.role != criteria && !excludedWords().MatchString(n.title)
+	}
 	found := outermost(root, func(n *node) bool { return n.isSection() && isWork(n) })
 	if len(found) < 2 {
 		found = outermost(root, isWork)
@@ -110,21 +124,31 @@ func numberedSections(root *node) work {
 // plannedSections finds the sub-headings of a section such as "Implementation".
 func plannedSections(root *node) work {
 	return work{units: separately(outermost(root, func(n *node) bool {
-		return n.isSection() && n.level < labelLevel && n.role == topic && n.parent.role == plan && len(n.children) > 0
+		return n.isSection() && n.level < labelLevel && n.role == topic && (n.parent.role == plan || n.parent.role == scope) && len(n.children) > 0
 	}))}
 }
 
+// taskLists finds check boxes, other than a template's definition of done.
 func taskLists(root *node) work {
-	return lists(root, func(section *node, items []*node) bool {
-		return section.role != background && section.role != criteria &&
-			slices.ContainsFunc(items, func(item *node) bool { return item.has((*node).isTask) })
+	hasTask := func(item *node) bool { return item.has((*node).isTask) }
+	w := lists(root, func(section *node, items []*node) bool {
+		return section.role != background && section.role != criteria && slices.ContainsFunc(items, hasTask) &&
+			!mostly(items, (*node).isHabit)
 	})
+	for i, u := range w.units {
+		w.units[i].remark = !hasTask(u.node) && !u.parent.isTask() && !asksForWork(u.node)
+	}
+	return w
 }
 
-func plannedLists(root *node) work {
-	return lists(root, func(section *node, _ []*node) bool {
-		return section.role == plan || section.role == topic && section.parent.role == plan
-	})
+// listsUnder finds the lists in sections of a role, and in their named subsections.
+func listsUnder(wanted role) func(*node) work {
+	return func(root *node) work {
+		return lists(root, func(section *node, items []*node) bool {
+			return (section.role == wanted || section.role == topic && section.parent.role == wanted && isName(section.title)) &&
+				!mostly(items, (*node).isHabit)
+		})
+	}
 }
 
 // topicLists finds lists of work under two or more headings of the author's own.
@@ -159,7 +183,7 @@ func fileGroups(root *node) work {
 }
 
 func asksForWork(item *node) bool {
-	return actionWords().MatchString(item.title) || issueReference().MatchString(text.Truncate(item.block.Text, maxTitleSource))
+	return actionWords().MatchString(item.title) || issueReference().MatchString(plain(item.block.Text))
 }
 
 func mostly(items []*node, test func(*node) bool) bool {
@@ -169,7 +193,7 @@ func mostly(items []*node, test func(*node) bool) bool {
 			passing++
 		}
 	}
-	return 2*passing >= len(items)
+	return 2*passing > len(items)
 }
 
 // lists makes units of the items in each section that is wanted.
@@ -196,26 +220,23 @@ func lists(root *node, wanted func(section *node, items []*node) bool) work {
 func itemUnits(section *node, items []*node) (units []unit) {
 	const minSubItems = 4
 	shared := group{node: section}
-	if section.role == topic && (section.level < labelLevel || len(strings.Fields(section.title)) <= maxLabelWords) {
+	if section.role == topic && isName(section.title) {
 		shared.name = section.title
 	}
 	for _, item := range items {
 		switch sub := item.childrenThat((*node).isItem); {
 		case len(sub) >= minSubItems && len(sub) == len(item.children) && (len(items) == 1 || item.openItems() >= 3*minSubItems):
 			for _, child := range sub {
-				units = append(units, unit{child, group{item, item.title}})
+				units = append(units, unit{node: child, group: group{item, item.title}})
 			}
 		case item.openItems() >= minSubItems:
-			units = append(units, unit{item, group{item, item.title}})
+			units = append(units, unit{node: item, group: group{item, item.title}})
 		default:
-			units = append(units, unit{item, shared})
+			units = append(units, unit{node: item, group: shared})
 		}
 	}
 	return units
 }
-
-// maxLabelWords tells a label that names its list from a sentence that leads into it.
-const maxLabelWords = 4
 
 // byFolder regroups items that each start with a file. It gives nil unless they do, and span several folders.
 func byFolder(units []unit) []unit {

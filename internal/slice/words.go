@@ -17,6 +17,7 @@ const (
 	topic      role = iota // the author's own name for something: "Backend", "Image capture"
 	neutral                // no heading, or one that could lead into anything: "Description"
 	plan                   // says that work follows: "Tasks", "What needs to be done"
+	scope                  // names what the result consists of: "Requirements", "Components"
 	criteria               // says what done looks like
 	background             // explains, or lists what is not to be done; never work
 )
@@ -26,18 +27,19 @@ func pattern(expression string) func() *regexp.Regexp {
 }
 
 var (
-	backgroundWords = pattern(`(?i)\b(out of scope|not in scope|non-?goals?|anti-?patterns?|reproduc\w*|repro|alternat\w+|options?( \w)?$|workarounds?|` +
+	backgroundWords = pattern(`(?i)\b(not in scope|non-?goals?|anti-?patterns?|reproduc\w*|repro|alternat\w+|options?( \w)?$|workarounds?|` +
 		`definition of ready|before (clos|submitt|open|fil)\w+|code of conduct|existing issues?|pre-?(flight|requisites)|already|` +
 		`(expected|actual|observed|current)\b.*\b(behaviou?r|results?|state|status|output)|future (work|iterations?)|depends? on|blocked by)\b|` +
 		`(?i)^(the |additional |further |relevant |open |other |some |key |dev |design |technical |original |previous )?(background|context|motivation|rationale|why|problems?$|problem (to solve|statement)|` +
 		`references?|links?|resources|related|see|notes?|questions?|risks?|terminology|glossary|concepts|constraints|assumptions|dependencies|principles?|` +
 		`examples?|samples?|usage|logs?|screenshots?|environment|versions?$|platforms?|information|personas|experiments|qa|ux|designs?$|docs?$|design docs?|` +
-		`decisions?|verification|benefits|pros|cons|impact|research|history|done|completed|landed|proposals|idea|option \w+|\w+ concerns|users? stor(y|ies))\b`)
+		`decisions?|verification|benefits|pros|cons|impact|research|history|done|completed|landed|proposals|(\w+ )?ideas?|suggestions|option \w+|\w+ concerns|users? stor(y|ies))\b`)
 	criteriaWords = pattern(`(?i)\b(acceptance|criteria|definition of done|regression tests?|test plan)\b`)
 	planWords     = pattern(`(?i)\b(sub-? ?(tasks?|issues?|bugs?)|tasks?|to-? ?dos?|to be done|work items?|remaining|roadmap|plan|phases|stages|milestones|next steps|suggested steps|` +
-		`deliverables|breakdown|children|to (implement|migrate|add|build|convert|port|fix|update|change)|needs? to|wip)\b|` +
-		`(?i)^(the |key |core |main |proposed |technical |functional |summary of )?(scope|work|goals|objectives|requirements|features|components|changes?|implementation|solution|approach|proposal|checklist)( details)?$`)
-	neutralWords = pattern(`(?i)^(description|summary|overview|details|goal|objective|vision|introduction|steps|files|testing|misc\w*|other|general|tl;?dr|update\b.*)$`)
+		`deliverables|breakdown|children|to (implement|migrate|add|build|convert|port|fix|update|change)|needs? to|needing|priority|wip)\b`)
+	scopeWords    = pattern(`(?i)^(the |key |core |main |proposed |technical |functional |summary of )?(scope|work|goals|objectives|requirements|features|components|changes?|implementation|checklist)( details)?$`)
+	excludedWords = pattern(`(?i)\bout[ -]of[ -]scope\b`)
+	neutralWords  = pattern(`(?i)^(description|summary|overview|details|goal|objective|vision|introduction|steps|files|testing|misc\w*|other|general|blockers|tl;?dr|update\b.*|(\w+ )?(solution|approach|proposal))$`)
 
 	phaseWords    = pattern(`(?i)^\W*(phase|stage|step|milestone|part|sprint|week|iteration|wave|pr|fase|etapa|étape|schritt)\s*#?(\d+|[a-f]|[ivx]+|one|two|three|four|five|six)\b|^第.{1,2}[阶階]段|^(阶段|フェーズ)\s*\S`)
 	numberedTitle = pattern(`^\d{1,2}[.):]\s`)
@@ -50,23 +52,26 @@ var (
 	creationWords = pattern(`(?i)^(add|build|create|define|extract|implement|introduce|new)\b`)
 	// wrapUpWords mark work that can only follow the rest.
 	wrapUpWords = pattern(`(?i)^(\w+ )?(tests?|testing|docs?|document|documentation|release|roll-?out|clean ?-?up|announce|changelog)\b`)
-	// habitWords mark a criterion that holds for any change, and so is no work of its own.
-	habitWords = pattern(`(?i)\b(no regressions?|tests? (still )?pass|via tdd|lint(ers?|ing)?\b|code review|reviewed|ci (is )?(green|pass))`)
+	// habitWords mark a check box that would suit any change, and so is no work of its own.
+	habitWords = pattern(`(?i)\b(no regressions?|tests? (still )?pass|via tdd|lint(ers?|ing)?\b|code (review|complete)|reviewed|approved|accepted$|ci (is )?(green|pass))|` +
+		`(?i)^(deployed|announced|merged|released)\b|^(contains|add|create|write|update) (\w+ )?(tests|docs|documentation|changelog)( for the \w+)?$|` +
+		`(?i)^document the \w+( for .*)?$|^(\w+ )?(tests|docs|documentation|changelog) (added|updated|written|included)`)
 
-	boldLine       = pattern(`^(\*\*[^*]{1,80}\*\*|__[^_]{1,80}__)[:：]?\s*$`)
-	checkBox       = pattern(`^(\s*\S+\s+)\[[ xX]\]\s`)
-	foldTags       = pattern(`(?is)<summary>.*?</summary>|</?(details|div|p|br)\b[^>]*>`)
-	links          = pattern(`!?\[([^\[\]]*)\]\([^()]*\)`)
-	decoration     = pattern("https?://\\S+|\\*+|~~|`|\\b__|__\\b")
-	issueReference = pattern(`(?:[\w.-]+/[\w.-]+)?#\d+|/issues/\d+`)
-	clauseEnd      = pattern(`[.;!?]\s|[。；]| [-–—(]+ | \(`)
+	boldLine   = pattern(`^(\*\*[^*]{1,80}\*\*|__[^_]{1,80}__)[:：]?\s*$`)
+	checkBox   = pattern(`^(\s*\S+\s+)\[[ xX]\]\s`)
+	foldTags   = pattern(`(?is)<summary>.*?</summary>|</?(details|div|p|br)\b[^>]*>`)
+	links      = pattern(`!?\[([^\[\]]*)\]\([^()]*\)`)
+	decoration = pattern("https?://[^\\s)]+|</?(del|s|b|i|em|strong|code|kbd|br)>|\\*+|~~|`|\\b__|__\\b")
+	// issueReference opens or closes an item that tracks another issue.
+	issueReference = pattern(`(?i)^(issue )?([\w.-]+/[\w.-]+)?#\d+\s*[:–—-]?|[:–—-]?\s*\(?([\w.-]+/[\w.-]+)?#\d+\)?$`)
+	clauseEnd      = pattern(`[.!?]\s+\p{Lu}|; |[。；]| [-–—(]+ | \(`)
 	filePath       = pattern(`(?:[\w.-]+/)+[\w-]+\.[A-Za-z]\w{0,5}\b`)
 )
 
 func roleOf(title string, outer role) role {
 	title = strings.TrimLeftFunc(title, func(r rune) bool { return r > 0x2000 && r < 0x2e80 || r > 0xfe00 || r == ' ' }) // emoji
 	switch {
-	case outer == background && !planWords().MatchString(title):
+	case excludedWords().MatchString(title), outer == background && !planWords().MatchString(title):
 		return background
 	case isPhase(title):
 		return topic
@@ -76,6 +81,8 @@ func roleOf(title string, outer role) role {
 		return criteria
 	case planWords().MatchString(title):
 		return plan
+	case scopeWords().MatchString(title):
+		return scope
 	case neutralWords().MatchString(title):
 		return neutral
 	}
@@ -91,7 +98,7 @@ const maxTitleSource = 400
 func plain(s string) string {
 	s = markdown.Clean(text.Truncate(s, maxTitleSource))
 	s = decoration().ReplaceAllString(links().ReplaceAllString(s, "$1"), "")
-	return strings.Trim(strings.Join(strings.Fields(s), " "), " :：.,-–—")
+	return strings.TrimRight(strings.Join(strings.Fields(strings.ReplaceAll(s, " ()", "")), " "), " :：.,-–—")
 }
 
 // firstClause is as much of an item as makes a title.
