@@ -34,7 +34,7 @@ inputs:
   mode:
     description: For record and deliver with no prepare step, the run's mode (ask, review, plan or implement).
   result:
-    description: For deliver, the result output of a job that could not write.
+    description: For record and deliver, the result output of a job that could not write.
   binary:
     description: Path of a scopefit binary to use, instead of a release or a build.
   release_url:
@@ -147,6 +147,7 @@ runs:
         exec "$SCOPEFIT_BINARY" action
       env:
         SCOPEFIT_BINARY: ${{ steps.find.outputs.binary }}
+        SCOPEFIT_JOB_STATUS: ${{ job.status }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github_token }}
         INPUT_PROFILE: ${{ inputs.profile }}

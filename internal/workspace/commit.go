@@ -43,7 +43,7 @@ func (c Checkout) Pin(ctx context.Context, commit string, paths []string) error 
 
 // SetAside keeps what set-up steps left in the clone, cloud credentials for one,
 // out of the agent's commits. New files are ignored from now on. Changed ones
-// are returned with a digest of their content, for [Checkout.CommitAll].
+// are returned with a digest of their content, for [Checkout.Untouched].
 func (c Checkout) SetAside(ctx context.Context) (changed map[string]string, err error) {
 	untracked, err := c.gitNames(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")
 	if err != nil {
@@ -60,22 +60,35 @@ func (c Checkout) SetAside(ctx context.Context) (changed map[string]string, err 
 	return changed, c.ignore(ctx, untracked)
 }
 
-// CommitAll commits whatever is uncommitted, if anything, except the paths in
-// never and the files of setAside that are still as they were.
-func (c Checkout) CommitAll(ctx context.Context, message string, never []string, setAside map[string]string) error {
-	skip := slices.Clone(never)
+// Untouched lists the files of setAside that are still as they were.
+func (c Checkout) Untouched(setAside map[string]string) []string {
+	var paths []string
 	for path, digest := range setAside {
 		if c.digest(path) == digest {
-			skip = append(skip, path)
+			paths = append(paths, path)
 		}
 	}
+	return paths
+}
+
+// Dirty reports whether [Checkout.CommitAll] would commit anything.
+func (c Checkout) Dirty(ctx context.Context, except []string) (bool, error) {
+	lines, err := c.gitNames(ctx, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+	return slices.ContainsFunc(lines, func(line string) bool {
+		path := line[len("XY "):]
+		return !slices.ContainsFunc(except, func(skip string) bool { return path == skip || strings.HasPrefix(path, skip+"/") })
+	}), err
+}
+
+// CommitAll commits whatever is uncommitted, if anything, except the given files and folders.
+func (c Checkout) CommitAll(ctx context.Context, message string, except []string) error {
 	// An agent that was killed in the middle of a git command leaves its lock behind.
 	if lock, err := c.gitPath(ctx, "index.lock"); err == nil {
 		_ = os.Remove(lock) // there usually is none
 	}
 	// One unreadable file must not cost the others.
 	_, addErr := c.git(ctx, "add", "--all", "--ignore-errors")
-	return errors.Join(c.commitStaged(ctx, message, skip), addErr)
+	return errors.Join(c.commitStaged(ctx, message, except), addErr)
 }
 
 // SquashWithout replaces the commits after start with one that leaves a path as

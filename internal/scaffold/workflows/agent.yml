@@ -111,6 +111,10 @@
     steps:
       - uses: [[.Action]]
         with:
+          command: record
+          result: ${{ needs.answer.outputs.result }}
+      - uses: [[.Action]]
+        with:
           command: deliver
           result: ${{ needs.answer.outputs.result }}
 [[- define "job settings"]]

@@ -5,24 +5,27 @@ name: scopefit
 run-name: >-
   scopefit #${{ github.event.issue.number || github.event.pull_request.number }}
   ${{ github.event.action }}
-  ${{ github.event.review.id || github.event.comment.id || github.event.label.name || github.event.assignee.login }}
+  ${{ github.event.review.id || github.event.comment.pull_request_review_id || github.event.comment.id ||
+  github.event.label.name || github.event.assignee.login }}
 
 on:
   issues:
     types: [opened, edited, reopened, labeled, assigned]
   issue_comment:
     types: [created]
-  pull_request_review: # A review and its inline comments are one request.
+  pull_request_review:
     types: [submitted]
+  pull_request_review_comment:
+    types: [created]
 
 permissions: {}
 
 jobs:
   size:
     if: >-
-      github.event_name != 'issue_comment' ||
-      contains(github.event.comment.body, [[literal .Phrase]]) ||
-      contains(github.event.comment.body, '/scopefit')
+      github.event_name == 'issues' ||
+      contains(github.event.comment.body || github.event.review.body, [[literal .Phrase]]) ||
+      contains(github.event.comment.body || github.event.review.body, '/scopefit')
     runs-on: [[.RunsOn]]
     timeout-minutes: 15
     permissions:

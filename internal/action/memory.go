@@ -1,0 +1,103 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+// A runList reads the requests that other jobs took from a workflow's runs.
+type runList interface {
+	// Live lists the unfinished runs on an issue.
+	Live(ctx context.Context, issue int) ([]event.Run, error)
+	// Taken reports whether an earlier run has this request.
+	Taken(ctx context.Context, r request.Request) (bool, error)
+	// Charges lists the runs since a time. Unless exact, it may include some
+	// that started no agent, which is much cheaper to find out.
+	Charges(ctx context.Context, since time.Time, exact bool) ([]request.Charge, error)
+}
+
+// memory is the bot's memory in a job: what this process did, and for all else
+// the list of runs. Nothing is locked, so its limits are best effort.
+type memory struct {
+	runs  runList // nil when no earlier request matters
+	own   []request.Request
+	notes map[int]request.Notes
+}
+
+var _ bot.Memory = (*memory)(nil)
+
+func (m *memory) Thread(ctx context.Context, ref event.Ref) (request.Thread, error) {
+	thread := request.Thread{Notes: m.notes[ref.Number]}
+	if ref.Number == 0 {
+		return thread, nil
+	}
+	if m.runs != nil {
+		live, err := m.runs.Live(ctx, ref.Number)
+		if err != nil {
+			return thread, err
+		}
+		slices.SortFunc(live, func(a, b event.Run) int { return cmp.Compare(a.ID, b.ID) })
+		for _, run := range live {
+			if r := listed(ref, run); !slices.ContainsFunc(m.own, func(own request.Request) bool { return own.ID == r.ID }) {
+				thread.Requests = append(thread.Requests, r)
+			}
+		}
+	}
+	thread.Requests = append(thread.Requests, m.own...)
+	return thread, nil
+}
+
+// listed is what a run shows of its request. It has no time, so that any
+// /scopefit stop that can see it covers it.
+func listed(ref event.Ref, run event.Run) request.Request {
+	id, _ := request.FindID(run.Title)
+	r := request.Request{Ref: ref, Key: runKey(run), ID: cmp.Or(id, runKey(run)), State: request.Started, Announced: true, Run: run}
+	if !run.Actor.IsBot() {
+		r.Requester = run.Actor.Login
+	}
+	return r
+}
+
+func (m *memory) Admit(ctx context.Context, _ event.Ref, _ string, since time.Time, judge func([]request.Charge) request.Request) (bool, error) {
+	unlimited := judge(nil)
+	if m.runs == nil {
+		return true, m.Save(ctx, unlimited)
+	}
+	if taken, err := m.runs.Taken(ctx, unlimited); err != nil || taken {
+		return false, err
+	}
+	r := unlimited
+	for _, exact := range []bool{false, true} {
+		charges, err := m.runs.Charges(ctx, since, exact)
+		if err != nil {
+			return false, err
+		}
+		if r = judge(charges); r.State == unlimited.State {
+			break // within the limits even on the high count
+		}
+	}
+	return true, m.Save(ctx, r)
+}
+
+func (m *memory) Save(_ context.Context, r request.Request) error {
+	if i := slices.IndexFunc(m.own, func(own request.Request) bool { return own.Key == r.Key }); i >= 0 {
+		m.own[i] = r
+	} else {
+		m.own = append(m.own, r)
+	}
+	return nil
+}
+
+func (m *memory) SaveNotes(_ context.Context, ref event.Ref, notes request.Notes) error {
+	if m.notes == nil {
+		m.notes = map[int]request.Notes{}
+	}
+	m.notes[ref.Number] = notes
+	return nil
+}

@@ -1,0 +1,239 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+// lookBack is how old a run can be and still be live or a duplicate. GitHub
+// drops a job that has waited a day.
+const lookBack = 25 * time.Hour
+
+func runKey(run event.Run) string { return fmt.Sprintf("run-%d", run.ID) }
+
+// listRuns lists a workflow's runs that have not been skipped. A token that may
+// not read them gets none, and a warning.
+func (s *step) listRuns(ctx context.Context, workflow string, since time.Time) ([]event.Run, error) {
+	runs, err := s.github.Runs(ctx, workflow, since)
+	if errors.Is(err, github.ErrForbidden) || errors.Is(err, github.ErrNotFound) {
+		s.warn("Duplicates and run limits go unchecked, because the workflow's runs could not be listed (that needs `actions: read`)", err)
+		return nil, nil
+	}
+	return slices.DeleteFunc(runs, func(run event.Run) bool { return run.Conclusion == "skipped" }), err
+}
+
+// earliest is the start of the period that one listing must cover.
+func earliest(cfg config.Config) time.Time {
+	now := time.Now().UTC()
+	return slices.MinFunc([]time.Time{now.Add(-lookBack), request.CountFrom(cfg.Limits, now)}, time.Time.Compare)
+}
+
+// dispatchedRuns are the runs of the dispatched workflow. Each has its request's
+// ID in its name, and was authorised by whoever dispatched it.
+type dispatchedRuns []event.Run
+
+func (s *step) dispatchedRuns(ctx context.Context, cfg config.Config) (dispatchedRuns, error) {
+	runs, err := s.listRuns(ctx, cfg.Workflow, earliest(cfg))
+	slices.SortFunc(runs, func(a, b event.Run) int { return cmp.Compare(a.ID, b.ID) })
+	seen := map[string]bool{"": true}
+	return slices.DeleteFunc(runs, func(run event.Run) bool {
+		id, _ := request.FindID(run.Title)
+		twin := seen[id] // it exits at once
+		seen[id] = true
+		return twin
+	}), err
+}
+
+func (d dispatchedRuns) Live(_ context.Context, issue int) ([]event.Run, error) {
+	return slices.DeleteFunc(slices.Clone(d), func(run event.Run) bool {
+		_, on := request.FindID(run.Title)
+		return on != issue || run.Completed()
+	}), nil
+}
+
+func (d dispatchedRuns) Taken(_ context.Context, r request.Request) (bool, error) {
+	return slices.ContainsFunc(d, func(run event.Run) bool {
+		id, _ := request.FindID(run.Title)
+		return id == r.ID
+	}), nil
+}
+
+func (d dispatchedRuns) Charges(_ context.Context, since time.Time, _ bool) ([]request.Charge, error) {
+	var charges []request.Charge
+	for _, run := range d {
+		if id, issue := request.FindID(run.Title); !run.CreatedAt.Before(since) {
+			charges = append(charges, request.Charge{ID: id, Issue: issue, At: run.CreatedAt})
+		}
+	}
+	return charges, nil
+}
+
+// sizingRuns are the earlier runs of the workflow that this job is in. Anyone
+// can start one, and most start no agent.
+type sizingRuns struct {
+	step    *step
+	cfg     config.Config
+	runs    []askingRun
+	writers map[string]bool
+}
+
+// An askingRun is a run whose event may have been a request.
+type askingRun struct {
+	event.Run
+	issue int
+	key   string // of the request, as far as the run's name tells
+}
+
+func (s *step) sizingRuns(ctx context.Context, cfg config.Config) (*sizingRuns, error) {
+	list := &sizingRuns{step: s, cfg: cfg, writers: map[string]bool{}}
+	if s.run.Path == "" {
+		return list, nil
+	}
+	runs, err := s.listRuns(ctx, s.run.Path, earliest(cfg))
+	for _, run := range runs {
+		// The lowest id wins, so of two runs that see each other only one yields.
+		if asking, ok := readRunName(run, s.event, cfg.Trigger); ok && run.ID < s.run.ID {
+			list.runs = append(list.runs, asking)
+		}
+	}
+	return list, err
+}
+
+// readRunName reads "scopefit #ISSUE ACTION SUBJECT", where the subject is the
+// id of a review or comment, a label or an assignee. e is the present event.
+func readRunName(run event.Run, e event.Event, trigger config.Trigger) (askingRun, bool) {
+	words := strings.Fields(run.Title)
+	if len(words) < 3 || words[0] != "scopefit" || run.Actor.IsBot() || run.Actor.IsNobody() {
+		return askingRun{}, false
+	}
+	issue, err := strconv.Atoi(strings.TrimPrefix(words[1], "#"))
+	if err != nil {
+		return askingRun{}, false
+	}
+	asking, subject := askingRun{Run: run, issue: issue}, strings.Join(words[3:], " ")
+	switch run.Event {
+	case event.IssueCommented:
+		asking.key = string(event.IssueComment) + "-" + subject
+		return asking, true
+	case event.ReviewSubmitted, event.ReviewCommented:
+		asking.key = string(event.Review) + "-" + subject
+		return asking, true
+	}
+
+	// Put the run's event as it would have been on this issue, and see whether it asks.
+	past := event.Event{Name: run.Event, Action: words[2], Sender: run.Actor, Issue: e.Issue, Label: subject, Assignee: subject}
+	if past.Name != event.Issues {
+		return askingRun{}, false
+	}
+	if issue != e.Issue.Number {
+		past.Issue = event.Issue{Title: trigger.Phrase} // its text is unknown, so it may have asked
+	}
+	ask, asks := request.Find(past, trigger)
+	if asking.key = runKey(run); ask.Key == request.KeyOpened {
+		asking.key = ask.Key
+	}
+	return asking, asks
+}
+
+func (l *sizingRuns) Live(ctx context.Context, issue int) ([]event.Run, error) {
+	runs, err := l.byWriters(ctx, func(run askingRun) bool { return run.issue == issue && !run.Completed() })
+	live := make([]event.Run, len(runs))
+	for i, run := range runs {
+		live[i] = run.Run
+	}
+	return live, err
+}
+
+func (l *sizingRuns) Taken(ctx context.Context, r request.Request) (bool, error) {
+	runs, err := l.byWriters(ctx, func(run askingRun) bool { return run.issue == r.Ref.Number && run.key == r.Key })
+	return len(runs) > 0, err
+}
+
+func (l *sizingRuns) Charges(ctx context.Context, since time.Time, exact bool) ([]request.Charge, error) {
+	runs := slices.DeleteFunc(slices.Clone(l.runs), func(run askingRun) bool { return run.CreatedAt.Before(since) })
+	recorded := map[int64]string{}
+	if exact {
+		var err error
+		if runs, recorded, err = l.paidRuns(ctx, since); err != nil {
+			return nil, err
+		}
+	}
+	charges := make([]request.Charge, len(runs))
+	for i, run := range runs {
+		charges[i] = request.Charge{ID: cmp.Or(recorded[run.ID], runKey(run.Run)), Issue: run.issue, At: run.CreatedAt}
+	}
+	return charges, nil
+}
+
+// paidRuns lists the runs that started an agent or still may. With a limit on
+// spending it also gives the request IDs of those in the ledger, by run id, so
+// that they count at their cost and not at their budget as well.
+func (l *sizingRuns) paidRuns(ctx context.Context, since time.Time) (paid []askingRun, recorded map[int64]string, err error) {
+	recorded = map[int64]string{}
+	if l.cfg.Limits.CapsSpending() {
+		entries, _, err := history.Read(ctx, l.step.github, l.cfg, time.Now())
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, entry := range entries {
+			recorded[entry.RunID] = entry.RequestID
+		}
+	}
+	runs, err := l.byWriters(ctx, func(run askingRun) bool { return !run.CreatedAt.Before(since) })
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, run := range runs {
+		if recorded[run.ID] == "" {
+			jobs, err := l.step.github.Jobs(ctx, run.ID)
+			if err != nil && !errors.Is(err, github.ErrNotFound) {
+				return nil, nil, err
+			}
+			if onlySized(jobs) {
+				continue
+			}
+		}
+		paid = append(paid, run)
+	}
+	return paid, recorded, nil
+}
+
+// onlySized reports whether all jobs after the first were skipped.
+func onlySized(jobs []github.Job) bool {
+	ran := slices.DeleteFunc(slices.Clone(jobs), func(job github.Job) bool { return job.Conclusion == "skipped" })
+	return len(jobs) > 1 && len(ran) <= 1
+}
+
+// byWriters lists the runs that match and that someone with write access started.
+func (l *sizingRuns) byWriters(ctx context.Context, match func(askingRun) bool) ([]askingRun, error) {
+	var runs []askingRun
+	for _, run := range l.runs {
+		if !match(run) {
+			continue
+		}
+		writer, known := l.writers[run.Actor.Login]
+		if !known {
+			var err error
+			if writer, err = l.step.github.CanWrite(ctx, run.Actor.Login); err != nil {
+				return nil, err
+			}
+			l.writers[run.Actor.Login] = writer
+		}
+		if writer {
+			runs = append(runs, run)
+		}
+	}
+	return runs, nil
+}

@@ -1,0 +1,177 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/anthropic"
+	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// maxOutages is how often an event is handled while GitHub keeps failing.
+const maxOutages = 3
+
+// maxAskChars keeps a ticket within what one environment variable can hold.
+const maxAskChars = 60_000
+
+// size lets the bot handle the event, as the server would, and sets the outputs
+// whatever becomes of that.
+func (s *step) size(ctx context.Context, host bot.Host) error {
+	outcome, err := s.handle(ctx, host)
+	cfg := outcome.Config
+	size, budget := outcome.Size, cfg.Limits.MaxBudgetUSD
+	started := len(outcome.Started) > 0
+	if started {
+		size, budget = outcome.Started[0].Size, outcome.Started[0].BudgetUSD
+	} else if size.MaxTurns <= 0 {
+		size = bot.SizeEvent(s.event, cfg) // an empty cap would mean none
+	}
+	s.sizeOutputs(started && host == bot.SizingJob, cmp.Or(outcome.Reason, "it could not be decided"), size, budget)
+	s.output("complexity", strconv.Itoa(size.Complexity))
+	s.output("trigger_phrase", cmp.Or(outcome.Trigger, cfg.Trigger.Phrase))
+	if started && host == bot.SizingJob {
+		s.output("request", encode(s.ticketFor(outcome)))
+	}
+	if s.event.Issue.Number > 0 {
+		s.summary(report.Decision(size, outcome.Reason))
+	}
+
+	// A label that could not be set must not stop a run, nor turn every new issue red.
+	if _, asked := request.Find(s.event, cfg.Trigger); started || !asked && errors.Is(err, github.ErrForbidden) {
+		s.warn("Not everything could be written to GitHub (that needs `issues: write` and `pull-requests: write`)", err)
+		return nil
+	}
+	return err
+}
+
+func (s *step) sizeOutputs(shouldRun bool, reason string, size request.Size, budgetUSD float64) {
+	s.log.Info("Decided", "should_run", shouldRun, "reason", reason, "mode", size.Mode, "max_turns", size.MaxTurns, "oversize", size.Oversize)
+	s.output("should_run", strconv.FormatBool(shouldRun))
+	s.output("reason", reason)
+	s.output("max_turns", strconv.Itoa(size.MaxTurns))
+	s.output("oversize", strconv.FormatBool(size.Oversize))
+	s.output("mode", string(size.Mode))
+	s.output("read_only", strconv.FormatBool(size.Mode.ReadOnly()))
+	s.output("claude_args", limitArgs(size.MaxTurns, budgetUSD))
+}
+
+func (s *step) handle(ctx context.Context, host bot.Host) (bot.Outcome, error) {
+	cfg, err := s.config(ctx)
+	idle := bot.Outcome{Config: cfg, Reason: s.whyNotHandled(host)}
+	if _, mistaken := errors.AsType[UsageError](err); mistaken {
+		s.warn("The config has a mistake, so nothing will run", err) // the bot tells whoever asks
+		if idle.Config = config.Default(); idle.Reason != "" {
+			return idle, nil
+		}
+	} else if err != nil || idle.Reason != "" {
+		return idle, err
+	}
+
+	b, err := s.bot(host)
+	if err != nil {
+		return idle, err
+	}
+	if b.Memory, err = s.memory(ctx, host, cfg); err != nil {
+		return idle, err
+	}
+	outcome, err := s.persist(ctx, b)
+	if outcome.Size.MaxTurns <= 0 {
+		outcome.Config = idle.Config // only a sound config gives sound numbers
+	}
+	return outcome, err
+}
+
+func (s *step) whyNotHandled(host bot.Host) string {
+	onReview := s.event.Name == event.ReviewSubmitted || s.event.Name == event.ReviewCommented
+	switch {
+	case s.event.RuledOut() != "":
+		return s.event.RuledOut()
+	case s.event.Name == event.WorkflowRun, s.onPullEvent() && host == bot.SizingJob:
+		return "nothing was asked for"
+	case onReview && s.event.Pull.Fork:
+		return "a review of a fork's pull request gets no secrets and no write token; ask in a plain comment"
+	}
+	return ""
+}
+
+func (s *step) bot(host bot.Host) (*bot.Bot, error) {
+	b := &bot.Bot{GitHub: s.github, Memory: &memory{}, Log: s.log, Host: host, Adjust: s.adjust, Model: s.GetInput("model")}
+	var err error
+	if b.Summariser, err = anthropic.FromEnv(s.Getenv); err != nil {
+		return nil, UsageError{err}
+	}
+	if wait := s.Getenv("SCOPEFIT_DISPATCH_WAIT"); wait != "" {
+		if b.DispatchWait, err = time.ParseDuration(wait); err != nil || b.DispatchWait <= 0 {
+			return nil, usagef("SCOPEFIT_DISPATCH_WAIT is %q; give a duration such as 2m", text.Truncate(wait, 40))
+		}
+	}
+	return b, nil
+}
+
+// memory lists the runs, unless the event cannot be a request.
+func (s *step) memory(ctx context.Context, host bot.Host, cfg config.Config) (_ *memory, err error) {
+	m := &memory{}
+	switch _, asked := request.Find(s.event, cfg.Trigger); {
+	case !asked && s.event.Name != event.ReviewSubmitted: // a review may ask in its inline comments
+	case host == bot.SizingJob:
+		m.runs, err = s.sizingRuns(ctx, cfg)
+	default:
+		m.runs, err = s.dispatchedRuns(ctx, cfg)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("listing the workflow's runs: %w", err)
+	}
+	return m, nil
+}
+
+// persist handles the event until the bot is done with it, as the server's queue would.
+func (s *step) persist(ctx context.Context, b *bot.Bot) (result bot.Outcome, err error) {
+	for outages := 0; ; {
+		outcome, err := b.Handle(ctx, s.event)
+		// A later visit finds the request taken, and so has less to say of it.
+		if result.Request == nil {
+			result = outcome
+		} else if len(outcome.Started) > 0 {
+			result.Started, result.Task, result.Reason = outcome.Started, outcome.Task, string(request.Started)
+		}
+
+		wait, passing := github.Passing(err)
+		if err != nil {
+			if outages++; !passing || outages == maxOutages || wait > patience {
+				return result, err
+			}
+			outcome.RetryIn = max(wait, time.Duration(outages)*time.Second)
+		}
+		if outcome.RetryIn == 0 {
+			return result, nil
+		}
+		if err := sleep(ctx, outcome.RetryIn); err != nil {
+			return result, err
+		}
+	}
+}
+
+// ticketFor keeps of an admitted request what the agent's job cannot get from the event.
+func (s *step) ticketFor(outcome bot.Outcome) ticket {
+	r := outcome.Started[0]
+	t := ticket{Request: r}
+	t.Ask, t.Issue = "", nil
+	switch ask, asked := request.Find(s.event, outcome.Config.Trigger); {
+	case r.Fork || !asked:
+		// Tag mode would check the fork out, or find no trigger in the event's own text.
+		t.Task = outcome.Task
+	case r.Ask != ask.Text:
+		t.Ask = text.Truncate(r.Ask, maxAskChars)
+	}
+	return t
+}

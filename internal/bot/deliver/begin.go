@@ -1,0 +1,144 @@
+// Package deliver sees that a paid run reaches the person who asked. Before the
+// agent starts it chooses the branch; afterwards, however the run ended, it
+// saves the work there, opens a pull request and posts the answer.
+package deliver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+// GitHub is what a delivery needs of one repository.
+type GitHub interface {
+	Self(ctx context.Context) (event.User, error)
+	Issue(ctx context.Context, number int) (event.Issue, error)
+	Pull(ctx context.Context, number int) (event.Pull, error)
+	OpenPulls(ctx context.Context, owner, branch string) ([]event.Pull, error)
+	ClosedPulls(ctx context.Context, owner, branch string) ([]event.Pull, error)
+	CreatePull(ctx context.Context, pull github.NewPull) (event.Pull, error)
+	Comments(ctx context.Context, number int) ([]event.Comment, error)
+	CreateComment(ctx context.Context, number int, body string) (event.Comment, error)
+}
+
+// A Courier delivers one request's run.
+type Courier struct {
+	GitHub   GitHub
+	Checkout workspace.Checkout
+	Request  request.Request
+}
+
+// Work says where a run starts and where its commits belong.
+type Work struct {
+	Branch string      `json:"branch,omitempty"` // takes the commits; empty for a fork, which takes none
+	From   string      `json:"from"`             // the branch that the run starts from
+	Start  string      `json:"start"`            // and its commit
+	Pull   *event.Pull `json:"pull,omitempty"`   // the pull request that was commented on
+	Title  string      `json:"title,omitempty"`  // of the issue
+
+	Initial  string            `json:"initial"`             // the commit that the job checked out
+	Spent    string            `json:"spent,omitempty"`     // Branch's commit, if its pull request has been closed
+	SetAside map[string]string `json:"set_aside,omitempty"` // files that set-up steps changed
+}
+
+// onOpenPull reports whether the work goes to the pull request that was commented on.
+func (w Work) onOpenPull() bool { return w.Pull != nil && w.Branch == w.Pull.HeadRef }
+
+// WorkBranch is the branch that every request on an issue continues.
+func WorkBranch(issue int) string { return fmt.Sprintf("scopefit/issue-%d", issue) }
+
+// agentSettings are the files through which a pull request could give the agent
+// hooks, tools or orders.
+func agentSettings() []string {
+	return []string{".claude", ".claude.json", ".mcp.json", "CLAUDE.md", "CLAUDE.local.md"}
+}
+
+// ErrFork refuses to change code that comes from a fork.
+var ErrFork = errors.New("this pull request comes from a fork, where only ask, review and plan may run")
+
+// Begin decides where the run's work belongs. It leaves the checkout on its branch.
+func (c Courier) Begin(ctx context.Context) (Work, error) {
+	w, err := c.locate(ctx)
+	if err != nil {
+		return w, err
+	}
+	if w.Initial, _, err = c.Checkout.Head(ctx); err != nil {
+		return w, fmt.Errorf("%w; run actions/checkout first", err)
+	}
+	// A request may have waited in the queue, so even the checkout's own branch can have moved.
+	if w.Start, err = c.Checkout.Fetch(ctx, w.From); err != nil {
+		return w, err
+	}
+	w.SetAside, err = c.Checkout.SetAside(ctx)
+	return w, err
+}
+
+// Adopt stands in for [Courier.Begin] after the fact, in a workflow that went
+// without it: the run is taken to have started at the given commit.
+func (c Courier) Adopt(ctx context.Context, start string) (Work, error) {
+	w, err := c.locate(ctx)
+	if w.Initial, w.Start = start, start; err == nil && w.onOpenPull() {
+		w.Start = w.Pull.HeadSHA
+	}
+	return w, err
+}
+
+func (c Courier) locate(ctx context.Context) (Work, error) {
+	ref := c.Request.Ref
+	w := Work{Branch: WorkBranch(ref.Number), From: ref.Repo.DefaultBranch}
+	issue, err := c.GitHub.Issue(ctx, ref.Number)
+	if err != nil {
+		return w, fmt.Errorf("reading %s: %w", ref, err)
+	}
+	if w.Title = issue.Title; issue.IsPull {
+		pull, err := c.GitHub.Pull(ctx, ref.Number)
+		if err != nil {
+			return w, fmt.Errorf("reading %s: %w", ref, err)
+		}
+		switch w.Pull = &pull; {
+		case pull.Fork && !c.Request.Size.Mode.ReadOnly():
+			return w, ErrFork
+		case pull.Fork:
+			w.Branch = ""
+			return w, nil
+		// A release pull request's head may be the default branch, which no run pushes to.
+		case !pull.Closed && pull.HeadRef != ref.Repo.DefaultBranch:
+			w.Branch, w.From = pull.HeadRef, pull.HeadRef
+			return w, nil
+		}
+	}
+
+	tip, err := c.Checkout.Tip(ctx, w.Branch)
+	if err != nil || tip == "" {
+		return w, err
+	}
+	closed, err := c.GitHub.ClosedPulls(ctx, ref.Repo.Owner, w.Branch)
+	if slices.ContainsFunc(closed, func(p event.Pull) bool { return p.HeadSHA == tip }) {
+		w.Spent = tip // merged or turned down; the pull request keeps its commits
+	} else {
+		w.From = w.Branch
+	}
+	return w, err
+}
+
+// Enter checks the work's branch out, for an agent that will not do so itself.
+// On a pull request the agent's settings come from the base.
+func (c Courier) Enter(ctx context.Context, w Work) error {
+	if w.Branch == "" {
+		return nil
+	}
+	if err := c.Checkout.Switch(ctx, w.Branch, w.Start); err != nil || !w.onOpenPull() {
+		return err
+	}
+	base, err := c.Checkout.Fetch(ctx, w.Pull.BaseRef)
+	if err != nil {
+		return err
+	}
+	return c.Checkout.Pin(ctx, base, agentSettings())
+}

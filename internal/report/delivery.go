@@ -1,0 +1,179 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// MaxAnswerChars leaves room in a comment for what we add to the agent's answer.
+const MaxAnswerChars = 58_000
+
+// Saved says where a run's commits are.
+type Saved struct {
+	Branch     string // empty if nothing was pushed
+	PullURL    string
+	CompareURL string // where there is no pull request
+	InsteadOf  string // the branch that refused the commits
+	Without    string // a folder whose changes had to be left out
+	Failure    string // why some or all of the work is lost
+}
+
+// A Delivery is the comment that brings a finished run to the person who asked.
+type Delivery struct {
+	Request    request.Request
+	Entry      *ledger.Entry // nil if the agent never started
+	Obstacle   string        // why not
+	Answer     string        // the agent's final message
+	AllowTools []string      // rules that would allow the calls that were denied
+	Saved      Saved
+	Phrase     string // the trigger, which the comment must not hold
+}
+
+// Marker starts the comment. It differs for each re-run of the workflow.
+func (d Delivery) Marker() string {
+	return fmt.Sprintf("%s\n<!-- scopefit:run %d %d -->", AnswerMarker(d.Request.ID), d.Request.Run.ID, d.Request.Run.Attempt)
+}
+
+// AddsToStatus reports whether the comment holds anything that a person would
+// miss in claude-code-action's own comment and in the status comment.
+func (d Delivery) AddsToStatus() bool {
+	unusual := d.Saved.CompareURL + d.Saved.Without + d.Saved.Failure
+	return d.Answer != "" || unusual != "" || d.blocked() || d.Entry == nil && !d.cancelled()
+}
+
+// blocked reports a "success" that changed nothing while tools were denied.
+func (d Delivery) blocked() bool {
+	return d.Request.Succeeded() && !d.Request.Size.Mode.ReadOnly() && len(d.Entry.Denials) > 0 && d.Saved == Saved{}
+}
+
+func (d Delivery) cancelled() bool { return d.Request.Run.Conclusion == "cancelled" }
+
+// Markdown renders the comment. Our part comes first, so that nothing the agent
+// wrote, an open fence for one, can hide it or pass for it.
+func (d Delivery) Markdown() string {
+	ours := paragraphs(d.ending(), d.work(), d.findings())
+	if d.Answer == "" {
+		return d.Marker() + "\n" + markdown.Inert(ours, d.Phrase)
+	}
+	if !d.Request.Succeeded() {
+		ours += "\n\nIts last message follows."
+	}
+	// Making text inert lengthens it, so it is cut again afterwards.
+	answer := text.Truncate(markdown.Inert(d.Answer, d.Phrase), MaxAnswerChars)
+	return d.Marker() + "\n" + paragraphs(markdown.Inert(ours, d.Phrase), "---", answer)
+}
+
+func (d Delivery) ending() string {
+	r := d.Request
+	run := link("The run", r.Run.URL)
+	if d.Entry == nil {
+		if d.cancelled() {
+			return "**" + run + " was cancelled before the agent started.**"
+		}
+		return fmt.Sprintf("**%s could not start the agent:** %s. Put that right, then comment `/scopefit run`.", run, d.quoted(d.Obstacle))
+	}
+	used := fmt.Sprintf("%s turns, cost %s", turnsCell(r), costCell(r))
+	switch {
+	case d.blocked():
+		return fmt.Sprintf("**%s changed nothing, and its calls to %s were denied.** To let it work, %s, then comment `/scopefit run`.",
+			run, codeList(slices.Sorted(maps.Keys(d.Entry.Denials))), d.allow())
+	case r.Succeeded():
+		return fmt.Sprintf("<sub>%s finished: %s, %s.</sub>", run, r.Size.Mode, used)
+	case d.cancelled():
+		return "**" + run + " was cancelled.**"
+	}
+	next := "See its log, then comment `/scopefit run` to try again."
+	switch {
+	case len(d.AllowTools) > 0:
+		next = "To go on, " + d.allow() + ", then comment `/scopefit run`."
+	case d.Entry.Outcome == agent.MaxTurns:
+		next = "Comment `/scopefit run` to carry on, with `turns=N` for a higher cap."
+	case d.Entry.Outcome == agent.MaxBudget:
+		next = "Comment `/scopefit run` to carry on, with `budget=USD` for another budget."
+	}
+	if d.Entry.Outcome != agent.Incomplete { // which leaves no figures
+		run += " (" + used + ")"
+	}
+	return fmt.Sprintf("**%s did not finish:** %s. %s", run, d.quoted(d.Entry.Reason), next)
+}
+
+func (d Delivery) quoted(s string) string { return markdown.Escape(text.Truncate(s, 700)) }
+
+func (d Delivery) allow() string {
+	return "add " + cmp.Or(codeList(d.AllowTools), "those tools") + " to `allowed_tools` in the workflow"
+}
+
+func codeList(names []string) string {
+	var spans []string
+	for _, name := range names[:min(len(names), 10)] {
+		spans = append(spans, markdown.Code(text.Truncate(name, 80)))
+	}
+	return text.List(spans, "and")
+}
+
+func (d Delivery) work() string {
+	var sentences []string
+	saved, branch := d.Saved, markdown.Code(d.Saved.Branch)
+	switch {
+	case saved.InsteadOf != "":
+		sentences = append(sentences, fmt.Sprintf("%s has moved or is protected, so the work is on %s: %s.",
+			markdown.Code(saved.InsteadOf), branch, link("compare them", saved.CompareURL)))
+	case saved.CompareURL != "":
+		sentences = append(sentences, fmt.Sprintf("The work is on %s. This workflow could not open a pull request, so %s.", branch, link("open one here", saved.CompareURL)))
+	case saved.Branch != "":
+		sentences = append(sentences, fmt.Sprintf("The work is on %s, in %s.", branch, link("this pull request", saved.PullURL)))
+	case saved == Saved{} && d.Entry != nil && !d.blocked() && !d.Request.Size.Mode.ReadOnly():
+		sentences = append(sentences, "No files were changed.")
+	}
+	if saved.Without != "" {
+		sentences = append(sentences, "The changes to "+markdown.Code(saved.Without)+" were left out, because a workflow's token may not push them.")
+	}
+	if saved.Failure != "" {
+		sentences = append(sentences, "**Not all of the work could be saved:** "+d.quoted(saved.Failure))
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (d Delivery) findings() string {
+	if d.Entry == nil {
+		return ""
+	}
+	var items []string
+	for _, finding := range d.Entry.Findings {
+		if finding.Kind != ledger.Denied || !d.blocked() {
+			items = append(items, finding.String())
+		}
+	}
+	return bullets(items, maxStatusFindings)
+}
+
+// Proposal is the title and the body of the draft pull request for a request's
+// work. It closes the issue, unless that is itself a pull request.
+func Proposal(r request.Request, issueTitle string, closes bool, phrase string) (title, body string) {
+	relation := "Follows"
+	if closes {
+		relation = "Closes"
+	}
+	body = fmt.Sprintf("%s #%d.\n\nAn agent wrote this in %s, and later requests on #%[2]d add to it. Review it before you merge.",
+		relation, r.Ref.Number, link("a run", r.Run.URL))
+	title = text.Truncate(markdown.Inert(strings.Join(strings.Fields(issueTitle), " "), phrase), 200)
+	return cmp.Or(title, fmt.Sprintf("Work on #%d", r.Ref.Number)), "<!-- scopefit:proposal -->\n" + body
+}
+
+// Decision is the step summary of a job that sized an event.
+func Decision(size request.Size, outcome string) string {
+	status := Status{Size: size}
+	if outcome != "" {
+		outcome = "Decision: " + markdown.Escape(outcome) + "."
+	}
+	return paragraphs(status.headline(), status.reasons(), outcome)
+}
