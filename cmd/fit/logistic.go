@@ -12,14 +12,14 @@ type point struct {
 	weight   float64
 }
 
-// fitLogistic minimises the log loss plus penalty/2 times the squared weights,
-// one coordinate at a time. Each weight is held to its sign, +1 or -1.
-func fitLogistic(points []point, signs []float64, penalty float64) []float64 {
+// fitLogistic minimises the log loss plus penalty/2 times each weight's squared
+// distance from its prior, one coordinate at a time. A weight keeps its prior's sign.
+func fitLogistic(points []point, priors []float64, penalty float64) []float64 {
 	const rounds = 300
-	weights := make([]float64, len(signs)+1) // the last is the bias, which is free
+	weights := make([]float64, len(priors)+1) // the last is the bias, which is free
 	logOdds := make([]float64, len(points))
 	feature := func(p point, j int) float64 {
-		if j == len(signs) {
+		if j == len(priors) {
 			return 1
 		}
 		return p.features[j]
@@ -39,17 +39,20 @@ func fitLogistic(points []point, signs []float64, penalty float64) []float64 {
 				slope += p.weight * miss * x
 				curvature += p.weight * x * x / 4 // an upper bound, so no step overshoots
 			}
-			if j == len(signs) {
+			if j == len(priors) {
 				weights[j] -= slope / curvature
 			} else {
-				weights[j] = signs[j] * max(0, signs[j]*(old-(slope+penalty*old)/(curvature+penalty)))
+				weights[j] = old - (slope+penalty*(old-priors[j]))/(curvature+penalty)
+				if weights[j]*priors[j] < 0 {
+					weights[j] = 0
+				}
 			}
 			for i, p := range points {
 				logOdds[i] += (weights[j] - old) * feature(p, j)
 			}
 		}
 	}
-	return weights[:len(signs)]
+	return weights[:len(priors)]
 }
 
 // areaUnderROC is the chance that a positive scores above a negative, with ties as a half.

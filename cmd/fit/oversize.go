@@ -56,10 +56,12 @@ const (
 	smallLimit, longLimit, fixLimit = 0.04, 0.12, 0.03
 	// thresholdMargin is the share of each limit that the training rows may
 	// use up. The rest is for projects that write differently.
-	thresholdMargin = 0.7
+	thresholdMargin = 0.5
 
-	longChars     = 2000
-	weightPenalty = 3.0
+	longChars = 2000
+	// Weights are drawn towards one common size, not towards zero, so that a
+	// signal that is rare in these trackers still counts in others.
+	priorWeight, weightPenalty = 0.5, 3.0
 	// taskWeight keeps the benchmark tasks, all small and of two styles, from
 	// outweighing the labelled issues.
 	taskWeight = 0.15
@@ -127,10 +129,10 @@ func crossValidateOversize(issues []*labelledIssue) (sizing.Model, error) {
 func trainOversize(issues []*labelledIssue) (sizing.Model, error) {
 	issues = slices.DeleteFunc(slices.Clone(issues), func(i *labelledIssue) bool { return !i.trainable })
 	signals := sizing.Signals()
-	signs, column := make([]float64, len(signals)), map[string]int{}
+	priors, column := make([]float64, len(signals)), map[string]int{}
 	for j, signal := range signals {
-		if signs[j], column[signal.Name] = 1, j; signal.Against {
-			signs[j] = -1
+		if priors[j], column[signal.Name] = priorWeight, j; signal.Against {
+			priors[j] = -priorWeight
 		}
 	}
 	points := make([]point, len(issues))
@@ -145,8 +147,8 @@ func trainOversize(issues []*labelledIssue) (sizing.Model, error) {
 	}
 
 	model := sizing.Model{Weights: map[string]float64{}}
-	for j, weight := range fitLogistic(points, signs, weightPenalty) {
-		model.Weights[signals[j].Name] = math.Round(weight*1000)/1000 + 0 // no negative zero
+	for j, weight := range fitLogistic(points, priors, weightPenalty) {
+		model.Weights[signals[j].Name] = math.Round(weight*1000) / 1000
 	}
 	cut := oversizeCut(issues, model)
 	if math.IsInf(cut, 0) {

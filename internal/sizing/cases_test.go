@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -52,4 +53,33 @@ func asJSON(t *testing.T, result Result) (fields map[string]any) {
 		t.Fatal(err)
 	}
 	return fields
+}
+
+func TestLabelledRequests(t *testing.T) {
+	data, err := os.ReadFile("testdata/labelled.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := ""
+	for line := range strings.Lines(string(data)) {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		if line[0] == '[' && !strings.Contains(line, " ") {
+			want = strings.Trim(line, "[]")
+			continue
+		}
+		parts := append(strings.Split(strings.ReplaceAll(line, `\n`, "\n"), " :: "), "", "")
+		result := Size(Request{Title: parts[0], Body: parts[1], Comment: parts[2]}, config.Default())
+		got := string(result.Mode)
+		if result.Oversize {
+			got = "oversized"
+		} else if result.Working.Cap.Trivial {
+			got = "trivial"
+		}
+		if got != want {
+			t.Errorf("%s, want %s (score %.2f): %s", got, want, result.OversizeScore, line)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package sizing
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -15,7 +16,6 @@ type region struct {
 
 const (
 	project   = "codebase|repo|repository|project|monorepo|tree"
-	directory = "directory|directories|folder|dir|package|module"
 	sweepVerb = "refactor|rewrite|port|migrate|convert|translate|modernize|modernise|reformat|restructure|reorganize|reorganise|overhaul|document"
 )
 
@@ -31,29 +31,33 @@ var (
 		"everything|everywhere in|under|inside the?", "all|every|each ~3 in|under|inside the?", "all of the?",
 		"across|throughout the?", "entire|whole", sweepVerb+" the?",
 	)
-	directoryNoun = phrases(directory)
+	directoryNoun = phrases("directory|directories|folder|dir")
+	unitNoun      = phrases("package|module")
 	bareSweep     = phrases("everything|everywhere in|under|inside the?", "all|every|each ~2 file|files in|under|inside the?")
 )
 
-// places returns the regions that the sentences name. Whether a directory
-// exists is not yet known.
-func places(sentences []sentence) []region {
+// places returns the regions that the sentences name, whether or not they
+// exist. Only a sentence that states the request can sweep one.
+func places(sentences []sentence, statesRequest bool) []region {
 	var regions []region
 	for _, s := range sentences {
 		if s.step {
 			continue
 		}
 		named := directoriesIn(s.words)
-		if !slices.ContainsFunc(named, func(r region) bool { return r.swept }) && asksForChange(s) && wholeProject().within(s.words) {
+		if !slices.ContainsFunc(named, func(r region) bool { return r.swept }) && statesRequest && wholeProject().within(s.words) {
 			named = append(named, region{swept: true})
 		}
-		extension := []string(nil)
-		if len(named) > 0 {
-			extension = languageOf(s.words)
+		if len(named) == 0 {
+			continue
 		}
+		asks := sentenceIntent(s) != noIntent || changeVerb().within(s.words) && !bugWord().within(s.words)
+		extension := languageOf(s.words)
 		for _, r := range named {
-			r.extension = extension
-			regions = append(regions, r)
+			// "It crashes across the app" asks for nothing to be done across it.
+			if r.dir != "" || asks {
+				regions = append(regions, region{r.dir, extension, r.swept && statesRequest && asks})
+			}
 		}
 	}
 	return regions
@@ -67,12 +71,11 @@ func directoriesIn(words []word) []region {
 		switch {
 		case w.key == name && (strings.ContainsAny(w.text, `/\`) || i == sweptAt):
 			dir = w.text
-		case i == bareAt || directoryNoun().starts(words[i+1:]) && !filler().starts(words[i:]) && w.key != punctuation:
-			if dir = w.text; dir == "" {
-				dir = w.key
-			}
+		case i == bareAt, i == sweptAt && unitNoun().starts(words[i+1:]),
+			directoryNoun().starts(words[i+1:]) && !filler().starts(words[i:]) && w.key != punctuation:
+			dir = cmp.Or(w.text, w.key)
 		}
-		if dir = strings.Trim(normalPath(dir), "/*"); dir != "" && !isFile(dir) && dir != "and/or" {
+		if dir = strings.Trim(normalPath(dir), "/*"); dir != "" && !isFile(dir) {
 			regions = append(regions, region{dir: dir, swept: i == sweptAt})
 		}
 		switch {
@@ -130,11 +133,10 @@ func (s subject) coverage(files []string) coverage {
 	if len(files) == 0 {
 		return coverage{}
 	}
-	var named []sentence
+	var regions []region
 	for _, b := range s.work {
-		named = append(named, b.sentences()...)
+		regions = slices.Concat(regions, places(b.gist(), true), places(b.body.sentences, false))
 	}
-	regions := places(named)
 	if len(regions) == 0 {
 		return coverage{}
 	}

@@ -24,12 +24,24 @@ var (
 		remake+" all of ~3 "+toEnd, remake+" all of ~3 $", remake+" everything "+toEnd, remake+" everything $",
 		remake+" all|every ~3 "+manyThings+"|service|module|component|page|screen|endpoint",
 		remake+"|replace the|our|this|my ~1 "+largeThing+" "+toEnd, bigVerbs+" the|our|this|my? ~1 "+largeThing+" $",
-		"rewrite|reimplement|port the|our|this|my ~2 "+wholeThing+" in|to rust|go|typescript|python|java|kotlin|swift|c|zig|react|svelte|vue",
+		"rewrite|reimplement|port|migrate|convert the|our|this|my ~2 "+wholeThing+" from? ~1 in|to rust|go|typescript|python|java|kotlin|swift|c|zig|react|svelte|vue",
 		"complete|full|total ~1 rewrite|redesign|overhaul|rebuild", "completely rewrite|redesign|overhaul|rebuild ~3 "+wholeThing,
 		remake+"|build|write|create|implement ~4 "+wholeThing+" from scratch",
 		"split|break|decompose|turn up? ~2 monolith|backend|app|application ..1 into ~2 microservices|services",
 		"build|create|implement|develop|write|make a|an complete|full|entire|whole|fully ~4 "+largeThing+"|system|engine|suite|clone",
-		"build|create|develop a|an new? native? mobile|ios|android|desktop ..2 app|apps|application|version",
+		"build|create|develop a|an? new? native? mobile|ios|android|desktop ..2 app|apps|application|version $",
+		"build|create|develop a|an? new? native? mobile|ios|android|desktop ..2 app|apps|application|version for|of|with|that",
+		"build|create|develop a|an? native? ios|android and ios|android app|apps",
+		remake+"|replace ..6 across|throughout|in all|every|the|our entire|whole? "+manyThings+"|service",
+		bigVerbs+"|replace ..6 across|throughout the|our entire|whole "+largeThing,
+		"internationalize|internationalise|localize|localise|document|secure|harden the|our entire|whole ~1 "+largeThing,
+		"add|write ~2 tests|types|coverage|documentation|annotations for|to|across the|our entire|whole ~1 "+largeThing,
+		"build|create|design|implement ~4 architecture|"+largeThing+" to replace",
+		"reescribir|reescribe|migrar|migra|reescrever|réécrire|réécris|migrer|riscrivere|переписать|перепиши todo|toda|tout|toute|tutto|весь|всю|всё",
+	)
+	product = phrases(
+		"build|create|develop|implement a|an full|complete ~3 with|including",
+		"build|create|develop|implement|make a|an ~3 clone|marketplace|platform|app|application|system|portal|website with|including",
 	)
 	heavyVerb   = phrases(remake, "move|switch|replace ~3 database|backend|frontend|infrastructure|storage|auth|hosting")
 	buildVerb   = phrases("add|build|create|implement|introduce|develop|integrate|ship|launch|support", "set up")
@@ -42,7 +54,8 @@ var (
 )
 
 // epicRule returns why a brief is oversized whatever its signals, or "".
-func epicRule(o outline, filesKnown bool) string {
+// To remake a project that is known to be tiny is no epic.
+func epicRule(o outline, tiny bool) string {
 	if len(o.title) > 0 && (epicTitle().starts(o.title[0].words) || epicTag().in(o.title)) {
 		return "its title marks it as an epic or a tracking issue"
 	}
@@ -53,19 +66,22 @@ func epicRule(o outline, filesKnown bool) string {
 		return "it has 15 or more open tasks"
 	}
 
-	var orders []sentence
-	for i, s := range o.all {
-		const shortText = 6 // sentences; in a longer one, a remark is not the request
-		if i < len(o.title) || s.addressed || len(o.all) <= shortText && !s.step {
-			orders = append(orders, s)
+	heavy := 0
+	for _, s := range o.wishes {
+		if s.listed {
+			heavy += heavyDeliverables(s)
 		}
 	}
-	heavy := 0
-	for _, s := range orders {
-		if !filesKnown && slices.ContainsFunc(clauses(s.words), remakesAll) {
+	for _, s := range o.gist {
+		if !tiny && (remakesAll(s.words) || slices.ContainsFunc(clauses(s.words), remakesAll)) {
 			return "it asks to remake a whole system"
 		}
-		heavy += heavyDeliverables(s)
+		if buildsProduct(s) {
+			return "it asks for a whole product with many parts"
+		}
+		if !s.listed {
+			heavy += heavyDeliverables(s)
+		}
 	}
 	if heavy >= 3 {
 		return "it asks for several large things at once"
@@ -73,7 +89,22 @@ func epicRule(o outline, filesKnown bool) string {
 	return ""
 }
 
-func remakesAll(clause []word) bool { return remakesWhole().starts(withoutCourtesy(clause)) }
+// remakesAll leaves "everything in src/api" to be sized by its files.
+func remakesAll(clause []word) bool {
+	if remakesWhole().starts(withoutCourtesy(clause)) {
+		swept := slices.ContainsFunc(directoriesIn(clause), func(r region) bool { return r.swept })
+		return !swept || !anyName().within(clause)
+	}
+	return len(clause) > 0 && eastAsianRemake(clause[0].key)
+}
+
+// buildsProduct matches "build a full CRM with contacts, deals and reporting".
+func buildsProduct(s sentence) bool {
+	words := withoutCourtesy(s.words)
+	n := product().prefix(words)
+	const leastParts = 3
+	return n > 0 && len(clauses(words[n:])) >= leastParts
+}
 
 // heavyDeliverables counts the large things in "migrate to X, and add SSO and billing".
 func heavyDeliverables(s sentence) int {
@@ -94,7 +125,7 @@ func heavyDeliverables(s sentence) int {
 	return count
 }
 
-func endsWith(set phraseSet, words []word) bool {
+func endsWith(set *phraseSet, words []word) bool {
 	for i := max(0, len(words)-2); i < len(words); i++ {
 		if set.prefix(words[i:]) == len(words)-i {
 			return true
@@ -106,9 +137,9 @@ func endsWith(set phraseSet, words []word) bool {
 var (
 	trivialEdit = phrases(
 		"fix|correct|fixing ~3 typo|typos|spelling|misspelling|grammar|punctuation|capitalization|wording|whitespace|indentation",
-		"typo|typos|misspelling|misspelled|misspelt $", "typo|typos|misspelling in|on", "spelling|grammar mistake|error",
+		"typo|typos|misspelling|misspelled|misspelt $", "readme|docs|doc|@|small|minor ,? typo|typos", "typo|typos|misspelling in|on", "spelling|grammar mistake|error",
 		"fix|update|correct|remove ~2 broken|dead|outdated? link|url in|on|to ~2 readme|docs|documentation|changelog|@", "broken|dead link in|on ~2 readme|docs|@",
-		"update|change|bump|fix ~2 copyright|license year", "bump|increment the? ~1 version $", "bump|increment the? ~1 version to|number|in",
+		"update|change|bump|fix ~2 copyright|license year", "update|bump the year in", "bump|increment the? ~1 version $", "bump|increment the? ~1 version to|number|in",
 		"add|update|remove|delete|reword a|an|the|this|that ~1 comment|docstring|newline|todo|badge $",
 		"add|update|remove|delete|reword a|an|the|this|that ~1 comment|docstring|newline|todo|badge in|explaining|above|at|here|saying",
 		"add a|an? changelog entry|line|note", "add ~2 to the? gitignore|codeowners $",

@@ -1,6 +1,7 @@
 package sizing
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -50,7 +51,7 @@ func foreignIntent(s sentence) (intent, bool) {
 	}
 	var joined strings.Builder
 	for _, w := range s.words {
-		if strings.ContainsFunc(w.key, func(r rune) bool { return unspaced(r) || unicode.Is(unicode.Hangul, r) }) {
+		if strings.ContainsFunc(w.key, func(r rune) bool { return unspaced(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Hangul, r) }) {
 			joined.WriteString(w.key)
 		}
 	}
@@ -65,4 +66,11 @@ func foreignIntent(s sentence) (intent, bool) {
 		}
 	}
 	return noIntent, false
+}
+
+// eastAsianRemake matches "rewrite the whole …" in Chinese and Japanese.
+func eastAsianRemake(run string) bool {
+	return slices.ContainsFunc([]string{"重写整个", "重构整个", "迁移整个", "全体を書き直", "全体を移行"}, func(words string) bool {
+		return strings.Contains(run, words)
+	})
 }

@@ -1,6 +1,7 @@
 package sizing
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -38,12 +39,18 @@ type CostRange struct {
 	High     float64 `json:"high"`
 }
 
+func (c CostRange) reason() string {
+	return fmt.Sprintf("Expect about $%.2f: eight in ten of those runs cost from $%.2f to $%.2f.", c.Expected, c.Low, c.High)
+}
+
 const (
 	leastModelRuns = 5 // below this, other models' runs say more than none
 	leastCosts     = 3
 	// outlier is how far, as a factor, one run may lie from the median of all.
 	// An absurd line in the ledger then widens the fit no more than a rare run.
 	outlier = 5
+	// leastSpread leaves some room above runs that all took the same turns.
+	leastSpread = 0.1
 )
 
 func learn(history []Observation, mode agent.Mode, model string, cfg config.Turns) Learned {
@@ -55,7 +62,9 @@ func learn(history []Observation, mode agent.Mode, model string, cfg config.Turn
 
 	z := math.Sqrt2 * math.Erfinv(2*cfg.Coverage-1)
 	prior := normal{math.Log(start) - z*cfg.Learning.PriorSpread, cfg.Learning.PriorSpread}
-	fit := fitCensored(samples(runs, prior.mean, cfg.Learning.HalfLife), prior, cfg.Learning.PriorRuns)
+	priorWeight := cfg.Learning.PriorRuns * fade(len(runs), cfg.Learning.HalfLife) // it ages as the oldest run
+	fit := fitCensored(samples(runs, prior.mean, cfg.Learning.HalfLife), prior, priorWeight)
+	z = predictive(z, cfg.Learning.PriorRuns+float64(min(len(runs), 2*cfg.Learning.HalfLife)))
 
 	l := Learned{Runs: len(runs), Median: math.Exp(fit.mean), Cost: costRange(runs)}
 	l.Turns = math.Round(min(math.Exp(fit.mean+z*fit.spread), cfg.Learning.MaxGrowth*start, float64(cfg.Max)))
@@ -70,6 +79,12 @@ func learn(history []Observation, mode agent.Mode, model string, cfg config.Turn
 	}
 	l.Covered = float64(finished) / float64(len(runs))
 	return l
+}
+
+// predictive widens a normal quantile for a mean and a spread that were
+// themselves estimated from n runs: Student's t, to the first order.
+func predictive(z, n float64) float64 {
+	return (z + (z*z*z+z)/(4*n)) * math.Sqrt(1+2/n)
 }
 
 // relevant returns the latest runs in a mode, oldest first: the model's own, if it has enough.
@@ -102,8 +117,7 @@ func samples(runs []Observation, priorMean float64, halfLife int) []sample {
 	all := make([]sample, len(runs))
 	sorted := []float64{priorMean}
 	for i, run := range runs {
-		age := float64(len(runs) - 1 - i)
-		all[i] = sample{math.Log(float64(run.Turns)), math.Exp2(-age / float64(halfLife)), run.Capped}
+		all[i] = sample{math.Log(float64(run.Turns)), fade(len(runs)-1-i, halfLife), run.Capped}
 		sorted = append(sorted, all[i].value)
 	}
 	slices.Sort(sorted)
@@ -113,6 +127,9 @@ func samples(runs []Observation, priorMean float64, halfLife int) []sample {
 	}
 	return all
 }
+
+// fade is the weight of a run that so many others have followed.
+func fade(later, halfLife int) float64 { return math.Exp2(-float64(later) / float64(halfLife)) }
 
 type normal struct{ mean, spread float64 }
 
@@ -135,7 +152,7 @@ func fitCensored(samples []sample, prior normal, priorWeight float64) normal {
 			squares += s.weight * square
 		}
 		mean, last := sum/weight, fit
-		fit = normal{mean, math.Sqrt(squares/weight - mean*mean)}
+		fit = normal{mean, math.Sqrt(max(squares/weight-mean*mean, leastSpread*leastSpread))}
 		if math.Abs(fit.mean-last.mean)+math.Abs(fit.spread-last.spread) < tolerance {
 			break
 		}

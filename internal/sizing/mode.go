@@ -73,8 +73,12 @@ func issueIntent(issue brief) intent {
 	return title
 }
 
+// looksBroken reports whether an issue states anything beside its questions.
 func looksBroken(issue brief) bool {
-	return issue.body.pasted || bugWord().in(issue.sentences()) || wish().in(issue.sentences())
+	reports := func(s sentence) bool {
+		return !s.question && (bugWord().within(s.words) || wish().within(s.words) || finiteVerb().within(s.words))
+	}
+	return issue.body.pasted || slices.ContainsFunc(issue.sentences(), reports)
 }
 
 // intentOf reads a comment, or some other few sentences.
@@ -111,7 +115,7 @@ func restrained(wanted intent, asked, all []sentence) intent {
 		return readOnly
 	case notYet:
 		return wantsPlan
-	case wanted == noIntent && !bugWord().in(all):
+	case wanted == noIntent && (!bugWord().in(all) || investigation().in(asked)):
 		return wantsAnswer
 	}
 	return wanted
@@ -130,8 +134,6 @@ func sentenceIntent(s sentence) intent {
 	}
 	return wanted
 }
-
-func asksForChange(s sentence) bool { return sentenceIntent(s) == wantsChange }
 
 // clauses cuts at punctuation and conjunctions. Within a question, as in "how
 // does it parse and update the cache", it cuts only where a new order plainly starts.

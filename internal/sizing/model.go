@@ -61,6 +61,8 @@ const (
 	ruleFloor = 0.8
 	// ruleDiscount scales the score of a request that a rule calls small.
 	ruleDiscount = 0.25
+	// tinyProject is how many files even a rewrite fits into one run.
+	tinyProject = 5
 )
 
 // score is that of the biggest brief.
@@ -72,14 +74,14 @@ func (m Model) score(s subject, covered coverage, cfg config.Oversize) Score {
 		raise := func(rule string) { score.Rule, score.Value = rule, max(score.Fitted, ruleFloor) }
 		lower := func(rule string) { score.Rule, score.Value = rule, score.Fitted*ruleDiscount }
 
-		switch epic := epicRule(o, covered.swept > 0); {
+		switch epic := epicRule(o, covered.swept > 0 && covered.swept <= tinyProject); {
 		case s.mode.ReadOnly():
 			lower("it changes no code")
 		case covered.swept > cfg.MaxFiles:
 			raise(fmt.Sprintf("it covers %s, and the limit is %d", text.Count(covered.swept, "source file"), cfg.MaxFiles))
 		case epic != "":
 			raise(epic)
-		case covered.swept > 0 && o.orders <= 1 && o.tasks == 0:
+		case covered.swept > 0 && b.short() && o.tasks == 0:
 			lower("it covers only " + text.Count(covered.swept, "source file"))
 		case trivial(b):
 			lower("it is a trivial edit")

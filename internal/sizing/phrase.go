@@ -9,7 +9,7 @@ import (
 
 // A phraseSet finds any of several phrases among a sentence's words. Regular
 // expressions over as many alternatives would take milliseconds an issue; this
-// takes one map look-up a word.
+// takes at most one map look-up a word.
 //
 // A phrase is a list of terms with spaces between:
 //
@@ -21,7 +21,14 @@ import (
 //	$           the end of a clause
 //
 // The first term must be a word, a name or a number.
-type phraseSet map[string][]phrase
+type phraseSet struct {
+	byFirst map[string][]phrase // the rest of each phrase, by its first word
+	// lengths has, for each initial, a bit for the length of each first word.
+	// It spares most words even the map.
+	lengths [256]uint32
+}
+
+func lengthBit(key string) uint32 { return 1 << (len(key) % 32) }
 
 type phrase []term
 
@@ -34,16 +41,17 @@ type term struct {
 }
 
 // phrases compiles a set when it is first used.
-func phrases(sources ...string) func() phraseSet {
-	return sync.OnceValue(func() phraseSet {
-		set := phraseSet{}
+func phrases(sources ...string) func() *phraseSet {
+	return sync.OnceValue(func() *phraseSet {
+		set := &phraseSet{byFirst: map[string][]phrase{}}
 		for _, source := range sources {
 			var p phrase
 			for field := range strings.FieldsSeq(source) {
 				p = append(p, compileTerm(field))
 			}
 			for word := range p[0].words {
-				set[word] = append(set[word], p[1:])
+				set.byFirst[word] = append(set.byFirst[word], p[1:])
+				set.lengths[word[0]] |= lengthBit(word)
 			}
 		}
 		return set
@@ -84,12 +92,12 @@ func inflections(word string) []string {
 }
 
 // prefix returns the length of the longest phrase that words start with, or 0.
-func (set phraseSet) prefix(words []word) int {
-	if len(words) == 0 {
+func (set *phraseSet) prefix(words []word) int {
+	if len(words) == 0 || !set.mayStart(words[0].key) {
 		return 0
 	}
 	longest := 0
-	for _, rest := range set[words[0].key] {
+	for _, rest := range set.byFirst[words[0].key] {
 		if n, ok := rest.match(words[1:]); ok {
 			longest = max(longest, 1+n)
 		}
@@ -97,11 +105,16 @@ func (set phraseSet) prefix(words []word) int {
 	return longest
 }
 
-func (set phraseSet) starts(words []word) bool { return set.prefix(words) > 0 }
+func (set *phraseSet) mayStart(key string) bool { return set.lengths[key[0]]&lengthBit(key) != 0 }
+
+func (set *phraseSet) starts(words []word) bool { return set.prefix(words) > 0 }
 
 // find returns where the first phrase in words starts and ends, or -1 twice.
-func (set phraseSet) find(words []word) (start, end int) {
+func (set *phraseSet) find(words []word) (start, end int) {
 	for i := range words {
+		if !set.mayStart(words[i].key) {
+			continue
+		}
 		if n := set.prefix(words[i:]); n > 0 {
 			return i, i + n
 		}
@@ -109,17 +122,17 @@ func (set phraseSet) find(words []word) (start, end int) {
 	return -1, -1
 }
 
-func (set phraseSet) within(words []word) bool {
+func (set *phraseSet) within(words []word) bool {
 	start, _ := set.find(words)
 	return start >= 0
 }
 
-func (set phraseSet) in(sentences []sentence) bool {
+func (set *phraseSet) in(sentences []sentence) bool {
 	return slices.ContainsFunc(sentences, func(s sentence) bool { return set.within(s.words) })
 }
 
 // count returns how many of the sentences hold a phrase.
-func (set phraseSet) count(sentences []sentence) int {
+func (set *phraseSet) count(sentences []sentence) int {
 	n := 0
 	for _, s := range sentences {
 		if set.within(s.words) {

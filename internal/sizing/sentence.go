@@ -45,9 +45,13 @@ type splitter struct {
 	sentences []sentence
 }
 
+// MaxSentences is how many sentences of a text are read for their words. The
+// longest issue on GitHub holds about a thousand ordinary ones.
+const MaxSentences = 10_000
+
 func (sp *splitter) addLine(line string) {
 	for field := range strings.FieldsSeq(line) {
-		for field != "" {
+		for field != "" && len(sp.sentences) < MaxSentences {
 			// Chinese and Japanese end sentences with no space after.
 			length := len(field)
 			if i := strings.IndexAny(field, "。？！"); i >= 0 {
@@ -69,7 +73,7 @@ func (sp *splitter) addField(field string) {
 	sp.addWord(trimmed)
 
 	switch {
-	case strings.ContainsAny(tail, "?？"):
+	case strings.ContainsAny(tail, "?？") || field == "?":
 		sp.current.question = true
 		sp.endSentence()
 	case strings.ContainsAny(tail, ".!。！") && !abbreviation(trimmed):
@@ -84,6 +88,7 @@ func (sp *splitter) addField(field string) {
 func (sp *splitter) addWord(s string) {
 	switch {
 	case s == "" || s[0] == '@': // a mention addresses; it does not ask
+	case strings.Trim(s, ".") == "":
 	case strings.Contains(s, markdown.CodeMark):
 		sp.add(name, sp.takeSpans(s))
 	case strings.Contains(s, "://") || issueNumber(s):

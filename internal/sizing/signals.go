@@ -20,29 +20,30 @@ type Signal struct {
 // Signals lists what the oversize score weighs.
 func Signals() []Signal {
 	return []Signal{
-		{"tracking", "words of a tracking issue", false, func(o outline) float64 { return is(trackingWord().in(o.all)) }},
-		{"collection", "talk of several issues or tasks", false, func(o outline) float64 { return some(collection().count(o.all)) }},
-		{"linked_issues", "linked issues", false, func(o outline) float64 { return some(o.links - 1) }},
+		{"tracking", "calling itself an epic or tracking issue", false, func(o outline) float64 { return is(o.tracks()) }},
+		{"collection", "talk of several issues or tasks", false, func(o outline) float64 { return some(collection().count(o.wishes)) }},
+		{"linked_issues", "a list of linked issues", false, func(o outline) float64 { return some(o.links - 1) }},
 		{"phases", "phases", false, func(o outline) float64 { return some(o.phases) }},
 		{"open_tasks", "open tasks", false, func(o outline) float64 { return some(o.tasks - 2) }},
-		{"deliverables", "a list of things to do", false, func(o outline) float64 { return some(o.orders - 2) }},
-		{"big_verb", "a big verb in the title", false, func(o outline) float64 { return is(bigWork().in(o.title)) }},
-		{"big_subject", "a whole system or capability in the title", false, func(o outline) float64 { return is(bigSubject().in(o.title)) }},
+		{"deliverables", "a list of things to do", false, func(o outline) float64 { return some(o.orders - 4) }},
+		{"enumeration", "many things in its first sentences", false, func(o outline) float64 { return is(slices.ContainsFunc(o.opening, enumerates)) }},
+		{"remake", "a rewrite or migration in the title", false, func(o outline) float64 { return is(remaking().in(o.title)) }},
+		{"new_capability", "something new to build in the title", false, func(o outline) float64 { return is(newWork().in(o.title)) }},
+		{"big_subject", "a whole system in the title", false, func(o outline) float64 { return is(bigSubject().in(o.title)) }},
 		{"topic_title", "a title that names a topic, not a change", false, func(o outline) float64 { return is(o.topic()) }},
 		{"plural_title", "a title about many things", false, func(o outline) float64 { return is(plural().in(o.title)) }},
-		{"project_words", "talk of design, goals or migration", false, func(o outline) float64 { return some(projectWord().count(o.body)) }},
-		{"breadth", "words such as all and every", false, func(o outline) float64 { return some(breadth().count(o.all)) }},
-		{"length", "a long description", false, func(o outline) float64 { return some(min(o.words, 400) / 25) }},
+		{"project_words", "opening with design, goals or migration", false, func(o outline) float64 { return some(projectWord().count(o.opening)) }},
+		{"breadth", "opening with words such as all and every", false, func(o outline) float64 { return is(breadth().in(o.opening)) }},
 
-		{"bug_title", "a fault in the title", true, func(o outline) float64 { return is(bugWord().in(o.title)) }},
+		{"bug_title", "a fault in the title", true, func(o outline) float64 { return is(bugWord().in(o.title) || fixing().in(o.title)) }},
 		{"bug_report", "the parts of a bug report", true, func(o outline) float64 { return is(bugForm().in(o.body)) }},
 		{"bug_words", "talk of faults", true, func(o outline) float64 { return share(bugWord().count(o.body), len(o.body)) }},
 		{"small_verb", "a small change in the title", true, func(o outline) float64 { return is(smallWork().in(o.title)) }},
-		{"named_in_title", "a file or symbol in the title", true, func(o outline) float64 { return is(anyName().in(o.title)) }},
+		{"named_in_title", "a file or symbol in the title", true, func(o outline) float64 { return is(slices.ContainsFunc(o.title, namesCode)) }},
 		{"narrow_title", "a title that says when or where", true, func(o outline) float64 { return is(circumstance().in(o.title)) }},
 		{"pasted", "code or logs", true, func(o outline) float64 { return is(o.pasted) }},
-		{"named_code", "particular files and symbols", true, func(o outline) float64 { return share(anyName().count(o.body), len(o.body)) }},
-		{"child", "being part of a larger issue", true, func(o outline) float64 { return is(childWord().in(o.body)) }},
+		{"named_files", "particular files", true, func(o outline) float64 { return is(slices.ContainsFunc(o.body, namesFile)) }},
+		{"child", "being part of a larger issue", true, func(o outline) float64 { return is(!o.tracks() && childWord().in(o.all)) }},
 	}
 }
 
@@ -66,52 +67,60 @@ const (
 )
 
 var (
-	trackingWord = phrases(
-		"tracking|umbrella|meta|parent|master issue|bug|ticket|task", "metabug|umbrella|roadmap|epic",
-		"issue|ticket|bug ..3 track*|collect*|group*|summarize*", "track* all|the? progress|work|remaining|issues|tasks|items",
+	selfTracking = phrases(
+		"this ~1 epic|umbrella|metabug|initiative|roadmap", "this meta|tracking|parent|umbrella issue|bug|ticket",
+		"this is|serves|be ..4 epic|umbrella|metabug", "this is|serves|be ..4 meta|tracking|parent|umbrella|master issue|bug|ticket|task",
+		"this issue|ticket|bug ..5 track*|collect*|group*|gather*", "epic|umbrella|metabug for|to|tracking|covering",
+		"tracking|umbrella|meta|parent|master issue|bug|ticket for|to",
 	)
-	collection = phrases(
+	trackingWord = phrases("tracking|umbrella|meta issue|bug|ticket", "metabug|umbrella|roadmap|epic")
+	trackingVerb = phrases("tracks|coordinate|coordinates", "track|tracking ~3 progress|work|issues|tasks|items|improvements|remaining|effort|bugs|and")
+	collection   = phrases(
 		"subtasks|subissues|workstreams|deliverables|milestones", "sub|child tasks|issues|tickets", "list of",
 		"these|following|related|remaining|outstanding|open|known|various|several|many|multiple|individual|separate|all ~2 issues|bugs|tasks|items|tickets|problems|features|things|areas|prs",
 		"number|lot|lots|series|set|bunch of ~2 issues|bugs|tasks|items|problems|features|things|changes|improvements",
 	)
-	childWord = phrases("part|child|subtask of ~2 ://|epic|@", "parent ,|epic", "split|extracted|spun out|off? from|of", "follow up to|from|of")
-	bigWork   = phrases(
-		bigVerbs+"|rewriting|migrating|porting|migration|modernization|refactor|refactoring|reform|adopt|introduce|integrate|build|design",
-		"stabilize|stabilization|hardening|implement|implementation|replace|unify|bootstrap|expansion|transition|upgrade|rollout",
-	)
-	bigSubject  = phrases(systems, "support|integration|layer|workflow|management|mvp|v2|v3|phase|feature|experience|readiness|parity")
+	childWord   = phrases("part|child|subtask of ~2 ://|epic|@", "parent ,", "split|extracted|spun out|off? from|of", "follow up to|from|of", "epic")
+	remaking    = phrases(bigVerbs, "rewriting|migrating|porting|migration|modernization|refactor|refactoring|reform|replace|unify|transition|adopt|consolidation")
+	newWork     = phrases("support|implement|implementation|introduce|integrate|integration|design|bootstrap|scaffold|stabilize|stabilization|hardening|rollout")
+	bigSubject  = phrases(systems, "workflow|management|mvp|foundation|experience|readiness|parity")
 	plural      = phrases("issues|bugs|improvements|enhancements|features|fixes|findings|blockers|tasks|items|problems|gaps|failures|apis|all|and")
 	projectWord = phrases(
-		"architecture|goal|goals|objective|objectives|vision|strategy|initiative|effort|rfc|proposal|design|redesign|rewrite|overhaul",
-		"migrate*|migration|infrastructure|framework|subsystem|capabilities|comprehensive|eventually|incrementally", "long term", "end to end",
+		"architecture|architectural|goal|goals|objective|objectives|vision|strategy|initiative|effort|rfc|design|redesign|rewrite|overhaul|phases",
+		"migrate*|migration|infrastructure|framework|subsystem|capabilities|features|improvements|eventually|incrementally", "long term", "end to end",
 	)
-	breadth = phrases("entire|whole|across|throughout|everywhere|everything|every|various|numerous", "all the|of|our|existing|other|remaining")
+	breadth = phrases("entire|whole|across|throughout|everywhere|everything|various|numerous|comprehensive|many", "all the|of|our|existing|other|remaining|known")
+	fixing  = phrases("fix|fixes")
 
 	bugWord = phrases(
 		"bug|error|crash*|fail|fails|failed|failing|failure|broken|breaks|wrong|incorrect|incorrectly|invalid|exception|panic*|segfault|ice",
 		"regression|typo|missing|unexpected|unable|cannot|cant|doesnt|isnt|wont|not|hang|hangs|leak|leaks|throws|ignored|ignores|flaky|warning",
 	)
 	bugForm      = phrases("reproduce|reproduction|repro|traceback", "expected|actual behavior|behaviour|result*|output", "what happened", "stack trace", "test case")
-	smallWork    = phrases("fix|rename|remove|delete|bump|typo|correct|clarify|document|update|change|set|use|show|hide|allow|expose|extract|verify|test|tests|check|should")
+	smallWork    = phrases("rename|remove|delete|bump|typo|correct|clarify|document|update|change|set|use|show|hide|allow|expose|extract|verify|test|tests|check|should")
 	circumstance = phrases("when|if|after|while|instead|before|during|on|in")
 	anyName      = phrases(name)
+	anyLink      = phrases(link)
 )
 
 // An outline is a brief with its parts counted.
 type outline struct {
 	title, body, all []sentence
+	opening          []sentence // the body's first few, so that length alone adds nothing
+	gist             []sentence
+	wishes           []sentence // all but the reports of what happened
 	pasted           bool
 
-	words  int // of the body, outside reports of what happened
-	links  int // distinct issues and pull requests
+	links  int // distinct issues and pull requests in lists
 	phases int
 	tasks  int // unticked
 	orders int // sentences that ask for a change
 }
 
 func newOutline(b brief) outline {
-	o := outline{title: b.headline, body: b.body.sentences, all: b.sentences(), pasted: b.body.pasted}
+	o := outline{title: b.headline, body: b.body.sentences, all: b.sentences(), gist: b.gist(), pasted: b.body.pasted}
+	const openingSentences = 4
+	o.wishes = slices.Clone(o.title)
 	links := map[string]bool{}
 	for _, s := range o.body {
 		if phaseName().starts(s.words) {
@@ -120,7 +129,10 @@ func newOutline(b brief) outline {
 		if s.step {
 			continue
 		}
-		o.words += len(s.words)
+		o.wishes = append(o.wishes, s)
+		if len(o.opening) < openingSentences {
+			o.opening = append(o.opening, s)
+		}
 		if s.task {
 			o.tasks++
 		}
@@ -128,7 +140,7 @@ func newOutline(b brief) outline {
 			o.orders++
 		}
 		for _, w := range s.words {
-			if w.key == link && linksIssue(w.text) {
+			if s.listed && w.key == link && linksIssue(w.text) {
 				links[w.text[strings.LastIndexAny(w.text, "#/")+1:]] = true
 			}
 		}
@@ -148,5 +160,50 @@ func (o outline) topic() bool {
 		return false
 	}
 	words := o.title[0].words
+	if len(words) > 2 && words[1].key == punctuation {
+		words = words[2:] // a tag such as "iOS:"
+	}
 	return len(words) <= 6 && !changeVerb().within(words) && !finiteVerb().within(words) && !bugWord().within(words) && !o.title[0].question
+}
+
+// tracks tells "this epic covers" from "see the epic", by its words or by how early they come.
+func (o outline) tracks() bool {
+	if selfTracking().in(o.wishes) {
+		return true
+	}
+	if len(o.opening) > 0 && trackingVerb().starts(o.opening[0].words) {
+		return true
+	}
+	lead := o.wishes[:min(len(o.title)+2, len(o.wishes))]
+	return slices.ContainsFunc(lead, func(s sentence) bool {
+		start, _ := trackingWord().find(s.words)
+		return start >= 0 && start <= 2 && !anyLink().within(s.words[start:min(start+3, len(s.words))])
+	})
+}
+
+// enumerates matches "a, b, c and d".
+func enumerates(s sentence) bool {
+	pauses := 0
+	for _, w := range s.words {
+		if w.key == punctuation {
+			pauses++
+		} else if w.key == "and" && pauses >= 3 {
+			return true
+		}
+	}
+	return false
+}
+
+// namesCode leaves out the names that are two words, such as "import/export".
+func namesCode(s sentence) bool {
+	return slices.ContainsFunc(s.words, func(w word) bool {
+		return w.key == name && (strings.Count(w.text, "/") != 1 || strings.ContainsAny(w.text, "._"))
+	})
+}
+
+func namesFile(s sentence) bool {
+	return slices.ContainsFunc(s.words, func(w word) bool {
+		file, _, _ := strings.Cut(w.text, ":")
+		return w.key == name && isFile(file) && !isDocument(file)
+	})
 }

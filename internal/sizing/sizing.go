@@ -10,6 +10,7 @@ package sizing
 
 import (
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -111,6 +112,9 @@ func (m Model) Size(req Request, cfg config.Config) Result {
 		result.Oversize = w.Score.Over()
 		result.Cost = w.Cap.Learned.Cost
 		result.Reasons = []string{s.modeReason, w.Cap.reason(s.mode), w.Score.reason()}
+		if result.Cost != nil {
+			result.Reasons = append(result.Reasons, result.Cost.reason())
+		}
 	}
 	return result
 }
@@ -118,8 +122,8 @@ func (m Model) Size(req Request, cfg config.Config) Result {
 // WantsFiles reports whether [Request.Files] could change the result, because
 // the request names a directory or the whole project.
 func WantsFiles(req Request) bool {
-	for _, part := range []string{req.Title + "\n\n" + req.Body, req.Comment} {
-		if len(places(read(part, "").sentences)) > 0 {
+	for _, part := range [][]sentence{readTitle(req.Title, ""), read(req.Body, "").sentences, read(req.Comment, "").sentences} {
+		if len(places(part, true)) > 0 {
 			return true
 		}
 	}
@@ -170,7 +174,25 @@ type brief struct {
 }
 
 func (b brief) sentences() []sentence {
-	return append(b.headline[:len(b.headline):len(b.headline)], b.body.sentences...)
+	return slices.Concat(b.headline, b.body.sentences)
+}
+
+// short reports whether every sentence of a brief may be taken as the request.
+func (b brief) short() bool {
+	const mostSentences = 6
+	return len(b.headline)+len(b.body.sentences) <= mostSentences
+}
+
+// gist returns the sentences that state the request. In a long text, a remark
+// such as "rewrite it all one day" is not one of them.
+func (b brief) gist() []sentence {
+	gist := slices.Clone(b.headline)
+	for _, s := range b.body.sentences {
+		if s.addressed || b.short() && !s.step {
+			gist = append(gist, s)
+		}
+	}
+	return gist
 }
 
 func newSubject(req Request, trigger string) subject {

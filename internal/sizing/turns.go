@@ -59,12 +59,12 @@ func calibratedCap(s subject, w Working, req Request, cfg config.Turns) Cap {
 	return c
 }
 
-var pointing = phrases("fix|do|handle|implement|address|resolve this|it|that issue? please? $", "go ahead $", "please $")
+var pointing = phrases("fix|do|handle|implement|address|resolve this|it|that? issue? ,? please|thanks? $", "go ahead $", "please $")
 
 // defers matches "fix this", which asks for no more than its issue does.
 func defers(b brief) bool {
-	const mostWords = 6
-	return len(b.body.sentences) == 0 && len(b.headline[0].words) <= mostWords && pointing().in(b.headline)
+	words := withoutCourtesy(b.headline[0].words)
+	return len(b.body.sentences) == 0 && pointing().prefix(words) == len(words)
 }
 
 func (c Cap) reason(mode agent.Mode) string {

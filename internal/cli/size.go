@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/survey"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+var _ = register((*app).sizeCommand)
+
+type sizeFlags struct {
+	title, body, comment string
+	mode, model          string
+	thread               int
+	githubTools          bool
+	repo, ledger         string
+	batch, explain, json bool
+}
+
+func (a *app) sizeCommand() *cobra.Command {
+	var f sizeFlags
+	cmd := &cobra.Command{
+		Use:   "size [FILE | - | ISSUE_URL]",
+		Short: "Choose a request's mode and turns, and say whether it is too big",
+		Long: `Size reads a request and prints its mode, its cap on turns and whether it fits
+one run, with the reasons. The request is Markdown whose first line is the
+title, from a file or standard input; or an issue's URL; or --title and --body.
+
+An issue is fetched from SCOPEFIT_GITHUB_API_URL (default: github.com), with
+SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN if one is set.
+
+With --batch, each line of the input is a JSON object with id, title and body,
+and optionally comment, mode, thread and github_tools. Each gives one line of
+JSON: its result, or its id and an error.`,
+		Example: `  scopefit size --title "Fix the crash when a profile has no name"
+  scopefit size issue.md --explain --repo . --ledger runs.jsonl
+  scopefit size https://github.com/acme/app/issues/12 --comment "why?"
+  scopefit size --batch < issues.jsonl`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return errors.New(`size takes one file or URL; for words, use --title "…", and for many requests, --batch`)
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.size(cmd.Context(), strings.Join(args, ""), f)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.title, "title", "", "the request's title")
+	flags.StringVar(&f.body, "body", "", "the request's body, in Markdown")
+	flags.StringVar(&f.comment, "comment", "", "size this comment on the issue, rather than the issue itself")
+	flags.StringVar(&f.mode, "mode", "", "ask, review, plan or implement (default: from the text)")
+	flags.IntVar(&f.thread, "thread", 0, "how many messages the thread has")
+	flags.BoolVar(&f.githubTools, "github-tools", false, "the run has GitHub tools")
+	flags.StringVar(&f.repo, "repo", "", "count the files that the request covers in this `directory`")
+	flags.StringVar(&f.ledger, "ledger", "", "learn the cap from the runs in this `file`")
+	flags.StringVar(&f.model, "model", "", "learn from this model's runs, where the ledger has enough")
+	flags.BoolVar(&f.batch, "batch", false, "size each line of a JSON Lines file or of standard input")
+	flags.BoolVar(&f.explain, "explain", false, "show the arithmetic, under both profiles")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	for _, single := range []string{"title", "body", "comment", "explain"} {
+		cmd.MarkFlagsMutuallyExclusive("batch", single)
+	}
+	return cmd
+}
+
+func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
+	cfg, err := a.config(cmp.Or(f.repo, "."))
+	if err != nil {
+		return err
+	}
+	req, err := a.sizeSetting(ctx, f, cfg)
+	if err != nil {
+		return err
+	}
+	if f.batch {
+		return a.sizeBatch(cmp.Or(source, "-"), req, cfg)
+	}
+	if err := a.readRequest(ctx, source, f, &req); err != nil {
+		return err
+	}
+
+	result := sizing.Size(req, cfg)
+	if f.json {
+		result.Log(a.decisionLog())
+		if f.explain {
+			fmt.Fprint(a.stderr, report.SizeWorking(result))
+		}
+		return a.json().Encode(result)
+	}
+	fmt.Fprint(a.stdout, report.Size(result))
+	if f.explain {
+		fmt.Fprint(a.stdout, report.SizeWorking(result))
+	}
+	return nil
+}
+
+// decisionLog takes the log line of each decision, when the output is for a program.
+func (a *app) decisionLog() *slog.Logger { return slog.New(slog.NewJSONHandler(a.stderr, nil)) }
+
+// sizeSetting returns a request with everything but its text.
+func (a *app) sizeSetting(ctx context.Context, f sizeFlags, cfg config.Config) (req sizing.Request, err error) {
+	req = sizing.Request{Comment: f.comment, Thread: f.thread, GitHubTools: f.githubTools, Model: f.model}
+	if f.thread < 0 {
+		return req, errors.New("--thread is a count of messages; give 0 or more")
+	}
+	if f.mode != "" {
+		if req.Mode, err = agent.ParseMode(f.mode); err != nil {
+			return req, fmt.Errorf("--mode: %w", err)
+		}
+	}
+	if f.repo != "" {
+		tree, err := workspace.List(ctx, f.repo)
+		if err != nil {
+			return req, fmt.Errorf("--repo: %w", err)
+		}
+		req.Files = survey.SourcePaths(tree.Paths, cfg.Survey)
+	}
+	if f.ledger != "" {
+		entries, warnings, err := workspace.ReadLedger(f.ledger)
+		if err != nil {
+			return req, fmt.Errorf("--ledger: %w", err)
+		}
+		for _, warning := range warnings {
+			a.warn(warning)
+		}
+		req.History = ledger.Observations(entries)
+	}
+	return req, nil
+}
+
+// readRequest fills in the request's text from wherever the user put it.
+func (a *app) readRequest(ctx context.Context, source string, f sizeFlags, req *sizing.Request) error {
+	const remedy = `give a file, an issue's URL, or --title "…"`
+	inFlags := f.title != "" || f.body != ""
+	switch {
+	case inFlags && source != "":
+		return fmt.Errorf("the request is given twice; leave out %q, or --title and --body", source)
+	case inFlags, source == "" && f.comment != "":
+		req.Title, req.Body = f.title, f.body
+	case looksLikeURL(source):
+		return a.fetchIssue(ctx, source, req)
+	case source == "" && a.interactive():
+		return errors.New("nothing to size; " + remedy)
+	default:
+		content, err := a.readText(cmp.Or(source, "-"), sizing.MaxBytes)
+		if err != nil {
+			return err
+		}
+		req.Title, req.Body = splitTitle(content)
+	}
+	if strings.TrimSpace(req.Title+req.Body+req.Comment) == "" {
+		return errors.New("the request is empty; " + remedy)
+	}
+	return nil
+}
+
+// splitTitle takes the first line as the title, without a heading's marks.
+// Front matter and comments before it, as issue templates have, are passed over.
+func splitTitle(content string) (title, body string) {
+	lines := strings.Split(content, "\n")
+	for _, block := range markdown.Parse(content).Blocks {
+		end := block.StartLine
+		switch {
+		case block.Kind == markdown.FrontMatter, block.Kind == markdown.HTML && block.Text == "":
+			continue
+		case block.Kind == markdown.Heading:
+			title, end = block.Text, block.EndLine
+		case block.Fenced:
+			end--
+		default:
+			title = strings.TrimSpace(lines[end-1])
+		}
+		return title, strings.TrimRight(trimBlankLines(lines[end:]), " \t\n")
+	}
+	return "", ""
+}
+
+func trimBlankLines(lines []string) string {
+	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
+		lines = lines[1:]
+	}
+	return strings.Join(lines, "\n")
+}

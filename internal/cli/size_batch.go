@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// maxRequestLine leaves room for a request at its limit with every byte escaped.
+const maxRequestLine = 8 * sizing.MaxBytes
+
+// A requestLine is one line of input to size --batch. The id goes back as it
+// came, whether text or a number.
+type requestLine struct {
+	ID          json.RawMessage `json:"id"`
+	Title       *string         `json:"title"`
+	Body        *string         `json:"body"`
+	Comment     string          `json:"comment"`
+	Mode        string          `json:"mode"`
+	Thread      *int            `json:"thread"`
+	GitHubTools *bool           `json:"github_tools"`
+}
+
+type sizedLine struct {
+	ID json.RawMessage `json:"id"`
+	*sizing.Result
+	Error string `json:"error,omitempty"`
+}
+
+// sizeBatch sizes each line in the setting that the flags give.
+func (a *app) sizeBatch(path string, setting sizing.Request, cfg config.Config) error {
+	if path == "-" && a.interactive() {
+		return errors.New("--batch reads JSON Lines; give a file, or pipe them in")
+	}
+	input, err := a.open(path)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+
+	out, log := a.jsonLines(), a.decisionLog()
+	failed := 0
+	for line, err := range text.Lines(input, maxRequestLine) {
+		if err != nil {
+			return fmt.Errorf("reading line %d: %w", line.Number, err)
+		}
+		var in requestLine
+		req, err := in.parse(line, setting)
+		sized := sizedLine{ID: in.ID}
+		if err != nil {
+			failed++
+			sized.Error = fmt.Sprintf("line %d: %v", line.Number, err)
+		} else {
+			sized.Result = new(sizing.Size(req, cfg))
+			sized.Log(log)
+		}
+		if err := out.Encode(sized); err != nil {
+			return outside(err)
+		}
+	}
+	if failed > 0 {
+		return fmt.Errorf(`%s could not be sized; see "error" in the output`, text.Count(failed, "line"))
+	}
+	return nil
+}
+
+func (in *requestLine) parse(line text.Line, req sizing.Request) (sizing.Request, error) {
+	if line.Err != nil {
+		return req, line.Err
+	}
+	err := json.Unmarshal([]byte(line.Text), in)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		wanted := map[string]string{"string": "text in quotes", "int": "a whole number", "bool": "true or false"}
+		return req, fmt.Errorf("%q is a JSON %s; give %s", wrong.Field, wrong.Value, wanted[wrong.Type.String()])
+	}
+	if err != nil {
+		if !strings.HasPrefix(line.Text, "{") {
+			return req, errors.New(`not a JSON object; write one such as {"id": "1", "title": "…", "body": "…"} on each line`)
+		}
+		return req, fmt.Errorf("not valid JSON (%w); write one whole object on each line", err)
+	}
+
+	if in.Title == nil && in.Body == nil && in.Comment == "" {
+		return req, errors.New(`there is no request; give a "title" or a "body"`)
+	}
+	req.Title, req.Body, req.Comment = *cmp.Or(in.Title, new("")), *cmp.Or(in.Body, new("")), in.Comment
+	if in.Thread != nil {
+		req.Thread = *in.Thread
+	}
+	if in.GitHubTools != nil {
+		req.GitHubTools = *in.GitHubTools
+	}
+	switch {
+	case len(req.Title)+len(req.Body)+len(req.Comment) > sizing.MaxBytes:
+		return req, text.TooLargeError{Limit: sizing.MaxBytes}
+	case req.Thread < 0:
+		return req, errors.New(`"thread" is a count of messages; give 0 or more`)
+	case strings.TrimSpace(in.Mode) != "":
+		req.Mode, err = agent.ParseMode(in.Mode)
+	}
+	return req, err
+}

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/scopefit/scopefit/internal/githubtest"
+)
+
+func TestSizeIssueURL(t *testing.T) {
+	gh := githubtest.New(t, githubtest.Options{})
+	repo := gh.Repo("acme/app")
+	repo.Configure(githubtest.Settings{Private: true})
+	repo.Grant("ada", "write")
+	number := repo.OpenIssue("ada", "Port the entire codebase to Rust", "All of it.").Number
+	for range 6 {
+		repo.Comment(number, "ada", "+1")
+	}
+	size := func(url, token string) (string, error) {
+		var out strings.Builder
+		env := map[string]string{"SCOPEFIT_GITHUB_API_URL": gh.URL, "GH_TOKEN": token}
+		a := &app{stdout: &out, stderr: &out, getenv: func(name string) string { return env[name] }}
+		cmd := a.rootCommand()
+		cmd.SetArgs([]string{"size", "--json", url})
+		err := cmd.ExecuteContext(t.Context())
+		return out.String(), err
+	}
+
+	url := fmt.Sprintf("%s/acme/app/issues/%d#issuecomment-1", gh.URL, number)
+	out, err := size(url, gh.UserToken("ada"))
+	if err != nil || !strings.Contains(out, `"oversize": true`) || !strings.Contains(out, `"threadLength":6`) {
+		t.Errorf("with a token: %v\n%s", err, out)
+	}
+	if _, err := size(url, ""); err == nil || !strings.Contains(err.Error(), "SCOPEFIT_GITHUB_TOKEN") {
+		t.Errorf("without a token: %v", err)
+	}
+}

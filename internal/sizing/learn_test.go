@@ -1,0 +1,104 @@
+package sizing
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+)
+
+func runsOf(n, turns int, change func(*Observation)) []Observation {
+	run := Observation{Mode: agent.Implement, Turns: turns}
+	if change != nil {
+		change(&run)
+	}
+	return slices.Repeat([]Observation{run}, n)
+}
+
+func capAfter(history []Observation, model string) int {
+	return Size(Request{Title: "Add a flag", History: history, Model: model}, config.Default()).MaxTurns
+}
+
+// The learner sees only what its own caps let it see.
+func TestLearnerMeetsItsTarget(t *testing.T) {
+	for _, median := range []float64{20, 50, 90} {
+		random := rand.New(rand.NewPCG(1, 2))
+		var history []Observation
+		const warmUp, total = 30, 600
+		finished := 0
+		for i := range total {
+			needed, turns := int(math.Ceil(median*math.Exp(0.4*random.NormFloat64()))), capAfter(history, "")
+			history = append(history, Observation{Mode: agent.Implement, Turns: min(needed, turns), Capped: needed > turns})
+			if i >= warmUp && needed <= turns {
+				finished++
+			}
+		}
+		if share := float64(finished) / (total - warmUp); share < 0.86 || share > 0.94 {
+			t.Errorf("with a median of %v, %.0f%% of runs finish", median, 100*share)
+		}
+	}
+}
+
+func TestLearning(t *testing.T) {
+	at := func(year int) func(*Observation) {
+		return func(o *Observation) { o.At = time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC) }
+	}
+	capped := func(o *Observation) { o.Capped = true }
+	mixed := slices.Concat(
+		runsOf(40, 20, func(o *Observation) { o.Model = "claude-opus-4-5" }),
+		runsOf(40, 100, func(o *Observation) { o.Model = "claude-haiku-4-5" }))
+
+	for name, c := range map[string]struct{ lower, higher int }{
+		"short runs lower the cap":     {capAfter(runsOf(30, 20, nil), ""), capAfter(nil, "")},
+		"a capped run needed more":     {capAfter(runsOf(10, 60, nil), ""), capAfter(runsOf(10, 60, capped), "")},
+		"a model learns from its own":  {capAfter(mixed, "Opus"), capAfter(mixed, "haiku")},
+		"one absurd line moves little": {capAfter(append(runsOf(50, 30, nil), runsOf(1, 1e9, nil)...), ""), 55},
+		"recent runs count for more": {
+			capAfter(slices.Concat(runsOf(80, 30, at(2026)), runsOf(80, 60, at(2025))), ""),
+			capAfter(slices.Concat(runsOf(80, 30, at(2025)), runsOf(80, 60, at(2026))), ""),
+		},
+	} {
+		if c.lower >= c.higher {
+			t.Errorf("%s: %d is not below %d", name, c.lower, c.higher)
+		}
+	}
+	if got := capAfter(runsOf(30, 5, func(o *Observation) { o.Mode = agent.Ask }), ""); got != capAfter(nil, "") {
+		t.Errorf("questions moved the cap for implementing to %d", got)
+	}
+	if got := Size(Request{Title: "Add a flag", History: runsOf(30, 100, nil)}, classic()); got.MaxTurns != 15 || got.Cost != nil {
+		t.Errorf("the ledger moved the classic result: %+v", got)
+	}
+}
+
+func TestLearnedReasons(t *testing.T) {
+	var history []Observation
+	for i := range 11 {
+		history = append(history, Observation{Mode: agent.Review, Turns: 10 + i, CostUSD: float64(i+1) / 10})
+	}
+	got := Size(Request{Title: "Review this", History: history}, config.Default())
+	if reasons := strings.Join(got.Reasons, "\n"); !strings.Contains(reasons, "covers 100% of this repository's last 11 review runs") {
+		t.Errorf("reasons: %s", reasons)
+	}
+	if want := (CostRange{0.2, 0.6, 1}); got.Cost == nil || *got.Cost != want {
+		t.Errorf("cost %v, want %v", got.Cost, want)
+	}
+}
+
+func TestNoLedgerLiftsTheCapPastItsLimits(t *testing.T) {
+	run := rapid.Custom(func(t *rapid.T) Observation {
+		return Observation{Mode: agent.Implement, Turns: rapid.Int().Draw(t, "turns"), Capped: rapid.Bool().Draw(t, "capped")}
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		req := Request{Title: "Rewrite the backend in Go", Thread: 20, History: rapid.SliceOf(run).Draw(t, "history")}
+		if got := Size(req, config.Default()).MaxTurns; got < 15 || got > 180 {
+			t.Fatalf("the cap is %d", got)
+		}
+	})
+}
