@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/subissue"
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/request"
@@ -81,11 +83,13 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 	}
 	facts := request.Facts{
 		Ask: ask, Thread: v.thread, Config: cfg, Ceiling: sizing.Ceiling(cfg),
-		BadConfig: v.settings.fault(), BadWorkflow: target.fault,
+		BadConfig: v.settings.fault(), BadWorkflow: target.fault, SubIssue: subissue.IsChild(r.Issue.Body),
 	}
 	issue := *r.Issue
 	if ask.Verb == request.Divide || r.Size.Oversize {
-		r.Size.Proposal, facts.Slices = v.propose(issue, true)
+		r.Size, facts.Slices = v.withProposal(r.Size, issue), len(v.slices(issue))
+	}
+	if facts.Slices == 0 && (ask.Verb == request.Divide || r.Size.Oversize && cfg.Oversize.Action == config.Split) {
 		if facts.AsPlan, err = v.size(issue, r.Ask, agent.Plan); err != nil {
 			return r, err
 		}

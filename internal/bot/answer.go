@@ -73,7 +73,7 @@ func (v *visit) reportSize(ctx context.Context, ask request.Ask) error {
 	if err != nil {
 		return err
 	}
-	size.Proposal, _ = v.propose(v.event.Issue, size.Oversize)
+	size = v.withProposal(size, v.event.Issue)
 	v.outcome.Size = size
 	if v.dryRun("size") {
 		return nil

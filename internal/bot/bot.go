@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/bot/specpr"
+	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -44,6 +46,8 @@ type GitHub interface {
 	Runs
 	Writer
 	history.Files
+	specpr.GitHub
+	subissue.GitHub
 }
 
 // A Bot handles the events of one repository. It is cheap to make one per event.

@@ -21,8 +21,7 @@ func (v *visit) label(ctx context.Context) (string, error) {
 	isEventLabel := func(label string) bool { return strings.EqualFold(label, e.Label) }
 	switch {
 	case v.settings.broken != nil:
-		v.Log.Warn("The config cannot be used", "error", v.settings.broken)
-		return "the config cannot be used", nil
+		return v.skipForConfig(), nil
 	case e.Action == "labeled" && isEventLabel(cfg.Oversize.Label):
 		return string(request.LabelTheirs), v.noteTheirLabel(ctx)
 	case e.Action == "assigned", e.Action == "labeled" && !slices.ContainsFunc(cfg.Oversize.ExemptLabels, isEventLabel):

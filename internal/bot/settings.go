@@ -77,3 +77,10 @@ func refusal(what string, err error, permission string) request.Reason {
 	}
 	return reason
 }
+
+// skipForConfig logs a broken config where nobody has asked for anything, and so
+// nobody is told, and returns the reason for doing nothing.
+func (v *visit) skipForConfig() string {
+	v.Log.Warn("The config cannot be used", "error", v.settings.broken)
+	return "the config cannot be used"
+}

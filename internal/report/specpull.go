@@ -33,12 +33,14 @@ type SpecChange struct {
 
 // A SpecProblem is a spec that could not be checked.
 type SpecProblem struct {
-	Path string
+	Path  string
 	Cause error
 }
 
 // Empty reports whether there is nothing to say.
-func (p SpecPull) Empty() bool { return len(p.Features) == 0 && len(p.Problems) == 0 && p.Unchecked == 0 }
+func (p SpecPull) Empty() bool {
+	return len(p.Features) == 0 && len(p.Problems) == 0 && p.Unchecked == 0
+}
 
 // Title sums the verdict up in a line of plain text.
 func (p SpecPull) Title() string {

@@ -156,6 +156,13 @@ func conclusion(r request.Request) string {
 	if r.State == request.Finished {
 		return runEnd(r)
 	}
+	if r.State == request.Split {
+		var children []string
+		for _, number := range r.Children {
+			children = append(children, fmt.Sprintf("#%d", number))
+		}
+		return fmt.Sprintf("**Split** into %s. None starts by itself: comment `/scopefit run` on each, in that order.", text.List(children, "and"))
+	}
 	reason := strings.TrimSpace(sentence(r.Reason.Cause) + " " + sentence(r.Reason.Remedy))
 	if !r.NeedsPerson() {
 		return reason

@@ -94,7 +94,7 @@ func Decide(r Request, f Facts) Request {
 		return r
 	case divide && r.Issue.IsPull:
 		return r.With(Refused, Reason{"A pull request cannot be split into sub-issues.", "Comment `/scopefit split` on an issue."})
-	case divide && f.Slices > 1:
+	case divide && f.Slices > 0:
 		return r.With(Splitting, Reason{})
 	case divide:
 		r.Breakdown, r.Size.Mode, r.Size.MaxTurns = true, agent.Plan, f.AsPlan.MaxTurns

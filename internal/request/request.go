@@ -68,6 +68,8 @@ type Request struct {
 	HeadSHA string       `json:"head_sha,omitempty"`
 	Fork    bool         `json:"fork,omitempty"`
 
+	Children []int `json:"children,omitempty"` // the sub-issues that it was split into
+
 	Dispatch Dispatch  `json:"dispatch,omitzero"`
 	Run      event.Run `json:"run,omitzero"`
 	Result   *Result   `json:"result,omitempty"`

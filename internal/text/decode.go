@@ -51,10 +51,24 @@ func Decode(data []byte) (string, error) {
 			return "", fmt.Errorf("decoding UTF-16: %w", err)
 		}
 	}
-	if bytes.IndexByte(data, 0) >= 0 {
+	if isBinary(data) {
 		return "", ErrBinary
 	}
-	return NormalizeLines(strings.TrimPrefix(repair(data), utf8Mark)), nil
+	return NormalizeLines(strings.ReplaceAll(strings.TrimPrefix(repair(data), utf8Mark), "\x00", "\ufffd")), nil
+}
+
+// isBinary allows for a stray NUL, such as one pasted into a code sample.
+func isBinary(data []byte) bool {
+	if bytes.IndexByte(data, 0) < 0 {
+		return false
+	}
+	controls := 0
+	for _, b := range data {
+		if b < '\t' || b > '\r' && b < ' ' {
+			controls++
+		}
+	}
+	return controls*100 > len(data)
 }
 
 // NormalizeLines turns CRLF and lone CR into "\n".

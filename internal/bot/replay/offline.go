@@ -23,6 +23,7 @@ type offline struct {
 type thread struct {
 	comments []event.Comment
 	labels   []event.LabelChange
+	children []event.Issue
 }
 
 func self() event.User { return event.User{Login: "scopefit[bot]", Type: "Bot"} }
@@ -67,6 +68,9 @@ func (o *offline) LabelChanges(context.Context, int) ([]event.LabelChange, error
 }
 
 func (o *offline) Pull(_ context.Context, number int) (event.Pull, error) {
+	if o.event.Pull != nil {
+		return *o.event.Pull, nil
+	}
 	o.assume("the pull request is not from a fork")
 	return event.Pull{Number: number}, nil
 }
@@ -128,3 +132,27 @@ func (o *offline) CancelRun(context.Context, int64) error {
 	o.do(Effect{Kind: CancelRun})
 	return nil
 }
+
+func (o *offline) IssuesBy(context.Context, string, time.Time) ([]event.Issue, error) {
+	o.assume("the issue has not been split before")
+	return o.children, nil
+}
+
+func (o *offline) CreateIssue(_ context.Context, title, body string) (event.Issue, error) {
+	child := event.Issue{ID: o.nextID(), Number: o.event.Issue.Number + 1 + len(o.children), Title: title, Body: body, Author: self()}
+	o.children = append(o.children, child)
+	o.do(Effect{Kind: CreateIssue, Name: title, Body: body})
+	return child, nil
+}
+
+func (o *offline) SubIssues(context.Context, int) ([]event.Issue, error) { return o.children, nil }
+
+func (o *offline) AddSubIssue(context.Context, int, event.Issue) error { return nil }
+
+// With no changed files there is no spec, so the rest goes unused.
+
+func (o *offline) MergeBase(_ context.Context, base, _ string) (string, error) { return base, nil }
+
+func (o *offline) HasCheckRun(context.Context, github.CheckRun) (bool, error) { return false, nil }
+
+func (o *offline) CreateCheckRun(context.Context, github.CheckRun) error { return nil }

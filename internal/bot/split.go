@@ -1,0 +1,46 @@
+package bot
+
+import (
+	"context"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/bot/subissue"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/slice"
+)
+
+// slices cuts an issue along its own structure. A pull request has none.
+func (v *visit) slices(issue event.Issue) []slice.Slice {
+	if issue.IsPull {
+		return nil
+	}
+	return slice.Propose(issue.Title, issue.Body, v.settings.Config)
+}
+
+// withProposal adds the way out to a size that is too big.
+func (v *visit) withProposal(size request.Size, issue event.Issue) request.Size {
+	if size.Oversize {
+		size.Proposal = report.Slices(v.slices(issue))
+	}
+	return size
+}
+
+// split creates the sub-issues of a request, or those that a crash left out.
+func (v *visit) split(ctx context.Context, r request.Request) error {
+	children, err := subissue.Create(ctx, v.GitHub, *r.Issue, v.slices(*r.Issue), v.settings.Config)
+	if lasting(err) {
+		reason := refusal("The sub-issues could not be created", err, "Issues: write")
+		reason.Remedy = strings.Replace(reason.Remedy, "/scopefit run", "/scopefit split", 1)
+		return v.save(ctx, r.With(request.Failed, reason))
+	}
+	if err != nil {
+		return err
+	}
+	r.Size.Proposal = ""
+	for _, child := range children {
+		r.Children = append(r.Children, child.Number)
+	}
+	return v.save(ctx, r.With(request.Split, request.Reason{}))
+}

@@ -1,0 +1,70 @@
+package bot_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/scopefit/scopefit/internal/githubtest"
+)
+
+func TestAnOversizedRequestComesWithAProposal(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	n := w.openEpic()
+	w.say(n, "@claude implement this")
+	w.wantComments(n, 1, "storage", "checkout", "reporting")
+	if len(w.Issues()) != 1 {
+		t.Error("sub-issues were created unasked")
+	}
+}
+
+func TestSplittingAgainOrAfterAFailureMakesNoDuplicates(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	n := w.openEpic()
+	w.gh.Fail(githubtest.Fault{Operation: "issues/create", Skip: 1, Times: 1, Lost: true})
+	w.deliver(w.say(n, "/scopefit split"))
+	w.say(n, "/scopefit split")
+	if children := w.Issue(n).SubIssues; len(children) != 3 || len(w.Issues()) != 4 {
+		t.Fatalf("sub-issues %v among %d issues, want 3 among 4", children, len(w.Issues()))
+	}
+	w.wantRuns(0)
+	w.wantComments(n, 1, fmt.Sprintf("#%d, #%d and #%d", n+1, n+2, n+3))
+}
+
+func TestSplitAsTheOversizeAction(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	w.configure("oversize: {action: split, threshold: 0.001}")
+	n := w.deliver(w.OpenIssue(maintainer, epicTitle, "@claude implement this\n\n"+epicBody)).Number
+	w.wantRuns(0)
+	child := w.Issue(w.Issue(n).SubIssues[0])
+
+	// With a personal token, our sub-issue comes back as a maintainer's.
+	w.deliver(w.OpenIssue(maintainer, child.Title, child.Body))
+	w.wantRuns(0)
+
+	issues := len(w.Issues())
+	w.say(child.Number, "@claude implement this")
+	wantInputs(t, w.wantRuns(1), map[string]string{"mode": "implement", "oversize": "true"})
+	if len(w.Issues()) != issues {
+		t.Error("a sub-issue was split again")
+	}
+}
+
+func TestAnIssueWithNoStructureIsPlannedInstead(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	n := w.deliver(w.OpenIssue(stranger, "Port the entire codebase from JavaScript to TypeScript", "")).Number
+	w.say(n, "/scopefit split")
+	run := w.wantRuns(1)
+	wantInputs(t, run, map[string]string{"mode": "plan"})
+	wantText(t, run.Inputs["task"], "sub-issues")
+	w.wantComments(n, 1, "asked to propose the sub-issues")
+}
+
+func TestABotsPullRequestHasItsSpecsChecked(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	n := w.deliver(w.OpenPull(githubtest.NewPull{
+		Author: "claude[bot]", Title: "Plan carts", Files: githubtest.Files{"docs/specs/carts.md": "# Carts\n\nA cart holds items.\n"},
+	})).Number
+	if comments := w.Issue(n).CommentsBy(githubtest.AppLogin); len(comments) != 1 || len(w.CheckRuns()) != 1 {
+		t.Errorf("%d comments and %d check runs, want one of each", len(comments), len(w.CheckRuns()))
+	}
+}
