@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +36,9 @@ func ParseInput(source string) (Input, []config.Strategy, error) {
 	if err := json.Unmarshal([]byte(source), &wire); err != nil {
 		return Input{}, nil, explainJSON(source, err)
 	}
+	if err := checkKeys(source); err != nil {
+		return Input{}, nil, err
+	}
 	if strings.TrimSpace(wire.Task) == "" {
 		return Input{}, nil, errors.New(`"task" is missing or empty; give JSON such as ` + inputExample)
 	}
@@ -43,6 +48,22 @@ func ParseInput(source string) (Input, []config.Strategy, error) {
 	}
 	items, err := parseContext(string(wire.Context))
 	return Input{Task: wire.Task, Items: items}, strategies, err
+}
+
+// checkKeys refuses an unknown key, whose text would otherwise be lost without a word.
+func checkKeys(source string) error {
+	var keys map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(source), &keys); err != nil {
+		return err
+	}
+	known := []string{"task", "context", "strategies"}
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		if lower := strings.ToLower(key); lower != "id" && !slices.Contains(known, lower) {
+			return fmt.Errorf("unknown key %q; did you mean %q? Material goes under \"context\", and limits are flags",
+				text.Truncate(key, 60), text.Nearest(key, known))
+		}
+	}
+	return nil
 }
 
 func explainJSON(source string, err error) error {

@@ -143,14 +143,17 @@ func purpose(name string) Kind {
 		return Source
 	case lower == "conftest", lower == "tests", strings.HasPrefix(lower, "test_"),
 		hasAnySuffix(lower, "_test", "_tests", "_unittest", "-test", "-tests", ".test", ".spec", ".cy", ".e2e", ".e2e-spec"),
-		hasAnySuffix(base, "_spec.rb", "_spec.lua"), isTestClass(stem), inDirectory(name, isTestDirectory):
+		hasAnySuffix(base, "_spec.rb", "_spec.lua"), base == "spec_helper.rb", isTestClass(stem), inDirectory(name, isTestDirectory):
 		return Test
 	}
 	return Source
 }
 
-// isTestClass recognises UserTest and UserTests, but not Latest or useABTest.
+// isTestClass recognises UserTest, UserTests and TestUser, but not Latest, useABTest or Testimonial.
 func isTestClass(stem string) bool {
+	if rest, found := strings.CutPrefix(stem, "Test"); found && rest != "" && unicode.IsUpper(rune(rest[0])) {
+		return true
+	}
 	return hasAnySuffix(stem, "Test", "Tests") && unicode.IsUpper(rune(stem[0]))
 }
 

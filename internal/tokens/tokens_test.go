@@ -15,6 +15,9 @@ import (
 
 var update = flag.Bool("update", false, "rewrite cl100k.bin from tiktoken-go-loader's copy")
 
+// Plain runs are repeatable; -rapid.seed=0 explores.
+func init() { _ = flag.Set("rapid.seed", "1") }
+
 var reference = sync.OnceValue(func() *tiktoken.Tiktoken {
 	tiktoken.SetBpeLoader(loader.NewOfflineLoader())
 	encoding, err := tiktoken.GetEncoding("cl100k_base")
