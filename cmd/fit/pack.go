@@ -20,7 +20,7 @@ var _ = register(packCommand)
 
 const (
 	threadLength = 300
-	commentBytes = 600 // A comment is whole paragraphs of a body, until it is this long.
+	commentBytes = 600 // A comment is whole lines of a body, until it is this long.
 )
 
 // A titledIssue gives a trial its task, and the comment that is relevant to it.
@@ -130,11 +130,11 @@ func (p planting) issues(tasks []benchmarkTask) []titledIssue {
 
 func passages(body string) []string {
 	passages := []string{""}
-	for _, block := range markdown.Parse(body).Blocks {
+	for line := range strings.Lines(body) {
 		if len(passages[len(passages)-1]) >= commentBytes {
 			passages = append(passages, "")
 		}
-		passages[len(passages)-1] += block.Source + "\n\n"
+		passages[len(passages)-1] += line
 	}
 	return slices.DeleteFunc(passages, func(s string) bool { return strings.TrimSpace(markdown.Clean(s)) == "" })
 }
