@@ -55,7 +55,7 @@ func TestAnIssueWithNoStructureIsPlannedInstead(t *testing.T) {
 	w.say(n, "/scopefit split")
 	run := w.wantRuns(1)
 	wantInputs(t, run, map[string]string{"mode": "plan"})
-	wantText(t, run.Inputs["task"], "sub-issues")
+	wantText(t, run.Inputs["task"], "Break it down")
 	w.wantComments(n, 1, "asked to propose the sub-issues")
 }
 
