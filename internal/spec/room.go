@@ -1,0 +1,28 @@
+package spec
+
+import (
+	"sort"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/survey"
+)
+
+// Room is about the most characters that a spec can have before it is ORANGE
+// or near the read limit. It assumes prose that is dense with requirements, as
+// that is where the estimate is highest, and loads no tokenizer.
+func Room(project survey.Project, cfg config.Config) int {
+	const charsPerToken = 4
+	j := judge{cfg, project}
+	return sort.Search(MaxBytes, func(chars int) bool {
+		var t tally
+		t[proseChars], t[proseTokens] = chars, chars/charsPerToken
+		t[commas] = round(float64(t[proseTokens]) * cfg.Spec.Calibrated.MaxCommas / 1000)
+		v := j.verdict(t)
+		return v.Status.AtLeast(Orange) || j.readLimit(v.SpecTokens) != WithinLimit
+	})
+}
+
+// Overridden reports whether the document starts with the override header,
+// whatever its verdict.
+func (d Document) Overridden() bool { return readHeader(markdown.Parse(d.Text).Blocks).override }
