@@ -16,6 +16,7 @@ import (
 	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/slice"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
@@ -41,7 +42,8 @@ one run, with the reasons. The request is Markdown whose first line is the
 title, from a file or standard input; or an issue's URL; or --title and --body.
 
 An issue is fetched from SCOPEFIT_GITHUB_API_URL (default: github.com), with
-SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN if one is set.
+SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN if one is set. It is sized with
+its repository's own config, files and ledger, unless flags give others.
 
 With --batch, each line of the input is a JSON object with id, title and body,
 and optionally comment, mode, thread and github_tools. Each gives one line of
@@ -71,7 +73,7 @@ JSON: its result, or its id and an error.`,
 	flags.StringVar(&f.ledger, "ledger", "", "learn the cap from the runs in this `file`")
 	flags.StringVar(&f.model, "model", "", "learn from this model's runs, where the ledger has enough")
 	flags.BoolVar(&f.batch, "batch", false, "size each line of a JSON Lines file or of standard input")
-	flags.BoolVar(&f.explain, "explain", false, "show the arithmetic, under both profiles")
+	flags.BoolVar(&f.explain, "explain", false, "show the arithmetic, under both profiles, and how to slice an oversized issue")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	for _, single := range []string{"title", "body", "comment", "explain"} {
 		cmd.MarkFlagsMutuallyExclusive("batch", single)
@@ -80,6 +82,9 @@ JSON: its result, or its id and an error.`,
 }
 
 func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
+	if looksLikeURL(source) && !f.batch && f.title == "" && f.body == "" {
+		return a.sizeIssue(ctx, source, f)
+	}
 	cfg, err := a.config(cmp.Or(f.repo, "."))
 	if err != nil {
 		return err
@@ -91,23 +96,32 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 	if f.batch {
 		return a.sizeBatch(cmp.Or(source, "-"), req, cfg)
 	}
-	if err := a.readRequest(ctx, source, f, &req); err != nil {
+	if err := a.readRequest(source, f, &req); err != nil {
 		return err
 	}
+	return a.printSize(req, cfg, f)
+}
 
+func (a *app) printSize(req sizing.Request, cfg config.Config, f sizeFlags) error {
 	result := sizing.Size(req, cfg)
-	if f.json {
-		result.Log(a.decisionLog())
-		if f.explain {
-			fmt.Fprint(a.stderr, report.SizeWorking(result))
-		}
-		return a.json().Encode(result)
+	var slices []slice.Slice
+	if f.explain && result.Oversize {
+		slices = slice.Propose(req.Title, req.Body, cfg)
 	}
-	fmt.Fprint(a.stdout, report.Size(result))
+	working := ""
 	if f.explain {
-		fmt.Fprint(a.stdout, report.SizeWorking(result))
+		working = report.SizeWorking(result, slices)
 	}
-	return nil
+	if !f.json {
+		fmt.Fprint(a.stdout, report.Size(result), working)
+		return nil
+	}
+	result.Log(a.decisionLog())
+	fmt.Fprint(a.stderr, working)
+	return a.json().Encode(struct {
+		sizing.Result
+		Slices []slice.Slice `json:"slices,omitempty"`
+	}{result, slices})
 }
 
 // decisionLog takes the log line of each decision, when the output is for a program.
@@ -145,7 +159,7 @@ func (a *app) sizeSetting(ctx context.Context, f sizeFlags, cfg config.Config) (
 }
 
 // readRequest fills in the request's text from wherever the user put it.
-func (a *app) readRequest(ctx context.Context, source string, f sizeFlags, req *sizing.Request) error {
+func (a *app) readRequest(source string, f sizeFlags, req *sizing.Request) error {
 	const remedy = `give a file, an issue's URL, or --title "…"`
 	inFlags := f.title != "" || f.body != ""
 	switch {
@@ -153,8 +167,6 @@ func (a *app) readRequest(ctx context.Context, source string, f sizeFlags, req *
 		return fmt.Errorf("the request is given twice; leave out %q, or --title and --body", source)
 	case inFlags, source == "" && f.comment != "":
 		req.Title, req.Body = f.title, f.body
-	case looksLikeURL(source):
-		return a.fetchIssue(ctx, source, req)
 	case source == "" && a.interactive():
 		return errors.New("nothing to size; " + remedy)
 	default:

@@ -3,15 +3,17 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
-	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/survey"
 )
 
 func looksLikeURL(source string) bool {
@@ -22,7 +24,7 @@ func looksLikeURL(source string) bool {
 // An issueAddress is what the URL of an issue or a pull request says.
 type issueAddress struct {
 	host   string
-	repo   event.Repo
+	repo   string // OWNER/NAME
 	number int
 }
 
@@ -44,35 +46,62 @@ func parseIssueURL(source string) (issueAddress, error) {
 		return issueAddress{}, invalid
 	}
 	host := strings.TrimPrefix(strings.ToLower(u.Host), "www.")
-	return issueAddress{host, event.Repo{Owner: parts[0], Name: parts[1]}, number}, nil
+	return issueAddress{host, parts[0] + "/" + parts[1], number}, nil
 }
 
-// fetchIssue reads an issue from the configured API. The URL's own host is
+// sizeIssue reads an issue from the configured API. The URL's own host is
 // never called, so that a pasted link cannot be sent the token.
-func (a *app) fetchIssue(ctx context.Context, source string, req *sizing.Request) error {
+func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags) error {
 	address, err := parseIssueURL(source)
 	if err != nil {
 		return err
 	}
-	api := a.getenv("SCOPEFIT_GITHUB_API_URL")
-	if api == "" && address.host != "github.com" {
+	if address.host != "github.com" && a.getenv("SCOPEFIT_GITHUB_API_URL")+a.getenv("GITHUB_API_URL") == "" {
 		return fmt.Errorf("%q is not github.com; set SCOPEFIT_GITHUB_API_URL to its API, such as https://HOST/api/v3", address.host)
 	}
-	token := cmp.Or(a.getenv("SCOPEFIT_GITHUB_TOKEN"), a.getenv("GH_TOKEN"), a.getenv("GITHUB_TOKEN"))
-	client, err := github.New(github.Options{BaseURL: api, Token: token})
+	repo, err := a.remote(address.repo)
 	if err != nil {
 		return err
 	}
-
-	req.ID = fmt.Sprintf("%s/%s#%d", address.repo.Owner, address.repo.Name, address.number)
-	issue, err := client.Repository(0, address.repo).Issue(ctx, address.number)
-	if errors.Is(err, github.ErrNotFound) {
-		return fmt.Errorf("%s was not found; check the URL, and for a private repository set SCOPEFIT_GITHUB_TOKEN to a token that can read its issues", req.ID)
-	}
+	issue, err := repo.Issue(ctx, address.number)
 	if err != nil {
-		return outside(fmt.Errorf("reading %s: %w", req.ID, err))
+		return repo.explain(err)
 	}
+	cfg, err := a.remoteConfig(ctx, repo)
+	if err != nil {
+		return err
+	}
+	req, err := a.sizeSetting(ctx, f, cfg)
+	if err != nil {
+		return err
+	}
+	req.ID = fmt.Sprintf("%s#%d", address.repo, address.number)
 	req.Title, req.Body, req.OnPull = issue.Title, issue.Body, issue.IsPull
 	req.Thread = cmp.Or(req.Thread, issue.Comments)
-	return nil
+	if cfg.Profile == config.Calibrated {
+		a.consultRepository(ctx, repo, cfg, f, &req)
+	}
+	return a.printSize(req, cfg, f)
+}
+
+// consultRepository adds the files and the runs that no flag gave. A size
+// without them is still worth having.
+func (a *app) consultRepository(ctx context.Context, repo remote, cfg config.Config, f sizeFlags, req *sizing.Request) {
+	if f.repo == "" && sizing.WantsFiles(*req) {
+		tree, err := repo.tree(ctx, "")
+		if err != nil {
+			a.warn("sizing without the list of files: " + err.Error())
+		}
+		req.Files = survey.SourcePaths(tree.Paths, cfg.Survey)
+	}
+	if f.ledger == "" {
+		entries, warnings, err := history.Read(ctx, repo.Repository, cfg, time.Now())
+		if err != nil {
+			a.warn("sizing without the ledger: " + err.Error())
+		}
+		for _, warning := range warnings {
+			a.warn(warning)
+		}
+		req.History = ledger.Observations(entries)
+	}
 }

@@ -13,6 +13,7 @@ func TestSizeIssueURL(t *testing.T) {
 	repo := gh.Repo("acme/app")
 	repo.Configure(githubtest.Settings{Private: true})
 	repo.Grant("ada", "write")
+	repo.SetFile(".github/scopefit.yml", "turns: {max: 77}")
 	number := repo.OpenIssue("ada", "Port the entire codebase to Rust", "All of it.").Number
 	for range 6 {
 		repo.Comment(number, "ada", "+1")
@@ -29,10 +30,10 @@ func TestSizeIssueURL(t *testing.T) {
 
 	url := fmt.Sprintf("%s/acme/app/issues/%d#issuecomment-1", gh.URL, number)
 	out, err := size(url, gh.UserToken("ada"))
-	if err != nil || !strings.Contains(out, `"oversize": true`) || !strings.Contains(out, `"threadLength":6`) {
+	if err != nil || !strings.Contains(out, `"oversize": true`) || !strings.Contains(out, `"calculated":77,"hasGitHub":false,"threadLength":6`) {
 		t.Errorf("with a token: %v\n%s", err, out)
 	}
-	if _, err := size(url, ""); err == nil || !strings.Contains(err.Error(), "SCOPEFIT_GITHUB_TOKEN") {
+	if _, err := size(url, ""); err == nil || !strings.Contains(err.Error(), "GITHUB_TOKEN") {
 		t.Errorf("without a token: %v", err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/slice"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -20,8 +21,9 @@ func Size(r sizing.Result) string {
 	return out.String()
 }
 
-// SizeWorking is the arithmetic behind a size, under both profiles, for a terminal.
-func SizeWorking(r sizing.Result) string {
+// SizeWorking is the arithmetic behind a size, under both profiles, and any
+// proposed slices, for a terminal.
+func SizeWorking(r sizing.Result, slices []slice.Slice) string {
 	var sheet worksheet
 	w := r.Working
 	sheet.complexity(w.Complexity)
@@ -35,6 +37,9 @@ func SizeWorking(r sizing.Result) string {
 	_ = columns.Flush() // writing to a strings.Builder cannot fail
 	fmt.Fprintf(&out, "\n%-11s %s, %s\n", config.Calibrated+":", text.Count(w.Cap.Turns, "turn"), fitWords(w.Score.Over()))
 	fmt.Fprintf(&out, "%-11s %s, %s\n", config.Classic+":", text.Count(w.Complexity.Score, "turn"), fitWords(w.Scope.Over()))
+	if len(slices) > 0 {
+		fmt.Fprintf(&out, "\nProposed slices\n%s", SlicesText(slices))
+	}
 	return out.String()
 }
 

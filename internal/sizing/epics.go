@@ -20,8 +20,9 @@ var (
 	epicTag   = phrases(", epic|meta|umbrella|tracking|tracker $")
 
 	remakesWhole = phrases(
-		remake+"|replace|move|switch|upgrade the|our|this|my? entire|whole ~2 "+wholeThing+"|thing|code|database",
+		remake+"|replace|move|switch|upgrade the|our|this|my? entire|whole ~2 "+wholeThing+"|thing|code|database|panel|dashboard|console",
 		remake+" all of ~3 "+toEnd, remake+" all of ~3 $", remake+" everything "+toEnd, remake+" everything $",
+		"move all|every ~3 services|microservices|apps from|to",
 		remake+" all|every ~3 "+manyThings+"|service|module|component|page|screen|endpoint",
 		remake+"|replace the|our|this|my ~1 "+largeThing+" "+toEnd, bigVerbs+" the|our|this|my? ~1 "+largeThing+" $",
 		"rewrite|reimplement|port|migrate|convert the|our|this|my ~2 "+wholeThing+" from? ~1 in|to rust|go|typescript|python|java|kotlin|swift|c|zig|react|svelte|vue",
@@ -46,7 +47,7 @@ var (
 	heavyVerb   = phrases(remake, "move|switch|replace ~3 database|backend|frontend|infrastructure|storage|auth|hosting")
 	buildVerb   = phrases("add|build|create|implement|introduce|develop|integrate|ship|launch|support", "set up")
 	heavyObject = phrases(
-		systems+"|auth|saml|notifications|analytics|reporting|search|chat|subscriptions|invoicing|kubernetes|graphql|messaging",
+		systems+"|auth|saml|notifications|analytics|reporting|search|chat|subscriptions|invoicing|kubernetes|graphql|messaging|collaboration|encryption",
 		"admin panel|ui|area", "mobile|desktop|ios|android app|apps|client|clients", "offline mode|sync|support", "multi tenant", "audit log|logs|logging",
 		"user accounts|management|profiles", "real time", "rest|public api",
 	)
@@ -144,6 +145,7 @@ var (
 		"add|update|remove|delete|reword a|an|the|this|that ~1 comment|docstring|newline|todo|badge in|explaining|above|at|here|saying",
 		"add a|an? changelog entry|line|note", "add ~2 to the? gitignore|codeowners $",
 		"remove|delete|drop ~1 unused|stray|trailing|extra|leftover ~1 import|imports|variable|whitespace|space|spaces|line|comma|semicolon|print|@",
+		"change|update|reword the ~1 label|text|wording|placeholder|tooltip from",
 		"rename this|that|the ~1 variable|parameter|argument|constant", "nit ,",
 	)
 	narrowing = phrases(

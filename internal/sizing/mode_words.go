@@ -80,7 +80,7 @@ var (
 	reviewOrder = phrases(
 		"review|audit|critique|proofread|assess|evaluate|inspect|triage "+objects+"|pr|pull|for|please|again|changes|code|latest|security|only",
 		"review|audit|ptal|rereview|triage $", "re review", "code|security|pr review|audit $", "code|security|pr review|audit of|for|on|please|this|the", "take|have another|a second? look again", "take|have another look",
-		"do|give|perform|run|provide|need|want|request ~4 review|audit|feedback", "look over", "go over", "sanity|double check",
+		"do|give|perform|run|provide|need|want|request ~4 review|audit|feedback", "look over", "quick|final|another review $", "quick|final|another review please|of", "go through ~2 pr|diff|changes|pull", "go over", "sanity|double check",
 		"reviewing|auditing "+objects, "take|have a|another ~1 look at ~2 pr|diff|changes|change|patch|commit|commits|code|implementation|pull",
 		"look at|through ~2 pr|diff|changes|patch|commit|commits|pull", "check ~3 pr|diff|changes|patch|commit|commits|pull",
 		"check|scan ..5 for ~3 bugs|issues|problems|errors|vulnerabilities|races|leaks|conditions|regressions|mistakes",
@@ -88,7 +88,7 @@ var (
 	)
 	reviewQuestion = phrases(
 		"any feedback|concerns|objections", "does|do ~3 look good|ok|okay|right|correct|fine", "is ~2 ready|safe|ok|good to merge",
-		"what do you think of|about ~2 pr|diff|changes|change|patch|implementation", "thoughts on ~2 pr|diff|changes|change|patch",
+		"what do you think of|about ~2 pr|diff|changes|change|patch|implementation|approach", "thoughts on ~2 pr|diff|changes|change|patch",
 		"do you see any ~1 bugs|issues|problems", "anything wrong with",
 	)
 )
@@ -96,10 +96,10 @@ var (
 // What asks a question.
 var (
 	whWord         = phrases("what|whats|why|how|hows|where|wheres|when|which|who|whos|whose|whom")
-	directQuestion = phrases("what|why|how|where|which|who is|are|does|do|did|can|was|happens", "how many|much|come", "whats|wheres the|this|that|a", "why $", "how to "+changeVerbs+"|run|get")
-	auxiliary      = phrases("is|are|was|were|does|do|did|can|could|will|would|should|has|have|am|isnt|arent|doesnt|any|thoughts")
+	directQuestion = phrases("what|why|how|where|which|who is|are|does|do|did|can|was|happens", "what|which ~2 does|do|did|is|are", "how many|much|come", "whats|wheres the|this|that|a", "why $", "how to "+changeVerbs+"|run|get")
+	auxiliary      = phrases("is|are|was|were|does|do|did|can|could|may|will|would|should|has|have|am|isnt|arent|doesnt|any|thoughts")
 	plainQuestion  = phrases("is|are|does|do|any|why|what|how|thoughts|ideas|status|right")
-	questionTag    = phrases("question|q|help ,", "question about|on|regarding", "question $")
+	questionTag    = phrases("question|q|help ,", "question|clarification about|on|regarding", "question $")
 	askOrder       = phrases(
 		"explain|summarize|summarise|eli5|tldr|elaborate|explaining|summarizing", "tl dr", "describe|clarify|compare|analyze|analyse "+objects, "tell|remind me|us", "understand",
 		"do you know|remember|think", "report back", "walk me|us through", "let me|us know", "show me|us", "point me", "list all|every|the|which", "find out? where|which|what|whether|who",

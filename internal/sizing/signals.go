@@ -89,15 +89,15 @@ var (
 		"architecture|architectural|goal|goals|objective|objectives|vision|strategy|initiative|effort|rfc|design|redesign|rewrite|overhaul|phases",
 		"migrate*|migration|infrastructure|framework|subsystem|capabilities|features|improvements|eventually|incrementally", "long term", "end to end",
 	)
-	breadth = phrases("entire|whole|across|throughout|everywhere|everything|various|numerous|comprehensive|many", "all the|of|our|existing|other|remaining|known")
+	breadth = phrases("entire|whole|across|throughout|everywhere|everything|various|numerous|comprehensive", "all the|of|our|existing|other|remaining|known")
 	fixing  = phrases("fix|fixes")
 
 	bugWord = phrases(
 		"bug|error|crash*|fail|fails|failed|failing|failure|broken|breaks|wrong|incorrect|incorrectly|invalid|exception|panic*|segfault|ice",
-		"regression|typo|missing|unexpected|unable|cannot|cant|doesnt|isnt|wont|not|hang|hangs|leak|leaks|throws|ignored|ignores|flaky|warning",
+		"regression|typo|missing|unexpected|unable|cannot|cant|doesnt|isnt|wont|not|hang|hangs|leak|leaks|throws|ignored|ignores|flaky|warning|slow",
 	)
 	bugForm      = phrases("reproduce|reproduction|repro|traceback", "expected|actual behavior|behaviour|result*|output", "what happened", "stack trace", "test case")
-	smallWork    = phrases("rename|remove|delete|bump|typo|correct|clarify|document|update|change|set|use|show|hide|allow|expose|extract|verify|test|tests|check|should")
+	smallWork    = phrases("minor|small|tiny|quick|rename|remove|delete|bump|typo|correct|clarify|document|update|change|set|use|show|hide|allow|expose|extract|verify|test|tests|check|should")
 	circumstance = phrases("when|if|after|while|instead|before|during|on|in")
 	anyName      = phrases(name)
 	anyLink      = phrases(link)
@@ -109,7 +109,7 @@ type outline struct {
 	opening          []sentence // the body's first few, so that length alone adds nothing
 	gist             []sentence
 	wishes           []sentence // all but the reports of what happened
-	pasted           bool
+	titled, pasted   bool
 
 	links  int // distinct issues and pull requests in lists
 	phases int
@@ -118,7 +118,7 @@ type outline struct {
 }
 
 func newOutline(b brief) outline {
-	o := outline{title: b.headline, body: b.body.sentences, all: b.sentences(), gist: b.gist(), pasted: b.body.pasted}
+	o := outline{title: b.headline, body: b.body.sentences, all: b.sentences(), gist: b.gist(), titled: b.titled, pasted: b.body.pasted}
 	const openingSentences = 4
 	o.wishes = slices.Clone(o.title)
 	links := map[string]bool{}
@@ -154,9 +154,9 @@ func linksIssue(target string) bool {
 		slices.ContainsFunc([]string{"/issues/", "/pull/", "/merge_requests/", "/browse/"}, func(part string) bool { return strings.Contains(target, part) })
 }
 
-// topic matches a short title with no verb, such as "Offline sync".
+// topic matches a short title with no verb, such as "Offline sync", above a description.
 func (o outline) topic() bool {
-	if len(o.title) != 1 {
+	if !o.titled || len(o.title) != 1 || len(o.body) == 0 {
 		return false
 	}
 	words := o.title[0].words

@@ -171,6 +171,7 @@ type subject struct {
 type brief struct {
 	headline []sentence // the title, or a comment's first sentence
 	body     reading
+	titled   bool
 }
 
 func (b brief) sentences() []sentence {
@@ -196,7 +197,7 @@ func (b brief) gist() []sentence {
 }
 
 func newSubject(req Request, trigger string) subject {
-	issue := brief{readTitle(req.Title, trigger), read(req.Body, trigger)}
+	issue := brief{readTitle(req.Title, trigger), read(req.Body, trigger), true}
 	if len(issue.headline) == 0 {
 		issue = untitled(issue.body)
 	}
@@ -233,5 +234,5 @@ func untitled(body reading) brief {
 	first := min(1, len(body.sentences))
 	headline := body.sentences[:first]
 	body.sentences = body.sentences[first:]
-	return brief{headline, body}
+	return brief{headline: headline, body: body}
 }
