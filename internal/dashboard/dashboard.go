@@ -1,0 +1,96 @@
+// Package dashboard serves one read-only page about what the server has been asked and what came of it.
+//
+// The page is rendered here, charts included, and has no script. Whoever mounts it checks who may see it.
+package dashboard
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/store"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// Source is what the page is drawn from. Its lists come newest first.
+type Source interface {
+	Repositories(ctx context.Context) ([]store.Repository, error)
+	Requests(ctx context.Context, f store.Filter) ([]request.Request, error)
+	Deliveries(ctx context.Context, f store.Filter) ([]store.Delivery, error)
+}
+
+// Limits that keep the page quick however busy the server is.
+const (
+	maxRequests   = 5000 // behind the figures and charts
+	maxPoints     = 500
+	maxRows       = 25 // of requests
+	maxDeliveries = 12 // in each of their two lists
+	maxNameChars  = 140
+)
+
+const defaultDays = 30
+
+// policy lets the page load its own style sheet and icon and nothing else, whatever text ends up in it.
+const policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+var (
+	//go:embed assets
+	assets embed.FS
+	//go:embed page.html
+	pageTemplate string
+)
+
+type dashboard struct {
+	source   Source
+	log      *slog.Logger
+	template *template.Template
+}
+
+// New returns the handler of "/" and "/assets/".
+func New(source Source, log *slog.Logger) http.Handler {
+	d := dashboard{source, log, template.Must(template.New("page").Funcs(templateFuncs()).Parse(pageTemplate))}
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /{$}", d.servePage)
+	routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", policy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		w.Header().Set("Cache-Control", "no-store")
+		routes.ServeHTTP(w, r)
+	})
+}
+
+func (d dashboard) servePage(w http.ResponseWriter, r *http.Request) {
+	p := page{
+		Now: time.Now().UTC(), Days: defaultDays, Periods: []int{7, defaultDays, 90},
+		Repository: text.Truncate(text.Printable(strings.TrimSpace(r.FormValue("repo"))), maxNameChars),
+	}
+	if days := r.FormValue("days"); days != "" {
+		if p.Days, _ = strconv.Atoi(days); !slices.Contains(p.Periods, p.Days) {
+			http.Error(w, "days must be 7, 30 or 90", http.StatusBadRequest)
+			return
+		}
+	}
+	if err := p.load(r.Context(), d.source); err != nil {
+		d.log.Error("The dashboard cannot read the database", "error", err)
+		http.Error(w, "The database cannot be read; the server's log says why.", http.StatusServiceUnavailable)
+		return
+	}
+	var html bytes.Buffer
+	if err := d.template.Execute(&html, p); err != nil {
+		d.log.Error("The dashboard cannot be drawn", "error", err)
+		http.Error(w, "The page cannot be drawn; the server's log says why.", http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = html.WriteTo(w) // the browser may have gone
+}
