@@ -81,7 +81,10 @@ func (p *Process) listening() bool {
 			Admin string `json:"admin_addr"`
 		}
 		if json.Unmarshal([]byte(line), &said) == nil && said.Addr != "" {
-			p.URL, p.AdminURL = "http://"+said.Addr, "http://"+said.Admin
+			p.URL = "http://" + said.Addr
+			if said.Admin != "" {
+				p.AdminURL = "http://" + said.Admin
+			}
 			return true
 		}
 	}
