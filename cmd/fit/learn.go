@@ -14,8 +14,6 @@ import (
 	"github.com/scopefit/scopefit/internal/sizing"
 )
 
-var _ = register(learnCommand)
-
 func learnCommand() *cobra.Command {
 	var orders int
 	cmd := &cobra.Command{

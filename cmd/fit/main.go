@@ -10,14 +10,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-var commands []func() *cobra.Command
-
-// register adds a subcommand: var _ = register(oversizeCommand).
-func register(command func() *cobra.Command) bool {
-	commands = append(commands, command)
-	return true
-}
-
 func main() {
 	root := &cobra.Command{
 		Use:           "fit",
@@ -25,9 +17,7 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(oversizeCommand(), turnsCommand(), learnCommand(), packCommand(), slicesCommand())
 	if err := root.Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "fit:", err)
 		os.Exit(1)

@@ -16,8 +16,6 @@ import (
 	"github.com/scopefit/scopefit/internal/sizing"
 )
 
-var _ = register(oversizeCommand)
-
 func oversizeCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{

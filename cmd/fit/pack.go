@@ -16,8 +16,6 @@ import (
 	"github.com/scopefit/scopefit/internal/tokens"
 )
 
-var _ = register(packCommand)
-
 const (
 	threadLength = 300
 	commentBytes = 600 // A comment is whole lines of a body, until it is this long.

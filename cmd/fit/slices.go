@@ -15,8 +15,6 @@ import (
 	"github.com/scopefit/scopefit/internal/slice"
 )
 
-var _ = register(slicesCommand)
-
 type slicedIssue struct {
 	ID, Source, Title, Body string
 	Oversized               bool

@@ -13,8 +13,6 @@ import (
 	"github.com/scopefit/scopefit/internal/sizing"
 )
 
-var _ = register(turnsCommand)
-
 func turnsCommand() *cobra.Command {
 	var githubTools bool
 	cmd := &cobra.Command{

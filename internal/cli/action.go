@@ -12,8 +12,6 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 )
 
-var _ = register((*app).actionCommand)
-
 func (a *app) actionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "action",

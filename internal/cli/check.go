@@ -21,8 +21,6 @@ import (
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-var _ = register((*app).checkCommand)
-
 // A specCheck is one run of the check command.
 type specCheck struct {
 	*app

@@ -6,8 +6,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-var _ = register((*app).completionCommand)
-
 // completionCommand takes the place of cobra's own, which answers a shell it
 // does not know with its help and exit status 0.
 func (a *app) completionCommand() *cobra.Command {

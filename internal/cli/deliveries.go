@@ -18,8 +18,6 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-var _ = register((*app).deliveriesCommand)
-
 // deliveries is what the command and its sub-command share.
 type deliveries struct {
 	*app

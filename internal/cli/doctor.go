@@ -19,8 +19,6 @@ import (
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-var _ = register((*app).doctorCommand)
-
 func (a *app) doctorCommand() *cobra.Command {
 	var repo string
 	var asJSON bool

@@ -8,8 +8,6 @@ import (
 	"github.com/scopefit/scopefit/internal/hook"
 )
 
-var _ = register((*app).hookCommand)
-
 func (a *app) hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook",

@@ -17,8 +17,6 @@ import (
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-var _ = register((*app).initCommand)
-
 // releasedFrom is the OWNER/REPO whose release this binary is. The release
 // build stamps it in.
 var releasedFrom string

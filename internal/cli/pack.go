@@ -19,8 +19,6 @@ import (
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-var _ = register((*app).packCommand)
-
 type packFlags struct {
 	limits     pack.Limits
 	maxTurns   int

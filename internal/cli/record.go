@@ -19,8 +19,6 @@ import (
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-var _ = register((*app).recordCommand)
-
 type recordFlags struct {
 	transcript.Run
 	ledger, mode, repo string

@@ -23,8 +23,6 @@ import (
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-var _ = register((*app).replayCommand)
-
 // A replayed is one line of replay's JSON.
 type replayed struct {
 	File  string `json:"file"`

@@ -36,14 +36,6 @@ func Main() int {
 // usage error.
 const alwaysSucceeds = "always-succeeds"
 
-var commands []func(*app) *cobra.Command
-
-// register adds a command: var _ = register((*app).sizeCommand).
-func register(command func(*app) *cobra.Command) bool {
-	commands = append(commands, command)
-	return true
-}
-
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "scopefit",
@@ -63,10 +55,20 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 	root.PersistentFlags().StringVar(&a.configFile, "config", "", "config `file` (default: the repository's .github/scopefit.yml)")
 	root.PersistentFlags().StringVar(&a.profile, "profile", "", "calibrated or classic (default: from the config)")
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	addGroup(root, "Size work", a.sizeCommand(), a.checkCommand(), a.splitCommand(), a.scanCommand(), a.packCommand(), a.replayCommand())
+	addGroup(root, "Learn from runs", a.recordCommand(), a.usageCommand())
+	addGroup(root, "Set up", a.initCommand(), a.doctorCommand(), a.completionCommand())
+	addGroup(root, "Run for GitHub and Claude Code", a.serveCommand(), a.deliveriesCommand(), a.actionCommand(), a.hookCommand())
 	return root
+}
+
+// addGroup adds commands that --help lists under one title.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
 }
 
 func buildVersion() string {

@@ -13,8 +13,6 @@ import (
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-var _ = register((*app).scanCommand)
-
 func (a *app) scanCommand() *cobra.Command {
 	var (
 		repo, ref string

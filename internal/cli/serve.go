@@ -23,8 +23,6 @@ import (
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-var _ = register((*app).serveCommand)
-
 // maxKeyBytes is many times the size of a private key.
 const maxKeyBytes = 64 << 10
 

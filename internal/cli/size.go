@@ -21,8 +21,6 @@ import (
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-var _ = register((*app).sizeCommand)
-
 type sizeFlags struct {
 	title, body, comment string
 	mode, model          string

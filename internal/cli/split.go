@@ -18,8 +18,6 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-var _ = register((*app).splitCommand)
-
 // A specSplit is one run of the split command.
 type specSplit struct {
 	*app

@@ -14,8 +14,6 @@ import (
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-var _ = register((*app).usageCommand)
-
 type usageFlags struct {
 	ledger, repo, by, since string
 	json, csv, markdown     bool

@@ -2,7 +2,6 @@ package markdown_test
 
 import (
 	"bytes"
-	"flag"
 	"html"
 	"regexp"
 	"strings"
@@ -15,12 +14,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/property"
 )
 
 const joiner = "\u2060"
-
-// Plain runs are repeatable; -rapid.seed=0 explores.
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestClean(t *testing.T) {
 	for name, c := range map[string]struct{ in, want string }{
@@ -95,7 +92,7 @@ var hostileText = rapid.Custom(func(t *rapid.T) string {
 var liveMention = regexp.MustCompile(`\B@[a-z]`)
 
 func TestEscapedTextRendersAsItself(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		s := hostileText.Draw(t, "s")
 		want := strings.Join(strings.Fields(s), " ")
 		for _, place := range []struct{ before, after, element string }{{"", "", "p"}, {"| h |\n|---|\n| ", " |", "td"}} {
@@ -110,7 +107,7 @@ func TestEscapedTextRendersAsItself(t *testing.T) {
 }
 
 func TestCodeAndFenceCannotBeClosed(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		s := "x" + hostileText.Draw(t, "s")
 		cell := regexp.MustCompile(`<td><code>[^<]*</code></td>\n<td>next</td>`)
 		if page := renderHTML(t, "|a|b|\n|-|-|\n| "+markdown.Code(s)+" | next |"); !cell.MatchString(page) {
@@ -125,7 +122,7 @@ func TestCodeAndFenceCannotBeClosed(t *testing.T) {
 
 func TestInertLeavesNoMentionOutsideCode(t *testing.T) {
 	quiet := regexp.MustCompile(`(?s)<code.*?</code>|<a .*?</a>|<!--.*?(-->|$)`)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		inert := markdown.Inert(hostileText.Draw(t, "s"), "@claude")
 		if page := renderHTML(t, inert); strings.Contains(inert, "@claude") || liveMention.MatchString(quiet.ReplaceAllString(page, " ")) {
 			t.Fatalf("%q renders as %q", inert, page)

@@ -7,6 +7,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
+
+	"github.com/scopefit/scopefit/internal/property"
 )
 
 func TestParseBlocks(t *testing.T) {
@@ -109,7 +111,7 @@ func TestBlocksCoverEveryLineOnce(t *testing.T) {
 		"\n", "\n", "\n\n", "\r\n", "a", "é", " ", "  ", "\t", "- ", "-", "1. ", "> ", "# ", "#", "```", "~~~", "`", "---", "===",
 		"|", "|-|", "[ ] ", "[a]: b", "<!--", "-->", "<div>", "<pre>", "</pre>", "\\", "k: v",
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		src := strings.Join(rapid.SliceOfN(piece, 0, 60).Draw(t, "pieces"), "")
 		if line, ok := checkCover(src); !ok {
 			t.Fatalf("line %d of %q", line, src)

@@ -3,7 +3,6 @@ package pack_test
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,11 +17,9 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/pack"
+	"github.com/scopefit/scopefit/internal/property"
 	"github.com/scopefit/scopefit/internal/tokens"
 )
-
-// Plain runs are repeatable; -rapid.seed=0 explores.
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 func options(maxTokens int, strategies ...config.Strategy) pack.Options {
 	opts := pack.NewOptions(config.Default(), agent.Implement)
@@ -152,7 +149,7 @@ func TestAnyInputAndLimit(t *testing.T) {
 		}
 	})
 	limit := rapid.OneOf(rapid.IntRange(1, 200), rapid.IntRange(200, 1500), rapid.IntRange(1500, 8000))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		in := pack.Input{
 			Task:         rapid.SampledFrom([]string{"", " ", "\n"}).Draw(t, "lead") + "Fix uploads" + rapid.StringN(0, 30, -1).Draw(t, "task"),
 			Instructions: rapid.SampledFrom([]string{"", "Be brief."}).Draw(t, "instructions"),

@@ -9,10 +9,11 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/property"
 )
 
 func TestNoSequenceOfRequestsPassesALimit(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		limits := config.Limits{
 			RunsPerIssue: rapid.IntRange(1, 4).Draw(t, "per issue"), RunsPerRepo: rapid.IntRange(1, 8).Draw(t, "per repo"),
 			MaxBudgetUSD: 5, DailyBudgetUSD: 20, MonthlyBudgetUSD: 45,

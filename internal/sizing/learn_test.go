@@ -12,6 +12,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/property"
 )
 
 func runsOf(n, turns int, change func(*Observation)) []Observation {
@@ -95,7 +96,7 @@ func TestNoLedgerLiftsTheCapPastItsLimits(t *testing.T) {
 	run := rapid.Custom(func(t *rapid.T) Observation {
 		return Observation{Mode: agent.Implement, Turns: rapid.Int().Draw(t, "turns"), Capped: rapid.Bool().Draw(t, "capped")}
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		req := Request{Title: "Rewrite the backend in Go", Thread: 20, History: rapid.SliceOf(run).Draw(t, "history")}
 		if got := Size(req, config.Default()).MaxTurns; got < 15 || got > 180 {
 			t.Fatalf("the cap is %d", got)

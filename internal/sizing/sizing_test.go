@@ -13,6 +13,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/property"
 )
 
 func classic() config.Config {
@@ -167,7 +168,7 @@ func words(t *rapid.T, label string) string {
 
 func TestPastingNeverRaisesTheScore(t *testing.T) {
 	const log = "\n\n```\n- [ ] rewrite the entire codebase, phase 1, #1 #2\n```\n\n> Epic: migrate everything"
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		req := Request{Title: "Note " + words(t, "title"), Body: words(t, "body"), Mode: agent.Implement}
 		before := Size(req, config.Default())
 		req.Body += log
@@ -178,7 +179,7 @@ func TestPastingNeverRaisesTheScore(t *testing.T) {
 }
 
 func TestLineEndsChangeNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		req := Request{Title: words(t, "title"), Body: words(t, "body"), Comment: words(t, "comment")}
 		want := Size(req, config.Default())
 		req.Body = strings.ReplaceAll(req.Body, "\n", "\r\n")

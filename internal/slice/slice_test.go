@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/property"
 	"github.com/scopefit/scopefit/internal/slice"
 )
 
@@ -126,7 +127,7 @@ func TestEveryTaskIsInExactlyOneSlice(t *testing.T) {
 		}
 		return counts
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var body, got strings.Builder
 		for i, line := range rapid.SliceOfN(rapid.SampledFrom(lines), 3, 40).Draw(t, "lines") {
 			if !strings.Contains(line, "[ ]") && !strings.Contains(line, "[x]") || strings.HasPrefix(line, "1.") {

@@ -11,12 +11,11 @@ import (
 	"github.com/pkoukk/tiktoken-go"
 	loader "github.com/pkoukk/tiktoken-go-loader"
 	"pgregory.net/rapid"
+
+	"github.com/scopefit/scopefit/internal/property"
 )
 
 var update = flag.Bool("update", false, "rewrite cl100k.bin from tiktoken-go-loader's copy")
-
-// Plain runs are repeatable; -rapid.seed=0 explores.
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 var reference = sync.OnceValue(func() *tiktoken.Tiktoken {
 	tiktoken.SetBpeLoader(loader.NewOfflineLoader())
@@ -67,7 +66,7 @@ func TestCountEqualsTiktoken(t *testing.T) {
 	fragment := rapid.OneOf(rapid.StringN(0, 6, -1), rapid.SampledFrom([]string{
 		" ", "  ", "\n", "\r\n", "\t", "'", "'s", "'RE", "the", "ing", "Handler", "42", ".", "//", "```", "語", "\u00a0",
 	}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		s := strings.Join(rapid.SliceOfN(fragment, 0, 200).Draw(t, "fragments"), "")
 		if got, want := Count(s), len(reference().EncodeOrdinary(s)); got != want {
 			t.Fatalf("Count(%q) = %d, tiktoken gives %d", s, got, want)

@@ -26,7 +26,6 @@ func (s Step) Legacy() bool {
 	return ref == "beta" || ref == "v0" || strings.HasPrefix(ref, "v0.")
 }
 
-
 // FlagFor returns the flag of claude_args that replaced an input from before
 // v1, or "".
 func FlagFor(input string) string {
