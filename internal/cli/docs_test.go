@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workflow"
+)
+
+// manual returns the README and the pages of docs, by path from the top folder.
+func manual(t *testing.T) map[string]string {
+	t.Helper()
+	t.Chdir(testbin.Root(t))
+	names, err := filepath.Glob("docs/*.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pages := map[string]string{}
+	for _, name := range append(names, "README.md") {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pages[name] = text.NormalizeLines(string(data))
+	}
+	return pages
+}
+
+// example matches a fenced block, after the comment that names its files, if any.
+var example = regexp.MustCompile("(?ms)^(?:<!-- files: (\\S+) -->\n)?```(\\w*)\n(.*?)^```$")
+
+// TestManualExamples runs each console block, and parses each YAML block that
+// is a config or a whole workflow.
+func TestManualExamples(t *testing.T) {
+	for name, page := range manual(t) {
+		for _, match := range example.FindAllStringSubmatch(page, -1) {
+			archive, language, block := match[1], match[2], match[3]
+			t.Run(name, func(t *testing.T) {
+				switch language {
+				case "console":
+					runSession(t, archive, block)
+				case "yaml":
+					parseYAML(t, block)
+				}
+			})
+		}
+	}
+}
+
+// runSession runs the lines that start with "$ " in the top folder, or among the
+// files of a txtar archive, and compares what they print.
+func runSession(t *testing.T, archive, session string) {
+	dir := "."
+	if archive != "" {
+		dir = t.TempDir()
+		files, err := txtar.ParseFile(archive)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := errors.Join(txtar.Write(files, dir), os.MkdirAll(filepath.Join(dir, ".git"), 0o777)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, step := range strings.Split("\n"+session, "\n$ ")[1:] {
+		command, want, _ := strings.Cut(strings.ReplaceAll(step, "\\\n", ""), "\n")
+		shell := exec.Command("sh", "-c", strings.Replace(command, "go run ./cmd/scopefit", "scopefit", 1))
+		shell.Dir = dir
+		shell.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "SCOPEFIT_GITHUB_API_URL=http://127.0.0.1:1"}
+		got, err := shell.CombinedOutput()
+		if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+			t.Fatal(err)
+		}
+		if !shown(want).MatchString(strings.TrimRight(string(got), "\n") + "\n") {
+			t.Errorf("$ %s\nprints:\n%s\nbut the page shows:\n%s", command, got, want)
+		}
+	}
+}
+
+// shown matches output as a page shows it, where a line "…" stands for any lines.
+func shown(output string) *regexp.Regexp {
+	var pattern strings.Builder
+	for line := range strings.Lines(strings.TrimRight(output, "\n") + "\n") {
+		if strings.TrimSpace(line) == "…" {
+			pattern.WriteString(`(?:.*\n)*`)
+		} else {
+			pattern.WriteString(regexp.QuoteMeta(strings.TrimRight(line, " \n")) + ` *\n`)
+		}
+	}
+	return regexp.MustCompile(`\A` + pattern.String() + `\z`)
+}
+
+func parseYAML(t *testing.T, block string) {
+	var err error
+	switch firstKey := regexp.MustCompile(`(?m)^[a-z_]+:`).FindString(block); {
+	case strings.Contains("\n"+block, "\njobs:"):
+		_, err = workflow.Parse("example.yml", []byte(block))
+	case firstKey != "" && isConfigKey(firstKey):
+		_, err = config.Parse("example.yml", []byte(block))
+	}
+	if err != nil {
+		t.Errorf("%v, in:\n%s", err, block)
+	}
+}
+
+func isConfigKey(key string) bool {
+	_, err := config.Parse("", []byte(key))
+	return err == nil
+}
