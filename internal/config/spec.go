@@ -25,7 +25,7 @@ type Spec struct {
 	ReadLimit      ReadLimit      `yaml:"read_limit" doc:"The most that the agent reads of one file in one call."`
 	Budget         ContextBudget  `yaml:"budget" doc:"The agent's context, in tokens."`
 	Thresholds     Thresholds     `yaml:"thresholds" doc:"Where each status starts. They scale with the working budget."`
-	Calibrated     SpecModel      `yaml:"calibrated" doc:"The fitted estimate: scale x size^size_power x commas^comma_power x (1 + repair words)^repair_power."`
+	Calibrated     SpecModel      `yaml:"calibrated" doc:"The fitted estimate: scale x size^size_power x commas^comma_power."`
 	Classic        SpecFormulas   `yaml:"classic" doc:"The classic estimate."`
 	Complexity     ComplexityBand `yaml:"complexity" doc:"Upper ends of the bands of NL-CC, the count of branches in prose."`
 	Coupling       CouplingBand   `yaml:"coupling" doc:"Bands of the share of entities that several sections name."`
@@ -62,17 +62,15 @@ type Thresholds struct {
 
 // SpecModel is the calibrated estimate. Its defaults come from "fit specs".
 type SpecModel struct {
-	Scale       float64 `yaml:"scale" min:"0.001" max:"1000" doc:"Multiplies the whole estimate."`
-	SizePower   float64 `yaml:"size_power" min:"0" max:"2" doc:"Power of the size, in cl100k tokens."`
-	CodeWeight  float64 `yaml:"code_weight" min:"0" max:"10" doc:"What a token of code in the spec adds to its size; prose and tables add 1."`
-	CommaPower  float64 `yaml:"comma_power" min:"-2" max:"2" doc:"Power of the commas per 1,000 tokens of prose and tables."`
-	MinCommas   float64 `yaml:"min_commas" min:"1" max:"1000" doc:"A lower rate of commas counts as this."`
-	MaxCommas   float64 `yaml:"max_commas" min:"1" max:"1000" doc:"A higher rate of commas counts as this."`
-	RepairPower float64 `yaml:"repair_power" min:"-2" max:"2" doc:"Power of one plus the words such as fix and bug per 1,000 tokens."`
-	MaxRepairs  float64 `yaml:"max_repairs" min:"0" max:"1000" doc:"A higher rate of repair words counts as this."`
-	Low         float64 `yaml:"low" min:"0" max:"1" doc:"The low end of the range, as a multiple of the estimate."`
-	High        float64 `yaml:"high" min:"1" max:"100" doc:"The high end of the range, as a multiple of the estimate."`
-	Planning    float64 `yaml:"planning" min:"0" max:"100" doc:"The multiple of the estimate that counts as context: its 75th percentile."`
+	Scale      float64 `yaml:"scale" min:"0.001" max:"1000" doc:"Multiplies the whole estimate."`
+	SizePower  float64 `yaml:"size_power" min:"0" max:"2" doc:"Power of the size, in cl100k tokens."`
+	CodeWeight float64 `yaml:"code_weight" min:"0" max:"10" doc:"What a token of code in the spec adds to its size; prose and tables add 1."`
+	CommaPower float64 `yaml:"comma_power" min:"-2" max:"2" doc:"Power of the commas per 1,000 tokens of prose and tables."`
+	MinCommas  float64 `yaml:"min_commas" min:"1" max:"1000" doc:"A lower rate of commas counts as this."`
+	MaxCommas  float64 `yaml:"max_commas" min:"1" max:"1000" doc:"A higher rate of commas counts as this."`
+	Low        float64 `yaml:"low" min:"0" max:"1" doc:"The low end of the range, as a multiple of the estimate."`
+	High       float64 `yaml:"high" min:"1" max:"100" doc:"The high end of the range, as a multiple of the estimate."`
+	Planning   float64 `yaml:"planning" min:"0" max:"100" doc:"The multiple of the estimate that counts as context: its 75th percentile."`
 }
 
 // SpecFormulas holds the constants of the classic estimate.
@@ -139,10 +137,9 @@ func defaultSpec() Spec {
 		Budget:       ContextBudget{Window: 200_000, Overhead: 27_000, Compaction: 45_000},
 		Thresholds:   Thresholds{Yellow: 50_000, Orange: 75_000, Red: 100_000, ForBudget: 128_000},
 		Calibrated: SpecModel{
-			Scale: 1.2, SizePower: 0.82, CodeWeight: 0.1,
-			CommaPower: 0.78, MinCommas: 8, MaxCommas: 45,
-			RepairPower: -0.4, MaxRepairs: 5,
-			Low: 0.26, High: 3.8, Planning: 1.85,
+			Scale: 0.534, SizePower: 0.811, CodeWeight: 0.1,
+			CommaPower: 1.016, MinCommas: 8.2, MaxCommas: 44.6,
+			Low: 0.26, High: 3.82, Planning: 1.85,
 		},
 		Classic: SpecFormulas{
 			ProseChars: 4, CodeLine: 10, TableChars: 3, Markup: 1.15, Expansion: 15,

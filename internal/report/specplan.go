@@ -108,9 +108,9 @@ func chunkGraph(chunks []spec.Chunk) string {
 // entities, icons and directives, and the table has the title in full.
 func mermaidLabel(title string) string {
 	words := strings.FieldsFunc(title, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune(",-()", r)
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune(".,-()", r)
 	})
-	return text.Truncate(strings.Join(words, " "), 40)
+	return wholeWords(strings.ReplaceAll(strings.Join(words, " "), "www.", "www "), 40)
 }
 
 func specLight(s spec.Status) string { return [...]string{"🟢", "🟡", "🟠", "🔴"}[s.Rank()] }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/spec"
@@ -96,7 +97,7 @@ func specPlanText(f *spec.Feature, limit int) string {
 	work := f.Work()
 	numbers := chunkNumbers(work)
 	if background := backgroundPaths(&f.Plan); len(background) > 0 {
-		fmt.Fprintf(&b, "  Chunks of %s; the other files are background reading.\n", text.Printable(work[0].Path))
+		fmt.Fprintf(&b, "  Chunks of %s (split it with --chunks %d); the rest is background reading.\n", text.Printable(work[0].Path), len(work))
 	}
 	// The title comes last, since the width of other scripts cannot be known.
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
@@ -118,10 +119,19 @@ func specPlanText(f *spec.Feature, limit int) string {
 func shortChunkTitle(c spec.Chunk, limit int) string {
 	first, last, two := strings.Cut(c.Title, " … ")
 	if !two {
-		return text.Truncate(first, limit)
+		return wholeWords(first, limit)
 	}
-	first = strings.TrimSuffix(text.Truncate(first, max(limit/2, limit-3-len([]rune(last)))), "…")
-	return text.Truncate(strings.TrimSpace(first)+" … "+last, limit)
+	first = strings.TrimSuffix(wholeWords(first, max(limit/2, limit-3-utf8.RuneCountInString(last))), "…")
+	return wholeWords(first+" … "+last, limit)
+}
+
+// wholeWords truncates at a space, unless that would lose most of the text.
+func wholeWords(s string, limit int) string {
+	short := text.Truncate(s, limit)
+	if space := strings.LastIndexByte(short, ' '); short != s && space > len(short)/2 {
+		return strings.TrimRight(short[:space], " :,-–—(…") + "…"
+	}
+	return short
 }
 
 // SpecSectionsText lists the sections that can be moved between chunks.

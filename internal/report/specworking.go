@@ -58,10 +58,14 @@ func specWorking(f *spec.Feature, cfg config.Config) []specRow {
 }
 
 func calibratedSpecRows(w spec.CalibratedWorking, m config.SpecModel) []specRow {
-	size, commas, repairs := w.Signals.Terms(m)
+	size, commas := w.Signals.Terms(m)
+	held := ""
+	if commas != w.Signals.Commas {
+		held = fmt.Sprintf(", counted as %g", commas)
+	}
 	return []specRow{
-		{"Signals", fmt.Sprintf("size %s; per 1,000 tokens, %.1f commas and %.1f repair words", text.Commas(int(math.Round(size))), w.Signals.Commas, w.Signals.Repairs)},
-		{"Calibrated", fmt.Sprintf("%g x %.0f^%g x %.1f^%g x %.1f^%g = %s", m.Scale, size, m.SizePower, commas, m.CommaPower, repairs, m.RepairPower, spec.Short(w.Estimate.Expected))},
+		{"Signals", fmt.Sprintf("size %.0f = %d text + %g x %d code (plain cl100k); %.1f commas per 1,000%s", size, w.Signals.Text, m.CodeWeight, w.Signals.Code, w.Signals.Commas, held)},
+		{"Calibrated", fmt.Sprintf("%g x %.0f^%g x %.1f^%g = %s", m.Scale, size, m.SizePower, commas, m.CommaPower, spec.Short(w.Estimate.Expected))},
 		{"", fmt.Sprintf("x %g to x %g for the range, x %g for the context", m.Low, m.High, m.Planning)},
 	}
 }

@@ -9,11 +9,11 @@ import (
 // The costs of cutting before a block, where one more chunk costs 1. A cut
 // inside a section costs more than any way round it by headings.
 const (
-	seamPerLevel   = 0.35 // for each level below the main sections
-	seamCoupling   = 1    // at most, for the entities named on both sides
-	seamParagraph  = 8
-	seamInList     = 9
-	seamBeforeCode = 10 // code and tables belong to the sentence before them
+	seamPerLevel   = 0.8 // for each level below the main sections, up to three
+	seamCoupling   = 1   // at most, for the entities named on both sides
+	seamParagraph  = 10
+	seamInList     = 11
+	seamBeforeCode = 12 // code and tables belong to the sentence before them
 )
 
 // A cutList is a document as pieces between which it may be cut.
@@ -54,7 +54,7 @@ func (o *outline) cutList(doc *document) cutList {
 		piece := Piece{Weight: float64(o.tokens(o.tally(c.span(k, k+1)))), Seam: seamParagraph}
 		switch b := &o.blocks[i]; {
 		case o.isHeading(i):
-			piece.Seam = seamPerLevel*float64(max(b.level-doc.level, 0)) + seamCoupling*coupling[i]
+			piece.Seam = seamPerLevel*float64(max(0, min(b.level-doc.level, 3))) + seamCoupling*coupling[i]
 		case b.kind == markdown.ListItem:
 			piece.Seam = seamInList
 		case b.kind == markdown.CodeBlock, b.kind == markdown.Table:

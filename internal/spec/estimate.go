@@ -19,7 +19,6 @@ const (
 	codeLines
 	tableChars
 	commas
-	repairWords
 	visionSigns
 	designSigns
 	measures
@@ -53,17 +52,18 @@ type Signals struct {
 	// Commas, per 1,000 tokens of text, tell a spec that lists much in few
 	// words from one that explains little at length.
 	Commas float64 `json:"commas"`
-	// Repairs, likewise per 1,000, are words such as "fix" and "bug". A repair
-	// takes much description and little code.
-	Repairs float64 `json:"repairs"`
 }
 
-// Terms returns the three numbers that the model raises to its powers. The
-// rates are held to the range on which the model was fitted.
-func (s Signals) Terms(m config.SpecModel) (size, commas, repairs float64) {
-	return float64(s.Text) + m.CodeWeight*float64(s.Code),
-		max(m.MinCommas, min(s.Commas, m.MaxCommas)),
-		1 + min(s.Repairs, m.MaxRepairs)
+// Terms returns the two numbers that the model raises to its powers. The rate of
+// commas is held to the range on which the model was fitted.
+func (s Signals) Terms(m config.SpecModel) (size, commas float64) {
+	return float64(s.Text) + m.CodeWeight*float64(s.Code), max(m.MinCommas, min(s.Commas, m.MaxCommas))
+}
+
+// Expected is the most likely size of the code, in tokens.
+func (s Signals) Expected(m config.SpecModel) float64 {
+	size, commas := s.Terms(m)
+	return m.Scale * math.Pow(size, m.SizePower) * math.Pow(commas, m.CommaPower)
 }
 
 // CalibratedWorking is the calibrated estimate with its steps.
@@ -100,12 +100,9 @@ func (j *judge) verdict(t tally) Verdict {
 func (j *judge) calibrated(t tally) CalibratedWorking {
 	m := j.cfg.Spec.Calibrated
 	s := Signals{Text: t[proseTokens] + t[tableTokens], Code: t[codeTokens]}
-	perThousand := 1000 / float64(max(s.Text, 1))
-	s.Commas, s.Repairs = rounded(float64(t[commas])*perThousand), rounded(float64(t[repairWords])*perThousand)
+	s.Commas = rounded(1000 * float64(t[commas]) / float64(max(s.Text, 1)))
 
-	size, commas, repairs := s.Terms(m)
-	expected := m.Scale * math.Pow(size, m.SizePower) * math.Pow(commas, m.CommaPower) * math.Pow(repairs, m.RepairPower)
-
+	expected := s.Expected(m)
 	w := CalibratedWorking{Signals: s, Planned: round(expected * m.Planning)}
 	w.SpecTokens = round(float64(s.Text+s.Code) * j.cfg.Tokens.Factor)
 	w.Estimate = Estimate{round(expected * m.Low), round(expected), round(expected * m.High)}

@@ -46,8 +46,6 @@ func (r *reader) read(p *markdown.Block, b *block) tally {
 	}
 	for _, word := range words {
 		switch word {
-		case "fix", "fixes", "bug", "bugs", "regression", "regressions":
-			t[repairWords]++
 		case "goal", "goals", "objective", "objectives", "vision", "mission":
 			t[visionSigns]++
 		case "model", "models", "diagram", "diagrams", "schema", "schemas":

@@ -33,7 +33,7 @@ func (d Document) Validate() error {
 	switch {
 	case len(d.Text) > MaxBytes:
 		return fmt.Errorf("%s: %w", d.Path, text.TooLargeError{Limit: MaxBytes})
-	case strings.Contains(d.Text, "\x00"):
+	case strings.Count(d.Text, "\x00") > len(d.Text)/1000: // a code sample may hold the odd NUL
 		return fmt.Errorf("%s: %w", d.Path, text.ErrBinary)
 	case strings.Trim(d.Text, " \t\r\n\uFEFF") == "":
 		return fmt.Errorf("%s: %w", d.Path, ErrEmpty)
