@@ -85,7 +85,9 @@ func (c *specCheck) checkLine(line text.Line, cfg config.Config) (featureReply, 
 	var problems []error
 	for i, doc := range in.Documents {
 		doc.Path = cmp.Or(doc.Path, fmt.Sprintf("document-%d.md", i+1))
-		if err := doc.Validate(); err != nil {
+		if doc.Text, err = text.Decode([]byte(doc.Text)); err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", doc.Path, err))
+		} else if err := doc.Validate(); err != nil {
 			problems = append(problems, err)
 		} else {
 			docs = append(docs, doc)

@@ -104,9 +104,6 @@ func (a *app) readSpec(path string) (spec.Document, error) {
 	if err != nil {
 		return spec.Document{}, err
 	}
-	if path == "-" {
-		path = "stdin"
-	}
 	doc := spec.Document{Path: filepath.ToSlash(path), Text: content}
 	return doc, doc.Validate()
 }

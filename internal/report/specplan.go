@@ -72,10 +72,10 @@ For each chunk, in a fresh context:
 func chunkTable(chunks []spec.Chunk, limit int, where func(spec.Chunk) string) string {
 	var b strings.Builder
 	numbers := chunkNumbers(chunks)
-	b.WriteString("| # | Chunk | Lines | Tokens | Code | Status | After |\n|--:|---|---|--:|--:|---|---|\n")
+	b.WriteString("| # | Chunk | Lines | Tokens | Code | Context | Status | After |\n|--:|---|---|--:|--:|--:|---|---|\n")
 	for i, c := range chunks[:min(len(chunks), limit)] {
-		fmt.Fprintf(&b, "| %d | %s | %s | %s | %s | %s %s | %s |\n", i+1, markdown.Escape(c.Title), where(c),
-			text.Commas(c.Tokens), c.Estimate.Range(), specLight(c.Status), chunkStatus(c), numbers.after(c))
+		fmt.Fprintf(&b, "| %d | %s | %s | %s | %s | %s | %s %s | %s |\n", i+1, markdown.Escape(c.Title), where(c),
+			text.Commas(c.Tokens), c.Estimate.Range(), spec.Short(c.ContextTokens), specLight(c.Status), chunkStatus(c), numbers.after(c))
 	}
 	if len(chunks) > limit {
 		fmt.Fprintf(&b, "\nLeft out: %s. `scopefit split` lists them all.\n", text.Count(len(chunks)-limit, "more chunk"))

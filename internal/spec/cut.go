@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/scopefit/scopefit/internal/markdown"
 )
@@ -131,12 +132,19 @@ func (o *outline) propose(whole Verdict) []draft {
 	return drafts
 }
 
-// leadDocument is the task list, or else the plan, or else the longest.
+// leadDocument is one that is over the read limit, since that must be cut in any
+// case; or else the task list, the plan, or the longest.
 func (o *outline) leadDocument() int {
+	rank := func(doc *document) int {
+		if o.readLimit(o.tokens(o.tally(doc.blocks))) == OverLimit {
+			return math.MaxInt8
+		}
+		return workRank(doc.path)
+	}
 	lead := 0
 	for d := range o.docs {
 		a, b := &o.docs[d], &o.docs[lead]
-		if cmp.Or(workRank(a.path)-workRank(b.path), len(a.text)-len(b.text)) > 0 {
+		if cmp.Or(rank(a)-rank(b), len(a.text)-len(b.text)) > 0 {
 			lead = d
 		}
 	}
@@ -151,16 +159,9 @@ func (o *outline) cutToFit(doc *document, atLeast int) []span {
 	}
 	starts := partitionToFit(c.pieces, fits)
 
-	// More chunks are worth having only while there are sections to give them.
-	sections := 1
-	for _, i := range c.edges[1:len(c.pieces)] {
-		if o.isHeading(i) {
-			sections++
-		}
-	}
-	if n := min(atLeast, sections); len(starts) < n {
+	if len(starts) < atLeast {
 		starts = nil
-		even := append(Partition(c.pieces, n), len(c.pieces))
+		even := append(Partition(c.pieces, atLeast), len(c.pieces))
 		for k, from := range even[:len(even)-1] {
 			for _, start := range partitionToFit(c.pieces[from:even[k+1]], func(i, j int) bool { return fits(from+i, from+j) }) {
 				starts = append(starts, from+start)

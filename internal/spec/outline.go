@@ -115,7 +115,7 @@ func measure(b *markdown.Block, lines string) tally {
 	switch b.Kind {
 	case markdown.CodeBlock:
 		t[codeTokens], t[proseChars], t[designSigns] = count, all-own, 1
-		if b.Text != "" {
+		if b.Text != "" || b.EndLine-b.StartLine == 2 { // or one blank line between fences
 			t[codeLines] = strings.Count(b.Text, "\n") + 1
 		}
 	case markdown.Table:

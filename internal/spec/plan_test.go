@@ -80,7 +80,7 @@ func TestBlockTooBigToCut(t *testing.T) {
 func TestTaskListCarriesTheFeature(t *testing.T) {
 	tasks := section("One", 5) + section("Two", 5) + section("Three", 5)
 	f := spec.Check("f", []spec.Document{{"f/design.md", big("D", "")}, {"f/spec.md", big("S", "")}, {"f/tasks.md", tasks}}, python, config.Default())
-	if work := f.Work(); !f.NeedsSplit() || len(work) != 2 || work[0].Path != "f/tasks.md" || len(f.Chunks) != 4 {
+	if work := f.Work(); f.Status != spec.Yellow || len(work) != 2 || work[0].Path != "f/tasks.md" || len(f.Chunks) != 4 {
 		t.Errorf("%s with chunks %+v", f.Status, f.Chunks)
 	}
 }

@@ -33,8 +33,6 @@ func (d Document) Validate() error {
 	switch {
 	case len(d.Text) > MaxBytes:
 		return fmt.Errorf("%s: %w", d.Path, text.TooLargeError{Limit: MaxBytes})
-	case strings.Count(d.Text, "\x00") > len(d.Text)/1000: // a code sample may hold the odd NUL
-		return fmt.Errorf("%s: %w", d.Path, text.ErrBinary)
 	case strings.Trim(d.Text, " \t\r\n\uFEFF") == "":
 		return fmt.Errorf("%s: %w", d.Path, ErrEmpty)
 	}

@@ -293,7 +293,7 @@ func TestSpecTextStaysText(t *testing.T) {
 
 func TestHugePullRequest(t *testing.T) {
 	w := newWorld(t, nil)
-	w.cfg.Profile = config.Classic // under which a short spec is RED
+	w.cfg.Profile = config.Classic // under which a short spec is too big
 	many := files{}
 	for i := range 3100 {
 		if i < specpr.MaxReads+20 {
@@ -303,7 +303,7 @@ func TestHugePullRequest(t *testing.T) {
 		}
 	}
 	w.check(w.open(many))
-	body := w.comment("500 features: 500 RED", "the rows of ", "the details of ", "20 features beyond the limit", "after the 3,000").Body
+	body := w.comment("500 features: 500 ORANGE", "the rows of ", "the details of ", "20 features beyond the limit", "after the 3,000").Body
 	if len(body) > github.MaxBodyChars || len(w.repo.CheckRuns()[0].Annotations) != 50 {
 		t.Errorf("%d bytes, %d annotations", len(body), len(w.repo.CheckRuns()[0].Annotations))
 	}
