@@ -12,8 +12,6 @@ import (
 	"github.com/scopefit/scopefit/internal/spec"
 )
 
-var _ = register(chunksCommand)
-
 func chunksCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "chunks CORPUS",

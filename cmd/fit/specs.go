@@ -14,8 +14,6 @@ import (
 	"github.com/scopefit/scopefit/internal/survey"
 )
 
-var _ = register(specsCommand)
-
 func specsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "specs CORPUS",

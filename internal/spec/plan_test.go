@@ -12,6 +12,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/property"
 	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/tokens"
@@ -109,7 +110,7 @@ func tiny(profile config.Profile) config.Config {
 }
 
 func TestSplitProperties(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		source := "x\n"[:rapid.SampledFrom([]int{0, 2}).Draw(t, "start")] + strings.Join(rapid.SliceOfN(rapid.SampledFrom(fragments), 1, 80).Draw(t, "fragments"), "")
 		doc := spec.Document{Path: "f.md", Text: source}
 		cfg := tiny(rapid.SampledFrom([]config.Profile{config.Calibrated, config.Classic}).Draw(t, "profile"))
