@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // MaxBytes is the limit on a payload. GitHub sends none larger.
@@ -80,12 +82,12 @@ type payload struct {
 // checks only that the payload is a JSON object.
 func Parse(name string, data []byte) (Event, error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return Event{}, errors.New("the payload is not a JSON object")
+		return Event{}, errors.New("the payload is not a JSON object; send it as GitHub wrote it")
 	}
 	var p payload
 	err := json.Unmarshal(data, &p)
 	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
-		return Event{}, fmt.Errorf("the payload is not valid JSON: %w", err)
+		return Event{}, fmt.Errorf("the payload is %w", text.ExplainJSON(data, err))
 	}
 	if name == "" {
 		name = p.guessName()
@@ -94,7 +96,7 @@ func Parse(name string, data []byte) (Event, error) {
 		return Event{Name: name, Action: p.Action}, nil
 	}
 	if err != nil {
-		return Event{}, fmt.Errorf("the payload is not a GitHub %s event: %w", name, err)
+		return Event{}, fmt.Errorf("the payload is not a GitHub %s event: %w", name, text.ExplainJSON(data, err))
 	}
 	e := p.slim(name)
 	if key := e.missingKey(); key != "" && slices.Contains(actions(name), e.Action) {

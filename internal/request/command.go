@@ -70,6 +70,7 @@ func parseCommand(words []string) (command Command, used int) {
 	for i, word := range words[1:] {
 		name, value, isOption := strings.Cut(strings.ToLower(trimPunctuation(word)), "=")
 		name = strings.TrimLeft(name, "-")
+		isOption = isOption && !strings.Contains(name, "/") // not an address with a query
 		if command.Verb != Run || !isOption && !isLimit(name, words[i+2:]) {
 			continue
 		}

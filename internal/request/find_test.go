@@ -81,6 +81,7 @@ func TestCommands(t *testing.T) {
 		"/scopefit run mode=plan only phase one":   {Command: Command{Verb: Run, Mode: agent.Plan}, Text: "only phase one"},
 		"/scopefit run turns=9\nSet debug=true.":   {Command: Command{Verb: Run, Turns: 9}, Text: "Set debug=true."},
 		"/scopefit run please, with turns=9":       {Command: Command{Verb: Run, Turns: 9}, Text: "please, with turns=9"},
+		"/scopefit run as in http://x.test/?a=b":   {Command: Command{Verb: Run}, Text: "as in http://x.test/?a=b"},
 		"/scopefit stop!":                          {Command: Command{Verb: Stop}},
 	} {
 		got, _ := askIn(body)
