@@ -113,7 +113,7 @@ func (a *app) appClient() (*github.Client, error) {
 	if err := a.fromEnvironment(f.define()); err != nil || f.GitHub.AppID == 0 {
 		return nil, err
 	}
-	options, err := new(app).serverOptions(f) // free of --config, which may be what is broken
+	options, err := (&app{getenv: a.getenv}).serverOptions(f) // free of --config, which may be what is broken
 	if err != nil {
 		return nil, err
 	}
