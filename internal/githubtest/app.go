@@ -50,7 +50,7 @@ func (s *Server) renderInstallation(i *installation) object {
 
 func (s *Server) getApp(*exchange) reply {
 	return ok(object{
-		"id": AppID, "slug": AppSlug, "html_url": webURL + "/apps/" + AppSlug,
+		"id": AppID, "slug": s.slug, "html_url": webURL + "/apps/" + s.slug,
 		"permissions": s.grants.Permissions, "events": s.grants.Events,
 	})
 }
@@ -69,7 +69,7 @@ func (s *Server) createToken(x *exchange) reply {
 		case !i.suspendedAt.IsZero():
 			return refuse(http.StatusForbidden, "This installation has been suspended")
 		default:
-			token := s.issueToken("ghs", credential{login: AppLogin, installation: i, expires: s.now().Add(tokenLife)})
+			token := s.issueToken("ghs", credential{login: s.slug + "[bot]", installation: i, expires: s.now().Add(tokenLife)})
 			// The client goes by the real clock, so Advance expires its token behind its back.
 			return created(object{"token": token, "expires_at": time.Now().Add(tokenLife)})
 		}
@@ -94,7 +94,7 @@ func (s *Server) acceptManifest(w http.ResponseWriter, r *http.Request) {
 	}
 	defer s.lock()()
 	code, slug := fmt.Sprintf("code%d", s.nextID()), strings.ToLower(strings.ReplaceAll(manifest.Name, " ", "-"))
-	s.grants.Permissions, s.grants.Events = manifest.Permissions, manifest.Events
+	s.slug, s.grants.Permissions, s.grants.Events = slug, manifest.Permissions, manifest.Events
 	s.manifests[code] = object{
 		"id": AppID, "slug": slug, "html_url": webURL + "/apps/" + slug, "pem": string(PrivateKey()), "webhook_secret": ManifestSecret,
 		"permissions": manifest.Permissions, "events": manifest.Events,

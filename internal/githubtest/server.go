@@ -62,6 +62,7 @@ type Server struct {
 	repos         map[string]*Repo
 	tokens        map[string]credential
 	installations []*installation
+	slug          string // of the App
 	grants        github.Grants
 	manifests     map[string]object // by code
 	webhook       struct{ url, secret string }
@@ -94,6 +95,7 @@ func Start(options Options) *Server {
 		repos:     map[string]*Repo{},
 		tokens:    map[string]credential{},
 		manifests: map[string]object{},
+		slug:      AppSlug,
 		grants:    github.NeededGrants(),
 		random:    rand.New(rand.NewPCG(options.Seed, 0)), //nolint:gosec // it must repeat
 	}

@@ -7,11 +7,16 @@ import (
 )
 
 // Create writes a new file, with the folders above it. It fails if the name is taken.
-func Create(path, content string) error {
+func Create(path, content string) error { return create(path, content, 0o666) }
+
+// CreateSecret is [Create] for a file that only its owner may read.
+func CreateSecret(path, content string) error { return create(path, content, 0o600) }
+
+func create(path, content string, mode os.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
