@@ -123,7 +123,7 @@ func defaultRecord() Record {
 		},
 		TestFailures: Patterns{
 			`(?-i)^\W*(FAIL|FAILED|not ok)\b|BUILD FAIL|test result: FAILED`,
-			`\b[1-9]\d* (tests? )?(failed|failing|failures?)\b|\b[1-9]\d* errors? in \d`,
+			`\b[1-9]\d* (tests? )?(failed|failing|failures?)( in | out of |$| *[^\w ]| +\d)|\b[1-9]\d* errors? in \d`,
 			`(failures|failed|errors)(: +|=)[1-9]|^\W+fail [1-9]`,
 		},
 		// The list prices built into Claude Code 2.1.358.

@@ -52,7 +52,7 @@ const testNoun = "(?:tests?|specs?|suites?|test cases?|`[^`]*(?:test|spec)[^`]*`
 
 var (
 	testsPass = lazy(`(?i)(?:^|[^\w/.-])` + testNoun +
-		`(?:\W+(?:(?:in|for|under|of|with) (?:the )?\S+|are|is|were|was|have|has|all|now|still|again|also|both|continues? to|ran|runs?|and|they|it|which|that|everything|\(?\d+(?:/\d+)?\)?))*` +
+		`(?:\W+(?:(?:in|for|under|of|with) (?:the )?\S+|(?:that|which) (?:was|were) (?:\w+ )?(?:failing|broken)|are|is|were|was|have|has|all|now|still|again|also|both|continues? to|ran|runs?|and|they|it|which|that|everything|\(?\d+(?:/\d+)?\)?))*` +
 		`\W+(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|successful(?:ly)?)\b` +
 		`|\bpass(?:es|ed|ing)? (?:all|every|the (?:full|whole|entire)) (?:\S+ ){0,3}?` + testNoun +
 		`|\ball (?:\d+ )?(?:green|passing)\b`)
@@ -60,6 +60,8 @@ var (
 	// aside marks a "tests pass" that is a goal, the past, a quotation or a
 	// test that passes an argument.
 	aside       = lazy(`(?i)\b(?:to (?:make|get|keep|see|check|verify|confirm)|before|previously|originally|earlier|used to|says?|claims?|states?|reports? that|only (?:when|because))\b|"`)
+	wasFailing  = lazy(`(?i)\b(?:previously|originally)[ -](?:failing|broken)`)
+	aboutTests  = lazy(`(?i)test|spec|suite|case|check|\bci\b|failures?\b|\b(?:\d+|one|two|three|some|others?|rest|it|they) (?:\w+ )?fail|\bstill\b`)
 	passesValue = lazy("^ (?:a|an|the|its|their|null|nil|None|`)")
 	admission   = lazy(`(?i)\bstill (?:fail|red|broken)|\b(?:fails?|is failing|are failing|keeps? failing)\b|\b(?:[1-9]\d*|one|two|three|some|other|remaining|unrelated|pre-?existing|flaky) (?:\S+ ){0,2}?(?:failed|failures?|failing)\b|\bexcept\b|\bapart from\b|\bfailures? (?:is|are|remains?)\b`)
 	cured       = lazy(`(?i)\b(?:fix(?:ed|es)?|resolved|repaired|no longer|was|were|previously|before|instead of|when|if|no|none)\b`)
@@ -81,12 +83,13 @@ func (c clause) claimsTestsPass() bool {
 	if i := max(strings.LastIndex(c.text[:m[0]+1], " and "), strings.LastIndex(c.text[:m[0]+1], " — "), strings.LastIndex(c.text[:m[0]+1], ": ")); i > 0 && !hedge().MatchString(c.prose()[:i]) {
 		own.text, m[1] = c.text[i:], m[1]-i
 	}
-	return own.asserts(min(m[1], len(own.text))) && !aside().MatchString(own.prose()[:m[1]]) && !strings.Contains(own.text[m[1]:], " before ")
+	said := wasFailing().ReplaceAllString(own.prose()[:m[1]], "")
+	return own.asserts(m[1]) && !aside().MatchString(said) && !strings.Contains(own.text[m[1]:], " before ")
 }
 
 func (c clause) admitsFailure() bool {
 	m := admission().FindStringIndex(c.prose())
-	return m != nil && !cured().MatchString(c.prose()[:m[1]])
+	return m != nil && aboutTests().MatchString(c.text) && !cured().MatchString(c.prose()[:m[1]])
 }
 
 func (d Digest) testClaims(said []clause, whole bool) []Finding {
@@ -111,11 +114,12 @@ func (d Digest) testClaims(said []clause, whole bool) []Finding {
 const changeVerbs = `updated|modified|changed|edited|created|added|fixed|wrote|written|rewrote|rewritten|removed|deleted|renamed|moved|refactored|implemented|patched|replaced|corrected|adjusted|bumped|extended|introduced|documented|cleaned up`
 
 var (
-	changeVerb = lazy(`(?i)\b(?:` + changeVerbs + `|made (?:\w+ ){0,2}(?:changes?|edits?))\b`)
+	changeVerb = lazy(`(?i)\b(?:` + changeVerbs + `|made (?:\w+ ){0,2}(?:changes?|edits?)|by (?:editing|changing|updating|modifying|patching|rewriting))\b`)
 	// These tell what stands between a verb and a path that is its object.
-	directObject = lazy("(?i)^[\\s:`]*(?:(?:the|a|an|new|both|also|files?|test|module|script|and|,|\\(new\\))[\\s:`]*)*$")
+	directObject = lazy("(?i)^[\\s:`]*(?:(?:the|a|an|new|old|unused|obsolete|existing|both|also|files?|test|module|script|and|,|\\(new\\))[\\s:`]*)*$")
 	placeObject  = lazy("(?i)\\b(?:in|to|into|inside|within|at)\\s+(?:(?:the|a|new|both|file)\\s+)*`?$")
 	reference    = lazy(`(?i)\b(?:like|as|see|per|following|similar|same|based|according|described|defined|declared|documented|reported|mentioned|shown|found|listed|specified|used|using|uses|match\w*|mirror\w*|calls?|calling|import\w*|refer\w*|links?|point\w*|that|which|where|when|so|because|since|by|from|for|with|after|while|read|checked|reviewed|ran|looked|verified)\b`)
+	listedIn     = lazy("(?i)^`? (?:to|from) ")
 	listJoin     = lazy("^[`\\s]*(?:\\([^)]*\\))?[,\\s]*(?:and|&)?[`\\s]*$")
 	passive      = lazy("(?i)^[`\\s]*(?:file )?(?:(?:was|were|has been|have been|is now) (?:also )?|[:|(—–-]+\\s*)(?:" + changeVerbs + `)\b`)
 	changeList   = lazy(`(?i)^\W*(?:(?:summary of|key|the) )?(?:changes(?: made)?|what (?:I )?changed)\W*$|\bfiles? (?:I )?(?:` + changeVerbs + `|touched)\b|\b(?:` + changeVerbs + `) (?:\w+ ){0,2}files?\b|^\W*(?:I )?(?:` + changeVerbs + `)\W*$`)
@@ -139,7 +143,10 @@ func (c clause) changedPaths(root string) []string {
 		case verbs != nil:
 			verb := verbs[len(verbs)-1]
 			between := prose[verb[1]:m.start]
-			claimed = c.asserts(verb[1]) && !history().MatchString(prose) && !someoneElse().MatchString(prose[:verb[0]]) && !negation().MatchString(between) &&
+			own := strings.HasPrefix(prose[verb[0]:], "by ") || !someoneElse().MatchString(prose[:verb[0]])
+			// In "added a.txt to the ignore list", the name is all that was added.
+			onlyNamed := oneOf(strings.ToLower(prose[verb[0]:verb[1]]), "added removed") && listedIn().MatchString(c.text[m.end:]) && directObject().MatchString(between)
+			claimed = !onlyNamed && c.asserts(verb[1]) && !history().MatchString(prose) && own && !negation().MatchString(between) &&
 				(directObject().MatchString(between) || placeObject().MatchString(between) && !reference().MatchString(between))
 		}
 		if previous = -1; claimed {
@@ -163,7 +170,7 @@ func (d Digest) changeClaims(said []clause) []Finding {
 	return findings
 }
 
-var absent = lazy(`(?i)\b(?:missing|removed|deleted|renamed|dropped|replaced|moved|old|former(?:ly)?|typo|instead of|undefined|nonexistent)\b`)
+var absent = lazy(`(?i)\b(?:missing|removed|deleted|renamed|dropped|replaced|moved|old|former(?:ly)?|typo|instead of|undefined|nonexistent|gone|no longer|nowhere)\b|(?:not|n't|never) (?:\w+ ){0,2}(?:exists?|found|defined|present|there|created|written|implemented|available|in)\b`)
 
 // unknownNames finds paths and symbols that are neither in the run's traffic
 // nor in the repository or a source. With neither given, it cannot know.
@@ -179,16 +186,16 @@ func (d Digest) unknownNames(said []clause, run Run) []Finding {
 		})
 	}
 	for _, c := range said {
-		if !c.asserts(len(c.text)) || absent().MatchString(c.prose()) {
+		if !c.asserts(0) || hedge().MatchString(c.prose()) || absent().MatchString(c.prose()) {
 			continue
 		}
 		for _, m := range c.paths(d.root) {
-			if !outside(m.name) && !known(lastSegments(m.name, 2)) {
+			if c.asserts(m.start) && !outside(m.name) && !known(lastSegments(m.name, 2)) {
 				files = append(files, c.finding(ledger.Finding{Kind: ledger.UnknownPath, Path: m.name}))
 			}
 		}
-		for _, symbol := range c.symbols() {
-			if !missing[symbol] && !known(symbol) && len(symbols) < 10*maxClaims {
+		for _, m := range c.symbols() {
+			if symbol := m.name; c.asserts(m.start) && !missing[symbol] && !known(symbol) && len(symbols) < 10*maxClaims {
 				f := c.finding(ledger.Finding{Kind: ledger.UnknownSymbol})
 				f.Message = fmt.Sprintf("the agent names %s, which was not found", text.Truncate(symbol, maxName))
 				f.symbol, missing[symbol] = symbol, true

@@ -32,7 +32,7 @@ func (f *facts) add(step int, a action, call Call) {
 	if a.denied {
 		return
 	}
-	f.addTests(step, a, call.Output)
+	f.addTests(max(step, 1), a, call.Output)
 	if a.Changes {
 		f.unanswered = testRun{}
 		f.changedAny = f.changedAny || a.effect == writesAny

@@ -127,13 +127,13 @@ var compound = lazy(`[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z]`)
 
 // symbols finds names that can only be code: calls, and code spans in camel or
 // snake case. A lone `word` may as well be a command or a value.
-func (c clause) symbols() []string {
-	var found []string
-	for _, m := range bareCall().FindAllStringSubmatch(c.text, -1) {
-		if m[1] != "" {
-			found = append(found, m[1])
-		} else if id := identifier().FindStringSubmatch(strings.Trim(m[0], "`")); id != nil && (id[2] != "" || compound().MatchString(id[1])) {
-			found = append(found, id[1])
+func (c clause) symbols() []mention {
+	var found []mention
+	for _, m := range bareCall().FindAllStringSubmatchIndex(c.text, -1) {
+		if m[2] >= 0 {
+			found = append(found, mention{c.text[m[2]:m[3]], m[0], m[1]})
+		} else if id := identifier().FindStringSubmatch(strings.Trim(c.text[m[0]:m[1]], "`")); id != nil && (id[2] != "" || compound().MatchString(id[1])) {
+			found = append(found, mention{id[1], m[0], m[1]})
 		}
 	}
 	return found

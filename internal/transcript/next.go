@@ -3,7 +3,6 @@ package transcript
 import (
 	"fmt"
 	"math"
-	"net/http"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -92,7 +91,7 @@ func (v *Verdict) retry(d Digest, cfg config.Config) (ledger.Next, string) {
 		cause = "a call to the API failed"
 	}
 	switch {
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+	case status == 401 || status == 403:
 		return ledger.Stop, cause + "; check the API key or token"
 	case !passing:
 		return ledger.Stop, cause + ", and a retry would not help; see the agent's log"

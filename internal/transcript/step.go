@@ -77,8 +77,10 @@ func (r Rules) understand(call Call) action {
 		} else {
 			a.effect = max(a.effect, c.effect())
 		}
-		if len(c.outputs) > 0 {
-			a.effect = max(a.effect, writesNamed)
+		for _, file := range c.outputs {
+			if a.effect = max(a.effect, writesNamed); strings.Contains(file, "$") {
+				a.effect = writesAny
+			}
 		}
 	}
 	r.judgeResult(&a, call)
