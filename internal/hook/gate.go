@@ -23,7 +23,7 @@ import (
 func (h Hook) gate(ctx context.Context, e event) (answer, error) {
 	var c change
 	if err := json.Unmarshal(e.Input, &c); err != nil {
-		return answer{}, fmt.Errorf("reading the input of %s: %w", e.Tool, err)
+		return answer{}, fmt.Errorf("reading the input of %s: %w", e.Tool, text.ExplainJSON(e.Input, err))
 	}
 	if !strings.HasPrefix(strings.ToLower(path.Ext(c.Path)), ".m") {
 		return answer{}, nil // not Markdown, whatever the config says
@@ -89,13 +89,15 @@ func judge(before, after spec.Document, unattended bool, cfg config.Hook, check 
 		return note(sign(verdict+" It fits in one pass.", strings.Join(f.Recommendations, "\n"), headerAdvice(f)))
 	}
 	plan := report.SpecPlanText(f) + "\n" + chunkFiles(f)
+	accepted := f.Status == spec.Red && f.Acknowledged
+	noWorse := before.Validate() == nil && severity(f) <= severity(check(before))
 	switch {
-	case f.Status == spec.Red && f.Acknowledged && !before.Overridden():
+	case accepted && (!before.Overridden() || !noWorse): // on a spec that fitted, the header accepted nothing
 		return answer{Specific: specific{Decision: ask, Reason: sign(verdict,
-			"The agent added an override header, which accepts the risk of running out of context. Approve to take that risk, or decline and have the spec split.", plan)}}
-	case f.Status == spec.Red && f.Acknowledged:
+			"It has an override header, which accepts the risk of running out of context. Approve to take that risk, or decline and have the spec split.", plan)}}
+	case accepted:
 		return note(sign(verdict + " Its header accepts that risk."))
-	case before.Validate() == nil && severity(f) <= severity(check(before)):
+	case noWorse:
 		return note(sign(verdict + " It was no better before this change, which may go ahead. To split it: " + splitCommand(after.Path)))
 	case f.OverReadLimit():
 		return refuse(fmt.Sprintf("%s was not written: at %s tokens it is over the read limit, so no agent could read it in one call. There is no override. Write these files instead.",

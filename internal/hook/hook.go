@@ -114,7 +114,7 @@ func readEvent(in io.Reader) (event, error) {
 		return e, fmt.Errorf("reading the hook event: %w", err)
 	}
 	if err := json.Unmarshal(data, &e); err != nil {
-		return e, fmt.Errorf("standard input is not a Claude Code hook event: %w", err)
+		return e, fmt.Errorf("standard input is not a Claude Code hook event: %w", text.ExplainJSON(data, err))
 	}
 	if e.Name == "" {
 		return e, errors.New(`standard input is not a Claude Code hook event: it has no "hook_event_name"`)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/spec"
@@ -42,7 +43,8 @@ func (h Hook) planning(ctx context.Context, e event) (answer, error) {
 // the user would have called it.
 func (e event) request() string {
 	if e.Tool == "" {
-		return markdown.Parse(text.Truncate(e.Prompt, maxPromptChars)).Prose()
+		prose := markdown.Parse(text.Truncate(e.Prompt, maxPromptChars)).Prose()
+		return prose + "\n" + strings.Join(strings.Fields(prose), " ") // a phrase may be wrapped
 	}
 	var input struct {
 		Skill string `json:"skill"`
