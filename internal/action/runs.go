@@ -83,10 +83,9 @@ func (d dispatchedRuns) Charges(_ context.Context, since time.Time, _ bool) ([]r
 // sizingRuns are the earlier runs of the workflow that this job is in. Anyone
 // can start one, and most start no agent.
 type sizingRuns struct {
-	step    *step
-	cfg     config.Config
-	runs    []askingRun
-	writers map[string]bool
+	step *step
+	cfg  config.Config
+	runs []askingRun
 }
 
 // An askingRun is a run whose event may have been a request.
@@ -97,7 +96,7 @@ type askingRun struct {
 }
 
 func (s *step) sizingRuns(ctx context.Context, cfg config.Config) (*sizingRuns, error) {
-	list := &sizingRuns{step: s, cfg: cfg, writers: map[string]bool{}}
+	list := &sizingRuns{step: s, cfg: cfg}
 	if s.run.Path == "" {
 		return list, nil
 	}
@@ -197,11 +196,9 @@ func (l *sizingRuns) paidRuns(ctx context.Context, since time.Time) (paid []aski
 	}
 	for _, run := range runs {
 		if recorded[run.ID] == "" {
-			jobs, err := l.step.github.Jobs(ctx, run.ID)
-			if err != nil && !errors.Is(err, github.ErrNotFound) {
+			if sized, err := l.step.onlySized(ctx, run.Run); err != nil {
 				return nil, nil, err
-			}
-			if onlySized(jobs) {
+			} else if sized {
 				continue
 			}
 		}
@@ -210,10 +207,14 @@ func (l *sizingRuns) paidRuns(ctx context.Context, since time.Time) (paid []aski
 	return paid, recorded, nil
 }
 
-// onlySized reports whether all jobs after the first were skipped.
-func onlySized(jobs []github.Job) bool {
+// onlySized reports whether all of a run's jobs after the first were skipped.
+func (s *step) onlySized(ctx context.Context, run event.Run) (bool, error) {
+	jobs, err := s.github.Jobs(ctx, run.ID)
+	if err != nil && !errors.Is(err, github.ErrNotFound) {
+		return false, err
+	}
 	ran := slices.DeleteFunc(slices.Clone(jobs), func(job github.Job) bool { return job.Conclusion == "skipped" })
-	return len(jobs) > 1 && len(ran) <= 1
+	return len(jobs) > 1 && len(ran) <= 1, nil
 }
 
 // byWriters lists the runs that match and that someone with write access started.
@@ -223,17 +224,22 @@ func (l *sizingRuns) byWriters(ctx context.Context, match func(askingRun) bool) 
 		if !match(run) {
 			continue
 		}
-		writer, known := l.writers[run.Actor.Login]
-		if !known {
-			var err error
-			if writer, err = l.step.github.CanWrite(ctx, run.Actor.Login); err != nil {
-				return nil, err
-			}
-			l.writers[run.Actor.Login] = writer
-		}
-		if writer {
+		if writer, err := l.step.canWrite(ctx, run.Actor.Login); err != nil {
+			return nil, err
+		} else if writer {
 			runs = append(runs, run)
 		}
 	}
 	return runs, nil
+}
+
+// canWrite asks GitHub once about each person.
+func (s *step) canWrite(ctx context.Context, login string) (writer bool, err error) {
+	writer, known := s.writers[login]
+	if !known {
+		if writer, err = s.github.CanWrite(ctx, login); err == nil {
+			s.writers[login] = writer
+		}
+	}
+	return writer, err
 }

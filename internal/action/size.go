@@ -121,7 +121,8 @@ func (s *step) bot(host bot.Host) (*bot.Bot, error) {
 // memory lists the runs, unless the event cannot be a request.
 func (s *step) memory(ctx context.Context, host bot.Host, cfg config.Config) (_ *memory, err error) {
 	m := &memory{}
-	switch _, asked := request.Find(s.event, cfg.Trigger); {
+	ask, asked := request.Find(s.event, cfg.Trigger)
+	switch {
 	case !asked && s.event.Name != event.ReviewSubmitted: // a review may ask in its inline comments
 	case host == bot.SizingJob:
 		m.runs, err = s.sizingRuns(ctx, cfg)
@@ -130,6 +131,9 @@ func (s *step) memory(ctx context.Context, host bot.Host, cfg config.Config) (_ 
 	}
 	if err != nil {
 		return nil, fmt.Errorf("listing the workflow's runs: %w", err)
+	}
+	if m.own, err = s.unmet(ctx, host, cfg, ask); err != nil {
+		return nil, fmt.Errorf("looking for a held request: %w", err)
 	}
 	return m, nil
 }

@@ -89,6 +89,7 @@
       id-token: write
 [[- end]]
 [[- if .Dispatched]]
+      issues: read
       pull-requests: read
 [[- else]]
       issues: write # For claude-code-action's own comment.
@@ -101,7 +102,7 @@
   # Writes what that token could not: the ledger and the reply.
   report:
     needs: answer
-    if: always() && needs.answer.outputs.result != ''
+    if: always() && needs.answer.result != 'skipped' && needs.answer.outputs.result != ''
     runs-on: [[.RunsOn]]
     timeout-minutes: 15
     permissions:

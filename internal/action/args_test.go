@@ -1,0 +1,78 @@
+package action
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/scopefit/scopefit/internal/agent"
+)
+
+func TestClaudeArgs(t *testing.T) {
+	const reading = "--allowedTools Read,Glob,Grep,LS"
+	for name, c := range map[string]struct {
+		own    string
+		launch launch
+		want   string
+	}{
+		"the old cap gives way": {
+			"--max-turns 5 --verbose\r\n--max-turns=6 --max-budget-usd 9", launch{TagMode: true, BudgetUSD: 2},
+			"--verbose " + reading + " --max-turns=40 --max-budget-usd=2.00",
+		},
+		"a comment hides nothing": {
+			"# why\n--model opus # it's good\n--add-dir a#b", launch{TagMode: true, Model: "sonnet"},
+			"--model opus --add-dir 'a#b' " + reading + " --max-turns=40",
+		},
+		"system prompts are joined": {
+			`--append-system-prompt "Don't \"guess\"."`, launch{TagMode: true, Notes: []string{"Be brief."}},
+			`--append-system-prompt 'Don'\''t "guess". Be brief.' ` + reading + " --max-turns=40",
+		},
+		"implementing": {
+			`--allowed-tools "Bash(npm run a,b) WebFetch"`, launch{TestCommand: "cd web && go test -race ./...", Resume: "abc"},
+			"--allowedTools 'Read,Glob,Grep,LS,Edit(./**),Bash(git add:*),Bash(git commit:*),Bash(git mv:*),Bash(git rm:*),Bash(git restore:*)," +
+				"Bash(cd web:*),Bash(go test:*),Bash(npm run a,b),WebFetch' --permission-mode acceptEdits --resume abc --max-turns=40",
+		},
+		"reading": {
+			"--dangerously-skip-permissions --allowedTools Bash Write WebFetch",
+			launch{Mode: agent.Review, TestCommand: "make test", Tools: []string{"mcp__github__get_issue", "mcp__github__create_issue"}},
+			reading + ",mcp__github__get_issue,WebFetch --permission-mode default --disallowedTools " +
+				"'Edit,MultiEdit,Write,NotebookEdit,Bash(git add:*),Bash(git commit:*),Bash(git push:*),Bash(git rm:*)' --max-turns=40",
+		},
+	} {
+		var err error
+		if c.launch.Own, err = splitWords(c.own); err != nil {
+			t.Fatal(err)
+		}
+		if c.launch.MaxTurns = 40; c.launch.String() != c.want {
+			t.Errorf("%s:\n got %s\nwant %s", name, c.launch, c.want)
+		}
+	}
+}
+
+// Whatever the workflow's own arguments, ours come last and mean what they say.
+func FuzzClaudeArgs(f *testing.F) {
+	for _, seed := range []string{"--model x # c", `--a "b\"c" 'd' e\ f`, "--max-turns 3 --allowedTools A,B(c d", "'", "a\\\nb \\"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, own string) {
+		words, err := splitWords(own)
+		if err != nil {
+			return
+		}
+		args := launch{Own: words, MaxTurns: 7, TestCommand: own}.String()
+		again, err := splitWords(args)
+		if err != nil || strings.Contains(args, "\n") || again[len(again)-1] != "--max-turns=7" {
+			t.Errorf("%q gave %q (%v)", own, args, err)
+		}
+	})
+}
+
+func FuzzLoggable(f *testing.F) {
+	f.Add("a\r::b\n\u00a0 ::c ###[[d]\n:::e")
+	f.Fuzz(func(t *testing.T, text string) {
+		for line := range strings.FieldsFuncSeq(loggable(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+			if strings.HasPrefix(strings.TrimSpace(line), "::") || strings.Contains(line, "##[") {
+				t.Errorf("%q leaves the command %q", text, line)
+			}
+		}
+	})
+}

@@ -1,0 +1,94 @@
+package action
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+// A fate is what became of an earlier request, as far as the list of runs shows.
+type fate int
+
+const (
+	met        fate = iota // or under way, or unknown
+	neverRan               // held, or refused
+	unfinished             // capped, failed or timed out
+)
+
+// maxRecalled bounds the earlier requests that one command looks into.
+const maxRecalled = 10
+
+// unmet finds the request whose text "/scopefit run" takes up, which a server
+// would have stored: the latest comment that asked, if it has not been met. Only
+// the words of people with write access count, and none that we wrote.
+func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask request.Ask) ([]request.Request, error) {
+	if ask.Source != request.ByCommand || ask.Verb != request.Run {
+		return nil, nil
+	}
+	comments, err := s.github.Comments(ctx, s.event.Issue.Number)
+	if err != nil {
+		return nil, err
+	}
+	recalled := 0
+	for _, comment := range slices.Backward(comments) {
+		past := s.event
+		past.Comment, past.Sender = &comment, comment.Author
+		earlier, asked := request.Find(past, cfg.Trigger)
+		if !asked || !earlier.At.Before(ask.At) || earlier.Verb != request.Run && earlier.Verb != request.Stop {
+			continue
+		}
+		if writer, err := s.canWrite(ctx, comment.Author.Login); err != nil {
+			return nil, err
+		} else if !writer {
+			continue
+		}
+		if recalled++; earlier.Verb == request.Stop || comment.UpdatedAt.After(ask.At.At) || recalled > maxRecalled {
+			return nil, nil
+		}
+		switch fate, err := s.fateOf(ctx, host, cfg, earlier); {
+		case err != nil, fate == met, fate == unfinished && ask.Text != "":
+			return nil, err
+		case earlier.Text != "": // else it was itself a bare command, which took up the one before
+			held := request.New(past, earlier, request.Thread{}, earlier.At.At).With(request.Held, request.Reason{})
+			return []request.Request{held}, nil
+		}
+	}
+	return nil, nil
+}
+
+func (s *step) fateOf(ctx context.Context, host bot.Host, cfg config.Config, ask request.Ask) (fate, error) {
+	workflow, id := cfg.Workflow, request.NewID(s.event.Ref(), ask.Key, ask.Turns > 0)
+	if host == bot.SizingJob {
+		workflow = s.run.Path
+	}
+	runs, err := s.listRuns(ctx, workflow, ask.At.At.Add(-time.Minute))
+	run := event.Run{}
+	for _, candidate := range runs {
+		named, _ := request.FindID(candidate.Title)
+		asking, _ := readRunName(candidate, s.event, cfg.Trigger)
+		if (named == id || asking.key == ask.Key) && (run.ID == 0 || candidate.ID < run.ID) {
+			run = candidate
+		}
+	}
+	switch {
+	case err != nil:
+		return met, err
+	case run.ID == 0 && host != bot.SizingJob:
+		return neverRan, nil
+	case !run.Completed():
+		return met, nil
+	case run.Conclusion != "success":
+		return unfinished, nil
+	case host != bot.SizingJob:
+		return met, nil
+	}
+	if sized, err := s.onlySized(ctx, run); err != nil || !sized {
+		return met, err
+	}
+	return neverRan, nil
+}
