@@ -12,6 +12,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/slice"
 )
 
@@ -46,7 +47,7 @@ func evaluateSlices(w io.Writer, issues []slicedIssue, show bool) error {
 		if !issue.Oversized {
 			continue
 		}
-		proposal, before := slice.Propose(issue.Title, issue.Body, config.Default()), taskItems(issue.Body)
+		proposal, before := slice.Propose(sizing.Request{Title: issue.Title, Body: issue.Body}, config.Default()), taskItems(issue.Body)
 		proposed.add(proposal != nil)
 		if len(issue.Body) >= 1000 {
 			ofLong.add(proposal != nil)

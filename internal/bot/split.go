@@ -5,9 +5,12 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/bot/subissue"
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/slice"
 )
 
@@ -16,7 +19,12 @@ func (v *visit) slices(issue event.Issue) []slice.Slice {
 	if issue.IsPull {
 		return nil
 	}
-	return slice.Propose(issue.Title, issue.Body, v.settings.Config)
+	what := sizing.Request{Title: issue.Title, Body: issue.Body, GitHubTools: v.settings.GitHubTools, Model: v.Model}
+	if v.settings.Profile != config.Classic {
+		entries, _ := v.ledger() // Sizing the whole issue has dealt with a failure.
+		what.History = ledger.Observations(entries)
+	}
+	return slice.Propose(what, v.settings.Config)
 }
 
 // withProposal adds the way out to a size that is too big.

@@ -104,7 +104,7 @@ func (a *app) printSize(req sizing.Request, cfg config.Config, f sizeFlags) erro
 	result := sizing.Size(req, cfg)
 	var slices []slice.Slice
 	if f.explain && result.Oversize {
-		slices = slice.Propose(req.Title, req.Body, cfg)
+		slices = slice.Propose(req, cfg)
 	}
 	working := ""
 	if f.explain {

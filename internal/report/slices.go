@@ -19,16 +19,16 @@ func Slices(proposal []slice.Slice) string {
 	fmt.Fprintf(&out, "**It could be done in %d slices**, which `/scopefit split` makes into sub-issues:\n\n", len(proposal))
 	out.WriteString("| | Slice | Size | After |\n|--:|---|---|---|")
 	for i, s := range proposal {
-		fmt.Fprintf(&out, "\n| %d | %s | %s | %s |", i+1, markdown.Escape(s.Title), sliceSize(s), sliceNumbers(s.DependsOn))
+		fmt.Fprintf(&out, "\n| %d | %s | %s | %s |", i+1, markdown.Escape(s.Summary), sliceSize(s), sliceNumbers(s.DependsOn))
 	}
 	return out.String()
 }
 
-// SlicesText is [Slices] for a terminal: a line for each slice.
+// SlicesText is [Slices] for a terminal.
 func SlicesText(proposal []slice.Slice) string {
 	var out strings.Builder
 	for i, s := range proposal {
-		fmt.Fprintf(&out, "  %d. %s: %s", i+1, text.Printable(s.Title), sliceSize(s))
+		fmt.Fprintf(&out, "  %d. %s\n     %s", i+1, text.Printable(s.Summary), sliceSize(s))
 		if len(s.DependsOn) > 0 {
 			out.WriteString(", after " + sliceNumbers(s.DependsOn))
 		}

@@ -6,37 +6,74 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-const maxTitleChars = 70
+// The most characters in the parts of a title, and in a summary.
+const (
+	maxNameChars    = 70
+	maxIssueChars   = 60
+	maxSummaryChars = 180
+)
 
-// name titles a slice after its groups, or else after its open items.
-func name(issueTitle string, parts [][]unit, index int) string {
-	var groups, items []string
+// describe gives a slice a title that can stand alone in a list of issues, and a summary for a
+// reader who has the issue before them. Where the author named nothing, a title made of the first
+// item would misdescribe the rest, so the slice is just a part of the issue.
+func describe(issueTitle string, parts [][]unit, index int) (title, summary string) {
+	const standsAlone = 7 // words
+	issue := shorten(plain(epicMark().ReplaceAllString(issueTitle, "")), maxIssueChars)
 	open := slices.DeleteFunc(slices.Clone(parts[index]), func(u unit) bool { return u.weight() == 0 })
+	name := groupName(open, parts, index)
+	if summary = name; name == "" {
+		var items []string
+		for _, u := range open {
+			items = append(items, cmp.Or(u.words(), u.title, shorten(strings.Join(strings.Fields(u.block.Text), " "), maxNameChars)))
+		}
+		summary = enumerate(slices.DeleteFunc(items, func(item string) bool { return item == "" }), maxSummaryChars)
+		if name = fmt.Sprintf("part %d of %d", index+1, len(parts)); open[0].words() != "" && (len(open) == 1 || isWhole(summary)) {
+			name = summary
+		}
+	}
+	if issue == "" || len(strings.Fields(name)) >= standsAlone {
+		return name, cmp.Or(summary, name)
+	}
+	return issue + " – " + name, cmp.Or(summary, name)
+}
+
+// words is a unit's title without the issue that it links to, or "" if that leaves none.
+func (u unit) words() string {
+	if words := plain(issueReference().ReplaceAllString(u.title, "")); strings.ContainsFunc(words, unicode.IsLetter) {
+		return words
+	}
+	return ""
+}
+
+// isWhole reports whether a summary is short enough for a name, and leaves nothing out.
+func isWhole(summary string) bool {
+	return utf8.RuneCountInString(summary) <= maxNameChars && !strings.Contains(summary, "…") && !strings.HasSuffix(summary, " more)")
+}
+
+// groupName names a slice after the groups of its open units, or gives "" if they have no telling names.
+func groupName(open []unit, parts [][]unit, index int) string {
+	var groups []string
 	for _, u := range open {
 		groups = append(groups, numberedTitle().ReplaceAllString(u.group.name, ""))
-		items = append(items, plain(issueReference().ReplaceAllString(u.title, "")))
 	}
 	groups = slices.Compact(groups)
-	part, of := share(parts, index, open[0].group)
-	worded := strings.ContainsFunc(items[0], unicode.IsLetter) // a list of bare links is not
-
-	switch {
+	switch part, of := share(parts, index, open[0].group); {
 	case slices.Contains(groups, "") || of == len(parts): // a name that all slices share tells none apart
+		return ""
 	case len(groups) == 1 && of > 1:
-		return fmt.Sprintf("%s (%d of %d)", shorten(groups[0], maxTitleChars), part, of)
-	case len(open) == 1 && worded && open[0].node != open[0].group.node:
-		return shorten(groups[0]+": "+items[0], maxTitleChars)
-	default:
-		return enumerate(groups)
+		return fmt.Sprintf("%s (%d of %d)", shorten(groups[0], maxNameChars), part, of)
+	case len(open) == 1 && open[0].words() != "" && open[0].node != open[0].group.node:
+		if heading := open[0].group.node; heading == nil || heading.role != topic {
+			return "" // a folder, or "To do", adds nothing to its one item
+		}
+		return shorten(groups[0]+": "+open[0].words(), maxNameChars)
 	}
-	if worded {
-		return enumerate(items)
-	}
-	return fmt.Sprintf("%s (%d of %d)", shorten(cmp.Or(plain(issueTitle), "Part"), maxTitleChars), index+1, len(parts))
+	return enumerate(groups, maxNameChars)
 }
 
 // share says which of the slices that hold some of a group this one is.
@@ -52,16 +89,17 @@ func share(parts [][]unit, index int, g group) (part, of int) {
 	return part, of
 }
 
-// enumerate joins as many names as fit in a title, and counts the rest.
-func enumerate(names []string) string {
-	title, shown := shorten(names[0], maxTitleChars), 1
-	for ; shown < len(names) && names[shown] != "" && len([]rune(title+"; "+names[shown])) <= maxTitleChars; shown++ {
-		title += "; " + names[shown]
+// enumerate joins as many names as fit in the limit, and counts the rest.
+func enumerate(names []string, limit int) string {
+	joined := ""
+	for i, name := range names {
+		longer := strings.TrimPrefix(joined+"; "+shorten(name, maxNameChars), "; ")
+		if i > 0 && utf8.RuneCountInString(longer) > limit {
+			return fmt.Sprintf("%s (+%d more)", joined, len(names)-i)
+		}
+		joined = longer
 	}
-	if shown < len(names) {
-		title += fmt.Sprintf(" (+%d more)", len(names)-shown)
-	}
-	return title
+	return joined
 }
 
 // shorten cuts at a word, in a language that has spaces.

@@ -2,15 +2,18 @@ package slice
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 )
 
 // order says which earlier slices each one waits for, counting from 1. It claims a dependency only where
-// the text shows one: phases or numbered steps, a name that an earlier slice creates, or tests and docs last.
+// the text shows one: phases or steps, a name that an earlier slice creates, an "after" that names one,
+// or tests and docs last.
 func order(parts [][]unit, sequential bool) [][]int {
 	dependencies := make([][]int, len(parts))
 	createdBy := map[string]int{}
 	for i, part := range parts {
-		needs := []int{}
+		var needs []int
 		switch {
 		case sequential && i > 0:
 			needs = append(needs, i)
@@ -19,10 +22,10 @@ func order(parts [][]unit, sequential bool) [][]int {
 				needs = append(needs, earlier+1)
 			}
 		default:
-			needs = append(needs, uses(part, i+1, createdBy)...)
+			needs = slices.Concat(uses(part, i+1, createdBy), waitsFor(part, parts[:i]))
 		}
 		slices.Sort(needs)
-		dependencies[i] = slices.Compact(needs)
+		dependencies[i] = append([]int{}, slices.Compact(needs)...)
 	}
 	return dependencies
 }
@@ -48,4 +51,35 @@ func uses(part []unit, number int, createdBy map[string]int) (needs []int) {
 		}
 	}
 	return needs
+}
+
+// waitsFor lists the earlier slices whose names follow words such as "after" in this one.
+func waitsFor(part []unit, earlier [][]unit) (needs []int) {
+	var awaited strings.Builder
+	note := func(n *node) {
+		for _, match := range waitWords().FindAllStringSubmatch(n.block.Prose, -1) {
+			awaited.WriteString(spaced(match[1]) + "\n")
+		}
+	}
+	if heading := part[0].group.node; heading != nil {
+		note(heading)
+	}
+	for _, u := range part {
+		for n := range u.all() {
+			note(n)
+		}
+	}
+	for i, units := range earlier {
+		name := numberedTitle().ReplaceAllString(units[0].group.name, "")
+		if name != "" && units[0].group != part[0].group && strings.Contains(awaited.String(), spaced(name)) {
+			needs = append(needs, i+1)
+		}
+	}
+	return needs
+}
+
+// spaced is the words of s in lower case, each between spaces, so that only whole words match.
+func spaced(s string) string {
+	words := strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return " " + strings.Join(words, " ") + " "
 }

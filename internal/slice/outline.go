@@ -12,13 +12,14 @@ import (
 
 // A node is a section, a list item, or some other block.
 type node struct {
-	block    markdown.Block // a section's heading, an item's first paragraph
-	source   string         // the block, with the blank line before it if there was one
-	title    string         // of a section or an item, in plain words
-	level    int            // of a section, from 1; 0 for the rest
-	role     role           // of a section, and so of all in it
-	parent   *node
-	children []*node
+	block      markdown.Block // a section's heading, an item's first paragraph
+	source     string         // the block, with the blank line before it if there was one
+	title      string         // of a section or an item, in plain words
+	level      int            // of a section, from 1; 0 for the rest
+	role       role           // of a section, and so of all in it
+	markedDone bool           // an item without a check box that says it is done
+	parent     *node
+	children   []*node
 }
 
 // Many people make headings without "#". Those rank below the real ones.
@@ -59,7 +60,7 @@ func (n *node) openItems() int {
 	switch {
 	case !n.isItem():
 		return open
-	case n.block.Task == markdown.DoneTask || isStruck(n.block.Text):
+	case n.isFinished():
 		if n.has(func(below *node) bool { return below.block.Task == markdown.OpenTask && !isStruck(below.block.Text) }) {
 			return open
 		}
@@ -70,6 +71,10 @@ func (n *node) openItems() int {
 		return open
 	}
 	return max(open, 1)
+}
+
+func (n *node) isFinished() bool {
+	return n.block.Task == markdown.DoneTask || isStruck(n.block.Text) || n.markedDone
 }
 
 func isStruck(s string) bool {
@@ -89,17 +94,27 @@ func parseOutline(body string) *node {
 		n.level, n.title = heading(block, i+1 < len(blocks) && blocks[i+1].Kind == markdown.ListItem)
 		if n.isItem() {
 			n.title = firstClause(block.Text)
+			n.markedDone = !n.isTask() && doneMark().MatchString(text.Truncate(block.Text, maxTitleSource))
 		}
 		for n.parent = last; !n.parent.holds(n); {
 			n.parent = n.parent.parent
 		}
 		n.role = n.parent.role
 		if n.isSection() {
-			n.role = roleOf(n.title, n.parent.role)
+			n.role = roleOf(n.title, n.parent.passesOn(n))
 		}
 		n.parent.children, last = append(n.parent.children, n), n
 	}
 	return root
+}
+
+// passesOn is the role that n gives to a section below it. A top heading that opens the body, such
+// as "# User story", stands over the rest without meaning it.
+func (n *node) passesOn(section *node) role {
+	if n.level == 1 && section.level == 2 && n.role == background && n == n.parent.children[0] {
+		return neutral
+	}
+	return n.role
 }
 
 // isInvisible drops a template's comments, and tags that would lose their partner when the text is cut.

@@ -18,8 +18,9 @@ import (
 // A Slice is one proposed sub-issue. Every task-list item of the issue is in the Work or the
 // Checks of exactly one slice.
 type Slice struct {
-	Title     string `json:"title"` // plain text, made of the author's words
-	Items     int    `json:"items"` // open list items; 0 for a section of prose
+	Title     string `json:"title"`   // of the sub-issue; plain text, made of the author's words
+	Summary   string `json:"summary"` // likewise: its name within the issue, or else its items
+	Items     int    `json:"items"`   // open list items; 0 for a section of prose
 	MaxTurns  int    `json:"max_turns"`
 	Oversize  bool   `json:"oversize"`
 	DependsOn []int  `json:"depends_on"` // earlier slices, counted from 1
@@ -31,9 +32,10 @@ type Slice struct {
 }
 
 // Propose cuts an issue into between two and cfg.Slices.Max slices, in the order in which to do
-// them. It returns none if the issue has no structure to cut along.
-func Propose(title, body string, cfg config.Config) []Slice {
-	root := parseOutline(body)
+// them. It returns none if the issue has no structure to cut along. Each slice is sized as a
+// request of its own in the issue's repository.
+func Propose(issue sizing.Request, cfg config.Config) []Slice {
+	root := parseOutline(issue.Body)
 	work := findWork(root)
 	if work.units == nil {
 		return nil
@@ -44,15 +46,19 @@ func Propose(title, body string, cfg config.Config) []Slice {
 
 	proposal := make([]Slice, len(parts))
 	for i, part := range parts {
-		s := Slice{Title: name(title, parts, i), Work: render(part), Context: context, DependsOn: dependencies[i]}
+		s := Slice{Work: render(part), Context: context, DependsOn: dependencies[i]}
+		s.Title, s.Summary = describe(issue.Title, parts, i)
 		for _, u := range part {
 			if !u.remark {
 				s.Items += u.openItems()
 			}
 		}
-		size := sizing.Size(sizing.Request{Title: s.Title, Body: s.Work, Mode: agent.Implement, GitHubTools: cfg.GitHubTools}, cfg)
-		// Any check list looks big to the oversize score, so a slice is large only if it is also longer than was aimed for.
-		s.MaxTurns, s.Oversize = size.MaxTurns, size.Oversize && s.Items > cfg.Slices.Items
+		size := sizing.Size(sizing.Request{
+			Title: s.Summary, Body: s.Work, Mode: agent.Implement,
+			GitHubTools: issue.GitHubTools, Files: issue.Files, History: issue.History, Model: issue.Model,
+		}, cfg)
+		// Any check list looks big to the oversize score, so a slice is large only if it is also twice as long as was aimed for.
+		s.MaxTurns, s.Oversize = size.MaxTurns, size.Oversize && s.Items >= 2*cfg.Slices.Items
 		proposal[i] = s
 	}
 	proposal[len(proposal)-1].Checks = checks
@@ -109,7 +115,7 @@ func natural(pieces []spec.Piece, groups int, cfg config.Slices) (starts []int) 
 		if to < len(pieces) && pieces[to].Seam != betweenGroups {
 			continue
 		}
-		within := spec.Partition(pieces[from:to], min(1+spare, max(1, (to-from)/cfg.Items)))
+		within := spec.Partition(pieces[from:to], min(1+spare, max(1, int(weight(pieces[from:to]))/cfg.Items)))
 		for _, start := range within {
 			starts = append(starts, from+start)
 		}
@@ -120,9 +126,16 @@ func natural(pieces []spec.Piece, groups int, cfg config.Slices) (starts []int) 
 }
 
 func sliceCount(pieces []spec.Piece, cfg config.Slices) int {
-	total := 0.0
+	const few = 3 // If so few pieces are too much for one run, each is big.
+	if len(pieces) <= few {
+		return min(len(pieces), cfg.Max)
+	}
+	return min(max(2, int(math.Round(weight(pieces)/float64(cfg.Items)))), cfg.Max)
+}
+
+func weight(pieces []spec.Piece) (total float64) {
 	for _, piece := range pieces {
 		total += piece.Weight
 	}
-	return min(max(2, int(math.Round(total/float64(cfg.Items)))), cfg.Max)
+	return total
 }

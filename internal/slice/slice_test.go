@@ -14,16 +14,19 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/property"
+	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/slice"
 )
 
-func propose(body string) []slice.Slice { return slice.Propose("Big job", body, config.Default()) }
+func propose(body string) []slice.Slice {
+	return slice.Propose(sizing.Request{Title: "Epic: Big job", Body: body}, config.Default())
+}
 
-// outline is a proposal as the cases spell it: title, open items, dependencies.
+// outline is a proposal as the cases spell it: summary, open items, dependencies.
 func outline(proposal []slice.Slice) string {
 	var out strings.Builder
 	for _, s := range proposal {
-		fmt.Fprintf(&out, "%s | %d | %v\n", s.Title, s.Items, s.DependsOn)
+		fmt.Fprintf(&out, "%s | %d | %v\n", s.Summary, s.Items, s.DependsOn)
 	}
 	return out.String()
 }
@@ -59,6 +62,19 @@ func TestManyCheckBoxesMakeAFewSlices(t *testing.T) {
 	for boxes, want := range map[int]int{1: 0, 2: 2, 12: 2, 15: 3, 30: 6, 3000: 6} {
 		if got := len(propose(checkBoxes(boxes))); got != want {
 			t.Errorf("%d check boxes make %d slices, want %d", boxes, got, want)
+		}
+	}
+}
+
+func TestTitlesStandAlone(t *testing.T) {
+	for body, want := range map[string]string{
+		"## Backend\n- [ ] a\n- [ ] b\n## Frontend\n- [ ] c":                       "Big job – Backend",
+		"- [ ] Let people sign in with a passkey or a code\n- [ ] Expire sessions": "Let people sign in with a passkey or a code",
+		"- [ ] #1\n- [ ] #2\n- [ ] #3\n- [ ] #4":                                   "Big job – part 1 of 2",
+		checkBoxes(30):                                                             "Big job – part 1 of 6",
+	} {
+		if got := propose(body)[0].Title; got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

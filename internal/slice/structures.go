@@ -1,11 +1,6 @@
 package slice
 
-import (
-	"path"
-	"slices"
-
-	"github.com/scopefit/scopefit/internal/markdown"
-)
+import "slices"
 
 // A unit is a list item or a section that stays whole.
 type unit struct {
@@ -46,7 +41,7 @@ func findWork(root *node) work {
 		return w
 	}
 	switch w := taskLists(root); {
-	case w.open() >= 2:
+	case w.open() > 2, w.open() == 2 && !slices.ContainsFunc(w.units, unit.isAfterthought):
 		return w
 	case len(w.units) >= minTrackedTasks:
 		return work{} // the author's own plan is all but finished, and no other list is a better one
@@ -57,11 +52,14 @@ func findWork(root *node) work {
 	}{
 		{numberedSections, 3},
 		{listsUnder(plan), 3},
-		{listsUnder(scope), 4},
+		{listsUnder(scope), 3},
 		{topicLists, 4},
 		{plannedSections, 2},
+		{strayTasks, 3},
+		{listsUnder(goals), 4},
 		{acceptanceCriteria, 4},
 		{actionLists, 4},
+		{topicSections, 2},
 		{fileGroups, 4},
 	} {
 		if w := structure.find(root); w.open() >= structure.least {
@@ -78,6 +76,11 @@ func (w work) open() (units int) {
 		}
 	}
 	return units
+}
+
+// isAfterthought reports a lone "add docs", which is too little for a slice.
+func (u unit) isAfterthought() bool {
+	return u.weight() == 1 && wrapUpWords().MatchString(u.title)
 }
 
 func (n *node) isHabit() bool { return habitWords().MatchString(n.title) }
@@ -105,7 +108,7 @@ func separately(nodes []*node) (units []unit) {
 // phases finds "Phase 1", "Step 2" and the like, as headings or else as list items.
 func phases(root *node) work {
 	isWork := func(n *node) bool {
-		return isPhase(n.title) && n.role != background && n.role != criteria && !excludedWords().MatchString(n.title)
+		return isPhase(n.title) && n.role.mayHoldWork() && !outOfScope().MatchString(n.title)
 	}
 	found := outermost(root, func(n *node) bool { return n.isSection() && isWork(n) })
 	if len(found) < 2 {
@@ -117,7 +120,7 @@ func phases(root *node) work {
 // numberedSections finds headings such as "1. Welcome screen".
 func numberedSections(root *node) work {
 	return work{units: separately(outermost(root, func(n *node) bool {
-		return n.isSection() && n.role != background && n.role != criteria && numberedTitle().MatchString(n.title)
+		return n.isSection() && n.role.mayHoldWork() && numberedTitle().MatchString(n.title)
 	}))}
 }
 
@@ -128,12 +131,34 @@ func plannedSections(root *node) work {
 	}))}
 }
 
-// taskLists finds check boxes, other than a template's definition of done.
+// topicSections finds neighbouring headings of the author's own, most of which ask for work in prose.
+func topicSections(root *node) work {
+	for parent := range root.all() {
+		sections := parent.childrenThat(func(n *node) bool {
+			return n.isSection() && n.level < labelLevel && len(n.children) > 0 && isName(n.title) &&
+				(n.role == topic || n.role == neutral && wrapUpWords().MatchString(n.title))
+		})
+		asks := func(section *node) bool { return asksForWork(section) || section.has((*node).statesAWish) }
+		if len(sections) >= 2 && mostly(sections, asks) {
+			return work{units: separately(slices.DeleteFunc(sections, func(n *node) bool { return !asks(n) }))}
+		}
+	}
+	return work{}
+}
+
+func (n *node) statesAWish() bool {
+	prose := plain(n.block.Prose)
+	return actionWords().MatchString(prose) || wishWords().MatchString(prose)
+}
+
+func hasTask(item *node) bool { return item.has((*node).isTask) }
+
+// taskLists finds check boxes, other than a template's definition of done. Under a heading
+// such as "Dependencies" or "Examples" they count only if they ask for work.
 func taskLists(root *node) work {
-	hasTask := func(item *node) bool { return item.has((*node).isTask) }
 	w := lists(root, func(section *node, items []*node) bool {
-		return section.role != background && section.role != criteria && slices.ContainsFunc(items, hasTask) &&
-			!mostly(items, (*node).isHabit)
+		return (section.role.mayHoldWork() || section.role == background && mostly(items, asksForWork)) &&
+			slices.ContainsFunc(items, hasTask) && !mostly(items, (*node).isHabit)
 	})
 	for i, u := range w.units {
 		w.units[i].remark = !hasTask(u.node) && !u.parent.isTask() && !asksForWork(u.node)
@@ -141,13 +166,24 @@ func taskLists(root *node) work {
 	return w
 }
 
+// strayTasks finds check boxes that were put under whichever heading a template offered.
+func strayTasks(root *node) work {
+	return lists(root, func(section *node, items []*node) bool {
+		return section.role == background && mostly(items, hasTask) && !mostly(items, (*node).isHabit)
+	})
+}
+
 // listsUnder finds the lists in sections of a role, and in their named subsections.
 func listsUnder(wanted role) func(*node) work {
 	return func(root *node) work {
-		return lists(root, func(section *node, items []*node) bool {
+		w := lists(root, func(section *node, items []*node) bool {
 			return (section.role == wanted || section.role == topic && section.parent.role == wanted && isName(section.title)) &&
 				!mostly(items, (*node).isHabit)
 		})
+		if wanted != plan {
+			w.units = slices.DeleteFunc(w.units, func(u unit) bool { return constraintWords().MatchString(u.title) })
+		}
+		return w
 	}
 }
 
@@ -170,14 +206,14 @@ func acceptanceCriteria(root *node) work {
 
 func actionLists(root *node) work {
 	return lists(root, func(section *node, items []*node) bool {
-		return section.role != background && section.role != criteria && mostly(items, asksForWork)
+		return section.role.mayHoldWork() && mostly(items, asksForWork)
 	})
 }
 
 // fileGroups finds lists of files, and groups them by folder.
 func fileGroups(root *node) work {
 	w := lists(root, func(section *node, items []*node) bool {
-		return section.role != background && mostly(items, func(item *node) bool { return item.folder() != "" })
+		return section.role < background && mostly(items, (*node).namesAFile)
 	})
 	return work{units: byFolder(w.units)}
 }
@@ -194,78 +230,4 @@ func mostly(items []*node, test func(*node) bool) bool {
 		}
 	}
 	return 2*passing > len(items)
-}
-
-// lists makes units of the items in each section that is wanted.
-func lists(root *node, wanted func(section *node, items []*node) bool) work {
-	var w work
-	for section := range root.all() {
-		if items := section.childrenThat((*node).isItem); !section.isItem() && len(items) > 0 && wanted(section, items) {
-			w.units = append(w.units, itemUnits(section, items)...)
-		}
-	}
-	// A label's list comes after those of the section around it, though it may stand between them.
-	slices.SortStableFunc(w.units, func(a, b unit) int { return a.block.StartLine - b.block.StartLine })
-	if len(w.units) == 0 || w.units[0].group != w.units[len(w.units)-1].group {
-		return w
-	}
-	w.sequential = !slices.ContainsFunc(w.units, func(u unit) bool { return !numberedItem().MatchString(u.block.Source) })
-	if grouped := byFolder(w.units); !w.sequential && grouped != nil {
-		w.units = grouped
-	}
-	return w
-}
-
-// itemUnits groups a list's items under their section. An item with a long list of its own is a heading in all but name.
-func itemUnits(section *node, items []*node) (units []unit) {
-	const minSubItems = 4
-	shared := group{node: section}
-	if section.role == topic && isName(section.title) {
-		shared.name = section.title
-	}
-	for _, item := range items {
-		switch sub := item.childrenThat((*node).isItem); {
-		case len(sub) >= minSubItems && len(sub) == len(item.children) && (len(items) == 1 || item.openItems() >= 3*minSubItems):
-			for _, child := range sub {
-				units = append(units, unit{node: child, group: group{item, item.title}})
-			}
-		case item.openItems() >= minSubItems:
-			units = append(units, unit{node: item, group: group{item, item.title}})
-		default:
-			units = append(units, unit{node: item, group: shared})
-		}
-	}
-	return units
-}
-
-// byFolder regroups items that each start with a file. It gives nil unless they do, and span several folders.
-func byFolder(units []unit) []unit {
-	rank := map[string]int{}
-	grouped := slices.Clone(units)
-	for i, u := range grouped {
-		folder := u.folder()
-		if folder == "" {
-			return nil
-		}
-		grouped[i].group = group{name: folder + "/"}
-		if _, seen := rank[folder+"/"]; !seen {
-			rank[folder+"/"] = len(rank)
-		}
-	}
-	if len(rank) < 2 || len(rank) == len(units) {
-		return nil
-	}
-	slices.SortStableFunc(grouped, func(a, b unit) int { return rank[a.group.name] - rank[b.group.name] })
-	return grouped
-}
-
-// folder is that of the file which an item is about, or "".
-func (n *node) folder() string {
-	if n.block.Kind != markdown.ListItem {
-		return ""
-	}
-	if file := filePath().FindString(n.title); file != "" {
-		return path.Dir(file)
-	}
-	return ""
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/githubtest"
 	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/slice"
 )
 
@@ -40,7 +41,7 @@ func start(t *testing.T, options githubtest.Options, body string) (*githubtest.S
 func split(t *testing.T, repo *githubtest.Repo, parent event.Issue) ([]event.Issue, error) {
 	t.Helper()
 	cfg := config.Default()
-	return subissue.Create(t.Context(), repo.Client(), parent, slice.Propose(parent.Title, parent.Body, cfg), cfg)
+	return subissue.Create(t.Context(), repo.Client(), parent, slice.Propose(sizing.Request{Title: parent.Title, Body: parent.Body}, cfg), cfg)
 }
 
 func mustSplit(t *testing.T, repo *githubtest.Repo, parent event.Issue, want ...int) []event.Issue {
@@ -60,7 +61,7 @@ func TestChildrenHoldWorkOrderAndContext(t *testing.T) {
 	gh, repo, parent := start(t, githubtest.Options{PageSize: 2}, epic)
 	last := mustSplit(t, repo, parent, 2, 3, 4)[2]
 	_, body, _ := strings.Cut(last.Body, "\n")
-	want := `Phase 3: Removal
+	want := `New queue – Phase 3: Removal
 Slice 3 of 3 of #1: New queue
 
 Do this after #3.
