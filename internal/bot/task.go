@@ -32,15 +32,6 @@ func (v *visit) inputs(ctx context.Context, r request.Request, target target) (_
 	return inputs, err
 }
 
-// Task is the prompt that a dispatch of r would carry. r must have its Issue.
-func (b *Bot) Task(ctx context.Context, r request.Request) (string, error) {
-	v, err := b.beginOn(ctx, r.Ref)
-	if err != nil {
-		return "", err
-	}
-	return v.task(ctx, r, github.MaxInputChars)
-}
-
 // task is the agent's prompt. The ask and the issue are as they stood at the
 // event: fetching them now would let an edit slip in after the check of access.
 func (v *visit) task(ctx context.Context, r request.Request, maxChars int) (string, error) {
@@ -64,7 +55,15 @@ func (v *visit) task(ctx context.Context, r request.Request, maxChars int) (stri
 		}
 		brief.Paths = survey.SourcePaths(paths, v.settings.Survey)
 	}
-	packed, err := pack.ForRequest(ctx, brief, v.settings.Config, v.Summariser)
+	summariser := v.Summariser
+	if v.Host == SizingJob && !r.Fork {
+		summariser = nil // claude-code-action nearly always writes this prompt itself, so it is not worth paying for
+	}
+	packed, err := pack.ForRequest(ctx, brief, v.settings.Config, summariser)
+	if used := packed.Usage; used.Requests > 0 {
+		v.Log.Info("Summarised with a model", "request", r.ID, "requests", used.Requests,
+			"input_tokens", used.InputTokens, "output_tokens", used.OutputTokens, "failures", used.Failures)
+	}
 	if err != nil {
 		return "", packError{err}
 	}

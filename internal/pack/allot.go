@@ -22,6 +22,9 @@ func (e *entry) priority() float64 {
 	if e.Kind == Subject || e.Kind == Diff {
 		priority += 2
 	}
+	if e.named {
+		priority += 2
+	}
 	if e.passed {
 		priority += 4
 	}

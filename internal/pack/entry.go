@@ -20,6 +20,7 @@ type entry struct {
 	ours         marker
 	size         size // Of its block; zero once dropped.
 	tokensBefore int
+	named        bool    // The task names the line that it is about, as a reply in a review thread does.
 	passed       bool    // It is known to fit, so nothing retrieved may displace it.
 	relevance    float64 // From 0 to 1, once ranked.
 	recency      float64 // 1 for the newest of its name, falling towards 0.
@@ -42,8 +43,13 @@ func newEntry(item Item) *entry {
 
 // admit makes the entries, and drops what no strategy may let in.
 func (p *packer) admit() {
+	named := map[string]bool{}
+	for word := range strings.FieldsSeq(p.Task) {
+		named[strings.TrimRight(strings.TrimLeft(word, "`'\"("), "`'\"),.:;?!")] = true
+	}
 	for _, item := range p.Items {
 		e := newEntry(item)
+		e.named = item.Line > 0 && named[e.place()]
 		switch {
 		case e.Kind == Comment && !p.Trigger.IsZero() && !e.At.Before(p.Trigger):
 			e.drop("made after the request")
@@ -89,13 +95,21 @@ func (e *entry) block(action Action, text string) string {
 	if !e.At.IsZero() {
 		heading += ", " + e.At.UTC().Format(time.DateOnly)
 	}
-	if e.Place != "" {
-		heading += ", on " + label(e.Place)
+	if e.Path != "" {
+		heading += ", on " + label(e.place())
 	}
 	if action == Pruned || action == Summarised || action == Cut {
 		heading += " (" + string(action) + ")"
 	}
 	return heading + "\n" + markdown.Fence(text, "") + "\n\n"
+}
+
+// place names the line that an item is about, or the whole file.
+func (i Item) place() string {
+	if i.Line > 0 {
+		return i.Path + ":" + strconv.Itoa(i.Line)
+	}
+	return i.Path
 }
 
 // label keeps a name, which may be anybody's text, from passing for part of the prompt.

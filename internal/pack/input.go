@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,12 +30,12 @@ func ParseInput(source string) (Input, []config.Strategy, error) {
 		return Input{}, nil, errors.New("it is empty; give JSON such as " + inputExample)
 	}
 	var wire struct {
-		Task       string
-		Context    json.RawMessage
-		Strategies []string
+		Task       string          `json:"task"`
+		Context    json.RawMessage `json:"context"`
+		Strategies []string        `json:"strategies"`
 	}
 	if err := json.Unmarshal([]byte(source), &wire); err != nil {
-		return Input{}, nil, explainJSON(source, err)
+		return Input{}, nil, fmt.Errorf("%w; give JSON such as %s", text.ExplainJSON([]byte(source), err), inputExample)
 	}
 	if err := checkKeys(source); err != nil {
 		return Input{}, nil, err
@@ -64,20 +65,6 @@ func checkKeys(source string) error {
 		}
 	}
 	return nil
-}
-
-func explainJSON(source string, err error) error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + strings.Count(source[:max(0, min(int(syntax.Offset), len(source))-1)], "\n")
-		return fmt.Errorf("line %d: not valid JSON: %w; give one object such as %s", line, err, inputExample)
-	}
-	switch mismatch, _ := errors.AsType[*json.UnmarshalTypeError](err); {
-	case mismatch != nil && strings.EqualFold(mismatch.Field, "task"):
-		return errors.New(`"task" must be a string`)
-	case mismatch != nil && strings.EqualFold(mismatch.Field, "strategies"):
-		return errors.New(`"strategies" must be a list of names, such as ["prune", "cut"]`)
-	}
-	return errors.New("it is not a JSON object; give one such as " + inputExample)
 }
 
 // parseContext reads valid JSON token by token, since a map would lose the order.
@@ -131,26 +118,34 @@ func parseItem(value json.RawMessage) (Item, error) {
 		return item, nil
 	}
 	var wire struct {
-		Body         *string
-		Author, Path string
-		Line         int
-		CreatedAt    time.Time `json:"created_at"`
+		Body, Text     *string
+		Author, User   account
+		Path           string
+		Line           int
+		CreatedAt      time.Time `json:"created_at"`
+		CreatedAtCamel time.Time `json:"createdAt"`
 	}
-	if json.Unmarshal(value, &wire) != nil || wire.Body == nil {
+	if json.Unmarshal(value, &wire) != nil || cmp.Or(wire.Body, wire.Text) == nil {
 		return Item{}, errors.New(`give a string, or an object such as {"body": "…", "author": "ada", "created_at": "2026-01-31T09:00:00Z", "path": "main.go", "line": 12}`)
 	}
+	author := string(cmp.Or(wire.Author, wire.User))
 	return Item{
-		Text: *wire.Body, Author: wire.Author, Bot: strings.HasSuffix(wire.Author, "[bot]"),
-		At: wire.CreatedAt, Place: place(wire.Path, wire.Line),
+		Text: *cmp.Or(wire.Body, wire.Text), Author: author, Bot: strings.HasSuffix(author, "[bot]") || author == "github-actions",
+		At: cmp.Or(wire.CreatedAt, wire.CreatedAtCamel), Path: wire.Path, Line: wire.Line,
 	}, nil
 }
 
-// place names a line of a file, or the whole file if line is 0.
-func place(file string, line int) string {
-	if line > 0 {
-		return fmt.Sprintf("%s:%d", file, line)
+// An account is a login, given as a string or in the object that GitHub's API and gh print.
+type account string
+
+func (a *account) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(a)) == nil {
+		return nil
 	}
-	return file
+	var user struct{ Login string }
+	err := json.Unmarshal(data, &user)
+	*a = account(user.Login)
+	return err
 }
 
 // kindOf judges an item by its name. Any other list is taken for a thread.

@@ -49,7 +49,8 @@ type Item struct {
 	Bot    bool
 	At     time.Time
 	Edited time.Time
-	Place  string // The file and line that it is about.
+	Path   string // The file that it is about, if any.
+	Line   int
 }
 
 // Input is what a prompt is made from.

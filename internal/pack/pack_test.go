@@ -200,6 +200,7 @@ func TestPrune(t *testing.T) {
 		"duplicate":      {item: pack.Item{Text: "it crashes\non  start."}, action: pack.Dropped},
 		"bot":            {item: pack.Item{Text: "Coverage fell", Author: "codecov[bot]", Bot: true}, action: pack.Dropped},
 		"bot in task":    {item: pack.Item{Text: "Nil check", Author: "reviewer[bot]", Bot: true}, action: pack.Kept},
+		"bot's review":   {item: pack.Item{Text: "Nil check", Author: "copilot[bot]", Bot: true, Path: "a.go", Line: 3}, action: pack.Kept},
 		"our status":     {item: pack.Item{Text: "<!-- scopefit:status -->\nRunning"}, action: pack.Dropped},
 		"our answer":     {item: pack.Item{Text: "<!-- scopefit:answer x -->\nThe plan", Bot: true}, action: pack.Kept},
 		"quoted reply":   {item: pack.Item{Text: "> It crashes on start.\n\nOnly with SQLite."}, action: pack.Pruned, has: []string{"SQLite"}, lacks: []string{"> It"}},
@@ -281,6 +282,17 @@ func TestSnippetsLeaveOutSecrets(t *testing.T) {
 	})
 	result := mustPack(t, pack.Input{Task: "Fix refunds of payments", Repo: repo}, options(5000))
 	checkPrompt(t, result.Prompt, []string{"### pay/refund.go:91-104", "func refundPayment"}, []string{"leak", "colour"})
+}
+
+func TestCodeComesBeforeItsTestsUnlessTheyAreAskedFor(t *testing.T) {
+	repo := checkout(map[string]string{"refund.go": "func refund() {}\n", "refund_test.go": "func refund() { refund() }\n", "theme.go": "func colour() {}\n"})
+	searched := 0
+	repo.Progress = func(done, _ int) { searched = done }
+	for task, want := range map[string]string{"Fix refunds": "refund.go:1-1", "Fix the tests of refunds": "refund_test.go:1-1"} {
+		if got := mustPack(t, pack.Input{Task: task, Repo: repo}, options(5000)).Items[0].Name; got != want || searched != 3 {
+			t.Errorf("%s: the best of %d files is %s, want %s", task, searched, got, want)
+		}
+	}
 }
 
 func BenchmarkPackOneMegabyte(b *testing.B) {

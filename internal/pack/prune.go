@@ -40,7 +40,7 @@ func (p *packer) prune() {
 		if e.Kind.isSource() {
 			continue
 		}
-		key := e.Place + "\n" + normalise(e.Text)
+		key := e.place() + "\n" + normalise(e.Text)
 		if reason := e.noise(task); reason != "" {
 			e.drop(reason)
 		} else if texts[key] {
@@ -52,7 +52,8 @@ func (p *packer) prune() {
 	}
 }
 
-// noise says why a comment is not worth a place, or returns "".
+// noise says why a comment is not worth a place, or returns "". A bot's remark on a line
+// of code is a review, which people ask to have addressed.
 func (e *entry) noise(task string) string {
 	bot := strings.TrimSuffix(strings.ToLower(e.Author), "[bot]")
 	switch {
@@ -60,7 +61,7 @@ func (e *entry) noise(task string) string {
 		return ""
 	case e.ours == ourReport:
 		return "scopefit's own comment"
-	case e.Bot && (bot == "" || !strings.Contains(task, bot)):
+	case e.Bot && e.Path == "" && (bot == "" || !strings.Contains(task, bot)):
 		return "a bot's comment"
 	case isMeToo(e.Text):
 		return "only a +1"

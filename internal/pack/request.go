@@ -105,7 +105,7 @@ func (b Brief) items() []Item {
 	for i, c := range thread {
 		items = append(items, Item{
 			Name: "comment", Index: i + 1, Kind: Comment, Text: c.Body,
-			Author: c.Author.Login, Bot: c.Author.IsBot(), At: c.CreatedAt, Edited: c.UpdatedAt, Place: place(c.Path, c.Line),
+			Author: c.Author.Login, Bot: c.Author.IsBot(), At: c.CreatedAt, Edited: c.UpdatedAt, Path: c.Path, Line: c.Line,
 		})
 	}
 	return items

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/survey"
 )
 
 const (
@@ -18,6 +20,8 @@ const (
 	// retrievedWeight ranks the best snippet below the best comment: the agent can open
 	// a file for itself, but cannot recover a comment.
 	retrievedWeight = 0.8
+	// testWeight puts code before its tests, which repeat its words more often.
+	testWeight = 0.75
 )
 
 // A Repo is the files that retrieval may draw on.
@@ -37,7 +41,7 @@ func (p *packer) retrieve(ctx context.Context) {
 		ranked := slices.DeleteFunc(p.live(), func(e *entry) bool { return e.Kind == Subject })
 		index := newIndex(p.query)
 		for _, e := range ranked {
-			index.add(e.Name, e.Author, e.Place, e.Text)
+			index.add(e.Name, e.Author, e.place(), e.Text)
 		}
 		for i, relevance := range index.relevance() {
 			ranked[i].relevance = relevance
@@ -49,6 +53,14 @@ func (p *packer) retrieve(ctx context.Context) {
 	} else if p.Snippets > 0 {
 		p.addSnippets(ctx, paths)
 	}
+}
+
+// weightOf marks a test down, unless the task is about tests.
+func (p *packer) weightOf(path string) float64 {
+	if id, found := p.query.ids["test"]; survey.IsTest(path) && (!found || p.query.weights[id] < 1) {
+		return testWeight
+	}
+	return 1
 }
 
 func (p *packer) addRetrieved(name, text string, relevance float64) {
@@ -63,6 +75,9 @@ func (p *packer) addLikelyPaths(paths []string) {
 		index.add(path)
 	}
 	relevance := index.relevance()
+	for i, path := range paths {
+		relevance[i] *= p.weightOf(path)
+	}
 	var likely []string
 	for _, i := range bestFirst(relevance) {
 		if len(likely) == p.Paths || relevance[i] < leastRelevance {
@@ -102,6 +117,11 @@ func (p *packer) addSnippets(ctx context.Context, paths []string) {
 	}
 
 	relevance := index.relevance()
+	for i, s := range snippets {
+		if relevance[i] >= leastRelevance {
+			relevance[i] *= p.weightOf(s.path)
+		}
+	}
 	tried, added := map[string]int{}, 0
 	for _, i := range bestFirst(relevance) {
 		s := snippets[i]

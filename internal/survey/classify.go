@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/scopefit/scopefit/internal/config"
@@ -52,38 +53,50 @@ func Classify(tree Tree, cfg config.Survey) []File {
 	}
 	keepOwnDeclarations(files)
 	attributes := generatedAttributes(tree, files)
-	for i, file := range files {
-		if file.Kind.IsExcluded() {
-			continue
-		}
-		generated, stated := attributes.Match(file.Path, false)
-		switch {
-		case generated:
-			files[i].Kind = Generated
-		case file.Kind.IsCode() && tree.Head != nil:
-			if kind := byContent(tree, file); kind != Generated || !stated {
-				files[i].Kind = kind
+	// Opening each file is most of a survey's time, and on a cold disk most of that is waiting.
+	const readers = 8
+	var reading sync.WaitGroup
+	for batch := range slices.Chunk(files, 1+len(files)/readers) {
+		reading.Go(func() {
+			for i, file := range batch {
+				batch[i].Kind = byMarks(tree, file, attributes)
 			}
+		})
+	}
+	reading.Wait()
+	return files
+}
+
+// byMarks corrects the kind that a file's name gave it. What .gitattributes says goes before what the file says.
+func byMarks(tree Tree, file File, attributes Patterns) Kind {
+	if file.Kind.IsExcluded() {
+		return file.Kind
+	}
+	generated, stated := attributes.Match(file.Path, false)
+	if generated {
+		return Generated
+	}
+	if file.Kind.IsCode() && tree.Head != nil {
+		if kind := byContent(tree, file); kind != Generated || !stated {
+			return kind
 		}
 	}
-	return files
+	return file.Kind
 }
 
 // SourcePaths returns the paths that are source or test files, judged by name alone.
 func SourcePaths(paths []string, cfg config.Survey) []string {
-	return CodePaths(Classify(Tree{Paths: paths}, cfg))
-}
-
-// CodePaths returns the paths of the source and test files.
-func CodePaths(files []File) []string {
-	var paths []string
-	for _, file := range files {
+	var code []string
+	for _, file := range Classify(Tree{Paths: paths}, cfg) {
 		if file.Kind.IsCode() {
-			paths = append(paths, file.Path)
+			code = append(code, file.Path)
 		}
 	}
-	return paths
+	return code
 }
+
+// IsTest reports whether a path is that of a test, or of a test's data.
+func IsTest(name string) bool { return purpose(name) == Test }
 
 func byName(name string, excludedDirectories []string) File {
 	base := lowerBase(name)

@@ -68,7 +68,7 @@ func TestKinds(t *testing.T) {
 	}
 }
 
-func TestCodePaths(t *testing.T) {
+func TestWhatOtherFilesSayOfAFile(t *testing.T) {
 	for name, c := range map[string]struct {
 		tree survey.Tree
 		want []string
@@ -79,7 +79,13 @@ func TestCodePaths(t *testing.T) {
 			"gen/.gitattributes=own.go -linguist-generated", "a.go", "b/b.x.go", "gen/c.go", "gen/own.go=// @generated", "b/gen/d.go",
 		), []string{"a.go", "b/gen/d.go", "gen/own.go"}},
 	} {
-		if diff := cmp.Diff(c.want, survey.CodePaths(survey.Classify(c.tree, cfg))); diff != "" {
+		var got []string
+		for _, file := range survey.Classify(c.tree, cfg) {
+			if file.Kind.IsCode() {
+				got = append(got, file.Path)
+			}
+		}
+		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}

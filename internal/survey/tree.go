@@ -21,7 +21,7 @@ type Tree struct {
 	// and .gitattributes, and may be nil when only the names are known.
 	Read func(path string) (string, error)
 	// Head returns up to HeadBytes of a file's start. It is called for every source file,
-	// so it is nil where each read would be a request.
+	// from several goroutines, so it is nil where each read would be a request.
 	Head func(path string) ([]byte, error)
 	// Truncated says that Paths is only part of the repository.
 	Truncated bool
