@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -52,7 +53,12 @@ func (s *stage) traffic(ctx context.Context, storedEvery int) (requests [][]byte
 		default:
 			hook = s.repo.Comment(issue, "alice", "I see this too.")
 		}
-		var wire bytes.Buffer
+		// Laid out as GitHub's samples are, a payload comes to 14 KB.
+		var payload, wire bytes.Buffer
+		if err := json.Indent(&payload, hook.Payload, "", "  "); err != nil {
+			return nil, err
+		}
+		hook.Payload = payload.Bytes()
 		if err := hook.Request(ctx, s.URL+"/webhook", servertest.Secret).Write(&wire); err != nil {
 			return nil, err
 		}

@@ -8,12 +8,14 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/dashboard"
 )
 
 func (s *Server) adminRoutes(door *door) http.Handler {
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", s.metrics.handler(s.store, s.log))
-	_ = history{s.store, &door.ruledOut}
+	routes.Handle("GET /", dashboard.New(history{s.store, &door.ruledOut}, s.log))
 	return s.options.guard(routes)
 }
 

@@ -208,7 +208,7 @@ func TestAdminAddressIsGuarded(t *testing.T) {
 		t.Run("token="+token, func(t *testing.T) {
 			s := newScene(t, "SCOPEFIT_ADMIN_TOKEN="+token, "SCOPEFIT_ADMIN_HOSTS=other, scopefit.internal").start()
 			for _, a := range attempts {
-				for _, path := range []string{"/metrics"} {
+				for _, path := range []string{"/", "/metrics"} {
 					req := s.get(s.server.AdminURL + path)
 					req.Host = a.host // Only the header: the request goes to loopback.
 					req.Header.Set("Authorization", a.authorization)
