@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -84,8 +87,7 @@ func Parse(name string, data []byte) (Event, error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		return Event{}, errors.New("the payload is not a JSON object; send it as GitHub wrote it")
 	}
-	var p payload
-	err := json.Unmarshal(data, &p)
+	p, err := decode(data)
 	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
 		return Event{}, fmt.Errorf("the payload is %w", text.ExplainJSON(data, err))
 	}
@@ -103,6 +105,18 @@ func Parse(name string, data []byte) (Event, error) {
 		return Event{}, fmt.Errorf("the %s payload has no %q; send it as GitHub wrote it", name, key)
 	}
 	return e, nil
+}
+
+// decode is most of the cost of acknowledging a webhook, so it uses the faster
+// json/v2. What that refuses is read again by the older package, which forgives
+// more and whose errors [text.ExplainJSON] knows.
+func decode(data []byte) (p payload, err error) {
+	if jsonv2.Unmarshal(data, &p, jsontext.AllowDuplicateNames(true), jsonv2.MatchCaseInsensitiveNames(true)) == nil {
+		return p, nil
+	}
+	p = payload{}
+	err = json.Unmarshal(data, &p)
+	return p, err
 }
 
 func (p payload) guessName() string {

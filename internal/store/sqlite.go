@@ -71,10 +71,11 @@ func (s *Store) sqlitePool(path string, size int, pragmas ...string) (*sql.DB, e
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: url.Values{"_pragma": pragmas, "_txlock": {"immediate"}}.Encode(),
 	}
-	pool, err := sql.Open("sqlite", name.String())
+	connector, err := sqlite.NewConnector(name.String())
 	if err != nil {
 		return nil, err
 	}
+	pool := sql.OpenDB(reusingConnector{connector})
 	s.keep(pool, size)
 	return pool, nil
 }
