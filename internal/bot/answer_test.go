@@ -90,6 +90,16 @@ func TestOpenedWithItsLabelAndAssigneeIsOneRequest(t *testing.T) {
 	w.wantComments(opened.Number, 1)
 }
 
+func TestTheOpeningLabelRunsThoughAFollowUpOvertookIt(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	opened := w.OpenIssue(maintainer, bugTitle, "@claude fix it", "claude")
+	labelled := w.Label(opened.Number, maintainer, "claude")
+	w.say(opened.Number, "@claude add a test too")
+	w.deliver(labelled)
+	w.deliver(opened)
+	w.wantRuns(2)
+}
+
 func TestALaterLabelStartsNothingWhileARunIsLive(t *testing.T) {
 	w := newWorld(t, githubtest.Options{})
 	n := w.deliver(w.OpenIssue(stranger, "Why is the cart empty?", "")).Number

@@ -88,7 +88,7 @@ func Decide(r Request, f Facts) Request {
 	case r.Asked.Before(f.Thread.Notes.Stop):
 		r.StoppedBy = f.Thread.Notes.StoppedBy
 		return r.With(Stopped, Reason{})
-	case (f.Ask.Source == ByLabel || f.Ask.Source == ByAssignee) && f.Thread.Live():
+	case (f.Ask.Source == ByLabel || f.Ask.Source == ByAssignee) && f.Ask.Key != KeyOpened && f.Thread.Live():
 		r = r.With(Refused, Reason{Cause: "A run was already under way, so the label or assignment started no second one."})
 		r.Announced = true // it needs nobody's attention
 		return r
