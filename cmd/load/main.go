@@ -41,9 +41,9 @@ type bench struct {
 func main() {
 	var b bench
 	flag.IntVar(&b.connections, "connections", 32, "connections that send at once")
-	flag.DurationVar(&b.duration, "duration", 6*time.Second, "length of one measurement, after a warm-up")
+	flag.DurationVar(&b.duration, "duration", 4*time.Second, "length of one measurement, after a warm-up")
 	flag.IntVar(&b.rounds, "rounds", 3, "measurements of each receiver on each mix")
-	flag.IntVar(&b.backlog, "backlog", 10_000, "the smaller backlog; the larger is ten times that")
+	flag.IntVar(&b.backlog, "backlog", 5000, "the smaller backlog; the larger is ten times that")
 	flag.StringVar(&b.dir, "dir", "", "where to keep the database, which must be a real disk for fsync to count (default: the temporary folder)")
 	flag.Parse()
 
@@ -68,7 +68,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	if b.dir, err = filepath.Abs(b.dir); err != nil {
 		return err
 	}
-	for _, phase := range []func(context.Context) error{b.install, b.compare, b.pileUp, b.idle} {
+	for _, phase := range []func(context.Context) error{b.install, b.compare, b.pileUp, b.workOff, b.idle} {
 		if err := phase(ctx); err != nil {
 			return err
 		}

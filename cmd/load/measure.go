@@ -15,7 +15,7 @@ import (
 
 const (
 	warmUp       = 3 * time.Second // for Node's compiler
-	idleRequests = 50
+	idleRequests = 30
 )
 
 // A round is one measurement of one receiver.
@@ -113,6 +113,30 @@ func (b *bench) pileUp(ctx context.Context) error {
 		fmt.Printf("| %.0f | %.0f MB |\n", depth, peak)
 	}
 	return nil
+}
+
+// workOff times one pass of the distinct events, from the first webhook until the queue is empty.
+func (b *bench) workOff(ctx context.Context) error {
+	progress("working off a burst")
+	s, err := b.start(b.scopefit)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	requests, err := s.traffic(ctx, 1)
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	if _, err := s.send(ctx, b.connections, requests, func(sent int) bool { return sent < len(requests) }); err != nil {
+		return err
+	}
+	if !servertest.Await(func() bool { return ctx.Err() != nil || s.Idle() }) {
+		return fmt.Errorf("the burst was not worked off in %v", servertest.Patience)
+	}
+	fmt.Printf("\nA burst of %d events was acknowledged and worked off, with its %d runs, in %.1f s.\n",
+		len(requests), len(s.repo.Runs()), time.Since(began).Seconds())
+	return ctx.Err()
 }
 
 // idle times single requests, from just before the webhook is sent until the fake has made the run.

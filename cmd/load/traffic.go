@@ -23,7 +23,8 @@ import (
 // distinctEvents are sent over and over.
 const distinctEvents = 2000
 
-const bugReport = `### What happened
+// bugReport is as long as a report with a stack trace, which brings a payload to the size of GitHub's samples.
+var bugReport = `### What happened
 
 Saving a profile that has no display name crashes the settings page, and the other changes are lost.
 
@@ -33,7 +34,8 @@ Saving a profile that has no display name crashes the settings page, and the oth
 2. Clear the display name.
 3. Press Save.
 
-` + "```\nTypeError: Cannot read properties of null (reading 'trim')\n    at normalise (src/profile/save.ts:41:18)\n```\n"
+` + "```\nTypeError: Cannot read properties of null (reading 'trim')\n" +
+	strings.Repeat("    at normalise (src/profile/save.ts:41:18)\n", 32) + "```\n"
 
 // traffic returns signed requests as they go over the wire, so that sending them takes little of the
 // processor. One event in storedEvery is an opened issue or a person's comment, and one in twenty of
@@ -53,7 +55,7 @@ func (s *stage) traffic(ctx context.Context, storedEvery int) (requests [][]byte
 		default:
 			hook = s.repo.Comment(issue, "alice", "I see this too.")
 		}
-		// Laid out as GitHub's samples are, a payload comes to 14 KB.
+		// The layout is that of GitHub's samples too.
 		var payload, wire bytes.Buffer
 		if err := json.Indent(&payload, hook.Payload, "", "  "); err != nil {
 			return nil, err

@@ -92,7 +92,7 @@ func (d *deliveries) list(ctx context.Context, s *store.Store, filter store.Filt
 	case d.asJSON:
 		return d.json().Encode(map[string][]store.Delivery{"deliveries": found})
 	case len(found) == 0:
-		fmt.Fprintln(d.stdout, "No such deliveries.")
+		fmt.Fprintln(d.stdout, noDeliveries(filter))
 		return nil
 	}
 	table := tabwriter.NewWriter(d.stdout, 0, 0, 2, ' ', 0)
@@ -106,6 +106,17 @@ func (d *deliveries) list(ctx context.Context, s *store.Store, filter store.Filt
 			text.Printable(each.Event), text.Printable(where), each.State, text.Printable(each.Reason))
 	}
 	return table.Flush()
+}
+
+func noDeliveries(filter store.Filter) string {
+	words := "No deliveries"
+	if filter.Repository != "" {
+		words += " of " + text.Printable(filter.Repository)
+	}
+	if len(filter.States) == 0 {
+		return words + " are stored."
+	}
+	return fmt.Sprintf("%s are in the state %q; --state all lists the rest.", words, filter.States[0])
 }
 
 func (d *deliveries) retryCommand() *cobra.Command {
@@ -148,7 +159,7 @@ func (d *deliveries) retry(ctx context.Context, s *store.Store, ids []int64) err
 		fmt.Fprintf(d.stdout, "Queued again: %d.\n", count)
 	}
 	if count < len(ids) {
-		return fmt.Errorf("%s not among the failed work; see 'scopefit deliveries'", text.Count(len(ids)-count, "ID"))
+		return fmt.Errorf("found no failed work for %s; see 'scopefit deliveries'", text.Count(len(ids)-count, "ID"))
 	}
 	return err
 }

@@ -45,7 +45,7 @@ func newMetrics() *metrics {
 		buckets := []float64{5, 10, 15, 25, 40, 60, 90, 120, 150, 200}
 		return with.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, []string{"mode"})
 	}
-	return &metrics{
+	m := &metrics{
 		registry:     registry,
 		deliveries:   counter("scopefit_deliveries_total", "Webhooks received, by how they were answered.", "outcome"),
 		ack:          seconds("scopefit_ack_seconds", "Time to answer a webhook.", .001, .0025, .005, .01, .025, .05, .1, .25, 1, 2.5, 10),
@@ -64,6 +64,25 @@ func newMetrics() *metrics {
 		tokens:    counter("scopefit_tokens_total", "Tokens that finished runs used, by the ledger.", "mode"),
 		cost:      counter("scopefit_cost_usd_total", "Estimated dollars that finished runs cost, by the ledger.", "mode"),
 	}
+	m.startAtZero()
+	return m
+}
+
+// startAtZero creates the series that alerts watch, because a rate misses the step from nothing to one.
+func (m *metrics) startAtZero() {
+	for _, outcome := range []receipt{queued, ruledOut, badSignature, malformed, tooLarge, overloaded, storeFailed} {
+		m.deliveries.WithLabelValues(string(outcome))
+	}
+	for _, state := range []store.State{store.Done, store.Skipped, store.Waiting, store.Retrying, store.Failed} {
+		m.work.WithLabelValues(string(state))
+	}
+	for _, mode := range agent.Modes() {
+		m.allocated.WithLabelValues(string(mode))
+		m.used.WithLabelValues(string(mode))
+		for _, counter := range []*prometheus.CounterVec{m.capHits, m.tokens, m.cost} {
+			counter.WithLabelValues(string(mode))
+		}
+	}
 }
 
 func (m *metrics) handler(s *store.Store, log *slog.Logger) http.Handler {
@@ -74,8 +93,8 @@ func (m *metrics) handler(s *store.Store, log *slog.Logger) http.Handler {
 	})
 }
 
-func (m *metrics) observeDelivery(outcome string, took time.Duration) {
-	m.deliveries.WithLabelValues(outcome).Inc()
+func (m *metrics) observeDelivery(outcome receipt, took time.Duration) {
+	m.deliveries.WithLabelValues(string(outcome)).Inc()
 	m.ack.Observe(took.Seconds())
 }
 

@@ -95,7 +95,7 @@ func TestOneLimitedInstallationStallsNoOther(t *testing.T) {
 	s.wantAnswered(other, 1)
 	s.await("every event's first turn", func() bool {
 		listed, _ := s.run("deliveries", "--state", "queued")
-		return strings.Contains(listed, "No such")
+		return strings.Contains(listed, "No deliveries")
 	})
 	if knocks := s.server.Metric(`scopefit_github_calls_total{method="GET",status="429"}`); knocks >= 40 {
 		t.Errorf("called GitHub %v times after being told to wait", knocks)
@@ -117,11 +117,41 @@ func TestPacingHoldsWritesBack(t *testing.T) {
 		s.deliver(ask(s.repo))
 	}
 	s.await("the budget to be spent", func() bool {
-		return len(s.gh.Writes()) >= 5 && s.server.Metric(`scopefit_work_total{state="retrying"}`) >= 4
+		return len(s.gh.Writes()) >= 5 && s.server.Metric(`scopefit_work_total{state="waiting"}`) >= 4
 	})
 	if writes := s.gh.Writes(); len(writes) > 5*(1+int(time.Since(began).Minutes())) {
 		t.Errorf("writes = %v", writes)
 	}
+}
+
+func TestAPacedCommentHoldsUpNoDispatch(t *testing.T) {
+	s := newScene(t, "SCOPEFIT_WRITES_PER_MINUTE=5").start()
+	s.deliver(ask(s.repo)) // a dispatch, a reaction and a comment
+	s.settle()
+	second := ask(s.repo) // its dispatch leaves only the write that is kept for dispatches
+	s.deliver(second, s.repo.Comment(second.Number, "alice", "@claude add a test too"))
+	s.await("the third run", func() bool { return len(s.repo.Runs()) == 3 })
+	if writes := s.gh.Writes(); len(writes) < 5 || writes[3] != writes[0] || writes[4] != writes[0] {
+		t.Errorf("the last two writes of the minute were not dispatches: %v", writes)
+	}
+}
+
+func TestWorkResumesWithItsInstallation(t *testing.T) {
+	s := newScene(t).start()
+	hook := ask(s.repo)
+	s.deliver(s.repo.ChangeInstallation("suspend"), hook)
+	s.settle()
+	s.wantAnswered(s.repo)
+
+	s.deliver(s.repo.ChangeInstallation("unsuspend"))
+	s.settle()
+	s.wantAnswered(s.repo, hook.Number)
+}
+
+func TestWrongCredentialsAreReportedAtOnce(t *testing.T) {
+	s := newScene(t)
+	s.gh.Fail(githubtest.Fault{Status: http.StatusUnauthorized, Message: "Bad credentials"})
+	s.start().await("the error", func() bool { return strings.Contains(s.server.Log(), "check SCOPEFIT_APP_ID") })
 }
 
 func TestFailedWorkIsListedAndRetried(t *testing.T) {
@@ -147,37 +177,6 @@ func TestFailedWorkIsListedAndRetried(t *testing.T) {
 	}
 }
 
-func TestARunIsFollowedToItsEnd(t *testing.T) {
-	s := newScene(t, "SCOPEFIT_LOG_LEVEL=debug").start()
-	hook := ask(s.repo)
-	s.deliver(hook)
-	s.settle()
-	strangers := s.repo.AddRun(githubtest.Run{Workflow: "release.yml", Title: "Release"})
-	s.deliver(s.repo.CompleteRun(s.repo.Runs()[0].ID, "success"), s.repo.CompleteRun(strangers.ID, "success"))
-	s.settle()
-
-	for series, want := range map[string]float64{
-		`scopefit_deliveries_total{outcome="queued"}`:                      2,
-		`scopefit_deliveries_total{outcome="ruled_out"}`:                   1,
-		`scopefit_event_to_dispatch_seconds_count`:                         1,
-		`scopefit_turns_allocated_count{mode="implement"}`:                 1,
-		`scopefit_runs_finished_total{mode="implement",outcome="unknown"}`: 1,
-	} {
-		if got := s.server.Metric(series); got != want {
-			t.Errorf("%s = %v, want %v", series, got, want)
-		}
-	}
-	log := s.server.Log()
-	if !strings.Contains(log, `"msg":"Turn allocation calculated","delivery":"`+hook.GUID) {
-		t.Errorf("the decision is not logged with its delivery:\n%s", log)
-	}
-	for _, private := range []string{servertest.Secret, "PRIVATE KEY", "ghs_", "confidential", "Crash on save"} {
-		if strings.Contains(log, private) {
-			t.Errorf("the log holds %q:\n%s", private, log)
-		}
-	}
-}
-
 func TestHealthCheckAndSecondServer(t *testing.T) {
 	s := newScene(t).start()
 	addr := strings.TrimPrefix(s.server.URL, "http://")
@@ -186,37 +185,5 @@ func TestHealthCheckAndSecondServer(t *testing.T) {
 	}
 	if said, status := s.run("serve"); status != 3 || !strings.Contains(said, "another scopefit server") {
 		t.Errorf("second server: status %d: %s", status, said)
-	}
-}
-
-func TestAdminAddressIsGuarded(t *testing.T) {
-	t.Parallel()
-	type attempt struct {
-		host, authorization string
-		want                int
-	}
-	for token, attempts := range map[string][]attempt{
-		"": {
-			{"localhost:9090", "", 200}, {"[::1]", "", 200}, {"Scopefit.Internal:443", "", 200},
-			{"rebound.example", "", 403}, {"localhost.rebound.example", "", 403}, {"192.0.2.1", "", 403},
-		},
-		"sesame": {
-			{"localhost", "", 401}, {"localhost", "Bearer wrong", 401}, {"rebound.example", "Bearer sesame", 403},
-			{"192.0.2.1:9090", "bearer sesame", 200}, {"scopefit.internal", "Basic YW55OnNlc2FtZQ==", 200},
-		},
-	} {
-		t.Run("token="+token, func(t *testing.T) {
-			s := newScene(t, "SCOPEFIT_ADMIN_TOKEN="+token, "SCOPEFIT_ADMIN_HOSTS=other, scopefit.internal").start()
-			for _, a := range attempts {
-				for _, path := range []string{"/", "/metrics"} {
-					req := s.get(s.server.AdminURL + path)
-					req.Host = a.host // Only the header: the request goes to loopback.
-					req.Header.Set("Authorization", a.authorization)
-					if status, _ := s.send(req); status != a.want {
-						t.Errorf("%s with %+v: got %d", path, a, status)
-					}
-				}
-			}
-		})
 	}
 }

@@ -32,6 +32,10 @@ func conclude(d store.Delivery, outcome bot.Outcome, err error) store.Result {
 	case err != nil && mayPass(err) && result.Failures < maxFailures:
 		wait, _ := github.Passing(err)
 		result.State, result.After = store.Retrying, wait+backoff(result.Failures)
+		if wait > 0 && limitedBy(err) == 0 {
+			// A comment that we hold back ourselves must not keep the next request from its dispatch.
+			result.State = store.Waiting
+		}
 	case outcome.RetryIn > 0:
 		// Even after a lasting error, such as a label that is forbidden, a run may still have to be found.
 		result.State, result.After = store.Waiting, outcome.RetryIn
@@ -44,6 +48,15 @@ func conclude(d store.Delivery, outcome bot.Outcome, err error) store.Result {
 		result.State, result.Reason = store.Done, "done, in more than one attempt"
 	}
 	return result
+}
+
+// limitedBy returns how long GitHub said to stay away. A write that we paced ourselves has no status.
+func limitedBy(err error) time.Duration {
+	if refusal, ok := errors.AsType[*github.Error](err); !ok || refusal.Status == 0 {
+		return 0
+	}
+	wait, _ := github.Passing(err)
+	return wait
 }
 
 // postpone puts a delivery off without counting that against it.

@@ -137,3 +137,32 @@ func (s *scene) run(args ...string) (output string, status int) {
 	out, _ := cmd.CombinedOutput()
 	return string(out), cmd.ProcessState.ExitCode()
 }
+
+// rideOut checks that a server refuses work while its store fails, and recovers by itself.
+func (s *scene) rideOut(fail, mend func()) {
+	s.Helper()
+	status := func(url string) int {
+		status, _ := s.send(s.get(url))
+		return status
+	}
+	before, during := ask(s.repo), ask(s.repo)
+	s.deliver(before)
+	s.settle()
+
+	fail()
+	if got, body := s.send(s.request(during)); got != http.StatusServiceUnavailable {
+		s.Errorf("a webhook got %d (%s), want 503", got, body)
+	}
+	if ready, alive := status(s.server.URL+"/readyz"), status(s.server.URL+"/healthz"); ready != http.StatusServiceUnavailable || alive != http.StatusOK {
+		s.Errorf("/readyz is %d and /healthz %d, want 503 and 200", ready, alive)
+	}
+	if refused := s.server.Metric(`scopefit_deliveries_total{outcome="store_failed"}`); refused != 1 {
+		s.Errorf("the metrics count %v refusals, want 1", refused)
+	}
+
+	mend()
+	s.await("readiness", func() bool { return status(s.server.URL+"/readyz") == http.StatusOK })
+	s.await("the redelivery", func() bool { return s.gh.Deliver(during) == http.StatusAccepted })
+	s.settle()
+	s.wantAnswered(s.repo, before.Number, during.Number)
+}

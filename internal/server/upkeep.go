@@ -26,6 +26,8 @@ func (s *Server) keepUp(ctx context.Context) {
 		began, pause := time.Now(), upkeepInterval
 		if s.github.IsApp() { // A repository webhook's deliveries can be listed only with admin rights.
 			switch complete, err := s.sweep(ctx, since); {
+			case errors.Is(err, github.ErrForbidden):
+				s.log.Error("GitHub refuses the App's credentials: check SCOPEFIT_APP_ID, the private key and this machine's clock", "error", err)
 			case err != nil && ctx.Err() == nil:
 				s.log.Warn("Missed deliveries not recovered", "error", err)
 				wait, _ := github.Passing(err)

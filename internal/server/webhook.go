@@ -31,10 +31,23 @@ type door struct {
 
 func newDoor(s *Server) *door { return &door{Server: s, bodies: newBodies()} }
 
+// A receipt names a kind of answer in metrics and logs.
+type receipt string
+
+const (
+	queued       receipt = "queued"
+	ruledOut     receipt = "ruled_out"
+	badSignature receipt = "bad_signature"
+	malformed    receipt = "malformed"
+	tooLarge     receipt = "too_large"
+	overloaded   receipt = "overloaded"
+	storeFailed  receipt = "store_failed"
+)
+
 // An answer is how a delivery is acknowledged or refused.
 type answer struct {
 	status  int
-	outcome string // for metrics and logs
+	outcome receipt
 	message string // for the sender
 	cause   error  // for the log alone
 }
@@ -62,38 +75,38 @@ func (d *door) receive(r *http.Request, guid string) answer {
 	defer release()
 	switch {
 	case errors.Is(err, errTooLarge):
-		return answer{status: http.StatusRequestEntityTooLarge, outcome: "too_large", message: err.Error()}
+		return answer{status: http.StatusRequestEntityTooLarge, outcome: tooLarge, message: err.Error()}
 	case errors.Is(err, errCrowded):
-		return answer{status: http.StatusServiceUnavailable, outcome: "overloaded", message: err.Error()}
+		return answer{status: http.StatusServiceUnavailable, outcome: overloaded, message: err.Error()}
 	case err != nil:
-		return answer{status: http.StatusBadRequest, outcome: "malformed", message: "the body was cut short"}
+		return answer{status: http.StatusBadRequest, outcome: malformed, message: "the body was cut short"}
 	}
 	if !signed(body, r.Header.Get("X-Hub-Signature-256"), d.options.Secret, d.options.PreviousSecret) {
 		return answer{
-			status: http.StatusUnauthorized, outcome: "bad_signature",
+			status: http.StatusUnauthorized, outcome: badSignature,
 			message: "X-Hub-Signature-256 is missing or wrong: give the webhook the same secret as SCOPEFIT_WEBHOOK_SECRET",
 		}
 	}
 	e, err := decode(r.Header.Get("X-GitHub-Event"), body)
 	if err != nil {
-		return answer{status: http.StatusBadRequest, outcome: "malformed", message: err.Error()}
+		return answer{status: http.StatusBadRequest, outcome: malformed, message: err.Error()}
 	}
 
 	reason := e.RuledOut()
 	if reason == "" {
 		if reason, err = d.queue(r.Context(), guid, e); err != nil {
-			return answer{http.StatusServiceUnavailable, "store_failed", "the event could not be stored; deliver it again", err}
+			return answer{http.StatusServiceUnavailable, storeFailed, "the event could not be stored; deliver it again", err}
 		}
 	}
 	if reason != "" {
 		d.ruledOut.add(store.Describe(guid, e), reason)
-		return answer{status: http.StatusOK, outcome: "ruled_out", message: "nothing to do: " + reason}
+		return answer{status: http.StatusOK, outcome: ruledOut, message: "nothing to do: " + reason}
 	}
-	return answer{status: http.StatusAccepted, outcome: "queued", message: "queued"}
+	return answer{status: http.StatusAccepted, outcome: queued, message: "queued"}
 }
 
 // queue commits the event, or says why it needs no work.
-func (d *door) queue(ctx context.Context, guid string, e event.Event) (ruledOut string, err error) {
+func (d *door) queue(ctx context.Context, guid string, e event.Event) (reason string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, ackTimeout)
 	defer cancel()
 	if e.Name == event.WorkflowRun {

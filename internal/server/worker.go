@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/store"
 )
 
@@ -103,10 +101,8 @@ func (w *worker) followInstallation(ctx context.Context, e event.Event) (bot.Out
 }
 
 // noteLimit keeps an installation's other events from knocking after GitHub has said to wait.
-// A write that we paced ourselves has no status, and must not hold up dispatches.
 func (w *worker) noteLimit(e event.Event, err error) {
-	wait, _ := github.Passing(err)
-	if refusal, ok := errors.AsType[*github.Error](err); ok && wait > 0 && refusal.Status != 0 {
+	if wait := limitedBy(err); wait > 0 {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.limited[w.actsAs(e)] = time.Now().Add(wait)

@@ -35,6 +35,8 @@ func (s *Store) openSQLite(path string) error {
 		return err
 	}
 
+	// As durable as fsync, and spares the file's timestamps. Where it is not offered, fsync stays.
+	_, _ = sqlite.Fdatasync(true)
 	// synchronous(FULL) makes a commit survive a power cut, which is what a 2xx promises GitHub.
 	s.writer, err = s.sqlitePool(s.path, 1, "busy_timeout(5000)", "journal_mode(WAL)", "synchronous(FULL)",
 		"temp_store(MEMORY)", "journal_size_limit(16777216)")

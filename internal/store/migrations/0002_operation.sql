@@ -31,6 +31,7 @@ INSERT INTO repositories (name, coverage) SELECT DISTINCT repository, 0 FROM req
 CREATE TABLE probes (padding TEXT NOT NULL);
 
 CREATE INDEX deliveries_failed ON deliveries (id) WHERE state = 'failed';
+CREATE INDEX deliveries_finished ON deliveries (finished_at) WHERE finished_at IS NOT NULL;
 
 -- Whether any attempt at the delivery started a run or recorded the end of one.
 ALTER TABLE deliveries ADD COLUMN acted BOOLEAN NOT NULL DEFAULT FALSE;
