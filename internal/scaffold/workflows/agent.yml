@@ -7,15 +7,16 @@
 [[- template "job settings" .]]
     permissions:
       contents: write
-[[- if .IDToken]]
-      id-token: write
-[[- end]]
+[[- template "further permissions" .]]
       issues: write
       pull-requests: write
     steps: &steps
       - uses: actions/checkout@v5
         with:
           ref: ${{ github.event.repository.default_branch }}
+[[- range .Checkout]]
+          [[.Name]]: [[scalar .Value]]
+[[- end]]
 [[- with .Setup]]
 [[indent 6 .]]
 [[- end]]
@@ -85,9 +86,7 @@
 [[- template "job settings" .]]
     permissions:
       contents: read
-[[- if .IDToken]]
-      id-token: write
-[[- end]]
+[[- template "further permissions" .]]
 [[- if .Dispatched]]
       issues: read
       pull-requests: read
@@ -124,6 +123,14 @@
       queue: max
 [[- with .JobSettings]]
 [[indent 4 .]]
+[[- end]]
+[[- end]]
+[[- define "further permissions"]]
+[[- range .Reads]]
+      [[scalar .]]: read
+[[- end]]
+[[- if .IDToken]]
+      id-token: write
 [[- end]]
 [[- end]]
 [[- define "agent settings"]]

@@ -7,6 +7,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -50,6 +51,11 @@ type Options struct {
 	Env []Setting
 	// IDToken grants `id-token: write`, for signing in to a cloud with OIDC.
 	IDToken bool
+	// Reads lists further scopes, such as actions, that the agent's jobs may read.
+	Reads []string
+	// Checkout holds further inputs of actions/checkout, such as submodules.
+	// Those that choose what is checked out, or where, are left out.
+	Checkout []Setting
 	// Model, Tools and ClaudeArgs are the user's model, further allowed tools and other arguments.
 	Model      string
 	Tools      []string
@@ -132,16 +138,16 @@ func newView(o Options) view {
 	if len(o.AllowedBots) == 0 {
 		o.AllowedBots = []string{"scopefit", "github-actions"}
 	}
-	var with []Setting
-	for _, s := range o.With {
-		if !Reserved(s.Name) {
-			with = append(with, s)
-		}
+	o.With = slices.DeleteFunc(slices.Clone(o.With), func(s Setting) bool { return Reserved(s.Name) })
+	if len(o.With) == 0 {
+		o.With = []Setting{{"anthropic_api_key", "${{ secrets.ANTHROPIC_API_KEY }}"}}
 	}
-	if len(with) == 0 {
-		with = []Setting{{"anthropic_api_key", "${{ secrets.ANTHROPIC_API_KEY }}"}}
-	}
-	o.With = with
+	o.Checkout = slices.DeleteFunc(slices.Clone(o.Checkout), func(s Setting) bool {
+		return s.Name == "ref" || s.Name == "repository" || s.Name == "path"
+	})
+	o.Reads = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(o.Reads))), func(scope string) bool {
+		return slices.Contains([]string{"contents", "id-token", "issues", "pull-requests"}, scope) // the jobs set these
+	})
 
 	v := view{Options: o, Gate: "size", JobMinutes: 2*o.AgentMinutes + spareMinutes, FallbackTurns: fallbackTurns}
 	if o.Dispatched {
