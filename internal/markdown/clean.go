@@ -83,8 +83,11 @@ func printableEntity(entity string) string {
 }
 
 // withoutInvisible drops control, zero-width, direction and tag characters and bad bytes,
-// and makes every line end a line feed.
+// and makes every line end a line feed. A log's colour codes go whole.
 func withoutInvisible(s string) string {
+	if strings.Contains(s, "\x1b[") {
+		s = colourCodes().ReplaceAllLiteralString(s, "")
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r':
@@ -97,6 +100,8 @@ func withoutInvisible(s string) string {
 		return r
 	}, strings.ReplaceAll(strings.ToValidUTF8(s, ""), "\r\n", "\n"))
 }
+
+var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
 
 func isInvisible(r rune) bool {
 	const emojiStyle = '\ufe0f' // The one variation selector that everyday text needs.

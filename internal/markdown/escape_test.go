@@ -28,6 +28,7 @@ func TestClean(t *testing.T) {
 		"unclosed within line":  {"type <!-- to start one", "type <!-- to start one"},
 		"comment split by ZWSP": {"a<!\u200b-- x -->b", "ab"},
 		"invisible":             {"a\u200b\u202e\u2066\ufeff\u00ad\x1b\x00\U000e0041\U000e0100\u3164b", "ab"},
+		"colour codes":          {"\x1b[1;31mFAIL\x1b[0m\x1b[K a[0m", "FAIL a[0m"},
 		"line ends":             {"a\r\nb\rc", "a\nb\nc"},
 		"bad bytes":             {"a\xffb", "ab"},
 		"alt text":              {"![do [it] now](a.png) ![this][ref]", "![](a.png) ![][ref]"},

@@ -45,9 +45,9 @@ func (p *packer) allot() []*entry {
 	for i, e := range entries {
 		half := left.percent(50)
 		switch {
-		case allFit, e.size.within(half), e.size.within(left) && (e.passed || e.size.tokens <= shortItem):
+		case allFit, e.size.within(half), e.size.within(left) && (e.passed || e.isIndivisible()):
 			e.allowance = e.size
-		case i > 0 && e.size.tokens <= shortItem, !leastAllowance.within(left):
+		case i > 0 && e.isIndivisible(), !leastAllowance.within(left):
 			e.allowance = size{}
 		case leastAllowance.within(half):
 			e.allowance = e.size.atMost(half)
@@ -64,6 +64,9 @@ func (p *packer) allot() []*entry {
 	}
 	return entries
 }
+
+// isIndivisible reports whether a part of the entry would be worth less than another entry in its place.
+func (e *entry) isIndivisible() bool { return e.size.tokens <= shortItem || e.action == Retrieved }
 
 // isTooLarge reports whether the entry has been allotted room for only a part of it.
 func (e *entry) isTooLarge() bool { return e.allowance != size{} && !e.size.within(e.allowance) }

@@ -118,14 +118,19 @@ func parseItem(value json.RawMessage) (Item, error) {
 		return item, nil
 	}
 	var wire struct {
-		Body, Text     *string
-		Author, User   account
-		Path           string
-		Line           int
+		Body           *string   `json:"body"`
+		Text           *string   `json:"text"`
+		Author         account   `json:"author"`
+		User           account   `json:"user"`
+		Path           string    `json:"path"`
+		Line           int       `json:"line"`
 		CreatedAt      time.Time `json:"created_at"`
 		CreatedAtCamel time.Time `json:"createdAt"`
 	}
-	if json.Unmarshal(value, &wire) != nil || cmp.Or(wire.Body, wire.Text) == nil {
+	if err := json.Unmarshal(value, &wire); err != nil && value[0] == '{' {
+		return Item{}, text.ExplainJSON(value, err)
+	}
+	if cmp.Or(wire.Body, wire.Text) == nil {
 		return Item{}, errors.New(`give a string, or an object such as {"body": "…", "author": "ada", "created_at": "2026-01-31T09:00:00Z", "path": "main.go", "line": 12}`)
 	}
 	author := string(cmp.Or(wire.Author, wire.User))

@@ -299,6 +299,7 @@ func BenchmarkPackOneMegabyte(b *testing.B) {
 	paragraph := "Remark %d: the `uploadHandler` retries when the proxy drops the connection, see [the log](https://example.com/log).\n"
 	for name, items := range map[string][]pack.Item{
 		"thread":   thread(strings.Split(numbered(9000, paragraph), "\n\n")...),
+		"tiny":     thread(strings.Split(numbered(70_000, "Note %d ok"), "\n")...),
 		"document": {{Name: "spec", Text: numbered(9000, paragraph)}},
 		"log":      {{Name: "log", Text: numbered(25_000, "2026-01-01 12:00:00 INFO served page %d")}},
 		"unbroken": {{Name: "blob", Text: strings.Repeat("a", 1<<20)}},

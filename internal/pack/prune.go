@@ -96,7 +96,10 @@ func isMeToo(text string) bool {
 // trim takes quoted replies and empty form sections out of an entry, and folds its logs.
 func (e *entry) trim(earlier map[string]bool) {
 	lines := strings.Split(e.Text, "\n")
-	blocks := markdown.Parse(e.Text).Blocks
+	var blocks []markdown.Block
+	if len(lines) > 1 || strings.Contains(e.Text, ">") { // Many comments are one line, which is not worth parsing.
+		blocks = markdown.Parse(e.Text).Blocks
+	}
 	var kept, reasons []string
 	next := 0 // The first line not yet copied.
 	replace := func(from, to markdown.Block, reason string, with ...string) {
