@@ -34,6 +34,12 @@ func (e *exam) checkDuplicates() {
 			e.fail("duplicate", w.Path, line, fmt.Sprintf("this answers %s, and so does %s", phrase, rival), lowerFirst(w.Removal(phrase)))
 		}
 	}
+	rival := cmp.Or(dispatcher, heardBy["issue_comment"])
+	for _, w := range e.workflows {
+		if uses := w.Suspect(); uses.Line > 0 && rival != "" && rival != w.Path {
+			e.warn("duplicate", w.Path, uses.Line, fmt.Sprintf("this reusable workflow may answer %s, and so does %s", phrase, rival), "if it does, remove this job")
+		}
+	}
 }
 
 // checkDispatchers reports all but the first of those who dispatch the target

@@ -11,6 +11,9 @@ import (
 
 // checkPermissions compares what a job's token is granted with what its steps need.
 func (e *exam) checkPermissions(w workflow.Workflow, job workflow.Job) {
+	if _, reusable := w.Trigger("workflow_call"); reusable && job.Permissions.Line == 0 {
+		return // it has its caller's
+	}
 	var needs []string
 	for _, step := range job.Steps {
 		if step.RunsClaude() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/scaffold/workflows"
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
@@ -19,6 +20,8 @@ type carry struct {
 	triggers  workflow.Mapping // inputs that become keys of the config
 	turnLimit string
 	budgetUSD float64
+	signsIn   bool // its credentials were carried
+	ownTask   bool // it has a fixed task, such as reviews, and does not answer people
 
 	carried, notCarried []string // for the user; names only, since a value may be a secret
 
@@ -26,28 +29,21 @@ type carry struct {
 }
 
 // carryOver reads the claude-code-action step that is most like the one it
-// will be replaced by: one that hears comments, else the first.
-func carryOver(existing []workflow.Workflow) carry {
-	var c carry
-	for _, mustHear := range []bool{true, false} {
-		for _, w := range existing {
-			for job, step := range w.Steps() {
-				if step.RunsClaude() && (w.Hears("issue_comment") || !mustHear) {
-					c.read(w, job, step)
-					return c
-				}
-			}
-		}
+// will be replaced by.
+func carryOver(existing []workflow.Workflow, phrase string, dispatched bool) carry {
+	old, found := findSource(existing, phrase)
+	if !found {
+		return carry{}
 	}
-	return c
-}
-
-func (c *carry) read(w workflow.Workflow, job workflow.Job, agent workflow.Step) {
-	c.from, c.turnLimit = w.Path, "no turn limit"
+	w, job, agent := old.workflow, old.job, old.agent
+	c := carry{from: w.Path, turnLimit: "no turn limit", ownTask: old.likeness < readsComments, references: newReferences(old.caller, dispatched)}
 	c.options.IDToken = job.SignsInWithOIDC()
-	if name, ref := agent.Action(); !strings.HasPrefix(strings.ToLower(name), "anthropics/") {
+	switch name, ref := agent.Action(); {
+	case !strings.HasPrefix(strings.ToLower(name), "anthropics/"):
 		c.options.AgentAction = agent.Uses.Text
-	} else if ref != "v1" {
+	case agent.Legacy():
+		c.leave("claude-code-action@%s: the new workflow uses @v1", ref)
+	case ref != "v1":
 		c.leave("claude-code-action@%s: the new workflow uses @v1; pin that again if you pin actions", ref)
 	}
 	c.readSteps(job, agent)
@@ -56,7 +52,12 @@ func (c *carry) read(w workflow.Workflow, job workflow.Job, agent workflow.Step)
 	for _, input := range agent.With {
 		c.readInput(input, agent)
 	}
-	if turns := cmp.Or(agent.Env.Get(workflow.TurnsVariable), job.Env.Get(workflow.TurnsVariable), w.Env.Get(workflow.TurnsVariable)); turns.Text != "" {
+	c.readMinutes(cmp.Or(agent.With.Get("timeout_minutes").Text, agent.Minutes.Text, job.Minutes.Text))
+	variable := func(name string) workflow.Entry {
+		return cmp.Or(agent.Env.Get(name), job.Env.Get(name), w.Env.Get(name))
+	}
+	c.readCredentials(variable)
+	if turns := variable(workflow.TurnsVariable); turns.Text != "" {
 		c.turnLimit = fmt.Sprintf("%s turns (line %d)", turns.Text, turns.Line)
 	}
 	if c.options.Model != "" {
@@ -64,6 +65,41 @@ func (c *carry) read(w workflow.Workflow, job workflow.Job, agent workflow.Step)
 	}
 	if len(c.options.Tools) > 0 {
 		c.take("tools %s", strings.Join(c.options.Tools, ", "))
+	}
+	return c
+}
+
+// readCredentials sees that the new workflow signs in as the old one did. A key
+// in the environment becomes an input, or the default key would be added beside
+// it. Where nothing could be carried, the default key is what remains.
+func (c *carry) readCredentials(variable func(name string) workflow.Entry) {
+	signsIn := func(s workflows.Setting) bool {
+		return s.Value != "" && s.Value != "false" && slices.Contains([]string{
+			"anthropic_api_key", "claude_code_oauth_token", "anthropic_federation_rule_id", "use_bedrock", "use_vertex", "use_foundry",
+		}, strings.ToLower(s.Name))
+	}
+	for _, input := range []string{"anthropic_api_key", "claude_code_oauth_token"} {
+		if value, missing := c.resolve(variable(input).Text); value != "" && missing == "" && !slices.ContainsFunc(c.options.With, signsIn) {
+			c.setInput(input, value)
+		}
+	}
+	if c.signsIn = slices.ContainsFunc(c.options.With, signsIn); !c.signsIn {
+		c.setInput("anthropic_api_key", "${{ secrets.ANTHROPIC_API_KEY }}")
+	}
+}
+
+func (c *carry) setInput(name, value string) {
+	others := slices.DeleteFunc(c.options.With, func(s workflows.Setting) bool { return strings.EqualFold(s.Name, name) })
+	c.options.With = slices.Insert(others, 0, workflows.Setting{Name: name, Value: value})
+}
+
+// maxAgentMinutes lets a job with two agent steps end within GitHub's six hours.
+const maxAgentMinutes = 170
+
+func (c *carry) readMinutes(timeout string) {
+	if minutes, err := strconv.Atoi(timeout); err == nil && minutes > 0 {
+		c.options.AgentMinutes = min(minutes, maxAgentMinutes)
+		c.take("time-out, as %s for each agent step", text.Count(c.options.AgentMinutes, "minute"))
 	}
 }
 
@@ -75,12 +111,12 @@ func (c *carry) leave(format string, args ...any) {
 	c.notCarried = append(c.notCarried, fmt.Sprintf(format, args...))
 }
 
-// move returns text as it must read in the new workflow. If it refers to
+// move returns old text as it must read in the new workflow. If it refers to
 // something that is not there, move tells the user and returns false.
-func (c *carry) move(what, text string) (string, bool) {
-	moved, missing := c.resolve(text)
+func (c *carry) move(what, old string) (string, bool) {
+	moved, missing := c.resolve(old)
 	if missing != "" {
-		c.leave("%s: it uses %s, which the new workflow lacks", what, missing)
+		c.leave("%s: it uses %s, which the new workflow cannot count on", what, missing)
 	}
 	return moved, missing == ""
 }
@@ -96,104 +132,6 @@ func (c *carry) settings(kind string, m workflow.Mapping) (all []workflows.Setti
 		}
 	}
 	return all
-}
-
-// readInput sorts one input. Those from before v1 become the flags that
-// replaced them.
-func (c *carry) readInput(input workflow.Entry, agent workflow.Step) {
-	switch key := strings.ToLower(input.Key); key {
-	case "claude_args":
-		c.readArgs(input.Args())
-	case "max_turns":
-		if agent.Legacy() {
-			c.turnLimit = fmt.Sprintf("%s turns (line %d)", input.Text, input.Line)
-		} else if !strings.Contains(agent.With.Get("claude_args").Text, "--max-turns") {
-			c.turnLimit = fmt.Sprintf("no turn limit (v1 ignores max_turns: %s on line %d)", input.Text, input.Line)
-		}
-	case "timeout_minutes":
-		c.options.AgentMinutes, _ = strconv.Atoi(input.Text) // 0 leaves the default
-	case "claude_env":
-		var env workflow.Mapping
-		for line := range strings.Lines(input.Text) {
-			if name, value, ok := strings.Cut(strings.TrimSpace(line), ":"); ok && name != "" && name[0] != '#' {
-				env = append(env, workflow.Entry{Key: name, Value: workflow.Value{Text: strings.Trim(value, ` "'`)}})
-			}
-		}
-		c.options.Env = append(c.options.Env, c.settings("environment variable", env)...)
-	case "trigger_phrase", "label_trigger", "assignee_trigger":
-		if input.Text != "" && !input.Computed() {
-			c.triggers = append(c.triggers, input)
-		}
-	case "allowed_non_write_users":
-		c.leave("input %s: scopefit runs only for people with write access", key)
-	case "direct_prompt", "override_prompt", "prompt", "mode":
-		c.leave("input %s: the request is the prompt; standing instructions belong in CLAUDE.md", key)
-	case "additional_permissions":
-		c.leave("input %s: the agent uses the job's token, so add them to the job's permissions", key)
-	default:
-		if flag := workflow.FlagFor(key); flag != "" {
-			value := strings.TrimSpace(input.Text)
-			c.readArgs([]workflow.Arg{{Flag: flag, Values: []string{value}, Raw: flag + " " + shellQuote(value)}})
-		} else if workflows.Reserved(key) {
-			c.leave("input %s: the new workflow sets it", key)
-		} else {
-			c.options.With = append(c.options.With, c.settings("input", workflow.Mapping{input})...)
-		}
-	}
-}
-
-func (c *carry) readArgs(args []workflow.Arg) {
-	for _, arg := range args {
-		what := "argument " + cmp.Or(arg.Flag, arg.Raw)
-		if arg.Lost {
-			c.leave("%s: it follows a # and never took effect", what)
-			continue
-		}
-		if arg.Flag == "--max-turns" {
-			c.turnLimit = fmt.Sprintf("%s turns (line %d)", arg.Value(), arg.Line)
-			continue
-		}
-		raw, ok := c.move(what, arg.Raw)
-		if !ok {
-			continue
-		}
-		values, _ := c.resolve(strings.Join(arg.Values, ","))
-		switch arg.Flag {
-		case "--model":
-			c.options.Model = values
-		case "--allowedTools", "--allowed-tools":
-			c.options.Tools = append(c.options.Tools, splitTools(values)...)
-		case "--max-budget-usd":
-			c.budgetUSD, _ = strconv.ParseFloat(values, 64) // 0 leaves the starter's
-		default:
-			c.options.ClaudeArgs = strings.TrimSpace(c.options.ClaudeArgs + " " + raw)
-			c.take("%s", what)
-		}
-	}
-}
-
-// splitTools cuts at commas and line ends, but not inside a rule's brackets.
-func splitTools(list string) []string {
-	depth := 0
-	tools := strings.FieldsFunc(list, func(r rune) bool {
-		switch r {
-		case '(':
-			depth++
-		case ')':
-			depth--
-		}
-		return depth == 0 && (r == ',' || r == '\n')
-	})
-	for i := range tools {
-		tools[i] = strings.TrimSpace(tools[i])
-	}
-	return slices.DeleteFunc(tools, func(tool string) bool { return tool == "" || tool[0] == '#' })
-}
-
-// shellQuote keeps to one line, since claude-code-action drops a line that
-// starts with #, even inside quotes.
-func shellQuote(s string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace(s) + `"`
 }
 
 // apply returns the config to start a repository with: cfg, with the old

@@ -21,7 +21,7 @@ func (c *carry) readJob(w workflow.Workflow, job workflow.Job) {
 	}
 	var keys strings.Builder
 	for _, key := range []string{"environment", "container", "services", "defaults"} {
-		if moved, ok := c.move("the job's "+key, job.YAML(key)); ok && moved != "" {
+		if moved, ok := c.move("the job's "+key, cmp.Or(job.YAML(key), w.YAML(key))); ok && moved != "" {
 			keys.WriteString(moved)
 			c.take("the job's %s", key)
 		}
@@ -35,15 +35,19 @@ func (c *carry) readJob(w workflow.Workflow, job workflow.Job) {
 		fmt.Fprintf(&keys, "  %s: %s\n", variable.Name, strconv.Quote(variable.Value))
 	}
 	c.options.JobSettings = keys.String()
+	for _, scope := range job.Permissions.Scopes {
+		if c.options.Setup != "" && scope.Text != "none" && !slices.Contains([]string{"actions", "contents", "id-token", "issues", "pull-requests"}, scope.Key) {
+			c.leave("permission %s: %s; grant it in the jobs implement and answer if a set-up step needs it", scope.Key, scope.Text)
+		}
+	}
 }
 
 // readSteps takes the set-up steps: those before the agent, less the ones that
 // the new workflow has its own of.
 func (c *carry) readSteps(job workflow.Job, agent workflow.Step) {
-	c.stepIDs = map[string]string{}
 	var setup strings.Builder
 	for _, step := range job.Steps {
-		what := fmt.Sprintf("step %q", text.Truncate(cmp.Or(step.Name, step.Uses.Text, step.Run.Text), 50))
+		what := fmt.Sprintf("step %q", text.Truncate(strings.TrimSpace(cmp.Or(step.Name, step.Uses.Text, step.Run.Text)), 50))
 		action, _ := step.Action()
 		switch {
 		case step.Line == agent.Line:
@@ -59,6 +63,8 @@ func (c *carry) readSteps(job workflow.Job, agent workflow.Step) {
 					c.leave("checkout option %s: add it to the new checkout step", option)
 				}
 			}
+		case switchesBranch(step):
+			c.leave("%s: scopefit chooses the branch, and never checks out a fork", what)
 		case onlyMakesToken(step, job, agent):
 			c.leave("%s: the agent uses the job's own token", what)
 		default:
@@ -66,7 +72,7 @@ func (c *carry) readSteps(job workflow.Job, agent workflow.Step) {
 				setup.WriteString(listItem(moved))
 				c.take("%s", what)
 			} else {
-				delete(c.stepIDs, strings.ToLower(step.ID))
+				c.withdraw(step)
 			}
 		}
 	}
@@ -110,41 +116,10 @@ func onlyMakesToken(step workflow.Step, job workflow.Job, agent workflow.Step) b
 	})
 }
 
-// references follows what the expressions of carried text point at.
-type references struct {
-	stepIDs map[string]string // of the steps carried so far, old to new
+// switchesBranch reports whether a step checks out the pull request or another
+// branch. Carried over, it would let the steps after it run a fork's code.
+func switchesBranch(step workflow.Step) bool {
+	return checkoutCommand().MatchString(step.Run.Text) || strings.Contains(step.With.Get("ref").Text, "pull")
 }
 
-// admit makes a step available to later ones, under a new id if the new
-// workflow has a step with its own.
-func (r *references) admit(step workflow.Step) workflow.Step {
-	id := strings.ToLower(step.ID)
-	if slices.Contains([]string{"prepare", "agent", "record", "resume", "deliver"}, id) {
-		step = step.WithID("own-" + id)
-	}
-	r.stepIDs[id] = step.ID
-	return step
-}
-
-var (
-	expressions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s:\$\{\{.*?(\}\}|$))|(?m:^if:.*(\n .*)*)`) })
-	localNames  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|[^\w.'-])(steps|needs|matrix|(?:github\.event\.)?inputs)\.([\w-]+)`)
-	})
-)
-
-// resolve renames the steps that text refers to. It also returns the first
-// thing referred to that the new workflow will not have, or "".
-func (r *references) resolve(text string) (resolved, missing string) {
-	resolved = expressions().ReplaceAllStringFunc(text, func(expression string) string {
-		return localNames().ReplaceAllStringFunc(expression, func(reference string) string {
-			m := localNames().FindStringSubmatch(reference)
-			if id, carried := r.stepIDs[strings.ToLower(m[3])]; carried && m[2] == "steps" {
-				return m[1] + "steps." + id
-			}
-			missing = cmp.Or(missing, m[2]+"."+m[3])
-			return reference
-		})
-	})
-	return resolved, missing
-}
+var checkoutCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(gh pr checkout|git (checkout|switch))\b`) })

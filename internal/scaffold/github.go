@@ -46,7 +46,7 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 		agentPath = cfg.WorkflowPath()
 	}
 	others := slices.DeleteFunc(existing, func(w workflow.Workflow) bool { return w.Path == agentPath })
-	old := carryOver(others)
+	old := carryOver(others, cfg.Trigger.Phrase, o.Dispatched)
 
 	starter := old.apply(cfg)
 	configFile, err := planConfig(repo, starter, o)
@@ -88,7 +88,7 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 	for _, unread := range broken {
 		p.NotCarried = append(p.NotCarried, "anything in "+unread.Error())
 	}
-	p.Next = append(p.Next, nextSteps(o, old.from != "", settings.TestCommand)...)
+	p.Next = append(p.Next, nextSteps(o, old.signsIn, settings.TestCommand)...)
 	return nil
 }
 
@@ -123,14 +123,14 @@ func planConfig(repo fs.FS, cfg config.Config, o Options) (File, error) {
 
 func worstCase(cfg config.Config) string {
 	turns, limits := sizing.Ceiling(cfg), cfg.Limits
-	run := fmt.Sprintf("sized per request; at worst %d turns a run, with its extension", turns)
+	run := fmt.Sprintf("a cap sized for each request; at worst %d turns a run, extension included", turns)
 	if limits.MaxBudgetUSD > 0 {
 		run += fmt.Sprintf(", or about $%.2f", limits.MaxBudgetUSD)
 	}
 	if limits.RunsPerRepo == 0 {
 		return run + "; any number of runs a day"
 	}
-	return fmt.Sprintf("%s; %s a day, so %s turns", run, text.Count(limits.RunsPerRepo, "run"), text.Commas(turns*limits.RunsPerRepo))
+	return fmt.Sprintf("%s; at most %s a day", run, text.Count(limits.RunsPerRepo, "run"))
 }
 
 // removals says what must go so that a mention is not answered twice.
@@ -140,6 +140,8 @@ func removals(others []workflow.Workflow, phrase string, dispatched bool) (steps
 		switch {
 		case line > 0:
 			steps = append(steps, fmt.Sprintf("%s: it also answers %s, and nothing should run twice.", w.Removal(phrase), phrase))
+		case w.Suspect().Line > 0:
+			steps = append(steps, fmt.Sprintf("If %s answers %s, remove the job that calls it from %s: nothing should run twice.", w.Suspect().Text, phrase, w.Path))
 		case dispatched && w.Runs("check") > 0:
 			steps = append(steps, fmt.Sprintf("With a server, delete %s: the server checks specs itself.", w.Path))
 		case !dispatched && w.Runs("accept") > 0:
@@ -149,13 +151,13 @@ func removals(others []workflow.Workflow, phrase string, dispatched bool) (steps
 	return steps
 }
 
-func nextSteps(o Options, carried bool, testCommand string) (steps []string) {
+func nextSteps(o Options, signsIn bool, testCommand string) (steps []string) {
 	if o.Action == workflow.UnnamedAction {
 		steps = append(steps, fmt.Sprintf("Replace %s in the workflows with your copy of scopefit; --action OWNER/REPO@REF names it from the start.", o.Action))
 	} else {
 		steps = append(steps, fmt.Sprintf("See that %s is your copy of scopefit, and that this repository may use it.", o.Action))
 	}
-	if !carried {
+	if !signsIn {
 		steps = append(steps, "Add the repository secret ANTHROPIC_API_KEY.")
 	}
 	if testCommand == "" {

@@ -109,6 +109,26 @@ func TestCarryOver(t *testing.T) {
 			},
 			refuse: []string{"ANTHROPIC_API_KEY", "APP_KEY", "warm", "max_turns: 12"},
 		},
+		"several-jobs.yml": {
+			before: "${{ vars.TURNS || 30 }} turns (line 56)",
+			want:   []string{"secrets.MAIN_KEY", "working-directory: web", "timeout-minutes: 20", "pnpm install", "ANTHROPIC_BASE_URL"},
+			refuse: []string{"TRIAGE_KEY", "haiku", "gh pr checkout", "content=eyes", "use_commit_signing", "develop"},
+		},
+		"token-in-env.yml": {
+			before: "10 turns (line 18)",
+			want:   []string{"claude_code_oauth_token: ${{ secrets.T }}", "runs-on: {group: big, labels: [linux]}"},
+			refuse: []string{"ANTHROPIC_API_KEY", "opus"},
+		},
+		"review-only.yml": {
+			before: "no turn limit",
+			want:   []string{"secrets.CLAUDE_CODE_OAUTH_TOKEN"},
+			refuse: []string{"/code-review:", "json-schema", "ANTHROPIC_API_KEY"},
+		},
+		"key-beta.yml": {
+			before: "5 turns (line 15)",
+			want:   []string{"timeout-minutes: 360", "--mcp-config", "id-token: write", `phrase: "@Claude Bot"`},
+			refuse: []string{"experimental_allowed_domains", "matrix.os", "model:"},
+		},
 		"vertex-beta.yml": {
 			before: "30 turns (line 19)",
 			want: []string{
@@ -136,6 +156,32 @@ func TestCarryOver(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestCarryOverFromAReusableWorkflow(t *testing.T) {
+	repo := fstest.MapFS{
+		oldWorkflow: {Data: []byte(`
+on: issue_comment
+jobs:
+  claude:
+    uses: ./.github/workflows/agent.yml
+    secrets: {key: "${{ secrets.REAL_KEY }}"}`)},
+		".github/workflows/agent.yml": {Data: []byte(`
+on: workflow_call
+jobs:
+  claude:
+    steps:
+      - run: echo ${{ github.event.issue.number }}
+      - uses: anthropics/claude-code-action@v1
+        with: {anthropic_api_key: "${{ secrets.key }}"}`)},
+	}
+	plan := initialise(t, repo, true)
+	said := plan.Files[0].Content + strings.Join(plan.Next, "\n")
+	for _, want := range []string{"anthropic_api_key: ${{ secrets.REAL_KEY }}", "echo ${{ inputs.issue }}", "Delete " + oldWorkflow} {
+		if !strings.Contains(said, want) {
+			t.Errorf("want %q in:\n%s", want, said)
+		}
 	}
 }
 

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // mergeHooks adds the entries of hooks, a settings file itself, to settings.
@@ -18,9 +19,8 @@ func mergeHooks(settings, hooks string) (string, error) {
 		settings = "{}\n"
 	}
 	var whole json.RawMessage
-	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(settings), &whole)); ok {
-		line := 1 + strings.Count(settings[:bad.Offset], "\n")
-		return "", fmt.Errorf("line %d: not valid JSON: %w; look for a comment or a trailing comma", line, bad)
+	if err := json.Unmarshal([]byte(settings), &whole); err != nil {
+		return "", fmt.Errorf("%w; look for a comment or a trailing comma", text.ExplainJSON([]byte(settings), err))
 	}
 	for _, event := range top(hooks).child("hooks").children() {
 		var err error

@@ -39,8 +39,8 @@ func (w Workflow) Answerer(phrase string) (Job, int) {
 			continue
 		}
 		gated := job.If.TestsFor(phrase)
-		// A reusable workflow cannot be looked into; waiting for the phrase gives it away.
-		if job.Uses.Text != "" && gated {
+		// Where a reusable workflow cannot be looked into, waiting for the phrase gives it away.
+		if job.Uses.Text != "" && gated || slices.ContainsFunc(job.called, func(s Step) bool { return s.answers(phrase, gated) }) {
 			return job, job.Uses.Line
 		}
 		for _, step := range job.Steps {
@@ -50,6 +50,19 @@ func (w Workflow) Answerer(phrase string) (Job, int) {
 		}
 	}
 	return Job{}, 0
+}
+
+// Suspect returns the "uses" of a job that hands every comment to another
+// repository's workflow with claude in its name. Whether that answers a mention
+// cannot be seen from here. The line is 0 if there is none.
+func (w Workflow) Suspect() Value {
+	if !w.Hears("issue_comment") {
+		return Value{}
+	}
+	return first(w.Jobs, func(j Job) bool {
+		uses := strings.ToLower(j.Uses.Text)
+		return strings.Contains(uses, "claude") && !strings.HasPrefix(uses, "./") && !strings.Contains(j.If.Text, ".body") && !switchedOff(j.If)
+	}).Uses
 }
 
 // Removal says what to take out so that the workflow stops answering the phrase.

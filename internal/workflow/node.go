@@ -143,3 +143,12 @@ func encode(n *yaml.Node) string {
 	_ = enc.Close()
 	return b.String()
 }
+
+func encodeField(n *yaml.Node, name string) string {
+	for key, v := range pairs(n) {
+		if key.Value == name {
+			return encode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, v}})
+		}
+	}
+	return ""
+}

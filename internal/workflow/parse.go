@@ -113,6 +113,8 @@ func job(key, n *yaml.Node, inherited Permissions) Job {
 		If:          value(field(n, "if")),
 		RunsOn:      oneLine(field(n, "runs-on")),
 		Uses:        value(field(n, "uses")),
+		Secrets:     mapping(field(n, "secrets")),
+		Minutes:     value(field(n, "timeout-minutes")),
 		Env:         mapping(field(n, "env")),
 		Permissions: permissions(n, inherited),
 		Concurrency: concurrency(field(n, "concurrency")),
@@ -120,15 +122,16 @@ func job(key, n *yaml.Node, inherited Permissions) Job {
 	}
 	for _, s := range items(field(n, "steps")) {
 		j.Steps = append(j.Steps, Step{
-			ID:   value(field(s, "id")).Text,
-			Name: value(field(s, "name")).Text,
-			Line: s.Line,
-			If:   value(field(s, "if")),
-			Uses: value(field(s, "uses")),
-			Run:  value(field(s, "run")),
-			With: mapping(field(s, "with")),
-			Env:  mapping(field(s, "env")),
-			node: s,
+			ID:      value(field(s, "id")).Text,
+			Name:    value(field(s, "name")).Text,
+			Line:    s.Line,
+			If:      value(field(s, "if")),
+			Uses:    value(field(s, "uses")),
+			Run:     value(field(s, "run")),
+			With:    mapping(field(s, "with")),
+			Env:     mapping(field(s, "env")),
+			Minutes: value(field(s, "timeout-minutes")),
+			node:    s,
 		})
 	}
 	return j

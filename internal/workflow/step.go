@@ -12,14 +12,15 @@ import (
 
 // A Step is one step of a job.
 type Step struct {
-	ID   string
-	Name string
-	Line int
-	If   Value
-	Uses Value
-	Run  Value
-	With Mapping
-	Env  Mapping
+	ID      string
+	Name    string
+	Line    int
+	If      Value
+	Uses    Value
+	Run     Value
+	With    Mapping
+	Env     Mapping
+	Minutes Value // its time-out
 
 	node *yaml.Node
 }

@@ -62,26 +62,28 @@ type Job struct {
 	ID          string
 	Line        int
 	If          Value
-	RunsOn      Value // as YAML on one line
-	Uses        Value // a reusable workflow, in place of steps
+	RunsOn      Value   // as YAML on one line
+	Minutes     Value   // its time-out
+	Uses        Value   // a reusable workflow, in place of steps
+	Secrets     Mapping // passed to that workflow
 	Env         Mapping
 	Permissions Permissions // the job's own, else the workflow's
 	Concurrency Concurrency
 	Steps       []Step
 
-	node *yaml.Node
+	node   *yaml.Node
+	called []Step // the claude-code-action steps of its reusable workflow, if [ReadDir] found that
 }
 
 // YAML returns one key of the job, with its value, as text that can stand in
 // another file. It is empty when the job lacks the key.
-func (j Job) YAML(key string) string {
-	for k, v := range pairs(j.node) {
-		if k.Value == key {
-			return encode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{k, v}})
-		}
-	}
-	return ""
-}
+func (j Job) YAML(key string) string { return encodeField(j.node, key) }
+
+// YAML is [Job.YAML] for a key of the workflow.
+func (w Workflow) YAML(key string) string { return encodeField(w.root, key) }
+
+// Calls reports whether the job runs that workflow of the same repository.
+func (j Job) Calls(w Workflow) bool { return j.Uses.Text == "./"+w.Path }
 
 // Concurrency is a "concurrency" key.
 type Concurrency struct {
