@@ -61,7 +61,7 @@ func TestWritersThatRaceGetAConflict(t *testing.T) {
 	second.Content, second.Replaces = []byte("1\n2\n"), github.BlobSHA(first.Content)
 	wantErr(t, client.PutFile(t.Context(), second), nil)
 	wantErr(t, client.PutFile(t.Context(), second), github.ErrConflict)
-	equal(t, repo.Files(must(client.BranchHead(t.Context(), first.Branch))), githubtest.Files{"runs/a.jsonl": "1\n2\n"})
+	equal(t, repo.Files(first.Branch), githubtest.Files{"runs/a.jsonl": "1\n2\n"})
 }
 
 func TestPullFilesAreRelativeToTheMergeBase(t *testing.T) {

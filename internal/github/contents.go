@@ -106,15 +106,6 @@ func (r *Repository) Tree(ctx context.Context, ref string) (Tree, error) {
 	return tree, nil
 }
 
-// BranchHead is the commit that a branch points to.
-func (r *Repository) BranchHead(ctx context.Context, branch string) (string, error) {
-	var ref struct {
-		Object object `json:"object"`
-	}
-	err := r.get(ctx, "git/ref/heads/"+segments(branch), &ref)
-	return ref.Object.SHA, err
-}
-
 // A Change is a commit of one file.
 type Change struct {
 	Branch, Path, Message string

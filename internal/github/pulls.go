@@ -25,6 +25,11 @@ func (r *Repository) OpenPulls(ctx context.Context, owner, branch string) ([]eve
 	return list(ctx, r.client, r.read("pulls", url.Values{"state": {"open"}, "head": {owner + ":" + branch}}), event.WirePull.Slim)
 }
 
+// ClosedPulls lists the merged and abandoned pull requests from one branch of the given owner's copy of the repository.
+func (r *Repository) ClosedPulls(ctx context.Context, owner, branch string) ([]event.Pull, error) {
+	return list(ctx, r.client, r.read("pulls", url.Values{"state": {"closed"}, "head": {owner + ":" + branch}}), event.WirePull.Slim)
+}
+
 // NewPull is a pull request to open.
 type NewPull struct {
 	Title, Body string

@@ -32,10 +32,15 @@ type cappedTransport struct{ next http.RoundTripper }
 
 func (t cappedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	reply, err := t.next.RoundTrip(req)
-	if err == nil {
-		reply.Body = &cappedBody{ReadCloser: reply.Body, limit: replyLimit(req.Context())}
+	if err != nil {
+		return nil, err
 	}
-	return reply, err
+	reply.Body = &cappedBody{ReadCloser: reply.Body, limit: replyLimit(req.Context())}
+	// The reset time is that of the hourly quota. go-github would also sit out a secondary limit until then.
+	if reply.StatusCode == http.StatusForbidden && reply.Header.Get("X-RateLimit-Remaining") != "0" {
+		reply.Header.Del("X-RateLimit-Reset")
+	}
+	return reply, nil
 }
 
 type cappedBody struct {

@@ -167,14 +167,6 @@ func (s *Server) getTree(x *exchange) reply {
 	return ok(object{"tree": entries, "truncated": len(paths) > limit})
 }
 
-func (s *Server) getRef(x *exchange) reply {
-	branch, isBranch := strings.CutPrefix(x.params["ref"], "heads/")
-	if !isBranch || x.repo.branches[branch] == "" {
-		return notFound()
-	}
-	return ok(object{"object": object{"sha": x.repo.branches[branch]}})
-}
-
 func (s *Server) createTree(x *exchange) reply {
 	var in struct {
 		Tree []struct{ Path, Content string }

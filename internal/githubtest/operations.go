@@ -87,7 +87,6 @@ func served() []*operation {
 		op("repos/create-or-update-file-contents", "contents", (*Server).putContent),
 		op("repos/compare-commits-with-basehead", "contents", (*Server).compare),
 		op("git/get-tree", "contents", (*Server).getTree),
-		op("git/get-ref", "contents", (*Server).getRef),
 		op("git/create-tree", "contents", (*Server).createTree),
 		op("git/create-commit", "contents", (*Server).createCommit),
 		op("git/create-ref", "contents", (*Server).createRef),
