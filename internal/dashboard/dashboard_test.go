@@ -17,9 +17,11 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/dashboard"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/store"
 )
 
@@ -108,6 +110,16 @@ func TestReasonsAndFailedWork(t *testing.T) {
 	shows(t, get(s, "/"), "scopefit deliveries retry 812", "Comment /scopefit run", "the sender has no write access", "The work is on")
 }
 
+func TestAnOversizedRequestLeadsWithWhy(t *testing.T) {
+	sized := sizing.Size(sizing.Request{Title: "Epic: rewrite the entire backend", Body: strings.Repeat("- [ ] Add a service\n", 30)}, config.Default())
+	r := run("api", 1, sized.MaxTurns, 20, agent.Success, nil)
+	r.Size.Oversize, r.Size.Reasons = sized.Oversize, append(sized.Reasons, "Expect about $2.")
+	summary := regexp.MustCompile(`<summary>.*</summary>`).FindString(get(source{requests: []request.Request{r}}, "/").Body.String())
+	if !sized.Oversize || !strings.Contains(summary, "score") {
+		t.Errorf("of %q it shows %s", r.Size.Reasons, summary)
+	}
+}
+
 func TestEmptyStates(t *testing.T) {
 	shows(t, get(source{}, "/"), "Waiting for the first event", "scopefit create-app")
 	skipped := store.Delivery{Repository: "acme/api", State: store.Skipped, Reason: "nobody asked", ReceivedAt: time.Now()}
@@ -193,10 +205,10 @@ func sampleRun(random *rand.Rand, i int) request.Request {
 		outcome = agent.APIError
 	}
 	r := run([]string{"api", "web", "mobile"}[random.IntN(3)], 940-3*i-random.IntN(3), allocated, used, outcome, new(float64(used)*(0.02+0.03*random.Float64())))
-	r.Requester = []string{"amara", "jonas", "mei", "rafael"}[random.IntN(4)]
+	r.Requester = []string{"alice", "bob", "carol", "dave"}[random.IntN(4)]
 	r.AdmittedAt = time.Now().Add(-time.Duration(3+29*24*60*math.Pow(float64(i)/180, 1.25)) * time.Minute)
 	r.Size.Mode, r.Result.Branch = kind.mode, fmt.Sprintf("scopefit/issue-%d", r.Ref.Number)
-	r.Size.Reasons = []string{"The mode comes from the request's own words.", fmt.Sprintf("The cap covers 90%% of this repository's last %d %s runs.", 30+random.IntN(40), kind.mode)}
+	r.Size.Reasons = []string{"The mode comes from the request's own words.", fmt.Sprintf("A cap of %d turns covers 90%% of this repository's last %d %s runs.", allocated, 30+random.IntN(40), kind.mode)}
 	return r
 }
 

@@ -72,8 +72,9 @@ func spans(sentence string) []span {
 
 // gist is the reason for a size that says most. Sizing gives them in the order mode, turns, oversize.
 func gist(size request.Size) string {
+	const turns, oversize = 1, 2
 	if size.Oversize {
-		return size.Reasons[len(size.Reasons)-1]
+		return size.Reasons[min(oversize, len(size.Reasons)-1)]
 	}
-	return size.Reasons[min(1, len(size.Reasons)-1)]
+	return size.Reasons[min(turns, len(size.Reasons)-1)]
 }
