@@ -36,6 +36,14 @@ func TestTheStatusEndsWithTheRunsResult(t *testing.T) {
 	w.wantStatus(n, "40 of 40", "$3.50", "`scopefit/issue-1`", "x \\| @\u2060claude &lt;img&gt;.go")
 }
 
+func TestARunThatLeftNoFiguresShowsNone(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	n := w.openBug()
+	w.say(n, "/scopefit run")
+	w.record(w.wantRuns(1), ledger.Entry{Outcome: agent.Incomplete, MaxTurns: 40})
+	w.wantStatus(n, "| unknown | unknown |", ": failed.** See its log")
+}
+
 func TestCapsAreLearnedFromTheLedgerWithinBounds(t *testing.T) {
 	for turns, want := range map[int]struct{ least, most int }{20: {15, 50}, 5000: {150, 180}} {
 		t.Run(fmt.Sprint(turns), func(t *testing.T) {

@@ -41,10 +41,15 @@ type Status struct {
 // Markdown renders the comment.
 func (s Status) Markdown() string {
 	parts := []string{s.headline(), s.reasons(), s.table()}
+	proposal := s.Size.Proposal
 	if n := len(s.Requests); n > 0 {
-		parts = append(parts, conclusion(s.Requests[n-1]))
+		latest := s.Requests[n-1]
+		parts = append(parts, conclusion(latest))
+		if latest.Succeeded() && !latest.Size.Mode.ReadOnly() {
+			proposal = "" // it got done whole
+		}
 	}
-	parts = append(parts, s.Size.Proposal,
+	parts = append(parts, proposal,
 		"<sub>With write access, comment `/scopefit run turns=N` to set the cap yourself, `/scopefit split` for sub-issues, or `/scopefit stop` to cancel.</sub>")
 	return StatusMarker + "\n" + markdown.Inert(paragraphs(parts...), s.Phrase)
 }
@@ -86,6 +91,8 @@ func (s Status) table() string {
 
 func turnsCell(r request.Request) string {
 	switch {
+	case r.Result != nil && !r.Result.Measured():
+		return "unknown"
 	case r.Result != nil:
 		return fmt.Sprintf("%d of %d", r.Result.Turns, max(r.Result.MaxTurns, r.Size.MaxTurns))
 	case r.Size.MaxTurns == 0, !r.State.Counted() && r.State != request.Held:
@@ -175,7 +182,9 @@ func runEnd(r request.Request) string {
 	summary := "**" + link("The run", r.Run.URL) + ": " + stateWords(r) + ".**"
 	var findings string
 	if result := r.Result; result != nil {
-		summary += fmt.Sprintf(" It used %s turns; cost %s.", turnsCell(r), costCell(r))
+		if result.Measured() {
+			summary += fmt.Sprintf(" It used %s turns; cost %s.", turnsCell(r), costCell(r))
+		}
 		if result.Branch != "" {
 			summary += " The work is on " + markdown.Code(result.Branch) + "."
 		}

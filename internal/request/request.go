@@ -147,6 +147,9 @@ type Result struct {
 	Findings []string      `json:"findings,omitempty"`
 }
 
+// Measured is false for a run that was cut off before it left any figures.
+func (r Result) Measured() bool { return r.Outcome != agent.Incomplete || r.Turns > 0 }
+
 // A Moment orders events. GitHub's times are whole seconds, so the id of the
 // comment, where there is one, breaks ties.
 type Moment struct {
