@@ -54,7 +54,7 @@ const (
 	smallLimit, longLimit, fixLimit = 0.04, 0.12, 0.03
 	// thresholdMargin is the share of each limit that the training rows may
 	// use up. The rest is for projects that write differently.
-	thresholdMargin = 0.5
+	thresholdMargin = 0.55
 
 	longChars = 2000
 	// Weights are drawn towards one common size, not towards zero, so that a

@@ -22,10 +22,11 @@ type Turns struct {
 	Max      int     `yaml:"max" min:"1" max:"10000" doc:"Highest cap, extensions and turns= in a comment included."`
 	Coverage float64 `yaml:"coverage" min:"0.5" max:"0.99" doc:"Share of runs that a learned cap should let finish."`
 
-	Start      StartingCaps `yaml:"start" doc:"Caps before the repository has recorded runs."`
-	PerPoint   float64      `yaml:"per_point" min:"0" max:"0.1" doc:"Share by which each complexity point above the base raises the cap."`
-	SizeWeight float64      `yaml:"size_weight" min:"0" max:"2" doc:"Share of the cap that separates an oversize score of 0 from one of 1."`
-	Learning   Learning     `yaml:"learning" doc:"How caps are learned from the ledger."`
+	Start       StartingCaps `yaml:"start" doc:"Caps before the repository has recorded runs."`
+	PerPoint    float64      `yaml:"per_point" min:"0" max:"0.1" doc:"Share by which each complexity point above the base raises the cap."`
+	SizeWeight  float64      `yaml:"size_weight" min:"0" max:"2" doc:"Share of the cap that separates an oversize score of 0 from one of 1."`
+	PerDoubling float64      `yaml:"per_doubling" min:"0" max:"0.5" doc:"Share by which a starting cap rises each time a request's prose doubles, from 100 words to 800."`
+	Learning    Learning     `yaml:"learning" doc:"How caps are learned from the ledger."`
 }
 
 func (t Turns) validate() error {
@@ -125,7 +126,7 @@ func defaultSizing() Sizing {
 		Turns: Turns{
 			Min: 15, Max: 200, Coverage: 0.9,
 			Start:    StartingCaps{Implement: 90, Review: 40, Plan: 40, Ask: 25, Trivial: 30},
-			PerPoint: 0.005, SizeWeight: 0.25,
+			PerPoint: 0.005, SizeWeight: 0.25, PerDoubling: 0.04,
 			Learning: Learning{Window: 200, HalfLife: 50, PriorRuns: 2, PriorSpread: 0.4, MaxGrowth: 2},
 		},
 		Oversize: Oversize{Label: "oversized", Threshold: 0.5, MaxFiles: 25, Action: Dispatch},

@@ -117,5 +117,6 @@ func (s *worksheet) turns(r sizing.Result) {
 	factor(c.ByKind, "a trivial edit")
 	factor(c.ByComplexity, "complexity")
 	factor(c.BySize, "oversize score")
+	factor(c.ByDetail, "a detailed request")
 	s.line("= "+text.Commas(c.Turns), "turns, kept within %d to %d", c.Least, c.Most)
 }

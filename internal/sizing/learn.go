@@ -46,11 +46,6 @@ func (c CostRange) reason() string {
 const (
 	leastModelRuns = 5 // below this, other models' runs say more than none
 	leastCosts     = 3
-	// outlier is how far, as a factor, one run may lie from the median of all.
-	// An absurd line in the ledger then widens the fit no more than a rare run.
-	outlier = 5
-	// leastSpread leaves some room above runs that all took the same turns.
-	leastSpread = 0.1
 )
 
 func learn(history []Observation, mode agent.Mode, model string, cfg config.Turns) Learned {
@@ -105,70 +100,6 @@ func relevant(history []Observation, mode agent.Mode, model string, window int) 
 	}
 	slices.SortStableFunc(runs, func(a, b Observation) int { return a.At.Compare(b.At) })
 	return runs[max(0, len(runs)-window):]
-}
-
-// A sample is the logarithm of a run's turns.
-type sample struct {
-	value, weight float64
-	censored      bool // the true value is higher
-}
-
-func samples(runs []Observation, priorMean float64, halfLife int) []sample {
-	all := make([]sample, len(runs))
-	sorted := []float64{priorMean}
-	for i, run := range runs {
-		all[i] = sample{math.Log(float64(run.Turns)), fade(len(runs)-1-i, halfLife), run.Capped}
-		sorted = append(sorted, all[i].value)
-	}
-	slices.Sort(sorted)
-	median, reach := sorted[len(sorted)/2], math.Log(outlier)
-	for i := range all {
-		all[i].value = min(max(all[i].value, median-reach), median+reach)
-	}
-	return all
-}
-
-// fade is the weight of a run that so many others have followed.
-func fade(later, halfLife int) float64 { return math.Exp2(-float64(later) / float64(halfLife)) }
-
-type normal struct{ mean, spread float64 }
-
-// fitCensored fits a normal distribution by expectation-maximisation. The
-// prior counts as so many samples drawn from it.
-func fitCensored(samples []sample, prior normal, priorWeight float64) normal {
-	const mostRounds, tolerance = 200, 1e-4
-	fit := prior
-	for range mostRounds {
-		weight := priorWeight
-		sum := priorWeight * prior.mean
-		squares := priorWeight * (prior.mean*prior.mean + prior.spread*prior.spread)
-		for _, s := range samples {
-			mean, square := s.value, s.value*s.value
-			if s.censored {
-				mean, square = fit.momentsAbove(s.value)
-			}
-			weight += s.weight
-			sum += s.weight * mean
-			squares += s.weight * square
-		}
-		mean, last := sum/weight, fit
-		fit = normal{mean, math.Sqrt(max(squares/weight-mean*mean, leastSpread*leastSpread))}
-		if math.Abs(fit.mean-last.mean)+math.Abs(fit.spread-last.spread) < tolerance {
-			break
-		}
-	}
-	return fit
-}
-
-// momentsAbove returns the mean and mean square of the part above a bound.
-func (n normal) momentsAbove(bound float64) (mean, square float64) {
-	a := (bound - n.mean) / n.spread
-	hazard := a // its limit far out, where the ratio below is 0/0
-	if tail := math.Erfc(a/math.Sqrt2) / 2; tail > 1e-300 {
-		hazard = math.Exp(-a*a/2) / math.Sqrt(2*math.Pi) / tail
-	}
-	mean = n.mean + n.spread*hazard
-	return mean, n.mean*n.mean + n.spread*n.spread + n.spread*hazard*(bound+n.mean)
 }
 
 func costRange(runs []Observation) *CostRange {

@@ -61,6 +61,7 @@ func TestLearning(t *testing.T) {
 		"a capped run needed more":     {capAfter(runsOf(10, 60, nil), ""), capAfter(runsOf(10, 60, capped), "")},
 		"a model learns from its own":  {capAfter(mixed, "Opus"), capAfter(mixed, "haiku")},
 		"one absurd line moves little": {capAfter(append(runsOf(50, 30, nil), runsOf(1, 1e9, nil)...), ""), 55},
+		"quick fixes do not raise it":  {capAfter(slices.Concat(runsOf(20, 3, nil), runsOf(30, 50, nil)), ""), 70},
 		"recent runs count for more": {
 			capAfter(slices.Concat(runsOf(80, 30, at(2026)), runsOf(80, 60, at(2025))), ""),
 			capAfter(slices.Concat(runsOf(80, 30, at(2025)), runsOf(80, 60, at(2026))), ""),

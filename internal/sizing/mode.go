@@ -8,15 +8,20 @@ import (
 
 // An intent is what a clause wants done. Of several, the greatest wins: a run
 // that may change code can also answer, but not the other way round.
+// A hint, such as "it should work offline", outweighs a question, but beside a
+// request for a plan or a review it only describes that.
 type intent int
 
 const (
 	noIntent intent = iota
 	wantsAnswer
+	hintsChange
 	wantsReview
 	wantsPlan
 	wantsChange
 )
+
+func (i intent) changes() bool { return i == hintsChange || i == wantsChange }
 
 func chooseMode(given agent.Mode, fromText func() intent) (mode agent.Mode, reason string) {
 	if given != "" {
@@ -29,7 +34,7 @@ func chooseMode(given agent.Mode, fromText func() intent) (mode agent.Mode, reas
 		return agent.Review, "It asks for a review, with no change."
 	case wantsPlan:
 		return agent.Plan, "It asks for a plan, with no code yet."
-	case wantsChange:
+	case hintsChange, wantsChange:
 		return agent.Implement, "It asks for a change."
 	default:
 		return agent.Implement, "Nothing marks it as a question, review or plan, so it is taken as a change."
@@ -47,28 +52,36 @@ func issueIntent(issue brief) intent {
 	}
 
 	title := intentOf(issue.headline)
-	if title == noIntent && len(issue.headline) > 0 && questionTag().starts(issue.headline[0].words) {
-		title = wantsAnswer
+	if len(issue.headline) > 0 {
+		switch words := issue.headline[0].words; {
+		case title == noIntent && questionTag().starts(words):
+			title = wantsAnswer
+		case planTag().starts(words):
+			title = wantsPlan
+		}
 	}
 	body := noIntent
 	for _, s := range issue.body.sentences {
 		wanted := noIntent
 		if s.task {
-			wanted = wantsChange
+			wanted = hintsChange
 		}
 		if !s.label && !s.step && (!s.listed || s.task) {
 			wanted = max(wanted, sentenceIntent(s))
 		}
 		// Under a title that asks nothing, only a short text is taken at its word.
-		if title != noIntent || wanted == wantsChange || len(all) <= 4 && !looksBroken(issue) {
+		if title != noIntent || wanted.changes() || len(all) <= 4 && !looksBroken(issue) {
 			body = max(body, wanted)
 		}
 	}
 	if title == wantsAnswer && bugForm().in(issue.body.sentences) {
 		body = wantsChange
 	}
-	if title == wantsChange || title == noIntent || body == wantsChange {
-		return restrained(max(title, body), all, all)
+	switch {
+	case title == noIntent, body == wantsChange:
+		return restrained(body, all, all)
+	case title.changes(), title == wantsAnswer && body == hintsChange:
+		return restrained(wantsChange, all, all)
 	}
 	return title
 }
@@ -95,7 +108,7 @@ func intentOf(sentences []sentence) intent {
 // restrained applies "don't change anything" and its like. Beside a bare order,
 // as in "Add tests. Don't change any code", it only limits the change.
 func restrained(wanted intent, asked, all []sentence) intent {
-	if wanted != noIntent && wanted != wantsChange {
+	if wanted != noIntent && !wanted.changes() {
 		return wanted
 	}
 	notYet := holdOff().in(all)
@@ -105,7 +118,7 @@ func restrained(wanted intent, asked, all []sentence) intent {
 	readOnly := noIntent
 	for _, s := range asked {
 		for _, clause := range clauses(s.words) {
-			if i := clauseIntent(withoutCourtesy(clause), s.question); i != wantsChange && !s.label {
+			if i := clauseIntent(clause, s.question); !i.changes() && !s.label {
 				readOnly = max(readOnly, i)
 			}
 		}
@@ -115,103 +128,8 @@ func restrained(wanted intent, asked, all []sentence) intent {
 		return readOnly
 	case notYet:
 		return wantsPlan
-	case wanted == noIntent && (!bugWord().in(all) || investigation().in(asked)):
+	case wanted != wantsChange && (!bugWord().in(all) || investigation().in(asked)):
 		return wantsAnswer
 	}
 	return wanted
-}
-
-func sentenceIntent(s sentence) intent {
-	if wanted, ok := foreignIntent(s); ok {
-		return wanted
-	}
-	wanted := noIntent
-	for _, clause := range clauses(s.words) {
-		wanted = max(wanted, clauseIntent(withoutCourtesy(clause), s.question))
-	}
-	if wanted == noIntent && s.question && plainQuestion().within(s.words) && !changeVerb().within(s.words) && !request().within(s.words) {
-		return wantsAnswer
-	}
-	return wanted
-}
-
-// clauses cuts at punctuation and conjunctions. Within a question, as in "how
-// does it parse and update the cache", it cuts only where a new order plainly starts.
-func clauses(words []word) [][]word {
-	var found [][]word
-	start, inQuestion := 0, false
-	for i, w := range words {
-		joint := w.key == punctuation || conjunction().starts(words[i:])
-		if joint && (!inQuestion || freshOrder().starts(words[i:])) {
-			found = append(found, words[start:i])
-			start, inQuestion = i+1, false
-		}
-		if opensQuestion().starts(words[i:]) && !courtesy().starts(words[i:]) {
-			inQuestion = true
-		}
-	}
-	return append(found, words[start:])
-}
-
-func withoutCourtesy(clause []word) []word {
-	for {
-		n := courtesy().prefix(clause)
-		if n == 0 || n == len(clause) {
-			return clause
-		}
-		clause = clause[n:]
-	}
-}
-
-func clauseIntent(clause []word, question bool) intent {
-	switch {
-	case len(clause) == 0:
-		return noIntent
-	case suggestion().starts(clause):
-		return wantsChange
-	case planQuestion().starts(clause):
-		return wantsPlan
-	case reviewQuestion().starts(clause):
-		return wantsReview
-	case whWord().starts(clause) && (question || directQuestion().starts(clause)), question && auxiliary().starts(clause):
-		return wantsAnswer
-	case statement(clause):
-		if !question && wish().within(clause) {
-			return wantsChange
-		}
-		return noIntent
-	case planOrder().starts(clause):
-		if intoFile(clause) {
-			return wantsChange
-		}
-		return wantsPlan
-	case reviewOrder().starts(clause):
-		return wantsReview
-	case askOrder().starts(clause):
-		if intoFile(clause) {
-			return wantsChange
-		}
-		return wantsAnswer
-	case changeVerb().starts(clause):
-		return wantsChange
-	}
-	return noIntent
-}
-
-// statement tells "Review page crashes" from "Review the page that crashes".
-func statement(clause []word) bool {
-	if len(clause) > 1 && object().starts(clause[1:]) {
-		return false
-	}
-	verb, _ := finiteVerb().find(clause)
-	return verb > 0 && !subordinator().within(clause[:verb])
-}
-
-// intoFile matches "describe the flags in the README" and "write a plan to docs/plan.md".
-func intoFile(clause []word) bool {
-	if !writingVerb().starts(clause) {
-		return false
-	}
-	start, end := destination().find(clause)
-	return start >= 0 && (clause[end-1].key != name || isDocument(clause[end-1].text))
 }

@@ -12,14 +12,19 @@ const changeVerbs = "add|fix|implement|create|update|change|remove|delete|drop|r
 	"regenerate|deprecate|prevent|ensure|stop|avoid|reduce|increase|raise|lower|adjust|tweak|modify|edit|insert|wrap|inline|" +
 	"redesign|rework|rebuild|reimplement|overhaul|restructure|reorganize|reorganise|modernize|modernise|finish|complete|" +
 	"proceed|continue|debug|solve|tidy|polish|put|turn|swap|pin|hide|validate|cache|return|throw|backport|develop|adopt|" +
-	"scope|ship|deploy|publish|harden|speed|squash|undo|restore|skip|guard|cover|define|provide|unify|consolidate"
+	"scope|ship|deploy|publish|harden|speed|squash|undo|restore|skip|guard|cover|define|provide|unify|consolidate|exclude|" +
+	"normalize|normalise|sanitize|escape|strip|trim|truncate|align|reorder|reword|rephrase|dedupe|deduplicate|eliminate|" +
+	"enforce|preserve|persist|reject|accept|respect|honor|honour|emit|redirect|reuse|shorten|silence|suppress|redo|amend"
 
 const (
-	plan      = "plan|proposal|design|approach|approaches|outline|roadmap|rfc|strategy|breakdown|options|estimate"
-	planVerbs = "write|draft|create|make|prepare|give|suggest|recommend|provide|produce|post|share|need|want"
+	plan      = "plan|proposal|design|approach|approaches|outline|roadmap|rfc|adr|spec|specification|strategy|breakdown|options|estimate"
+	planVerbs = "write|draft|create|make|prepare|give|suggest|recommend|provide|produce|post|share|need|want|devise|formulate|develop"
 	// What follows a verb, but not a noun of the same spelling.
 	objects = article + "|it|them|me|us|how|what|why|whether|if|where|which|each|every|everything|any|out|@|://"
-	fixIt   = "fix|add|update|remove|change|implement|correct|patch|address|apply|resolve|delete|make|open|push|commit|write|create"
+	// What a review looks at, and what it looks for.
+	reviewed = "pr|mr|diff|changes|change|patch|commit|commits|pull|branch|implementation"
+	faults   = "bugs|issues|problems|errors|vulnerabilities|races|leaks|conditions|regressions|mistakes|secrets|cases|smells|risks"
+	fixIt    = "fix|add|update|remove|change|implement|correct|patch|address|apply|resolve|delete|make|open|push|commit|write|create"
 )
 
 // How clauses are joined and dressed.
@@ -30,18 +35,21 @@ var (
 		"and "+fixIt+" "+"it|them|that|this|those|any|anything|whatever|what|accordingly|a|an", "and fix", ", fix|dont",
 	)
 	opensQuestion = phrases("how|why|what|whats|whether|where|which", "plan|proposal|design|approach|strategy to|for", "does")
+	ourNeed       = phrases("we should|must|need|have|want", "need to")
 	courtesy      = phrases(
 		"please|pls|plz|kindly|hey|hi|hello|ok|okay|thanks|now|also|just|first|next|finally|then|and|so|but|only|quickly|briefly|"+
 			"carefully|thoroughly|maybe|claude|lets|yes|instead|afterwards",
 		"can|could|would|will you|u|someone|somebody", "mind", "do you mind", "are you able to", "be able to", "let us", "go ahead and?", "try to|and",
-		"i|we want|need you to", "id|wed like|love you? to", "i|we would like|love you? to", "we|you should|must", "we|you need|have to", "need to",
-		"feel free to", "help me|us? to?", "if so|not|needed|possible",
+		"i|we want|need you to", "id|wed like|love you? to", "i|we would like|love you? to", "we|you should|must", "we|you need|have|want to", "need to|help", "im|were trying to", "i need help",
+		"feel free to", "help me|us? to?", "if so|not|needed|possible", "id|wed appreciate it? if", "you could",
+		"i|we would appreciate it? if", "do you think you can|could", "i was? wondering if you could|can",
 	)
 	object       = phrases(objects)
 	subordinator = phrases("that|which|who|when|where|whether|if|how|why|what|because|so|to|for|me")
 	finiteVerb   = phrases(
-		"is|isnt|are|arent|was|were|has|does|doesnt|wont|cannot|cant|should|shouldnt|must|needs|fails|failed|crashes|breaks|" +
+		"is|isnt|are|arent|was|were|has|does|doesnt|wont|cannot|cant|should|shouldnt|must|needs|fails|failed|crashes|breaks|"+
 			"broken|throws|hangs|shows|returns|loses|freezes|ignores|overflows|disappears|missing|not",
+		"need to", "would be",
 	)
 )
 
@@ -50,28 +58,49 @@ var (
 	changeVerb = phrases(changeVerbs, "do it|that|this|so", "go for it", "take care of", "work on", "get rid of", "get ..4 passing|working|green",
 		"fixing|adding|updating|removing|changing|renaming|implementing|making|writing|moving "+objects)
 	suggestion = phrases(
-		"why not", "could the|it|they|its", "should we|this|it|these ..1 "+fixIt+"|rename", "why dont we|you", "how|what about", "shouldnt", "any chance",
+		"why not "+changeVerbs+"|just", "could the|it|they|its", "should we|this|it|these ..1 "+fixIt+"|rename", "why dont we|you", "how|what about", "shouldnt", "any chance",
 		"can|could|shall we|this|it|these|that ..1 "+changeVerbs+"|get|have", "can|could ..4 be fixed|added|removed|changed|updated|renamed|moved|made",
-		"is|would it be? possible|ok|okay to "+fixIt+"|support|rename",
+		"is|would it be? possible|ok|okay to "+fixIt+"|support|rename|get|have|expose|allow",
 	)
-	wish    = phrases("should|must", "needs to|a|an|fixing|updating", "would be nice|great|good|useful|helpful", "feature request")
-	request = phrases("can|could|would|will you|u|we|someone")
+	delegation = phrases("you can|could|to|please ~1 "+changeVerbs+"|take|look|do", "you want|like|care|able|willing|happy to", "you up for")
+	// These may as well say how to review or plan.
+	guidance = phrases("ensure|use|skip|avoid|provide|cover|stop|put|return|format|sort|define|continue|proceed", "make sure|certain")
+	wish     = phrases("should|must", "needs to|a|an|fixing|updating", "would be nice|great|good|useful|helpful", "feature request")
+	artwork  = phrases("design ~3 logo|icon|icons|banner|illustration|favicon")
+	please   = phrases("please|pls")
+	request  = phrases("can|could|would|will you|u|we|someone")
+)
+
+// What looks like an order or a wish, and is none.
+var (
+	aboutReply = phrases(
+		"use|add|provide|write|put|format|make|leave|post ..3 bullet|bullets|diagram|diagrams|findings|answer|response|reply|inline",
+		"make|keep it short|brief|concise",
+	)
+	featureName = phrases(
+		"review|audit|plan|design|outline|estimate|compare button|page|screen|queue|log|logs|trail|tab|panel|form|view|dialog|modal|" +
+			"comments|emails|status|flow|workflow|bot|step|mode|count|system|tokens|limits|selector|picker|field|widget|app|apps",
+	)
+	ownRemark  = phrases("i|im|ive")
+	permission = phrases("can|could|may we|i use this|it|that in|with|for|on|without|commercially")
 )
 
 // What asks for a plan.
 var (
 	planOrder = phrases(
-		"plan "+objects+"|for|only|first", "plan $", "propose|brainstorm|sketch|architect", "outline|estimate "+objects, "design a|an|the|how|this",
+		"plan "+objects+"|for|only|first", "plan $", "propose|brainstorm|sketch|architect", "outline "+objects, "estimate the|this|it|effort", "estimate how long|much", "design a|an|the|how|this",
 		planVerbs+" me|us|up? a? step? by? ~4 "+plan+" $",
-		planVerbs+" me|us|up? a? step? by? ~4 "+plan+" for|to|on|of|that|doc|document|first|before|only|with",
-		"suggest|recommend|draft|produce ~3 architecture|solution", "research|explore|evaluate ~2 options|approaches|alternatives|ways",
+		planVerbs+" me|us|up? a? step? by? ~4 "+plan+" for|to|on|of|from|that|doc|document|first|before|only|with|covering|about",
+		"suggest|recommend|draft|produce ~3 architecture|solution", "research|explore|evaluate|investigate|compare|weigh ~2 options|approaches|alternatives|ways",
+		"tell|show|give me|us your approach|plan", "list|describe|lay the? steps needed|required|to", "spec this|it? out",
 		"i|we need|want a|an ~2 "+plan+" for|to", "come up with ~3 "+plan, "put together ~3 "+plan, "lay out", "think through|about", "scope this|it? out", "map out",
 		"break ~3 down", "break|split this|it issue|epic|work? up? into ~1 tasks|steps|issues|subtasks|phases|tickets|milestones", "suggest how|ways",
 		"tell|show me|us how you|youd|we", "explain|describe how you|we would|should", "explain|describe how youd",
 	)
+	planTag      = phrases("plan|planning|rfc|spike ,", "plan only ,")
 	planQuestion = phrases(
-		"how would|should|might you|we", "what would it take", "what|whats is|would? be? the|a best|right|good|cleanest way|approach|strategy",
-		"whats|what is? your|the plan", "what approach", "what are our|the options", "what steps",
+		"how would|should|might you|we", "how should i|this be? implement|implemented|approach|design|structure|tackle", "what would it take", "what|whats is|would? be? the|a best|right|good|cleanest way|approach|strategy",
+		"whats|what is? your|the plan", "what approach", "what would|are the steps", "what are our|the options", "what steps",
 	)
 )
 
@@ -79,32 +108,43 @@ var (
 var (
 	reviewOrder = phrases(
 		"review|audit|critique|proofread|assess|evaluate|inspect|triage "+objects+"|pr|pull|for|please|again|changes|code|latest|security|only",
+		"review|audit ~3 in|of|for", "vet "+objects, "requesting|needs a? review", "ready for review", "reviewing $",
+		"id|wed like|love|appreciate ~3 review|feedback", "i|we would? like|need|want ~3 review|feedback", "second pair|set of eyes", "look this|it over",
+		"check my|our work|code|logic|math",
 		"review|audit|ptal|rereview|triage $", "re review", "code|security|pr review|audit $", "code|security|pr review|audit of|for|on|please|this|the", "take|have another|a second? look again", "take|have another look",
 		"do|give|perform|run|provide|need|want|request ~4 review|audit|feedback", "look over", "quick|final|another review $", "quick|final|another review please|of", "go through ~2 pr|diff|changes|pull", "go over", "sanity|double check",
-		"reviewing|auditing "+objects, "take|have a|another ~1 look at ~2 pr|diff|changes|change|patch|commit|commits|code|implementation|pull",
-		"look at|through ~2 pr|diff|changes|patch|commit|commits|pull", "check ~3 pr|diff|changes|patch|commit|commits|pull",
-		"check|scan ..5 for ~3 bugs|issues|problems|errors|vulnerabilities|races|leaks|conditions|regressions|mistakes",
-		"look for ~3 bugs|issues|problems|vulnerabilities|races|leaks", "give ~2 a once over", "feedback on",
+		"reviewing|auditing "+objects, "take|taking|have|having a|another ~1 look at ~2 code|"+reviewed,
+		"look at|through ~2 "+reviewed, "check ~3 "+reviewed, "give ~2 a|another ~1 look|read|pass",
+		"check|scan|examine ..5 for ~3 "+faults, "find|spot|identify|flag|see ~3 "+faults+" ..4 "+reviewed,
+		"look for ~3 "+faults, "give ~2 a once over", "feedback on",
 	)
 	reviewQuestion = phrases(
 		"any feedback|concerns|objections", "does|do ~3 look good|ok|okay|right|correct|fine", "is ~2 ready|safe|ok|good to merge",
 		"what do you think of|about ~2 pr|diff|changes|change|patch|implementation|approach", "thoughts on ~2 pr|diff|changes|change|patch",
-		"do you see any ~1 bugs|issues|problems", "anything wrong with",
+		"do you see any ~1 bugs|issues|problems", "anything wrong with", "anything i|we should|missed", "did|have i|we miss|missed anything|something",
+		"is|are ~1 "+reviewed+" ready|correct|safe|ok|okay|good|sound", "can|could|may i|we get|have a|another ~1 review", "what could|can be improved|better",
 	)
 )
 
 // What asks a question.
 var (
 	whWord         = phrases("what|whats|why|how|hows|where|wheres|when|which|who|whos|whose|whom")
-	directQuestion = phrases("what|why|how|where|which|who is|are|does|do|did|can|was|happens", "what|which ~2 does|do|did|is|are", "how many|much|come", "whats|wheres the|this|that|a", "why $", "how to "+changeVerbs+"|run|get")
+	directQuestion = phrases("what|why|how|where|which|who is|are|does|do|did|can|was|happens", "what|which ~2 does|do|did|is|are", "how many|much|come", "whats|wheres the|this|that|a|left|wrong|next|going|happening|causing", "why $", "how to "+changeVerbs+"|run|get")
 	auxiliary      = phrases("is|are|was|were|does|do|did|can|could|may|will|would|should|has|have|am|isnt|arent|doesnt|any|thoughts")
-	plainQuestion  = phrases("is|are|does|do|any|why|what|how|thoughts|ideas|status|right")
-	questionTag    = phrases("question|q|help ,", "question|clarification about|on|regarding", "question $")
-	askOrder       = phrases(
+	// A question without its mark.
+	inversion     = phrases("is|are|was|does|did|has|will this|that|it|there|these|the", "do|did|have|are we|you")
+	plainQuestion = phrases("is|are|does|do|any|why|what|how|thoughts|ideas|status|right")
+	questionTag   = phrases("question|q|help ,", "question|clarification about|on|regarding", "question $",
+		"usage|docs|general|design|api|licence|license|newbie|beginner|quick|a question $")
+	askOrder = phrases(
 		"explain|summarize|summarise|eli5|tldr|elaborate|explaining|summarizing", "tl dr", "describe|clarify|compare|analyze|analyse "+objects, "tell|remind me|us", "understand",
 		"do you know|remember|think", "report back", "walk me|us through", "let me|us know", "show me|us", "point me", "list all|every|the|which", "find out? where|which|what|whether|who",
 		"give me|us? a|an ~2 summary|overview|explanation|rundown|tour", "check|confirm|see whether|if",
-		"i|im was|am? just? wondering|curious", "curious|wondering", "i wonder", "i dont understand",
+		"i|im was|am? just? wondering|curious", "curious|wondering", "i wonder", "i dont|cant understand|get|see why|how|what", "i dont understand",
+		"understanding "+objects, "not|im not? sure how|why|what|where|which|whether|if", "locate "+objects, "look up", "confirm this|that|it",
+		"provide|write a|an ~2 summary|overview|explanation of", "find a|the ~2 that|which|where", "wdyt",
+		"trace|identify|count|determine how|which|where|what|why", "find|list all|every? the? usages|uses|callers|references|places",
+		"estimate how many",
 	)
 )
 
@@ -123,7 +163,8 @@ var (
 	)
 	investigation = phrases("investigate|diagnose", "look into")
 	writingVerb   = phrases("write|draft|create|make|prepare|produce|describe|clarify|explain|list|summarize|summarise|outline")
-	destination   = phrases("in|into|to|as the|our|a? code? readme|docs|documentation|changelog|docstring|@", "in|as a? code comment*")
+	destination   = phrases("in|into|to|as the|our|a? code? readme|docs|documentation|changelog|docstring|@", "in|as a? code comment*",
+		"in|into the|a|an ~1 message|tooltip|output|ui")
 )
 
 func isDocument(file string) bool {

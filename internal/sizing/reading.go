@@ -24,10 +24,10 @@ var (
 	)
 	formSection = phrases(
 		"prerequisites|preflight|confirmation*|acknowledgement*|terms|checks|validations", "code of conduct",
-		"before submitting|filing|opening", "existing issue*",
+		"before submitting|filing|opening", "existing issue*", "affected|browsers", "operating system*",
 	)
 	pledge    = phrases("i|ive|im|id|my|yes", "this is|issue|bug", "searched|checked|agree", "no response")
-	phaseName = phrases("phase|milestone|stage|wave|sprint|workstream|fase|étape #|one|two|three|four|i|ii|iii|iv|a|b|c")
+	phaseName = phrases("phase|milestone|stage|wave|sprint|week|month|part|workstream|fase|étape #|one|two|three|four|i|ii|iii|iv|a|b|c")
 )
 
 // A reader keeps track of the section that a block is in.
@@ -125,7 +125,7 @@ func (r *reader) withoutTrigger(prose string) string {
 			line = withoutCommand(line)
 		} else if at := indexFold(line, r.trigger); at >= 0 {
 			r.current.addressed = true
-			line = line[:at] + " , " + line[at+len(r.trigger):]
+			line = line[:at] + " , " + strings.TrimLeft(line[at+len(r.trigger):], " /") // as in "@claude /review"
 		}
 		kept.WriteString(line)
 	}
@@ -174,7 +174,7 @@ func labelLine(line string) bool {
 func imperativeLine(line string) bool {
 	var sp splitter
 	sp.addLine(line)
-	return clauseIntent(withoutCourtesy(sp.current.words), false) != noIntent
+	return clauseIntent(sp.current.words, false) != noIntent
 }
 
 var logPrefixes = [...]string{

@@ -30,11 +30,17 @@ func Signals() []Signal {
 		{"remake", "a rewrite or migration in the title", false, func(o outline) float64 { return is(remaking().in(o.title)) }},
 		{"new_capability", "something new to build in the title", false, func(o outline) float64 { return is(newWork().in(o.title)) }},
 		{"big_subject", "a whole system in the title", false, func(o outline) float64 { return is(bigSubject().in(o.title)) }},
-		{"topic_title", "a title that names a topic, not a change", false, func(o outline) float64 { return is(o.topic()) }},
-		{"plural_title", "a title about many things", false, func(o outline) float64 { return is(plural().in(o.title)) }},
+		{"topic_title", "a title that names a topic, not a change", false, func(o outline) float64 { return is(o.topic() && !o.plural()) }},
+		{"plural_title", "a title about many things", false, func(o outline) float64 { return is(o.plural()) }},
 		{"project_words", "opening with design, goals or migration", false, func(o outline) float64 { return some(projectWord().count(o.opening)) }},
 		{"breadth", "opening with words such as all and every", false, func(o outline) float64 { return is(breadth().in(o.opening)) }},
+		{"large_parts", "large things to build", false, func(o outline) float64 { return some(o.load / newLoad) }},
 
+		// The corpora have no issue without a body, so this one keeps the weight that a fit starts from.
+		{"one_line", "being a single line", true, func(o outline) float64 { return is(len(o.body) == 0) }},
+		{"small_subject", "a small thing in the title", true, func(o outline) float64 { return is(smallSubject().in(o.title)) }},
+		{"long_title", "a detailed title", true, func(o outline) float64 { return some(wordCount(o.title) - 7) }},
+		{"named_in_body", "talk of particular symbols", true, func(o outline) float64 { return share(anyName().count(o.opening), len(o.opening)) }},
 		{"bug_title", "a fault in the title", true, func(o outline) float64 { return is(bugWord().in(o.title) || fixing().in(o.title)) }},
 		{"bug_report", "the parts of a bug report", true, func(o outline) float64 { return is(bugForm().in(o.body)) }},
 		{"bug_words", "talk of faults", true, func(o outline) float64 { return share(bugWord().count(o.body), len(o.body)) }},
@@ -58,6 +64,13 @@ func is(present bool) float64 {
 // outweighs the rest. Three things make 1.
 func some(n int) float64 { return math.Log1p(float64(min(max(n, 0), 20))) / math.Log(4) }
 
+func wordCount(sentences []sentence) (n int) {
+	for _, s := range sentences {
+		n += len(s.words)
+	}
+	return n
+}
+
 func share(part, whole int) float64 { return float64(part) / float64(whole+1) }
 
 const (
@@ -76,7 +89,7 @@ var (
 	trackingWord = phrases("tracking|umbrella|meta issue|bug|ticket", "metabug|umbrella|roadmap|epic")
 	trackingVerb = phrases("tracks|coordinate|coordinates", "track|tracking ~3 progress|work|issues|tasks|items|improvements|remaining|effort|bugs|and")
 	collection   = phrases(
-		"subtasks|subissues|workstreams|deliverables|milestones", "sub|child tasks|issues|tickets", "list of",
+		"subtasks|subissues|workstreams|deliverables|milestones", "sub|child task*|issue*|ticket*", "list of",
 		"these|following|related|remaining|outstanding|open|known|various|several|many|multiple|individual|separate|all ~2 issues|bugs|tasks|items|tickets|problems|features|things|areas|prs",
 		"number|lot|lots|series|set|bunch of ~2 issues|bugs|tasks|items|problems|features|things|changes|improvements",
 	)
@@ -84,9 +97,11 @@ var (
 	remaking    = phrases(bigVerbs, "rewriting|migrating|porting|migration|modernization|refactor|refactoring|reform|replace|unify|transition|adopt|consolidation")
 	newWork     = phrases("support|implement|implementation|introduce|integrate|integration|design|bootstrap|scaffold|stabilize|stabilization|hardening|rollout")
 	bigSubject  = phrases(systems, "workflow|management|mvp|foundation|experience|readiness|parity")
-	plural      = phrases("issues|bugs|improvements|enhancements|features|fixes|findings|blockers|tasks|items|problems|gaps|failures|apis|all|and")
+	plural      = phrases("issues|bugs|improvements|enhancements|features|fixes|findings|blockers|tasks|items|problems|gaps|failures|apis|all")
+	and         = phrases("and")
+	twoVerbs    = phrases("design|plan|review|investigate|find|debug|write and")
 	projectWord = phrases(
-		"architecture|architectural|goal|goals|objective|objectives|vision|strategy|initiative|effort|rfc|design|redesign|rewrite|overhaul|phases",
+		"architecture|architectural|goals|objectives|vision|strategy|initiative|effort|rfc|design|redesign|rewrite|overhaul|phases",
 		"migrate*|migration|infrastructure|framework|subsystem|capabilities|features|improvements|eventually|incrementally", "long term", "end to end",
 	)
 	breadth = phrases("entire|whole|across|throughout|everywhere|everything|various|numerous|comprehensive", "all the|of|our|existing|other|remaining|known")
@@ -98,61 +113,14 @@ var (
 	)
 	bugForm      = phrases("reproduce|reproduction|repro|traceback", "expected|actual behavior|behaviour|result*|output", "what happened", "stack trace", "test case")
 	smallWork    = phrases("minor|small|tiny|quick|rename|remove|delete|bump|typo|correct|clarify|document|update|change|set|use|show|hide|allow|expose|extract|verify|test|tests|check|should")
+	smallSubject = phrases(
+		"flag|option|parameter|argument|property|attribute|field|column|button|link|icon|tooltip|label|message|header|endpoint|method",
+		"function|variable|constant|comment|example|shortcut|checkbox|toggle|setting|default|timeout|helper|macro|lint",
+	)
 	circumstance = phrases("when|if|after|while|instead|before|during|on|in")
 	anyName      = phrases(name)
 	anyLink      = phrases(link)
 )
-
-// An outline is a brief with its parts counted.
-type outline struct {
-	title, body, all []sentence
-	opening          []sentence // the body's first few, so that length alone adds nothing
-	gist             []sentence
-	wishes           []sentence // all but the reports of what happened
-	titled, pasted   bool
-
-	links  int // distinct issues and pull requests in lists
-	phases int
-	tasks  int // unticked
-	orders int // sentences that ask for a change
-}
-
-func newOutline(b brief) outline {
-	o := outline{title: b.headline, body: b.body.sentences, all: b.sentences(), gist: b.gist(), titled: b.titled, pasted: b.body.pasted}
-	const openingSentences = 4
-	o.wishes = slices.Clone(o.title)
-	links := map[string]bool{}
-	for _, s := range o.body {
-		if phaseName().starts(s.words) {
-			o.phases++
-		}
-		if s.step {
-			continue
-		}
-		o.wishes = append(o.wishes, s)
-		if len(o.opening) < openingSentences {
-			o.opening = append(o.opening, s)
-		}
-		if s.task {
-			o.tasks++
-		}
-		if !s.label && changeVerb().starts(s.words) {
-			o.orders++
-		}
-		for _, w := range s.words {
-			if s.listed && w.key == link && linksIssue(w.text) {
-				links[w.text[strings.LastIndexAny(w.text, "#/")+1:]] = true
-			}
-		}
-	}
-	o.links = len(links)
-	return o
-}
-
-func linksIssue(target string) bool {
-	return !strings.Contains(target, "://") ||
-		slices.ContainsFunc([]string{"/issues/", "/pull/", "/merge_requests/", "/browse/"}, func(part string) bool { return strings.Contains(target, part) })
-}
 
 // topic matches a short title with no verb, such as "Offline sync", above a description.
 func (o outline) topic() bool {
@@ -166,6 +134,11 @@ func (o outline) topic() bool {
 	return len(words) <= 6 && !changeVerb().within(words) && !finiteVerb().within(words) && !bugWord().within(words) && !o.title[0].question
 }
 
+// plural matches "Import and export", but not "Design and build a cache".
+func (o outline) plural() bool {
+	return plural().in(o.title) || and().in(o.title) && !twoVerbs().in(o.title)
+}
+
 // tracks tells "this epic covers" from "see the epic", by its words or by how early they come.
 func (o outline) tracks() bool {
 	if selfTracking().in(o.wishes) {
@@ -177,7 +150,7 @@ func (o outline) tracks() bool {
 	lead := o.wishes[:min(len(o.title)+2, len(o.wishes))]
 	return slices.ContainsFunc(lead, func(s sentence) bool {
 		start, _ := trackingWord().find(s.words)
-		return start >= 0 && start <= 2 && !anyLink().within(s.words[start:min(start+3, len(s.words))])
+		return start >= 0 && start <= 2 && !statement(s.words[start:]) && !anyLink().within(s.words[start:min(start+3, len(s.words))])
 	})
 }
 
@@ -197,13 +170,19 @@ func enumerates(s sentence) bool {
 // namesCode leaves out the names that are two words, such as "import/export".
 func namesCode(s sentence) bool {
 	return slices.ContainsFunc(s.words, func(w word) bool {
-		return w.key == name && (strings.Count(w.text, "/") != 1 || strings.ContainsAny(w.text, "._"))
+		return w.key == name && !productName(w.text) && (strings.Count(w.text, "/") != 1 || strings.ContainsAny(w.text, "._"))
 	})
+}
+
+// productName matches the names that only look like files.
+func productName(s string) bool {
+	stem, isJS := strings.CutSuffix(s, ".js")
+	return isJS && slices.Contains([]string{"Node", "Next", "Nuxt", "Vue", "React", "Nest", "Express", "Ember", "Three"}, stem)
 }
 
 func namesFile(s sentence) bool {
 	return slices.ContainsFunc(s.words, func(w word) bool {
 		file, _, _ := strings.Cut(w.text, ":")
-		return w.key == name && isFile(file) && !isDocument(file)
+		return w.key == name && isFile(file) && !isDocument(file) && !productName(file)
 	})
 }

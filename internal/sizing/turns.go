@@ -17,7 +17,7 @@ type Cap struct {
 
 	// The factors by which the request moves the cap. They are small, because
 	// text says little about turns.
-	ByKind, ByComplexity, BySize float64
+	ByKind, ByComplexity, BySize, ByDetail float64
 
 	Least, Most int
 	Turns       int
@@ -28,7 +28,7 @@ type Cap struct {
 const typicalScore = 0.1
 
 func calibratedCap(s subject, w Working, req Request, cfg config.Turns) Cap {
-	c := Cap{Start: cfg.Start.For(s.mode), ByKind: 1, BySize: 1, Least: cfg.Min, Most: cfg.Max}
+	c := Cap{Start: cfg.Start.For(s.mode), ByKind: 1, BySize: 1, ByDetail: 1, Least: cfg.Min, Most: cfg.Max}
 	c.Learned = learn(req.History, s.mode, req.Model, cfg)
 
 	points := w.Complexity.Score - w.Complexity.Base
@@ -53,10 +53,24 @@ func calibratedCap(s subject, w Working, req Request, cfg config.Turns) Cap {
 		} else {
 			c.BySize = 1 + cfg.SizeWeight*(w.Score.Value-typicalScore)
 		}
+		if c.Learned.Runs == 0 { // else the runs already reflect how this repository writes
+			c.ByDetail = 1 + cfg.PerDoubling*doublings(s.work)
+		}
 	}
-	turns := math.Round(c.Learned.Turns * c.ByKind * c.ByComplexity * c.BySize)
+	turns := math.Round(c.Learned.Turns * c.ByKind * c.ByComplexity * c.BySize * c.ByDetail)
 	c.Turns = int(min(max(turns, float64(c.Least)), float64(c.Most)))
 	return c
+}
+
+// doublings measures the prose of a request. Of all that its text shows, this
+// goes best with turns: a rank correlation of 0.13 to 0.33 within a set-up.
+func doublings(work []brief) float64 {
+	const from, to = 100, 800
+	words := 0
+	for _, b := range work {
+		words += wordCount(b.headline) + wordCount(b.body.sentences)
+	}
+	return math.Log2(float64(min(max(words, from), to)) / from)
 }
 
 var pointing = phrases("fix|do|handle|implement|address|resolve this|it|that? issue? ,? please|thanks? $", "go ahead $", "please $")

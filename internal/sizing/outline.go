@@ -1,0 +1,86 @@
+package sizing
+
+import (
+	"slices"
+	"strings"
+)
+
+// An outline is a brief with its parts counted.
+type outline struct {
+	title, body, all []sentence
+	opening          []sentence // the body's first few, so that length alone adds nothing
+	gist             []sentence
+	wishes           []sentence // all but the reports of what happened
+	titled, pasted   bool
+
+	links   int // distinct issues and pull requests in lists
+	phases  int
+	periods int // phases that are stretches of time
+	tasks   int // unticked, and more than a choice on a form
+	load    int // see [load]
+	orders  int // sentences that ask for a change
+}
+
+func newOutline(b brief) outline {
+	o := outline{title: b.headline, body: b.body.sentences, all: b.sentences(), gist: b.gist(), titled: b.titled, pasted: b.body.pasted}
+	const openingSentences = 4
+	o.wishes = slices.Clone(o.title)
+	links := map[string]bool{}
+	for _, s := range o.body {
+		if phaseName().starts(s.words) {
+			o.phases++
+		}
+		if s.label && period().starts(s.words) {
+			o.periods++
+		}
+		if s.step {
+			continue
+		}
+		o.wishes = append(o.wishes, s)
+		if len(o.opening) < openingSentences {
+			o.opening = append(o.opening, s)
+		}
+		if enumerated(s) {
+			o.load += load(s)
+		}
+		if chore().starts(s.words) {
+			continue
+		}
+		if s.task && (len(s.words) > 1 || s.words[0].key == link) {
+			o.tasks++
+		}
+		if !s.label && changeVerb().starts(s.words) {
+			o.orders++
+		}
+		for _, w := range s.words {
+			if s.listed && w.key == link && linksIssue(w.text) {
+				links[w.text[strings.LastIndexAny(w.text, "#/")+1:]] = true
+			}
+		}
+	}
+	o.links = len(links)
+	for _, s := range o.gist {
+		if !enumerated(s) {
+			o.load += load(s)
+		}
+	}
+	return o
+}
+
+// A chore comes with any change, and says nothing of its size.
+var chore = phrases("add|write|update|run ~3 test|tests|docs|documentation|readme|changelog")
+
+// reportsFault matches a title such as "Build fails", under which a list tells what the author did.
+func (o outline) reportsFault() bool {
+	return bugWord().in(o.title) && !slices.ContainsFunc(o.title, func(s sentence) bool {
+		words := withoutCourtesy(s.words)
+		return changeVerb().starts(words) && !statement(words)
+	})
+}
+
+func enumerated(s sentence) bool { return s.listed || numberedStep().starts(s.words) }
+
+func linksIssue(target string) bool {
+	return !strings.Contains(target, "://") ||
+		slices.ContainsFunc([]string{"/issues/", "/pull/", "/merge_requests/", "/browse/"}, func(part string) bool { return strings.Contains(target, part) })
+}
