@@ -44,7 +44,7 @@ func printChunks(w io.Writer, features []*builtFeature, profile config.Profile) 
 		for _, doc := range feature.docs {
 			whole.add(coversOnce(f.Chunks, doc))
 
-			splitter := spec.NewSplitter(doc, f.Project, cfg)
+			splitter := spec.NewSplitter(doc.Path, []spec.Document{doc}, f.Project, cfg)
 			chunks, sections := splitter.Feature().Chunks, splitter.Sections()
 			for i, file := range splitter.Documents() {
 				isGreen := spec.Check(file.Path, []spec.Document{file}, f.Project, cfg).Status == spec.Green

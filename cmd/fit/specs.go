@@ -134,7 +134,8 @@ func (r specRecipe) fitPowers(features []*builtFeature) config.SpecModel {
 }
 
 // fit takes the range from the errors on owners that were left out, since the
-// errors on those that were fitted are too kind.
+// errors on those that were fitted are too kind. It takes in 82% of them, as the
+// ends are themselves estimates and cover a little less on new owners.
 func (r specRecipe) fit(features []*builtFeature) config.SpecModel {
 	var ratios []float64
 	for _, fold := range byOwner(features) {
@@ -144,8 +145,20 @@ func (r specRecipe) fit(features []*builtFeature) config.SpecModel {
 		}
 	}
 	m := r.fitPowers(features)
-	m.Low, m.Planning, m.High = percentile(ratios, 0.1), percentile(ratios, 0.75), percentile(ratios, 0.9)
+	m.Low, m.Planning, m.High = percentile(ratios, 0.09), percentile(ratios, 0.75), percentile(ratios, 0.91)
 	return m
+}
+
+// largeFeature is the tokens of code above which a feature should not be GREEN.
+const largeFeature = 50_000
+
+func countLarge(features []*builtFeature) (n int) {
+	for _, f := range features {
+		if f.code > largeFeature {
+			n++
+		}
+	}
+	return n
 }
 
 // A specScore says how well verdicts foretold the code.
@@ -155,12 +168,11 @@ type specScore struct {
 }
 
 func (s *specScore) add(f *builtFeature, v spec.Verdict) {
-	const large = 50_000
 	expected := float64(v.Estimate.Expected)
 	s.errors = append(s.errors, max(expected/f.code, f.code/expected))
 	s.covered.add(float64(v.Estimate.Low) <= f.code && f.code <= float64(v.Estimate.High))
 	s.alarmed.add(v.Status.AtLeast(spec.Orange))
-	if f.code > large {
+	if f.code > largeFeature {
 		s.found.add(v.Status != spec.Green)
 	}
 }
@@ -186,6 +198,9 @@ func printSpecFit(w io.Writer, features []*builtFeature) {
 		{name: "The same, and commas (calibrated)", codeWeight: weight, commas: true},
 	}
 	var ownerErrors [][]float64 // by recipe, then by owner
+	// One owner wrote many of the large features, so the rest are shown apart.
+	most := slices.MaxFunc(folds, func(a, b fold) int { return countLarge(a.held) - countLarge(b.held) }).held[0]
+	var others specScore
 	for _, recipe := range recipes {
 		var score specScore
 		var medians []float64
@@ -193,13 +208,17 @@ func printSpecFit(w io.Writer, features []*builtFeature) {
 			cfg := config.Default()
 			cfg.Spec.Calibrated = recipe.fit(fold.rest)
 			for _, f := range fold.held {
-				score.add(f, f.check(cfg).Verdict)
+				verdict := f.check(cfg).Verdict
+				if score.add(f, verdict); recipe.commas && fold.held[0] != most {
+					others.add(f, verdict)
+				}
 			}
 			medians = append(medians, percentile(score.errors[len(score.errors)-len(fold.held):], 0.5))
 		}
 		score.print(w, recipe.name)
 		ownerErrors = append(ownerErrors, medians)
 	}
+	others.print(w, "Calibrated, without the owner of most large features")
 	var shipped, classic specScore
 	for _, f := range features {
 		shipped.add(f, f.shipped.Verdict)

@@ -5,10 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,7 +14,6 @@ import (
 	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/workspace"
 )
 
 // A specCheck is one run of the check command.
@@ -30,6 +25,7 @@ type specCheck struct {
 
 	problems []string // files and lines that could not be checked
 	failed   int      // features at or over the threshold
+	failedAt string   // that threshold
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -79,7 +75,7 @@ func (c *specCheck) run(ctx context.Context, args []string) (err error) {
 	case len(c.problems) > 0:
 		return errReported
 	case c.failed > 0:
-		return findings(fmt.Errorf("%s at %s or worse", text.Count(c.failed, "feature"), strings.ToUpper(c.failOn)))
+		return findings(fmt.Errorf("%s at %s or worse", text.Count(c.failed, "feature"), strings.ToUpper(c.failedAt)))
 	}
 	return nil
 }
@@ -90,50 +86,46 @@ func (c *specCheck) problem(err error) {
 }
 
 func (c *specCheck) count(f *spec.Feature, cfg config.Config) {
-	if c.failOn = cmp.Or(c.failOn, cfg.Spec.FailOn); f.Fails(c.failOn) {
-		c.failed++
+	if failOn := cmp.Or(c.failOn, cfg.Spec.FailOn); f.Fails(failOn) {
+		c.failed, c.failedAt = c.failed+1, failOn
 	}
 }
 
 func (c *specCheck) runPaths(ctx context.Context, args []string) error {
-	cfg, project, err := c.specSettings(ctx, args[0], c.project)
-	if err != nil {
-		return err
-	}
 	var paths []string
 	for _, arg := range args {
-		paths = append(paths, c.find(ctx, arg, cfg.Spec)...)
+		found, err := c.findSpecs(ctx, arg)
+		if err != nil {
+			c.problem(err)
+		}
+		paths = append(paths, found...)
 	}
 
-	terminal := report.SpecTerminal{Config: cfg, Colour: c.colour(), Detail: c.detail}
+	settings := specSettings{app: c.app, flags: c.project}
+	terminal := report.SpecTerminal{Colour: c.colour(), Detail: c.detail}
 	features := []spec.Feature{}
-	for _, set := range spec.Group(paths) {
-		var docs []spec.Document
-		for _, name := range set.Paths {
-			if doc, err := c.readSpec(name); err != nil {
-				c.problem(err)
-			} else {
-				docs = append(docs, doc)
-			}
-		}
+	for _, set := range groupSpecs(paths) {
+		docs := c.readable(set.Paths)
 		if len(docs) == 0 {
 			continue
 		}
+		cfg, project, err := settings.of(ctx, docs[0].Path)
+		if err != nil {
+			return err
+		}
 		f := spec.Check(set.ID, docs, project, cfg)
 		c.count(&f, cfg)
-		if features = append(features, f); !c.json {
+		if features, terminal.Config = append(features, f), cfg; !c.json {
 			fmt.Fprintln(c.stdout, terminal.Feature(f))
 		}
 	}
 
-	if len(features) > 0 {
-		c.warnOfGuesses(project)
-	}
+	settings.warnOfGuesses()
 	if c.json {
-		return c.app.json().Encode(struct {
+		return outside(c.app.json().Encode(struct {
 			Features []spec.Feature `json:"features"`
 			Errors   []string       `json:"errors"`
-		}{features, append([]string{}, c.problems...)})
+		}{features, append([]string{}, c.problems...)}))
 	}
 	if len(features) > 0 {
 		fmt.Fprint(c.stdout, terminal.Footer(features))
@@ -141,46 +133,14 @@ func (c *specCheck) runPaths(ctx context.Context, args []string) error {
 	return nil
 }
 
-// find returns the argument, or the specs below it if it is a directory.
-func (c *specCheck) find(ctx context.Context, arg string, cfg config.Spec) []string {
-	name := filepath.ToSlash(filepath.Clean(arg))
-	if info, err := os.Stat(arg); err != nil || !info.IsDir() {
-		return []string{name}
-	}
-	tree, err := workspace.List(ctx, arg)
-	if err != nil {
-		c.problem(err)
-		return nil
-	}
-	for _, warning := range tree.Warnings {
-		c.warn(warning)
-	}
-	var paths []string
-	places := globPlaces(arg)
-	for _, file := range tree.Paths {
-		if slices.ContainsFunc(places, func(place string) bool { return spec.IsSpec(path.Join(place, file), cfg) }) {
-			paths = append(paths, path.Join(name, file))
+// readable reads the files that can be checked, and reports the others.
+func (c *specCheck) readable(paths []string) (docs []spec.Document) {
+	for _, path := range paths {
+		if doc, err := c.readSpec(path); err != nil {
+			c.problem(err)
+		} else {
+			docs = append(docs, doc)
 		}
 	}
-	if len(paths) == 0 {
-		c.warn(fmt.Sprintf("no specs in %s; name the files, or add their folder to spec.globs in %s", arg, config.Path))
-	}
-	return paths
-}
-
-// globPlaces says where dir is in its repository, since globs start at the top.
-// Without a repository the top may be here, or somewhere above the directory.
-func globPlaces(dir string) []string {
-	absolute, _ := filepath.Abs(dir)
-	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
-		absolute = resolved
-	}
-	if root, ok := workspace.Root(dir); ok {
-		place, _ := filepath.Rel(root, absolute)
-		return []string{filepath.ToSlash(place)}
-	}
-	if filepath.IsLocal(dir) && filepath.Clean(dir) != "." {
-		return []string{filepath.ToSlash(dir)}
-	}
-	return []string{".", path.Join(filepath.Base(filepath.Dir(absolute)), filepath.Base(absolute))}
+	return docs
 }

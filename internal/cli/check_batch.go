@@ -67,10 +67,8 @@ func (c *specCheck) checkLine(line text.Line, cfg config.Config) (featureReply, 
 	var in featureLine
 	err := json.Unmarshal([]byte(line.Text), &in)
 	reply := featureReply{ID: in.ID}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return reply, fmt.Errorf(`%s cannot be a JSON %s; write {"id": …, "documents": [{"path": …, "text": …}]}`, cmp.Or(wrong.Field, "the line"), wrong.Value)
-	} else if err != nil {
-		return reply, fmt.Errorf("not JSON (%w); write one object a line", err)
+	if err != nil {
+		return reply, fmt.Errorf(`%w; write {"id": …, "documents": [{"path": …, "text": …}]} on each line`, text.ExplainJSON([]byte(line.Text), err))
 	}
 	if len(in.Documents) == 0 {
 		return reply, errors.New(`no documents; give "documents": [{"path": …, "text": …}]`)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -45,26 +46,35 @@ func (f projectFlags) apply(p survey.Project, prefix string) (survey.Project, er
 	return p, nil
 }
 
-// specSettings finds the config and the project that a spec, or a folder of
-// specs, belongs to.
-func (a *app) specSettings(ctx context.Context, path string, flags projectFlags) (config.Config, survey.Project, error) {
-	dir := path
-	if info, err := os.Stat(path); err != nil {
-		dir = "."
-	} else if !info.IsDir() {
-		dir = filepath.Dir(path)
-	}
-	cfg, err := a.config(dir)
+// specSettings finds the config and the project that each spec belongs to.
+type specSettings struct {
+	*app
+	flags    projectFlags
+	projects map[[3]string]survey.Project // by root folder and configured stack and TDD level
+}
+
+func (s *specSettings) of(ctx context.Context, file string) (config.Config, survey.Project, error) {
+	dir := filepath.Dir(file)
+	cfg, err := s.config(dir)
 	if err != nil {
 		return cfg, survey.Project{}, err
 	}
+	root, found := projectRoot(dir)
+	key := [...]string{root, cfg.Spec.Stack, cfg.Spec.TDD}
+	if project, known := s.projects[key]; known {
+		return cfg, project, nil
+	}
 	var tree survey.Tree
-	if root, ok := projectRoot(dir); ok && (flags.stack == "" || flags.tdd == "") {
+	if found && (s.flags.stack == "" || s.flags.tdd == "") {
 		if tree, err = workspace.List(ctx, root); err != nil {
 			return cfg, survey.Project{}, err
 		}
 	}
-	project, err := flags.apply(spec.Detect(tree, cfg), "--")
+	project, err := s.flags.apply(spec.Detect(tree, cfg), "--")
+	if s.projects == nil {
+		s.projects = map[[3]string]survey.Project{}
+	}
+	s.projects[key] = project
 	return cfg, project, err
 }
 
@@ -91,10 +101,16 @@ func projectRoot(dir string) (string, bool) {
 	return "", false
 }
 
-func (a *app) warnOfGuesses(p survey.Project) {
-	for _, warning := range []string{p.StackWarning, p.TDDWarning} {
+// warnOfGuesses says, once each, what had to be assumed about the projects.
+func (s *specSettings) warnOfGuesses() {
+	var warnings []string
+	for _, p := range s.projects {
+		warnings = append(warnings, p.StackWarning, p.TDDWarning)
+	}
+	slices.Sort(warnings)
+	for _, warning := range slices.Compact(warnings) {
 		if warning != "" {
-			a.warn(warning)
+			s.warn(warning)
 		}
 	}
 }

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"strings"
-	"syscall"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -31,25 +28,27 @@ type specSplit struct {
 func (a *app) splitCommand() *cobra.Command {
 	s := specSplit{app: a}
 	cmd := &cobra.Command{
-		Use:   "split SPEC --out DIR",
+		Use:   "split SPEC... --out DIR",
 		Short: "Cut a spec into chunks that each fit, with a plan for running them",
 		Long: `Split writes each chunk as spec-SLUG.md, and the order of work as PLAN.md. The
-spec itself is left as it is.
+spec itself is left as it is. Given the folder or the files of one feature, it
+cuts the task list or plan, and names the others as background reading.
 
 On a terminal it shows its proposal first, which you can accept or change. The
 flags --level, --chunks, --merge and --move make the same changes, one after
 another in the order given.`,
 		Example: `  scopefit split docs/specs/billing.md --out docs/specs/billing
+  scopefit split specs/012-export --out specs/012-export/chunks
   scopefit split billing.md --out chunks --level 2 --merge 1,2 --yes
   scopefit split billing.md --dry-run --sections
   scopefit split billing.md --out chunks --chunks 3 --move 7:1`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New(`name one spec, as in "scopefit split spec.md --out chunks"`)
+			if len(args) == 0 {
+				return errors.New(`name a spec, as in "scopefit split spec.md --out chunks"`)
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args) },
 	}
 	s.project.addTo(cmd)
 	flags := cmd.Flags()
@@ -72,22 +71,29 @@ another in the order given.`,
 	return cmd
 }
 
-func (s *specSplit) run(ctx context.Context, path string) error {
+func (s *specSplit) run(ctx context.Context, args []string) error {
 	if s.out == "" && !s.dryRun {
 		return errors.New("give --out DIR for the chunks, or --dry-run to see them")
 	}
-	doc, err := s.readSpec(path)
+	set, err := s.oneFeature(ctx, args)
 	if err != nil {
 		return err
 	}
-	cfg, project, err := s.specSettings(ctx, path, s.project)
+	docs := make([]spec.Document, len(set.Paths))
+	for i, path := range set.Paths {
+		if docs[i], err = s.readSpec(path); err != nil {
+			return err
+		}
+	}
+	settings := specSettings{app: s.app, flags: s.project}
+	cfg, project, err := settings.of(ctx, docs[0].Path)
 	if err != nil {
 		return err
 	}
 	if cfg.Profile == config.Classic {
-		s.warnOfGuesses(project)
+		settings.warnOfGuesses()
 	}
-	splitter := spec.NewSplitter(doc, project, cfg)
+	splitter := spec.NewSplitter(set.ID, docs, project, cfg)
 	for _, edit := range s.edits {
 		if err := applyEdit(splitter, edit); err != nil {
 			return fmt.Errorf("--%s: %w", text.Printable(edit), err)
@@ -95,101 +101,68 @@ func (s *specSplit) run(ctx context.Context, path string) error {
 	}
 
 	if !s.json {
-		fmt.Fprintln(s.stdout, report.SpecTerminal{Config: cfg, Colour: s.colour()}.Headline(splitter.Feature()))
+		f := splitter.Feature()
+		fmt.Fprintln(s.stdout, report.SpecTerminal{Config: cfg, Colour: s.colour()}.Proposal(f))
 		if s.sections {
 			fmt.Fprintln(s.stdout, report.SpecSectionsText(splitter.Sections()))
 		}
-		fmt.Fprintln(s.stdout, report.SpecWholePlanText(splitter.Feature()))
-		if s.interactive() && isTerminal(s.stdout) && !s.yes && !s.dryRun && path != "-" && !s.discuss(splitter) {
+		if s.interactive() && isTerminal(s.stdout) && !s.yes && !s.dryRun && !slices.Contains(args, "-") && !s.discuss(splitter) {
 			fmt.Fprintln(s.stdout, "Nothing was written.")
 			return nil
 		}
 	}
-	return s.finish(splitter, path)
+	return s.finish(splitter)
 }
 
-func (s *specSplit) finish(splitter *spec.Splitter, source string) error {
+// oneFeature finds the feature that the arguments name. A feature's folder may
+// hold the chunks of an earlier split too.
+func (s *specSplit) oneFeature(ctx context.Context, args []string) (spec.FileSet, error) {
+	var paths []string
+	for _, arg := range args {
+		found, err := s.findSpecs(ctx, arg)
+		if err != nil {
+			return spec.FileSet{}, err
+		}
+		paths = append(paths, found...)
+	}
+	sets := groupSpecs(paths)
+	for _, set := range sets {
+		if len(sets) == 1 || len(args) == 1 && set.ID == filepath.ToSlash(filepath.Clean(args[0])) {
+			return set, nil
+		}
+	}
+	if len(sets) == 0 {
+		return spec.FileSet{}, errors.New("there is nothing to split")
+	}
+	return spec.FileSet{}, fmt.Errorf("these are %s, such as %s and %s; split one at a time",
+		text.Count(len(sets), "feature"), text.Printable(sets[0].ID), text.Printable(sets[1].ID))
+}
+
+func (s *specSplit) finish(splitter *spec.Splitter) error {
 	f := splitter.Feature()
-	for _, c := range f.Chunks {
-		if c.Uncuttable {
+	for _, c := range f.Work() {
+		switch {
+		case c.Uncuttable:
 			s.warn(fmt.Sprintf("lines %s are a single block, too big to cut; shorten it or break it up", c.Lines))
+		case c.Status.AtLeast(spec.Orange):
+			s.warn(fmt.Sprintf("%s is still %s", c.File, c.Status))
 		}
 	}
 	written := []string{}
 	if !s.dryRun {
 		var err error
-		if written, err = s.write(append(splitter.Documents(), spec.Document{Path: "PLAN.md", Text: report.SpecPlanFile(f)}), source); err != nil {
+		if written, err = s.write(splitter); err != nil {
 			return err
 		}
 	}
 	if s.json {
-		return s.app.json().Encode(struct {
+		return outside(s.app.json().Encode(struct {
 			spec.Feature
 			Written []string `json:"written"`
-		}{f, written})
+		}{f, written}))
 	}
 	for _, path := range written {
 		fmt.Fprintln(s.stdout, "Wrote", text.Printable(path))
 	}
 	return nil
-}
-
-// write looks at every name first, so that a refusal leaves nothing half done.
-func (s *specSplit) write(files []spec.Document, source string) ([]string, error) {
-	var paths, taken []string
-	original, _ := os.Stat(source)
-	for _, file := range files {
-		path := filepath.Join(s.out, file.Path)
-		paths = append(paths, path)
-		if info, err := os.Lstat(path); err == nil && os.SameFile(info, original) {
-			return nil, fmt.Errorf("%s is the spec itself; choose another --out", path)
-		} else if err == nil {
-			taken = append(taken, path)
-		}
-	}
-	if len(taken) > 0 && !s.force {
-		return nil, fmt.Errorf("%s already exists, so nothing was written; use --force to overwrite, or choose another --out", taken[0])
-	}
-	if err := os.MkdirAll(s.out, 0o777); errors.Is(err, syscall.ENOTDIR) {
-		return nil, fmt.Errorf("--out %s is not a directory; choose another", s.out)
-	} else if err != nil {
-		return nil, outside(err)
-	}
-	for _, path := range taken { // a link is replaced, not written through
-		if err := os.Remove(path); err != nil {
-			return nil, outside(err)
-		}
-	}
-	for i, file := range files {
-		if err := createFile(paths[i], file.Text); err != nil {
-			return nil, outside(err)
-		}
-	}
-	s.warnOfLeftovers(paths, original)
-	return paths, nil
-}
-
-func createFile(path, content string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(content)
-	return errors.Join(err, file.Close())
-}
-
-// warnOfLeftovers points out what may be chunks of an earlier split, which an
-// agent would take for work to do.
-func (s *specSplit) warnOfLeftovers(written []string, original fs.FileInfo) {
-	ours := map[string]bool{}
-	for _, path := range written {
-		ours[filepath.Base(path)] = true
-	}
-	entries, _ := os.ReadDir(s.out)
-	for _, entry := range entries {
-		info, _ := entry.Info()
-		if name := entry.Name(); strings.HasPrefix(name, "spec-") && strings.HasSuffix(name, ".md") && !ours[name] && !os.SameFile(info, original) {
-			s.warn(filepath.Join(s.out, name) + " is not part of this plan; remove it if an earlier split left it")
-		}
-	}
 }

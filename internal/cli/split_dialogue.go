@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,6 +30,15 @@ func (s *specSplit) discuss(splitter *spec.Splitter) bool {
 		}
 		switch answer := strings.ToLower(strings.TrimSpace(answers.Text())); answer {
 		case "", "a", "accept", "y", "yes":
+			// Asking here keeps the person's changes, which a refusal would lose.
+			f := splitter.Feature()
+			_, taken := s.targets(&f)
+			if len(taken) == 0 || s.force {
+				return true
+			}
+			fmt.Fprintf(s.stdout, "  That would overwrite %s; type force to go ahead, or quit.\n", text.Printable(text.Truncate(text.List(taken, "and"), 300)))
+		case "force", "--force":
+			s.force = true
 			return true
 		case "q", "quit", "n", "no":
 			return false
@@ -49,6 +59,9 @@ func (s *specSplit) discuss(splitter *spec.Splitter) bool {
 // applyEdit makes one change, such as "merge 2 3" or "move 7:2".
 func applyEdit(splitter *spec.Splitter, edit string) error {
 	verb, rest, _ := strings.Cut(edit, " ")
+	if !slices.Contains([]string{"auto", "merge", "move", "level", "chunks"}, verb) {
+		return fmt.Errorf("unknown command %.40q; help lists them", verb)
+	}
 	var numbers []int
 	for word := range strings.FieldsFuncSeq(rest, func(r rune) bool { return strings.ContainsRune(" \t,:+", r) }) {
 		if n, err := strconv.Atoi(word); err == nil {
@@ -71,8 +84,6 @@ func applyEdit(splitter *spec.Splitter, edit string) error {
 		return splitter.ByLevel(numbers[0])
 	case verb == "chunks" && len(numbers) == 1:
 		return splitter.Into(numbers[0])
-	case verb == "level", verb == "chunks":
-		return errors.New("give one number")
 	}
-	return fmt.Errorf("unknown command %.40q; help lists them", verb)
+	return errors.New("give one number")
 }

@@ -137,9 +137,9 @@ func defaultSpec() Spec {
 		Budget:       ContextBudget{Window: 200_000, Overhead: 27_000, Compaction: 45_000},
 		Thresholds:   Thresholds{Yellow: 50_000, Orange: 75_000, Red: 100_000, ForBudget: 128_000},
 		Calibrated: SpecModel{
-			Scale: 0.534, SizePower: 0.811, CodeWeight: 0.1,
-			CommaPower: 1.016, MinCommas: 8.2, MaxCommas: 44.6,
-			Low: 0.26, High: 3.82, Planning: 1.85,
+			Scale: 0.549, SizePower: 0.808, CodeWeight: 0.1,
+			CommaPower: 1.014, MinCommas: 8.2, MaxCommas: 44.6,
+			Low: 0.25, High: 4.32, Planning: 1.85,
 		},
 		Classic: SpecFormulas{
 			ProseChars: 4, CodeLine: 10, TableChars: 3, Markup: 1.15, Expansion: 15,

@@ -18,15 +18,24 @@ import (
 // has to hold.
 func SpecPlanFile(f spec.Feature) string {
 	var b strings.Builder
-	heaviest := slices.MaxFunc(f.Chunks, func(a, b spec.Chunk) int {
+	work := f.Work()
+	heaviest := slices.MaxFunc(work, func(a, b spec.Chunk) int {
 		return cmp.Or(a.Status.Rank()-b.Status.Rank(), a.ContextTokens-b.ContextTokens)
 	})
 	fmt.Fprintf(&b, "%s\n# Execution plan\n\n%s is %s as a whole, with %s of context. It is cut into %s.\n\n## Chunks\n\n",
-		heaviest.Header(), markdown.Code(f.ID), f.Status, spec.Short(f.ContextTokens), text.Count(len(f.Chunks), "chunk"))
-	b.WriteString(chunkTable(f.Chunks, len(f.Chunks), func(c spec.Chunk) string {
+		heaviest.Header(), markdown.Code(f.ID), f.Status, spec.Short(f.ContextTokens), text.Count(len(work), "chunk"))
+	b.WriteString(chunkTable(work, len(work), func(c spec.Chunk) string {
 		return fmt.Sprintf("%s, as [%s](%s)", chunkLines(c), c.File, url.PathEscape(c.File))
 	}))
-	b.WriteString(chunkGraph(f.Chunks))
+	b.WriteString(chunkGraph(work))
+	if len(f.Files) > 1 {
+		fmt.Fprintf(&b, "\n## Background\n\nThe chunks are lines of %s. Their figures leave out these files, so read only the parts that a chunk needs:\n\n", markdown.Code(work[0].Path))
+		for _, file := range f.Files {
+			if file.Path != work[0].Path {
+				fmt.Fprintf(&b, "- %s, %s\n", markdown.Code(file.Path), text.Count(file.Tokens, "token"))
+			}
+		}
+	}
 
 	b.WriteString("\n## Order\n\n")
 	for i, stage := range f.Stages {

@@ -26,7 +26,7 @@ const maxListedChunks = 30
 // calculation and the split.
 func (t SpecTerminal) Feature(f spec.Feature) string {
 	var b strings.Builder
-	b.WriteString(t.Headline(f))
+	b.WriteString(t.headline(&f))
 	rows := specSummary(&f, t.Config.Spec)
 	if len(f.Files) > 1 || f.Files[0].Path != f.ID {
 		var files []specRow
@@ -42,6 +42,7 @@ func (t SpecTerminal) Feature(f spec.Feature) string {
 		writeSpecRows(&b, specWorking(&f, t.Config))
 		if len(f.Work()) > 1 {
 			b.WriteString("\n" + SpecPlanText(f))
+			fmt.Fprintf(&b, "\n  To write the chunks: %s\n", splitCommand(&f))
 		}
 	}
 	b.WriteString("\n")
@@ -51,8 +52,16 @@ func (t SpecTerminal) Feature(f spec.Feature) string {
 	return b.String()
 }
 
-// Headline is one line with the status and the feature's name.
-func (t SpecTerminal) Headline(f spec.Feature) string {
+// Proposal is the split that a person is about to accept or change.
+func (t SpecTerminal) Proposal(f spec.Feature) string {
+	whole := fmt.Sprintf("  As a whole it has %s and needs %s of context.\n", text.Count(f.SpecTokens, "token"), spec.Short(f.ContextTokens))
+	if f.Status == spec.Green {
+		whole += "  It fits in one pass, so it need not be cut.\n"
+	}
+	return t.headline(&f) + whole + "\n" + SpecWholePlanText(f)
+}
+
+func (t SpecTerminal) headline(f *spec.Feature) string {
 	light := "● " + f.Label()
 	if t.Colour {
 		colour := [...]string{"32", "33", "38;5;208", "31"}[f.Status.Rank()]
@@ -96,8 +105,8 @@ func specPlanText(f *spec.Feature, limit int) string {
 	var b strings.Builder
 	work := f.Work()
 	numbers := chunkNumbers(work)
-	if background := backgroundPaths(&f.Plan); len(background) > 0 {
-		fmt.Fprintf(&b, "  Chunks of %s (split it with --chunks %d); the rest is background reading.\n", text.Printable(work[0].Path), len(work))
+	if len(f.Files) > 1 {
+		fmt.Fprintf(&b, "  Chunks of %s; the other files are background reading.\n", text.Printable(work[0].Path))
 	}
 	// The title comes last, since the width of other scripts cannot be known.
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)

@@ -3,7 +3,9 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/spec"
@@ -165,15 +167,24 @@ func chunkStatus(c spec.Chunk) string {
 	return string(c.Status)
 }
 
-// backgroundPaths lists the documents that are to be read and not implemented.
-func backgroundPaths(p *spec.Plan) []string {
+// splitCommand is the command line that writes a feature's chunks. A path that
+// a shell or Markdown might misread is left for the reader to fill in.
+func splitCommand(f *spec.Feature) string {
 	var paths []string
-	for _, c := range p.Chunks {
-		if c.Background && c.Start == 1 {
-			paths = append(paths, c.Path)
-		}
+	for _, file := range f.Files {
+		paths = append(paths, file.Path)
 	}
-	return paths
+	if len(paths) > 1 && !slices.ContainsFunc(paths, func(path string) bool { return !strings.HasPrefix(path, f.ID+"/") }) {
+		paths = []string{f.ID}
+	}
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._/-", r)
+	}
+	named := strings.Join(paths, " ")
+	if len(named) > 300 || strings.Contains(" "+named, " -") || strings.ContainsFunc(strings.Join(paths, ""), odd) {
+		named = "SPEC"
+	}
+	return "scopefit split " + named + " --out DIR"
 }
 
 // specFirst keeps the first items, and says how many more there are.

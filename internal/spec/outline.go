@@ -68,7 +68,7 @@ func newOutline(docs []Document, j judge) *outline {
 
 func (o *outline) add(doc Document) {
 	source := text.NormalizeLines(strings.TrimPrefix(doc.Text, "\uFEFF"))
-	parsed := markdown.Parse(source).Blocks
+	parsed := parse(source)
 	if len(parsed) == 0 {
 		parsed = []markdown.Block{{Kind: markdown.Plain}}
 	}
@@ -92,6 +92,27 @@ func (o *outline) add(doc Document) {
 		line, rest = b.end+1, rest[len(b.source):]
 	}
 	o.docs = append(o.docs, d)
+}
+
+// parse also finds front matter below verdict headers, which is where it is in
+// the first chunk of a split.
+func parse(source string) []markdown.Block {
+	var headers []markdown.Block
+	rest := source
+	for {
+		line, after, _ := strings.Cut(rest, "\n")
+		if !strings.HasPrefix(line, "<!--") || !strings.HasSuffix(line, "-->") || !headerPattern().MatchString(line) {
+			break
+		}
+		n := len(headers) + 1
+		headers, rest = append(headers, markdown.Block{Kind: markdown.HTML, StartLine: n, EndLine: n, Source: line}), after
+	}
+	blocks := markdown.Parse(rest).Blocks
+	for i := range blocks {
+		blocks[i].StartLine += len(headers)
+		blocks[i].EndLine += len(headers)
+	}
+	return append(headers, blocks...)
 }
 
 func firstLines(s string, n int) string {

@@ -223,7 +223,7 @@ func (o *outline) sharedHeader(work []draft) SharedHeader {
 					continue
 				}
 				last[m.entity] = n + 1
-				if users[m.entity]++; users[m.entity] == 2 && o.entities[m.entity].isTypeOrConstant() {
+				if users[m.entity]++; users[m.entity] == 2 && o.isTypeOrConstant(o.entities[m.entity]) {
 					shared = append(shared, m.entity)
 				}
 			}
@@ -244,8 +244,11 @@ func (o *outline) sharedHeader(work []draft) SharedHeader {
 	return h
 }
 
-func (e entity) isTypeOrConstant() bool {
-	return e.declaration != "" || !e.isFile && unicode.IsUpper(rune(e.name[0])) && !strings.ContainsAny(e.name, "./:-")
+// isTypeOrConstant asks more of a single word than a capital letter, which
+// `String`, `False` and `Name` have too.
+func (o *outline) isTypeOrConstant(e entity) bool {
+	return e.declaration != "" || o.records[strings.ToLower(e.name)] && unicode.IsUpper(rune(e.name[0])) ||
+		isCompound(e.name) && !strings.ContainsAny(e.name, "./:-")
 }
 
 func coordinator(specTokens, chunks int, cfg config.Spec) Coordinator {

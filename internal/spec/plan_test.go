@@ -45,7 +45,7 @@ func TestDependencies(t *testing.T) {
 func TestPlanArithmetic(t *testing.T) {
 	source := big("Types", "```go\ntype Order struct {\n\tID int\n}\n\nfunc f() {}\n```")
 	for _, title := range []string{"B", "C", "D", "E"} {
-		source += big(title, "Use Order and MAX_LINES.")
+		source += big(title, "Use Order and MAX_LINES, as a `String` or `False`.")
 	}
 	f := check(source, config.Default())
 	if want := (spec.SharedHeader{[]string{"Order", "MAX_LINES"}, "type Order struct {\n\tID int\n}", f.SharedHeader.Tokens}); !cmp.Equal(f.SharedHeader, want) || want.Tokens == 0 {
@@ -114,7 +114,7 @@ func TestSplitProperties(t *testing.T) {
 		source := "x\n"[:rapid.SampledFrom([]int{0, 2}).Draw(t, "start")] + strings.Join(rapid.SliceOfN(rapid.SampledFrom(fragments), 1, 80).Draw(t, "fragments"), "")
 		doc := spec.Document{Path: "f.md", Text: source}
 		cfg := tiny(rapid.SampledFrom([]config.Profile{config.Calibrated, config.Classic}).Draw(t, "profile"))
-		splitter := spec.NewSplitter(doc, python, cfg)
+		splitter := spec.NewSplitter("f", []spec.Document{doc}, python, cfg)
 		checkProposal(t, splitter, source)
 
 		number := rapid.IntRange(0, 7)
@@ -140,7 +140,7 @@ func FuzzSplit(f *testing.F) {
 		source, err := text.Decode([]byte(raw))
 		doc := spec.Document{Path: "f.md", Text: source}
 		if err == nil && doc.Validate() == nil && !strings.HasPrefix(source, "\uFEFF") {
-			checkProposal(t, spec.NewSplitter(doc, python, tiny(config.Classic)), source)
+			checkProposal(t, spec.NewSplitter("f", []spec.Document{doc}, python, tiny(config.Classic)), source)
 		}
 		spec.Group(strings.Split(source, "\n"))
 	})

@@ -28,6 +28,9 @@ func (r *reader) read(p *markdown.Block, b *block) tally {
 		r.readCode(p.Text, b)
 		return t
 	}
+	if p.Kind == markdown.Quote {
+		p.Prose = quotedProse(p.Source)
+	}
 	written := splitWords(p.Prose)
 	words := make([]string, len(written))
 	for i, word := range written {
@@ -53,6 +56,16 @@ func (r *reader) read(p *markdown.Block, b *block) tally {
 		}
 	}
 	return t
+}
+
+// quotedProse returns the words of a block quote. In a spec, unlike an issue,
+// a quote is the author's own note or warning.
+func quotedProse(quote string) string {
+	var inner strings.Builder
+	for line := range strings.Lines(quote) {
+		inner.WriteString(strings.TrimPrefix(strings.TrimLeft(line, " "), ">"))
+	}
+	return markdown.Parse(inner.String()).Prose()
 }
 
 // splitWords also ends a word where Chinese or Japanese meets Latin letters,

@@ -139,10 +139,11 @@ func TestMarkdownForms(t *testing.T) {
 		{"fence in a list", "# A\n- x\n  ```\n  # y\n  ```\n", 1, []string{"A"}},
 		{"setext", "A\n===\n\ntext\n\nB\n---\n", 0, []string{"A", "B"}},
 		{"front matter", "---\ntitle: x\n# note\n---\n# A\n", 0, []string{"A"}},
+		{"front matter under a verdict", "<!-- scope-check: GREEN -->\n---\ntitle: x\n---\n# A\n", 0, []string{"A"}},
 		{"markup in a heading", "# The **`Order`** [type](http://example.com)\n", 0, []string{"The Order type"}},
 		{"CJK", "# 概要\n本文\n## 設計\n", 0, []string{"概要", "設計"}},
 	} {
-		splitter := spec.NewSplitter(spec.Document{Path: "f.md", Text: c.source}, python, classic())
+		splitter := spec.NewSplitter("f", []spec.Document{{"f.md", c.source}}, python, classic())
 		var titles []string
 		for _, s := range splitter.Sections() {
 			titles = append(titles, s.Title)
@@ -163,7 +164,9 @@ func TestMetrics(t *testing.T) {
 ## Rules
 
 If it is late, or WHEN it is lost, retry until done, unless told not to,
-except when it is free. For each line, in case of doubt, ask. A gift is iffy. `+"`if x or y`"+`
+except when it is free. For each line, ask. A gift is iffy. `+"`if x or y`"+`
+
+> In case of doubt, ask again.
 
 | if | or |
 |---|---|
@@ -220,10 +223,14 @@ func TestGroup(t *testing.T) {
 		{"docs/superpowers/2026-03-01-tray", []string{"docs/superpowers/plans/2026-03-01-tray.md", "docs/superpowers/specs/2026-03-01-tray-design.md"}},
 		{"openspec/changes/add-x", []string{"openspec/changes/add-x/proposal.md", "openspec/changes/add-x/specs/cli/spec.md"}},
 		{"specs/001-auth", []string{"specs/001-auth/contracts/api.md", "specs/001-auth/spec.md"}},
+		{"specs/001-auth/chunks/PLAN.md", []string{"specs/001-auth/chunks/PLAN.md"}},
 		{"specs/001-auth/chunks/spec-one.md", []string{"specs/001-auth/chunks/spec-one.md"}},
 		{"specs/api/billing.md", []string{"specs/api/billing.md"}},
 		{"specs/api/users.md", []string{"specs/api/users.md"}},
 		{"specs/search", []string{"specs/search/notes.md", "specs/search/tasks.md"}},
+		{"specs/search/ranking", []string{"specs/search/ranking/spec.md"}},
+		{"tmp", []string{"tmp/design.md", "tmp/spec.md"}},
+		{"tmp/other.md", []string{"tmp/other.md"}},
 	}
 	var paths []string
 	for _, set := range slices.Backward(want) {

@@ -11,32 +11,40 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// A Splitter holds a split of one document while a person adjusts it. Chunks
-// and sections are numbered from 1. A method that fails changes nothing.
+// A Splitter holds the split of a feature while a person adjusts it. Only the
+// document that lists the work is cut; any others stay background reading.
+// Chunks and sections are numbered from 1. A method that fails changes nothing.
 type Splitter struct {
-	outline *outline
-	whole   Feature
-	drafts  []draft
+	outline  *outline
+	whole    Feature
+	doc      *document
+	proposed []draft // of every document
+	drafts   []draft // of doc
 }
 
-// NewSplitter starts from the split that [Check] proposes for a valid document.
-func NewSplitter(doc Document, project survey.Project, cfg config.Config) *Splitter {
-	o := newOutline([]Document{doc}, judge{cfg, project})
-	s := &Splitter{outline: o, whole: o.feature(doc.Path)}
+// NewSplitter starts from the split that [Check] proposes.
+func NewSplitter(id string, docs []Document, project survey.Project, cfg config.Config) *Splitter {
+	o := newOutline(docs, judge{cfg, project})
+	s := &Splitter{outline: o, whole: o.feature(id), doc: &o.docs[o.leadDocument()]}
+	s.proposed = o.propose(s.whole.Verdict)
 	s.Auto()
 	return s
 }
 
-// Feature is the document's verdict, with the plan as it now stands.
+// Feature is the verdict, with the plan as it now stands.
 func (s *Splitter) Feature() Feature {
+	from := slices.IndexFunc(s.proposed, func(d draft) bool { return !d.background })
+	after := slices.DeleteFunc(slices.Clone(s.proposed[from:]), func(d draft) bool { return !d.background })
 	f := s.whole
-	f.Plan = s.outline.plan(s.drafts)
+	f.Plan = s.outline.plan(slices.Concat(s.proposed[:from], s.drafts, after))
 	f.Recommendations = recommend(&f, s.outline.cfg.Spec)
 	return f
 }
 
-// Auto cuts into few chunks that each fit.
-func (s *Splitter) Auto() { s.drafts = s.outline.propose(s.whole.Verdict) }
+// Auto goes back to the proposal: few chunks that each fit.
+func (s *Splitter) Auto() {
+	s.drafts = slices.DeleteFunc(slices.Clone(s.proposed), func(d draft) bool { return d.background })
+}
 
 // ByLevel cuts before every heading of the level, or a higher one.
 func (s *Splitter) ByLevel(level int) error {
@@ -44,7 +52,7 @@ func (s *Splitter) ByLevel(level int) error {
 		return fmt.Errorf("there is no heading level %d; give 1 to 6", level)
 	}
 	o := s.outline
-	c := o.cutList(&o.docs[0])
+	c := o.cutList(s.doc)
 	var starts []int
 	for k, i := range c.edges[:len(c.pieces)] {
 		if k == 0 || o.isHeading(i) && o.blocks[i].level <= level {
@@ -60,7 +68,7 @@ func (s *Splitter) ByLevel(level int) error {
 
 // Into cuts into n chunks of similar size.
 func (s *Splitter) Into(n int) error {
-	c := s.outline.cutList(&s.outline.docs[0])
+	c := s.outline.cutList(s.doc)
 	if n < 1 || n > len(c.pieces) {
 		return fmt.Errorf("cannot make %s; this spec can be cut into 1 to %d", text.Count(n, "chunk"), len(c.pieces))
 	}
@@ -107,7 +115,7 @@ func (s *Splitter) Move(section, chunk int) error {
 		return fmt.Errorf("there is no chunk %d; give 1 to %d, or %d for a new one", chunk, len(s.drafts), len(s.drafts)+1)
 	}
 	moved, owners := sections[section-1], s.owners()
-	for i := range owners {
+	for i := range blocksOf(s.doc.blocks) {
 		if line := s.outline.blocks[i].start; line >= moved.Start && line <= moved.End {
 			owners[i] = chunk
 		}
@@ -116,7 +124,7 @@ func (s *Splitter) Move(section, chunk int) error {
 	return nil
 }
 
-// owners gives the number of each block's chunk.
+// owners gives the number of each block's chunk, and 0 for background.
 func (s *Splitter) owners() []int {
 	owners := make([]int, len(s.outline.blocks))
 	for n, d := range s.drafts {
@@ -131,7 +139,8 @@ func (s *Splitter) owners() []int {
 func (s *Splitter) assign(owners []int) {
 	s.drafts = nil
 	index := map[int]int{}
-	for i, owner := range owners {
+	for i := range blocksOf(s.doc.blocks) {
+		owner := owners[i]
 		if _, seen := index[owner]; !seen {
 			index[owner], s.drafts = len(s.drafts), append(s.drafts, draft{})
 		}
@@ -156,12 +165,12 @@ type Section struct {
 func (s *Splitter) Sections() []Section {
 	o, owners := s.outline, s.owners()
 	var sections []Section
-	for i := range o.blocks {
+	for i := range blocksOf(s.doc.blocks) {
 		if !o.isHeading(i) {
 			continue
 		}
 		b, under := &o.blocks[i], span{i, i + 1}
-		for under.to < len(o.blocks) && (!o.isHeading(under.to) || o.blocks[under.to].level > b.level) {
+		for under.to < s.doc.blocks.to && (!o.isHeading(under.to) || o.blocks[under.to].level > b.level) {
 			under.to++
 		}
 		sections = append(sections, Section{b.title, b.level, o.lines(under), o.tokens(o.tally(under)), owners[i]})
@@ -173,7 +182,8 @@ func (s *Splitter) Sections() []Section {
 // as they were written.
 func (s *Splitter) Documents() []Document {
 	docs := make([]Document, len(s.drafts))
-	for n, c := range s.outline.plan(s.drafts).Chunks {
+	f := s.Feature()
+	for n, c := range f.Work() {
 		var content strings.Builder
 		content.WriteString(c.Header() + "\n")
 		for i := range blocksOf(s.drafts[n].spans...) {

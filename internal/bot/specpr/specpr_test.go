@@ -3,6 +3,8 @@ package specpr_test
 import (
 	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -109,15 +111,24 @@ func (w *world) wantNoWrites() {
 	}
 }
 
+// TestComment makes the comment that docs/images/spec-comment.png shows.
 func TestComment(t *testing.T) {
 	w := newWorld(t, nil)
-	hook := w.open(files{path: red})
+	samples := files{}
+	for _, name := range []string{"usage-billing.md", "csv-export.md"} {
+		data, err := os.ReadFile(filepath.Join(testbin.Root(t), "testdata", "specs", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		samples["docs/specs/"+name] = string(data)
+	}
+	hook := w.open(samples)
 	result := w.check(hook)
 	_, body, _ := strings.Cut(w.comment().Body, "\n")
 	testbin.Generated(t, "internal/bot/specpr/testdata/comment.md", strings.ReplaceAll(body, hook.Event().Repo.URL+"/blob/"+hook.Event().Pull.HeadSHA, "https://github.com/acme/app/blob/HEAD"), *update)
 
 	run := w.repo.CheckRuns()[0]
-	if result.Status != spec.Red || result.Failed || run.Conclusion != "neutral" || len(run.Annotations) != 4 || run.Annotations[0].Level != "warning" {
+	if result.Status != spec.Orange || result.Failed || run.Conclusion != "neutral" || len(run.Annotations) != 3 || run.Annotations[0].Level != "warning" {
 		t.Errorf("status %s, failed %v, check run %+v", result.Status, result.Failed, run)
 	}
 }

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/spec"
+)
+
+// targets returns the paths that a split is written to, the plan last, and
+// those of them that exist.
+func (s *specSplit) targets(f *spec.Feature) (paths, taken []string) {
+	for _, c := range f.Work() {
+		paths = append(paths, filepath.Join(s.out, c.File))
+	}
+	paths = append(paths, filepath.Join(s.out, spec.PlanFile))
+	return paths, slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, err := os.Lstat(path)
+		return err != nil
+	})
+}
+
+// isSource reports whether a file is one of the feature's own.
+func isSource(f *spec.Feature, info fs.FileInfo) bool {
+	return slices.ContainsFunc(f.Files, func(file spec.File) bool {
+		source, err := os.Stat(file.Path)
+		return err == nil && os.SameFile(info, source)
+	})
+}
+
+// write looks at every name first, so that a refusal leaves nothing half done.
+func (s *specSplit) write(splitter *spec.Splitter) ([]string, error) {
+	f := splitter.Feature()
+	paths, taken := s.targets(&f)
+	for _, path := range taken {
+		if info, err := os.Lstat(path); err == nil && isSource(&f, info) {
+			return nil, fmt.Errorf("%s is the spec itself; choose another --out", path)
+		} else if err == nil && info.IsDir() {
+			return nil, fmt.Errorf("%s is a directory; move it, or choose another --out", path)
+		}
+	}
+	if len(taken) > 0 && !s.force {
+		return nil, fmt.Errorf("%s already exists, so nothing was written; use --force to overwrite, or choose another --out", taken[0])
+	}
+	if err := os.MkdirAll(s.out, 0o777); errors.Is(err, syscall.ENOTDIR) {
+		return nil, fmt.Errorf("--out %s is not a directory; choose another", s.out)
+	} else if err != nil {
+		return nil, outside(err)
+	}
+	for _, path := range taken { // a link is replaced, not written through
+		if err := os.Remove(path); err != nil {
+			return nil, outside(err)
+		}
+	}
+	for i, file := range append(splitter.Documents(), spec.Document{Text: report.SpecPlanFile(f)}) {
+		if err := createFile(paths[i], file.Text); err != nil {
+			return nil, outside(err)
+		}
+	}
+	s.warnOfLeftovers(&f, paths)
+	return paths, nil
+}
+
+func createFile(path, content string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	return errors.Join(err, file.Close())
+}
+
+// warnOfLeftovers points out what may be chunks of an earlier split, which an
+// agent would take for work to do.
+func (s *specSplit) warnOfLeftovers(f *spec.Feature, written []string) {
+	ours := map[string]bool{}
+	for _, path := range written {
+		ours[filepath.Base(path)] = true
+	}
+	entries, _ := os.ReadDir(s.out)
+	for _, entry := range entries {
+		info, _ := entry.Info()
+		if name := entry.Name(); strings.HasPrefix(name, "spec-") && strings.HasSuffix(name, ".md") && !ours[name] && !isSource(f, info) {
+			s.warn(filepath.Join(s.out, name) + " is not part of this plan; remove it if an earlier split left it")
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package spec
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A FileSet is the paths of one feature's documents.
+type FileSet struct {
+	ID    string // the file, the folder, or the name that the files share
+	Paths []string
+}
+
+// PlanFile is the name of the execution plan that goes beside a split's chunks.
+const PlanFile = "PLAN.md"
+
+// Group sorts paths, which have forward slashes, into features: all in a
+// spec-kit, OpenSpec or Kiro folder, or a design and the plan of the same name.
+// What a split writes stands alone: spec-*.md, and the PLAN.md beside them.
+func Group(paths []string) []FileSet {
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	hasChunks := map[string]bool{}
+	for _, p := range paths {
+		hasChunks[path.Dir(p)] = hasChunks[path.Dir(p)] || isChunk(p)
+	}
+	sets, hasLead := map[string][]string{}, map[string]bool{}
+	for _, p := range paths {
+		if isChunk(p) || path.Base(p) == PlanFile && hasChunks[path.Dir(p)] {
+			sets[p] = []string{p}
+		} else if leadsFolder(p) {
+			hasLead[path.Dir(p)] = true
+		}
+	}
+	paths = slices.DeleteFunc(paths, func(p string) bool { return sets[p] != nil })
+
+	topics := map[string][]topic{}
+	for _, p := range paths {
+		if folder := cmp.Or(toolFolder(p), innermost(p, hasLead)); folder != "" {
+			sets[folder] = append(sets[folder], p)
+		} else {
+			t := topicOf(p)
+			topics[path.Join(t.dir, t.name)] = append(topics[path.Join(t.dir, t.name)], t)
+		}
+	}
+	for _, same := range topics {
+		for _, set := range pairUp(same) {
+			sets[set.ID] = append(sets[set.ID], set.Paths...)
+		}
+	}
+	var features []FileSet
+	for _, id := range slices.Sorted(maps.Keys(sets)) {
+		features = append(features, FileSet{id, slices.Sorted(slices.Values(sets[id]))})
+	}
+	return features
+}
+
+func stem(p string) string { return strings.ToLower(strings.TrimSuffix(path.Base(p), path.Ext(p))) }
+
+func isChunk(p string) bool { return strings.HasPrefix(stem(p), "spec-") }
+
+var numbered = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{3,}[-_].*\pL`) })
+
+// toolFolder returns the spec-kit, OpenSpec or Kiro folder that holds a path.
+func toolFolder(p string) string {
+	dirs := strings.Split(path.Dir(p), "/")
+	for i := 1; i < len(dirs); i++ {
+		parent, under := dirs[i-1], strings.ToLower(strings.Join(dirs[max(i-3, 0):i], "/"))
+		switch {
+		case dirs[i] == "archive":
+		case strings.HasSuffix(under, "openspec/changes"), under == "openspec/changes/archive", strings.HasSuffix(under, ".kiro/specs"),
+			strings.EqualFold(parent, "specs") && numbered().MatchString(dirs[i]):
+			return strings.Join(dirs[:i+1], "/")
+		}
+	}
+	return ""
+}
+
+// leadsFolder reports whether a file such as specs/search/design.md shows its
+// folder to hold one feature. Away from the shelves, a folder holds anything.
+func leadsFolder(p string) bool {
+	dirs := strings.Split(strings.ToLower(path.Dir(p)), "/")
+	last := dirs[len(dirs)-1]
+	return slices.Contains([]string{"spec", "requirements", "proposal", "design", "plan", "tasks"}, stem(p)) &&
+		!isShelf(last) && last != "docs" && slices.ContainsFunc(dirs, isShelf)
+}
+
+func innermost(p string, folders map[string]bool) string {
+	for i := len(p) - 1; i > 0; i-- {
+		if p[i] == '/' && folders[p[:i]] {
+			return p[:i]
+		}
+	}
+	return ""
+}
+
+// isShelf reports whether a folder is named for a kind of document, and so
+// holds those of many features.
+func isShelf(name string) bool {
+	return slices.Contains([]string{"spec", "plan", "design", "proposal", "architecture", "rfc", "superpower"}, strings.TrimSuffix(name, "s"))
+}
+
+// A topic is a path taken apart: docs/plans/2026-05-01-export-design.md is on
+// "export" in docs, in the role "plans/design".
+type topic struct{ path, dir, date, name, role string }
+
+var topicPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^(\d{4}-?\d\d-?\d\d[-_])?(.*?)(?:(?:^|[-_.])((?:impl(?:ementation)?[-_])?plan|design(?:[-_](?:doc|spec))?|spec|requirements|proposal|tasks|impl(?:ementation)?))?$`)
+})
+
+func topicOf(p string) topic {
+	m := topicPattern().FindStringSubmatch(stem(p))
+	t := topic{path: p, dir: path.Dir(p), date: m[1], name: m[2], role: m[3]}
+	if shelf := strings.ToLower(path.Base(t.dir)); isShelf(shelf) {
+		t.dir, t.role = path.Dir(t.dir), shelf+"/"+t.role
+	}
+	return t
+}
+
+// pairUp makes one feature of the documents on a topic, since a plan may be
+// dated after its design. If a role comes twice, the topic was taken up twice,
+// and the dates tell which document belongs with which.
+func pairUp(topics []topic) []FileSet {
+	roles := map[string]bool{}
+	for _, t := range topics {
+		roles[t.role] = true
+	}
+	byDate := map[string][]string{}
+	for _, t := range topics {
+		if len(roles) == len(topics) {
+			t.date = topics[0].date
+		}
+		byDate[t.date] = append(byDate[t.date], t.path)
+	}
+	var sets []FileSet
+	for date, paths := range byDate {
+		id := paths[0]
+		if len(paths) > 1 {
+			id = path.Join(commonDir(paths), strings.TrimRight(date+topics[0].name, "-_"))
+		}
+		sets = append(sets, FileSet{id, paths})
+	}
+	return sets
+}
+
+func commonDir(paths []string) string {
+	dir := path.Dir(paths[0])
+	if slices.ContainsFunc(paths, func(p string) bool { return path.Dir(p) != dir }) {
+		return topicOf(paths[0]).dir
+	}
+	return dir
+}
+
+// workRank is 2 for a task list, 1 for a plan and 0 for any other document.
+func workRank(p string) int {
+	switch role := topicOf(p).role; {
+	case strings.HasSuffix(role, "tasks"):
+		return 2
+	case strings.HasSuffix(role, "plan"), strings.Contains(role, "impl"), role == "plans/":
+		return 1
+	}
+	return 0
+}
