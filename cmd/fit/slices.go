@@ -41,7 +41,7 @@ func slicesCommand() *cobra.Command {
 }
 
 func evaluateSlices(w io.Writer, issues []slicedIssue, show bool) error {
-	var proposed, ofLong, ofTaskLists, empty, miscounted tally
+	var proposed, ofLong, ofTaskLists, large, empty, miscounted tally
 	total, tasks := 0, 0
 	for _, issue := range issues {
 		if !issue.Oversized {
@@ -60,6 +60,7 @@ func evaluateSlices(w io.Writer, issues []slicedIssue, show bool) error {
 		}
 		var after strings.Builder
 		for _, s := range proposal {
+			large.add(s.Oversize)
 			empty.add(strings.TrimSpace(s.Work) == "" || s.Title == "")
 			after.WriteString(s.Work + "\n\n# \n\n" + s.Checks + "\n\n# \n\n" + s.Context + "\n\n# \n\n")
 		}
@@ -78,6 +79,7 @@ func evaluateSlices(w io.Writer, issues []slicedIssue, show bool) error {
 	printRow(w, "… of those of 1,000 bytes or more", ofLong.String())
 	printRow(w, "… of those with check boxes", ofTaskLists.String())
 	printRow(w, "Slices in a proposal, on average", fmt.Sprintf("%.1f", float64(total)/float64(proposed.hits)))
+	printRow(w, "Slices that are still oversized", large.String())
 	printRow(w, "Empty slices", empty.String())
 	printRow(w, "Task-list items in those issues", strconv.Itoa(tasks))
 	printRow(w, "Proposals that lose or repeat one", miscounted.String())

@@ -49,6 +49,19 @@ func TestSplitAsTheOversizeAction(t *testing.T) {
 	}
 }
 
+func TestASubIssueIsAsBigAsItWasProposed(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	w.configure("oversize: {action: hold}")
+	n := w.deliver(w.OpenIssue(stranger, "Epic: rewrite the billing system and migrate every service to it", epicBody)).Number
+	w.say(n, "/scopefit size")
+	proposal := w.Issue(n).CommentsBy(githubtest.AppLogin)[0].Body
+	w.say(n, "/scopefit split")
+	w.say(w.Issue(n).SubIssues[1], "/scopefit run")
+	run := w.wantRuns(1)
+	wantInputs(t, run, map[string]string{"oversize": "false"})
+	wantText(t, proposal, "| Phase 2: checkout | 2 items, up to "+run.Inputs["max_turns"]+" turns | 1 |")
+}
+
 func TestAnIssueWithNoStructureIsPlannedInstead(t *testing.T) {
 	w := newWorld(t, githubtest.Options{})
 	n := w.deliver(w.OpenIssue(stranger, "Port the entire codebase from JavaScript to TypeScript", "")).Number

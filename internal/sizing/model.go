@@ -63,6 +63,8 @@ const (
 	ruleDiscount = 0.25
 	// tinyProject is how many files even a rewrite fits into one run.
 	tinyProject = 5
+	// longSlice is how many tasks a slice may hold before its signals count. Any list looks big to them.
+	longSlice = 10
 )
 
 // score is that of the biggest brief.
@@ -81,6 +83,8 @@ func (m Model) score(s subject, covered coverage, cfg config.Oversize) Score {
 			raise(fmt.Sprintf("it covers %s, and the limit is %d", text.Count(covered.swept, "source file"), cfg.MaxFiles))
 		case epic != "":
 			raise(epic)
+		case b.slice && max(o.tasks, o.orders) < longSlice:
+			lower("it is one slice of a larger issue")
 		case covered.swept > 0 && b.short() && o.tasks == 0:
 			lower("it covers only " + text.Count(covered.swept, "source file"))
 		case trivial(b):

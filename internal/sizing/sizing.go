@@ -21,6 +21,9 @@ import (
 // four times what GitHub lets an issue hold.
 const MaxBytes = 1 << 20
 
+// SliceMarker opens the hidden line by which a sub-issue says that it is a slice of a larger one.
+const SliceMarker = "<!-- scopefit:slice "
+
 // A Request is an issue, or a comment together with its issue.
 type Request struct {
 	ID          string
@@ -172,6 +175,7 @@ type brief struct {
 	headline []sentence // the title, or a comment's first sentence
 	body     reading
 	titled   bool
+	slice    bool // it is a sub-issue that scopefit cut to size
 }
 
 func (b brief) sentences() []sentence {
@@ -197,11 +201,16 @@ func (b brief) gist() []sentence {
 }
 
 func newSubject(req Request, trigger string) subject {
-	issue := brief{readTitle(req.Title, trigger), read(req.Body, trigger), true}
+	issue := brief{headline: readTitle(req.Title, trigger), body: read(req.Body, trigger), titled: true}
 	if len(issue.headline) == 0 {
 		issue = untitled(issue.body)
 	}
 	s := subject{title: req.Title, body: req.Body, whole: issue.sentences(), work: []brief{issue}}
+	if strings.Contains(req.Body, SliceMarker) {
+		// Its title may repeat that of the larger issue.
+		s.work[0] = untitled(read(req.Body, trigger))
+		s.work[0].slice = true
+	}
 
 	if strings.TrimSpace(req.Comment) == "" {
 		s.mode, s.modeReason = chooseMode(req.Mode, func() intent {

@@ -32,14 +32,18 @@ func describe(issueTitle string, parts [][]unit, index int) (title, summary stri
 			items = append(items, cmp.Or(u.words(), u.title, shorten(strings.Join(strings.Fields(u.block.Text), " "), maxNameChars)))
 		}
 		summary = enumerate(slices.DeleteFunc(items, func(item string) bool { return item == "" }), maxSummaryChars)
-		if name = fmt.Sprintf("part %d of %d", index+1, len(parts)); open[0].words() != "" && (len(open) == 1 || isWhole(summary)) {
+		if name = fmt.Sprintf("Part %d of %d", index+1, len(parts)); open[0].words() != "" && (len(open) == 1 || isWhole(summary)) {
 			name = summary
 		}
 	}
-	if issue == "" || len(strings.Fields(name)) >= standsAlone {
-		return name, cmp.Or(summary, name)
+	if title = name; actionWords().MatchString(name) { // Other words in lower case may be code.
+		first, size := utf8.DecodeRuneInString(name)
+		title = string(unicode.ToUpper(first)) + name[size:]
 	}
-	return issue + " – " + name, cmp.Or(summary, name)
+	if issue != "" && len(strings.Fields(name)) < standsAlone {
+		title += " – " + issue
+	}
+	return title, cmp.Or(summary, name)
 }
 
 // words is a unit's title without the issue that it links to, or "" if that leaves none.

@@ -54,11 +54,10 @@ func Propose(issue sizing.Request, cfg config.Config) []Slice {
 			}
 		}
 		size := sizing.Size(sizing.Request{
-			Title: s.Summary, Body: s.Work, Mode: agent.Implement,
+			Title: s.Title, Body: sizing.SliceMarker + "-->\n\n" + s.Work, Mode: agent.Implement,
 			GitHubTools: issue.GitHubTools, Files: issue.Files, History: issue.History, Model: issue.Model,
 		}, cfg)
-		// Any check list looks big to the oversize score, so a slice is large only if it is also twice as long as was aimed for.
-		s.MaxTurns, s.Oversize = size.MaxTurns, size.Oversize && s.Items >= 2*cfg.Slices.Items
+		s.MaxTurns, s.Oversize = size.MaxTurns, size.Oversize
 		proposal[i] = s
 	}
 	proposal[len(proposal)-1].Checks = checks

@@ -7,14 +7,15 @@ import (
 
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/slice"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// With the context, which quoting can double, these keep a body under GitHub's 65,536 characters.
+// With the context, and with what quoting adds, these keep a body under GitHub's 65,536 characters.
 const (
-	maxWorkBytes   = 32 << 10
-	maxChecksBytes = 6 << 10
+	maxWorkBytes   = 30 << 10
+	maxChecksBytes = 4 << 10
 )
 
 // A marker is the hidden first line of a child's body.
@@ -24,15 +25,12 @@ type marker struct {
 	part   int    // from 1
 }
 
-const (
-	markerStart  = "<!-- scopefit:slice "
-	markerFormat = markerStart + "parent=%d plan=%s part=%d -->"
-)
+const markerFormat = sizing.SliceMarker + "parent=%d plan=%s part=%d -->"
 
 // readMarker looks at every line, since people may have written above ours.
 func readMarker(body string) (m marker, found bool) {
 	for line := range strings.Lines(body) {
-		if strings.HasPrefix(line, markerStart) {
+		if strings.HasPrefix(line, sizing.SliceMarker) {
 			_, err := fmt.Sscanf(line, markerFormat, &m.parent, &m.plan, &m.part)
 			return m, err == nil && m.part > 0
 		}
@@ -54,7 +52,8 @@ func fingerprint(proposal []slice.Slice) string {
 	return fmt.Sprintf("%.6x", hash.Sum(nil))
 }
 
-// childBody needs the numbers of the siblings that s depends on, all of which come before it.
+// childBody needs the numbers of the siblings that s depends on, all of which come before it. All
+// but the work is quoted, so that it neither counts towards this issue's size nor reads as part of it.
 func childBody(m marker, parentTitle string, s slice.Slice, siblings []event.Issue, phrase string) string {
 	intro := fmt.Sprintf("Slice %d of %d of #%d: %s", m.part, len(siblings), m.parent, markdown.Escape(parentTitle))
 	if len(s.DependsOn) > 0 {
@@ -64,15 +63,18 @@ func childBody(m marker, parentTitle string, s slice.Slice, siblings []event.Iss
 		}
 		intro += "\n\nDo this after " + text.List(first, "and") + "."
 	}
-	parts := []string{intro, fit(s.Work, maxWorkBytes, m.parent)}
+	parts := []string{quote(intro), fit(s.Work, maxWorkBytes, m.parent)}
 	if s.Checks != "" {
-		parts = append(parts, fmt.Sprintf("---\n\n**To check for all of #%d, once every slice is done**", m.parent), fit(s.Checks, maxChecksBytes, m.parent))
+		parts = append(parts, quote(fmt.Sprintf("**To check for all of #%d, once every slice is done**\n\n%s", m.parent, fit(s.Checks, maxChecksBytes, m.parent))))
 	}
 	if s.Context != "" {
-		// Quoted, the context neither counts towards this issue's size nor reads as part of its work.
-		parts = append(parts, fmt.Sprintf("---\n\n**Context from #%d**", m.parent), "> "+strings.ReplaceAll(s.Context, "\n", "\n> "))
+		parts = append(parts, quote(fmt.Sprintf("**Context from #%d**\n\n%s", m.parent, s.Context)))
 	}
 	return fmt.Sprintf(markerFormat, m.parent, m.plan, m.part) + "\n" + markdown.Inert(strings.Join(parts, "\n\n"), phrase)
+}
+
+func quote(source string) string {
+	return strings.ReplaceAll("> "+strings.ReplaceAll(source, "\n", "\n> "), "\n> \n", "\n>\n")
 }
 
 // fit cuts Markdown between blocks, and says where the rest is.

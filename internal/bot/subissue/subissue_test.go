@@ -61,25 +61,21 @@ func TestChildrenHoldWorkOrderAndContext(t *testing.T) {
 	gh, repo, parent := start(t, githubtest.Options{PageSize: 2}, epic)
 	last := mustSplit(t, repo, parent, 2, 3, 4)[2]
 	_, body, _ := strings.Cut(last.Body, "\n")
-	want := `New queue – Phase 3: Removal
-Slice 3 of 3 of #1: New queue
-
-Do this after #3.
+	want := `Phase 3: Removal – New queue
+> Slice 3 of 3 of #1: New queue
+>
+> Do this after #3.
 
 ## Phase 3: Removal
 - [ ] Drop the old store
 
----
+> **To check for all of #1, once every slice is done**
+>
+> ## Acceptance criteria
+> - [ ] Nothing is lost
 
-**To check for all of #1, once every slice is done**
-
-## Acceptance criteria
-- [ ] Nothing is lost
-
----
-
-**Context from #1**
-
+> **Context from #1**
+>
 > We are moving to the new queue.`
 	if diff := cmp.Diff(want, last.Title+"\n"+body); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
