@@ -55,6 +55,7 @@ type Loops struct {
 	MaxSteps int      `yaml:"max_steps" min:"0" doc:"Tool calls in one attempt; 0 for no limit."`
 	Recovery int      `yaml:"recovery" min:"1" doc:"Tool calls after a loop that show the run has left it."`
 	Polling  Patterns `yaml:"polling" doc:"Patterns of tool names and shell commands that wait for something, and so may repeat."`
+	Pending  Patterns `yaml:"pending" doc:"Patterns of short results which say that something is not ready yet, so that asking again is polling."`
 }
 
 // Hook says what the Claude Code hook tells the agent.
@@ -151,6 +152,10 @@ func defaultLoops() Loops {
 			`^(sleep|start-sleep|wait|watch|pgrep|ps|pg_isready|nc -z)\b`,
 			`^(gh (run (view|watch|list)|pr checks|api \S*(runs|status))|glab ci|kubectl (get|wait|rollout status|logs)|docker (compose )?(ps|inspect|logs)|systemctl (status|is-active))\b`,
 			`^(curl|wget) .*(health|ready|status|ping|/jobs?/)|^tail .*\.(log|out|output)\b`,
+		},
+		Pending: Patterns{
+			`\b(pending|queued|in.progress|waiting|not (yet )?(ready|done|finished)|still \w+ing)\b`,
+			`(^|(status|state|phase|is)\b)[^\w.]*(running|starting|building|deploying|provisioning|processing)\W*$|(status|state|phase)\W+(running|starting|building)\b`,
 		},
 	}
 }

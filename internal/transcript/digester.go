@@ -138,6 +138,7 @@ func (d *digester) addResults(e *entry) {
 		delete(d.pending, b.ToolUseID)
 		call := r.call
 		call.Output, call.Failed = b.Content.String(), b.IsError
+		call.Denied = slices.ContainsFunc(e.Permissions[:min(len(e.Permissions), maxPending)], func(p permission) bool { return p.ID == b.ToolUseID && p.Answer.Decision == "reject" })
 		a := d.rules.understand(call)
 		r.call, r.step = Call{}, &a.Step
 		d.facts.add(r.number, a, call)

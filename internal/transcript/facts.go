@@ -101,8 +101,9 @@ func (f *facts) addTests(step int, a action, output string) {
 	}
 	if !a.Tests {
 		f.mayTest = f.mayTest || slices.ContainsFunc(a.commands, command.mayTest)
-		if !a.Failed && passSummary().MatchString(lastBytes(output, 200)) {
-			f.lastTest = testRun{step: step} // by a runner that no pattern knows
+		// A runner that no pattern knows may still sum up as the others do.
+		if counts := passSummary().MatchString(lastBytes(output, 200)); counts && (!a.Failed || a.failureSummary) {
+			f.lastTest = testRun{step: step, failed: a.Failed}
 		}
 		return
 	}
@@ -124,7 +125,8 @@ func (a action) narrows(earlier testRun) bool {
 // mayTest reports whether a command that no pattern knows has a name that
 // suggests tests, such as scripts/ci.sh.
 func (c command) mayTest() bool {
-	return c.effect() != looks && c.manifests() == nil && !oneOf(c.program(), "git mkdir rm mv cp touch chmod sed tee") && testWord().MatchString(c.String())
+	return c.effect() != looks && c.manifests() == nil && c.candidates() != nil &&
+		!oneOf(c.program(), "git mkdir rm mv cp touch chmod sed tee") && testWord().MatchString(c.String())
 }
 
 var (

@@ -85,11 +85,12 @@ func volatile(before, token, after string) bool {
 	label := strings.TrimRight(before, " =:\"#[(")
 	label = label[strings.LastIndexFunc(label, func(r rune) bool { return r > 'z' || !isWordByte(byte(r)) })+1:]
 	switch strings.ToLower(label) {
-	case "pid", "seed", "goroutine", "port", "duration", "duration_ms", "elapsed", "time", "thread":
+	case "pid", "seed", "goroutine", "port", "duration", "duration_ms", "elapsed", "time", "thread", "request_id", "requestid", "trace_id":
 		return true
 	}
 	return len(token) >= len("0:00:00") && (random(token) || strings.Contains(token, ":") && clock().MatchString(token)) ||
-		strings.HasSuffix(before, "/tmp/") || strings.HasPrefix(token, "pytest-") || strings.HasPrefix(token, "node:")
+		strings.HasSuffix(before, "/tmp/") || strings.HasSuffix(before, "/T/") || strings.HasSuffix(before, `\Temp\`) ||
+		strings.HasPrefix(token, "pytest-") || strings.HasPrefix(token, "node:")
 }
 
 var clock = lazy(`(^|T)\d?\d:\d\d:\d\d|^(localhost|127\.0\.0\.1):\d{5}`)

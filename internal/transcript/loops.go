@@ -48,9 +48,14 @@ func (d *Detector) remember(step Step) bool {
 			}
 		}
 	}
+	for !step.takesNotes() && len(d.Recent) > 0 && d.Recent[len(d.Recent)-1].takesNotes() {
+		d.Recent = d.Recent[:len(d.Recent)-1] // a fresh to-do list would hide the cycle around it
+	}
 	d.Recent = append(d.Recent[max(0, len(d.Recent)+1-window):], step)
 	return true
 }
+
+func (s Step) takesNotes() bool { return oneOf(s.Tool, "TodoWrite TaskCreate TaskUpdate") }
 
 func (s Step) repeats(other Step) bool { return s.Action == other.Action && s.Result == other.Result }
 
@@ -124,7 +129,7 @@ func recurring(steps []Step, cfg config.Loops) (ledger.Finding, bool) {
 			break
 		}
 		times++
-		stuck := last.Failed && (times >= cfg.Stuck || times >= cfg.Repeats && !changed && !last.Passing)
+		stuck := last.Failed && (times >= cfg.Stuck && !last.Looks || times >= cfg.Repeats && !changed && !last.Passing)
 		rereads := !changed && times >= cfg.Stuck && last.Number-s.Number < 2*times
 		if stuck || rereads {
 			return s.finding(ledger.Repeat, times), true

@@ -80,6 +80,7 @@ func (c clause) prose() string {
 
 var (
 	codeSpan = lazy("`[^`]+`")
+	inset    = lazy(`, which [^,]*,`)
 	negation = lazy(`(?i)\b(not|no|never|none|nothing|neither|nor|without|unable|cannot|failed to|unchanged|untouched)\b|n't\b`)
 	hedge    = lazy(`(?i)\b(should|would|could|might|may|will|must|can|if|once|until|unless|whether|please|let me|let's|make sure|ensure|need(s|ed)? to|want|plan to|tried|try|attempted|hope|expect|assum\w+|probably|likely|suggest\w*|recommend\w*|propos\w+|consider|todo|next step|e\.g|for example|such as)\b|'ll\b|\?`)
 	planned  = lazy(`(?i)\b(next steps?|to ?do|remain\w*|follow.?ups?|plan|propos\w+|suggest\w*|recommend\w*|future|not (yet )?(done|changed|modified)|unchanged|would|should|could|to (be )?(change|modif|create|add|update|verify|test)\w*|acceptance|how to)\b`)
@@ -88,7 +89,7 @@ var (
 // asserts reports whether the clause states something as so, up to an offset:
 // what follows a claim, such as "with no warnings", does not take it back.
 func (c clause) asserts(until int) bool {
-	said := c.prose()[:until]
+	said := inset().ReplaceAllString(c.prose()[:until], "")
 	return !negation().MatchString(said) && !hedge().MatchString(said) && !planned().MatchString(c.lead) && !strings.HasSuffix(c.text, "?")
 }
 
@@ -121,8 +122,21 @@ func (c clause) paths(root string) []mention {
 	return found
 }
 
+var folder = lazy("`((?:[\\w.-]+/)+[\\w-]+)/`")
+
+// folders finds code spans that end in a slash. Without one, a/b may as well be
+// a branch or a media type.
+func (c clause) folders() []mention {
+	var found []mention
+	for _, m := range folder().FindAllStringSubmatchIndex(c.text, -1) {
+		found = append(found, mention{relative("", c.text[m[2]:m[3]]), m[2], m[3]})
+	}
+	return found
+}
+
 var identifier = lazy(`^(?:[A-Za-z_]\w*(?:\.|::|#|->))*([A-Za-z_]\w{2,})(\(.*\))?$`)
-var bareCall = lazy("`[^`]*`|\\b([A-Za-z_]\\w{2,})\\(\\)")
+var bareCall = lazy("`[^`]*`|\\b([A-Za-z_]\\w{2,})\\(\\)|\\b(?:function|method|class) ([A-Za-z]+_\\w+|[a-z]+[A-Z]\\w+)")
+var builtIn = lazy(`^(?:Value|Type|Key|Index|Attribute|Name|Runtime|Import|OS|IO|Assertion|ZeroDivision|FileNotFound|Range|Reference|Syntax)Error$|^(?:Null|Illegal)\w+Exception$`)
 var compound = lazy(`[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z]`)
 
 // symbols finds names that can only be code: calls, and code spans in camel or
@@ -130,9 +144,9 @@ var compound = lazy(`[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z]`)
 func (c clause) symbols() []mention {
 	var found []mention
 	for _, m := range bareCall().FindAllStringSubmatchIndex(c.text, -1) {
-		if m[2] >= 0 {
-			found = append(found, mention{c.text[m[2]:m[3]], m[0], m[1]})
-		} else if id := identifier().FindStringSubmatch(strings.Trim(c.text[m[0]:m[1]], "`")); id != nil && (id[2] != "" || compound().MatchString(id[1])) {
+		if start, end := max(m[2], m[4]), max(m[3], m[5]); start >= 0 {
+			found = append(found, mention{c.text[start:end], m[0], m[1]})
+		} else if id := identifier().FindStringSubmatch(strings.Trim(c.text[m[0]:m[1]], "`")); id != nil && !builtIn().MatchString(id[1]) && (id[2] != "" || compound().MatchString(id[1])) {
 			found = append(found, mention{id[1], m[0], m[1]})
 		}
 	}

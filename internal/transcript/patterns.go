@@ -89,7 +89,7 @@ func shortest(words []string) int {
 type Rules struct {
 	passing, lasting    Matcher
 	tests, testFailures Matcher
-	polling             Matcher
+	polling, pending    Matcher
 }
 
 // NewRules prepares the patterns of cfg.
@@ -100,6 +100,7 @@ func NewRules(cfg config.Config) Rules {
 		tests:        NewMatcher(cfg.Record.TestCommands),
 		testFailures: NewMatcher(cfg.Record.TestFailures),
 		polling:      NewMatcher(cfg.Loops.Polling),
+		pending:      NewMatcher(cfg.Loops.Pending),
 	}
 }
 

@@ -36,6 +36,23 @@ func (c command) has(options string) bool {
 
 func (c command) String() string { return strings.Join(c.words, " ") }
 
+// candidates lists what to match against the patterns of test commands: the
+// command, and whatever it may run in a container. One that only lists tests
+// has none.
+func (c command) candidates() []string {
+	const mostWords = 40
+	if c.has("--collect-only --co --list --listTests --no-run --help --version") {
+		return nil
+	}
+	all := []string{c.String()}
+	if oneOf(c.program(), "docker docker-compose podman kubectl") && c.has("run exec") && len(c.words) <= mostWords {
+		for i := 3; i < len(c.words); i++ {
+			all = append(all, strings.Join(c.words[i:], " "))
+		}
+	}
+	return all
+}
+
 // splitShell lists the simple commands of a script. It knows quotes, operators
 // and here-documents, so that `echo "npm test"` is not taken for a test run.
 func splitShell(script string) []command {

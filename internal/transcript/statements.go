@@ -1,13 +1,9 @@
 package transcript
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A statement is a clause reduced to what it is about and what it says of that.
@@ -25,65 +21,6 @@ type quantity struct {
 	written string
 	base    float64
 }
-
-// maxStatements bounds how many of the message's statements are compared.
-const maxStatements = 200
-
-// news marks a clause about a change or a measurement, which an older document
-// is expected to differ from.
-var news = lazy(`(?i)\b(?:` + changeVerbs + `|now|no longer|raised|lowered|increased|decreased|reduced|switched|I set|was|were|previously|ran|took|pass(?:es|ed)?|fail(?:s|ed)|instead of)\b`)
-
-// contradictions finds statements that a source contradicts and none supports.
-func contradictions(said []clause, sources []Source) []Finding {
-	type claim struct {
-		clause
-		statement
-		against   *Finding
-		supported bool
-	}
-	var claims []claim
-	for _, c := range said {
-		prose := c.prose()
-		if len(sources) > 0 && len(claims) < maxStatements && !news().MatchString(prose) && !doubt().MatchString(prose) && !planned().MatchString(c.lead) {
-			claims = append(claims, claim{clause: c, statement: parseStatement(c.text)})
-		}
-	}
-	if len(claims) == 0 {
-		return nil
-	}
-	for _, source := range sources {
-		number := 0
-		for line := range strings.Lines(source.Text) {
-			number++
-			for _, part := range splitClauses(text.Truncate(strings.TrimSpace(line), maxClauseChars)) {
-				fact := parseStatement(part)
-				for i := range claims {
-					c := &claims[i]
-					if !c.sameTopic(fact) {
-						continue
-					}
-					if !c.conflicts(fact) {
-						c.supported = c.supported || c.confirmedBy(fact)
-					} else if c.against == nil {
-						f := c.finding(ledger.Finding{Kind: ledger.Contradiction, Path: source.Path})
-						f.Message, f.Evidence = fmt.Sprintf("%s, line %d", f.String(), number), text.Truncate(part, 200)
-						c.against = &f
-					}
-				}
-			}
-		}
-	}
-	var findings []Finding
-	for _, c := range claims {
-		if c.against != nil && !c.supported {
-			findings = append(findings, *c.against)
-		}
-	}
-	return findings
-}
-
-// doubt is narrower than hedge: "must" and "can" state facts about a system.
-var doubt = lazy(`(?i)\b(?:should|would|could|might|if|unless|when|whether|probably|likely|suggest\w*|recommend\w*|propos\w+|consider)\b|\?`)
 
 // sameTopic holds if one topic lies within the other and is most of it. So the
 // "read timeout" is not the "write timeout", but may be the "timeout".
@@ -103,7 +40,7 @@ func (s statement) conflicts(t statement) bool {
 	switch {
 	case len(s.quantities) > 0 && len(t.quantities) > 0:
 		return s.denies == t.denies && !s.agreesInNumber(t)
-	case s.name != "" && t.name != "" && s.name != t.name:
+	case s.name != "" && t.name != "" && !strings.HasPrefix(s.name, t.name) && !strings.HasPrefix(t.name, s.name):
 		return exact && !s.denies && !t.denies
 	case s.name != t.name, len(s.quantities)+len(t.quantities) > 0:
 		return false
@@ -136,18 +73,19 @@ func (s statement) agreesInNumber(t statement) bool {
 var (
 	statementToken = lazy(`\d+(?:[.,]\d+)*|[A-Z]{2,}s?\b|[A-Z]?[\p{Ll}']+|\pL`)
 	attribution    = lazy(`(?i)^\W*(?:\d+\. )|\b(?:according to|per|as (?:stated|described|documented) in|based on) [^,]{1,40},|\b(?:the )?(?:docs?|documentation|readme|spec|source|config)\w* (?:says?|states?)|\blines? \d+|, not \S+`)
-	endingName     = lazy("\\b(?:is|are|uses?|using|under|in|on|with|by)\\s+(?:(?:the|an?)\\s+)?`?([A-Z][\\w+#-]*)`?(?:\\s+(\\p{Ll}+))?\\W*$")
+	endingName     = lazy("\\b(?:is|are|uses?|using|under|in|on|with|by|as)\\s+(?:(?:the|an?)\\s+)?(`[a-z][\\w-]*`|`?(?:[A-Z][\\w+#-]*|" + lowerCaseNames + ")`?)(?:\\s+(\\p{Ll}+))?\\W*$")
 )
 
 const (
 	fillers = `a an the is are be been being it its it's this that these those of to in on at by for from with as and or per each every all any
 		has have had do does did will must can may there their our your we you i also only just up most least about currently default defaults set sets value
 		configured defined use uses used using allow allows allowed const var let int note than more after`
-	denials     = "not no never cannot can't don't doesn't isn't aren't won't mustn't without false off"
-	numberWords = "zero one two three four five six seven eight nine ten"
+	lowerCaseNames = `[bs]crypt|argon2\w*|pbkdf2|md5|sha-?\d+|p?npm|yarn|pip|poetry|pytest|unittest|jest|vitest|mocha|gzip|zstd|nginx|tabs|spaces`
+	denials        = "not no never cannot can't don't doesn't isn't aren't won't mustn't without false off"
+	numberWords    = "zero one two three four five six seven eight nine ten"
 )
 
-// opposites turns a word into the one that it denies.
+// opposite turns a word into the one that it denies.
 func opposite(word string) (string, bool) {
 	switch word {
 	case "disabled":
@@ -198,7 +136,7 @@ func parseStatement(sentence string) statement {
 	var s statement
 	sentence = attribution().ReplaceAllString(pathLike().ReplaceAllString(sentence, ""), "")
 	if m := endingName().FindStringSubmatch(sentence); m != nil {
-		s.name, sentence = strings.ToLower(m[1]), strings.TrimSuffix(sentence, m[0])+" "+m[2]
+		s.name, sentence = strings.ToLower(strings.Trim(m[1], "`")), strings.TrimSuffix(sentence, m[0])+" "+m[2]
 	}
 	afterNumber := false
 	for _, token := range statementToken().FindAllString(sentence, -1) {
@@ -223,6 +161,10 @@ func parseStatement(sentence string) statement {
 	}
 	slices.Sort(s.topic)
 	s.topic = slices.Compact(s.topic)
+	// Any sentence may or may not name the whole of which it speaks.
+	if part := slices.DeleteFunc(slices.Clone(s.topic), func(word string) bool { return oneOf(word, "api app application system") }); len(part) > 0 {
+		s.topic = part
+	}
 	return s
 }
 
@@ -230,6 +172,9 @@ func parseStatement(sentence string) statement {
 func stem(word string) string {
 	if oneOf(word, "maximum minimum") {
 		return word[:3]
+	}
+	if oneOf(word, "last lasts valid lifetime ttl expiry expiration") {
+		return "expir"
 	}
 	for _, suffix := range []string{"'s", "ies", "ied", "ing", "ed", "es", "s", "e", "y"} {
 		if root, ok := strings.CutSuffix(word, suffix); ok && len(root) >= 3 {

@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ type Call struct {
 	Input  json.RawMessage
 	Output string
 	Failed bool   // the tool said so; a hook is not told, and leaves it false
+	Denied bool   // likewise; only newer versions say so
 	Root   string // the project's folder, to which paths are made relative
 }
 
@@ -49,6 +51,8 @@ type action struct {
 	denied   bool
 	// testsFailed is not Failed: in `npm test && git push`, the push may fail.
 	testsFailed bool
+	// failureSummary says that the output reads like that of failing tests, whatever ran.
+	failureSummary bool
 }
 
 // Step reduces a call to what the loop detector needs.
@@ -66,7 +70,7 @@ func (r Rules) understand(call Call) action {
 	}
 	a.effect, a.commands = toolEffect(call.Tool), splitShell(a.input.Command)
 	for _, c := range a.commands {
-		isTest := r.tests.Match(c.String())
+		isTest := slices.ContainsFunc(c.candidates(), r.tests.Match)
 		waits := r.polling.Match(c.String())
 		a.Tests, a.Waits = a.Tests || isTest, a.Waits || waits
 		if isTest {
@@ -96,21 +100,25 @@ func (r Rules) understand(call Call) action {
 func (r Rules) judgeResult(a *action, call Call) {
 	output := call.Output
 	if oneOf(call.Tool, "Read Grep Glob") && !call.Failed {
-		a.Result, a.Looks = fingerprint([]byte(output)), true // every number in a file is content
+		a.Result, a.Looks = fingerprint([]byte(output)), true                         // every number in a file is content
+		a.Waits = call.Tool == "Read" && oneOf(path.Ext(a.Path), ".output .out .log") // of a task in the background
 		return
 	}
 	a.Result = resultPrint(output)
 	firstLine, _, _ := strings.Cut(output[:min(len(output), 400)], "\n")
-	a.denied = slices.ContainsFunc(denialStarts(), func(s string) bool { return strings.HasPrefix(firstLine, s) })
+	a.denied = call.Denied || slices.ContainsFunc(denialStarts(), func(s string) bool { return strings.HasPrefix(firstLine, s) })
 	a.Failed = call.Failed || a.denied || strings.HasPrefix(firstLine, "Exit code ") || strings.HasPrefix(firstLine, "<tool_use_error>")
 	if a.Tests {
 		laterFailure := len(a.commands) > 1 && a.Failed && passSummary().MatchString(excerpt(output))
 		a.testsFailed = a.Failed && !laterFailure || r.testFailures.Match(excerpt(output))
 		a.Failed = a.Failed || a.testsFailed
 	}
+	a.failureSummary = len(a.commands) > 0 && a.Failed && r.testFailures.Match(excerpt(output))
 	a.Passing = a.Failed && !a.denied && r.passes(output)
 	a.Looks = a.effect == looks
 	a.Changes = a.effect >= writesNamed && !a.denied && (!a.Failed || len(a.commands) > 0)
+	const shortResult = 400
+	a.Waits = a.Waits || len(output) <= shortResult && !a.Tests && !isEdit(call.Tool) && r.pending.Match(output)
 	// Waiting cures neither a wrong token nor a missing program.
 	a.Waits = a.Waits && !(a.Failed && (a.denied || r.lasting.Match(excerpt(output))))
 }

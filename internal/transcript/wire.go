@@ -18,10 +18,19 @@ type entry struct {
 	Parent    string  `json:"parent_tool_use_id"` // set within a subagent
 	Message   message `json:"message"`
 
+	Permissions []permission `json:"tool_result_meta"` // of user
+
 	Cwd   string `json:"cwd"`   // of system/init
 	Model string `json:"model"` // of system/init
 
 	result
+}
+
+type permission struct {
+	ID     string `json:"id"` // of the tool_use
+	Answer struct {
+		Decision string `json:"decision"`
+	} `json:"permission_decision"`
 }
 
 type message struct {
