@@ -36,10 +36,11 @@ how the run ended, what it cost, whether it looped, whether its last message is
 borne out, and what should follow: done, extend, retry or stop.
 
 FILE may be - for standard input. A file that is missing, empty or cut off is a
-run that is incomplete. Findings never change the exit status.`,
+run that is incomplete. Findings never change the exit status. With --ledger,
+a resumed session is added to the run that it continues.`,
 		Example: `  claude -p "Fix the login bug" --max-turns 40 --output-format stream-json --verbose > run.jsonl
   scopefit record run.jsonl --max-turns 40 --ledger runs.jsonl --repo .
-  scopefit record resumed.jsonl --attempt 2 --max-turns 20 --ledger runs.jsonl`,
+  scopefit record resumed.jsonl --max-turns 20 --ledger runs.jsonl`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return errors.New("give one execution file, or - for standard input; see 'scopefit record --help'")
@@ -54,7 +55,7 @@ run that is incomplete. Findings never change the exit status.`,
 	flags.BoolVar(&f.CapGiven, "fixed-cap", false, "a person chose the cap, so never extend it")
 	flags.Float64Var(&f.BudgetUSD, "max-budget-usd", 0, "`dollars` for all attempts together (default: from the config)")
 	flags.StringVar(&f.mode, "mode", "", "ask, review, plan or implement (default implement)")
-	flags.IntVar(&f.Entry.Attempt, "attempt", 1, "which attempt this is; a later one is added to its session's entry in --ledger")
+	flags.IntVar(&f.Entry.Attempt, "attempt", 0, "which attempt at the run this is (default: as --ledger has its session, else 1)")
 	flags.IntVar(&f.Entry.Issue, "issue", 0, "`number` of the issue that the run worked on")
 	flags.StringVar(&f.repo, "repo", "", "working tree `dir` to hold the agent's claims against")
 	flags.StringArrayVar(&f.sources, "source", nil, "document `file` to hold the agent's claims against; may be repeated")
@@ -79,7 +80,8 @@ func (a *app) record(file string, f recordFlags) error {
 		a.warn("the config says \"ledger: off\", so the run is not recorded")
 		f.ledger = ""
 	}
-	run.Ceiling, run.Previous = sizing.Ceiling(cfg), a.previousAttempt(f.ledger, digest, run.Entry.Attempt)
+	run.Ceiling = sizing.Ceiling(cfg)
+	run.Entry.Attempt, run.Previous = a.placeInRun(f.ledger, digest, run.Entry.Attempt)
 	verdict := transcript.Judge(digest, run, cfg)
 	verdict.Entry.At = cmp.Or(verdict.Entry.At, time.Now().UTC().Truncate(time.Second))
 	if f.ledger != "" {
@@ -98,7 +100,7 @@ func (a *app) record(file string, f recordFlags) error {
 func (f recordFlags) run() (run transcript.Run, err error) {
 	run = f.Run
 	switch {
-	case run.Entry.Attempt < 1:
+	case run.Entry.Attempt < 0:
 		return run, errors.New("--attempt counts from 1")
 	case run.Entry.MaxTurns < 0 || run.Entry.Issue < 0 || !(run.BudgetUSD >= 0 && run.BudgetUSD <= ledger.MaxDollars):
 		return run, errors.New("--max-turns, --max-budget-usd and --issue take a positive number")
@@ -145,20 +147,22 @@ func (a *app) digest(path string, cfg config.Config) (transcript.Digest, error) 
 	return digest, nil
 }
 
-// previousAttempt finds what the ledger, if there is one, has of the session.
-func (a *app) previousAttempt(ledgerFile string, digest transcript.Digest, attempt int) *ledger.Entry {
-	var previous *ledger.Entry
+// placeInRun finds the attempt's number, unless one is given, and the entry of
+// the attempt before it.
+func (a *app) placeInRun(ledgerFile string, digest transcript.Digest, given int) (attempt int, previous *ledger.Entry) {
+	attempt = given
 	if ledgerFile != "" {
 		entries, warnings, _ := workspace.ReadLedger(ledgerFile) // writing will report a file that is unusable
 		for _, warning := range warnings {
 			a.warn(warning)
 		}
+		attempt = cmp.Or(given, ledger.AttemptOf(entries, digest.Session(), digest.File()))
 		previous = ledger.Before(entries, digest.Session(), attempt)
 	}
 	if attempt > 1 && previous == nil {
 		a.warn("no earlier attempt of this session is in a --ledger, so turns are those of this attempt alone")
 	}
-	return previous
+	return attempt, previous
 }
 
 // recorded is the JSON of a verdict: the ledger's entry, and what stays out of it.

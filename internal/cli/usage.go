@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/workspace"
@@ -55,11 +56,19 @@ func (a *app) usage(ctx context.Context, f usageFlags) error {
 	if err != nil {
 		return fmt.Errorf("--since: %w", err)
 	}
-	cfg, err := a.config(".")
-	if err != nil {
-		return err
+	if (f.ledger == "") == (f.repo == "") {
+		return errors.New("give either --ledger FILE or --repo OWNER/NAME")
 	}
-	entries, warnings, err := a.usageEntries(ctx, f, since)
+	var (
+		cfg      config.Config
+		entries  []ledger.Entry
+		warnings []string
+	)
+	if f.repo != "" {
+		cfg, entries, warnings, err = a.remoteLedger(ctx, f.repo, since)
+	} else if cfg, err = a.config("."); err == nil {
+		entries, warnings, err = workspace.ReadLedger(f.ledger)
+	}
 	if err != nil {
 		return err
 	}
@@ -80,21 +89,19 @@ func (a *app) usage(ctx context.Context, f usageFlags) error {
 	return err
 }
 
-func (a *app) usageEntries(ctx context.Context, f usageFlags, since time.Time) (entries []ledger.Entry, warnings []string, err error) {
-	if (f.ledger == "") == (f.repo == "") {
-		return nil, nil, errors.New("give either --ledger FILE or --repo OWNER/NAME")
-	}
-	if f.ledger != "" {
-		return workspace.ReadLedger(f.ledger)
-	}
-	repo, err := a.remote(f.repo)
+// remoteLedger reads a repository's config and its ledger branch.
+func (a *app) remoteLedger(ctx context.Context, name string, since time.Time) (cfg config.Config, entries []ledger.Entry, warnings []string, err error) {
+	repo, err := a.remote(name)
 	if err != nil {
-		return nil, nil, err
+		return cfg, nil, nil, err
 	}
 	// A missing branch and a repository that we may not see both answer 404.
 	if _, err := repo.Describe(ctx); err != nil {
-		return nil, nil, repo.explain(err)
+		return cfg, nil, nil, repo.explain(err)
+	}
+	if cfg, err = a.remoteConfig(ctx, repo); err != nil {
+		return cfg, nil, nil, err
 	}
 	entries, warnings, err = history.Since(ctx, repo, since)
-	return entries, warnings, outside(err)
+	return cfg, entries, warnings, outside(err)
 }

@@ -86,7 +86,11 @@ func judge(before, after spec.Document, unattended bool, cfg config.Hook, check 
 		if utf8.RuneCountInString(after.Text) < cfg.QuietBelow {
 			return answer{}
 		}
-		return note(sign(verdict+" It fits in one pass.", strings.Join(f.Recommendations, "\n"), headerAdvice(f)))
+		advice := strings.Join(f.Recommendations, "\n")
+		if f.Status == spec.Green && f.Files[0].ReadLimit == spec.WithinLimit {
+			advice = "It fits in one pass."
+		}
+		return note(sign(verdict, advice, headerAdvice(f)))
 	}
 	plan := report.SpecPlanText(f) + "\n" + chunkFiles(f)
 	accepted := f.Status == spec.Red && f.Acknowledged

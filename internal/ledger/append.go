@@ -36,6 +36,24 @@ func (e Entry) in(entries []Entry) bool {
 	})
 }
 
+// AttemptOf tells which attempt an execution file is: the one it was recorded
+// as, else the one that its session was last told to make, else the first.
+func AttemptOf(entries []Entry, session, file string) int {
+	attempt := 1
+	for _, e := range entries {
+		switch {
+		case session == "" || e.Session != session:
+		case e.File == file:
+			return max(e.Attempt, 1)
+		case e.Next == Extend || e.Next == Retry:
+			attempt = e.Attempt + 1
+		default:
+			attempt = 1
+		}
+	}
+	return attempt
+}
+
 // Before finds the latest entry for a session that is of an earlier attempt
 // than the given one, or nil.
 func Before(entries []Entry, session string, attempt int) *Entry {

@@ -33,6 +33,7 @@ type Entry struct {
 	RunID      int64  `json:"run_id,omitempty"`      // of the workflow run
 	RunAttempt int    `json:"run_attempt,omitempty"` // raised by re-running the workflow
 	Session    string `json:"session,omitempty"`     // a hash of the Claude Code session's id
+	File       string `json:"file,omitempty"`        // a hash that tells this attempt from the session's others
 	Branch     string `json:"branch,omitempty"`      // holds the work
 
 	Mode      agent.Mode `json:"mode"`

@@ -74,8 +74,7 @@ func parseLine(line text.Line) (Entry, error) {
 		return Entry{}, fmt.Errorf("it is in format %d; upgrade scopefit to read it", raw.Version)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		key := text.Truncate(strings.TrimPrefix(wrong.Field, "Entry."), 60)
-		return Entry{}, fmt.Errorf("%q has a value of the wrong type", key)
+		return Entry{}, text.ExplainJSON([]byte(line.Text), err)
 	}
 	if err != nil {
 		return Entry{}, errors.New("it is not a whole JSON object with numbers for its turns; write one object a line")
@@ -149,7 +148,7 @@ func (e Entry) validate() error {
 }
 
 func (e Entry) strings() []string {
-	all := []string{e.ID, e.Repository, e.RequestID, e.Requester, e.Session, e.Branch, e.Model, e.Reason, e.Predicted.Profile}
+	all := []string{e.ID, e.Repository, e.RequestID, e.Requester, e.Session, e.File, e.Branch, e.Model, e.Reason, e.Predicted.Profile}
 	for _, f := range e.Findings {
 		all = append(all, string(f.Kind), f.Tool, f.Path)
 	}

@@ -37,17 +37,17 @@ type Digest struct {
 	FinalMessage string
 	Warnings     []string
 
-	fingerprint string // tells this attempt from others in its session
-	root        string
-	ended       time.Time
-	duration    time.Duration
-	end         *entry // the closing result, if there is one
-	answered    bool   // FinalMessage closes the run
-	spending    spending
-	loops       []ledger.Finding
-	lastLoop    int // the last step that was part of a loop
-	allow       []string
-	facts       facts
+	firstUUID string
+	root      string
+	ended     time.Time
+	duration  time.Duration
+	end       *entry // the closing result, if there is one
+	answered  bool   // FinalMessage closes the run
+	spending  spending
+	loops     []ledger.Finding
+	lastLoop  int // the last step that was part of a loop
+	allow     []string
+	facts     facts
 }
 
 // Failures counts the tool calls that failed, by whether a retry might cure them.

@@ -66,7 +66,7 @@ func (d *digester) add(e *entry) bool {
 		return e.SessionID != ""
 	}
 	d.SessionID = cmp.Or(e.SessionID, d.SessionID)
-	d.fingerprint = cmp.Or(d.fingerprint, e.UUID)
+	d.firstUUID = cmp.Or(d.firstUUID, e.UUID)
 	if at := e.time(); !at.IsZero() {
 		d.started, d.ended = cmp.Or(d.started, at), at
 	}

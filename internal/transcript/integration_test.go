@@ -64,7 +64,7 @@ func TestIntegrationCappedRunIsResumedAndFinishes(t *testing.T) {
 
 	extra := "--max-turns=" + strconv.Itoa(first.ExtraTurns)
 	stream = claude.Run("Carry on", "--allowedTools", "Bash", extra, "--resume", first.SessionID)
-	second := record(t, claude, stream, extra, "--ledger=runs.jsonl", "--attempt=2", "--repo=.")
+	second := record(t, claude, stream, extra, "--ledger=runs.jsonl", "--repo=.")
 	second.expect(t, "success 9 done")
 	if heard := api.Heard()[6]; !strings.Contains(heard, "Do the eight steps") || !strings.Contains(heard, "step 5") {
 		t.Errorf("the extension lost its context:\n%s", heard)

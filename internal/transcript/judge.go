@@ -100,12 +100,20 @@ func (d Digest) Session() string {
 	return digest(d.SessionID)
 }
 
+// File is what the ledger calls the attempt, or nothing if it left no trace.
+func (d Digest) File() string {
+	if d.SessionID == "" && d.firstUUID == "" {
+		return ""
+	}
+	return digest(d.SessionID, d.firstUUID, fmt.Sprint(d.Turns, d.Steps, d.Outcome()))
+}
+
 // entry is the run's record with this attempt added.
 func (d Digest) entry(run Run, cfg config.Config) ledger.Entry {
 	e := run.Entry
 	e.Version, e.Attempt = ledger.Version, max(e.Attempt, 1)
-	e.At, e.Session = cmp.Or(e.At, d.ended), d.Session()
-	e.ID = d.runID(e)
+	e.At, e.Session, e.File = cmp.Or(e.At, d.ended), d.Session(), d.File()
+	e.ID = runID(e)
 	e.Mode, e.Model = cmp.Or(e.Mode, agent.Implement), cmp.Or(d.Model, e.Model)
 	e.Outcome, e.Turns, e.DurationMS = d.Outcome(), d.Turns, d.duration.Milliseconds()
 	e.Loop, e.Denials = len(d.loops) > 0, maps.Clone(d.Denials)
@@ -134,11 +142,11 @@ func (d Digest) entry(run Run, cfg config.Config) ledger.Entry {
 
 // runID is the same each time one attempt is recorded. It is empty if nothing
 // tells this run from another.
-func (d Digest) runID(e ledger.Entry) string {
-	if e.RunID == 0 && e.RequestID == "" && d.SessionID == "" && d.fingerprint == "" {
+func runID(e ledger.Entry) string {
+	if e.RunID == 0 && e.RequestID == "" && e.File == "" {
 		return ""
 	}
-	return digest(e.Repository, fmt.Sprint(e.Issue), e.RequestID, strconv.FormatInt(e.RunID, 10), fmt.Sprint(e.RunAttempt), d.SessionID, d.fingerprint)
+	return digest(e.Repository, fmt.Sprint(e.Issue), e.RequestID, strconv.FormatInt(e.RunID, 10), fmt.Sprint(e.RunAttempt), e.File)
 }
 
 // continued adds the earlier attempts to e, which is about one attempt alone.

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/githubtest"
+)
+
+func TestUsageOfARepository(t *testing.T) {
+	gh := githubtest.New(t, githubtest.Options{})
+	repo := gh.Repo("acme/app")
+	repo.Configure(githubtest.Settings{Private: true})
+	repo.Grant("ada", "read")
+	repo.SetFile(".github/scopefit.yml", "turns: {coverage: 0.8}")
+	usage := func(token string) (string, error) {
+		var out strings.Builder
+		env := map[string]string{"SCOPEFIT_GITHUB_API_URL": gh.URL, "GH_TOKEN": token}
+		cmd := (&app{stdout: &out, stderr: &out, getenv: func(name string) string { return env[name] }}).rootCommand()
+		cmd.SetArgs([]string{"usage", "--repo", "acme/app"})
+		err := cmd.ExecuteContext(t.Context())
+		return out.String(), err
+	}
+
+	if out, err := usage(gh.UserToken("ada")); err != nil || out != "No runs are recorded yet.\n" {
+		t.Errorf("with no ledger: %v\n%s", err, out)
+	}
+	repo.Commit(history.Branch, githubtest.Files{"2020-01.jsonl": `{"time":"2020-01-05","mode":"ask","turns":3,"outcome":"success"}`})
+	if out, err := usage(gh.UserToken("ada")); err != nil || !strings.Contains(out, "2020-01-05") || !strings.Contains(out, "the target is 80%") {
+		t.Errorf("with a ledger: %v\n%s", err, out)
+	}
+	if _, err := usage(""); err == nil || !strings.Contains(err.Error(), "GITHUB_TOKEN") {
+		t.Errorf("without a token: %v", err)
+	}
+}
