@@ -83,7 +83,7 @@ func chunkTable(chunks []spec.Chunk, limit int, where func(spec.Chunk) string) s
 	numbers := chunkNumbers(chunks)
 	b.WriteString("| # | Chunk | Lines | Tokens | Code | Context | Status | After |\n|--:|---|---|--:|--:|--:|---|---|\n")
 	for i, c := range chunks[:min(len(chunks), limit)] {
-		fmt.Fprintf(&b, "| %d | %s | %s | %s | %s | %s | %s %s | %s |\n", i+1, markdown.Escape(c.Title), where(c),
+		fmt.Fprintf(&b, "| %d | %s | %s | %s | %s | %s | %s\u00A0%s | %s |\n", i+1, markdown.Escape(c.Title), where(c),
 			text.Commas(c.Tokens), c.Estimate.Range(), spec.Short(c.ContextTokens), specLight(c.Status), chunkStatus(c), numbers.after(c))
 	}
 	if len(chunks) > limit {

@@ -108,7 +108,7 @@ func (p SpecPull) table() (string, int) {
 	b.WriteString("\n| Feature | Status | Spec tokens | Code tokens | Budget used | Since the base |\n|---|---|--:|--:|--:|---|\n")
 	for i := range p.Features {
 		f := &p.Features[i]
-		row := p.inert(fmt.Sprintf("| %s | %s %s | %s | %s | %s | %s |\n", p.linkTo(specPath(f.ID), f.Files[0].Path, ""),
+		row := p.inert(fmt.Sprintf("| %s | %s\u00A0%s | %s | %s | %s | %s |\n", p.linkTo(specPath(f.ID), f.Files[0].Path, ""),
 			specLight(f.Status), f.Label(), text.Commas(f.SpecTokens), f.Estimate.Range(), specPercent(f.BudgetShare), f.sinceBase()))
 		if b.Len()+len(row) > maxSpecTableBytes {
 			return b.String(), i

@@ -74,12 +74,12 @@ func (t SpecTerminal) headline(f *spec.Feature) string {
 func (t SpecTerminal) Footer(features []spec.Feature) string {
 	footer := strings.Replace(specStackNote(t.Config.Profile), "config, ", "config,\n", 1) + "\n"
 	if len(features) > 1 {
-		footer = specTally(features) + ".\n" + footer
+		footer = text.Count(len(features), "feature") + ": " + specTally(features) + ".\n" + footer
 	}
 	return footer
 }
 
-// specTally is such as "3 features: 1 RED, 2 GREEN".
+// specTally is such as "1 RED, 2 GREEN".
 func specTally(features []spec.Feature) string {
 	count := map[spec.Status]int{}
 	for i := range features {
@@ -91,7 +91,7 @@ func specTally(features []spec.Feature) string {
 			parts = append(parts, text.Commas(count[status])+" "+string(status))
 		}
 	}
-	return text.Count(len(features), "feature") + ": " + strings.Join(parts, ", ")
+	return strings.Join(parts, ", ")
 }
 
 // SpecPlanText is the split plan as plain text of a few thousand characters at

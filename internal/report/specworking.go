@@ -66,7 +66,8 @@ func calibratedSpecRows(w spec.CalibratedWorking, m config.SpecModel) []specRow 
 		held = fmt.Sprintf(", counted as %g", commas)
 	}
 	return []specRow{
-		{"Signals", fmt.Sprintf("size %.0f = %d text + %g x %d code (plain cl100k); %.1f commas per 1,000%s", size, w.Signals.Text, m.CodeWeight, w.Signals.Code, w.Signals.Commas, held)},
+		{"Signals", fmt.Sprintf("size %.0f = %d text + %g x %d code, in plain cl100k tokens", size, w.Signals.Text, m.CodeWeight, w.Signals.Code)},
+		{"", fmt.Sprintf("%.1f commas per 1,000 tokens of text%s", w.Signals.Commas, held)},
 		{"Calibrated", fmt.Sprintf("%g x %.0f^%g x %.1f^%g = %s", m.Scale, size, m.SizePower, commas, m.CommaPower, spec.Short(w.Estimate.Expected))},
 		{"", fmt.Sprintf("x %g to x %g for the range, x %g for the context", m.Low, m.High, m.Planning)},
 	}
@@ -79,7 +80,7 @@ func classicSpecRows(f *spec.Feature, c config.SpecFormulas) []specRow {
 			text.Commas(w.ProseChars), c.ProseChars, text.Commas(w.CodeLines), c.CodeLine, text.Commas(w.TableChars), c.TableChars, c.Markup, text.Commas(w.SpecTokens))},
 		{"Classic", fmt.Sprintf("%s x %g %s x %g expansion x %g %s TDD = %s",
 			text.Commas(w.SpecTokens), c.Languages[f.Stack], f.Stack, c.Expansion, c.TDD[f.TDD], f.TDD, text.Commas(w.Estimate.Expected))},
-		{"", fmt.Sprintf("variance %g (%s) gives %s to %s: %s", w.Variance, w.Kind, text.Commas(w.Estimate.Low), text.Commas(w.Estimate.High), w.Status)},
+		{"", fmt.Sprintf("variance %g (%s) gives %s to %s, which classic calls %s", w.Variance, w.Kind, text.Commas(w.Estimate.Low), text.Commas(w.Estimate.High), w.Status)},
 	}
 }
 

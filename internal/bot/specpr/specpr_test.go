@@ -314,7 +314,7 @@ func TestHugePullRequest(t *testing.T) {
 		}
 	}
 	w.check(w.open(many))
-	body := w.comment("500 features: 500 ORANGE", "the rows of ", "the details of ", "20 features beyond the limit", "after the 3,000").Body
+	body := w.comment("Scope check: 500 ORANGE", "the rows of ", "the details of ", "20 features beyond the limit", "after the 3,000").Body
 	if len(body) > github.MaxBodyChars || len(w.repo.CheckRuns()[0].Annotations) != 50 {
 		t.Errorf("%d bytes, %d annotations", len(body), len(w.repo.CheckRuns()[0].Annotations))
 	}
