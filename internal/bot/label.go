@@ -31,7 +31,7 @@ func (v *visit) label(ctx context.Context) (string, error) {
 	}
 
 	// The label is about the issue as its author wrote it, whoever touched it.
-	size, err := v.measure(subject(e.Issue, "", e.Issue.Author, "", cfg), e.Issue)
+	size, err := v.measure(subject(e.Issue, "", e.Issue.Author, "", cfg))
 	if v.outcome.Size = size; err != nil || !cfg.Oversize.Labels() {
 		return "", err
 	}

@@ -1,8 +1,6 @@
 package bot
 
 import (
-	"slices"
-
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
@@ -16,14 +14,14 @@ import (
 // alone. It serves a caller that needs numbers when [Bot.Handle] sized nothing.
 func SizeEvent(e event.Event, cfg config.Config) request.Size {
 	ask, _ := request.Find(e, cfg.Trigger)
-	return summarise(sizing.Size(subject(e.Issue, ask.Text, e.Sender, ask.Mode, cfg), cfg), e.Issue, cfg)
+	return summarise(sizing.Size(subject(e.Issue, ask.Text, e.Sender, ask.Mode, cfg), cfg))
 }
 
 // subject is what gets sized when asker says words about an issue.
 func subject(issue event.Issue, words string, asker event.User, mode agent.Mode, cfg config.Config) sizing.Request {
 	return sizing.Request{
 		Title: issue.Title, Body: issue.Body, Comment: words, Borrowed: !asker.Is(issue.Author.Login),
-		OnPull: issue.IsPull, Mode: mode, Thread: issue.Comments, GitHubTools: cfg.GitHubTools,
+		OnPull: issue.IsPull, Labels: issue.Labels, Mode: mode, Thread: issue.Comments, GitHubTools: cfg.GitHubTools,
 	}
 }
 
@@ -37,10 +35,10 @@ func (v *visit) size(issue event.Issue, words string, mode agent.Mode) (request.
 		}
 		what.History, what.Model = ledger.Observations(entries), v.Model
 	}
-	return v.measure(what, issue)
+	return v.measure(what)
 }
 
-func (v *visit) measure(what sizing.Request, issue event.Issue) (request.Size, error) {
+func (v *visit) measure(what sizing.Request) (request.Size, error) {
 	cfg := v.settings.Config
 	if cfg.Profile != config.Classic && sizing.WantsFiles(what) {
 		paths, err := v.paths()
@@ -51,17 +49,12 @@ func (v *visit) measure(what sizing.Request, issue event.Issue) (request.Size, e
 	}
 	result := sizing.Size(what, cfg)
 	result.Log(v.Log)
-	return summarise(result, issue, cfg), nil
+	return summarise(result), nil
 }
 
-func summarise(result sizing.Result, issue event.Issue, cfg config.Config) request.Size {
-	size := request.Size{
+func summarise(result sizing.Result) request.Size {
+	return request.Size{
 		Mode: result.Mode, MaxTurns: result.MaxTurns, Oversize: result.Oversize,
 		Complexity: result.Complexity, Reasons: result.Reasons,
 	}
-	if i := slices.IndexFunc(cfg.Oversize.ExemptLabels, issue.HasLabel); i >= 0 && size.Oversize {
-		size.Oversize = false
-		size.Reasons = append(size.Reasons, "Not treated as oversized, because it has the label "+cfg.Oversize.ExemptLabels[i]+".")
-	}
-	return size
 }

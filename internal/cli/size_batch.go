@@ -75,18 +75,14 @@ func (in *requestLine) parse(line text.Line, req sizing.Request) (sizing.Request
 	if line.Err != nil {
 		return req, line.Err
 	}
-	err := json.Unmarshal([]byte(line.Text), in)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		wanted := map[string]string{"string": "text in quotes", "int": "a whole number", "bool": "true or false"}
-		return req, fmt.Errorf("%q is a JSON %s; give %s", wrong.Field, wrong.Value, wanted[wrong.Type.String()])
+	if !strings.HasPrefix(line.Text, "{") {
+		return req, errors.New(`not a JSON object; write one such as {"id": "1", "title": "…", "body": "…"} on each line`)
 	}
+	data := []byte(line.Text)
+	err := text.ExplainJSON(data, json.Unmarshal(data, in))
 	if err != nil {
-		if !strings.HasPrefix(line.Text, "{") {
-			return req, errors.New(`not a JSON object; write one such as {"id": "1", "title": "…", "body": "…"} on each line`)
-		}
-		return req, fmt.Errorf("not valid JSON (%w); write one whole object on each line", err)
+		return req, err
 	}
-
 	if in.Title == nil && in.Body == nil && in.Comment == "" {
 		return req, errors.New(`there is no request; give a "title" or a "body"`)
 	}

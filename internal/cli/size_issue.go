@@ -77,6 +77,7 @@ func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags) error {
 	}
 	req.ID = fmt.Sprintf("%s#%d", address.repo, address.number)
 	req.Title, req.Body, req.OnPull = issue.Title, issue.Body, issue.IsPull
+	req.Labels = issue.Labels
 	req.Thread = cmp.Or(req.Thread, issue.Comments)
 	if cfg.Profile == config.Calibrated {
 		a.consultRepository(ctx, repo, cfg, f, &req)

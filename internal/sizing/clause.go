@@ -4,11 +4,11 @@ func sentenceIntent(s sentence) intent {
 	if wanted := foreignIntent(s); wanted != noIntent {
 		return wanted
 	}
-	wanted := noIntent
+	wanted, polite := noIntent, please().within(s.words)
 	for _, clause := range clauses(s.words) {
 		next := clauseIntent(clause, s.question)
 		// In "it should support email and push", the wish goes on after "and".
-		if wanted == hintsChange && next == wantsChange && !please().within(s.words) {
+		if wanted == hintsChange && next == wantsChange && !polite {
 			continue
 		}
 		wanted = max(wanted, next)

@@ -9,7 +9,7 @@ const (
 		"controllers|tests|platforms|clients"
 	everyThing = "service|microservice|module|package|component|page|screen|endpoint|client"
 	products   = "app|application|platform|website|site|system|engine|suite|clone|marketplace|portal|compiler|cms|crm|erp|game|" +
-		"network|store|shop|saas|backend|frontend|product|ide|database|framework"
+		"network|tool|assistant|store|shop|saas|backend|frontend|product|ide|database|framework"
 
 	remake = bigVerbs + "|rewriting|migrating|porting|converting|redesigning|rebuilding|refactor|convert|translate|architect|redo|reengineer"
 	remade = "rewritten|ported|migrated|converted|redesigned|rebuilt|refactored|reworked|overhauled|redone|modernized|modernised"
@@ -54,6 +54,7 @@ var (
 		remake+"|replace the|our|this|my ~1 "+largeThing+" "+toEnd, bigVerbs+" the|our|this|my? ~1 "+largeThing+" $",
 		"rewrite|reimplement|port|migrate|convert|rebuild the|our|this|my ~2 "+wholeThing+" from? ~1 in|to "+foundations,
 		"rewrite in|it in? rust|go|typescript|zig $", "migrate|move|switch|upgrade from angularjs to", "migrate|move|switch from "+foundations+" ~1 to "+foundations+" #? $",
+		"migrate|move|switch the|our database|backend|frontend from "+foundations+" to "+foundations,
 		"rearchitect ~3 "+wholeThing, "re architect|platform ~3 "+wholeThing,
 	)
 	tooling = phrases(
@@ -67,7 +68,7 @@ var (
 		"entire|whole ~2 "+wholeThing+" needs|should|must|has to? be "+remade,
 		"entire|whole ~2 "+wholeThing+" needs a|an? ~1 rewrite|redesign|overhaul|rewriting|porting|migrating",
 	)
-	product = phrases(build+" a|an|our full|complete ~3 with|including", build+" a|an|our ~3 "+products+" with|including",
+	product = phrases(build+" a|an|our full|complete ~3 with|including", build+" a|an|our ~5 "+products+" with|including",
 		"turn|transform ~3 into a|an ~3 "+products+" with|including",
 		build+" a|an|our ~3 "+products+" for ~3 with|including")
 )

@@ -1,6 +1,7 @@
 package sizing
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -46,6 +47,9 @@ func (c CostRange) reason() string {
 const (
 	leastModelRuns = 5 // below this, other models' runs say more than none
 	leastCosts     = 3
+	// headroom is how far past the longest run a cap may be raised. A few runs
+	// far below the prior widen the fit, and that is no reason to raise it.
+	headroom = 1.5
 )
 
 func learn(history []Observation, mode agent.Mode, model string, cfg config.Turns) Learned {
@@ -62,7 +66,9 @@ func learn(history []Observation, mode agent.Mode, model string, cfg config.Turn
 	z = predictive(z, cfg.Learning.PriorRuns+float64(min(len(runs), 2*cfg.Learning.HalfLife)))
 
 	l := Learned{Runs: len(runs), Median: math.Exp(fit.mean), Cost: costRange(runs)}
-	l.Turns = math.Round(min(math.Exp(fit.mean+z*fit.spread), cfg.Learning.MaxGrowth*start, float64(cfg.Max)))
+	longest := slices.MaxFunc(runs, func(a, b Observation) int { return cmp.Compare(a.Turns, b.Turns) }).Turns
+	most := min(max(start, headroom*float64(longest)), cfg.Learning.MaxGrowth*start, float64(cfg.Max))
+	l.Turns = math.Round(min(math.Exp(fit.mean+z*fit.spread), most))
 	l.Turns = max(l.Turns, float64(cfg.Min))
 	finished := 0
 	for _, run := range runs {

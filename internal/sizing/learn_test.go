@@ -79,6 +79,24 @@ func TestLearning(t *testing.T) {
 	}
 }
 
+func TestShortRunsNeverRaiseTheCap(t *testing.T) {
+	property.Check(t, func(t *rapid.T) {
+		var history []Observation
+		for _, turns := range rapid.SliceOfN(rapid.IntRange(1, 60), 1, 20).Draw(t, "turns") {
+			history = append(history, runsOf(1, turns, nil)...)
+		}
+		if got, start := capAfter(history, ""), capAfter(nil, ""); got > start {
+			t.Fatalf("the cap rose from %d to %d", start, got)
+		}
+	})
+}
+
+func TestTrivialEditsKeepTheirCap(t *testing.T) {
+	if got := Size(Request{Title: "Fix the typo", History: runsOf(50, 35, nil)}, config.Default()).MaxTurns; got != 30 {
+		t.Errorf("the cap is %d", got)
+	}
+}
+
 func TestLearnedReasons(t *testing.T) {
 	var history []Observation
 	for i := range 11 {

@@ -38,7 +38,7 @@ func samples(runs []Observation, priorMean float64, halfLife int) []sample {
 		sorted = append(sorted, all[i].value)
 	}
 	slices.Sort(sorted)
-	median := sorted[(len(sorted)-1)/2]
+	median := sorted[len(sorted)/2]
 	for i, run := range runs {
 		s := &all[i]
 		s.value = min(s.value, median+math.Log(outlier))

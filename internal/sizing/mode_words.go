@@ -38,7 +38,7 @@ var (
 	ourNeed       = phrases("we should|must|need|have|want", "need to")
 	courtesy      = phrases(
 		"please|pls|plz|kindly|hey|hi|hello|ok|okay|thanks|now|also|just|first|next|finally|then|and|so|but|only|quickly|briefly|"+
-			"carefully|thoroughly|maybe|claude|lets|yes|instead|afterwards",
+			"carefully|thoroughly|critically|closely|simply|really|maybe|claude|lets|yes|instead|afterwards",
 		"can|could|would|will you|u|someone|somebody", "mind", "do you mind", "are you able to", "be able to", "let us", "go ahead and?", "try to|and",
 		"i|we want|need you to", "id|wed like|love you? to", "i|we would like|love you? to", "we|you should|must", "we|you need|have|want to", "need to|help", "im|were trying to", "i need help",
 		"feel free to", "help me|us? to?", "if so|not|needed|possible", "id|wed appreciate it? if", "you could",
@@ -93,7 +93,7 @@ var (
 		planVerbs+" me|us|up? a? step? by? ~4 "+plan+" for|to|on|of|from|that|doc|document|first|before|only|with|covering|about",
 		"suggest|recommend|draft|produce ~3 architecture|solution", "research|explore|evaluate|investigate|compare|weigh ~2 options|approaches|alternatives|ways",
 		"tell|show|give me|us your approach|plan", "list|describe|lay the? steps needed|required|to", "spec this|it? out",
-		"i|we need|want a|an ~2 "+plan+" for|to", "come up with ~3 "+plan, "put together ~3 "+plan, "lay out", "think through|about", "scope this|it? out", "map out",
+		"i|we need|want a|an ~2 "+plan+" for|to", "come up with ~3 "+plan, "work|figure out a|an|the ~2 "+plan, "put together ~3 "+plan, "lay out", "think through|about", "scope this|it? out", "map out",
 		"break ~3 down", "break|split this|it issue|epic|work? up? into ~1 tasks|steps|issues|subtasks|phases|tickets|milestones", "suggest how|ways",
 		"tell|show me|us how you|youd|we", "explain|describe how you|we would|should", "explain|describe how youd",
 	)
@@ -112,7 +112,7 @@ var (
 		"id|wed like|love|appreciate ~3 review|feedback", "i|we would? like|need|want ~3 review|feedback", "second pair|set of eyes", "look this|it over",
 		"check my|our work|code|logic|math",
 		"review|audit|ptal|rereview|triage $", "re review", "code|security|pr review|audit $", "code|security|pr review|audit of|for|on|please|this|the", "take|have another|a second? look again", "take|have another look",
-		"do|give|perform|run|provide|need|want|request ~4 review|audit|feedback", "look over", "quick|final|another review $", "quick|final|another review please|of", "go through ~2 pr|diff|changes|pull", "go over", "sanity|double check",
+		"do|give|perform|run|provide|need|want|request ~4 review|audit|feedback", "look over", "quick|final|another|full|thorough|deep review $", "quick|final|another|full|thorough|deep review please|of", "go through ~2 pr|diff|changes|pull", "go over", "sanity|double check",
 		"reviewing|auditing "+objects, "take|taking|have|having a|another ~1 look at ~2 code|"+reviewed,
 		"look at|through ~2 "+reviewed, "check ~3 "+reviewed, "give ~2 a|another ~1 look|read|pass",
 		"check|scan|examine ..5 for ~3 "+faults, "find|spot|identify|flag|see ~3 "+faults+" ..4 "+reviewed,
@@ -140,7 +140,7 @@ var (
 		"explain|summarize|summarise|eli5|tldr|elaborate|explaining|summarizing", "tl dr", "describe|clarify|compare|analyze|analyse "+objects, "tell|remind me|us", "understand",
 		"do you know|remember|think", "report back", "walk me|us through", "let me|us know", "show me|us", "point me", "list all|every|the|which", "find out? where|which|what|whether|who",
 		"give me|us? a|an ~2 summary|overview|explanation|rundown|tour", "check|confirm|see whether|if",
-		"i|im was|am? just? wondering|curious", "curious|wondering", "i wonder", "i dont|cant understand|get|see why|how|what", "i dont understand",
+		"i|im was|am? just? wondering|curious", "curious|wondering", "i wonder", "im|i am? confused|unsure|unclear about|by|why|how|whether", "i dont|cant understand|get|see why|how|what", "i dont understand",
 		"understanding "+objects, "not|im not? sure how|why|what|where|which|whether|if", "locate "+objects, "look up", "confirm this|that|it",
 		"provide|write a|an ~2 summary|overview|explanation of", "find a|the ~2 that|which|where", "wdyt",
 		"trace|identify|count|determine how|which|where|what|why", "find|list all|every? the? usages|uses|callers|references|places",

@@ -27,6 +27,9 @@ func newOutline(b brief) outline {
 	o.wishes = slices.Clone(o.title)
 	links := map[string]bool{}
 	for _, s := range o.body {
+		if childWord().starts(s.words) && !trackingWord().starts(s.words) {
+			continue // it describes the parent
+		}
 		if phaseName().starts(s.words) {
 			o.phases++
 		}

@@ -18,7 +18,7 @@ type reading struct {
 var (
 	// A section under one of these tells what happened or how to verify.
 	reportSection = phrases(
-		"reproduce|reproduction|repro|str|environment|version*|log*|traceback|stacktrace|workaround*|verification|testing",
+		"reproduce|reproduction|repro|str|environment|version*|log*|traceback|stacktrace|workaround*|alternatives|verification|testing",
 		"acceptance|success criteria", "definition of done", "test case*|plan", "out of scope", "non goals",
 		"actual|current|observed|expected behavior|behaviour|result*", "system info|information",
 	)
@@ -175,33 +175,4 @@ func imperativeLine(line string) bool {
 	var sp splitter
 	sp.addLine(line)
 	return clauseIntent(sp.current.words, false) != noIntent
-}
-
-var logPrefixes = [...]string{
-	"Traceback ", `File "`, "Caused by:", "goroutine ", "panic:", "npm ERR", "$ ", "... ", "Exception in ",
-	"ERROR", "WARN", "INFO", "DEBUG", "TRACE", "FATAL", "[ERROR", "[WARN", "[INFO", "[DEBUG", "[TRACE", "error:", "warning:",
-}
-
-// pastedLine reports whether a line outside any fence is code or a log.
-func pastedLine(line string) bool {
-	for _, prefix := range logPrefixes {
-		if strings.HasPrefix(line, prefix) {
-			return true
-		}
-	}
-	if strings.HasSuffix(line, "{") || strings.HasSuffix(line, "}") || strings.HasSuffix(line, ");") ||
-		strings.HasPrefix(line, "at ") && strings.ContainsAny(line, "(:") {
-		return true
-	}
-	stamp := strings.TrimPrefix(line, "[")
-	if len(stamp) > len("00:00:00") && strings.Trim(stamp[:8], "0123456789-/:") == "" {
-		return true
-	}
-	symbols := 0
-	for i := range len(line) {
-		if strings.IndexByte("=(){}<>:;$%", line[i]) >= 0 {
-			symbols++
-		}
-	}
-	return symbols >= 3 && symbols > strings.Count(line, " ") && !strings.Contains(line, "://")
 }

@@ -93,7 +93,7 @@ var (
 		"these|following|related|remaining|outstanding|open|known|various|several|many|multiple|individual|separate|all ~2 issues|bugs|tasks|items|tickets|problems|features|things|areas|prs",
 		"number|lot|lots|series|set|bunch of ~2 issues|bugs|tasks|items|problems|features|things|changes|improvements",
 	)
-	childWord   = phrases("part|child|subtask of ~2 ://|epic|@", "parent ,", "split|extracted|spun out|off? from|of", "follow up to|from|of", "epic")
+	childWord   = phrases("part|child|subtask of ~2 ://|epic|@", "slice|part # of #", "parent ,", "split|extracted|spun out|off? from|of", "follow up to|from|of", "epic")
 	remaking    = phrases(bigVerbs, "rewriting|migrating|porting|migration|modernization|refactor|refactoring|reform|replace|unify|transition|adopt|consolidation")
 	newWork     = phrases("support|implement|implementation|introduce|integrate|integration|design|bootstrap|scaffold|stabilize|stabilization|hardening|rollout")
 	bigSubject  = phrases(systems, "workflow|management|mvp|foundation|experience|readiness|parity")

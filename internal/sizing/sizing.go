@@ -2,10 +2,11 @@
 // it should get, and whether it is too big for one run.
 //
 // [Size] reads the text once (reading.go) and takes three views of it: the
-// mode (mode.go), the fixed formulas of the classic profile (complexity.go,
-// scope.go), and the oversize score, from fitted weights (signals.go, model.go)
-// and a few plain rules (epics.go). The calibrated cap (turns.go) starts from
-// the mode, or from the repository's own runs (learn.go).
+// mode (mode.go, clause.go), the fixed formulas of the classic profile
+// (complexity.go, scope.go), and the oversize score, from fitted weights
+// (signals.go, model.go) and a few plain rules (epics.go, trivial.go). The
+// calibrated cap (turns.go) starts from the mode, or from the repository's own
+// runs (learn.go). Word lists are written in the notation of phrase.go.
 package sizing
 
 import (
@@ -37,6 +38,8 @@ type Request struct {
 	Borrowed bool
 	// OnPull says that Title and Body are a pull request's: work already done.
 	OnPull bool
+	// Labels are the issue's. One of them may exempt it from being oversized.
+	Labels []string
 
 	Mode        agent.Mode // if set, it is not read from the text
 	Thread      int        // messages in the thread
@@ -119,7 +122,21 @@ func (m Model) Size(req Request, cfg config.Config) Result {
 			result.Reasons = append(result.Reasons, result.Cost.reason())
 		}
 	}
+	if label := exemption(req.Labels, cfg.Oversize); label != "" && result.Oversize {
+		result.Oversize = false
+		result.Reasons = append(result.Reasons, "Not treated as oversized, because it has the label "+label+".")
+	}
 	return result
+}
+
+// exemption returns the first exempt label among labels, as the config spells it.
+func exemption(labels []string, cfg config.Oversize) string {
+	for _, exempt := range cfg.ExemptLabels {
+		if slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, exempt) }) {
+			return exempt
+		}
+	}
+	return ""
 }
 
 // WantsFiles reports whether [Request.Files] could change the result, because
@@ -153,95 +170,4 @@ func (r Result) Log(log *slog.Logger) {
 	log.Info("Turn allocation calculated",
 		"base", c.Base, "calculated", r.MaxTurns, "hasGitHub", c.has(githubTools), "threadLength", c.Thread,
 		"patternsMatched", matched, "profile", r.Profile, "mode", r.Mode, "oversize", r.Oversize)
-}
-
-// A subject is a request as read: which of its text says what.
-type subject struct {
-	mode       agent.Mode
-	modeReason string
-
-	// title and body are what the classic scope measures, and whole is every
-	// sentence of them.
-	title, body string
-	whole       []sentence
-
-	// work holds the texts that describe what is to be done: the issue, the
-	// comment, or both.
-	work []brief
-}
-
-// A brief is an issue, or a comment taken as one.
-type brief struct {
-	headline []sentence // the title, or a comment's first sentence
-	body     reading
-	titled   bool
-	slice    bool // it is a sub-issue that scopefit cut to size
-}
-
-func (b brief) sentences() []sentence {
-	return slices.Concat(b.headline, b.body.sentences)
-}
-
-// short reports whether every sentence of a brief may be taken as the request.
-func (b brief) short() bool {
-	const mostSentences = 6
-	return len(b.headline)+len(b.body.sentences) <= mostSentences
-}
-
-// gist returns the sentences that state the request. In a long text, a remark
-// such as "rewrite it all one day" is not one of them.
-func (b brief) gist() []sentence {
-	gist := slices.Clone(b.headline)
-	for _, s := range b.body.sentences {
-		if s.addressed || b.short() && !s.step {
-			gist = append(gist, s)
-		}
-	}
-	return gist
-}
-
-func newSubject(req Request, trigger string) subject {
-	issue := brief{headline: readTitle(req.Title, trigger), body: read(req.Body, trigger), titled: true}
-	if len(issue.headline) == 0 {
-		issue = untitled(issue.body)
-	}
-	s := subject{title: req.Title, body: req.Body, whole: issue.sentences(), work: []brief{issue}}
-	if strings.Contains(req.Body, SliceMarker) {
-		// Its title may repeat that of the larger issue.
-		s.work[0] = untitled(read(req.Body, trigger))
-		s.work[0].slice = true
-	}
-
-	if strings.TrimSpace(req.Comment) == "" {
-		s.mode, s.modeReason = chooseMode(req.Mode, func() intent {
-			if req.Borrowed {
-				return noIntent
-			}
-			return issueIntent(issue)
-		})
-		return s
-	}
-
-	comment := untitled(read(req.Comment, trigger))
-	said := comment.sentences()
-	s.mode, s.modeReason = chooseMode(req.Mode, func() intent { return intentOf(said) })
-	if s.mode == agent.Ask {
-		s.title, s.body, s.whole, s.work = "", req.Comment, said, []brief{comment}
-		return s
-	}
-	s.body = strings.TrimPrefix(req.Body+"\n\n"+req.Comment, "\n\n")
-	s.whole = append(s.whole, said...)
-	if req.OnPull || trivial(comment) || narrows(said) {
-		s.work = nil
-	}
-	s.work = append(s.work, comment)
-	return s
-}
-
-// untitled takes a text's first sentence as its headline.
-func untitled(body reading) brief {
-	first := min(1, len(body.sentences))
-	headline := body.sentences[:first]
-	body.sentences = body.sentences[first:]
-	return brief{headline: headline, body: body}
 }

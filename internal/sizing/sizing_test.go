@@ -33,6 +33,8 @@ func TestPatterns(t *testing.T) {
 		"refactor the\nparser":                       "refactoring",
 		"Please refactor, since the refactor failed": "",
 		"fixes the login bugs":                       "debugging",
+		"DEBUG THE ERROR":                            "debugging",
+		"DEBUG 12:01 fixing error":                   "",
 		"Debugging an issue":                         "debugging",
 		"fix the typo in the error message":          "",
 		"prefix the bug":                             "",
@@ -128,6 +130,33 @@ func TestStartingCaps(t *testing.T) {
 	}
 }
 
+func TestDetailRaisesTheStartingCap(t *testing.T) {
+	turns := func(body string) int {
+		return Size(Request{Title: "Crash on save", Body: body}, config.Default()).MaxTurns
+	}
+	prose := strings.Repeat("The page goes blank and stays so. ", 1000)
+	if short, long := turns("It is blank."), turns(prose); long <= short || long > 105 {
+		t.Errorf("a short report gets %d turns, and a long one %d", short, long)
+	}
+	if short, pasted := turns("It is blank."), turns("It is blank.\n```\n"+prose); pasted > short {
+		t.Errorf("a paste raised the cap from %d to %d", short, pasted)
+	}
+}
+
+func TestExemptLabel(t *testing.T) {
+	for _, cfg := range []config.Config{config.Default(), classic()} {
+		cfg.Oversize.ExemptLabels = []string{"Big is fine"}
+		req := Request{Title: "Port the entire codebase to Rust", Body: "a.c b.c c.c d.c"}
+		if !Size(req, cfg).Oversize {
+			t.Fatalf("%s: it fits without the label", cfg.Profile)
+		}
+		req.Labels = []string{"bug", "big is fine"}
+		if got := Size(req, cfg); got.Oversize {
+			t.Errorf("%s: %v", cfg.Profile, got.Reasons)
+		}
+	}
+}
+
 func TestLogLine(t *testing.T) {
 	var line bytes.Buffer
 	Size(Request{Title: "Fix the bug", GitHubTools: true, Thread: 6}, classic()).Log(slog.New(slog.NewJSONHandler(&line, nil)))
@@ -199,39 +228,4 @@ func FuzzSize(f *testing.F) {
 			}
 		}
 	})
-}
-
-func BenchmarkSizeOrdinary(b *testing.B) {
-	req := Request{Title: "Saving a profile with no name crashes the settings page", Body: strings.Repeat(
-		"### What happened?\n\nWhen I clear the name in `ProfileForm` and press save, the page goes blank. "+
-			"It worked in 2.3, so the change in src/profile/save.ts (#412) may be the cause.\n\n"+
-			"1. Open the settings\n2. Clear the name\n3. Press save\n\n"+
-			"```\nTypeError: name is undefined\n    at save (src/profile/save.ts:14)\n```\n\n- [x] I searched the existing issues\n\n", 6)}
-	cfg := config.Default()
-	b.SetBytes(int64(len(req.Body)))
-	for b.Loop() {
-		Size(req, cfg)
-	}
-}
-
-func BenchmarkSize256KB(b *testing.B) {
-	cfg := config.Default()
-	for name, unit := range map[string]string{
-		"letter": "a", "quotes": ">", "lists": "- ", "deep lists": strings.Repeat("- ", 20) + "a\n", "brackets": "[",
-		"links": "[a](", "backticks": "` ``", "comments": "<!--", "words": "a ", "sentences": "a. ", "lines": "A\n",
-		"tasks": "- [ ] add\n", "verbs": "migrate ", "clauses": "add, ", "courtesy": "please ", "refactor": "refactor the the ",
-		"paths": "a/b ", "labels": "a:\n", "stops": "語。", "questions": "why a and ", "trigger": "@claude a. ", "fences": "```\n",
-	} {
-		req := Request{Title: "Why?", Body: strings.Repeat(unit, 256<<10/len(unit)), Files: []string{"a/b/c.go"}}
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				Size(req, cfg)
-			}
-		})
-		b.Run(name+" in a comment", func(b *testing.B) {
-			for b.Loop() {
-				Size(Request{Title: "Note", Comment: req.Body, Files: req.Files}, cfg)
-			}
-		})
-	}
 }

@@ -3,6 +3,7 @@ package sizing
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
@@ -49,7 +50,8 @@ func calibratedCap(s subject, w Working, req Request, cfg config.Turns) Cap {
 			}
 		}
 		if c.Trivial {
-			c.ByKind = float64(cfg.Start.Trivial) / float64(c.Start)
+			// Its cap follows the learned one up, but not down: any edit takes some turns.
+			c.ByKind = min(1, float64(cfg.Start.Trivial)/min(float64(c.Start), c.Learned.Turns))
 		} else {
 			c.BySize = 1 + cfg.SizeWeight*(w.Score.Value-typicalScore)
 		}
@@ -85,8 +87,8 @@ func (c Cap) reason(mode agent.Mode) string {
 	base := int(math.Round(c.Learned.Turns))
 	reason := fmt.Sprintf("The starting cap for %s runs is %d turns", mode, base)
 	if l := c.Learned; l.Runs > 0 {
-		reason = fmt.Sprintf("A cap of %d turns covers %.0f%% of this repository's last %s",
-			base, 100*l.Covered, text.Count(l.Runs, string(mode)+" run"))
+		runs := strings.TrimPrefix(text.Count(l.Runs, string(mode)+" run"), "1 ")
+		reason = fmt.Sprintf("A cap of %d turns covers %.0f%% of this repository's last %s", base, 100*l.Covered, runs)
 	}
 	switch {
 	case c.Turns == base:
