@@ -18,6 +18,7 @@ type carry struct {
 	from      string
 	options   workflows.Options
 	triggers  workflow.Mapping // inputs that become keys of the config
+	args      []string         // of claude_args, that stay there
 	turnLimit string
 	budgetUSD float64
 	signsIn   bool // its credentials were carried
@@ -52,6 +53,7 @@ func carryOver(existing []workflow.Workflow, phrase string, dispatched bool) car
 	for _, input := range agent.With {
 		c.readInput(input, agent)
 	}
+	c.options.ClaudeArgs = strings.Join(c.args, " ")
 	c.readMinutes(cmp.Or(agent.With.Get("timeout_minutes").Text, agent.Minutes.Text, job.Minutes.Text))
 	variable := func(name string) workflow.Entry {
 		return cmp.Or(agent.Env.Get(name), job.Env.Get(name), w.Env.Get(name))

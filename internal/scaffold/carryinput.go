@@ -46,8 +46,6 @@ func (c *carry) readInput(input workflow.Entry, agent workflow.Step) {
 		c.leave("input %s: scopefit runs only for people with write access", key)
 	case "direct_prompt", "override_prompt", "prompt", "mode":
 		c.leave("input %s: the request is the prompt; standing instructions belong in CLAUDE.md", key)
-	case "additional_permissions":
-		c.leave("input %s: the agent uses the job's token; grant it %s in the jobs implement and answer", key, strings.Join(strings.Fields(input.Text), " "))
 	default:
 		if flag := workflow.FlagFor(key); flag != "" {
 			value := strings.TrimSpace(input.Text)
@@ -91,7 +89,7 @@ func (c *carry) readArgs(args []workflow.Arg) {
 		case "--max-budget-usd":
 			c.budgetUSD, _ = strconv.ParseFloat(values, 64) // 0 leaves the starter's
 		default:
-			c.options.ClaudeArgs = strings.TrimSpace(c.options.ClaudeArgs + " " + raw)
+			c.args = append(c.args, raw)
 			c.take("%s", what)
 		}
 	}

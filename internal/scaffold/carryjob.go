@@ -27,7 +27,11 @@ func (c *carry) readJob(w workflow.Workflow, job workflow.Job) {
 		}
 	}
 	// The workflow's variables move into the job, so that the other new jobs do not get its secrets.
-	env := slices.DeleteFunc(slices.Clone(w.Env), func(e workflow.Entry) bool { return job.Env.Has(e.Key) })
+	overridden := map[string]bool{}
+	for _, e := range job.Env {
+		overridden[strings.ToUpper(e.Key)] = true
+	}
+	env := slices.DeleteFunc(slices.Clone(w.Env), func(e workflow.Entry) bool { return overridden[strings.ToUpper(e.Key)] })
 	for i, variable := range c.settings("environment variable", append(env, job.Env...)) {
 		if i == 0 {
 			keys.WriteString("env:\n")
@@ -35,9 +39,31 @@ func (c *carry) readJob(w workflow.Workflow, job workflow.Job) {
 		fmt.Fprintf(&keys, "  %s: %s\n", variable.Name, strconv.Quote(variable.Value))
 	}
 	c.options.JobSettings = keys.String()
-	for _, scope := range job.Permissions.Scopes {
-		if c.options.Setup != "" && scope.Text != "none" && !slices.Contains([]string{"actions", "contents", "id-token", "issues", "pull-requests"}, scope.Key) {
-			c.leave("permission %s: %s; grant it in the jobs implement and answer if a set-up step needs it", scope.Key, scope.Text)
+	c.readPermissions(job.Permissions)
+}
+
+// readPermissions keeps the job's further scopes, such as actions for the logs of CI, for reading.
+func (c *carry) readPermissions(permissions workflow.Permissions) {
+	for _, scope := range permissions.Scopes {
+		if scope.Text == "none" || !scopeName().MatchString(scope.Key) || slices.Contains([]string{"contents", "id-token", "issues", "pull-requests"}, scope.Key) {
+			continue
+		}
+		c.options.Reads = append(c.options.Reads, scope.Key)
+		c.take("permission %s: read", scope.Key)
+		if scope.Text == "write" {
+			c.leave("permission %s: write; if the agent needs that, grant it in the job implement", scope.Key)
+		}
+	}
+}
+
+// readCheckout keeps what is checked out, but not whose credentials stay in the checkout.
+func (c *carry) readCheckout(with workflow.Mapping) {
+	c.options.Checkout = c.settings("checkout option", slices.DeleteFunc(slices.Clone(with), func(e workflow.Entry) bool {
+		return !slices.Contains([]string{"submodules", "lfs", "sparse-checkout", "sparse-checkout-cone-mode"}, e.Key) && (e.Key != "fetch-depth" || e.Text == "1")
+	}))
+	for _, option := range []string{"ssh-key", "token"} {
+		if with.Has(option) {
+			c.leave("checkout option %s: it would let a read-only run push", option)
 		}
 	}
 }
@@ -46,6 +72,7 @@ func (c *carry) readJob(w workflow.Workflow, job workflow.Job) {
 // the new workflow has its own of.
 func (c *carry) readSteps(job workflow.Job, agent workflow.Step) {
 	var setup strings.Builder
+	needed := neededBySetup(job, agent)
 	for _, step := range job.Steps {
 		what := fmt.Sprintf("step %q", text.Truncate(strings.TrimSpace(cmp.Or(step.Name, step.Uses.Text, step.Run.Text)), 50))
 		action, _ := step.Action()
@@ -58,14 +85,10 @@ func (c *carry) readSteps(job workflow.Job, agent workflow.Step) {
 				c.leave("%s: it comes after the agent", what)
 			}
 		case strings.EqualFold(action, "actions/checkout") && !step.With.Has("path"):
-			for _, option := range []string{"submodules", "lfs", "ssh-key", "sparse-checkout"} {
-				if step.With.Has(option) {
-					c.leave("checkout option %s: add it to the new checkout step", option)
-				}
-			}
+			c.readCheckout(step.With)
 		case switchesBranch(step):
 			c.leave("%s: scopefit chooses the branch, and never checks out a fork", what)
-		case onlyMakesToken(step, job, agent):
+		case strings.Contains(action, "github-app-token") && !needed[step.ID]: // it would bring a write token into read-only runs
 			c.leave("%s: the agent uses the job's own token", what)
 		default:
 			if moved, ok := c.move(what, c.admit(step).YAML()); ok {
@@ -104,16 +127,18 @@ func (c *carry) readPrepare(step workflow.Step) {
 	}
 }
 
-// onlyMakesToken reports whether a step is there just to give the agent a
-// GitHub token. Carried over, it would bring a write token into read-only runs.
-func onlyMakesToken(step workflow.Step, job workflow.Job, agent workflow.Step) bool {
-	if !strings.Contains(step.Uses.Text, "github-app-token") {
-		return false
+// neededBySetup returns the ids of the steps that a set-up step refers to.
+func neededBySetup(job workflow.Job, agent workflow.Step) map[string]bool {
+	needed := map[string]bool{}
+	for _, step := range job.Steps {
+		if step.Line < agent.Line && !strings.HasPrefix(step.Uses.Text, "actions/checkout") {
+			for _, after := range strings.Split(step.YAML(), "steps.")[1:] {
+				id, _, _ := strings.Cut(after, ".")
+				needed[id] = true
+			}
+		}
 	}
-	return !slices.ContainsFunc(job.Steps, func(other workflow.Step) bool {
-		return other.Line < agent.Line && !strings.HasPrefix(other.Uses.Text, "actions/checkout") &&
-			strings.Contains(other.YAML(), "steps."+step.ID+".")
-	})
+	return needed
 }
 
 // switchesBranch reports whether a step checks out the pull request or another
@@ -122,4 +147,7 @@ func switchesBranch(step workflow.Step) bool {
 	return checkoutCommand().MatchString(step.Run.Text) || strings.Contains(step.With.Get("ref").Text, "pull")
 }
 
-var checkoutCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(gh pr checkout|git (checkout|switch))\b`) })
+var (
+	checkoutCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(gh pr checkout|git (checkout|switch))\b`) })
+	scopeName       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z-]*$`) })
+)

@@ -6,11 +6,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/scopefit/scopefit/internal/claudetest"
 	"github.com/scopefit/scopefit/internal/scaffold/workflows"
+	"github.com/scopefit/scopefit/internal/testbin"
 	"github.com/scopefit/scopefit/internal/workflow"
+	"github.com/scopefit/scopefit/internal/workspace"
 )
 
 func TestIntegrationWhatInitWritesPassesActionlint(t *testing.T) {
@@ -25,4 +29,32 @@ func TestIntegrationWhatInitWritesPassesActionlint(t *testing.T) {
 			t.Errorf("actionlint on %d files: %v\n%s", len(files), err, out)
 		}
 	})
+}
+
+// Installed either way, the skill reaches the model with its arguments and may run the binary unasked, and the hooks run.
+func TestIntegrationSkillAndPluginInClaudeCode(t *testing.T) {
+	for _, way := range []string{"init", "plugin"} {
+		t.Run(way, func(t *testing.T) {
+			api := claudetest.NewAPI(t, claudetest.Bash("scopefit check specs/export.md"), claudetest.Say("It fits."))
+			claude := claudetest.New(t, api)
+			if err := workspace.Create(filepath.Join(claude.Dir, "specs/export.md"), "# Export\n\nWrite the orders as CSV.\n"); err != nil {
+				t.Fatal(err)
+			}
+			var flags []string
+			if way == "init" {
+				claude.Scopefit("init", "--claude")
+			} else {
+				flags = []string{"--plugin-dir", filepath.Join(testbin.Root(t), "internal/scaffold/plugin")}
+			}
+			claude.Run("/scope-check specs/export.md --stack go", flags...)
+			api.Script(claudetest.Say("Gladly."))
+			claude.Run("Write a spec for exports.", flags...)
+
+			heard := api.Heard()
+			if len(heard) != 3 || !strings.Contains(heard[0], "The user gave: specs/export.md --stack go") ||
+				strings.Count(heard[1], "GREEN") <= strings.Count(heard[0], "GREEN") || !strings.Contains(heard[2], "If this becomes a spec") {
+				t.Errorf("the model heard:\n%s", strings.Join(heard, "\n----\n"))
+			}
+		})
+	}
 }

@@ -111,7 +111,7 @@ func TestCarryOver(t *testing.T) {
 		},
 		"several-jobs.yml": {
 			before: "${{ vars.TURNS || 30 }} turns (line 56)",
-			want:   []string{"secrets.MAIN_KEY", "working-directory: web", "timeout-minutes: 20", "pnpm install", "ANTHROPIC_BASE_URL"},
+			want:   []string{"secrets.MAIN_KEY", "working-directory: web", "timeout-minutes: 20", "pnpm install", "ANTHROPIC_BASE_URL", "packages: read", "submodules: recursive"},
 			refuse: []string{"TRIAGE_KEY", "haiku", "gh pr checkout", "content=eyes", "use_commit_signing", "develop"},
 		},
 		"token-in-env.yml": {
