@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -16,9 +17,8 @@ func (a *app) completionCommand() *cobra.Command {
   scopefit completion zsh > "${fpath[1]}/_scopefit"
   scopefit completion fish > ~/.config/fish/completions/scopefit.fish`,
 		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
-		Args:      cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch root := cmd.Root(); args[0] {
+			switch root := cmd.Root(); strings.Join(args, " ") {
 			case "bash":
 				return outside(root.GenBashCompletionV2(a.stdout, true))
 			case "zsh":
@@ -28,7 +28,7 @@ func (a *app) completionCommand() *cobra.Command {
 			case "powershell":
 				return outside(root.GenPowerShellCompletionWithDesc(a.stdout))
 			}
-			return fmt.Errorf("no completion for %q; use bash, zsh, fish or powershell", args[0])
+			return errors.New("name one shell: use bash, zsh, fish or powershell")
 		},
 	}
 }

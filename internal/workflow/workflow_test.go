@@ -133,16 +133,16 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
+	bomb := []byte("a0: &a0 [x, x]\n")
 	for i := range 40 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	for src, want := range map[string]string{
 		"":                                       "not a workflow",
 		"- a list":                               "not a workflow",
 		"on: push\njobs:\n\ta":                   "w.yml:3: not valid YAML",
 		"on: &self [*self]":                      "alias",
-		bomb:                                     "alias",
+		string(bomb):                             "alias",
 		strings.Repeat("#", workflow.MaxBytes+1): "over the limit",
 	} {
 		_, err := workflow.Parse("w.yml", []byte(src))
