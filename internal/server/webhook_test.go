@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/githubtest"
@@ -48,6 +49,29 @@ func TestAnEventBecomesALabelACommentAndADispatch(t *testing.T) {
 		if turns, _ := strconv.Atoi(run.Inputs["max_turns"]); turns < 15 || run.Inputs["oversize"] != "true" {
 			t.Errorf("inputs = %v", run.Inputs)
 		}
+	}
+}
+
+// The sample is changed only in its text, which asks for nothing, its age and its default branch.
+func TestARealPayloadIsAnswered(t *testing.T) {
+	s := newScene(t).start()
+	hook := githubtest.Sample("issues.opened")
+	sample := hook.Event()
+	repo := newRepo(s.gh, sample.Repo.FullName())
+	repo.Grant(sample.Sender.Login, "admin")
+	repo.OpenIssue(sample.Sender.Login, "Epic: rewrite the whole platform", epic)
+	hook.Payload = []byte(strings.NewReplacer(
+		strconv.Quote(sample.Issue.Title), `"Epic: rewrite the whole platform"`,
+		strconv.Quote(sample.Issue.Body), strconv.Quote(epic),
+		sample.Issue.CreatedAt.Format(time.RFC3339), s.gh.Now().Format(time.RFC3339),
+		`"default_branch": "master"`, `"default_branch": "main"`,
+	).Replace(string(hook.Payload)))
+	s.deliver(hook)
+	s.settle()
+
+	s.wantAnswered(repo, 1)
+	if issue := repo.Issue(1); !slices.Equal(issue.Labels, []string{"oversized"}) || len(issue.Comments) != 1 {
+		t.Errorf("labels %v and %d comments", issue.Labels, len(issue.Comments))
 	}
 }
 

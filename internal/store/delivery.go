@@ -37,7 +37,7 @@ type Delivery struct {
 	State        State     `json:"state"`
 	Reason       string    `json:"reason"`
 	Failures     int       `json:"failures"`
-	Acted        bool      `json:"acted"` // some attempt started a run or recorded the end of one
+	Acted        bool      `json:"-"` // some attempt started a run or recorded the end of one
 	ReceivedAt   time.Time `json:"received_at"`
 
 	subject string

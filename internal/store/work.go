@@ -51,7 +51,7 @@ func jobColumns(j *deliveryJob) []any { return []any{&j.ID, &j.Subject} }
 func (s *Store) riverConfig() *river.Config {
 	return &river.Config{
 		Logger:                      s.riverLog(),
-		FetchCooldown:               10 * time.Millisecond,
+		FetchCooldown:               20 * time.Millisecond, // on SQLite each fetch is a commit
 		FetchPollInterval:           200 * time.Millisecond,
 		JobTimeout:                  jobTimeout,
 		RescueStuckJobsAfter:        jobTimeout + time.Minute,
