@@ -37,14 +37,15 @@ func manual(t *testing.T) map[string]string {
 }
 
 // example matches a fenced block, after the comment that names its files, if any.
-var example = regexp.MustCompile("(?ms)^(?:<!-- files: (\\S+) -->\n)?```(\\w*)\n(.*?)^```$")
+// A block whose output holds fences has four backticks.
+var example = regexp.MustCompile("(?ms)^(?:<!-- files: (\\S+) -->\n)?(?:```(\\w*)\n(.*?)^```|````(\\w*)\n(.*?)^````)$")
 
 // TestManualExamples runs each console block, and parses each YAML block that
 // is a config or a whole workflow.
 func TestManualExamples(t *testing.T) {
 	for name, page := range manual(t) {
 		for _, match := range example.FindAllStringSubmatch(page, -1) {
-			archive, language, block := match[1], match[2], match[3]
+			archive, language, block := match[1], match[2]+match[4], match[3]+match[5]
 			t.Run(name, func(t *testing.T) {
 				switch language {
 				case "console":
