@@ -125,7 +125,7 @@ func (e *exam) checkFiles() {
 		message, remedy := splitRemedy(b.Err.Error(), "mend the file; GitHub cannot run it either")
 		e.fail("workflow", b.Path, b.Line, message, remedy)
 	}
-	if _, ok := e.target(); !ok && len(e.broken) == 0 && !slices.ContainsFunc(e.workflows, usesScopefit) {
+	if _, ok := e.target(); !ok && e.ConfigError == nil && len(e.broken) == 0 && !slices.ContainsFunc(e.workflows, usesScopefit) {
 		e.warn("workflow", workflow.Dir, 0, "no workflow uses scopefit", "run 'scopefit init', or 'scopefit init --dispatch' for a server")
 	}
 }

@@ -31,14 +31,15 @@ func (e *exam) checkPermissions(w workflow.Workflow, job workflow.Job) {
 			missing = append(missing, need)
 		}
 	}
+	const stateThem = "state all that it uses under permissions, including " // any that is left out becomes none
 	switch list := text.List(missing, "and"); {
 	case len(missing) == 0:
 	case job.Permissions.Line > 0:
 		e.fail("permission", w.Path, job.Permissions.Line, fmt.Sprintf("the job %q lacks %s", job.ID, list), "add to its permissions: "+list)
 	case slices.Contains(missing, "id-token: write"): // which no default grants
-		e.fail("permission", w.Path, job.Line, fmt.Sprintf("the job %q states no permissions", job.ID), "give it permissions: "+list)
+		e.fail("permission", w.Path, job.Line, fmt.Sprintf("the job %q states no permissions", job.ID), stateThem+list)
 	default:
-		e.warn("permission", w.Path, job.Line, fmt.Sprintf("the job %q states no permissions, and the repository's default may be read-only", job.ID), "give it permissions: "+list)
+		e.warn("permission", w.Path, job.Line, fmt.Sprintf("the job %q states no permissions, and the repository's default may be read-only", job.ID), stateThem+list)
 	}
 }
 

@@ -25,6 +25,9 @@ func (e *exam) checkTurnLimit(w workflow.Workflow, job workflow.Job, step workfl
 	for _, input := range step.With {
 		switch flag := workflow.FlagFor(input.Key); flag {
 		case "":
+			if key := strings.ToLower(input.Key); key == "direct_prompt" || key == "override_prompt" {
+				e.warn("ignored-input", w.Path, input.KeyLine, "claude-code-action v1 ignores the input "+input.Key, "rename it prompt")
+			}
 		case "--max-turns":
 			e.fail("max-turns-input", w.Path, input.KeyLine, "claude-code-action v1 ignores the input max_turns",
 				fmt.Sprintf("remove it and put --max-turns=%s in claude_args", input.Text))
