@@ -1,7 +1,7 @@
 package action_test
 
 import (
-	"io"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -16,7 +16,7 @@ func TestAModelSummarisesOnlyATaskThatIsSent(t *testing.T) {
 	var calls atomic.Int32
 	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		calls.Add(1)
-		io.WriteString(w, `{"content": [{"type": "text", "text": "Saving fails on a full disk."}]}`)
+		fmt.Fprint(w, `{"content": [{"type": "text", "text": "Saving fails on a full disk."}]}`)
 	}))
 	t.Cleanup(model.Close)
 	settings := vars{"SCOPEFIT_SUMMARY_MODEL": "small", "ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": model.URL}

@@ -59,6 +59,7 @@ func TestASubIssueIsAsBigAsItWasProposed(t *testing.T) {
 	w.say(w.Issue(n).SubIssues[1], "/scopefit run")
 	run := w.wantRuns(1)
 	wantInputs(t, run, map[string]string{"oversize": "false"})
+	wantText(t, run.Inputs["task"], "keep to this one", "exchange-rate service")
 	wantText(t, proposal, "| Phase 2: checkout | 2 items, up to "+run.Inputs["max_turns"]+" turns | 1 |")
 }
 

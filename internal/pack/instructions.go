@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/sizing"
 )
 
 // instructions tell a dispatched agent what it would otherwise learn from claude-code-action's
@@ -23,6 +24,9 @@ func (b Brief) instructions() string {
 	if b.Fork {
 		paragraphs = append(paragraphs, "The pull request comes from a fork, which is not checked out: the files here are those of the base. "+
 			"Its changes are given only as a diff. Do not fetch or run them.")
+	}
+	if strings.Contains(b.Issue.Body, sizing.SliceMarker) {
+		paragraphs = append(paragraphs, "The issue is one slice of a larger one, which it quotes as context. The other slices are done separately, so keep to this one.")
 	}
 	switch {
 	case b.Breakdown:

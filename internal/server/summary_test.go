@@ -1,7 +1,7 @@
 package server_test
 
 import (
-	"io"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -10,7 +10,7 @@ import (
 
 func TestTheOperatorCanTurnOnSummariesByAModel(t *testing.T) {
 	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, `{"content": [{"type": "text", "text": "Saving fails on a full disk."}], "usage": {"input_tokens": 4321, "output_tokens": 7}}`)
+		fmt.Fprint(w, `{"content": [{"type": "text", "text": "Saving fails on a full disk."}], "usage": {"input_tokens": 4321, "output_tokens": 7}}`)
 	}))
 	t.Cleanup(model.Close)
 	s := newScene(t, "SCOPEFIT_SUMMARY_MODEL=small", "ANTHROPIC_API_KEY=dummy", "ANTHROPIC_BASE_URL="+model.URL).start()

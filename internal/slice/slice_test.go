@@ -71,8 +71,8 @@ func TestTitlesStandAlone(t *testing.T) {
 		"## Backend\n- [ ] a\n- [ ] b\n## Frontend\n- [ ] c":                       "Backend – Big job",
 		"- [ ] Let people sign in with a passkey or a code\n- [ ] Expire sessions": "Let people sign in with a passkey or a code",
 		"- [ ] #1\n- [ ] #2\n- [ ] #3\n- [ ] #4":                                   "Part 1 of 2 – Big job",
-		"- [ ] add a queue\n- [ ] read it":                                         "Add a queue – Big job",
-		checkBoxes(30):                                                             "Part 1 of 6 – Big job",
+		"- [ ] add a queue, see #4\n- [ ] read it":                                 "Add a queue – Big job",
+		checkBoxes(30): "Part 1 of 6 – Big job",
 	} {
 		if got := propose(body)[0].Title; got != want {
 			t.Errorf("got %q, want %q", got, want)

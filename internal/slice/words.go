@@ -84,7 +84,7 @@ var (
 	links      = pattern(`!?\[([^\[\]]*)\]\([^()]*\)`)
 	decoration = pattern("https?://[^\\s)]+|</?(del|s|b|i|em|strong|code|kbd|br)>|\\*+|~~|`|\\b__|__\\b")
 	// issueReference opens or closes an item that tracks another issue.
-	issueReference = pattern(`(?i)^(issue )?([\w.-]+/[\w.-]+)?#\d+\s*[:–—-]?|[:–—-]?\s*\(?([\w.-]+/[\w.-]+)?#\d+\)?$`)
+	issueReference = pattern(`(?i)^(issue )?([\w.-]+/[\w.-]+)?#\d+\s*[:–—-]?|[:–—-]?\s*\(?(see )?([\w.-]+/[\w.-]+)?#\d+\)?$`)
 	clauseEnd      = pattern(`[.!?]\s+\p{Lu}|; |[。；]| [-–—(]+ | \(`)
 	filePath       = pattern(`(?:[\w.-]+/)+[\w-]+\.[A-Za-z]\w{0,5}\b`)
 )

@@ -182,9 +182,10 @@ func isTestDirectory(dir string) bool {
 func keepOwnDeclarations(files []File) {
 	lead := 0
 	for _, file := range files {
-		if file.Kind == Declaration {
+		switch file.Kind {
+		case Declaration:
 			lead++
-		} else if file.Kind == Source {
+		case Source:
 			lead--
 		}
 	}

@@ -1,3 +1,4 @@
+// Package workspace reads and writes the local files and git checkouts that commands work on.
 package workspace
 
 import (
