@@ -13,7 +13,6 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/slice"
@@ -154,56 +153,4 @@ func (a *app) sizeSetting(ctx context.Context, f sizeFlags, cfg config.Config) (
 		req.History = ledger.Observations(entries)
 	}
 	return req, nil
-}
-
-// readRequest fills in the request's text from wherever the user put it.
-func (a *app) readRequest(source string, f sizeFlags, req *sizing.Request) error {
-	const remedy = `give a file, an issue's URL, or --title "…"`
-	inFlags := f.title != "" || f.body != ""
-	switch {
-	case inFlags && source != "":
-		return fmt.Errorf("the request is given twice; leave out %q, or --title and --body", source)
-	case inFlags, source == "" && f.comment != "":
-		req.Title, req.Body = f.title, f.body
-	case source == "" && a.interactive():
-		return errors.New("nothing to size; " + remedy)
-	default:
-		content, err := a.readText(cmp.Or(source, "-"), sizing.MaxBytes)
-		if err != nil {
-			return err
-		}
-		req.Title, req.Body = splitTitle(content)
-	}
-	if strings.TrimSpace(req.Title+req.Body+req.Comment) == "" {
-		return errors.New("the request is empty; " + remedy)
-	}
-	return nil
-}
-
-// splitTitle takes the first line as the title, without a heading's marks.
-// Front matter and comments before it, as issue templates have, are passed over.
-func splitTitle(content string) (title, body string) {
-	lines := strings.Split(content, "\n")
-	for _, block := range markdown.Parse(content).Blocks {
-		end := block.StartLine
-		switch {
-		case block.Kind == markdown.FrontMatter, block.Kind == markdown.HTML && block.Text == "":
-			continue
-		case block.Kind == markdown.Heading:
-			title, end = block.Text, block.EndLine
-		case block.Fenced:
-			end--
-		default:
-			title = strings.TrimSpace(lines[end-1])
-		}
-		return title, strings.TrimRight(trimBlankLines(lines[end:]), " \t\n")
-	}
-	return "", ""
-}
-
-func trimBlankLines(lines []string) string {
-	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
-		lines = lines[1:]
-	}
-	return strings.Join(lines, "\n")
 }

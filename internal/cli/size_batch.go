@@ -24,7 +24,7 @@ type requestLine struct {
 	Body        *string         `json:"body"`
 	Comment     string          `json:"comment"`
 	Mode        string          `json:"mode"`
-	Thread      *int            `json:"thread"`
+	Thread      *float64        `json:"thread"` // data frames write 6 as 6.0
 	GitHubTools *bool           `json:"github_tools"`
 }
 
@@ -46,11 +46,12 @@ func (a *app) sizeBatch(path string, setting sizing.Request, cfg config.Config) 
 	defer input.Close()
 
 	out, log := a.jsonLines(), a.decisionLog()
-	failed := 0
+	read, failed := 0, 0
 	for line, err := range text.Lines(input, maxRequestLine) {
 		if err != nil {
 			return fmt.Errorf("reading line %d: %w", line.Number, err)
 		}
+		read++
 		var in requestLine
 		req, err := in.parse(line, setting)
 		sized := sizedLine{ID: in.ID}
@@ -65,6 +66,9 @@ func (a *app) sizeBatch(path string, setting sizing.Request, cfg config.Config) 
 			return outside(err)
 		}
 	}
+	if read == 0 {
+		a.warn("the input has no requests")
+	}
 	if failed > 0 {
 		return fmt.Errorf(`%s could not be sized; see "error" in the output`, text.Count(failed, "line"))
 	}
@@ -74,6 +78,9 @@ func (a *app) sizeBatch(path string, setting sizing.Request, cfg config.Config) 
 func (in *requestLine) parse(line text.Line, req sizing.Request) (sizing.Request, error) {
 	if line.Err != nil {
 		return req, line.Err
+	}
+	if strings.HasPrefix(line.Text, "[") {
+		return req, errors.New(`a JSON list, not one object a line; convert it with jq -c '.[]'`)
 	}
 	if !strings.HasPrefix(line.Text, "{") {
 		return req, errors.New(`not a JSON object; write one such as {"id": "1", "title": "…", "body": "…"} on each line`)
@@ -88,7 +95,9 @@ func (in *requestLine) parse(line text.Line, req sizing.Request) (sizing.Request
 	}
 	req.Title, req.Body, req.Comment = *cmp.Or(in.Title, new("")), *cmp.Or(in.Body, new("")), in.Comment
 	if in.Thread != nil {
-		req.Thread = *in.Thread
+		if req.Thread = int(*in.Thread); req.Thread < 0 || float64(req.Thread) != *in.Thread {
+			return req, errors.New(`"thread" is a count of messages; give a whole number, 0 or more`)
+		}
 	}
 	if in.GitHubTools != nil {
 		req.GitHubTools = *in.GitHubTools
@@ -96,8 +105,6 @@ func (in *requestLine) parse(line text.Line, req sizing.Request) (sizing.Request
 	switch {
 	case len(req.Title)+len(req.Body)+len(req.Comment) > sizing.MaxBytes:
 		return req, text.TooLargeError{Limit: sizing.MaxBytes}
-	case req.Thread < 0:
-		return req, errors.New(`"thread" is a count of messages; give 0 or more`)
 	case strings.TrimSpace(in.Mode) != "":
 		req.Mode, err = agent.ParseMode(in.Mode)
 	}

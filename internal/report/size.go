@@ -36,7 +36,7 @@ func SizeWorking(r sizing.Result, slices []slice.Slice) string {
 	fmt.Fprint(columns, sheet.String())
 	_ = columns.Flush() // writing to a strings.Builder cannot fail
 	fmt.Fprintf(&out, "\n%-11s %s, %s\n", config.Calibrated+":", text.Count(w.Cap.Turns, "turn"), fitWords(w.Score.Over()))
-	fmt.Fprintf(&out, "%-11s %s, %s\n", config.Classic+":", text.Count(w.Complexity.Score, "turn"), fitWords(w.Scope.Over()))
+	fmt.Fprintf(&out, "%-11s %s, %s\n", config.Classic+":", text.Count(w.ClassicTurns, "turn"), fitWords(w.Scope.Over()))
 	if len(slices) > 0 {
 		fmt.Fprintf(&out, "\nProposed slices\n%s", SlicesText(slices))
 	}
@@ -95,9 +95,9 @@ func (s *worksheet) score(score sizing.Score) {
 		s.line(fmt.Sprintf("%+.2f", term.Points()), "%s", term.Meaning)
 		logOdds += term.Points()
 	}
-	s.line(fmt.Sprintf("= %+.2f", logOdds), "log-odds, a score of %.2f", score.Fitted)
+	s.line(fmt.Sprintf("= %+.2f", logOdds), "log-odds, a score of %.3f", score.Fitted)
 	if score.Rule != "" {
-		s.line(fmt.Sprintf("→ %.2f", score.Value), "because %s", score.Rule)
+		s.line(fmt.Sprintf("→ %.3f", score.Value), "because %s", score.Rule)
 	}
 	s.line("", "oversized from %.2f", score.Threshold)
 }

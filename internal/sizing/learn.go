@@ -29,7 +29,7 @@ type Learned struct {
 	// is the starting cap.
 	Turns   float64
 	Median  float64 // of the fitted distribution
-	Covered float64 // the share of the runs that finished within Turns
+	Covered float64 // the share of the runs that finish within Turns; by the fit, for capped ones
 	Cost    *CostRange
 }
 
@@ -70,15 +70,17 @@ func learn(history []Observation, mode agent.Mode, model string, cfg config.Turn
 	most := min(max(start, headroom*float64(longest)), cfg.Learning.MaxGrowth*start, float64(cfg.Max))
 	l.Turns = math.Round(min(math.Exp(fit.mean+z*fit.spread), most))
 	l.Turns = max(l.Turns, float64(cfg.Min))
-	finished := 0
+	finished := 0.0
 	for _, run := range runs {
-		if run.Capped {
+		switch turns := float64(run.Turns); {
+		case run.Capped:
 			l.Capped++
-		} else if float64(run.Turns) <= l.Turns {
+			finished += fit.chanceBelow(math.Log(l.Turns), math.Log(turns))
+		case turns <= l.Turns:
 			finished++
 		}
 	}
-	l.Covered = float64(finished) / float64(len(runs))
+	l.Covered = finished / float64(len(runs))
 	return l
 }
 

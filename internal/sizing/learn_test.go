@@ -111,6 +111,14 @@ func TestLearnedReasons(t *testing.T) {
 	}
 }
 
+func TestCoverageEstimatesCappedRuns(t *testing.T) {
+	history := append(runsOf(8, 35, nil), runsOf(4, 40, func(o *Observation) { o.Capped = true })...)
+	got := Size(Request{Title: "Add a flag", History: history}, config.Default())
+	if covered := got.Working.Cap.Learned.Covered; covered < 0.8 || covered > 0.99 || !strings.Contains(got.Reasons[1], "the 4 that hit a cap") {
+		t.Errorf("covered %.2f: %s", covered, got.Reasons[1])
+	}
+}
+
 func TestNoLedgerLiftsTheCapPastItsLimits(t *testing.T) {
 	run := rapid.Custom(func(t *rapid.T) Observation {
 		return Observation{Mode: agent.Implement, Turns: rapid.Int().Draw(t, "turns"), Capped: rapid.Bool().Draw(t, "capped")}

@@ -93,11 +93,21 @@ func (n normal) moments(s sample) (mean, square float64) {
 	}
 }
 
+func (n normal) tail(floor float64) float64 { return math.Erfc((floor-n.mean)/n.spread/math.Sqrt2) / 2 }
+
+// chanceBelow is the chance that a value known to be above a floor is below a ceiling.
+func (n normal) chanceBelow(ceiling, floor float64) float64 {
+	if ceiling <= floor || n.tail(floor) == 0 {
+		return 0
+	}
+	return 1 - n.tail(ceiling)/n.tail(floor)
+}
+
 // momentsAbove returns the mean and mean square of the part above a floor.
 func (n normal) momentsAbove(floor float64) (mean, square float64) {
 	a := (floor - n.mean) / n.spread
 	hazard := a // its limit far out, where the ratio below is 0/0
-	if tail := math.Erfc(a/math.Sqrt2) / 2; tail > 1e-300 {
+	if tail := n.tail(floor); tail > 1e-300 {
 		hazard = math.Exp(-a*a/2) / math.Sqrt(2*math.Pi) / tail
 	}
 	mean = n.mean + n.spread*hazard

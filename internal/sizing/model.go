@@ -133,7 +133,7 @@ func (s Score) reason() string {
 	}
 	switch {
 	case len(signs) > 0:
-		return verdict + ", going by " + text.List(signs, "and") + "."
+		return verdict + ": it has " + text.List(signs, "and") + "."
 	case s.Over():
 		return verdict + "."
 	}

@@ -9,7 +9,7 @@ import (
 // A Signal is something in a request that bears on how much it asks for.
 type Signal struct {
 	Name    string
-	Meaning string
+	Meaning string // what the request has, as in "it has open tasks"
 	// Against says that the signal can only lower the score; the others can
 	// only raise it. Fixing the direction keeps a fit on few issues sensible.
 	Against bool
@@ -20,24 +20,24 @@ type Signal struct {
 // Signals lists what the oversize score weighs.
 func Signals() []Signal {
 	return []Signal{
-		{"tracking", "calling itself an epic or tracking issue", false, func(o outline) float64 { return is(o.tracks()) }},
+		{"tracking", "the wording of an epic or tracking issue", false, func(o outline) float64 { return is(o.tracks()) }},
 		{"collection", "talk of several issues or tasks", false, func(o outline) float64 { return some(collection().count(o.wishes)) }},
 		{"linked_issues", "a list of linked issues", false, func(o outline) float64 { return some(o.links - 1) }},
 		{"phases", "phases", false, func(o outline) float64 { return some(o.phases) }},
 		{"open_tasks", "open tasks", false, func(o outline) float64 { return some(o.tasks - 2) }},
 		{"deliverables", "a list of things to do", false, func(o outline) float64 { return some(o.orders - 4) }},
-		{"enumeration", "many things in its first sentences", false, func(o outline) float64 { return is(slices.ContainsFunc(o.opening, enumerates)) }},
+		{"enumeration", "a long enumeration early on", false, func(o outline) float64 { return is(slices.ContainsFunc(o.opening, enumerates)) }},
 		{"remake", "a rewrite or migration in the title", false, func(o outline) float64 { return is(remaking().in(o.title)) }},
 		{"new_capability", "something new to build in the title", false, func(o outline) float64 { return is(newWork().in(o.title)) }},
 		{"big_subject", "a whole system in the title", false, func(o outline) float64 { return is(bigSubject().in(o.title)) }},
 		{"topic_title", "a title that names a topic, not a change", false, func(o outline) float64 { return is(o.topic() && !o.plural()) }},
 		{"plural_title", "a title about many things", false, func(o outline) float64 { return is(o.plural()) }},
-		{"project_words", "opening with design, goals or migration", false, func(o outline) float64 { return some(projectWord().count(o.opening)) }},
-		{"breadth", "opening with words such as all and every", false, func(o outline) float64 { return is(breadth().in(o.opening)) }},
+		{"project_words", "early talk of design or goals", false, func(o outline) float64 { return some(projectWord().count(o.opening)) }},
+		{"breadth", "sweeping words early on", false, func(o outline) float64 { return is(slices.ContainsFunc(o.opening, sweeping)) }},
 		{"large_parts", "large things to build", false, func(o outline) float64 { return some(o.load / newLoad) }},
 
 		// The corpora have no issue without a body, so this one keeps the weight that a fit starts from.
-		{"one_line", "being a single line", true, func(o outline) float64 { return is(len(o.body) == 0) }},
+		{"one_line", "only one sentence", true, func(o outline) float64 { return is(len(o.body) == 0) }},
 		{"small_subject", "a small thing in the title", true, func(o outline) float64 { return is(smallSubject().in(o.title)) }},
 		{"long_title", "a detailed title", true, func(o outline) float64 { return some(wordCount(o.title) - 7) }},
 		{"named_in_body", "talk of particular symbols", true, func(o outline) float64 { return share(anyName().count(o.opening), len(o.opening)) }},
@@ -48,8 +48,8 @@ func Signals() []Signal {
 		{"named_in_title", "a file or symbol in the title", true, func(o outline) float64 { return is(slices.ContainsFunc(o.title, namesCode)) }},
 		{"narrow_title", "a title that says when or where", true, func(o outline) float64 { return is(circumstance().in(o.title)) }},
 		{"pasted", "code or logs", true, func(o outline) float64 { return is(o.pasted) }},
-		{"named_files", "particular files", true, func(o outline) float64 { return is(slices.ContainsFunc(o.body, namesFile)) }},
-		{"child", "being part of a larger issue", true, func(o outline) float64 { return is(!o.tracks() && childWord().in(o.all)) }},
+		{"named_files", "names of source files", true, func(o outline) float64 { return is(slices.ContainsFunc(o.body, namesFile)) }},
+		{"child", "a parent issue", true, func(o outline) float64 { return is(!o.tracks() && childWord().in(o.all)) }},
 	}
 }
 
@@ -105,6 +105,7 @@ var (
 		"migrate*|migration|infrastructure|framework|subsystem|capabilities|features|improvements|eventually|incrementally", "long term", "end to end",
 	)
 	breadth = phrases("entire|whole|across|throughout|everywhere|everything|various|numerous|comprehensive", "all the|of|our|existing|other|remaining|known")
+	always  = phrases("all the time")
 	fixing  = phrases("fix|fixes")
 
 	bugWord = phrases(
@@ -153,6 +154,8 @@ func (o outline) tracks() bool {
 		return start >= 0 && start <= 2 && !statement(s.words[start:]) && !anyLink().within(s.words[start:min(start+3, len(s.words))])
 	})
 }
+
+func sweeping(s sentence) bool { return breadth().within(s.words) && !always().within(s.words) }
 
 // enumerates matches "a, b, c and d".
 func enumerates(s sentence) bool {

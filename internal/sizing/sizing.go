@@ -78,6 +78,8 @@ type Working struct {
 	Scope      Scope
 	Score      Score
 	Cap        Cap
+	// ClassicTurns is the complexity score, kept within the limits on turns.
+	ClassicTurns int
 }
 
 // Size sizes a request.
@@ -92,6 +94,7 @@ func (m Model) Size(req Request, cfg config.Config) Result {
 
 	var w Working
 	w.Complexity = complexity(s.whole, req, cfg.Complexity)
+	w.ClassicTurns = min(max(w.Complexity.Score, cfg.Turns.Min), cfg.Complexity.Max, cfg.Turns.Max)
 	w.Scope = scope(s, covered, cfg.Scope)
 	w.Score = m.score(s, covered, cfg.Oversize)
 	w.Cap = calibratedCap(s, w, req, cfg.Turns)
@@ -109,7 +112,7 @@ func (m Model) Size(req Request, cfg config.Config) Result {
 		Working:       w,
 	}
 	if cfg.Profile == config.Classic {
-		result.MaxTurns = min(max(w.Complexity.Score, cfg.Turns.Min), Ceiling(cfg))
+		result.MaxTurns = w.ClassicTurns
 		result.Oversize = w.Scope.Over()
 		result.OversizeScore = w.Scope.score()
 		result.Reasons = []string{s.modeReason, w.Complexity.reason(), w.Scope.reason()}

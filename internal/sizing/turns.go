@@ -89,6 +89,9 @@ func (c Cap) reason(mode agent.Mode) string {
 	if l := c.Learned; l.Runs > 0 {
 		runs := strings.TrimPrefix(text.Count(l.Runs, string(mode)+" run"), "1 ")
 		reason = fmt.Sprintf("A cap of %d turns covers %.0f%% of this repository's last %s", base, 100*l.Covered, runs)
+		if l.Capped > 0 {
+			reason += fmt.Sprintf(", estimating the %d that hit a cap", l.Capped)
+		}
 	}
 	switch {
 	case c.Turns == base:
