@@ -43,7 +43,11 @@ func isSequence(units []unit) bool {
 // itemUnits groups a list's items under their section. An item with a long list of its own is a heading in all but name.
 func itemUnits(section *node, items []*node) (units []unit) {
 	const minSubItems = 4
-	shared, total := group{node: section}, section.openItems()
+	total := section.openItems()
+	if section.role == neutral && section.level >= boldLevel && section.parent.role == topic {
+		section = section.parent // "Files:" says less than the heading over it
+	}
+	shared := group{node: section}
 	// A heading such as "To do" names its whole list, but not what is left once the long items are apart.
 	isLong := func(item *node) bool { return item.openItems() >= minSubItems }
 	if name := firstClause(section.title); isName(name) && (section.role == topic || !slices.ContainsFunc(items, isLong)) {

@@ -1,6 +1,9 @@
 package slice
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A unit is a list item or a section that stays whole.
 type unit struct {
@@ -114,7 +117,28 @@ func phases(root *node) work {
 	if len(found) < 2 {
 		found = outermost(root, isWork)
 	}
+	// Where the count starts again, these are the steps of larger pieces.
+	seen := map[string]bool{}
+	for _, n := range found {
+		label := strings.ToLower(phaseWords().FindString(n.title))
+		if seen[label] {
+			return work{units: separately(headingsOver(root, found))}
+		}
+		seen[label] = true
+	}
 	return work{separately(found), true}
+}
+
+// headingsOver lists the headings that the nodes are directly under, leaving out those below another.
+func headingsOver(root *node, nodes []*node) []*node {
+	over := map[*node]bool{}
+	for _, n := range nodes {
+		for n = n.parent; n != root && (!n.isSection() || n.level >= boldLevel); {
+			n = n.parent
+		}
+		over[n] = true
+	}
+	return outermost(root, func(n *node) bool { return over[n] })
 }
 
 // numberedSections finds headings such as "1. Welcome screen".
@@ -131,14 +155,14 @@ func plannedSections(root *node) work {
 	}))}
 }
 
-// topicSections finds neighbouring headings of the author's own, most of which ask for work in prose.
+// topicSections finds neighbouring headings of the author's own, most of which open by asking for work.
 func topicSections(root *node) work {
 	for parent := range root.all() {
 		sections := parent.childrenThat(func(n *node) bool {
 			return n.isSection() && n.level < labelLevel && len(n.children) > 0 && isName(n.title) &&
 				(n.role == topic || n.role == neutral && wrapUpWords().MatchString(n.title))
 		})
-		asks := func(section *node) bool { return asksForWork(section) || section.has((*node).statesAWish) }
+		asks := func(section *node) bool { return asksForWork(section) || section.children[0].statesAWish() }
 		if len(sections) >= 2 && mostly(sections, asks) {
 			return work{units: separately(slices.DeleteFunc(sections, func(n *node) bool { return !asks(n) }))}
 		}

@@ -49,7 +49,7 @@ var (
 	outOfScope   = pattern(`(?i)\bout[ -]of[ -]scope\b`)
 	neutralWords = pattern(`(?i)^(description|summary|overview|details|goal|objective|vision|introduction|steps|files|testing|misc\w*|other|general|blockers|tl;?dr|update\b.*|(\w+ )?(solution|approach|proposal))$`)
 
-	phaseWords    = pattern(`(?i)^\W*(phase|stage|step|milestone|part|sprint|week|iteration|wave|pr|fase|etapa|étape|schritt)\s*#?(\d+|[a-f]|[ivx]+|one|two|three|four|five|six)\b|^第.{1,2}[阶階]段|^(阶段|フェーズ)\s*\S`)
+	phaseWords    = pattern(`(?i)^\W*(phase|stage|step|task|milestone|part|sprint|week|iteration|wave|pr|fase|etapa|étape|schritt)\s*#?(\d+|[a-f]|[ivx]+|one|two|three|four|five|six)\b|^第.{1,2}[阶階]段|^(阶段|フェーズ)\s*\S`)
 	numberedTitle = pattern(`^\d{1,2}[.):]\s`)
 	numberedItem  = pattern(`^\s*\d+[.)]`)
 	// A list under orderWords is in the order of doing; one under rankWords is not, even if it is numbered.

@@ -83,7 +83,7 @@ type packageJSON struct {
 
 func readPackageJSON(tree Tree, name string) packageJSON {
 	var p packageJSON
-	_ = json.Unmarshal([]byte(tree.text(name)), &p) // A broken manifest declares nothing.
+	_ = json.Unmarshal([]byte(tree.text(name)), &p) // A broken manifest declares nothing, and a survey warns of it.
 	return p
 }
 

@@ -2,6 +2,7 @@ package survey
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -93,7 +94,7 @@ func (c *manifestCache) read(name string) (string, error) {
 	text, known := c.texts[name]
 	if !known && c.fetch != nil {
 		var err error
-		if text, err = c.fetch(name); err != nil {
+		if text, err = c.fetch(name); err != nil || lowerBase(name) == "package.json" && !json.Valid([]byte(text)) {
 			c.failed = append(c.failed, name)
 		}
 		c.texts[name] = text
@@ -163,7 +164,7 @@ func warnings(tree Tree, files []File, unreadManifests []string) []string {
 		warnings = append(warnings, "Left out as unreadable: "+someOf(unreadable)+". Check the permissions.")
 	}
 	if len(unreadManifests) > 0 {
-		warnings = append(warnings, "Could not read "+someOf(unreadManifests)+", so the frameworks, packages or stack may be off.")
+		warnings = append(warnings, "Could not read or parse "+someOf(unreadManifests)+", so the frameworks, packages or stack may be off.")
 	}
 	return warnings
 }

@@ -158,11 +158,18 @@ func TestNotes(t *testing.T) {
 		{"Large project", sourceFiles(501)},
 		{"Test-heavy: 60%", append(sourceFiles(2), "a_test.go", "b_test.go", "c_test.go")},
 		{"Left out as unreadable: a.go", append(sourceFiles(5), "a.go=unreadable")},
-		{"Could not read package.json", append(sourceFiles(5), "package.json=unreadable")},
+		{"Could not read or parse package.json", append(sourceFiles(5), "package.json=unreadable")},
 	} {
 		if notes := strings.Join(survey.Survey(treeOf(c.entries...), cfg).Notes, "\n"); !strings.HasPrefix(notes, c.want) || c.want == "" && notes != "" {
 			t.Errorf("notes = %q, want %q", notes, c.want)
 		}
+	}
+}
+
+func TestABrokenManifestIsAWarning(t *testing.T) {
+	got := survey.Survey(treeOf(`package.json={"dependencies": {"react": "19",}}`, "web/package.json={}"), cfg).Warnings
+	if len(got) != 1 || !strings.Contains(got[0], "parse package.json, so") {
+		t.Errorf("got %q", got)
 	}
 }
 
