@@ -172,12 +172,16 @@ func (s *step) readRun() {
 	s.run.Attempt, _ = strconv.Atoi(s.Getenv("GITHUB_RUN_ATTEMPT"))
 	s.run.Actor.Login = s.Getenv("GITHUB_ACTOR")
 	if s.run.ID != 0 {
-		s.run.URL = fmt.Sprintf("%s/actions/runs/%d", s.event.Repo.URL, s.run.ID)
+		s.run.URL = s.runURL(s.run.ID)
 	}
 	// The form is OWNER/REPO/.github/workflows/FILE@REF.
 	if _, file, ok := strings.Cut(s.Getenv("GITHUB_WORKFLOW_REF"), "/.github/workflows/"); ok {
 		s.run.Path, _, _ = strings.Cut(file, "@refs/")
 	}
+}
+
+func (s *step) runURL(id int64) string {
+	return fmt.Sprintf("%s/actions/runs/%d", s.event.Repo.URL, id)
 }
 
 func (s *step) serverURL() string {

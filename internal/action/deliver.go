@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot"
@@ -76,6 +77,9 @@ func (s *step) save(ctx context.Context, st state, cfg config.Config) (saved rep
 		saved, err = courier.Save(ctx, work)
 	}
 	if err != nil {
+		if strings.Contains(err.Error(), "error: 403") { // git has no status for it but these words
+			err = fmt.Errorf("the job needs `contents: write` (%w)", err)
+		}
 		saved.Failure = err.Error()
 		err = fmt.Errorf("saving the work: %w", err)
 	}
@@ -98,7 +102,7 @@ func (s *step) tell(ctx context.Context, res result, saved report.Saved, cfg con
 		replyErr = s.courier(res.Ticket).Reply(ctx, delivery)
 	}
 	if !res.Ticket.Dispatched || s.run.Actor.Is(github.ActionsLogin) {
-		b := &bot.Bot{GitHub: s.github, Memory: &memory{}, Log: s.log, Host: bot.SizingJob, Adjust: s.adjust}
+		b := &bot.Bot{GitHub: s.github, Memory: &memory{ended: s.endedRuns(ctx, cfg, r.Ref)}, Log: s.log, Host: bot.SizingJob, Adjust: s.adjust}
 		s.warn("The status comment was not updated", b.Announce(ctx, r))
 	}
 	return replyErr

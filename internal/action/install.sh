@@ -33,7 +33,7 @@ esac
 use_supplied() {
   local path
   path=$(slashed "$SCOPEFIT_BINARY")
-  [ -f "$path" ] || path=$(command -v "$path") || fail "The binary input names no file: $path"
+  [ -f "$path" ] || path=$(command -v "$path") || fail "The binary input names no file: $SCOPEFIT_BINARY"
   [ -x "$path" ] || fail "The binary input is not executable; run chmod +x $path first."
   case $path in
     /* | ?:/*) output binary "$path" ;;
@@ -95,7 +95,7 @@ build() {
   # GOTOOLCHAIN=auto fetches the Go that go.mod asks for into the module cache,
   # which leaves the job's own version and PATH as they were.
   (cd "$source_dir" && env -u GOOS -u GOARCH -u GOFLAGS GOTOOLCHAIN=auto GOWORK=off CGO_ENABLED=0 \
-    "$go" build -buildvcs=false -ldflags='-s -w' -o "$partial" ./cmd/scopefit) ||
+    "$go" build -trimpath -buildvcs=false -ldflags='-s -w' -o "$partial" ./cmd/scopefit) ||
     fail "The build failed (above). It needs Go 1.21 or later and a Go module proxy; or set the binary input."
   mv "$partial" "$SCOPEFIT_BINARY" # In one move: a self-hosted runner's jobs share this folder.
   output built true

@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/request"
 )
 
@@ -25,7 +28,8 @@ type runList interface {
 // memory is the bot's memory in a job: what this process did, and for all else
 // the list of runs. Nothing is locked, so its limits are best effort.
 type memory struct {
-	runs  runList // nil when no earlier request matters
+	runs  runList           // nil when no earlier request matters
+	ended []request.Request // for the status comment alone
 	own   []request.Request
 	notes map[int]request.Notes
 }
@@ -37,6 +41,7 @@ func (m *memory) Thread(ctx context.Context, ref event.Ref) (request.Thread, err
 	if ref.Number == 0 {
 		return thread, nil
 	}
+	thread.Requests = slices.Clone(m.ended)
 	if m.runs != nil {
 		live, err := m.runs.Live(ctx, ref.Number)
 		if err != nil {
@@ -44,6 +49,8 @@ func (m *memory) Thread(ctx context.Context, ref event.Ref) (request.Thread, err
 		}
 		slices.SortFunc(live, func(a, b event.Run) int { return cmp.Compare(a.ID, b.ID) })
 		for _, run := range live {
+			// The ledger has a run from its first attempt on.
+			thread.Requests = slices.DeleteFunc(thread.Requests, func(r request.Request) bool { return r.Run.ID == run.ID })
 			if r := listed(ref, run); !slices.ContainsFunc(m.own, func(own request.Request) bool { return own.ID == r.ID }) {
 				thread.Requests = append(thread.Requests, r)
 			}
@@ -51,6 +58,25 @@ func (m *memory) Thread(ctx context.Context, ref event.Ref) (request.Thread, err
 	}
 	thread.Requests = append(thread.Requests, m.own...)
 	return thread, nil
+}
+
+// endedRuns gives the status comment its rows for the issue's earlier runs. They
+// come from the ledger, so they are only shown: none counts, and none has a
+// request's key. Without the ledger the comment is merely shorter.
+func (s *step) endedRuns(ctx context.Context, cfg config.Config, ref event.Ref) (ended []request.Request) {
+	entries, _, _ := history.Read(ctx, s.github, cfg, time.Now())
+	for _, entry := range ledger.Runs(entries) {
+		if entry.Issue != ref.Number || entry.RunID == 0 || entry.RunID == s.run.ID {
+			continue
+		}
+		run := event.Run{ID: entry.RunID, URL: s.runURL(entry.RunID)}
+		ended = append(ended, request.Request{
+			Ref: ref, Key: runKey(run), ID: runKey(run), Requester: cmp.Or(entry.Requester, "–"), State: request.Finished, Announced: true,
+			Size: request.Size{Mode: entry.Mode, MaxTurns: entry.Predicted.MaxTurns, Oversize: entry.Predicted.Oversize},
+			Run:  run, Result: bot.ResultOf(entry),
+		})
+	}
+	return ended
 }
 
 // listed is what a run shows of its request. It has no time, so that any

@@ -105,7 +105,7 @@ func (s *step) whyNotHandled(host bot.Host) string {
 }
 
 func (s *step) bot(host bot.Host) (*bot.Bot, error) {
-	b := &bot.Bot{GitHub: s.github, Memory: &memory{}, Log: s.log, Host: host, Adjust: s.adjust, Model: s.GetInput("model")}
+	b := &bot.Bot{GitHub: s.github, Log: s.log, Host: host, Adjust: s.adjust, Model: s.GetInput("model")}
 	var err error
 	if b.Summariser, err = anthropic.FromEnv(s.Getenv); err != nil {
 		return nil, UsageError{err}
@@ -124,6 +124,7 @@ func (s *step) memory(ctx context.Context, host bot.Host, cfg config.Config) (_ 
 	ask, asked := request.Find(s.event, cfg.Trigger)
 	switch {
 	case !asked && s.event.Name != event.ReviewSubmitted: // a review may ask in its inline comments
+		return m, nil
 	case host == bot.SizingJob:
 		m.runs, err = s.sizingRuns(ctx, cfg)
 	default:
@@ -132,6 +133,7 @@ func (s *step) memory(ctx context.Context, host bot.Host, cfg config.Config) (_ 
 	if err != nil {
 		return nil, fmt.Errorf("listing the workflow's runs: %w", err)
 	}
+	m.ended = s.endedRuns(ctx, cfg, s.event.Ref())
 	if m.own, err = s.unmet(ctx, host, cfg, ask); err != nil {
 		return nil, fmt.Errorf("looking for a held request: %w", err)
 	}

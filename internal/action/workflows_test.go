@@ -194,6 +194,7 @@ func TestIntegrationAFixGetsAPullRequestThatFollowUpsContinue(t *testing.T) {
 
 		onIssue := in.on(in.Comment(1, "alice", "@claude add a test too"), attempt{Commit: files{"save_test.go": "test\n"}, Say: "Added a test."})
 		holds(t, in.ends(onIssue, "success").Calls[0].Files["save.go"], "fixed")
+		holds(t, in.thread(1), "The work is on `"+workBranch)
 		in.ends(in.on(in.Comment(2, "alice", "@claude update the changelog"), attempt{Leave: files{"CHANGELOG": "Fixed.\n"}, Say: "Noted it."}), "success")
 		holds(t, in.thread(2), "Noted it.")
 		in.changes("CHANGELOG", "save.go", "save_test.go")
@@ -219,6 +220,7 @@ func TestIntegrationWorkSurvivesACap(t *testing.T) {
 		again := in.ends(in.on(in.Comment(issue, "alice", "/scopefit run"), attempt{Leave: files{"rest.go": "3\n"}, Say: "Done."}), "success")
 		holds(t, told(again.Calls[0]), "Fix it in the codec.")
 		in.changes("committed.go", "left.go", "rest.go")
+		holds(t, in.thread(issue), "| 8 of 8 | $0.08 | [reached its cap]", "| $0.03 | [done]")
 	})
 }
 

@@ -7,7 +7,7 @@
 //	files := repo.Files("scopefit/issue-1")
 //
 // The Action is the project's own action.yml, and gets its binary from a release on loopback. Each job has a token
-// with just the permissions that it declares. actions/checkout and claude-code-action are stand-ins.
+// with just the permissions that it declares. actions/checkout, actions/cache and claude-code-action are stand-ins.
 //
 // It needs act and git, and the network namespace of .ci/isolated.
 package acttest
@@ -81,6 +81,7 @@ func New(t testing.TB, gh *githubtest.Server, repo *githubtest.Repo) *Runner {
 	r.Actions = map[string]string{
 		Action:                             filepath.Join(r.home, "actions/scopefit"),
 		"actions/checkout@v5":              filepath.Join(r.home, "actions/checkout"),
+		"actions/cache@v4":                 filepath.Join(r.home, "actions/cache"),
 		"anthropics/claude-code-action@v1": filepath.Join(r.home, "actions/agent"),
 	}
 	return r

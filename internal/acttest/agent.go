@@ -28,9 +28,11 @@ type Call struct {
 	Branch   string           // that the agent found itself on
 	Files    githubtest.Files // of the checkout, as the agent found them
 	Attached string           // the text of the Markdown file that the system prompt names, if any
-
-	env map[string]string
+	Env      map[string]string
 }
+
+// Dir is the checkout, which lasts as long as the job.
+func (c Call) Dir() string { return c.Env["GITHUB_WORKSPACE"] }
 
 // Prompt is empty in tag mode.
 func (c Call) Prompt() string { return c.Inputs["prompt"] }
@@ -72,13 +74,13 @@ func (r *Runner) playAgent(w http.ResponseWriter, req *http.Request) {
 
 func (r *Runner) readCall(body io.Reader) (Call, error) {
 	environment, err := io.ReadAll(body)
-	call := Call{env: map[string]string{}}
+	call := Call{Env: map[string]string{}}
 	for entry := range strings.SplitSeq(string(environment), "\x00") {
 		name, value, _ := strings.Cut(entry, "=")
-		call.env[name] = value
+		call.Env[name] = value
 	}
-	call.Job = call.env["GITHUB_JOB"]
-	if err := errors.Join(err, json.Unmarshal([]byte(call.env["ACTTEST_INPUTS"]), &call.Inputs)); err != nil {
+	call.Job = call.Env["GITHUB_JOB"]
+	if err := errors.Join(err, json.Unmarshal([]byte(call.Env["ACTTEST_INPUTS"]), &call.Inputs)); err != nil {
 		return call, err
 	}
 	words := output(r.t, exec.Command("sh", "-fc", `printf '%s\0' `+call.Inputs["claude_args"]))
@@ -99,14 +101,14 @@ func (c Call) checkArgs() error {
 		return errors.New("no github_token")
 	case c.Inputs["anthropic_api_key"] == "":
 		return errors.New("no credentials for the model")
-	case c.Arg("--resume") != "" && (c.Arg("--resume") != Session || c.tagMode()):
-		return fmt.Errorf("cannot resume %q with the prompt %q", c.Arg("--resume"), c.Prompt())
+	case c.Arg("--resume") != "" && c.tagMode():
+		return errors.New("a session is resumed with no prompt")
 	}
 	return nil
 }
 
 func (r *Runner) checkTrigger(c Call) error {
-	actor, isBot := strings.CutSuffix(c.env["GITHUB_ACTOR"], "[bot]")
+	actor, isBot := strings.CutSuffix(c.Env["GITHUB_ACTOR"], "[bot]")
 	if isBot && !slices.Contains(strings.Split(c.Inputs["allowed_bots"], ","), actor) {
 		return fmt.Errorf("%s is not among allowed_bots", actor)
 	}
@@ -128,7 +130,7 @@ func (r *Runner) checkTrigger(c Call) error {
 }
 
 func (r *Runner) event(c Call) event.Event {
-	e, err := event.Parse(c.env["GITHUB_EVENT_NAME"], []byte(readFile(r.t, c.env["GITHUB_EVENT_PATH"])))
+	e, err := event.Parse(c.Env["GITHUB_EVENT_NAME"], []byte(readFile(r.t, c.Env["GITHUB_EVENT_PATH"])))
 	if err != nil {
 		r.t.Error(err)
 	}
@@ -146,15 +148,15 @@ func (r *Runner) enterBranch(c Call) {
 	case issue.Pull != nil && !issue.Closed:
 		from, branch = issue.Pull.Head, issue.Pull.Head
 	case branch == "" || r.repo.Files(branch) != nil:
-		branch = fmt.Sprintf("claude/issue-%d-%s", issue.Number, c.env["GITHUB_RUN_ID"])
+		branch = fmt.Sprintf("claude/issue-%d-%s", issue.Number, c.Env["GITHUB_RUN_ID"])
 	}
-	git(r.t, c.env["GITHUB_WORKSPACE"], "fetch", "--depth=1", "origin", from)
-	git(r.t, c.env["GITHUB_WORKSPACE"], "checkout", "-B", branch, "FETCH_HEAD")
+	git(r.t, c.Dir(), "fetch", "--depth=1", "origin", from)
+	git(r.t, c.Dir(), "checkout", "-B", branch, "FETCH_HEAD")
 }
 
 // take notes a call, and gives the attempt that the test has for it.
 func (r *Runner) take(call Call) (Attempt, bool) {
-	dir := call.env["GITHUB_WORKSPACE"]
+	dir := call.Dir()
 	call.Branch, call.Files = strings.TrimSpace(git(r.t, dir, "branch", "--show-current")), filesIn(r.t, dir)
 	if path := regexp.MustCompile(`/\S+\.md\b`).FindString(call.Arg("--append-system-prompt")); path != "" {
 		call.Attached = readFile(r.t, path)
@@ -168,7 +170,11 @@ func (r *Runner) take(call Call) (Attempt, bool) {
 }
 
 func (r *Runner) work(ctx context.Context, c Call, a Attempt) error {
-	dir := c.env["GITHUB_WORKSPACE"]
+	if a.Play != nil {
+		r.leaveRecord(c, readFile(r.t, a.Play(c)))
+		return nil
+	}
+	dir := c.Dir()
 	mayCommit := c.tagMode() || strings.Contains(c.Arg("--allowedTools"), "Bash(git commit:*)") && c.Arg("--permission-mode") == "acceptEdits"
 	if len(a.Commit)+len(a.Leave) > 0 && (!mayCommit || strings.Contains(c.Arg("--disallowedTools"), "Write")) {
 		return fmt.Errorf("it may not edit and commit with %q", c.Args)
@@ -194,12 +200,16 @@ func (r *Runner) work(ctx context.Context, c Call, a Attempt) error {
 		a.Turns = c.MaxTurns
 	}
 	a.Turns = cmp.Or(a.Turns, min(3, c.MaxTurns))
-	file := filepath.Join(c.env["RUNNER_TEMP"], "claude-execution-output.json")
-	writeFile(r.t, file, a.ExecutionFile())
-	writeFile(r.t, c.env["GITHUB_OUTPUT"], "execution_file="+file+"\n")
+	r.leaveRecord(c, a.ExecutionFile())
 	if !c.tagMode() {
 		return nil
 	}
-	_, err := r.repo.ClientWith(c.env[tokenVariable(c.Job)]).CreateComment(ctx, r.event(c).Issue.Number, "Claude says: "+a.Say)
+	_, err := r.repo.ClientWith(c.Env[tokenVariable(c.Job)]).CreateComment(ctx, r.event(c).Issue.Number, "Claude says: "+a.Say)
 	return err
+}
+
+func (r *Runner) leaveRecord(c Call, content string) {
+	file := filepath.Join(c.Env["RUNNER_TEMP"], "claude-execution-output.json")
+	writeFile(r.t, file, content)
+	writeFile(r.t, c.Env["GITHUB_OUTPUT"], "execution_file="+file+"\n")
 }

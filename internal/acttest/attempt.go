@@ -29,6 +29,9 @@ type Attempt struct {
 	Say    string           // its last message
 	Turns  int              // each costs a cent; by default 3, or with HitsCap the cap
 	End    Ending
+
+	// Play, if set, does the work in place of all the above, and returns the execution file's path.
+	Play func(Call) string
 }
 
 // ExecutionFile is claude-code-action's record of the attempt.

@@ -83,7 +83,7 @@ func (r *Runner) act(run *githubtest.Run, payload []byte, fromFork bool, attempt
 		"GITHUB_SERVER_URL=" + r.URL, "GITHUB_API_URL=" + r.gh.URL, "GITHUB_GRAPHQL_URL=" + r.gh.URL + "/graphql",
 		"GITHUB_REPOSITORY=" + repo, "GITHUB_REF=refs/heads/main", "SHA_REF=" + r.remote.branches()[githubtest.DefaultBranch],
 		"GITHUB_RUN_ID=" + strconv.FormatInt(run.ID, 10), "GITHUB_WORKFLOW_REF=" + repo + "/" + path + "@refs/heads/main",
-		"ACTTEST_RUN_NAME_FILE=" + filepath.Join(dir, "run-name"),
+		"ACTTEST_RUN_NAME_FILE=" + filepath.Join(dir, "run-name"), "ACTTEST_CACHE=" + filepath.Join(r.home, "cached"),
 	}, r.Env...)
 	result := Result{Conclusion: "skipped", Jobs: map[string]string{}}
 	for job, granted := range permissions {

@@ -23,6 +23,7 @@ type Saved struct {
 	PullURL    string
 	CompareURL string // where there is no pull request
 	InsteadOf  string // the branch that refused the commits
+	Dropped    string // a second branch with the same commits, which claude-code-action's comment names
 	Without    string // a folder whose changes had to be left out
 	Failure    string // why some or all of the work is lost
 }
@@ -46,7 +47,7 @@ func (d Delivery) Marker() string {
 // AddsToStatus reports whether the comment holds anything that a person would
 // miss in claude-code-action's own comment and in the status comment.
 func (d Delivery) AddsToStatus() bool {
-	unusual := d.Saved.CompareURL + d.Saved.Without + d.Saved.Failure
+	unusual := d.Saved.CompareURL + d.Saved.Dropped + d.Saved.Without + d.Saved.Failure
 	return d.Answer != "" || unusual != "" || d.blocked() || d.Entry == nil && !d.cancelled()
 }
 
@@ -133,6 +134,9 @@ func (d Delivery) work() string {
 		sentences = append(sentences, fmt.Sprintf("The work is on %s, in %s.", branch, link("this pull request", saved.PullURL)))
 	case saved == Saved{} && d.Entry != nil && !d.blocked() && !d.Request.Size.Mode.ReadOnly():
 		sentences = append(sentences, "No files were changed.")
+	}
+	if saved.Dropped != "" {
+		sentences = append(sentences, "It was moved there from "+markdown.Code(saved.Dropped)+", so that the issue keeps one branch.")
 	}
 	if saved.Without != "" {
 		sentences = append(sentences, "The changes to "+markdown.Code(saved.Without)+" were left out, because a workflow's token may not push them.")

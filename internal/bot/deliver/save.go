@@ -47,8 +47,7 @@ func (c Courier) push(ctx context.Context, w Work) (report.Saved, error) {
 	var refusal error
 	for range 2 { // The first failure may be the network's.
 		if refusal = c.Checkout.Push(ctx, w.Branch, w.Spent); refusal == nil {
-			c.dropTagBranch(ctx, w)
-			return report.Saved{Branch: w.Branch}, nil
+			return report.Saved{Branch: w.Branch, Dropped: c.dropTagBranch(ctx, w)}, nil
 		}
 	}
 	spare := fmt.Sprintf("%s-run-%d", WorkBranch(c.Request.Ref.Number), c.Request.Run.ID)
@@ -68,13 +67,18 @@ func (c Courier) push(ctx context.Context, w Work) (report.Saved, error) {
 }
 
 // dropTagBranch keeps an issue to one branch: tag mode will not work on a branch
-// that exists, so a follow-up's commits are on a second one as well.
-func (c Courier) dropTagBranch(ctx context.Context, w Work) {
+// that exists, so a follow-up's commits are on a second one as well. It
+// returns the name of the branch that it deleted, if any.
+func (c Courier) dropTagBranch(ctx context.Context, w Work) string {
 	_, branch, _ := c.Checkout.Head(ctx)
 	made := fmt.Sprintf("-%d-", c.Request.Ref.Number)
-	if branch != w.Branch && strings.HasPrefix(branch, tagBranchPrefix) && strings.Contains(branch, made) {
-		_ = c.Checkout.DropIfContained(ctx, branch) // at worst, a spare branch stays
+	if branch == w.Branch || !strings.HasPrefix(branch, tagBranchPrefix) || !strings.Contains(branch, made) {
+		return ""
 	}
+	if c.Checkout.DropIfContained(ctx, branch) != nil {
+		return "" // a spare branch stays
+	}
+	return branch
 }
 
 func (c Courier) mayChange(w Work) bool { return w.Branch != "" && !c.Request.Size.Mode.ReadOnly() }

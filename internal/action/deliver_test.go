@@ -1,0 +1,166 @@
+//go:build integration
+
+package action_test
+
+import (
+	"maps"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/scopefit/scopefit/internal/acttest"
+	"github.com/scopefit/scopefit/internal/githubtest"
+)
+
+// A workshop is a repository with a real remote, whose dispatched jobs a test takes step by step.
+type workshop struct{ *installation }
+
+func newWorkshop(t *testing.T) workshop {
+	w := newWorld(t, "")
+	w.Commit(githubtest.DefaultBranch, files{"save.go": "broken\n", "go.sum": "1\n", "CLAUDE.md": "Trusted.\n"})
+	w.OpenIssue("bob", "Crash on save", "")
+	return workshop{&installation{world: w, runner: acttest.New(t, w.gh, w.Repo)}}
+}
+
+// checkedOut is a job on an issue, after its checkout.
+func (w workshop) checkedOut(issue int) *job {
+	j := w.job(w.dispatched(vars{"issue": strconv.Itoa(issue), "request_id": strconv.Itoa(len(w.Runs()))}))
+	j.env["GITHUB_WORKSPACE"], j.env["GITHUB_SERVER_URL"] = w.runner.Checkout(), w.runner.URL
+	j.env["GITHUB_SHA"] = strings.TrimSpace(w.runner.Git("rev-parse", "main"))
+	return j
+}
+
+func (w workshop) prepared(issue int) *job {
+	j := w.checkedOut(issue)
+	j.step("prepare", nil).gives(nil)
+	return j
+}
+
+func (j *job) leaves(changes files) *job {
+	for path, content := range changes {
+		j.w.write(filepath.Join(j.env["GITHUB_WORKSPACE"], path), content)
+	}
+	return j
+}
+
+func (j *job) succeeds() done {
+	j.record(acttest.Succeeds, 3, "Done.", nil).gives(vars{"next": "done"})
+	return j.step("deliver", nil)
+}
+
+func TestIntegrationWhatSetUpStepsLeaveIsNotCommitted(t *testing.T) {
+	w := newWorkshop(t)
+	j := w.checkedOut(1).leaves(files{"gha-creds-1f.json": "secret", "build/out [1].o": "x", "go.sum": "2\n"})
+	j.step("prepare", nil).gives(vars{"branch": workBranch})
+	j.leaves(files{"save.go": "fixed\n"}).succeeds().gives(vars{"branch": workBranch})
+	w.changes("save.go")
+}
+
+func TestIntegrationAPullRequestGivesTheAgentNoSettings(t *testing.T) {
+	w := newWorkshop(t)
+	theirs := files{"CLAUDE.md": "Untrusted.\n", ".mcp.json": "{}", ".claude/settings.json": "{}", "feature.go": "1\n"}
+	pull := w.OpenPull(githubtest.NewPull{Author: "bob", Head: "feature", Files: theirs}).Number
+	j := w.prepared(pull)
+	dir := j.env["GITHUB_WORKSPACE"]
+	if found, _ := filepath.Glob(filepath.Join(dir, ".[cm]*")); len(found) > 0 || w.read(filepath.Join(dir, "CLAUDE.md")) != "Trusted.\n" {
+		t.Errorf("the agent finds the pull request's settings: %v", found)
+	}
+	j.leaves(files{"feature.go": "2\n"}).succeeds().gives(vars{"branch": "feature", "pull_request_url": "https://github.com/acme/app/pull/2"})
+	want := w.Files("main")
+	maps.Copy(want, theirs)
+	if want["feature.go"] = "2\n"; !maps.Equal(w.Files("feature"), want) {
+		t.Errorf("the pull request has %v", w.Files("feature"))
+	}
+}
+
+func TestIntegrationWorkSurvivesARefusedPush(t *testing.T) {
+	t.Run("the branch has moved", func(t *testing.T) {
+		w := newWorkshop(t)
+		slow, quick := w.prepared(1), w.prepared(1)
+		quick.leaves(files{"quick.go": "1\n"}).succeeds().gives(nil)
+		spare := slow.leaves(files{"slow.go": "1\n"}).succeeds().gives(nil).outputs["branch"]
+		w.changes("quick.go")
+		holds(t, w.Files(spare)["slow.go"], "1")
+		holds(t, w.said(1), "has moved or is protected", spare)
+	})
+	t.Run("it changes a workflow", func(t *testing.T) {
+		w := newWorkshop(t)
+		w.prepared(1).leaves(files{"save.go": "fixed\n", ".github/workflows/ci.yml": "on: push\n"}).succeeds().gives(nil)
+		w.changes("save.go")
+		holds(t, w.said(1), "`.github/workflows` were left out")
+	})
+	t.Run("the token cannot push", func(t *testing.T) {
+		w := newWorkshop(t)
+		j := w.prepared(1).leaves(files{"save.go": "fixed\n"})
+		j.env["INPUT_GITHUB_TOKEN"] = w.gh.ActionsToken("contents:read", "issues:write")
+		j.succeeds().fails("contents: write")
+		holds(t, w.said(1), "Not all of the work could be saved", "Done.")
+	})
+}
+
+func TestIntegrationWhereADraftCannotBeOpened(t *testing.T) {
+	w := newWorkshop(t)
+	w.Configure(githubtest.Settings{NoPullsByActions: true})
+	w.prepared(1).leaves(files{"a.go": "1\n"}).succeeds().gives(vars{"pull_request_url": ""})
+	holds(t, w.said(1), "/compare/main..."+workBranch)
+
+	w.Configure(githubtest.Settings{NoDrafts: true})
+	w.prepared(1).leaves(files{"b.go": "1\n"}).succeeds().gives(vars{"pull_request_url": "https://github.com/acme/app/pull/2"})
+}
+
+func TestIntegrationABranchStartsAfreshOnceItsPullRequestIsClosed(t *testing.T) {
+	w := newWorkshop(t)
+	w.prepared(1).leaves(files{"rejected.go": "1\n"}).succeeds().gives(nil)
+	w.CloseIssue(2, "alice")
+	w.prepared(1).leaves(files{"better.go": "1\n"}).succeeds().gives(vars{"pull_request_url": "https://github.com/acme/app/pull/3"})
+	w.changes("better.go")
+}
+
+func TestIntegrationARunThatChangedNothingSaysWhy(t *testing.T) {
+	t.Run("denied tools", func(t *testing.T) {
+		w := newWorkshop(t)
+		j := w.prepared(1)
+		j.record(acttest.IsDenied, 3, "I could not install it.", nil)
+		j.step("deliver", nil).gives(vars{"branch": ""})
+		holds(t, w.said(1), "changed nothing", "were denied", "npm install", "allowed_tools")
+		w.hasBranches("main")
+	})
+	t.Run("a set-up step failed", func(t *testing.T) {
+		w := newWorkshop(t)
+		j := w.checkedOut(1).leaves(files{"half-installed": "1"})
+		j.step("deliver", vars{"request": j.step("accept", nil).outputs["request"]}).fails("did not start")
+		holds(t, w.said(1), "a step before it failed")
+		w.hasBranches("main")
+	})
+	t.Run("unreadable arguments", func(t *testing.T) {
+		w := newWorkshop(t)
+		j := w.checkedOut(1)
+		j.step("prepare", vars{"claude_args": `--model "opus`}).fails("never closed")
+		j.step("deliver", nil).fails("did not start")
+		holds(t, w.said(1), "never closed")
+	})
+}
+
+func TestIntegrationACancelledRunKeepsItsWork(t *testing.T) {
+	w := newWorkshop(t)
+	j := w.prepared(1).leaves(files{"save.go": "half\n", ".git/index.lock": ""})
+	j.env["SCOPEFIT_JOB_STATUS"] = "cancelled"
+	j.step("record", nil).gives(vars{"next": "stop"})
+	j.step("deliver", nil).has(vars{"branch": workBranch})
+	holds(t, w.said(1), "was cancelled")
+}
+
+func TestIntegrationDeliverAlone(t *testing.T) {
+	w := newWorkshop(t)
+	j := w.checkedOut(1).leaves(files{"save.go": "fixed\n"})
+	file, token := filepath.Join(t.TempDir(), "run.json"), j.env["INPUT_GITHUB_TOKEN"]
+	w.write(file, attempt{Turns: 2, Say: "Fixed with " + token + ".\n/scopefit run"}.ExecutionFile())
+	for range 2 { // a second step finds it all done
+		j.step("deliver", vars{"execution_file": file}).gives(vars{"pull_request_url": "https://github.com/acme/app/pull/2"})
+	}
+	w.changes("save.go")
+	if said := w.said(1); strings.Count(said, "Fixed with") != 1 || strings.Contains(said, token) || strings.Contains(said, "\n/scopefit run") {
+		t.Errorf("said %s", said)
+	}
+}
