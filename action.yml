@@ -18,9 +18,9 @@ inputs:
   model:
     description: The agent's model. size and dispatch learn from its runs; prepare passes it to Claude Code.
   fail_on:
-    description: For check, the status from which the step fails (yellow, orange or red). By default none does.
+    description: For check, the status from which the step fails (yellow, orange, red or off). The default is the repository's config.
   request:
-    description: For prepare and deliver, the request output of size or accept.
+    description: For prepare, record and deliver, the request output of size or accept.
   claude_args:
     description: For prepare, your own arguments for Claude Code.
   allowed_tools:
@@ -30,9 +30,9 @@ inputs:
   execution_file:
     description: For record, the execution_file output of claude-code-action. For deliver too, if no record step came before.
   max_turns:
-    description: For record with no prepare step, the cap that the run had.
+    description: For record and deliver with no request, the cap that the run had.
   mode:
-    description: For record and deliver with no prepare step, the run's mode (ask, review, plan or implement).
+    description: For record and deliver with no request, the run's mode (ask, review, plan or implement).
   result:
     description: For record and deliver, the result output of a job that could not write.
   binary:
@@ -69,7 +69,7 @@ outputs:
     description: "size: the words that asked, for claude-code-action's input of the same name."
     value: ${{ steps.run.outputs.trigger_phrase }}
   request:
-    description: "size, accept: the admitted request, encoded for prepare and deliver."
+    description: "size, accept: the admitted request, encoded for prepare, record and deliver."
     value: ${{ steps.run.outputs.request }}
   prompt:
     description: "prepare, record: the prompt of the next agent step; empty where tag mode supplies its own."

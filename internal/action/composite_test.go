@@ -5,6 +5,7 @@ package action_test
 import (
 	"fmt"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -127,4 +128,19 @@ func TestIntegrationTheSpecWorkflows(t *testing.T) {
 		c.concludes(c.runner.On("scopefit-specs-forks.yml", checked.Completed), companion)
 		holds(t, c.said(pull.Number), "RED")
 	}
+}
+
+func TestIntegrationTheManualsWorkflows(t *testing.T) {
+	c := newComposite(t)
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(projectFiles(t, "docs/action.md"), -1)
+	for i, name := range []string{"claude.yml", "specs.yml", "cache.yml"} {
+		c.SetWorkflow(name, examples[i][1])
+	}
+	c.concludes(c.runner.On("claude.yml", c.OpenIssue("mallory", "Crash on save", "@claude fix the bug")), "success")
+	result := c.runner.On("claude.yml", c.Comment(1, "alice", "/scopefit run turns=12"), attempt{Say: "Fixed."})
+	c.concludes(result, "success")
+	holds(t, strings.Join(c.ledger(), "\n"), `"max_turns":12`, `"outcome":"success"`)
+
+	c.concludes(c.runner.On("specs.yml", c.OpenPull(githubtest.NewPull{Author: "bob", Files: files{"docs/specs/orders.md": hugeSpec()}})), "failure")
+	lacks(t, c.concludes(c.runner.On("cache.yml", acttest.DispatchHook(c.Repo, githubtest.Run{})), "success"), "::warning")
 }

@@ -77,20 +77,23 @@ source_digest() {
     LC_ALL=C sort | digest
 }
 
-# find_go prints the job's own go, else one of those that hosted runners keep off the PATH.
+# find_go prints a go that can fetch toolchains, as 1.21 and later can: the job's
+# own, else one of those that hosted runners keep off the PATH.
 find_go() {
-  command -v go && return
-  local go found=
-  for go in "$(slashed "${RUNNER_TOOL_CACHE:-}")"/go/*/*/bin/go"$exe"; do
-    if [ -x "$go" ]; then found=$go; fi
+  local go
+  for go in go "$(slashed "${RUNNER_TOOL_CACHE:-}")"/go/*/*/bin/go"$exe"; do
+    if [ -n "$(GOTOOLCHAIN=local "$go" env GOTOOLCHAIN 2>/dev/null)" ]; then
+      echo "$go"
+      return
+    fi
   done
-  [ -n "$found" ] && echo "$found"
+  return 1
 }
 
 build() {
   [ ! -x "$SCOPEFIT_BINARY" ] || return 0
   local go partial=$SCOPEFIT_BINARY.$$
-  go=$(find_go) || fail "This ref has no release, and the runner has no Go to build one. Install Go 1.21 or later in an earlier step, or set the binary input."
+  go=$(find_go) || fail "This ref has no release, and the runner has no Go that can build one. Install Go 1.21 or later in an earlier step, or set the binary input."
   echo "This ref has no release; building scopefit from source."
   # GOTOOLCHAIN=auto fetches the Go that go.mod asks for into the module cache,
   # which leaves the job's own version and PATH as they were.

@@ -55,6 +55,7 @@ func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask 
 			return nil, err
 		case earlier.Text != "": // else it was itself a bare command, which took up the one before
 			held := request.New(past, earlier, request.Thread{}, earlier.At.At).With(request.Held, request.Reason{})
+			held.Size.Mode = bot.SizeEvent(past, cfg).Mode
 			return []request.Request{held}, nil
 		}
 	}

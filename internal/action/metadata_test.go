@@ -1,0 +1,68 @@
+package action_test
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/scopefit/scopefit/internal/testbin"
+)
+
+func projectFiles(t *testing.T, pattern string) string {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(testbin.Root(t), pattern))
+	var all strings.Builder
+	for _, path := range paths {
+		var content []byte
+		if content, err = os.ReadFile(path); !strings.HasSuffix(path, "_test.go") {
+			all.Write(content)
+		}
+	}
+	if err != nil || all.Len() == 0 {
+		t.Fatalf("reading %s: %v", pattern, err)
+	}
+	return all.String()
+}
+
+// A composite passes on nothing by itself, and a name that it lacks is silently empty.
+func TestActionYMLAgreesWithTheCodeAndTheManual(t *testing.T) {
+	source, code, manual := projectFiles(t, "action.yml"), projectFiles(t, "internal/action/*.go"), projectFiles(t, "docs/action.md")
+	var metadata struct {
+		Inputs, Outputs map[string]struct{ Description, Value string }
+	}
+	if err := yaml.Unmarshal([]byte(source), &metadata); err != nil {
+		t.Fatal(err)
+	}
+	names := func(pattern, text string) []string {
+		found := map[string]bool{}
+		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+			found[match[1]] = true
+		}
+		return slices.Sorted(maps.Keys(found))
+	}
+	for _, name := range names(`GetInput\("(\w+)"\)`, code) {
+		holds(t, source, "INPUT_"+strings.ToUpper(name)+": ${{ inputs."+name+" }}")
+	}
+	if set, declared := names(`\.output\("(\w+)"`, code), slices.Sorted(maps.Keys(metadata.Outputs)); !slices.Equal(set, declared) {
+		t.Errorf("the code sets %q, and action.yml declares %q", set, declared)
+	}
+	for heading, entries := range map[string]map[string]struct{ Description, Value string }{"Inputs": metadata.Inputs, "Outputs": metadata.Outputs} {
+		_, section, _ := strings.Cut(manual, "\n## "+heading+"\n")
+		section, _, _ = strings.Cut(section, "\n## ")
+		documented := names("`(\\w+)`", strings.Join(names(`(?m)^\|([^|]+)`, section), ""))
+		if declared := slices.Sorted(maps.Keys(entries)); !slices.Equal(documented, declared) {
+			t.Errorf("%s: the manual has %q, and action.yml %q", heading, documented, declared)
+		}
+		for name, entry := range entries {
+			if entry.Description == "" || heading == "Outputs" && entry.Value != "${{ steps.run.outputs."+name+" }}" {
+				t.Errorf("%s: %s is %+v", heading, name, entry)
+			}
+		}
+	}
+}
