@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -193,15 +192,4 @@ func FuzzRun(f *testing.F) {
 			t.Errorf("answered %q with %v", &out, err)
 		}
 	})
-}
-
-func BenchmarkAfterAToolCall(b *testing.B) {
-	c := converse(b, "")
-	c.env["SCOPEFIT_MAX_TURNS"] = "100"
-	for i := 0; b.Loop(); i++ {
-		event := fmt.Sprintf(`{"hook_event_name":"PostToolBatch","session_id":"a","tool_calls":[{"tool_name":"Bash","tool_input":{"command":"go test"},"tool_response":"%d failed"}]}`, i)
-		if err := c.hook.Run(b.Context(), strings.NewReader(event), io.Discard); err != nil {
-			b.Fatal(err)
-		}
-	}
 }

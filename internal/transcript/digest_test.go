@@ -175,15 +175,3 @@ func FuzzClaims(f *testing.F) {
 		judge(t, stream([]call{sh(command, output)}, answer(message)), transcript.Run{Sources: []transcript.Source{{Path: "a.md", Text: output}}})
 	})
 }
-
-func BenchmarkRead(b *testing.B) {
-	source := strings.Repeat("  12\tfunc handleRequest(w http.ResponseWriter, r *http.Request) error { return nil }\n", 200)
-	log := strings.Repeat("=== RUN   TestLogin/case_12\n    login_test.go:41: got error 7, want none (0.02s)\n", 100)
-	file := stream(each(400, func(i int) []call {
-		return []call{read(fmt.Sprint(i), source), step(i), fails("go test ./...", fmt.Sprint(log, i, " failed"))}
-	}), capped())
-	b.SetBytes(int64(len(file)))
-	for b.Loop() {
-		digest(b, bytes.NewReader(file), config.Default())
-	}
-}
