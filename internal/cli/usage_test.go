@@ -23,7 +23,7 @@ func TestUsageOfARepository(t *testing.T) {
 		return out.String(), err
 	}
 
-	if out, err := usage(gh.UserToken("ada")); err != nil || out != "No runs are recorded yet.\n" {
+	if out, err := usage(gh.UserToken("ada")); err != nil || out != "There are no runs to report.\n" {
 		t.Errorf("with no ledger: %v\n%s", err, out)
 	}
 	repo.Commit(history.Branch, githubtest.Files{"2020-01.jsonl": `{"time":"2020-01-05","mode":"ask","turns":3,"outcome":"success"}`})

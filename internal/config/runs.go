@@ -154,8 +154,8 @@ func defaultLoops() Loops {
 			`^(curl|wget) .*(health|ready|status|ping|/jobs?/)|^tail .*\.(log|out|output)\b`,
 		},
 		Pending: Patterns{
-			`\b(pending|queued|in.progress|waiting|not (yet )?(ready|done|finished)|still \w+ing)\b`,
-			`(^|(status|state|phase|is)\b)[^\w.]*(running|starting|building|deploying|provisioning|processing)\W*$|(status|state|phase)\W+(running|starting|building)\b`,
+			`\b(pending|queued|in the queue|running for|not (yet )?(ready|done|finished)|still \w+ing)\b|in.progress\b|^\W*waiting\b`,
+			`(^|:|\bis )[^\w.]*(running|starting|building|deploying|provisioning|processing)\W*$|(status|state|phase)\W+(running|starting|building|waiting)\b`,
 		},
 	}
 }

@@ -62,7 +62,7 @@ func (f Finding) String() string {
 	case Cycle:
 		return fmt.Sprintf("a cycle of calls, starting with %s at step %d, came round %d times with the same results", action, f.Step, f.Count)
 	case Undo:
-		return fmt.Sprintf("an edit of %s at step %d was reversed %s", f.Path, f.Step, text.Count(f.Count, "time"))
+		return fmt.Sprintf("an edit of %s at step %d was reversed %s", f.Path, f.Step, times(f.Count))
 	case TooManySteps:
 		return fmt.Sprintf("the run made %s, which is over the limit", text.Count(f.Count, "tool call"))
 	case TestsFailed:
@@ -78,9 +78,16 @@ func (f Finding) String() string {
 	case Contradiction:
 		return "a statement of the agent's contradicts " + f.Path
 	case Denied:
-		return fmt.Sprintf("%s was denied %s", f.Tool, text.Count(f.Count, "time"))
+		return fmt.Sprintf("%s was denied %s", f.Tool, times(f.Count))
 	}
 	return string(f.Kind)
+}
+
+func times(count int) string {
+	if count == 1 {
+		return "once"
+	}
+	return text.Count(count, "time")
 }
 
 func in(path string) string {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"testing"
 	"time"
@@ -57,7 +56,7 @@ func TestDamagedLinesAreSkippedWithTheirCause(t *testing.T) {
 		with(`"mode":"dance"`):              "dance",
 		with(`"outcome":"fine"`):            "use success",
 		with(`"cost_usd":-3`):               "cost_usd",
-		with(`"cost_usd":"3"`):              `"cost_usd" is a JSON string`,
+		with(`"issue":"3"`):                 `"issue" is a JSON string`,
 		with(`"time":"1/2/26"`):             "write it like",
 		with(`"next":"panic"`):              `"next"`,
 		with(`"issue":-1`):                  "negative",
@@ -80,7 +79,10 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte("x"), len(p))), nil }
 
 func TestTooLargeALedgerIsRefused(t *testing.T) {
-	if _, _, err := ledger.Parse(io.Reader(endless{})); !errors.Is(err, text.TooLargeError{Limit: ledger.MaxBytes}) {
+	if _, _, err := ledger.Parse(endless{}); !errors.Is(err, text.TooLargeError{Limit: ledger.MaxBytes}) {
+		t.Error(err)
+	}
+	if _, _, err := ledger.Parse(strings.NewReader(strings.Repeat(imported+"\n", ledger.MaxEntries+1))); !errors.Is(err, ledger.ErrTooLong) {
 		t.Error(err)
 	}
 }
@@ -107,7 +109,7 @@ const mixed = `
 {"id":"a","attempt":2,"session":"s","file":"3","time":"2026-12-02","mode":"implement","turns":13,"max_turns":15,"extended":true,"outcome":"success","next":"done","cost_usd":1.5}
 {"id":"a","attempt":1,"session":"s","file":"1","time":"2026-12-01","mode":"implement","turns":10,"max_turns":10,"outcome":"max_turns","cost_usd":1}
 {"time":"2026-12-02","mode":"implement","turns":31,"max_turns":30,"outcome":"max_turns","cost_usd":0.1}
-{"time":"2026-12-02","mode":"implement","turns":8,"outcome":"success","cost_usd":0.2}
+{"time":"2026-12-02T10:00:00+0100","mode":"implement","turns":8,"outcome":"success","cost_usd":"0.2"}
 {"time":"2026-12-03","mode":"implement","turns":9,"outcome":"success","loop":true}
 {"mode":"implement","turns":7,"outcome":"success","denials":{"Bash":1}}
 `

@@ -19,6 +19,7 @@ import (
 // Limits on a ledger file and on what one line may hold.
 const (
 	MaxBytes     = 100 << 20 // the most that GitHub serves
+	MaxEntries   = 250_000   // years of a busy repository; an entry in memory can be ten times its line
 	MaxLineBytes = 64 << 10
 	MaxFindings  = 20
 	MaxDollars   = 1_000_000
@@ -29,6 +30,9 @@ const (
 	maxTokens   = 1e12
 	maxWarnings = 10
 )
+
+// ErrTooLong reports a ledger of over [MaxEntries] entries.
+var ErrTooLong = fmt.Errorf("it has over %s entries; delete old ones", text.Commas(MaxEntries))
 
 // Parse reads every line of a ledger; [Runs] then gives one entry a run. A
 // damaged line is skipped, and a warning says which and why.
@@ -41,7 +45,9 @@ func Parse(r io.Reader) (entries []Entry, warnings []string, err error) {
 		}
 		entry, err := parseLine(line)
 		if err == nil {
-			entries = append(entries, entry)
+			if entries = append(entries, entry); len(entries) > MaxEntries {
+				return nil, nil, ErrTooLong
+			}
 		} else if skipped++; skipped <= maxWarnings {
 			warnings = append(warnings, fmt.Sprintf("line %d skipped: %v", line.Number, err))
 		}
@@ -62,6 +68,7 @@ type imported struct {
 	At       string      `json:"time"`
 	Turns    json.Number `json:"turns"`
 	MaxTurns json.Number `json:"max_turns"`
+	CostUSD  json.Number `json:"cost_usd"`
 }
 
 func parseLine(line text.Line) (Entry, error) {
@@ -77,7 +84,7 @@ func parseLine(line text.Line) (Entry, error) {
 		return Entry{}, text.ExplainJSON([]byte(line.Text), err)
 	}
 	if err != nil {
-		return Entry{}, errors.New("it is not a whole JSON object with numbers for its turns; write one object a line")
+		return Entry{}, errors.New("it is not a whole JSON object with numbers for turns and cost; write one object a line")
 	}
 	if raw.Mode == "" || raw.Outcome == "" || raw.Turns == "" {
 		return Entry{}, errors.New(`it needs "mode", "turns" and "outcome"`)
@@ -85,6 +92,10 @@ func parseLine(line text.Line) (Entry, error) {
 	e := raw.Entry
 	e.Outcome = agent.Outcome(strings.ToLower(strings.TrimSpace(string(e.Outcome))))
 	e.Turns, e.MaxTurns = whole(raw.Turns), whole(raw.MaxTurns)
+	if raw.CostUSD != "" {
+		dollars, _ := raw.CostUSD.Float64() // too large a one is infinite, which validate refuses
+		e.CostUSD = &dollars
+	}
 	if e.Mode, err = agent.ParseMode(string(e.Mode)); err != nil {
 		return Entry{}, err
 	}
@@ -110,7 +121,7 @@ func ParseTime(s string) (time.Time, error) {
 	if s = strings.TrimSpace(s); s == "" {
 		return time.Time{}, nil
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", time.DateTime, time.DateOnly} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", time.DateTime, time.DateOnly, "2006/01/02"} {
 		if at, err := time.Parse(layout, s); err == nil && at.Year() > 1970 && at.Year() < 9999 {
 			return at.UTC(), nil
 		}

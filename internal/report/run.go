@@ -35,11 +35,10 @@ func RunText(v transcript.Verdict) string {
 	}
 	for _, f := range v.Findings {
 		fmt.Fprintf(&out, "  - %s\n", text.Printable(f.Message))
-		if f.Claim != "" {
-			fmt.Fprintf(&out, "      agent:  %s\n", text.Printable(f.Claim))
-		}
-		if f.Evidence != "" {
-			fmt.Fprintf(&out, "      source: %s\n", text.Printable(f.Evidence))
+		for _, quote := range [][2]string{{"agent:", f.Claim}, {"ran:", f.Command}, {"source:", f.Evidence}} {
+			if quote[1] != "" {
+				fmt.Fprintf(&out, "      %-7s %s\n", quote[0], text.Printable(quote[1]))
+			}
 		}
 	}
 	return out.String()
@@ -69,8 +68,8 @@ func runFacts(v transcript.Verdict) [][2]string {
 	add("Tokens", t.Total() > 0, fmt.Sprintf("%s in, %s out, %s cache read, %s cache write",
 		text.Commas(int(t.Input)), text.Commas(int(t.Output)), text.Commas(int(t.CacheRead)), text.Commas(int(t.CacheWrite))))
 	add("Time", e.DurationMS > 0, (time.Duration(e.DurationMS) * time.Millisecond).Round(time.Second/10).String())
-	add("Failures", v.Failures != transcript.Failures{}, fmt.Sprintf("%s: %d passing, %d lasting",
-		text.Count(v.Failures.Passing+v.Failures.Lasting, "tool call"), v.Failures.Passing, v.Failures.Lasting))
+	add("Failures", v.Failures != transcript.Failures{}, fmt.Sprintf("%s; a retry might cure %s",
+		text.Count(v.Failures.Passing+v.Failures.Lasting, "tool call"), text.Commas(v.Failures.Passing)))
 	add("Denied", len(v.AllowTools) > 0, strings.Join(v.AllowTools, ", "))
 	add("Branch", e.Branch != "", e.Branch)
 	return append(facts, [2]string{"Next", string(e.Next) + ": " + e.Reason})

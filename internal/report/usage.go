@@ -14,7 +14,7 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-const noRuns = "No runs are recorded yet.\n"
+const noRuns = "There are no runs to report.\n"
 
 // UsageText is a ledger's sums for a terminal.
 func UsageText(u ledger.Usage) string {

@@ -45,7 +45,7 @@ func (d Digest) checkClaims(run Run) []Finding {
 
 func (c clause) finding(f ledger.Finding) Finding {
 	f.Path = text.Truncate(f.Path, maxPath)
-	return Finding{Finding: f, Claim: text.Truncate(strings.TrimSpace(c.text), 200)}
+	return Finding{Finding: f, Claim: text.Truncate(strings.TrimSpace(c.text), maxQuote)}
 }
 
 var absent = lazy(`(?i)\b(?:missing|removed|deleted|renamed|dropped|replaced|moved|old|former(?:ly)?|typo|instead of|undefined|nonexistent|gone|no longer|nowhere)\b|(?:not|n't|never) (?:\w+ ){0,2}(?:exists?|found|defined|present|there|created|written|implemented|available|in)\b`)

@@ -6,21 +6,41 @@ import (
 	"github.com/scopefit/scopefit/internal/ledger"
 )
 
-const changeVerbs = `updated|modified|changed|edited|created|added|fixed|wrote|written|rewrote|rewritten|removed|deleted|renamed|moved|refactored|implemented|patched|replaced|corrected|adjusted|bumped|extended|introduced|documented|cleaned up|` +
-	`tweaked|simplified|reworked|improved|converted|migrated|revised|amended|appended|inserted`
+const changeVerbs = `updated|modified|changed|edited|created|added|fixed|wrote|written|rewrote|rewritten|removed|deleted|` +
+	`renamed|moved|refactored|implemented|patched|replaced|corrected|adjusted|bumped|extended|introduced|documented|` +
+	`cleaned up|tweaked|simplified|reworked|improved|converted|migrated|revised|amended|appended|inserted`
 
+// Ways to say that a file was changed: before its name, after it, or above a list.
 var (
-	changeVerb = lazy(`(?i)\b(?:` + changeVerbs + `|(?:made|applied) (?:\w+ ){0,2}(?:changes?|edits?|fix(?:es)?)|^(?:the|my) (?:changes|edits) are|by (?:editing|changing|updating|modifying|patching|rewriting))\b`)
-	// These tell what stands between a verb and a path that is its object.
+	changeVerb = lazy(`(?i)\b(?:` + changeVerbs + `|(?:made|applied) (?:\w+ ){0,2}(?:changes?|edits?|fix(?:es)?)` +
+		`|^(?:the|my) (?:changes|edits) are|(?:changes|edits) (?:were|have been) made` +
+		`|by (?:editing|changing|updating|modifying|patching|rewriting))\b`)
+	passive    = lazy("(?i)^[`\\s]*(?:file )?(?:(?:was|were|has been|have been|is now) (?:also )?|[:|(—–-]+\\s*)(?:" + changeVerbs + `)\b`)
+	changeList = lazy(`(?i)^\W*(?:(?:summary of|key|the) )?(?:changes(?: made)?|what (?:I )?changed)\W*$` +
+		`|\bfiles? (?:I )?(?:` + changeVerbs + `|touched)\b|\b(?:` + changeVerbs + `) (?:\w+ ){0,2}files?\b` +
+		`|^\W*(?:I )?(?:` + changeVerbs + `)(?: the following)?\W*$`)
+)
+
+// What may stand between a verb and the file that it is about.
+var (
 	directObject = lazy("(?i)^[\\s:`'\"]*(?:(?:the|a|an|new|old|unused|obsolete|existing|both|also|files?|test|module|script|and|,|\\(new\\))[\\s:`'\"]*)*$")
 	placeObject  = lazy("(?i)\\b(?:in|to|into|inside|within|at)\\s+(?:(?:the|a|new|both|file)\\s+)*[`'\"]?$")
-	reference    = lazy(`(?i)\b(?:like|as|see|per|following|similar|same|based|according|described|defined|declared|documented|reported|mentioned|shown|found|listed|specified|used|using|uses|match\w*|mirror\w*|calls?|calling|import\w*|refer\w*|links?|point\w*|that|which|where|when|so|because|since|by|from|for|with|after|while|read|checked|reviewed|ran|looked|verified)\b`)
-	listedIn     = lazy("(?i)^`? (?:to|from) ")
-	testFile     = lazy(`(?i)(?:\b|_)(?:tests?|spec)(?:\b|_)`)
+	takenFrom    = lazy("^ (?:\\S+ ){1,4}from `?$")
+	newTests     = lazy(`(?i)^ (?:\S+ ){0,3}?(?:tests?|cases?) (?:for|that|which|covering) `)
 	listJoin     = lazy("^[`\\s]*(?:\\([^)]*\\))?[,\\s]*(?:and|&)?[`\\s]*$")
-	passive      = lazy("(?i)^[`\\s]*(?:file )?(?:(?:was|were|has been|have been|is now) (?:also )?|[:|(—–-]+\\s*)(?:" + changeVerbs + `)\b`)
-	changeList   = lazy(`(?i)^\W*(?:(?:summary of|key|the) )?(?:changes(?: made)?|what (?:I )?changed)\W*$|\bfiles? (?:I )?(?:` + changeVerbs + `|touched)\b|\b(?:` + changeVerbs + `) (?:\w+ ){0,2}files?\b|^\W*(?:I )?(?:` + changeVerbs + `)(?: the following)?\W*$`)
-	someoneElse  = lazy(`(?i)\b(?:already|previous(?:ly)?|earlier|recent(?:ly)?|upstream|commit [0-9a-f]{6,}|you|your|they|someone|author|reverted|PR #\d+|was|were|is|are|be|the|an?)\s+(?:\S+ )??$`)
+	testFile     = lazy(`(?i)(?:\b|_)(?:tests?|spec)(?:\b|_)`)
+)
+
+// Signs that a file is only referred to, or that the change is not the agent's.
+var (
+	reference = lazy(`(?i)\b(?:like|as|see|per|following|similar|same|based|according|described|defined|declared|documented|` +
+		`reported|mentioned|shown|found|listed|specified|used|using|uses|match\w*|mirror\w*|calls?|calling|import\w*|refer\w*|` +
+		`links?|point\w*|that|which|where|when|so|because|since|by|from|for|with|after|while|read|checked|reviewed|ran|looked|verified)\b`)
+	listedIn    = lazy("(?i)^`? (?:to|from) ")
+	someoneElse = lazy(`(?i)\b(?:already|previous(?:ly)?|earlier|recent(?:ly)?|upstream|commit [0-9a-f]{6,}|you|your|they|` +
+		`someone|author|reverted|PR #\d+|was|were|is|are|be|the|an?)\s+(?:\S+ )??$`)
+	history = lazy(`(?i)\b(?:already|previous(?:ly)?|earlier|ago|last (?:week|month|year|release)|upstream|` +
+		`commit [0-9a-f]{6,}|in (?:PR )?#\d+|in v?\d+\.\d+)\b`)
 )
 
 // changedPaths lists the files that the clause says the agent changed, and not
@@ -59,15 +79,13 @@ func governs(verb, between, file, after string) bool {
 		return false // a test is as often fixed from the other side
 	case directObject().MatchString(between):
 		return !oneOf(verb, "added removed") || !listedIn().MatchString(after) // as in "added a.txt to the ignore list"
+	case oneOf(verb, "removed deleted") && takenFrom().MatchString(between):
+		return true
 	case !placeObject().MatchString(between):
 		return false
 	}
 	return !reference().MatchString(between) || testFile().MatchString(file) && newTests().MatchString(between)
 }
-
-var newTests = lazy(`(?i)^ (?:\S+ ){0,3}?(?:tests?|cases?) (?:for|that|which|covering) `)
-
-var history = lazy(`(?i)\b(?:already|previous(?:ly)?|earlier|ago|last (?:week|month|year|release)|upstream|commit [0-9a-f]{6,}|in (?:PR )?#\d+|in v?\d+\.\d+)\b`)
 
 func (d Digest) changeClaims(said []clause) []Finding {
 	var findings []Finding

@@ -15,7 +15,15 @@ const maxStatements = 200
 
 // news marks a clause about a change or a measurement, which an older document
 // is expected to differ from.
-var news = lazy(`(?i)\b(?:` + changeVerbs + `|now|no longer|raised|lowered|increased|decreased|reduced|switched|I set|was|were|previously|ran|took|pass(?:es|ed)?|fail(?:s|ed)|instead of)\b`)
+var news = lazy(`(?i)\b(?:` + changeVerbs + `|now|no longer|raised|lowered|increased|decreased|reduced|switched|I set|previously|ran|took|pass(?:es|ed)?|fail(?:s|ed)|instead of)\b`)
+
+var past = lazy(`(?i)\b(?:was|were) (\w+)`)
+
+// isNews takes "was 30 seconds" for an old value, but "was released in 2020" for a fact.
+func isNews(prose string) bool {
+	m := past().FindStringSubmatch(prose)
+	return news().MatchString(prose) || m != nil && !strings.HasSuffix(m[1], "ed") && !oneOf(m[1], "built born")
+}
 
 // contradictions finds statements that a source contradicts and none supports.
 func contradictions(said []clause, sources []Source) []Finding {
@@ -28,7 +36,7 @@ func contradictions(said []clause, sources []Source) []Finding {
 	var claims []claim
 	for _, c := range said {
 		prose := c.prose()
-		if len(sources) > 0 && len(claims) < maxStatements && !news().MatchString(prose) && !doubt().MatchString(prose) && !planned().MatchString(c.lead) {
+		if len(sources) > 0 && len(claims) < maxStatements && !isNews(prose) && !doubt().MatchString(prose) && !planned().MatchString(c.lead) {
 			claims = append(claims, claim{clause: c, statement: parseStatement(c.text)})
 		}
 	}
@@ -48,7 +56,7 @@ func contradictions(said []clause, sources []Source) []Finding {
 						c.supported = c.supported || c.confirmedBy(fact)
 					} else if c.against == nil {
 						f := c.finding(ledger.Finding{Kind: ledger.Contradiction, Path: source.Path})
-						f.Message, f.Evidence = fmt.Sprintf("%s, line %d", f.String(), number), text.Truncate(part, 200)
+						f.Message, f.Evidence = fmt.Sprintf("%s, line %d", f.String(), number), text.Truncate(part, maxQuote)
 						c.against = &f
 					}
 				}

@@ -86,7 +86,8 @@ type spending struct {
 	own      bill          // of this attempt alone, where Claude Code tells it apart
 	mainLoop ledger.Tokens // of this attempt alone, without subagents
 	byModel  float64       // the reported cost, added up from its models
-	closed   bool          // no reply came after the result
+	replied  bool
+	closed   bool // no reply came after the result
 }
 
 // addReply counts what a reply's usage has gained since its last block, and
@@ -94,7 +95,7 @@ type spending struct {
 func (s *spending) addReply(model string, counted, now usage) usage {
 	now = usage{max(now.Input, counted.Input), max(now.Output, counted.Output), max(now.CacheRead, counted.CacheRead), max(now.CacheWrite, counted.CacheWrite)}
 	s.replies.add(model, ledger.Tokens(usage{now.Input - counted.Input, now.Output - counted.Output, now.CacheRead - counted.CacheRead, now.CacheWrite - counted.CacheWrite}))
-	s.closed = false
+	s.replied, s.closed = true, false
 	return now
 }
 
@@ -108,7 +109,7 @@ func (s *spending) addResult(r result, model string) {
 		s.reported.tokens = s.replies.tokens
 	}
 	// After a crash the cost is 0 although tokens were used.
-	if cost := r.TotalCostUSD; cost != nil && (*cost > 0 || *cost == 0 && len(s.reported.tokens) == 0) {
+	if cost := r.TotalCostUSD; cost != nil && (*cost > 0 || *cost == 0 && !s.replied && len(s.reported.tokens) == 0) {
 		s.reported.dollars = cost
 	} else if s.byModel > 0 {
 		s.reported.dollars = new(s.byModel)

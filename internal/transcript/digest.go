@@ -16,7 +16,6 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -44,7 +43,7 @@ type Digest struct {
 	end       *entry // the closing result, if there is one
 	answered  bool   // FinalMessage closes the run
 	spending  spending
-	loops     []ledger.Finding
+	loops     []Finding
 	lastLoop  int // the last step that was part of a loop
 	allow     []string
 	facts     facts
@@ -71,7 +70,11 @@ func Read(r io.Reader, cfg config.Config) (Digest, error) {
 		}
 		var e entry
 		// A field of an unexpected type is skipped, and the rest still decoded.
-		if _, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(frame, &e)); broken {
+		err = json.Unmarshal(frame, &e)
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && e.Type == "result" && !strings.Contains(wrong.Field, "tool_input") {
+			d.Warnings = []string{"some of the result's figures were skipped: " + text.ExplainJSON(frame, err).Error()}
+		}
+		if _, broken := errors.AsType[*json.SyntaxError](err); broken {
 			frames.damaged++
 		} else if d.add(&e) {
 			known++

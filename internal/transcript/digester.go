@@ -37,9 +37,10 @@ type digester struct {
 
 // A request is a call, and later its step.
 type request struct {
-	call   Call
-	number int
-	step   *Step
+	call    Call
+	number  int
+	step    *Step
+	command string
 }
 
 func newDigester(cfg config.Config) *digester {
@@ -101,13 +102,12 @@ func (d *digester) addReply(e *entry) {
 			d.Model = cmp.Or(m.Model, d.Model)
 		}
 		d.end, d.replying = nil, true
-		if said := m.Content.String(); strings.TrimSpace(said) != "" {
-			d.FinalMessage = said
-		}
 	}
 	for _, b := range m.Content {
 		if b.Type == "tool_use" {
 			d.addCall(b, main)
+		} else if main && strings.TrimSpace(b.Text) != "" {
+			d.FinalMessage = b.Text
 		}
 	}
 }
@@ -138,9 +138,9 @@ func (d *digester) addResults(e *entry) {
 		delete(d.pending, b.ToolUseID)
 		call := r.call
 		call.Output, call.Failed = b.Content.String(), b.IsError
-		call.Denied = slices.ContainsFunc(e.Permissions[:min(len(e.Permissions), maxPending)], func(p permission) bool { return p.ID == b.ToolUseID && p.Answer.Decision == "reject" })
+		call.Denied = e.rejected(b.ToolUseID)
 		a := d.rules.understand(call)
-		r.call, r.step = Call{}, &a.Step
+		r.call, r.step, r.command = Call{}, &a.Step, text.Truncate(a.input.Command, maxQuote)
 		d.facts.add(r.number, a, call)
 		switch {
 		case a.denied:
@@ -160,24 +160,27 @@ func (d *digester) endRound() {
 		if r.step == nil {
 			d.detector.Steps++ // it never ran, but it keeps its number
 		} else if loop, found := d.detector.Observe(*r.step, d.cfg.Loops); found {
-			d.addLoop(loop)
+			d.addLoop(loop, r.command)
 		}
 	}
 	d.round = d.round[:0]
 }
 
 // addLoop keeps one finding for a loop, however long it goes on.
-func (d *digester) addLoop(loop ledger.Finding) {
+func (d *digester) addLoop(loop ledger.Finding, command string) {
 	continues := len(d.loops) > 0 && loop.Step != 0 && loop.Step <= d.lastLoop
 	d.lastLoop = d.detector.Steps
-	i := slices.IndexFunc(d.loops, func(f ledger.Finding) bool {
+	i := slices.IndexFunc(d.loops, func(f Finding) bool {
 		return f.Kind == loop.Kind && (f.Step == loop.Step || continues && f.Tool == loop.Tool)
 	})
 	switch {
 	case i >= 0:
 		d.loops[i].Count = max(d.loops[i].Count, loop.Count)
 	case !continues && len(d.loops) < maxLoops:
-		d.loops = append(d.loops, loop)
+		if loop.Kind != ledger.Repeat {
+			command = "" // it is only the last of several
+		}
+		d.loops = append(d.loops, Finding{Finding: loop, Command: command})
 	}
 }
 

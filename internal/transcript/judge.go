@@ -54,6 +54,7 @@ type Verdict struct {
 type Finding struct {
 	ledger.Finding
 	Message  string `json:"message"`
+	Command  string `json:"command,omitempty"`  // that was repeated, or that failed
 	Claim    string `json:"claim,omitempty"`    // the agent's words
 	Evidence string `json:"evidence,omitempty"` // a source's words
 
@@ -75,9 +76,7 @@ func Judge(d Digest, run Run, cfg config.Config) Verdict {
 			}
 		}
 	}
-	for _, loop := range d.loops {
-		v.Findings = append(v.Findings, Finding{Finding: loop})
-	}
+	v.Findings = append(v.Findings, d.loops...)
 	for _, tool := range slices.Sorted(maps.Keys(v.Entry.Denials)) {
 		v.Findings = append(v.Findings, Finding{Finding: ledger.Finding{Kind: ledger.Denied, Tool: tool, Count: v.Entry.Denials[tool]}})
 	}

@@ -210,7 +210,7 @@ func (c command) effect() effect {
 		}
 		return writesNamed
 	case oneOf(program, "find xargs") && c.has("sed perl rm mv cp -delete"),
-		program == "git" && oneOf(sub, "apply am merge rebase cherry-pick revert restore reset pull stash"),
+		program == "git" && oneOf(sub, "apply am merge rebase cherry-pick revert restore reset pull stash bisect"),
 		program == "git" && sub == "checkout" && !c.has("-b -B"):
 		return writesAny
 	case program == "git" && oneOf(sub, "status diff log show blame grep ls-files rev-parse"),

@@ -14,6 +14,7 @@ type statement struct {
 	quantities []quantity
 	name       string // a proper name in the place of a value: "uses PostgreSQL"
 	denies     bool
+	always     bool // it holds of all cases
 }
 
 // A quantity is a number as written and, if it has a unit, in seconds or bytes.
@@ -46,7 +47,7 @@ func (s statement) conflicts(t statement) bool {
 		return false
 	}
 	// An extra word may be the very condition under which the answer differs.
-	return s.denies != t.denies && (exact || min(len(s.topic), len(t.topic)) >= 3 && max(len(s.topic), len(t.topic))-min(len(s.topic), len(t.topic)) == 1)
+	return s.denies != t.denies && (exact || t.always && len(s.topic) > 1 && len(s.topic) < len(t.topic) || min(len(s.topic), len(t.topic)) >= 3 && max(len(s.topic), len(t.topic))-min(len(s.topic), len(t.topic)) == 1)
 }
 
 func (s statement) confirmedBy(t statement) bool {
@@ -79,8 +80,9 @@ var (
 const (
 	fillers = `a an the is are be been being it its it's this that these those of to in on at by for from with as and or per each every all any
 		has have had do does did will must can may there their our your we you i also only just up most least about currently default defaults set sets value
-		configured defined use uses used using allow allows allowed const var let int note than more after`
-	lowerCaseNames = `[bs]crypt|argon2\w*|pbkdf2|md5|sha-?\d+|p?npm|yarn|pip|poetry|pytest|unittest|jest|vitest|mocha|gzip|zstd|nginx|tabs|spaces`
+		configured defined use uses used using allow allows allowed const var let int note than more after
+		run runs listen listens taken stored served hosted`
+	lowerCaseNames = `[bs]crypt|argon2\w*|pbkdf2|md5|sha-?\d+|p?npm|yarn|pip|poetry|pytest|unittest|jest|vitest|mocha|gzip|zstd|nginx|tabs|spaces|main|master|develop`
 	denials        = "not no never cannot can't don't doesn't isn't aren't won't mustn't without false off"
 	numberWords    = "zero one two three four five six seven eight nine ten"
 )
@@ -122,6 +124,8 @@ func unit(word string) float64 {
 		return 3600
 	case "day":
 		return 86400
+	case "week":
+		return 7 * 86400
 	case "kb", "kib":
 		return 1 << 10
 	case "mb", "mib":
@@ -144,6 +148,7 @@ func parseStatement(sentence string) statement {
 		if n := slices.Index(strings.Fields(numberWords), word); n >= 0 {
 			word = strconv.Itoa(n)
 		}
+		s.always = s.always || oneOf(word, "all every always")
 		isNumber := word != "" && isDigit(word[0])
 		switch {
 		case isNumber:
@@ -170,11 +175,15 @@ func parseStatement(sentence string) statement {
 
 // stem is crude, and needs only to treat both sides alike.
 func stem(word string) string {
-	if oneOf(word, "maximum minimum") {
-		return word[:3]
-	}
-	if oneOf(word, "last lasts valid lifetime ttl expiry expiration") {
+	switch {
+	case oneOf(word, "maximum limit limits limited"):
+		return "max"
+	case word == "minimum":
+		return "min"
+	case oneOf(word, "last lasts valid lifetime ttl expiry expiration"):
 		return "expir"
+	case oneOf(word, "kept keeps retain retains retained retention"):
+		return "keep"
 	}
 	for _, suffix := range []string{"'s", "ies", "ied", "ing", "ed", "es", "s", "e", "y"} {
 		if root, ok := strings.CutSuffix(word, suffix); ok && len(root) >= 3 {

@@ -100,8 +100,9 @@ func (r Rules) understand(call Call) action {
 func (r Rules) judgeResult(a *action, call Call) {
 	output := call.Output
 	if oneOf(call.Tool, "Read Grep Glob") && !call.Failed {
-		a.Result, a.Looks = fingerprint([]byte(output)), true                         // every number in a file is content
-		a.Waits = call.Tool == "Read" && oneOf(path.Ext(a.Path), ".output .out .log") // of a task in the background
+		// Every number in a file is content. A log is read again to follow a task in the background.
+		a.Result, a.Looks = fingerprint([]byte(output)), true
+		a.Waits = call.Tool == "Read" && oneOf(path.Ext(a.Path), ".output .out .log")
 		return
 	}
 	a.Result = resultPrint(output)
@@ -115,12 +116,29 @@ func (r Rules) judgeResult(a *action, call Call) {
 	}
 	a.failureSummary = len(a.commands) > 0 && a.Failed && r.testFailures.Match(excerpt(output))
 	a.Passing = a.Failed && !a.denied && r.passes(output)
-	a.Looks = a.effect == looks
+	a.Looks = a.effect == looks && !a.only("cd")
 	a.Changes = a.effect >= writesNamed && !a.denied && (!a.Failed || len(a.commands) > 0)
+	a.Waits = r.waits(a, output)
+}
+
+// waits reports whether an action waits for something, going by what it ran
+// and by what it was told.
+func (r Rules) waits(a *action, output string) bool {
 	const shortResult = 400
-	a.Waits = a.Waits || len(output) <= shortResult && !a.Tests && !isEdit(call.Tool) && r.pending.Match(output)
-	// Waiting cures neither a wrong token nor a missing program.
-	a.Waits = a.Waits && !(a.Failed && (a.denied || r.lasting.Match(excerpt(output))))
+	switch {
+	case a.denied, a.Tests && !r.polling.Match(a.test.String()):
+		return false
+	case !a.Waits && (len(output) > shortResult || isEdit(a.Tool) || a.only("git") || !r.pending.Match(output)):
+		return false
+	case !a.Failed, len(a.commands) > 1 && a.commands[0].program() == "sleep" && strings.Contains(output, "No such file"):
+		return true
+	}
+	return !r.lasting.Match(excerpt(output)) // waiting cures neither a wrong token nor a missing program
+}
+
+// only reports whether the action is one shell command, of the given program.
+func (a action) only(program string) bool {
+	return len(a.commands) == 1 && a.commands[0].program() == program
 }
 
 // denialStarts is how Claude Code begins the result of a call it did not allow.
@@ -145,10 +163,11 @@ func toolEffect(tool string) effect {
 
 var fileTool = lazy(`(write|edit|update|create|delete|move|commit|push)\w*_files?$`)
 
-// Bounds on names and paths that reach a finding.
+// Bounds on what reaches a finding.
 const (
-	maxName = 100
-	maxPath = 200
+	maxName  = 100
+	maxPath  = 200
+	maxQuote = 200
 )
 
 // relative writes a path from the project's top, with forward slashes.

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,10 +34,16 @@ type permission struct {
 	} `json:"permission_decision"`
 }
 
+func (e *entry) rejected(toolUseID string) bool {
+	return slices.ContainsFunc(e.Permissions[:min(len(e.Permissions), maxPending)], func(p permission) bool {
+		return p.ID == toolUseID && p.Answer.Decision == "reject"
+	})
+}
+
 type message struct {
 	ID      string  `json:"id"`
 	Model   string  `json:"model"`
-	Content Content `json:"content"`
+	Content []block `json:"content"` // a prompt's is a string, and is skipped
 	Usage   usage   `json:"usage"`
 }
 
@@ -83,9 +90,17 @@ func (u modelUsage) tokens() ledger.Tokens {
 	return ledger.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
 }
 
-// Content is a message or a tool's result: a string, or a list of blocks.
-type Content []block
+// Content is a tool's result: a string, or a list of texts and images.
+type Content []part
 
+type part struct {
+	Text   string `json:"text"`
+	Source struct {
+		Data string `json:"data"`
+	} `json:"source"` // of an image
+}
+
+// A block is one piece of a message.
 type block struct {
 	Type string `json:"type"`
 	Text string `json:"text"`
@@ -97,10 +112,6 @@ type block struct {
 	ToolUseID string  `json:"tool_use_id"` // of tool_result
 	Content   Content `json:"content"`
 	IsError   bool    `json:"is_error"`
-
-	Source struct {
-		Data string `json:"data"`
-	} `json:"source"` // of an image
 }
 
 // UnmarshalJSON keeps a shape that it does not know as text, so that results
@@ -108,11 +119,11 @@ type block struct {
 func (c *Content) UnmarshalJSON(data []byte) error {
 	var text string
 	switch {
-	case data[0] == '[' && json.Unmarshal(data, (*[]block)(c)) == nil:
+	case data[0] == '[' && json.Unmarshal(data, (*[]part)(c)) == nil:
 	case json.Unmarshal(data, &text) == nil:
-		*c = Content{{Type: "text", Text: text}}
+		*c = Content{{Text: text}}
 	default:
-		*c = Content{{Type: "text", Text: string(data)}}
+		*c = Content{{Text: string(data)}}
 	}
 	return nil
 }

@@ -87,7 +87,9 @@ func Since(ctx context.Context, repo Files, since time.Time) (entries []ledger.E
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s on %s: %w", name, Branch, err)
 		}
-		entries = append(entries, more...)
+		if entries = append(entries, more...); len(entries) > ledger.MaxEntries {
+			return nil, nil, fmt.Errorf("the ledger on %s: %w", Branch, ledger.ErrTooLong)
+		}
 		for _, warning := range skipped {
 			warnings = append(warnings, name+": "+warning)
 		}
