@@ -67,7 +67,9 @@ func (f *framer) object() error {
 			lineStart = b == '\n' || b == '\r'
 			continue
 		}
-		if b == '{' && lineStart && !(last == '[' || last == ',' && depth > 1 || last == ':') {
+		// Where no value may stand, a brace that starts a line starts the next entry.
+		valueDue := last == '[' || last == ':' || last == ',' && depth > 1
+		if b == '{' && lineStart && !valueDue {
 			_ = f.in.UnreadByte() // cannot fail after a read
 			return errBroken
 		}

@@ -36,19 +36,18 @@ func record(t *testing.T, claude *claudetest.Claude, stream string, flags ...str
 
 func (r recorded) expect(t *testing.T, want string) {
 	t.Helper()
-	got := fmt.Sprint(r.Outcome, " ", r.Turns, " ", r.Next)
+	words := []string{string(r.Outcome), strconv.Itoa(r.Turns), string(r.Next)}
 	for _, f := range r.Findings {
-		got += " " + string(f.Kind)
+		words = append(words, string(f.Kind))
 	}
-	if got != want {
+	if got := strings.Join(words, " "); got != want {
 		t.Fatalf("got %q (%s), want %q", got, r.Reason, want)
 	}
 	if r.CostUSD == nil || math.Abs(*r.CostUSD-claudetest.ReplyUSD*float64(r.Turns)) > 1e-6 {
-		t.Errorf("%d turns at $%v, but the entry is %s", r.Turns, claudetest.ReplyUSD, must(r.Line()))
+		line, _ := r.Line()
+		t.Errorf("%d turns at $%v, but the entry is %s", r.Turns, claudetest.ReplyUSD, line)
 	}
 }
-
-func must(line []byte, _ error) []byte { return line }
 
 func TestIntegrationCappedRunIsResumedAndFinishes(t *testing.T) {
 	api := claudetest.NewAPI(t)
