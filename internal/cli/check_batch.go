@@ -43,11 +43,12 @@ func (c *specCheck) runBatch(args []string) error {
 	}
 	defer input.Close()
 
-	out := c.jsonLines()
+	out, empty := c.jsonLines(), true
 	for line, err := range text.Lines(input, maxFeatureLine) {
 		if err != nil {
 			return err
 		}
+		empty = false
 		reply, err := c.checkLine(line, cfg)
 		if err != nil {
 			reply.Error = fmt.Sprintf("line %d: %v", line.Number, err)
@@ -56,6 +57,9 @@ func (c *specCheck) runBatch(args []string) error {
 		if err := out.Encode(reply); err != nil {
 			return outside(err)
 		}
+	}
+	if empty {
+		c.warn("the batch is empty")
 	}
 	return nil
 }

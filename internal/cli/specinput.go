@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -121,5 +122,8 @@ func (a *app) readSpec(path string) (spec.Document, error) {
 		return spec.Document{}, err
 	}
 	doc := spec.Document{Path: filepath.ToSlash(path), Text: content}
-	return doc, doc.Validate()
+	if err = doc.Validate(); err != nil && path == "-" {
+		err = fmt.Errorf("standard input: %w", errors.Unwrap(err))
+	}
+	return doc, err
 }

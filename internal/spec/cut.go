@@ -40,13 +40,10 @@ func (c cutList) spans(starts []int) []span {
 
 func (o *outline) cutList(doc *document) cutList {
 	var c cutList
-	preamble := true // nothing but front matter and comments so far
 	for i := range blocksOf(doc.blocks) {
-		if i == doc.blocks.from || !preamble && o.mayCutBefore(i) {
+		if i == doc.blocks.from || o.mayCutBefore(i) {
 			c.edges = append(c.edges, i)
 		}
-		kind := o.blocks[i].kind
-		preamble = preamble && (kind == markdown.FrontMatter || kind == markdown.HTML && i < doc.blocks.from+2)
 	}
 	c.edges = append(c.edges, doc.blocks.to)
 

@@ -18,11 +18,13 @@ type graph struct {
 //   - the sections that it says it depends on;
 //   - the chunk that does most with each entity that it names;
 //   - the last chunk to name each file that it names, as both may edit it;
+//   - the chunk that opens the main section within which it starts;
 //   - the chunk before, if it carries on a section or starts a further phase.
 func (o *outline) dependencies(work []draft) graph {
 	g := graph{needs: o.statedDependencies(work)}
 	position := g.sort()
 
+	openers := o.sectionOpeners(work)
 	type home struct{ chunk, weight int }
 	homes := make([]home, len(o.entities))
 	for at, c := range g.order {
@@ -40,6 +42,7 @@ func (o *outline) dependencies(work []draft) graph {
 				homes[id] = home{c, weight}
 			}
 		}
+		g.needs[c] = append(g.needs[c], openers[c])
 		if c > 0 && o.carriesOn(work[c].spans[0].from) {
 			g.needs[c] = append(g.needs[c], c-1)
 		}
@@ -47,6 +50,27 @@ func (o *outline) dependencies(work []draft) graph {
 	}
 	g.dropImplied(position)
 	return g
+}
+
+// sectionOpeners gives, for each chunk, the chunk that holds the heading of the
+// main section in which it starts. That is often the chunk itself.
+func (o *outline) sectionOpeners(work []draft) []int {
+	chunkOf := make([]int, len(o.blocks))
+	for c, d := range work {
+		for i := range blocksOf(d.spans...) {
+			chunkOf[i] = c
+		}
+	}
+	for i := range chunkOf {
+		if !o.opensSection(i) {
+			chunkOf[i] = chunkOf[i-1]
+		}
+	}
+	openers := make([]int, len(work))
+	for c, d := range work {
+		openers[c] = chunkOf[d.spans[0].from]
+	}
+	return openers
 }
 
 func (o *outline) statedDependencies(work []draft) [][]int {

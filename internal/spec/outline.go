@@ -2,6 +2,7 @@ package spec
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -32,7 +33,7 @@ type document struct {
 type block struct {
 	kind       markdown.Kind
 	level      int
-	continues  bool
+	continues  bool // it must stay with the block before
 	doc        int
 	start, end int    // lines, inclusive
 	source     string // those lines
@@ -75,10 +76,13 @@ func (o *outline) add(doc Document) {
 	d := document{path: doc.Path, text: source, header: readHeader(parsed), level: mainLevel(parsed)}
 	d.blocks = span{len(o.blocks), len(o.blocks) + len(parsed)}
 
+	o.blocks, o.sums = slices.Grow(o.blocks, len(parsed)), slices.Grow(o.sums, len(parsed))
 	line, rest, heading := 1, source, -1
+	preamble := true // only front matter and comments so far, which make no chunk
 	for i := range parsed {
 		p := &parsed[i]
-		b := block{kind: p.Kind, level: p.Level, continues: p.Continues, doc: len(o.docs), start: line, source: rest}
+		b := block{kind: p.Kind, level: p.Level, continues: p.Continues || preamble, doc: len(o.docs), start: line, source: rest}
+		preamble = preamble && (p.Kind == markdown.FrontMatter || p.Kind == markdown.HTML && i < 2)
 		if i+1 < len(parsed) {
 			b.source = firstLines(rest, parsed[i+1].StartLine-line)
 		}

@@ -34,6 +34,7 @@ func TestDependencies(t *testing.T) {
 		{"stated in a circle", big("Web", "Depends on storage.") + big("Storage", "Depends on web."), [][]string{{"web"}, {"storage"}}},
 		{"stated of others", big("Task 1", "- Task 3 depends on Task 2") + big("Task 2", ""), [][]string{{"task-1", "task-2"}}},
 		{"one long section", section("A", 240), [][]string{{"a"}, {"a-continued"}}},
+		{"subsections", big("A", "") + "#" + big("A1", "") + "#" + big("A2", "") + big("B", ""), [][]string{{"a", "b"}, {"a1", "a2"}}},
 		{"equal titles", big("A", "") + big("A", "") + big("A 2", ""), [][]string{{"a", "a-2", "a-2-2"}}},
 	} {
 		if diff := cmp.Diff(c.want, check(c.source, config.Default()).Stages); diff != "" {
@@ -75,6 +76,12 @@ func TestBlockTooBigToCut(t *testing.T) {
 	f := check(section("A", 2)+"## B\n\n```\n"+strings.Repeat("one two three four\n\n", 5000)+"```\n"+section("C", 2), config.Default())
 	if len(f.Chunks) != 3 || !f.Chunks[1].Uncuttable || f.Chunks[1].Status != spec.Red || !strings.Contains(strings.Join(f.Recommendations, " "), "Lines 7-10010 of f.md are a single block") {
 		t.Errorf("chunks %+v\nrecommendations %q", f.Chunks, f.Recommendations)
+	}
+}
+
+func TestCommentStaysWithABlockTooBigToCut(t *testing.T) {
+	if chunks := check("<!-- note -->\n"+prose(300), tiny(config.Classic)).Chunks; len(chunks) != 1 || !chunks[0].Uncuttable {
+		t.Errorf("chunks %+v, want one that is reported", chunks)
 	}
 }
 

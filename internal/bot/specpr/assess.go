@@ -24,7 +24,7 @@ import (
 // requests an hour, and each version of a file costs one.
 const (
 	MaxReads      = 500
-	MaxTotalBytes = 32 << 20
+	maxTotalBytes = 32 << 20
 
 	maxManifestBytes = 1 << 20
 	readersAtOnce    = 4
@@ -41,6 +41,7 @@ type assessor struct {
 	project survey.Project
 	base    func() (string, error) // the commit that the changes are relative to
 	bytes   atomic.Int64
+	parsing sync.Mutex
 }
 
 func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) (report.SpecPull, error) {
@@ -191,7 +192,7 @@ func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error)
 	if len(docs) == 0 {
 		return f, nil
 	}
-	head := spec.Check(set.ID, docs, a.project, a.cfg)
+	head := a.check(set, docs)
 	if !added && head.Status == spec.Green {
 		return f, nil
 	}
@@ -203,6 +204,14 @@ func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error)
 		f.change = &report.SpecChange{Feature: head, Base: base}
 	}
 	return f, nil
+}
+
+// check takes one feature at a time. Reading in parallel saves waiting, but
+// parsing in parallel would only multiply the memory that a huge spec takes.
+func (a *assessor) check(set spec.FileSet, docs []spec.Document) spec.Feature {
+	a.parsing.Lock()
+	defer a.parsing.Unlock()
+	return spec.Check(set.ID, docs, a.project, a.cfg)
 }
 
 func stopped(err error) (finding, error) {
@@ -235,14 +244,14 @@ func (a *assessor) atBase(ctx context.Context, set spec.FileSet, head []spec.Doc
 	if len(docs) == 0 {
 		return nil, nil
 	}
-	base := spec.Check(set.ID, docs, a.project, a.cfg)
+	base := a.check(set, docs)
 	return &base, nil
 }
 
 // read tells a problem with the file, which its author can mend, from a failure
 // to fetch it.
 func (a *assessor) read(ctx context.Context, path, commit string) (doc spec.Document, problem, err error) {
-	if a.bytes.Load() > MaxTotalBytes {
+	if a.bytes.Load() > maxTotalBytes {
 		return doc, nil, errOverLimit
 	}
 	data, err := a.gh.File(ctx, path, commit, spec.MaxBytes)
