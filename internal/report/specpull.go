@@ -174,7 +174,7 @@ func (p SpecPull) details(f *SpecChange) string {
 			fmt.Fprintf(&b, "Chunks of %s; the other files are background reading.\n\n", specPath(work[0].Path))
 		}
 		b.WriteString(chunkTable(work, maxListedChunks, func(c spec.Chunk) string {
-			return p.linkTo(c.Lines.String(), c.Path, fmt.Sprintf("?plain=1#L%d-L%d", c.Start, c.End))
+			return p.linkTo(chunkLines(c), c.Path, fmt.Sprintf("?plain=1#L%d-L%d", c.Start, c.End))
 		}))
 		b.WriteString(chunkGraph(work) + "\n")
 		for _, row := range specPlanRows(&f.Plan) {

@@ -44,11 +44,11 @@ func TestDependencies(t *testing.T) {
 }
 
 func TestPlanArithmetic(t *testing.T) {
-	source := big("Types", "```go\ntype Order struct {\n\tID int\n}\n\nfunc f() {}\n```")
+	sections := []string{big("Types", "```go\ntype Order struct {\n\tID int\n}\n\nfunc f() {}\n```")}
 	for _, title := range []string{"B", "C", "D", "E"} {
-		source += big(title, "Use Order and MAX_LINES, as a `String` or `False`.")
+		sections = append(sections, big(title, "Use Order and MAX_LINES, as a `String` or `False`."))
 	}
-	f := check(source, config.Default())
+	f := check(strings.Join(sections, ""), config.Default())
 	if want := (spec.SharedHeader{[]string{"Order", "MAX_LINES"}, "type Order struct {\n\tID int\n}", f.SharedHeader.Tokens}); !cmp.Equal(f.SharedHeader, want) || want.Tokens == 0 {
 		t.Errorf("shared header %+v", f.SharedHeader)
 	}
@@ -186,17 +186,17 @@ func checkSplit(t fataler, splitter *spec.Splitter, source string) {
 	held := make([]int, len(lines))
 	for i, file := range splitter.Documents() {
 		c := f.Chunks[i]
-		want := fmt.Sprintln(c.Header())
+		parts := []string{fmt.Sprintln(c.Header())}
 		for _, r := range c.Ranges {
 			if !mayStart[r.Start] {
 				t.Fatalf("line %d is inside a block", r.Start)
 			}
 			for n := r.Start - 1; n < r.End; n++ {
 				held[n]++
-				want += lines[n]
+				parts = append(parts, lines[n])
 			}
 		}
-		if file.Text != want {
+		if want := strings.Join(parts, ""); file.Text != want {
 			t.Fatalf("%s is %q, want %q", file.Path, file.Text, want)
 		}
 		for _, need := range c.DependsOn {
