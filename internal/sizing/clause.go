@@ -94,7 +94,7 @@ func orderIntent(clause []word) intent {
 		return wantsPlan
 	case reviewOrder().starts(clause):
 		return wantsReview
-	case askOrder().starts(clause):
+	case askOrder().starts(clause) && !behaviour().starts(clause):
 		return wantsAnswer
 	case guidance().starts(clause), wish().starts(clause):
 		return hintsChange

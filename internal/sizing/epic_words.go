@@ -7,7 +7,7 @@ const (
 		"infrastructure|core|thing|code|database|panel|dashboard|console|pipeline|flow|framework|sdks|storefront"
 	manyThings = "services|microservices|modules|packages|components|pages|screens|endpoints|apis|apps|sdks|tables|models|views|" +
 		"controllers|tests|platforms|clients"
-	everyThing = "service|microservice|module|package|component|page|screen|endpoint|client"
+	everyThing = "service|microservice|module|package|component|page|screen|endpoint|client|table|model"
 	products   = "app|application|platform|website|site|system|engine|suite|clone|marketplace|portal|compiler|cms|crm|erp|game|" +
 		"network|tool|assistant|store|shop|saas|backend|frontend|product|ide|database|framework"
 
@@ -42,7 +42,9 @@ var (
 		"build|create|develop a|an? native? ios|android and ios|android app|apps|client|clients",
 		remake+"|replace ..6 across|throughout|in all|every|the|our entire|whole? "+manyThings+"|service",
 		bigVerbs+"|replace ..6 across|throughout|in the|our entire|whole "+largeThing,
-		"internationalize|internationalise|localize|localise|document|secure|harden|make the|our entire|whole ~1 "+largeThing,
+		"internationalize|internationalise|localize|localise|document|secure|harden the|our entire|whole ~1 "+largeThing,
+		"make the|our entire|whole ~1 "+largeThing+" ~2 $", "build|implement out? the|our entire|whole ~1 "+largeThing+"|spec|api|ui $",
+		remake+" all # ~2 files to", "add|implement ~3 across|throughout the|our entire|whole platform|product|stack",
 		"add|write ~2 tests|types|coverage|documentation|annotations for|to|across the|our entire|whole ~1 "+largeThing,
 		"add|write ~2 tests|coverage for|to all|every the|our? "+manyThings+"|"+everyThing,
 		"fix|resolve|implement all|every ~3 across|throughout|in the|our entire|whole "+largeThing,
@@ -52,10 +54,10 @@ var (
 	// These do not say "whole", so a change of tooling does not count.
 	remakesLarge = phrases(
 		remake+"|replace the|our|this|my ~1 "+largeThing+" "+toEnd, bigVerbs+" the|our|this|my? ~1 "+largeThing+" $",
-		"rewrite|reimplement|port|migrate|convert|rebuild the|our|this|my ~2 "+wholeThing+" from? ~1 in|to "+foundations,
+		"rewrite|reimplement|port|migrate|convert|rebuild the|our|this|my ~2 "+wholeThing+" from? ~1 in|to|on "+foundations,
 		"rewrite in|it in? rust|go|typescript|zig $", "migrate|move|switch|upgrade from angularjs to", "migrate|move|switch from "+foundations+" ~1 to "+foundations+" #? $",
 		"migrate|move|switch the|our database|backend|frontend from "+foundations+" to "+foundations,
-		"rearchitect ~3 "+wholeThing, "re architect|platform ~3 "+wholeThing,
+		"rearchitect ~3 "+wholeThing,
 	)
 	tooling = phrases(
 		"pnpm|yarn|npm|bun|uv|poetry|ruff|eslint|biome|prettier|vite|gradle|cmake|ci|flag|flags|toolchain|logger|org|organization|folder|directory",
@@ -75,7 +77,7 @@ var (
 
 // What makes one large deliverable among several.
 var (
-	remakeVerb = phrases(remake, "replace|move|switch", "re architect|write|design|implement")
+	remakeVerb = phrases(remake, "replace|move|switch")
 	bigVerb    = phrases(bigVerbs)
 	buildVerb  = phrases("add|build|create|implement|introduce|develop|integrate|ship|launch|support", "set up")
 	component  = phrases(

@@ -47,7 +47,8 @@ func clauseRemakesAll(clause []word) bool {
 		return false
 	}
 	// "Everything in src/api" is sized by its files.
-	swept := slices.ContainsFunc(directoriesIn(clause), func(r region) bool { return r.swept }) && anyName().within(clause)
+	swept := slices.ContainsFunc(directoriesIn(clause), func(r region) bool { return r.swept }) &&
+		(anyName().within(clause) || directoryNoun().within(clause))
 	return !swept && !namesFile(sentence{words: clause}) && !condition().within(clause)
 }
 

@@ -51,15 +51,34 @@ func issueIntent(issue brief) intent {
 		return restrained(wanted, addressed, all)
 	}
 
-	title := intentOf(issue.headline)
-	if len(issue.headline) > 0 {
-		switch words := issue.headline[0].words; {
-		case title == noIntent && questionTag().starts(words):
-			title = wantsAnswer
-		case planTag().starts(words):
-			title = wantsPlan
-		}
+	title := titleIntent(issue.headline)
+	body := bodyIntent(issue, title)
+	switch {
+	case title == noIntent, body == wantsChange:
+		return restrained(body, all, all)
+	case title.changes(), title == wantsAnswer && body == hintsChange:
+		return restrained(wantsChange, all, all)
 	}
+	return title
+}
+
+func titleIntent(title []sentence) intent {
+	switch wanted := intentOf(title); {
+	case len(title) == 0:
+		return noIntent
+	case wanted == noIntent && questionTag().starts(title[0].words):
+		return wantsAnswer
+	case planTag().starts(title[0].words):
+		return wantsPlan
+	default:
+		return wanted
+	}
+}
+
+func bodyIntent(issue brief, title intent) intent {
+	// Under a title that asks nothing, only a short text is taken at its word.
+	const fewSentences = 4
+	literal := title != noIntent || len(issue.headline)+len(issue.body.sentences) <= fewSentences && !looksBroken(issue)
 	body := noIntent
 	for _, s := range issue.body.sentences {
 		wanted := noIntent
@@ -69,21 +88,18 @@ func issueIntent(issue brief) intent {
 		if !s.label && !s.step && (!s.listed || s.task) {
 			wanted = max(wanted, sentenceIntent(s))
 		}
-		// Under a title that asks nothing, only a short text is taken at its word.
-		if title != noIntent || wanted.changes() || len(all) <= 4 && !looksBroken(issue) {
+		// Under "Write a migration plan", "Move from A to B" says what to plan.
+		if title == wantsPlan && wanted == wantsChange && !designing().starts(issue.headline[0].words) && !carryOut().within(s.words) {
+			wanted = hintsChange
+		}
+		if literal || wanted.changes() {
 			body = max(body, wanted)
 		}
 	}
 	if title == wantsAnswer && bugForm().in(issue.body.sentences) {
 		body = wantsChange
 	}
-	switch {
-	case title == noIntent, body == wantsChange:
-		return restrained(body, all, all)
-	case title.changes(), title == wantsAnswer && body == hintsChange:
-		return restrained(wantsChange, all, all)
-	}
-	return title
+	return body
 }
 
 // looksBroken reports whether an issue states anything beside its questions.

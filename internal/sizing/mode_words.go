@@ -23,7 +23,7 @@ const (
 	objects = article + "|it|them|me|us|how|what|why|whether|if|where|which|each|every|everything|any|out|@|://"
 	// What a review looks at, and what it looks for.
 	reviewed = "pr|mr|diff|changes|change|patch|commit|commits|pull|branch|implementation"
-	faults   = "bugs|issues|problems|errors|vulnerabilities|races|leaks|conditions|regressions|mistakes|secrets|cases|smells|risks"
+	faults   = "bugs|issues|problems|errors|vulnerabilities|races|leaks|conditions|regressions|mistakes|secrets|holes|flaws|cases|smells|risks"
 	fixIt    = "fix|add|update|remove|change|implement|correct|patch|address|apply|resolve|delete|make|open|push|commit|write|create"
 )
 
@@ -66,21 +66,27 @@ var (
 	// These may as well say how to review or plan.
 	guidance = phrases("ensure|use|skip|avoid|provide|cover|stop|put|return|format|sort|define|continue|proceed", "make sure|certain")
 	wish     = phrases("should|must", "needs to|a|an|fixing|updating", "would be nice|great|good|useful|helpful", "feature request")
-	artwork  = phrases("design ~3 logo|icon|icons|banner|illustration|favicon")
-	please   = phrases("please|pls")
-	request  = phrases("can|could|would|will you|u|we|someone")
+	carryOut = phrases(
+		"implement|build|apply|execute|code|do|fix it|this|that|them|these", "implement|build|apply|execute the plan|design|proposal|changes",
+		"then|and implement|build|apply|fix", "open|create a|an? pr|pull", "go ahead",
+	)
+	artwork = phrases("design ~3 logo|icon|icons|banner|illustration|favicon")
+	please  = phrases("please|pls")
+	request = phrases("can|could|would|will you|u|we|someone")
 )
 
 // What looks like an order or a wish, and is none.
 var (
 	aboutReply = phrases(
 		"use|add|provide|write|put|format|make|leave|post ..3 bullet|bullets|diagram|diagrams|findings|answer|response|reply|inline",
-		"make|keep it short|brief|concise",
+		"make|keep it short|brief|concise", "use simple|plain language|words|english", "cover what|how|why|which|where",
 	)
 	featureName = phrases(
 		"review|audit|plan|design|outline|estimate|compare button|page|screen|queue|log|logs|trail|tab|panel|form|view|dialog|modal|" +
 			"comments|emails|status|flow|workflow|bot|step|mode|count|system|tokens|limits|selector|picker|field|widget|app|apps",
 	)
+	// "Check if the file exists before saving" is what the program should do.
+	behaviour  = phrases("check|confirm|show ..12 before|when|whenever")
 	ownRemark  = phrases("i|im|ive")
 	permission = phrases("can|could|may we|i use this|it|that in|with|for|on|without|commercially")
 )
@@ -93,14 +99,15 @@ var (
 		planVerbs+" me|us|up? a? step? by? ~4 "+plan+" for|to|on|of|from|that|doc|document|first|before|only|with|covering|about",
 		"suggest|recommend|draft|produce ~3 architecture|solution", "research|explore|evaluate|investigate|compare|weigh ~2 options|approaches|alternatives|ways",
 		"tell|show|give me|us your approach|plan", "list|describe|lay the? steps needed|required|to", "spec this|it? out",
-		"i|we need|want a|an ~2 "+plan+" for|to", "come up with ~3 "+plan, "work|figure out a|an|the ~2 "+plan, "put together ~3 "+plan, "lay out", "think through|about", "scope this|it? out", "map out",
+		"i|we|id|wed would? need|want|like a|an ~2 "+plan+" for|to", "recommend a|an ~2 library|tool|way|framework", "come up with ~3 "+plan, "work|figure out a|an|the ~2 "+plan, "put together ~3 "+plan, "lay out", "think through|about", "scope this|it? out", "map out",
 		"break ~3 down", "break|split this|it issue|epic|work? up? into ~1 tasks|steps|issues|subtasks|phases|tickets|milestones", "suggest how|ways",
 		"tell|show me|us how you|youd|we", "explain|describe how you|we would|should", "explain|describe how youd",
 	)
+	designing    = phrases("design")
 	planTag      = phrases("plan|planning|rfc|spike ,", "plan only ,")
 	planQuestion = phrases(
 		"how would|should|might you|we", "how should i|this be? implement|implemented|approach|design|structure|tackle", "what would it take", "what|whats is|would? be? the|a best|right|good|cleanest way|approach|strategy",
-		"whats|what is? your|the plan", "what approach", "what would|are the steps", "what are our|the options", "what steps",
+		"whats|what is? your|the plan", "what approach", "what would|do you recommend|suggest|propose", "what would|are the steps", "what are our|the options", "what steps",
 	)
 )
 
@@ -108,10 +115,10 @@ var (
 var (
 	reviewOrder = phrases(
 		"review|audit|critique|proofread|assess|evaluate|inspect|triage "+objects+"|pr|pull|for|please|again|changes|code|latest|security|only",
-		"review|audit ~3 in|of|for", "vet "+objects, "requesting|needs a? review", "ready for review", "reviewing $",
+		"review|audit ~3 in|of|for|across", "review request", "do a|another ~1 pass over|on", "read through|over ~2 "+reviewed, "vet "+objects, "requesting|needs a? review", "ready for review", "reviewing $",
 		"id|wed like|love|appreciate ~3 review|feedback", "i|we would? like|need|want ~3 review|feedback", "second pair|set of eyes", "look this|it over",
 		"check my|our work|code|logic|math",
-		"review|audit|ptal|rereview|triage $", "re review", "code|security|pr review|audit $", "code|security|pr review|audit of|for|on|please|this|the", "take|have another|a second? look again", "take|have another look",
+		"review|audit|ptal|rereview|triage $", "code|security|pr review|audit $", "code|security|pr review|audit of|for|on|please|this|the", "take|have another|a second? look again", "take|have another look",
 		"do|give|perform|run|provide|need|want|request ~4 review|audit|feedback", "look over", "quick|final|another|full|thorough|deep review $", "quick|final|another|full|thorough|deep review please|of", "go through ~2 pr|diff|changes|pull", "go over", "sanity|double check",
 		"reviewing|auditing "+objects, "take|taking|have|having a|another ~1 look at ~2 code|"+reviewed,
 		"look at|through ~2 "+reviewed, "check ~3 "+reviewed, "give ~2 a|another ~1 look|read|pass",
@@ -119,9 +126,9 @@ var (
 		"look for ~3 "+faults, "give ~2 a once over", "feedback on",
 	)
 	reviewQuestion = phrases(
-		"any feedback|concerns|objections", "does|do ~3 look good|ok|okay|right|correct|fine", "is ~2 ready|safe|ok|good to merge",
+		"any feedback|concerns|objections", "any problems|issues|bugs with|in ~1 "+reviewed, "does|do ~3 look good|ok|okay|right|correct|fine", "is ~2 ready|safe|ok|good to merge",
 		"what do you think of|about ~2 pr|diff|changes|change|patch|implementation|approach", "thoughts on ~2 pr|diff|changes|change|patch",
-		"do you see any ~1 bugs|issues|problems", "anything wrong with", "anything i|we should|missed", "did|have i|we miss|missed anything|something",
+		"do you see any ~1 bugs|issues|problems", "anything wrong with", "how does|do ~2 look $", "anything i|we should|missed", "did|have i|we miss|missed anything|something",
 		"is|are ~1 "+reviewed+" ready|correct|safe|ok|okay|good|sound", "can|could|may i|we get|have a|another ~1 review", "what could|can be improved|better",
 	)
 )
@@ -140,7 +147,7 @@ var (
 		"explain|summarize|summarise|eli5|tldr|elaborate|explaining|summarizing", "tl dr", "describe|clarify|compare|analyze|analyse "+objects, "tell|remind me|us", "understand",
 		"do you know|remember|think", "report back", "walk me|us through", "let me|us know", "show me|us", "point me", "list all|every|the|which", "find out? where|which|what|whether|who",
 		"give me|us? a|an ~2 summary|overview|explanation|rundown|tour", "check|confirm|see whether|if",
-		"i|im was|am? just? wondering|curious", "curious|wondering", "i wonder", "im|i am? confused|unsure|unclear about|by|why|how|whether", "i dont|cant understand|get|see why|how|what", "i dont understand",
+		"i|im was|am? just? wondering|curious", "curious|wondering", "i wonder", "know how|why|what|where|which|whether|if", "im|i am? confused|unsure|unclear about|by|why|how|whether", "i dont|cant understand|get|see why|how|what", "i dont understand",
 		"understanding "+objects, "not|im not? sure how|why|what|where|which|whether|if", "locate "+objects, "look up", "confirm this|that|it",
 		"provide|write a|an ~2 summary|overview|explanation of", "find a|the ~2 that|which|where", "wdyt",
 		"trace|identify|count|determine how|which|where|what|why", "find|list all|every? the? usages|uses|callers|references|places",
@@ -163,7 +170,7 @@ var (
 	)
 	investigation = phrases("investigate|diagnose", "look into")
 	writingVerb   = phrases("write|draft|create|make|prepare|produce|describe|clarify|explain|list|summarize|summarise|outline")
-	destination   = phrases("in|into|to|as the|our|a? code? readme|docs|documentation|changelog|docstring|@", "in|as a? code comment*",
+	destination   = phrases("in|into|to|as the|our|a? code? readme|docs|documentation|changelog|docstring|manual|man|guide|wiki|@", "in|as a? code comment*",
 		"in|into the|a|an ~1 message|tooltip|output|ui")
 )
 

@@ -102,6 +102,9 @@ func (sp *splitter) addWord(s string) {
 		sp.add(name, s)
 	default:
 		s = strings.ToLower(s)
+		if stem, again := strings.CutPrefix(s, "re-"); again {
+			s = "re" + stem
+		}
 		if strings.ContainsAny(s, "'’") {
 			s = strings.ReplaceAll(strings.ReplaceAll(s, "'", ""), "’", "")
 		}

@@ -132,7 +132,8 @@ func (o outline) topic() bool {
 	if len(words) > 2 && words[1].key == punctuation {
 		words = words[2:] // a tag such as "iOS:"
 	}
-	return len(words) <= 6 && !changeVerb().within(words) && !finiteVerb().within(words) && !bugWord().within(words) && !o.title[0].question
+	return len(words) <= 6 && !changeVerb().within(words) && !finiteVerb().within(words) && !bugWord().within(words) &&
+		!o.title[0].question && !askOrder().starts(words)
 }
 
 // plural matches "Import and export", but not "Design and build a cache".

@@ -11,7 +11,8 @@ var (
 		"add|update|remove|delete|reword a|an|the|this|that ~1 comment|docstring|newline|todo|badge $",
 		"add|update|remove|delete|reword a|an|the|this|that ~1 comment|docstring|newline|todo|badge in|explaining|above|at|here|saying",
 		"add a|an? changelog entry|line|note", "add ~2 to the? gitignore|codeowners $",
-		"remove|delete|drop ~1 unused|stray|trailing|extra|leftover ~1 import|imports|variable|whitespace|space|spaces|line|comma|semicolon|print|@",
+		"remove|delete|drop ~1 unused|stray|trailing|extra|leftover ~1 import|imports|variable|whitespace|space|spaces|line|comma|semicolon|print",
+		"remove|delete ~1 unused|stray|leftover @ $",
 		"change|update|reword the ~1 label|text|wording|placeholder|tooltip from|to",
 		"rename this|that|the ~1 variable|parameter|argument|constant", "nit ,",
 	)
