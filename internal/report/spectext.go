@@ -55,7 +55,7 @@ func (t SpecTerminal) Feature(f spec.Feature) string {
 // Proposal is the split that a person is about to accept or change.
 func (t SpecTerminal) Proposal(f spec.Feature) string {
 	whole := fmt.Sprintf("  As a whole it has %s and needs %s of context.\n", text.Count(f.SpecTokens, "token"), spec.Short(f.ContextTokens))
-	if f.Status == spec.Green {
+	if f.Status == spec.Green && len(f.Work()) == 1 {
 		whole += "  It fits in one pass, so it need not be cut.\n"
 	}
 	return t.headline(&f) + whole + "\n" + SpecWholePlanText(f)

@@ -70,9 +70,8 @@ type File struct {
 	Claimed Status `json:"header,omitempty"`
 }
 
-// Check judges the documents of one feature and plans their split. A feature
-// that fits has one chunk for each file. It needs at least one document, and
-// all must be valid.
+// Check judges the documents of one feature and plans their split. It needs at
+// least one document, and all must be valid.
 func Check(id string, docs []Document, project survey.Project, cfg config.Config) Feature {
 	o := newOutline(docs, judge{cfg, project})
 	f := o.feature(id)

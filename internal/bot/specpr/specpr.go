@@ -56,7 +56,6 @@ type Result struct {
 	Markdown    string      // empty when there is nothing to say
 	Annotations []report.Annotation
 
-	Wrote    bool // the comment was created or edited
 	ReadOnly bool // GitHub refused to let us comment
 	Stale    bool // a newer push came while we worked, so nothing was written
 }
@@ -154,7 +153,7 @@ func (p publisher) publish(ctx context.Context, verdict report.SpecPull, opts Op
 	}
 
 	if !verdict.Empty() || old != nil {
-		result.Wrote, err = p.comment(ctx, old, verdict.Markdown())
+		err = p.comment(ctx, old, verdict.Markdown())
 		if result.ReadOnly = errors.Is(err, github.ErrForbidden); err != nil && !result.ReadOnly {
 			return fmt.Errorf("commenting on #%d: %w", p.pull.Number, err)
 		}
@@ -187,24 +186,24 @@ func (p publisher) findComment(ctx context.Context) (*event.Comment, error) {
 	return nil, nil
 }
 
-func (p publisher) comment(ctx context.Context, old *event.Comment, markdown string) (wrote bool, err error) {
+func (p publisher) comment(ctx context.Context, old *event.Comment, markdown string) error {
 	first := marker + " " + p.fingerprint + " -->"
 	body := first + "\n" + markdown
 	if old != nil {
 		if strings.HasPrefix(old.Body, first) {
-			return false, nil
+			return nil
 		}
 		if err := p.gh.EditComment(ctx, old.ID, body); !errors.Is(err, github.ErrNotFound) {
-			return err == nil, err
+			return err
 		}
 	}
-	_, err = p.gh.CreateComment(ctx, p.pull.Number, body)
+	_, err := p.gh.CreateComment(ctx, p.pull.Number, body)
 	if github.Unclear(err) {
 		if made, lookErr := p.findComment(ctx); lookErr == nil && made != nil {
-			return true, nil
+			return nil
 		}
 	}
-	return err == nil, err
+	return err
 }
 
 func (p publisher) checkRun(ctx context.Context, verdict report.SpecPull, result Result) error {

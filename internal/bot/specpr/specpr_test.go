@@ -238,7 +238,7 @@ func TestWithoutWriting(t *testing.T) {
 		t.Errorf("switched off, it gave %+v", r)
 	}
 	w.cfg, w.client = config.Default(), w.repo.ClientWith(w.gh.ActionsToken("read-all"))
-	if r := w.check(hook); !r.ReadOnly || r.Wrote || r.Markdown == "" || len(r.Annotations) == 0 {
+	if r := w.check(hook); !r.ReadOnly || r.Markdown == "" || len(r.Annotations) == 0 {
 		t.Errorf("a read-only token gave %+v", r)
 	}
 	w.wantNoWrites()
