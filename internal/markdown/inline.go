@@ -33,7 +33,8 @@ func (s *inlineScanner) scan(block *Block, content string) {
 	unclosed := map[string]bool{} // looking again for each would be quadratic
 	for at := 0; at < len(content); {
 		rest := content[at:]
-		length, role := 1, words
+		var length int
+		role := words
 		switch rest[0] {
 		case '\\':
 			length = min(2, len(rest))

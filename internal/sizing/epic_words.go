@@ -28,23 +28,24 @@ var (
 		remake+"|replace|move|switch|swap|upgrade|transform the|our|this|my? entire|whole ~2 "+wholeThing,
 		remake+" all of ~3 "+toEnd, remake+" all of ~3 $", remake+" everything "+toEnd, remake+" everything $",
 		"move|switch|upgrade all|every ~3 services|service|microservices|apps from|to", "move|switch everything ..3 to "+foundations,
-		remake+" all|every ~3 "+manyThings+"|"+everyThing,
-		"complete|full|total ~1 rewrite|redesign|overhaul|rebuild", "complete|full migration ..3 to", "ground up rewrite|redesign|rebuild",
-		"completely|fully "+bigVerbs+" ~3 "+wholeThing,
+		remake+" all|every ~3 "+manyThings+"|"+everyThing, "complete|full|total ~1 rewrite|redesign|overhaul|rebuild",
+		"complete|full migration ..3 to", "ground up rewrite|redesign|rebuild", "completely|fully "+bigVerbs+" ~3 "+wholeThing,
 		remake+"|"+build+" ~5 "+wholeThing+"|"+products+" from scratch", remake+" ~4 from the ground up",
-		"split|break|decompose|turn up? ~2 monolith|backend|app|application ..1 into ~2 services", "split|break|decompose|turn|extract ..8 into ~2 microservices",
+		"split|break|decompose|turn up? ~2 monolith|backend|app|application ..1 into ~2 services",
+		"split|break|decompose|turn|extract ..8 into ~2 microservices",
 		"add|implement|build ~3 across all|every the|our? services|service|microservices|platforms|apps",
-		"get|bring the|our entire|whole ~1 "+largeThing+" to", "replatform",
-		"split|break|decompose up|apart? ~2 monolith",
-		build+" a|an complete|full|entire|whole|fully ~4 "+products+" $", build+" a|an complete|full|entire|whole|fully ~4 "+products+" with|for|that|including|and|in|using",
+		"get|bring the|our entire|whole ~1 "+largeThing+" to", "replatform", "split|break|decompose up|apart? ~2 monolith",
+		build+" a|an complete|full|entire|whole|fully ~4 "+products+" $",
+		build+" a|an complete|full|entire|whole|fully ~4 "+products+" with|for|that|including|and|in|using",
 		"build|create|develop a|an? new? native? mobile|ios|android|desktop ..2 app|apps|application|version $",
 		"build|create|develop a|an? new? native? mobile|ios|android|desktop ..2 app|apps|application|version for|of|with|that",
 		"build|create|develop a|an? native? ios|android and ios|android app|apps|client|clients",
 		remake+"|replace ..6 across|throughout|in all|every|the|our entire|whole? "+manyThings+"|service",
 		bigVerbs+"|replace ..6 across|throughout|in the|our entire|whole "+largeThing,
 		"internationalize|internationalise|localize|localise|document|secure|harden the|our entire|whole ~1 "+largeThing,
-		"make the|our entire|whole ~1 "+largeThing+" ~2 $", "build|implement out? the|our entire|whole ~1 "+largeThing+"|spec|api|ui $",
-		remake+" all # ~2 files to", "add|implement ~3 across|throughout the|our entire|whole platform|product|stack",
+		"make the|our entire|whole ~1 "+largeThing+" ~2 $",
+		"build|implement out? the|our entire|whole ~1 "+largeThing+"|spec|api|ui $", remake+" all # ~2 files to",
+		"add|implement ~3 across|throughout the|our entire|whole platform|product|stack",
 		"add|write ~2 tests|types|coverage|documentation|annotations for|to|across the|our entire|whole ~1 "+largeThing,
 		"add|write ~2 tests|coverage for|to all|every the|our? "+manyThings+"|"+everyThing,
 		"fix|resolve|implement all|every ~3 across|throughout|in the|our entire|whole "+largeThing,
@@ -55,12 +56,13 @@ var (
 	remakesLarge = phrases(
 		remake+"|replace the|our|this|my ~1 "+largeThing+" "+toEnd, bigVerbs+" the|our|this|my? ~1 "+largeThing+" $",
 		"rewrite|reimplement|port|migrate|convert|rebuild the|our|this|my ~2 "+wholeThing+" from? ~1 in|to|on "+foundations,
-		"rewrite in|it in? rust|go|typescript|zig $", "migrate|move|switch|upgrade from angularjs to", "migrate|move|switch from "+foundations+" ~1 to "+foundations+" #? $",
-		"migrate|move|switch the|our database|backend|frontend from "+foundations+" to "+foundations,
-		"rearchitect ~3 "+wholeThing,
+		"rewrite in|it in? rust|go|typescript|zig $", "migrate|move|switch|upgrade from angularjs to",
+		"migrate|move|switch from "+foundations+" ~1 to "+foundations+" #? $",
+		"migrate|move|switch the|our database|backend|frontend from "+foundations+" to "+foundations, "rearchitect ~3 "+wholeThing,
 	)
 	tooling = phrases(
-		"pnpm|yarn|npm|bun|uv|poetry|ruff|eslint|biome|prettier|vite|gradle|cmake|ci|flag|flags|toolchain|logger|org|organization|folder|directory",
+		"pnpm|yarn|npm|bun|uv|poetry|ruff|eslint|biome|prettier|vite",
+		"gradle|cmake|ci|flag|flags|toolchain|logger|org|organization|folder|directory",
 	)
 	// "Rebuild the whole app when a file changes" describes behaviour.
 	condition = phrases("when|whenever|if|unless|after", "on every|each|startup|save")
@@ -70,9 +72,10 @@ var (
 		"entire|whole ~2 "+wholeThing+" needs|should|must|has to? be "+remade,
 		"entire|whole ~2 "+wholeThing+" needs a|an? ~1 rewrite|redesign|overhaul|rewriting|porting|migrating",
 	)
-	product = phrases(build+" a|an|our full|complete ~3 with|including", build+" a|an|our ~5 "+products+" with|including",
-		"turn|transform ~3 into a|an ~3 "+products+" with|including",
-		build+" a|an|our ~3 "+products+" for ~3 with|including")
+	product = phrases(
+		build+" a|an|our full|complete ~3 with|including", build+" a|an|our ~5 "+products+" with|including",
+		"turn|transform ~3 into a|an ~3 "+products+" with|including", build+" a|an|our ~3 "+products+" for ~3 with|including",
+	)
 )
 
 // What makes one large deliverable among several.
@@ -81,15 +84,16 @@ var (
 	bigVerb    = phrases(bigVerbs)
 	buildVerb  = phrases("add|build|create|implement|introduce|develop|integrate|ship|launch|support", "set up")
 	component  = phrases(
-		wholeThing+"|"+manyThings+"|"+systems+"|parser|scheduler|checker|generator|renderer|runtime|orm|storage|auth|hosting|customers|users|data|admin",
+		wholeThing+"|"+manyThings+"|"+systems+"|parser|scheduler|checker|generator|renderer|runtime|orm|storage|auth|hosting|"+
+			"customers|users|data|admin",
 		"database schema",
 	)
 	heavyObject = phrases(
-		systems+"|auth|saml|notifications|analytics|reporting|search|chat|subscriptions|invoicing|kubernetes|graphql|messaging|collaboration|"+
-			"encryption|moderation|checkout|cms|crm|operator|cli|compiler|replication|permissions",
-		"admin|web panel|ui|area|interface", "mobile|desktop|ios|android|native app|apps|client|clients", "offline mode|sync|support", "multi tenant",
-		"audit log|logs|logging", "user accounts|management|profiles", "real time sync?", "end to end encryption",
-		"rest|public|graphql|plugin api", "windows|macos|android|ios|rtl support",
+		systems+"|auth|saml|notifications|analytics|reporting|search|chat|subscriptions|invoicing|kubernetes|graphql|"+
+			"messaging|collaboration|encryption|moderation|checkout|cms|crm|operator|cli|compiler|replication|permissions",
+		"admin|web panel|ui|area|interface", "mobile|desktop|ios|android|native app|apps|client|clients",
+		"offline mode|sync|support", "multi tenant", "audit log|logs|logging", "user accounts|management|profiles",
+		"real time sync?", "end to end encryption", "rest|public|graphql|plugin api", "windows|macos|android|ios|rtl support",
 	)
 	preposition = phrases("to|in|on|for|of|from|when|with|into|everywhere|across")
 )

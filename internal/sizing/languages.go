@@ -10,11 +10,14 @@ import (
 // Russian. What they miss is taken as a change.
 var (
 	foreignChange = phrases(
-		"arregla|arreglar|arreglarlo|arréglalo|corrige|corrígelo|corregir|corregirlo|añade|añadir|agrega|agregar|implementa|implementar",
-		"cambia|cambiar|elimina|eliminar|actualiza|actualizar|corrija|corrigir|conserte|consertar|adicione|adicionar|implemente|atualize|atualizar",
+		"arregla|arreglar|arreglarlo|arréglalo|corrige|corrígelo|corregir",
+		"corregirlo|añade|añadir|agrega|agregar|implementa|implementar",
+		"cambia|cambiar|elimina|eliminar|actualiza|actualizar|corrija",
+		"corrigir|conserte|consertar|adicione|adicionar|implemente|atualize|atualizar",
 		"corriger|corrigez|ajoute|ajouter|ajoutez|implémente|implémenter|supprime|supprimer|répare|réparer",
 		"correggi|correggere|aggiungi|aggiungere|implementare|rimuovi|napraw|popraw|dodaj|repareer|voeg",
-		"behebe|beheben|korrigiere|korrigieren|füge|hinzufügen|implementiere|implementieren|ändere|ändern|entferne|entfernen|repariere|reparieren",
+		"behebe|beheben|korrigiere|korrigieren|füge|hinzufügen|implementiere",
+		"implementieren|ändere|ändern|entferne|entfernen|repariere|reparieren",
 		"исправь|исправьте|исправить|добавь|добавьте|добавить|реализуй|реализовать|удали|почини|обнови",
 	)
 	foreignPlan = phrases(
@@ -30,14 +33,17 @@ var (
 		"объясни|объясните|объяснить|расскажи",
 	)
 	foreignRequest = phrases(
-		"puedes|podrías|podría|podéis|pode|podes|poderia|peux|pouvez|pourrais|pourriez|puoi|potresti|kannst|könntest|könnt|könnten|können|kun",
+		"puedes|podrías|podría|podéis|pode|podes|poderia|peux|pouvez",
+		"pourrais|pourriez|puoi|potresti|kannst|könntest|könnt|könnten|können|kun",
 		"możesz|mógłbyś|можешь|можете|можно|posible|possível|possibile|möglich",
 	)
 	foreignWh = phrases(
-		"qué|cómo|dónde|cuál|cuáles|cuándo|quién|cuántos|como|onde|qual|quais|quando|pourquoi|quel|quelle|quels|où|quest|combien|perché|cosa|quale",
+		"qué|cómo|dónde|cuál|cuáles|cuándo|quién|cuántos|como|onde|qual",
+		"quais|quando|pourquoi|quel|quelle|quels|où|quest|combien|perché|cosa|quale",
 		"warum|wieso|weshalb|wie|wo|wann|welche|welcher|welches|wofür|wozu|waarom|hoe|waar|wat|welke|dlaczego|jak|gdzie",
-		"por|para|o|pra qué|que|quê", "que fait|hace|faz|signifie", "à quoi", "comment fonctionne|marche|est|faire", "come funziona|si|mai|posso",
-		"was macht|ist|bedeutet|passiert|sind", "почему|зачем|как|что|где|какой|какие|когда", "для чего",
+		"por|para|o|pra qué|que|quê", "que fait|hace|faz|signifie", "à quoi", "comment fonctionne|marche|est|faire",
+		"come funziona|si|mai|posso", "was macht|ist|bedeutet|passiert|sind", "почему|зачем|как|что|где|какой|какие|когда",
+		"для чего",
 	)
 	foreignYesNo = phrases("es|está|están|hay|existe|é|há|est|esiste|gibt|ist|sind|wird|czy|есть")
 )
@@ -99,8 +105,9 @@ func eastAsianRun(s sentence) string {
 
 var (
 	foreignRemake = phrases(
-		"reescribir|reescribe|migrar|migra|reescrever|reescreva|réécrire|réécris|migrer|riscrivere|migrare|migrieren|umschreiben|herschrijven",
-		"переписать|перепиши|перевести", "neu schreiben|implementieren",
+		"reescribir|reescribe|migrar|migra|reescrever|reescreva|réécrire",
+		"réécris|migrer|riscrivere|migrare|migrieren|umschreiben|herschrijven", "переписать|перепиши|перевести",
+		"neu schreiben|implementieren",
 	)
 	foreignWhole = phrases(
 		"todo|toda|tout|toute|tutto|tutta|gesamte|gesamten|ganze|ganzen|komplette|hele|весь|всю|всё el|la|o|a|le|il? " +

@@ -84,6 +84,6 @@ func (o outline) reportsFault() bool {
 func enumerated(s sentence) bool { return s.listed || numberedStep().starts(s.words) }
 
 func linksIssue(target string) bool {
-	return !strings.Contains(target, "://") ||
-		slices.ContainsFunc([]string{"/issues/", "/pull/", "/merge_requests/", "/browse/"}, func(part string) bool { return strings.Contains(target, part) })
+	parts := []string{"/issues/", "/pull/", "/merge_requests/", "/browse/"}
+	return !strings.Contains(target, "://") || slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(target, part) })
 }

@@ -87,33 +87,59 @@ var (
 		"tracking|umbrella|meta|parent|master issue|bug|ticket for|to",
 	)
 	trackingWord = phrases("tracking|umbrella|meta issue|bug|ticket", "metabug|umbrella|roadmap|epic")
-	trackingVerb = phrases("tracks|coordinate|coordinates", "track|tracking ~3 progress|work|issues|tasks|items|improvements|remaining|effort|bugs|and")
-	collection   = phrases(
+	trackingVerb = phrases(
+		"tracks|coordinate|coordinates", "track|tracking ~3 progress|work|issues|tasks|items|improvements|remaining|effort|bugs|and",
+	)
+	collection = phrases(
 		"subtasks|subissues|workstreams|deliverables|milestones", "sub|child task*|issue*|ticket*", "list of",
-		"these|following|related|remaining|outstanding|open|known|various|several|many|multiple|individual|separate|all ~2 issues|bugs|tasks|items|tickets|problems|features|things|areas|prs",
+		"these|following|related|remaining|outstanding|open|known|various|several|many|multiple|individual|separate|"+
+			"all ~2 issues|bugs|tasks|items|tickets|problems|features|things|areas|prs",
 		"number|lot|lots|series|set|bunch of ~2 issues|bugs|tasks|items|problems|features|things|changes|improvements",
 	)
-	childWord   = phrases("part|child|subtask of ~2 ://|epic|@", "slice|part # of #", "parent ,", "split|extracted|spun out|off? from|of", "follow up to|from|of", "epic")
-	remaking    = phrases(bigVerbs, "rewriting|migrating|porting|migration|modernization|refactor|refactoring|reform|replace|unify|transition|adopt|consolidation")
-	newWork     = phrases("support|implement|implementation|introduce|integrate|integration|design|bootstrap|scaffold|stabilize|stabilization|hardening|rollout")
-	bigSubject  = phrases(systems, "workflow|management|mvp|foundation|experience|readiness|parity")
-	plural      = phrases("issues|bugs|improvements|enhancements|features|fixes|findings|blockers|tasks|items|problems|gaps|failures|apis|all")
+	childWord = phrases(
+		"part|child|subtask of ~2 ://|epic|@", "slice|part # of #", "parent ,", "split|extracted|spun out|off? from|of",
+		"follow up to|from|of", "epic",
+	)
+	remaking = phrases(
+		bigVerbs, "rewriting|migrating|porting|migration|modernization|refactor",
+		"refactoring|reform|replace|unify|transition|adopt|consolidation",
+	)
+	newWork = phrases(
+		"support|implement|implementation|introduce|integrate|integration",
+		"design|bootstrap|scaffold|stabilize|stabilization|hardening|rollout",
+	)
+	bigSubject = phrases(systems, "workflow|management|mvp|foundation|experience|readiness|parity")
+	plural     = phrases(
+		"issues|bugs|improvements|enhancements|features|fixes|findings|blockers|tasks|items|problems|gaps|failures|apis|all",
+	)
 	and         = phrases("and")
 	twoVerbs    = phrases("design|plan|review|investigate|find|debug|write and")
 	projectWord = phrases(
 		"architecture|architectural|goals|objectives|vision|strategy|initiative|effort|rfc|design|redesign|rewrite|overhaul|phases",
-		"migrate*|migration|infrastructure|framework|subsystem|capabilities|features|improvements|eventually|incrementally", "long term", "end to end",
+		"migrate*|migration|infrastructure|framework|subsystem|capabilities|features|improvements|eventually|incrementally",
+		"long term", "end to end",
 	)
-	breadth = phrases("entire|whole|across|throughout|everywhere|everything|various|numerous|comprehensive", "all the|of|our|existing|other|remaining|known")
-	always  = phrases("all the time")
-	fixing  = phrases("fix|fixes")
+	breadth = phrases(
+		"entire|whole|across|throughout|everywhere|everything|various|numerous|comprehensive",
+		"all the|of|our|existing|other|remaining|known",
+	)
+	always = phrases("all the time")
+	fixing = phrases("fix|fixes")
 
 	bugWord = phrases(
-		"bug|error|crash*|fail|fails|failed|failing|failure|broken|breaks|wrong|incorrect|incorrectly|invalid|exception|panic*|segfault|ice",
-		"regression|typo|missing|unexpected|unable|cannot|cant|doesnt|isnt|wont|not|hang|hangs|leak|leaks|throws|ignored|ignores|flaky|warning|slow",
+		"bug|error|crash*|fail|fails|failed|failing|failure|broken",
+		"breaks|wrong|incorrect|incorrectly|invalid|exception|panic*|segfault|ice",
+		"regression|typo|missing|unexpected|unable|cannot|cant|doesnt|isnt|wont",
+		"not|hang|hangs|leak|leaks|throws|ignored|ignores|flaky|warning|slow",
 	)
-	bugForm      = phrases("reproduce|reproduction|repro|traceback", "expected|actual behavior|behaviour|result*|output", "what happened", "stack trace", "test case")
-	smallWork    = phrases("minor|small|tiny|quick|rename|remove|delete|bump|typo|correct|clarify|document|update|change|set|use|show|hide|allow|expose|extract|verify|test|tests|check|should")
+	bugForm = phrases(
+		"reproduce|reproduction|repro|traceback", "expected|actual behavior|behaviour|result*|output", "what happened",
+		"stack trace", "test case",
+	)
+	smallWork = phrases(
+		"minor|small|tiny|quick|rename|remove|delete|bump|typo|correct|clarify|document|update",
+		"change|set|use|show|hide|allow|expose|extract|verify|test|tests|check|should",
+	)
 	smallSubject = phrases(
 		"flag|option|parameter|argument|property|attribute|field|column|button|link|icon|tooltip|label|message|header|endpoint|method",
 		"function|variable|constant|comment|example|shortcut|checkbox|toggle|setting|default|timeout|helper|macro|lint",
