@@ -46,14 +46,6 @@ func (r *Repo) Push(number int, by string, files Files) Hook {
 	return r.issueHook(issue, "synchronize", by, object{"before": before, "after": r.advance(issue.Pull.branch(), files)})
 }
 
-// MarkReady takes a pull request out of draft.
-func (r *Repo) MarkReady(number int, by string) Hook {
-	defer r.server.lock()()
-	issue := r.touch(number)
-	issue.Pull.Draft = false
-	return r.issueHook(issue, "ready_for_review", by, nil)
-}
-
 // branch is the head's key among the repository's branches. No real branch has a colon in its name.
 func (p *Pull) branch() string {
 	if p.Fork {
