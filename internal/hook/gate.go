@@ -2,7 +2,6 @@ package hook
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,8 +21,8 @@ import (
 // gate checks a spec as a write or an edit would leave it.
 func (h Hook) gate(ctx context.Context, e event) (answer, error) {
 	var c change
-	if err := json.Unmarshal(e.Input, &c); err != nil {
-		return answer{}, fmt.Errorf("reading the input of %s: %w", e.Tool, text.ExplainJSON(e.Input, err))
+	if err := decode(e.Input, &c); err != nil {
+		return answer{}, fmt.Errorf("reading the input of %s: %w", e.Tool, err)
 	}
 	if !strings.HasPrefix(strings.ToLower(path.Ext(c.Path)), ".m") {
 		return answer{}, nil // not Markdown, whatever the config says
@@ -92,7 +91,7 @@ func judge(before, after spec.Document, unattended bool, cfg config.Hook, check 
 		}
 		return note(sign(verdict, advice, headerAdvice(f)))
 	}
-	plan := report.SpecPlanText(f) + "\n" + chunkFiles(f)
+	plan := splitPlan(f)
 	accepted := f.Status == spec.Red && f.Acknowledged
 	noWorse := before.Validate() == nil && severity(f) <= severity(check(before))
 	switch {
@@ -104,14 +103,14 @@ func judge(before, after spec.Document, unattended bool, cfg config.Hook, check 
 	case noWorse:
 		return note(sign(verdict + " It was no better before this change, which may go ahead. To split it: " + splitCommand(after.Path)))
 	case f.OverReadLimit():
-		return refuse(fmt.Sprintf("%s was not written: at %s tokens it is over the read limit, so no agent could read it in one call. There is no override. Write these files instead.",
+		return refuse(fmt.Sprintf("%s was not written: at %s tokens it is over the read limit, so no agent could read it in one call. There is no override. Write it as several files.",
 			after.Path, text.Commas(f.SpecTokens)), plan)
 	case f.Status == spec.Red:
-		return refuse(verdict+" That is too much for one context, so it was not written. Write it as the files of this split plan.", plan,
+		return refuse(verdict+" That is too much for one context, so it was not written. Write it as several files.", plan,
 			"Only if the user wants it in one piece, make this its first line; they will be asked to confirm:\n"+f.OverrideHeader())
 	}
 	options := sign(verdict+" Splitting is advised. The options:", fmt.Sprintf(
-		"1. Split now: write the files of the plan below instead.\n2. Keep it, with a warning header as its first line: %s\n3. See the analysis: /scope-check %s",
+		"1. Split now: write it as several files instead.\n2. Keep it, with a warning header as its first line: %s\n3. See the analysis: /scope-check %s",
 		f.Header(), after.Path), plan)
 	if unattended {
 		return note(options)
@@ -120,10 +119,13 @@ func judge(before, after spec.Document, unattended bool, cfg config.Hook, check 
 	return answer{Specific: specific{Decision: ask, Reason: options, Context: options}}
 }
 
-// chunkFiles proposes a file for each chunk, beside the spec.
-func chunkFiles(f spec.Feature) string {
+// splitPlan proposes a file for each chunk, beside the spec.
+func splitPlan(f spec.Feature) string {
 	const most = 30
-	lines := []string{"Files:"}
+	if len(f.Chunks) < 2 {
+		return "It has no sections to cut at. Give each part that can be built and tested by itself a spec-NAME.md of its own."
+	}
+	lines := []string{report.SpecPlanText(f), "Files:"}
 	for i, chunk := range f.Chunks[:min(len(f.Chunks), most)] {
 		lines = append(lines, fmt.Sprintf("  %d  %s", i+1, path.Join(path.Dir(chunk.Path), chunk.File)))
 	}

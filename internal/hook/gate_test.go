@@ -43,6 +43,7 @@ func TestWritingASpec(t *testing.T) {
 		"no worse":                     {before: red, after: shop(26), kind: "note", words: "scopefit split"},
 		"better":                       {before: unreadable, after: red, kind: "note"},
 		"as unreadable as before":      {before: unreadable, after: unreadable + "More.\n", kind: "note"},
+		"one endless paragraph":        {after: strings.Repeat("word after word. ", 8000), kind: "deny", words: "no sections to cut at"},
 		"beyond any limit":             {after: strings.Repeat("x", spec.MaxBytes+1), kind: "deny", words: "several files"},
 	} {
 		t.Run(name, func(t *testing.T) {

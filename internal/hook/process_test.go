@@ -38,6 +38,7 @@ func BenchmarkProcess(b *testing.B) {
 		event func(i int) object
 	}{
 		{"source file", write("main.go", green)},
+		{"source file of 1 MB", write("main.go", strings.Repeat(unreadable, 8))},
 		{"Markdown that is no spec", write("README.md", green)},
 		{"prompt", func(int) object { return object{"hook_event_name": "UserPromptSubmit", "prompt": "Fix the login bug"} }},
 		{"tool call with 3 KB of output", testRun(125)},

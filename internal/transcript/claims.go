@@ -10,8 +10,12 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// maxClaims bounds the findings about one message.
-const maxClaims = 10
+// Bounds on the findings about one message, and on the names that the
+// repository is searched for.
+const (
+	maxClaims   = 10
+	maxSuspects = 100
+)
 
 // checkClaims holds the agent's answer against what happened and against the
 // run's sources. Each check stays silent where it cannot know: a false alarm
@@ -64,6 +68,9 @@ func (d Digest) unknownNames(said []clause, run Run) []Finding {
 		})
 	}
 	for _, c := range said {
+		if len(files)+len(symbols) >= maxSuspects {
+			break
+		}
 		if !c.asserts(0) || hedge().MatchString(c.prose()) || absent().MatchString(c.prose()) {
 			continue
 		}
@@ -72,12 +79,12 @@ func (d Digest) unknownNames(said []clause, run Run) []Finding {
 			paths = append(paths, c.folders()...)
 		}
 		for _, m := range paths {
-			if c.asserts(m.start) && !outside(m.name) && !known(lastSegments(m.name, 2)) {
+			if !outside(m.name) && !known(lastSegments(m.name, 2)) && c.asserts(m.start) {
 				files = append(files, c.finding(ledger.Finding{Kind: ledger.UnknownPath, Path: m.name}))
 			}
 		}
 		for _, m := range c.symbols() {
-			if symbol := m.name; c.asserts(m.start) && !missing[symbol] && !known(symbol) && len(symbols) < 10*maxClaims {
+			if symbol := m.name; !missing[symbol] && !known(symbol) && c.asserts(m.start) {
 				f := c.finding(ledger.Finding{Kind: ledger.UnknownSymbol})
 				f.Message = fmt.Sprintf("the agent names %s, which was not found", text.Truncate(symbol, maxName))
 				f.symbol, missing[symbol] = symbol, true

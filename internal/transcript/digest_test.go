@@ -158,6 +158,13 @@ func TestOneHugeOutputTakesLittleMemory(t *testing.T) {
 	}
 }
 
+func TestAnEntryOfCountlessValuesIsSkipped(t *testing.T) {
+	file := slices.Concat([]byte(`{"type":"assistant","message":{"content":[`+strings.Repeat("{},", 300_000)+"{}]}}\n"), stream(work(2), capped()))
+	if d := digest(t, bytes.NewReader(file), config.Default()); d.Turns != 2 || len(d.Warnings) != 1 {
+		t.Errorf("%d turns, with the warnings %q", d.Turns, d.Warnings)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(stream([]call{edit("a.go", "x", "y"), fails("cd x && npm test 2>&1 <<E\nE", "1 failed in 2s")}, answer("Updated `b.go`; tests pass. The limit is 3.")))
 	f.Add(asArray(stream(times(4, sh("git push", "").denied()), capped()), " "))

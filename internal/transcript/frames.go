@@ -11,9 +11,10 @@ import (
 
 // Bounds on what is held of one entry. The file itself may be of any size.
 const (
-	maxEntryBytes = 16 << 20  // after its strings are clipped
-	stringHead    = 128 << 10 // enough for any final message that fits a comment
-	stringTail    = 8 << 10   // where test runners put their summary
+	maxEntryBytes  = 16 << 20  // after its strings are clipped
+	maxEntryValues = 200_000   // as each may decode to fifty times its size
+	stringHead     = 128 << 10 // enough for any final message that fits a comment
+	stringTail     = 8 << 10   // where test runners put their summary
 )
 
 // A framer cuts an execution file into its top-level JSON objects, whether they
@@ -22,6 +23,7 @@ const (
 type framer struct {
 	in      *bufio.Reader
 	entry   []byte
+	values  int  // in entry
 	damaged int  // entries that were cut off or too large
 	stray   bool // there was text outside any entry
 }
@@ -44,7 +46,7 @@ func (f *framer) next() ([]byte, error) {
 			continue
 		}
 		err = f.object()
-		if err == nil && len(f.entry) <= maxEntryBytes {
+		if err == nil && len(f.entry) <= maxEntryBytes && f.values <= maxEntryValues {
 			return f.entry, nil
 		}
 		f.damaged++
@@ -56,7 +58,7 @@ func (f *framer) next() ([]byte, error) {
 
 // object reads the rest of an object whose opening brace has been read.
 func (f *framer) object() error {
-	f.entry = append(f.entry[:0], '{')
+	f.entry, f.values = append(f.entry[:0], '{'), 1
 	last, lineStart := byte('{'), false
 	for depth := 1; depth > 0; {
 		b, err := f.in.ReadByte()
@@ -80,6 +82,8 @@ func (f *framer) object() error {
 			depth++
 		case '}', ']':
 			depth--
+		case ',':
+			f.values++
 		case '"':
 			if err := f.quoted(); err != nil {
 				return err

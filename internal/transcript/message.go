@@ -12,6 +12,7 @@ import (
 const (
 	maxClauses     = 2000
 	maxClauseChars = 1000
+	maxMentions    = 20 // of each kind, in a clause
 )
 
 // A clause is the stretch of a message that one negation or hedge governs.
@@ -107,7 +108,7 @@ const extensions = `go mod sum py pyi ipynb js jsx mjs cjs ts tsx rs java kt kts
 // paths finds the names of files, but not "Node.js", "res.json()" or "*.go".
 func (c clause) paths(root string) []mention {
 	var found []mention
-	for _, m := range pathLike().FindAllStringIndex(c.text, -1) {
+	for _, m := range pathLike().FindAllStringIndex(c.text, maxMentions) {
 		name, before, after := c.text[m[0]:m[1]], c.text[:m[0]], c.text[m[1]:]
 		extension := strings.TrimPrefix(path.Ext(name), ".")
 		switch {
@@ -128,7 +129,7 @@ var folder = lazy("`((?:[\\w.-]+/)+[\\w-]+)/`")
 // a branch or a media type.
 func (c clause) folders() []mention {
 	var found []mention
-	for _, m := range folder().FindAllStringSubmatchIndex(c.text, -1) {
+	for _, m := range folder().FindAllStringSubmatchIndex(c.text, maxMentions) {
 		found = append(found, mention{relative("", c.text[m[2]:m[3]]), m[2], m[3]})
 	}
 	return found
@@ -143,7 +144,7 @@ var compound = lazy(`[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z]`)
 // snake case. A lone `word` may as well be a command or a value.
 func (c clause) symbols() []mention {
 	var found []mention
-	for _, m := range bareCall().FindAllStringSubmatchIndex(c.text, -1) {
+	for _, m := range bareCall().FindAllStringSubmatchIndex(c.text, maxMentions) {
 		if start, end := max(m[2], m[4]), max(m[3], m[5]); start >= 0 {
 			found = append(found, mention{c.text[start:end], m[0], m[1]})
 		} else if id := identifier().FindStringSubmatch(strings.Trim(c.text[m[0]:m[1]], "`")); id != nil && !builtIn().MatchString(id[1]) && (id[2] != "" || compound().MatchString(id[1])) {
