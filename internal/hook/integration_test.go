@@ -135,3 +135,23 @@ func TestIntegrationContributorWithoutTheBinary(t *testing.T) {
 	}
 	expectNews(t, api, "scopefit:")
 }
+
+func TestIntegrationSubagentUsesNoTurns(t *testing.T) {
+	// In the foreground, the subagent's requests come in the order of the script.
+	claude, api := installed(t, "SCOPEFIT_MAX_TURNS=6", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1")
+	api.Script(claudetest.Use("Agent", map[string]string{"description": "Look around", "prompt": "Look around", "subagent_type": "general-purpose"}))
+	for i := range 4 {
+		api.Script(claudetest.Bash(fmt.Sprint("echo inner ", i)))
+	}
+	api.Script(claudetest.Say("Looked."), claudetest.Bash("echo two"), claudetest.Bash("echo three"), claudetest.Say("Done."))
+	stream := claude.Run("Delegate", "--max-turns=6")
+
+	expectNews(t, api, "3 of your 6 turns", 9)
+	var e ledger.Entry
+	if err := json.Unmarshal(claude.Scopefit("record", stream, "--json"), &e); err != nil {
+		t.Fatal(err)
+	}
+	if e.Turns != 4 || e.CostUSD == nil || *e.CostUSD != ledger.RoundDollars(9*claudetest.ReplyUSD) {
+		t.Errorf("want the main agent's 4 turns and the cost of all 9 replies: %+v", e)
+	}
+}
