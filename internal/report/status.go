@@ -170,7 +170,10 @@ func conclusion(r request.Request) string {
 		}
 		return fmt.Sprintf("**Split** into %s. None starts by itself: comment `/scopefit run` on each, in that order.", text.List(children, "and"))
 	}
-	reason := strings.TrimSpace(sentence(r.Reason.Cause) + " " + sentence(r.Reason.Remedy))
+	reason := sentence(r.Reason.Cause)
+	if r.Reason.Remedy != "" { // a cause may end in an error's words, which have no full stop
+		reason = strings.TrimSuffix(reason, ".") + ". " + sentence(r.Reason.Remedy)
+	}
 	if !r.NeedsPerson() {
 		return reason
 	}
