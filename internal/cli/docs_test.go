@@ -81,11 +81,15 @@ func runSession(t *testing.T, archive, session string) {
 		if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 			t.Fatal(err)
 		}
+		got = decisionLine.ReplaceAll(got, nil)
 		if !shown(want).MatchString(strings.TrimRight(string(got), "\n") + "\n") {
 			t.Errorf("$ %s\nprints:\n%s\nbut the page shows:\n%s", command, got, want)
 		}
 	}
 }
+
+// decisionLine is logged to a pipe, but not to the terminal that a page shows.
+var decisionLine = regexp.MustCompile(`(?m)^\{.*"msg":"Turn allocation calculated".*\n`)
 
 // shown matches output as a page shows it, where a line "…" stands for any lines.
 func shown(output string) *regexp.Regexp {

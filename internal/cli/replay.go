@@ -100,7 +100,7 @@ func dispatchedWorkflow(cfg config.Config) (source []byte, shipped bool, err err
 	if err != nil {
 		return nil, true, err
 	}
-	return []byte(files[0].Content), true, nil
+	return files[0].Content, true, nil
 }
 
 func (a *app) replayFile(ctx context.Context, player *replay.Player, file, eventName string) (replayed, error) {

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // version is stamped in by the release build.
@@ -50,9 +51,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(flagError)
 	root.PersistentFlags().StringVar(&a.configFile, "config", "", "config `file` (default: the repository's .github/scopefit.yml)")
 	root.PersistentFlags().StringVar(&a.profile, "profile", "", "calibrated or classic (default: from the config)")
 	addGroup(root, "Size work", a.sizeCommand(), a.checkCommand(), a.splitCommand(), a.scanCommand(), a.packCommand(), a.replayCommand())
@@ -60,6 +59,19 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup(root, "Set up", a.initCommand(), a.doctorCommand(), a.createAppCommand(), a.completionCommand())
 	addGroup(root, "Run for GitHub and Claude Code", a.serveCommand(), a.deliveriesCommand(), a.actionCommand(), a.hookCommand())
 	return root
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		kinds := map[string]string{
+			"int": "a whole number", "int64": "a whole number", "float64": "a number",
+			"bool": "true or false", "duration": "a duration such as 90s or 2m",
+		}
+		if kind := kinds[bad.GetFlag().Value.Type()]; kind != "" {
+			err = fmt.Errorf("--%s takes %s, not %q", bad.GetFlag().Name, kind, bad.GetValue())
+		}
+	}
+	return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 }
 
 // addGroup adds commands that --help lists under one title.

@@ -109,11 +109,13 @@ func (a *app) printSize(req sizing.Request, cfg config.Config, f sizeFlags) erro
 	if f.explain {
 		working = report.SizeWorking(result, slices)
 	}
+	if f.json || !isTerminal(a.stderr) { // to a person it would only repeat the result
+		result.Log(a.decisionLog())
+	}
 	if !f.json {
 		fmt.Fprint(a.stdout, report.Size(result), working)
 		return nil
 	}
-	result.Log(a.decisionLog())
 	fmt.Fprint(a.stderr, working)
 	return a.json().Encode(struct {
 		sizing.Result
