@@ -45,7 +45,12 @@ func startServer(t *testing.T, env []string) *servertest.Process {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(server.Kill)
+	t.Cleanup(func() {
+		server.Kill()
+		if log := server.Log(); strings.Contains(log, "DATA RACE") { // With GOFLAGS=-race the binary has the detector too.
+			t.Error(log)
+		}
+	})
 	return server
 }
 
