@@ -19,15 +19,16 @@ linters:
       # Imports point down the layers of docs/architecture.md.
       rules:
         below-the-front-doors:
-          files: ["**/internal/**", "!$test", "!**/internal/{cli,server,action,hook,dashboard}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{cli,server,action,hook,dashboard,register}/**"]
           deny:
             - {pkg: github.com/scopefit/scopefit/internal/cli, desc: nothing below imports a front door}
             - {pkg: github.com/scopefit/scopefit/internal/server, desc: nothing below imports a front door}
             - {pkg: github.com/scopefit/scopefit/internal/action, desc: nothing below imports a front door}
             - {pkg: github.com/scopefit/scopefit/internal/hook, desc: nothing below imports a front door}
             - {pkg: github.com/scopefit/scopefit/internal/dashboard, desc: nothing below imports a front door}
+            - {pkg: github.com/scopefit/scopefit/internal/register, desc: nothing below imports a front door}
         below-the-use-cases:
-          files: ["**/internal/**", "!$test", "!**/internal/{cli,server,action,hook,dashboard,bot}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{cli,server,action,hook,dashboard,register,bot}/**"]
           deny:
             - {pkg: github.com/scopefit/scopefit/internal/bot, desc: only front doors call the use cases}
         core:

@@ -121,3 +121,45 @@ func isConfigKey(key string) bool {
 	_, err := config.Parse("", []byte(key))
 	return err == nil
 }
+
+// The act tests run the Action's page, so the README must show the same lines.
+func TestReadmeWorkflowIsTheTestedOne(t *testing.T) {
+	pages := manual(t)
+	for _, match := range example.FindAllStringSubmatch(pages["README.md"], -1) {
+		if match[2] == "yaml" && !strings.Contains(pages["docs/action.md"], match[3]) {
+			t.Errorf("docs/action.md does not have:\n%s", match[3])
+		}
+	}
+}
+
+// TestManualLinks follows each link that stays in the project.
+func TestManualLinks(t *testing.T) {
+	pages := manual(t)
+	link := regexp.MustCompile(`\]\(([^):#\s]*)(?:#([^)\s]+))?\)`)
+	for name, page := range pages {
+		for _, match := range link.FindAllStringSubmatch(example.ReplaceAllString(page, ""), -1) {
+			target, anchor := name, match[2]
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(name), match[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", name, err)
+			} else if anchor != "" && !hasHeading(pages[target], anchor) {
+				t.Errorf("%s: %s has no heading #%s", name, target, anchor)
+			}
+		}
+		if name != "README.md" && !strings.Contains(pages["README.md"], "]("+filepath.ToSlash(name)+")") {
+			t.Errorf("the README does not list %s", name)
+		}
+	}
+}
+
+func hasHeading(page, anchor string) bool {
+	dropped := regexp.MustCompile(`^#+ |[^\pL\pN _-]`)
+	for line := range strings.Lines(page) {
+		if line[0] == '#' && strings.ReplaceAll(strings.ToLower(dropped.ReplaceAllString(line, "")), " ", "-") == anchor {
+			return true
+		}
+	}
+	return false
+}
