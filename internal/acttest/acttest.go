@@ -30,7 +30,7 @@ import (
 )
 
 // Action is how workflows name the project's Action.
-const Action = "acme/scopefit@v1"
+const Action = "acme/scopefit@v1.0.0"
 
 //go:embed actions
 var standIns embed.FS
@@ -64,7 +64,7 @@ func New(t testing.TB, gh *githubtest.Server, repo *githubtest.Repo) *Runner {
 	r := &Runner{t: t, gh: gh, repo: repo, remote: newRemote(t, gh, repo), home: t.TempDir()}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /agent", r.playAgent)
-	mux.HandleFunc("GET /acme/scopefit/releases/download/v1/{file}", r.serveRelease)
+	mux.HandleFunc("GET /acme/scopefit/releases/download/v1.0.0/{file}", r.serveRelease)
 	mux.Handle("/"+repo.Slim().FullName()+"/{rest...}", r.remote)
 	mux.Handle("/"+repo.Slim().FullName()+".git/{rest...}", r.remote)
 	server := httptest.NewServer(mux)

@@ -45,8 +45,8 @@ nothing runs twice.
 
 With --claude alone, it adds only the hooks to .claude/settings.json, keeping
 all else there, and the /scope-check skill.`,
-		Example: `  scopefit init --action acme/scopefit@main
-  scopefit init --dispatch --action acme/scopefit@main --app acme-scopefit
+		Example: `  scopefit init --action acme/scopefit@v1.0.0
+  scopefit init --dispatch --action acme/scopefit@v1.0.0 --app acme-scopefit
   scopefit init --claude`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.initialise(cmd.Context(), args, f) },
