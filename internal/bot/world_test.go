@@ -51,7 +51,7 @@ func newWorld(t *testing.T, options githubtest.Options) *world {
 	t.Parallel()
 	gh := githubtest.New(t, options)
 	// Midday, so that no test meets the reset of the daily limits by chance.
-	gh.Advance(time.Now().UTC().Truncate(24 * time.Hour).Add(12 * time.Hour).Sub(time.Now()))
+	gh.Advance(time.Until(time.Now().UTC().Truncate(24 * time.Hour).Add(12 * time.Hour)))
 	repo := gh.Repo("acme/shop")
 	repo.Grant(maintainer, "write")
 	repo.SetWorkflow(target, githubtest.DispatchWorkflow)
