@@ -100,7 +100,8 @@ func statedValue(text, key string) (string, bool) {
 	for line := range strings.Lines(strings.ToLower(text)) {
 		name, value, found := strings.Cut(line, ":")
 		name = strings.TrimSuffix(strings.TrimPrefix(strings.Trim(name, decoration), "tech "), " level")
-		if value = strings.Trim(value, decoration); found && name == key && value != "" {
+		// Only on the left: "C#" and "C++" end in what is decoration elsewhere.
+		if value = strings.TrimLeft(value, decoration); found && name == key && value != "" {
 			return value, true
 		}
 	}

@@ -110,6 +110,8 @@ func TestDetect(t *testing.T) {
 		{"java minimal", []string{"build.gradle", "CMakeLists.txt"}},
 		{"cpp standard", []string{"CMakeLists.txt", "tests/input.txt"}},
 		{"csharp none", []string{"go.mod", "CLAUDE.md=# Notes\n- **Stack:** C# 12, Postgres\nTDD: `None`"}},
+		{"csharp minimal", []string{"go.mod", "CLAUDE.md=stack: C#\n"}},
+		{"cpp minimal", []string{"go.mod", "CLAUDE.md=<!-- stack: **C++** -->"}},
 		{"go minimal warned", []string{"go.mod", "CLAUDE.md=stack: cobol"}},
 		{"go minimal warned", []string{"go.mod", "CLAUDE.md=tdd: lots\nThe call stack: rust"}},
 		{"python standard warned", ten},
