@@ -115,12 +115,12 @@ type draft struct {
 // The document that lists the work is therefore cut finely enough for the whole
 // estimate, and the others are background reading.
 func (o *outline) propose(whole Verdict) []draft {
-	lead := o.leadDocument()
+	lead := o.leadDocument(whole)
 	var drafts []draft
 	for d := range o.docs {
 		atLeast := 1
 		if d == lead && len(o.docs) > 1 {
-			atLeast += whole.ContextTokens / max(Thresholds(o.cfg.Spec).Yellow, 1)
+			atLeast = o.fewestChunks(whole)
 		}
 		for _, s := range o.cutToFit(&o.docs[d], atLeast) {
 			drafts = append(drafts, draft{spans: []span{s}, background: d != lead})
@@ -129,20 +129,28 @@ func (o *outline) propose(whole Verdict) []draft {
 	return drafts
 }
 
+// fewestChunks is how many pieces of work a feature's estimate calls for.
+func (o *outline) fewestChunks(whole Verdict) int {
+	return 1 + whole.ContextTokens/max(Thresholds(o.cfg.Spec).Yellow, 1)
+}
+
 // leadDocument is one that is over the read limit, since that must be cut in any
-// case; or else the task list, the plan, or the longest.
-func (o *outline) leadDocument() int {
+// case; or else the task list, the plan, or the longest. A stub, which cannot be
+// cut at all, does not lead a feature that needs cutting.
+func (o *outline) leadDocument(whole Verdict) int {
 	rank := func(doc *document) int {
-		if o.readLimit(o.tokens(o.tally(doc.blocks))) == OverLimit {
+		switch {
+		case o.readLimit(o.tokens(o.tally(doc.blocks))) == OverLimit:
 			return math.MaxInt8
+		case o.fewestChunks(whole) > 1 && !o.canCut(doc.blocks):
+			return -1
 		}
 		return workRank(doc.path)
 	}
-	lead := 0
+	lead, best := 0, math.MinInt8
 	for d := range o.docs {
-		a, b := &o.docs[d], &o.docs[lead]
-		if cmp.Or(rank(a)-rank(b), len(a.text)-len(b.text)) > 0 {
-			lead = d
+		if r := rank(&o.docs[d]); cmp.Or(r-best, len(o.docs[d].text)-len(o.docs[lead].text)) > 0 {
+			lead, best = d, r
 		}
 	}
 	return lead

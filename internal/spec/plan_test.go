@@ -93,6 +93,14 @@ func TestTaskListCarriesTheFeature(t *testing.T) {
 	}
 }
 
+func TestStubTaskListDoesNotCarryTheFeature(t *testing.T) {
+	plan := big("One", "") + big("Two", "") + big("Three", "") + big("Four", "")
+	f := spec.Check("f", []spec.Document{{"f/plan.md", plan}, {"f/tasks.md", "# Tasks\n\nTo be written.\n"}}, python, config.Default())
+	if work := f.Work(); !f.NeedsSplit() || len(work) != 4 || work[0].Path != "f/plan.md" {
+		t.Errorf("%s with work %+v", f.Status, work)
+	}
+}
+
 func TestPartition(t *testing.T) {
 	pieces := []spec.Piece{{1, 0}, {1, 0}, {1, 0}, {1, 8}, {1, 8}, {1, 8}}
 	for n, want := range map[int][]int{1: {0}, 2: {0, 2}, 9: {0, 1, 2, 3, 4, 5}} {

@@ -25,7 +25,8 @@ type Splitter struct {
 // NewSplitter starts from the split that [Check] proposes.
 func NewSplitter(id string, docs []Document, project survey.Project, cfg config.Config) *Splitter {
 	o := newOutline(docs, judge{cfg, project})
-	s := &Splitter{outline: o, whole: o.feature(id), doc: &o.docs[o.leadDocument()]}
+	s := &Splitter{outline: o, whole: o.feature(id)}
+	s.doc = &o.docs[o.leadDocument(s.whole.Verdict)]
 	s.proposed = o.propose(s.whole.Verdict)
 	s.Auto()
 	return s
