@@ -28,7 +28,7 @@ func BenchmarkSize256KB(b *testing.B) {
 		"tasks": "- [ ] add\n", "verbs": "migrate ", "clauses": "add, ", "courtesy": "please ", "refactor": "refactor the the ",
 		"paths": "a/b ", "labels": "a:\n", "stops": "語。", "questions": "why a and ", "trigger": "@claude a. ", "fences": "```\n",
 		"wishes": "it should go, add ", "deliverables": "rewrite the api and ", "epics": "port the entire app if, ", "rows": "|a|\n|-|\n",
-		"orders": "Can you add it? ", "files": "a.go ", "tags": "<code>", "emphasis": "*a ",
+		"orders": "Can you add it? ", "files": "a.go ", "tags": "<code>", "emphasis": "*a ", "routes": "/[a", "unspaced": "語",
 	} {
 		hostile := strings.Repeat(unit, 256<<10/len(unit))
 		for part, req := range map[string]Request{

@@ -57,7 +57,8 @@ var (
 		remake+"|replace the|our|this|my ~1 "+largeThing+" "+toEnd, bigVerbs+" the|our|this|my? ~1 "+largeThing+" $",
 		"rewrite|reimplement|port|migrate|convert|rebuild the|our|this|my ~2 "+wholeThing+" from? ~1 in|to|on "+foundations,
 		"rewrite in|it in? rust|go|typescript|zig $", "migrate|move|switch|upgrade from angularjs to",
-		"migrate|move|switch from "+foundations+" ~1 to "+foundations+" #? $",
+		"migrate|move|switch from "+foundations+" ~1 to "+foundations+" #? everywhere? $",
+		remake+"|replace the|our|this ~1 orm|framework|database|runtime ..3 across|throughout the|our "+largeThing,
 		"migrate|move|switch the|our database|backend|frontend from "+foundations+" to "+foundations, "rearchitect ~3 "+wholeThing,
 	)
 	tooling = phrases(
@@ -92,7 +93,7 @@ var (
 		systems+"|auth|saml|notifications|analytics|reporting|search|chat|subscriptions|invoicing|kubernetes|graphql|"+
 			"messaging|collaboration|encryption|moderation|checkout|cms|crm|operator|cli|compiler|replication|permissions",
 		"admin|web panel|ui|area|interface", "mobile|desktop|ios|android|native app|apps|client|clients",
-		"offline mode|sync|support", "multi tenant", "audit log|logs|logging", "user accounts|management|profiles",
+		"offline mode|sync|support", "social|oauth login", "multi tenant", "audit log|logs|logging", "user accounts|management|profiles",
 		"real time sync?", "end to end encryption", "rest|public|graphql|plugin api", "windows|macos|android|ios|rtl support",
 	)
 	preposition = phrases("to|in|on|for|of|from|when|with|into|everywhere|across")

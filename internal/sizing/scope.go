@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -64,7 +66,9 @@ func withoutFences(body string) string {
 // filePaths returns the distinct file paths in s, normalised.
 func filePaths(s string) map[string]bool {
 	paths := map[string]bool{}
-	for field := range strings.FieldsFuncSeq(s, outsidePath) {
+	for s != "" {
+		field := s[:pathLength(s)]
+		s = afterSeparator(s[len(field):])
 		// Underscores and dots at the end are emphasis and punctuation.
 		if trimmed := strings.TrimRight(field, "._-"); isFile(trimmed) {
 			if strings.Contains(field[len(trimmed):], "_") {
@@ -76,8 +80,42 @@ func filePaths(s string) map[string]bool {
 	return paths
 }
 
-func outsidePath(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune(`./\_-`, r) || unspaced(r)
+// routePart matches how web frameworks start the name of a route's file or
+// folder: /[id], /(group), /+page, /$id and /@slot.
+var routePart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[/\\](?:\[+[\w.-]+\]+|\([\w.-]+\)|[+$@])`)
+})
+
+// pathLength measures what could be a path at the start of s.
+func pathLength(s string) (at int) {
+	for at < len(s) {
+		r, size := utf8.DecodeRuneInString(s[at:])
+		switch {
+		case (r == '/' || r == '\\') && at+1 < len(s) && strings.IndexByte("[(+$@", s[at+1]) >= 0:
+			size = max(size, len(routePart().FindString(s[at:])))
+		case unspaced(r):
+			// Chinese and Japanese put no space around a path, so their words
+			// are part of one only as the name of a file or folder.
+			rest := strings.TrimLeftFunc(s[at:], unspaced)
+			if at > 0 && s[at-1] != '/' && s[at-1] != '\\' || rest == "" || rest[0] != '.' && rest[0] != '/' {
+				return at
+			}
+			size = len(s) - at - len(rest)
+		case !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune(`./\_-`, r):
+			return at
+		}
+		at += size
+	}
+	return at
+}
+
+// afterSeparator drops a run of unspaced words, or else one character.
+func afterSeparator(s string) string {
+	if rest := strings.TrimLeftFunc(s, unspaced); len(rest) < len(s) {
+		return rest
+	}
+	_, size := utf8.DecodeRuneInString(s)
+	return s[size:]
 }
 
 func normalPath(path string) string {

@@ -51,11 +51,14 @@ func TestPatterns(t *testing.T) {
 
 func TestFilePaths(t *testing.T) {
 	for body, want := range map[string]int{
-		`src\a.go, ./src/A.GO and (src/a.go:12).`: 1,
-		"a.json a.js a.jsonl a.d.ts a.go.bak":     3,
-		"**a.go** _a.go_ `a.go` __init__.py":      2,
-		"e.g. v1.2 .go wait...c":                  0,
-		"修改main.go和café.py":                       2,
+		`src\a.go, ./src/A.GO and (src/a.go:12).`:                                     1,
+		"a.json a.js a.jsonl a.d.ts a.go.bak":                                         3,
+		"**a.go** _a.go_ `a.go` __init__.py":                                          2,
+		"app/[id]/page.tsx app/[...slug]/page.tsx app/(shop)/page.tsx pages/[id].tsx": 4,
+		"a/+page.svelte b/+page.svelte [a.go](b/[c]) (d/e.go)":                        4,
+		"见a.go和docs/设计.md，还有 说明.md。":                                                  3,
+		"e.g. v1.2 .go wait...c":                                                      0,
+		"修改main.go和café.py":                                                           2,
 	} {
 		if got := Size(Request{Title: "Note", Body: body}, classic()).FileCount; got != want {
 			t.Errorf("%q names %d files, want %d", body, got, want)
