@@ -81,11 +81,13 @@ func (s *specSettings) of(ctx context.Context, file string) (config.Config, surv
 
 // projectRoot is the repository that holds dir. Outside one it is the nearest
 // folder that looks like a project, so that a spec saved in a home directory
-// does not set off a search of all of it.
-func projectRoot(dir string) (string, bool) {
+// does not set off a search of all of it. A test set-up is a weaker sign than a
+// manifest, and counts only in the working folder.
+func projectRoot(dir string) (root string, found bool) {
 	if root, ok := workspace.Root(dir); ok {
 		return root, true
 	}
+	working, _ := os.Getwd()
 	for dir, _ = filepath.Abs(dir); filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
 		entries, _ := os.ReadDir(dir)
 		var top survey.Tree
@@ -93,13 +95,21 @@ func projectRoot(dir string) (string, bool) {
 			if entry.Name() == "CLAUDE.md" {
 				return dir, true
 			}
-			top.Paths = append(top.Paths, entry.Name())
+			if entry.IsDir() {
+				top.Paths = append(top.Paths, entry.Name()+"/file") // a tree holds no bare folders
+			} else {
+				top.Paths = append(top.Paths, entry.Name())
+			}
 		}
-		if survey.Detect(top, config.Default().Survey).StackWarning == "" {
+		project := survey.Detect(top, config.Default().Survey)
+		if project.StackWarning == "" {
 			return dir, true
 		}
+		if dir == working && project.TDD != "minimal" {
+			root, found = dir, true
+		}
 	}
-	return "", false
+	return root, found
 }
 
 // warnOfGuesses says, once each, what had to be assumed about the projects.
