@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -19,15 +20,20 @@ var version string
 // Main runs the command that the process was started with, and returns its
 // exit status.
 func Main() int {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
+	stdout := &output{file: os.Stdout}
+	a := &app{stdin: os.Stdin, stdout: stdout, stderr: os.Stderr, getenv: os.Getenv}
 	cmd, err := a.rootCommand().ExecuteContextC(context.Background())
+	if stdout.err != nil {
+		err = outside(stdout.err)
+	}
 	if err == nil {
 		return exitOK
 	}
 	if !errors.Is(err, errReported) {
 		fmt.Fprintf(a.stderr, "scopefit: %v\n", err)
 	}
-	if cmd.Annotations[alwaysSucceeds] != "" {
+	// An unknown flag before a command's name takes that name as its value.
+	if cmd.Annotations[alwaysSucceeds] != "" || !cmd.HasParent() && slices.Contains(os.Args[1:], "hook") {
 		return exitOK
 	}
 	return exitStatus(err)
