@@ -49,8 +49,8 @@ func (s *step) check(ctx context.Context) error {
 	if checked.ReadOnly {
 		s.annotate("notice", "This token cannot comment, as is usual for a fork, so the report is in the step summary.", nil)
 	}
-	if checked.Failed {
-		return VerdictError{fmt.Errorf("a spec is %s, and fail_on is %s", checked.Status, cfg.Spec.FailOn)}
+	if checked.Failure != "" {
+		return VerdictError{fmt.Errorf("%s, and fail_on is %s", checked.Failure, cfg.Spec.FailOn)}
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scopefit/scopefit/internal/bot/specpr"
 	"github.com/scopefit/scopefit/internal/githubtest"
 )
 
@@ -54,5 +55,18 @@ func TestCheckOfAFork(t *testing.T) {
 	w.job(ended, githubtest.Run{}).step("check", nil).gives(nil)
 	if writes := w.gh.Writes()[before:]; len(writes) > 0 {
 		t.Errorf("wrote %v", writes)
+	}
+}
+
+func TestASpecThatWasNotCheckedFailsTheCheck(t *testing.T) {
+	w := newWorld(t, "")
+	many := githubtest.Files{}
+	for i := range specpr.MaxReads + 1 {
+		many[fmt.Sprintf("docs/specs/%d.md", i)] = "# Small\n\nShow the name.\n"
+	}
+	for _, files := range []githubtest.Files{many, {"docs/specs/orders.md": "\x00\x00\x00\x01"}} {
+		pull := w.OpenPull(githubtest.NewPull{Author: "bob", Title: "Specs", Files: files})
+		w.job(pull, githubtest.Run{}).step("check", vars{"fail_on": "red"}).fails("not every spec could be checked")
+		holds(t, w.said(pull.Number), "The check fails")
 	}
 }

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
@@ -42,6 +44,13 @@ func (p SpecPull) Empty() bool {
 	return len(p.Features) == 0 && len(p.Problems) == 0 && p.Unchecked == 0
 }
 
+// FailsUnchecked reports whether fail_on fails for what could not be checked.
+// Otherwise a spec could pass a required check by being too big to read.
+func (p SpecPull) FailsUnchecked() bool {
+	unreadable := slices.ContainsFunc(p.Problems, func(problem SpecProblem) bool { return !errors.Is(problem.Cause, spec.ErrEmpty) })
+	return p.Config.Spec.CanFail() && (unreadable || p.Unchecked > 0)
+}
+
 // Title sums the verdict up in a line of plain text.
 func (p SpecPull) Title() string {
 	switch {
@@ -76,6 +85,9 @@ func (p SpecPull) Markdown() string {
 		return "### Scope check\n\nThis pull request no longer adds a spec, or makes the status of one worse.\n" + p.leftOut(0, 0)
 	}
 	head := "### Scope check: " + p.Title() + "\n"
+	if p.FailsUnchecked() {
+		head += "\n**The check fails, because not every spec could be checked.**\n"
+	}
 	table, rows := p.table()
 	body := p.inert(head + table + p.problems())
 

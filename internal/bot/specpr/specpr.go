@@ -11,7 +11,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
@@ -52,18 +51,12 @@ type Options struct {
 // A Result is the verdict, and what became of it.
 type Result struct {
 	Status      spec.Status // the worst; empty when no spec was checked
-	Failed      bool        // under spec.fail_on
+	Failure     string      // why the check fails under spec.fail_on; empty if it does not
 	Markdown    string      // empty when there is nothing to say
 	Annotations []report.Annotation
 
 	ReadOnly bool // GitHub refused to let us comment
 	Stale    bool // a newer push came while we worked, so nothing was written
-}
-
-// Applies reports whether an event calls for a check.
-func Applies(e event.Event) bool {
-	return e.Pull != nil && (e.Name == "pull_request" || e.Name == "pull_request_target") &&
-		slices.Contains([]string{"opened", "synchronize", "reopened", "ready_for_review"}, e.Action)
 }
 
 // Check judges the specs that a pull request adds or makes worse and, unless
@@ -114,16 +107,18 @@ func resultOf(v report.SpecPull) Result {
 		return Result{}
 	}
 	r := Result{Markdown: v.Markdown(), Annotations: v.Annotations()}
+	if v.FailsUnchecked() {
+		r.Failure = "not every spec could be checked"
+	}
 	for i := range v.Features {
 		f := &v.Features[i]
 		if f.Status.AtLeast(r.Status) {
 			r.Status = f.Status
 		}
-		r.Failed = r.Failed || f.Fails(v.Config.Spec.FailOn)
+		if r.Failure == "" && f.Fails(v.Config.Spec.FailOn) {
+			r.Failure = "a spec is " + string(f.Status)
+		}
 	}
-	// Otherwise a spec could pass a required check by being too big to read.
-	unreadable := slices.ContainsFunc(v.Problems, func(p report.SpecProblem) bool { return !errors.Is(p.Cause, spec.ErrEmpty) })
-	r.Failed = r.Failed || unreadable && v.Config.Spec.CanFail()
 	return r
 }
 
@@ -208,7 +203,7 @@ func (p publisher) comment(ctx context.Context, old *event.Comment, markdown str
 
 func (p publisher) checkRun(ctx context.Context, verdict report.SpecPull, result Result) error {
 	run := github.CheckRun{Name: checkName, HeadSHA: p.pull.HeadSHA, Conclusion: "neutral", Title: verdict.Title(), Summary: verdict.Markdown()}
-	if result.Failed {
+	if result.Failure != "" {
 		run.Conclusion = "failure"
 	} else if verdict.Config.Spec.CanFail() {
 		run.Conclusion = "success"

@@ -67,7 +67,7 @@ func (w *world) push(f files) githubtest.Hook { return w.repo.Push(1, "alice", f
 
 func (w *world) try(hook githubtest.Hook) (specpr.Result, error) {
 	e := hook.Event()
-	if !specpr.Applies(e) {
+	if e.RuledOut() != "" {
 		w.Fatalf("%s.%s should call for a check", e.Name, e.Action)
 	}
 	return specpr.Check(w.Context(), w.client, e.Repo, *e.Pull, w.cfg, specpr.Options{CheckRun: true})
@@ -128,8 +128,8 @@ func TestComment(t *testing.T) {
 	testbin.Generated(t, "internal/bot/specpr/testdata/comment.md", strings.ReplaceAll(body, hook.Event().Repo.URL+"/blob/"+hook.Event().Pull.HeadSHA, "https://github.com/acme/app/blob/HEAD"), *update)
 
 	run := w.repo.CheckRuns()[0]
-	if result.Status != spec.Orange || result.Failed || run.Conclusion != "neutral" || len(run.Annotations) != 3 || run.Annotations[0].Level != "warning" {
-		t.Errorf("status %s, failed %v, check run %+v", result.Status, result.Failed, run)
+	if result.Status != spec.Orange || result.Failure != "" || run.Conclusion != "neutral" || len(run.Annotations) != 3 || run.Annotations[0].Level != "warning" {
+		t.Errorf("status %s, failure %q, check run %+v", result.Status, result.Failure, run)
 	}
 }
 
