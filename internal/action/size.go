@@ -92,13 +92,12 @@ func (s *step) handle(ctx context.Context, host bot.Host) (bot.Outcome, error) {
 }
 
 func (s *step) whyNotHandled(host bot.Host) string {
-	onReview := s.event.Name == event.ReviewSubmitted || s.event.Name == event.ReviewCommented
 	switch {
 	case s.event.RuledOut() != "":
 		return s.event.RuledOut()
 	case s.event.Name == event.WorkflowRun, s.onPullEvent() && host == bot.SizingJob:
 		return "nothing was asked for"
-	case onReview && s.event.Pull.Fork:
+	case s.event.OnReview() && s.event.Pull.Fork:
 		return "a review of a fork's pull request gets no secrets and no write token; ask in a plain comment"
 	}
 	return ""
@@ -123,7 +122,7 @@ func (s *step) memory(ctx context.Context, host bot.Host, cfg config.Config) (_ 
 	m := &memory{}
 	ask, asked := request.Find(s.event, cfg.Trigger)
 	switch {
-	case !asked && s.event.Name != event.ReviewSubmitted: // a review may ask in its inline comments
+	case !asked && !s.event.OnReview(): // another part of a review may ask
 		return m, nil
 	case host == bot.SizingJob:
 		m.runs, err = s.sizingRuns(ctx, cfg)
@@ -172,12 +171,17 @@ func (s *step) ticketFor(outcome bot.Outcome) ticket {
 	r := outcome.Started[0]
 	t := ticket{Request: r}
 	t.Ask, t.Issue = "", nil
-	switch ask, asked := request.Find(s.event, outcome.Config.Trigger); {
-	case r.Fork || !asked:
+	ask, asked := request.Find(s.event, outcome.Config.Trigger)
+	if r.Fork || !asked {
 		// Tag mode would check the fork out, or find no trigger in the event's own text.
 		t.Task = outcome.Task
-	case r.Ask != ask.Text:
+		return t
+	}
+	if r.Ask != ask.Text {
 		t.Ask = text.Truncate(r.Ask, maxAskChars)
+	}
+	if s.event.Issue.IsPull {
+		t.Standby = outcome.Task
 	}
 	return t
 }

@@ -273,3 +273,19 @@ func TestUserTextForgesNothing(t *testing.T) {
 		}
 	}
 }
+
+// The first run of a review takes its key, whichever of its comments started it.
+func TestAReviewIsNotLostToACommentThatAsksNothing(t *testing.T) {
+	const aside = "The limit is in .github/scopefit.yml."
+	for name, texts := range map[string][2]string{"inline": {"", "@claude rename this"}, "summary": {"@claude address these", "Rename this."}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "")
+			pull := w.OpenPull(githubtest.NewPull{Author: "bob", Title: "Fix", Files: githubtest.Files{"a.go": "a\nb\n"}}).Number
+			review := w.Review(pull, "alice", texts[0],
+				githubtest.Inline{Path: "a.go", Line: 1, Body: aside}, githubtest.Inline{Path: "a.go", Line: 2, Body: texts[1]})
+			w.size(review[1]).gives(runs)
+			w.size(review[0]).gives(stays)
+			w.size(review[2]).gives(stays)
+		})
+	}
+}

@@ -23,7 +23,10 @@ import (
 type ticket struct {
 	request.Request
 	// Task is the agent's prompt. It is empty for tag mode, which writes its own.
-	Task       string `json:"task,omitempty"`
+	Task string `json:"task,omitempty"`
+	// Standby is the Task to use if the pull request has moved on by the time
+	// that the job has its turn, since tag mode then refuses to run.
+	Standby    string `json:"standby,omitempty"`
 	Dispatched bool   `json:"dispatched,omitempty"`
 }
 

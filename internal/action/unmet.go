@@ -1,10 +1,12 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
@@ -34,6 +36,8 @@ func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask 
 	if err != nil {
 		return nil, err
 	}
+	var held []request.Request
+	var mode agent.Mode
 	recalled := 0
 	for _, comment := range slices.Backward(comments) {
 		past := s.event
@@ -48,18 +52,22 @@ func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask 
 			continue
 		}
 		if recalled++; earlier.Verb == request.Stop || comment.UpdatedAt.After(ask.At.At) || recalled > maxRecalled {
-			return nil, nil
+			break
 		}
-		switch fate, err := s.fateOf(ctx, host, cfg, earlier); {
-		case err != nil, fate == met, fate == unfinished && ask.Text != "":
-			return nil, err
-		case earlier.Text != "": // else it was itself a bare command, which took up the one before
-			held := request.New(past, earlier, request.Thread{}, earlier.At.At).With(request.Held, request.Reason{})
-			held.Size.Mode = bot.SizeEvent(past, cfg).Mode
-			return []request.Request{held}, nil
+		if fate, err := s.fateOf(ctx, host, cfg, earlier); err != nil || fate == met || fate == unfinished && ask.Text != "" {
+			return held, err
+		}
+		if earlier.Text != "" || earlier.Mode != "" {
+			mode = cmp.Or(mode, bot.SizeEvent(past, cfg).Mode)
+			r := request.New(past, earlier, request.Thread{}, earlier.At.At).With(request.Held, request.Reason{})
+			r.Size.Mode = mode
+			held = []request.Request{r}
+		}
+		if earlier.Text != "" { // else it was itself a bare command, which took up the one before
+			break
 		}
 	}
-	return nil, nil
+	return held, nil
 }
 
 func (s *step) fateOf(ctx context.Context, host bot.Host, cfg config.Config, ask request.Ask) (fate, error) {

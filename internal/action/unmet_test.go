@@ -1,10 +1,12 @@
 package action_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/githubtest"
 )
 
 // The earlier request is a question, so the mode shows whether its text was taken up.
@@ -30,6 +32,10 @@ func TestRunTakesUpAnUnmetRequest(t *testing.T) {
 		}},
 		"capped twice": {want: "ask", before: func(_ *world, past pastRun) {
 			past("alice", question, "failure", paidFor)
+			past("alice", "/scopefit run", "failure", paidFor)
+		}},
+		"capped in the mode that was given": {want: "plan", before: func(_ *world, past pastRun) {
+			past("alice", "/scopefit run mode=plan", "failure", paidFor)
 			past("alice", "/scopefit run", "failure", paidFor)
 		}},
 		"withdrawn": {want: "implement", before: func(_ *world, past pastRun) {
@@ -67,4 +73,35 @@ func TestARefusedCommandLeavesTheRequestHeld(t *testing.T) {
 		w.CompleteRun(run.ID, "success")
 	}
 	holds(t, w.said(issue), "| implement | – | – | held |", "Not started")
+}
+
+func TestRunTakesUpEachRequestOnce(t *testing.T) {
+	for name, c := range map[string]struct {
+		then string
+		want int
+	}{
+		"held":      {want: 1},
+		"done":      {},
+		"withdrawn": {then: "/scopefit stop"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "")
+			w.SetWorkflow(dispatchedWorkflow, githubtest.DispatchWorkflow)
+			issue := w.OpenIssue("bob", "Fix the crash on save", "").Number
+			hook := w.Comment(issue, "alice", "@claude delete the old codec")
+			if c.then != "" {
+				w.Comment(issue, "alice", c.then)
+			} else if c.want == 0 {
+				w.job(hook, githubtest.Run{}).step("dispatch", nil).gives(nil)
+				w.CompleteRun(w.Runs()[0].ID, "success")
+			}
+			w.job(w.Comment(issue, "alice", "/scopefit run"), githubtest.Run{}).step("dispatch", nil).gives(nil)
+			all := w.Runs()
+			task := all[len(all)-1].Inputs["task"]
+			ask := task[strings.LastIndex(task, "\n#"):]
+			if got := strings.Count(ask, "delete the old codec"); got != c.want {
+				t.Errorf("the earlier words are asked %d times, want %d:\n%s", got, c.want, task)
+			}
+		})
+	}
 }

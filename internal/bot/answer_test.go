@@ -54,6 +54,11 @@ func TestWhatStartsNothingAndWritesNothing(t *testing.T) {
 		},
 		"editing a stranger's ask":   func(w *world, n int) githubtest.Hook { return w.EditIssue(n, maintainer, bugTitle, "@claude fix it") },
 		"reopening a stranger's ask": func(w *world, n int) githubtest.Hook { return w.ReopenIssue(n, maintainer) },
+		"transferring an ask": func(w *world, _ int) githubtest.Hook {
+			hook := w.OpenIssue(maintainer, bugTitle, "@claude fix it")
+			hook.Payload = append([]byte(`{"changes":{"old_issue":{"number":7},"old_repository":{"id":8}},`), hook.Payload[1:]...)
+			return hook
+		},
 		"another label beside the trigger": func(w *world, n int) githubtest.Hook {
 			w.Label(n, stranger, "claude")
 			return w.Label(n, maintainer, "bug")

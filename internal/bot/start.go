@@ -45,7 +45,7 @@ func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool
 		v.comeBackIn(waitEvery)
 		return nil
 	}
-	inputs, err := v.inputs(ctx, r, target)
+	inputs, err := v.inputs(ctx, r, target, github.MaxInputChars)
 	if err != nil {
 		return v.failToPack(ctx, r, err)
 	}
@@ -62,6 +62,12 @@ func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool
 		return err
 	}
 	sending.Run, err = v.GitHub.Dispatch(ctx, v.settings.Workflow, inputs)
+	// GitHub does not say whether its limit counts bytes or JSON's escapes. A refusal starts nothing.
+	if errors.Is(err, github.ErrInvalid) && strings.Contains(err.Error(), "too large") {
+		if smaller, unpackable := v.inputs(ctx, r, target, github.MaxInputChars/2); unpackable == nil {
+			sending.Run, err = v.GitHub.Dispatch(ctx, v.settings.Workflow, smaller)
+		}
+	}
 	// The reply is worth keeping even if the process has been told to stop.
 	return v.recordReply(context.WithoutCancel(ctx), r, sending, err)
 }

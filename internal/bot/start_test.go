@@ -200,3 +200,22 @@ func TestAnyOrderOfRepeatedDeliveriesGivesOneRunEach(t *testing.T) {
 		})
 	}
 }
+
+func TestTryingAgainKeepsTheMode(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	n := w.openBug()
+	w.say(n, "/scopefit run mode=plan")
+	w.deliver(w.CompleteRun(w.wantRuns(1).ID, "failure"))
+	w.say(n, "/scopefit run")
+	wantInputs(t, w.wantRuns(2), map[string]string{"mode": "plan"})
+}
+
+func TestATaskThatGitHubFindsTooLargeIsPackedSmaller(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	w.configure("pack: {max_tokens: 200000}")
+	w.gh.Fail(githubtest.Fault{Operation: dispatchOp, Status: 422, Message: "inputs are too large.", Times: 1})
+	w.deliver(w.OpenIssue(maintainer, bugTitle, "@claude fix it\n\n"+strings.Repeat("The \"cart\" is empty.\n", 7000)))
+	if size := len(w.wantRuns(1).Inputs["task"]); size > 40_000 {
+		t.Errorf("the task has %d bytes", size)
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/pack"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/survey"
@@ -17,13 +16,12 @@ import (
 
 // inputs returns the dispatch inputs, with a task that fills what room the
 // others leave.
-func (v *visit) inputs(ctx context.Context, r request.Request, target target) (_ map[string]string, err error) {
+func (v *visit) inputs(ctx context.Context, r request.Request, target target, room int) (_ map[string]string, err error) {
 	inputs := request.Inputs(r, target.Workflow)
 	task, declared := target.Input(request.TaskInput)
 	if !declared {
 		return inputs, nil
 	}
-	room := github.MaxInputChars
 	for name, value := range inputs {
 		const punctuation = len(`"":"",`)
 		room -= len(name) + utf8.RuneCountInString(value) + punctuation

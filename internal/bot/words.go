@@ -8,32 +8,47 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/request"
 )
 
-// findAsk returns what the event asks for. A workflow starts once for a whole
-// review, so there the ask may be in one of the review's inline comments.
+// findAsk returns what the event asks for. Without a server, the first run that
+// a review starts takes its key, so that run looks at all of the review.
 func (v *visit) findAsk(ctx context.Context) (_ request.Ask, asked bool, err error) {
 	ask, asked := request.Find(v.event, v.settings.Trigger)
-	if asked || v.Host == Server || v.event.Name != event.ReviewSubmitted {
+	if asked || v.Host == Server || !v.event.OnReview() {
 		return ask, asked, nil
 	}
-	inline, err := v.GitHub.InlineComments(ctx, v.event.Issue.Number)
-	for _, comment := range inline {
-		if !v.belongs(comment, v.event.Comment.ID, v.event.Comment.CreatedAt) {
-			continue
-		}
+	parts, err := v.reviewParts(ctx)
+	for _, part := range parts {
 		e := v.event
-		e.Name, e.Action, e.Comment = event.ReviewCommented, "created", &comment
+		e.Comment = &part
+		if e.Name, e.Action = event.ReviewCommented, "created"; part.Kind == event.Review {
+			e.Name, e.Action = event.ReviewSubmitted, "submitted"
+		}
 		if ask, asked := request.Find(e, v.settings.Trigger); asked {
 			v.event = e
 			return ask, true, nil
 		}
 	}
 	return ask, false, err
+}
+
+// reviewParts lists the summary of the event's review, and its inline comments.
+func (v *visit) reviewParts(ctx context.Context) ([]event.Comment, error) {
+	review := *v.event.Comment
+	if review.Kind == event.InlineComment {
+		reviews, err := v.GitHub.Reviews(ctx, v.event.Issue.Number)
+		i := slices.IndexFunc(reviews, func(c event.Comment) bool { return c.ID == review.ReviewID && c.Author.Is(v.event.Sender.Login) })
+		if i < 0 {
+			return nil, err
+		}
+		review = reviews[i]
+	}
+	inline, err := v.GitHub.InlineComments(ctx, v.event.Issue.Number)
+	inline = slices.DeleteFunc(inline, func(c event.Comment) bool { return !v.belongs(c, review.ID, review.CreatedAt) })
+	return append([]event.Comment{review}, inline...), err
 }
 
 // belongs reports whether the sender wrote an inline comment for the review,
@@ -45,12 +60,8 @@ func (v *visit) belongs(inline event.Comment, reviewID int64, submitted time.Tim
 
 // complete adds the words of an ask that its event does not carry.
 func (v *visit) complete(ctx context.Context, ask request.Ask) (_ request.Ask, err error) {
-	switch comment := v.event.Comment; {
-	case comment == nil:
-	case comment.Kind != event.IssueComment:
-		ask, err = v.wholeReview(ctx, ask, *comment)
-	case v.Host != Server && ask.Source == request.ByCommand && ask.Verb == request.Run && ask.Text == "":
-		ask.Text, err = v.lastAsk(ctx, *comment)
+	if v.event.OnReview() {
+		ask, err = v.wholeReview(ctx, ask, *v.event.Comment)
 	}
 	return ask, v.optional("the rest of the request", err)
 }
@@ -98,37 +109,4 @@ func latest(a, b time.Time) time.Time {
 		return b
 	}
 	return a
-}
-
-// maxAsksRecalled bounds the checks of access that one command can cause.
-const maxAsksRecalled = 10
-
-// lastAsk stands in for the memory of a held request where there is no
-// database: it finds the latest words by which a maintainer asked for a change.
-func (v *visit) lastAsk(ctx context.Context, command event.Comment) (string, error) {
-	comments, err := v.GitHub.Comments(ctx, v.event.Issue.Number)
-	if err != nil {
-		return "", err
-	}
-	checked := 0
-	for _, comment := range slices.Backward(comments) {
-		earlier := v.event
-		earlier.Sender, earlier.Comment = comment.Author, &comment
-		ask, asked := request.Find(earlier, v.settings.Trigger)
-		if !asked || ask.Source != request.ByPhrase || comment.ID >= command.ID || comment.UpdatedAt.After(command.CreatedAt) {
-			continue
-		}
-		if size := SizeEvent(earlier, v.settings.Config); size.Mode != agent.Implement && !size.Oversize {
-			continue
-		}
-		if checked++; checked > maxAsksRecalled {
-			break
-		}
-		if allowed, err := v.GitHub.CanWrite(ctx, comment.Author.Login); err != nil {
-			return "", err
-		} else if allowed {
-			return ask.Text, nil
-		}
-	}
-	return "", nil
 }

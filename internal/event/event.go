@@ -23,12 +23,16 @@ type Event struct {
 	Pull         *Pull    `json:"pull,omitempty"`    // absent from issue_comment, even on a pull request
 	Comment      *Comment `json:"comment,omitempty"` // or the review
 	Run          *Run     `json:"run,omitempty"`
-	Label        string   `json:"label,omitempty"`    // the one that this event added or removed
-	Assignee     string   `json:"assignee,omitempty"` // likewise
+	Label        string   `json:"label,omitempty"`       // the one that this event added or removed
+	Assignee     string   `json:"assignee,omitempty"`    // likewise
+	Transferred  bool     `json:"transferred,omitempty"` // the issue is "opened" by a move from another repository
 }
 
 // Ref names the event's issue or pull request.
 func (e Event) Ref() Ref { return Ref{Repo: e.Repo, Number: e.Issue.Number} }
+
+// OnReview reports whether the event is a review, or one of a review's inline comments.
+func (e Event) OnReview() bool { return e.Name == ReviewSubmitted || e.Name == ReviewCommented }
 
 // A Ref names an issue or a pull request.
 type Ref struct {

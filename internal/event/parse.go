@@ -65,16 +65,19 @@ func (e Event) RuledOut() string {
 }
 
 type payload struct {
-	Action       string       `json:"action"`
-	Repository   WireRepo     `json:"repository"`
-	Sender       User         `json:"sender"`
-	Issue        *WireIssue   `json:"issue"`
-	PullRequest  *WirePull    `json:"pull_request"`
-	Comment      *WireComment `json:"comment"`
-	Review       *WireComment `json:"review"`
-	WorkflowRun  *WireRun     `json:"workflow_run"`
-	Label        wireLabel    `json:"label"`
-	Assignee     User         `json:"assignee"`
+	Action      string       `json:"action"`
+	Repository  WireRepo     `json:"repository"`
+	Sender      User         `json:"sender"`
+	Issue       *WireIssue   `json:"issue"`
+	PullRequest *WirePull    `json:"pull_request"`
+	Comment     *WireComment `json:"comment"`
+	Review      *WireComment `json:"review"`
+	WorkflowRun *WireRun     `json:"workflow_run"`
+	Label       wireLabel    `json:"label"`
+	Assignee    User         `json:"assignee"`
+	Changes     struct {
+		OldIssue *struct{} `json:"old_issue"`
+	} `json:"changes"`
 	Installation struct {
 		ID int64 `json:"id"`
 	} `json:"installation"`
@@ -141,6 +144,7 @@ func (p payload) slim(name string) Event {
 	e := Event{
 		Name: name, Action: p.Action, Installation: p.Installation.ID,
 		Repo: p.Repository.Slim(), Sender: p.Sender, Label: p.Label.Name, Assignee: p.Assignee.Login,
+		Transferred: p.Changes.OldIssue != nil,
 	}
 	if p.Issue != nil {
 		e.Issue = p.Issue.Slim()

@@ -41,7 +41,7 @@ func New(e event.Event, ask Ask, thread Thread, now time.Time) Request {
 		}
 	}
 	if n := len(thread.Requests); n > 0 && r.Ask == "" && thread.Requests[n-1].fellShort() {
-		r.Ask = thread.Requests[n-1].Ask
+		r.Ask, r.Size.Mode = thread.Requests[n-1].Ask, thread.Requests[n-1].Size.Mode
 	}
 	return r
 }

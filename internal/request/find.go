@@ -48,7 +48,7 @@ func Find(e event.Event, trigger config.Trigger) (Ask, bool) {
 		return Ask{}, false
 	case e.Comment != nil:
 		return inComment(*e.Comment, trigger.Phrase)
-	case e.Name != event.Issues:
+	case e.Name != event.Issues, e.Transferred: // whoever moves an issue did not write it, or has asked already
 		return Ask{}, false
 	case e.Action == "opened" && !IsOurs(e.Issue.Body) && (says(e.Issue.Title, trigger.Phrase) || says(e.Issue.Body, trigger.Phrase)):
 		return Ask{Command: Command{Verb: Run}, Source: ByPhrase, Key: KeyOpened, At: Moment{At: e.Issue.CreatedAt}, Trigger: trigger.Phrase}, true
