@@ -53,11 +53,11 @@ func (l launch) String() string {
 	add("--settings", l.Settings)
 	add("--append-system-prompt", strings.Join(notes, " "))
 	add("--allowedTools", strings.Join(append(l.granted(), tools...), ","))
-	switch {
-	case l.Mode.ReadOnly():
+	if l.Mode.ReadOnly() {
 		words = append(words, "--permission-mode", "default", "--disallowedTools",
 			"Edit,MultiEdit,Write,NotebookEdit,"+strings.Join(gitTools("add", "commit", "push", "rm"), ","))
-	case !l.TagMode:
+	} else {
+		// claude-code-action's own default may be auto, under which the allowed tools are no limit.
 		add("--permission-mode", "acceptEdits")
 	}
 	add("--resume", l.Resume)

@@ -9,6 +9,7 @@ import (
 
 func TestClaudeArgs(t *testing.T) {
 	const reading = "--allowedTools Read,Glob,Grep,LS"
+	const editing = reading + " --permission-mode acceptEdits"
 	for name, c := range map[string]struct {
 		own    string
 		launch launch
@@ -16,15 +17,15 @@ func TestClaudeArgs(t *testing.T) {
 	}{
 		"the old cap gives way": {
 			"--max-turns 5 --verbose\r\n--max-turns=6 --max-budget-usd 9", launch{TagMode: true, BudgetUSD: 2},
-			"--verbose " + reading + " --max-turns=40 --max-budget-usd=2.00",
+			"--verbose " + editing + " --max-turns=40 --max-budget-usd=2.00",
 		},
 		"a comment hides nothing": {
 			"# why\n--model opus # it's good\n--add-dir a#b", launch{TagMode: true, Model: "sonnet"},
-			"--model opus --add-dir 'a#b' " + reading + " --max-turns=40",
+			"--model opus --add-dir 'a#b' " + editing + " --max-turns=40",
 		},
 		"system prompts are joined": {
 			`--append-system-prompt "Don't \"guess\"."`, launch{TagMode: true, Notes: []string{"Be brief."}},
-			`--append-system-prompt 'Don'\''t "guess". Be brief.' ` + reading + " --max-turns=40",
+			`--append-system-prompt 'Don'\''t "guess". Be brief.' ` + editing + " --max-turns=40",
 		},
 		"implementing": {
 			`--allowed-tools "Bash(npm run a,b) WebFetch"`, launch{TestCommand: "cd web && go test -race ./...", Resume: "abc"},

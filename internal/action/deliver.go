@@ -38,7 +38,7 @@ func (s *step) deliver(ctx context.Context) error {
 		s.judge(ctx, &st, cfg)
 	}
 	if st.Cancelled = s.cancelled(); st.handsOver() {
-		st.Ticket.Task, st.Ticket.Ask = "", ""
+		st.Ticket.Task, st.Ticket.Standby, st.Ticket.Ask = "", "", ""
 		s.output("result", encode(st.result))
 		return st.verdict()
 	}

@@ -4,6 +4,7 @@ package action_test
 
 import (
 	"maps"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -82,7 +83,7 @@ func TestIntegrationWorkSurvivesARefusedPush(t *testing.T) {
 		spare := slow.leaves(files{"slow.go": "1\n"}).succeeds().gives(nil).outputs["branch"]
 		w.changes("quick.go")
 		holds(t, w.Files(spare)["slow.go"], "1")
-		holds(t, w.said(1), "has moved or is protected", spare)
+		holds(t, w.said(1), "has moved", spare)
 	})
 	t.Run("it changes a workflow", func(t *testing.T) {
 		w := newWorkshop(t)
@@ -163,4 +164,39 @@ func TestIntegrationDeliverAlone(t *testing.T) {
 	if said := w.said(1); strings.Count(said, "Fixed with") != 1 || strings.Contains(said, token) || strings.Contains(said, "\n/scopefit run") {
 		t.Errorf("said %s", said)
 	}
+}
+
+// Git cannot have a branch and a folder of branches by one name.
+func TestIntegrationWorkSurvivesABranchNamedScopefit(t *testing.T) {
+	w := newWorkshop(t)
+	j := w.prepared(1)
+	w.runner.Git("update-ref", "refs/heads/scopefit", "main")
+	spare := j.leaves(files{"save.go": "fixed\n"}).succeeds().gives(nil).outputs["branch"]
+	holds(t, w.Files(spare)["save.go"], "fixed")
+	holds(t, w.said(1), "/compare/main..."+spare)
+}
+
+// Tag mode refuses a pull request that was pushed to after the request, as it is by the run before.
+func TestIntegrationAFollowUpThatWaitedOnAPullRequestStillRuns(t *testing.T) {
+	w := newWorkshop(t)
+	pull := w.OpenPull(githubtest.NewPull{Author: "bob", Head: "feature", Files: files{"feature.go": "1\n"}}).Number
+	w.runner.Checkout() // which gives the head its real commit
+	hook := w.Comment(pull, "alice", "@claude add a test too")
+	run := w.runOn(hook)
+	request := vars{"request": w.job(hook, run).step("size", nil).gives(runs).outputs["request"]}
+	agentJob := func() *job {
+		j := w.job(hook, run)
+		j.env["GITHUB_WORKSPACE"], j.env["GITHUB_SERVER_URL"] = w.runner.Checkout(), w.runner.URL
+		return j
+	}
+	agentJob().step("prepare", request).gives(vars{"prompt": ""})
+
+	w.Push(pull, "bob", files{"feature.go": "2\n"})
+	j := agentJob()
+	holds(t, j.step("prepare", request).gives(nil).outputs["prompt"], "add a test too")
+	// claude-code-action deletes this file and checks the base's out, which must still work.
+	w.must(exec.Command("git", "-C", j.env["GITHUB_WORKSPACE"], "checkout", "origin/main", "--", "CLAUDE.md").Run())
+	j.leaves(files{"feature_test.go": "1\n"}).succeeds().gives(vars{"branch": "feature"})
+	holds(t, w.Files("feature")["feature.go"], "2")
+	holds(t, w.said(pull), "Done.")
 }

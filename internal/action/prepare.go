@@ -32,33 +32,43 @@ func (s *step) prepare(ctx context.Context) error {
 }
 
 func (s *step) ready(ctx context.Context, st *state) (err error) {
-	t := st.Ticket
-	prompt := loggable(t.Task)
-	switch {
-	case t.Ref.Number == 0 || t.Size.MaxTurns == 0:
+	t := &st.Ticket
+	if t.Ref.Number == 0 || t.Size.MaxTurns == 0 {
 		return usagef("prepare has no request; set its input request to the output of size or accept")
-	case len(prompt) > maxPromptBytes:
-		return usagef("the task is %d bytes long, and claude-code-action can take %d", len(prompt), maxPromptBytes)
 	}
-	if st.Launch, err = s.launch(t); err != nil {
-		return err
-	}
-
-	courier := s.courier(t)
+	courier := s.courier(*t)
 	work, err := courier.Begin(ctx)
 	if errors.Is(err, deliver.ErrFork) {
 		return UsageError{err}
+	} else if err != nil {
+		return err
 	}
-	if err == nil && !st.Launch.TagMode { // tag mode makes the branch itself
+	overtaken := work.Pull != nil && t.HeadSHA != "" && t.HeadSHA != work.Pull.HeadSHA
+	if overtaken {
+		t.Task = cmp.Or(t.Task, t.Standby)
+	}
+	prompt := loggable(t.Task)
+	if len(prompt) > maxPromptBytes {
+		return usagef("the task is %d bytes long, and claude-code-action can take %d", len(prompt), maxPromptBytes)
+	}
+	if st.Launch, err = s.launch(*t); err != nil {
+		return err
+	}
+	if overtaken {
+		st.Launch.Notes = append(st.Launch.Notes, "The pull request has had new commits since the request was made, at "+t.HeadSHA+".")
+	}
+
+	if !st.Launch.TagMode { // tag mode makes the branch itself
 		err = courier.Enter(ctx, work)
+	}
+	// On a pull request's own events claude-code-action does this, and would lose the files if we had.
+	if err == nil && !s.event.Issue.IsPull {
+		err = courier.TrustBase(ctx, work)
 	}
 	if err != nil {
 		return err
 	}
 	st.Work = &work
-	if work.Pull != nil && t.HeadSHA != "" && t.HeadSHA != work.Pull.HeadSHA {
-		st.Launch.Notes = append(st.Launch.Notes, "The pull request has had new commits since the request was made, at "+t.HeadSHA+".")
-	}
 
 	s.output("branch", deliver.WorkBranch(t.Ref.Number))
 	// Tag mode works on a pull request's own branch, and takes trusted settings from base_branch.

@@ -187,6 +187,7 @@ func TestIntegrationAFixGetsAPullRequestThatFollowUpsContinue(t *testing.T) {
 		hook := in.OpenIssue("alice", "Crash on save", "@claude fix this")
 		first := in.ends(in.on(hook, attempt{Commit: files{"save.go": "fixed\n"}, Say: "Fixed the crash."}), "success")
 		holds(t, first.Calls[0].Arg("--allowedTools"), "Bash(go test:*)")
+		holds(t, first.Calls[0].Arg("--permission-mode"), "acceptEdits")
 		holds(t, in.thread(1), "Fixed the crash.")
 		if pull := in.Issue(2); !pull.Pull.Draft || pull.Pull.Head != workBranch || !strings.Contains(pull.Body, "Closes #1") {
 			t.Errorf("the pull request is %+v, %+v", pull, pull.Pull)

@@ -126,7 +126,7 @@ func (d Delivery) work() string {
 	saved, branch := d.Saved, markdown.Code(d.Saved.Branch)
 	switch {
 	case saved.InsteadOf != "":
-		sentences = append(sentences, fmt.Sprintf("%s has moved or is protected, so the work is on %s: %s.",
+		sentences = append(sentences, fmt.Sprintf("%s has moved, is protected or could not be created, so the work is on %s: %s.",
 			markdown.Code(saved.InsteadOf), branch, link("compare them", saved.CompareURL)))
 	case saved.CompareURL != "":
 		sentences = append(sentences, fmt.Sprintf("The work is on %s. This workflow could not open a pull request, so %s.", branch, link("open one here", saved.CompareURL)))

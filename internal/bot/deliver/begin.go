@@ -128,13 +128,17 @@ func (c Courier) locate(ctx context.Context) (Work, error) {
 }
 
 // Enter checks the work's branch out, for an agent that will not do so itself.
-// On a pull request the agent's settings come from the base.
 func (c Courier) Enter(ctx context.Context, w Work) error {
 	if w.Branch == "" {
 		return nil
 	}
-	if err := c.Checkout.Switch(ctx, w.Branch, w.Start); err != nil || !w.onOpenPull() {
-		return err
+	return c.Checkout.Switch(ctx, w.Branch, w.Start)
+}
+
+// TrustBase gives the agent the settings of a pull request's base in place of its own.
+func (c Courier) TrustBase(ctx context.Context, w Work) error {
+	if !w.onOpenPull() {
+		return nil
 	}
 	base, err := c.Checkout.Fetch(ctx, w.Pull.BaseRef)
 	if err != nil {

@@ -25,7 +25,11 @@ func (c Courier) Propose(ctx context.Context, w Work, saved report.Saved, phrase
 	case saved.Branch == "":
 		return saved, nil
 	case saved.InsteadOf != "":
-		saved.CompareURL = compareURL(repo, saved.InsteadOf, saved.Branch)
+		base := repo.DefaultBranch
+		if tip, _ := c.Checkout.Tip(ctx, saved.InsteadOf); tip != "" {
+			base = saved.InsteadOf
+		}
+		saved.CompareURL = compareURL(repo, base, saved.Branch)
 		return saved, nil
 	case w.onOpenPull():
 		saved.PullURL = w.Pull.URL

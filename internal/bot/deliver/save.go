@@ -50,7 +50,8 @@ func (c Courier) push(ctx context.Context, w Work) (report.Saved, error) {
 			return report.Saved{Branch: w.Branch, Dropped: c.dropTagBranch(ctx, w)}, nil
 		}
 	}
-	spare := fmt.Sprintf("%s-run-%d", WorkBranch(c.Request.Ref.Number), c.Request.Run.ID)
+	// It has no slash: a branch named scopefit blocks every name below it.
+	spare := fmt.Sprintf("scopefit-issue-%d-run-%d", c.Request.Ref.Number, c.Request.Run.ID)
 	if c.Checkout.Push(ctx, spare, "") == nil {
 		return report.Saved{Branch: spare, InsteadOf: w.Branch}, nil
 	}
