@@ -79,8 +79,7 @@ func (p *packer) cut() {
 	}
 	for _, e := range p.allot() {
 		if e.isTooLarge() {
-			passage := newPassage(e.Text)
-			e.shorten(Cut, passage, passage.endsFirst(), "kept its start and its end")
+			e.shorten(Cut, e.Text, passage.endsFirst, "kept its start and its end")
 		}
 		if !e.size.within(e.allowance) {
 			e.drop(reason)
@@ -88,11 +87,15 @@ func (p *packer) cut() {
 	}
 }
 
-// shorten keeps as many of the passage's units as the allowance holds, in the given
+// shorten keeps as many of the text's units as the allowance holds, in the given
 // order of preference. It changes nothing if not even one fits.
-func (e *entry) shorten(action Action, passage passage, preference []int, reason string) {
+func (e *entry) shorten(action Action, text string, preference func(passage) []int, reason string) {
 	fits := func(text string) bool { return e.allowance.holds(e.block(action, text)) }
-	if excerpt := passage.excerpt(preference, fits); excerpt != "" {
-		e.change(action, excerpt, reason)
+	for _, most := range [...]int{maxUnit, smallUnit} {
+		units := inUnits(text, most)
+		if excerpt := units.excerpt(preference(units), fits); excerpt != "" {
+			e.change(action, excerpt, reason)
+			return
+		}
 	}
 }

@@ -312,3 +312,9 @@ func BenchmarkPackOneMegabyte(b *testing.B) {
 		})
 	}
 }
+
+func TestSmallRoomStillHoldsTheAnswer(t *testing.T) {
+	filler := strings.Join(chatter(200), " ")
+	in := pack.Input{Task: "What is the refund window?", Items: []pack.Item{{Name: "policy", Text: filler + " The refund window is 30 days. " + filler}}}
+	checkPrompt(t, mustPack(t, in, options(130)).Prompt, []string{"refund window is 30 days"}, nil)
+}

@@ -11,6 +11,8 @@ import (
 const (
 	// maxUnit is the most bytes in a unit, and so the coarsest that a cut can be.
 	maxUnit = 240
+	// smallUnit takes its place where there is no room for a unit that long.
+	smallUnit = 80
 	// GapMark stands where text was taken out.
 	GapMark = "[… cut …]"
 )
@@ -27,7 +29,9 @@ type unit struct {
 
 type fence struct{ opener, marks string }
 
-func newPassage(text string) passage {
+func newPassage(text string) passage { return inUnits(text, maxUnit) }
+
+func inUnits(text string, most int) passage {
 	var (
 		units passage
 		open  *fence
@@ -41,13 +45,13 @@ func newPassage(text string) passage {
 				units[len(units)-1].text += "\n"
 			}
 		case open == nil && marks != "":
-			open = &fence{opener: trimmed[:unitLength(trimmed)], marks: marks}
+			open = &fence{opener: trimmed[:unitLength(trimmed, maxUnit)], marks: marks}
 		case open != nil && marks == trimmed && strings.HasPrefix(marks, open.marks):
 			open = nil
 		default:
 			blank = 0
 			for rest := line; rest != ""; {
-				n := unitLength(rest)
+				n := unitLength(rest, most)
 				units = append(units, unit{text: rest[:n], startsLine: rest == line, fence: open})
 				rest = rest[n:]
 			}
@@ -70,20 +74,20 @@ func fenceMarks(line string) string {
 
 // unitLength ends a unit of a long line after a sentence, else after a word, else
 // between two characters, where the second is no accent on the first.
-func unitLength(line string) int {
-	if len(line) <= maxUnit {
+func unitLength(line string, most int) int {
+	if len(line) <= most {
 		return len(line)
 	}
 	const shortest = 20
 	for _, ends := range [][]string{{". ", "! ", "? ", "。"}, {" "}} {
 		for _, end := range ends {
-			if i := strings.LastIndex(line[:maxUnit], end); i >= shortest {
+			if i := strings.LastIndex(line[:most], end); i >= shortest {
 				return i + len(end)
 			}
 		}
 	}
 	whole := 0
-	for n := maxUnit; n > 0; n-- {
+	for n := most; n > 0; n-- {
 		if !utf8.RuneStart(line[n]) {
 			continue
 		}

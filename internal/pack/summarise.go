@@ -82,16 +82,15 @@ func (p *packer) askModel(ctx context.Context, e *entry, used *Usage) error {
 	if summary = strings.TrimSpace(markdown.Clean(summary)); summary == "" {
 		return errors.New("its summary is empty")
 	}
-	passage := newPassage(summary)
-	if e.shorten(Summarised, passage, passage.endsFirst(), "by a model"); e.action != Summarised {
+	if e.shorten(Summarised, summary, passage.endsFirst, "by a model"); e.action != Summarised {
 		return errors.New("its summary does not fit")
 	}
 	return nil
 }
 
 func (p *packer) extract(e *entry) {
-	passage := newPassage(e.Text)
-	e.shorten(Summarised, passage, passage.mostTellingFirst(p.query), "kept its most relevant lines")
+	preference := func(units passage) []int { return units.mostTellingFirst(p.query) }
+	e.shorten(Summarised, e.Text, preference, "kept its most relevant lines")
 }
 
 // mostTellingFirst orders the units for an extractive summary: those that match the query
