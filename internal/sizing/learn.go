@@ -30,7 +30,9 @@ type Learned struct {
 	Turns   float64
 	Median  float64 // of the fitted distribution
 	Covered float64 // the share of the runs that finish within Turns; by the fit, for capped ones
-	Cost    *CostRange
+	// Held says that the limits on a cap's growth keep Turns short of the target.
+	Held bool
+	Cost *CostRange
 }
 
 // A CostRange holds the 10th, 50th and 90th percentile of recent runs' cost.
@@ -81,6 +83,7 @@ func learn(history []Observation, mode agent.Mode, model string, cfg config.Turn
 		}
 	}
 	l.Covered = finished / float64(len(runs))
+	l.Held = l.Covered < cfg.Coverage && l.Turns == math.Round(most) && most < float64(cfg.Max)
 	return l
 }
 

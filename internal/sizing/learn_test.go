@@ -119,6 +119,15 @@ func TestCoverageEstimatesCappedRuns(t *testing.T) {
 	}
 }
 
+func TestReasonSaysWhyACapFallsShort(t *testing.T) {
+	for want, history := range map[bool][]Observation{true: runsOf(40, 90, func(o *Observation) { o.Capped = true }), false: runsOf(40, 20, nil)} {
+		reason := Size(Request{Title: "Add a flag", History: history}, config.Default()).Reasons[1]
+		if strings.Contains(reason, "turns.start.implement") != want {
+			t.Errorf("reason: %s", reason)
+		}
+	}
+}
+
 func TestNoLedgerLiftsTheCapPastItsLimits(t *testing.T) {
 	run := rapid.Custom(func(t *rapid.T) Observation {
 		return Observation{Mode: agent.Implement, Turns: rapid.Int().Draw(t, "turns"), Capped: rapid.Bool().Draw(t, "capped")}

@@ -92,6 +92,9 @@ func (c Cap) reason(mode agent.Mode) string {
 		if l.Capped > 0 {
 			reason += fmt.Sprintf(", estimating the %d that hit a cap", l.Capped)
 		}
+		if l.Held {
+			reason += fmt.Sprintf(" (they may raise it no further for now, but turns.start.%s in the config can)", mode)
+		}
 	}
 	switch {
 	case c.Turns == base:
