@@ -57,14 +57,26 @@ func (v *visit) stop(ctx context.Context, ask request.Ask) error {
 		}
 	}
 	for _, r := range v.thread.Requests {
-		if (r.State.Live() || r.State == request.Held) && r.StoppedBy == "" && !ask.At.Before(r.Asked) {
+		switch recent := v.now().Sub(r.AdmittedAt) < v.settings.Limits.MaxRequestAge; {
+		case r.StoppedBy != "" || ask.At.Before(r.Asked):
+			continue
+		case r.State.Live() || r.State == request.Held:
 			r.StoppedBy = v.event.Sender.Login
-			if err := v.save(ctx, r); err != nil {
-				return err
-			}
+		case r.State == request.Untracked && r.Reason != untraceable && recent:
+			r = r.With(r.State, untraceable)
+		default:
+			continue
+		}
+		if err := v.save(ctx, r); err != nil {
+			return err
 		}
 	}
 	return v.settle(ctx, true)
+}
+
+var untraceable = request.Reason{
+	Cause:  "The run could not be stopped, because scopefit cannot tell which one it is.",
+	Remedy: "Cancel it on the Actions tab. With `request_id` in the workflow's `run-name`, scopefit can find later ones.",
 }
 
 // reportSize answers "/scopefit size".

@@ -260,6 +260,9 @@ func TestAUsersOwnWorkflowGetsOnlyItsInputs(t *testing.T) {
 		t.Errorf("inputs %s", got)
 	}
 	w.wantComments(n, 1, "no `max_budget_usd` input")
+
+	w.deliver(w.say(n, "/scopefit stop"))
+	w.wantComments(n, 2, "could not be stopped", "Actions tab")
 }
 
 func TestAnotherWorkflowThatAnswersIsMentionedOnce(t *testing.T) {

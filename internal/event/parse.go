@@ -105,7 +105,7 @@ func Parse(name string, data []byte) (Event, error) {
 	}
 	e := p.slim(name)
 	if key := e.missingKey(); key != "" && slices.Contains(actions(name), e.Action) {
-		return Event{}, fmt.Errorf("the %s payload has no %q; send it as GitHub wrote it", name, key)
+		return Event{}, fmt.Errorf("the %s payload has no %q, or only part of it; send it as GitHub wrote it", name, key)
 	}
 	return e, nil
 }
@@ -136,6 +136,8 @@ func (p payload) guessName() string {
 		return PullRequest
 	case p.Issue != nil:
 		return Issues
+	case p.Installation.ID != 0 && p.Repository.Slim().Name == "":
+		return InstallationChange
 	}
 	return "unknown"
 }
