@@ -139,7 +139,9 @@ func TestAPacedCommentHoldsUpNoDispatch(t *testing.T) {
 func TestWorkResumesWithItsInstallation(t *testing.T) {
 	s := newScene(t).start()
 	hook := ask(s.repo)
-	s.deliver(s.repo.ChangeInstallation("suspend"), hook)
+	s.deliver(s.repo.ChangeInstallation("suspend"))
+	s.settle()
+	s.deliver(hook) // sent before the suspension, and overtaken by it
 	s.settle()
 	s.wantAnswered(s.repo)
 
