@@ -3,12 +3,14 @@ package cli
 import (
 	"errors"
 	"flag"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"testing"
 
+	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -33,7 +35,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("SCOPEFIT_GITHUB_API_URL", "http://127.0.0.1:1") // no script reaches the real GitHub
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "terminal": terminal},
 	})
 }
 
@@ -48,4 +50,18 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
+}
+
+// terminal runs scopefit on a pseudo-terminal and types a file into it:
+// "terminal FILE ARG…". testscript's own closes before it has read all the output.
+func terminal(ts *testscript.TestScript, _ bool, args []string) {
+	cmd := exec.Command("scopefit", args[1:]...)
+	cmd.Dir, cmd.Env = ts.MkAbs("."), []string{"NO_COLOR=" + ts.Getenv("NO_COLOR")}
+	screen, err := pty.Start(cmd)
+	ts.Check(err)
+	defer screen.Close()
+	const endOfInput = "\x04"
+	_, _ = io.WriteString(screen, ts.ReadFile(args[0])+endOfInput) // it may exit without reading
+	_, _ = io.Copy(ts.Stdout(), screen)                            // on Linux the end is an error
+	ts.Check(cmd.Wait())
 }
