@@ -195,6 +195,19 @@ func TestOversizedIssues(t *testing.T) {
 	w.size(w.Comment(flat.Number, "alice", "/scopefit split")).gives(vars{"should_run": "true", "mode": "plan"})
 }
 
+func TestDispatchNamesARivalWorkflowOnce(t *testing.T) {
+	w := newWorld(t, "")
+	w.SetWorkflow(dispatchedWorkflow, githubtest.DispatchWorkflow)
+	w.SetWorkflow("claude.yml", "on: issue_comment\njobs:\n  claude:\n    steps:\n      - uses: anthropics/claude-code-action@v1\n")
+	issue := w.OpenIssue("alice", "Crash on save", "").Number
+	for range 2 {
+		w.job(w.Comment(issue, "alice", "@claude fix this"), githubtest.Run{}).step("dispatch", nil)
+	}
+	if said := w.said(issue); len(w.Runs()) != 0 || strings.Count(said, "already answers this") != 1 {
+		t.Errorf("%d runs, after:\n%s", len(w.Runs()), said)
+	}
+}
+
 func TestDispatch(t *testing.T) {
 	for name, fault := range map[string]*githubtest.Fault{
 		"plainly":            nil,

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/text"
@@ -67,22 +68,40 @@ func (v *visit) yieldToRival(ctx context.Context, r request.Request, ask request
 	if err != nil || rival == "" {
 		return r, v.optional("a look at the other workflows", err)
 	}
-	repo, err := v.Memory.Thread(ctx, v.repoRef())
-	if err != nil {
-		return r, err
-	}
-	// Naming the request lets it, and only it, say so again after a failure.
-	said := rival + " " + r.ID
-	if strings.HasPrefix(repo.Notes.Rival, rival+" ") && repo.Notes.Rival != said {
-		return r.With(request.Ceded, request.Reason{Cause: fmt.Sprintf("`%s` answers it.", rival)}), nil
-	}
-	if repo.Notes.Rival = said; !v.settings.DryRun {
-		err = v.Memory.SaveNotes(ctx, v.repoRef(), repo.Notes)
+	said, err := v.saidOfRival(ctx, r, rival)
+	if said {
+		return r.With(request.Ceded, request.Reason{Cause: fmt.Sprintf("`%s` answers it.", rival)}), err
 	}
 	return r.With(request.Refused, request.Reason{
-		Cause:  fmt.Sprintf("`%s` already answers this with claude-code-action, and a second run would be paid for twice.", rival),
+		Cause:  fmt.Sprintf("`%s` %s, and a second run would be paid for twice.", rival, rivalWords),
 		Remedy: "Remove that workflow's triggers to let scopefit size and start the runs. Until then it leaves such requests alone.",
 	}), err
+}
+
+const rivalWords = "already answers this with claude-code-action"
+
+// saidOfRival reports whether people have been told of the rival, and notes
+// that r will tell them if not. A job keeps no notes, and sees only its issue.
+func (v *visit) saidOfRival(ctx context.Context, r request.Request, rival string) (bool, error) {
+	if v.Host == DispatchingJob {
+		comments, err := v.GitHub.Comments(ctx, r.Ref.Number)
+		return slices.ContainsFunc(comments, func(c event.Comment) bool {
+			return request.IsOurs(c.Body) && strings.Contains(c.Body, rivalWords)
+		}), err
+	}
+	repo, err := v.Memory.Thread(ctx, v.repoRef())
+	if err != nil {
+		return false, err
+	}
+	// Naming the request lets it, and only it, say so again after a failure.
+	note := rival + " " + r.ID
+	if strings.HasPrefix(repo.Notes.Rival, rival+" ") && repo.Notes.Rival != note {
+		return true, nil
+	}
+	if repo.Notes.Rival = note; v.settings.DryRun {
+		return false, nil
+	}
+	return false, v.Memory.SaveNotes(ctx, v.repoRef(), repo.Notes)
 }
 
 // Bounds on the reads that the search for a rival makes.
