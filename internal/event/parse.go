@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -90,9 +87,9 @@ func Parse(name string, data []byte) (Event, error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		return Event{}, errors.New("the payload is not a JSON object; send it as GitHub wrote it")
 	}
-	p, err := decode(data)
+	p, err := text.DecodeJSON[payload](data)
 	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
-		return Event{}, fmt.Errorf("the payload is %w", text.ExplainJSON(data, err))
+		return Event{}, fmt.Errorf("the payload is %w", err)
 	}
 	if name == "" {
 		name = p.guessName()
@@ -101,25 +98,13 @@ func Parse(name string, data []byte) (Event, error) {
 		return Event{Name: name, Action: p.Action}, nil
 	}
 	if err != nil {
-		return Event{}, fmt.Errorf("the payload is not a GitHub %s event: %w", name, text.ExplainJSON(data, err))
+		return Event{}, fmt.Errorf("the payload is not a GitHub %s event: %w", name, err)
 	}
 	e := p.slim(name)
 	if key := e.missingKey(); key != "" && slices.Contains(actions(name), e.Action) {
 		return Event{}, fmt.Errorf("the %s payload has no %q, or only part of it; send it as GitHub wrote it", name, key)
 	}
 	return e, nil
-}
-
-// decode is most of the cost of acknowledging a webhook, so it uses the faster
-// json/v2. What that refuses is read again by the older package, which forgives
-// more and whose errors [text.ExplainJSON] knows.
-func decode(data []byte) (p payload, err error) {
-	if jsonv2.Unmarshal(data, &p, jsontext.AllowDuplicateNames(true), jsonv2.MatchCaseInsensitiveNames(true)) == nil {
-		return p, nil
-	}
-	p = payload{}
-	err = json.Unmarshal(data, &p)
-	return p, err
 }
 
 func (p payload) guessName() string {

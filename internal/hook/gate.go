@@ -20,8 +20,8 @@ import (
 
 // gate checks a spec as a write or an edit would leave it.
 func (h Hook) gate(ctx context.Context, e event) (answer, error) {
-	var c change
-	if err := decode(e.Input, &c); err != nil {
+	c, err := text.DecodeJSON[change](e.Input)
+	if err != nil {
 		return answer{}, fmt.Errorf("reading the input of %s: %w", e.Tool, err)
 	}
 	if !strings.HasPrefix(strings.ToLower(path.Ext(c.Path)), ".m") {

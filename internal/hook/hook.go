@@ -14,8 +14,6 @@ import (
 	"io"
 	"os"
 
-	jsonv2 "github.com/go-json-experiment/json"
-
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/survey"
@@ -115,7 +113,7 @@ func readEvent(in io.Reader) (event, error) {
 	if err != nil {
 		return e, fmt.Errorf("reading the hook event: %w", err)
 	}
-	if err := decode(data, &e); err != nil {
+	if e, err = text.DecodeJSON[event](data); err != nil {
 		return e, fmt.Errorf("standard input is not a Claude Code hook event: %w", err)
 	}
 	if e.Name == "" {
@@ -125,15 +123,6 @@ func readEvent(in io.Reader) (event, error) {
 		e.Cwd, err = os.Getwd()
 	}
 	return e, err
-}
-
-// decode is most of the cost of a large Write, so it uses the faster json/v2.
-// What that refuses goes to the older package, which forgives more.
-func decode[T event | change](data []byte, into *T) error {
-	if jsonv2.Unmarshal(data, into) == nil {
-		return nil
-	}
-	return text.ExplainJSON(data, json.Unmarshal(data, into))
 }
 
 func (h Hook) answer(ctx context.Context, e event) (answer, error) {

@@ -1,8 +1,9 @@
 package sizing
 
 import (
-	"slices"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 var (
@@ -12,15 +13,11 @@ var (
 	logLevels = []string{"ERROR", "WARN", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "PASS"}
 )
 
-func hasAnyPrefix(s string, prefixes []string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
-}
-
 // pastedLine reports whether a line outside any fence is code or a log.
 func pastedLine(line string) bool {
 	stamp := strings.TrimPrefix(line, "[")
 	// A level alone is not enough: "DEBUG THE ERROR" is an order.
-	if hasAnyPrefix(line, logPrefixes) || hasAnyPrefix(stamp, logLevels) && strings.ContainsAny(line, ":]=/0123456789") {
+	if text.HasAnyPrefix(line, logPrefixes...) || text.HasAnyPrefix(stamp, logLevels...) && strings.ContainsAny(line, ":]=/0123456789") {
 		return true
 	}
 	if strings.HasSuffix(line, "{") || strings.HasSuffix(line, "}") || strings.HasSuffix(line, ");") ||

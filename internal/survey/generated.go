@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // maxAttributeFiles bounds the .gitattributes files read, each of which may be a request.
@@ -49,10 +51,10 @@ func marksGenerated(head string) bool {
 	for line := range strings.FieldsFuncSeq(head, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = strings.TrimSpace(line)
 		if closer == "" {
-			if line == "" || hasAnyPrefix(line, "package ", "import ", "using ", "from ", "use ") {
+			if line == "" || text.HasAnyPrefix(line, "package ", "import ", "using ", "from ", "use ") {
 				continue
 			}
-			if !hasAnyPrefix(line, "/", "#", "--", ";", "%", "<!", "<?", "(*", "{-", `"`, "'") {
+			if !text.HasAnyPrefix(line, "/", "#", "--", ";", "%", "<!", "<?", "(*", "{-", `"`, "'") {
 				return false
 			}
 			closer, line = blockComment(line)

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A Project is the stack and the level of testing of a repository, each with its evidence.
@@ -170,7 +171,7 @@ func isTestSetUp(file File) bool {
 	if file.Kind == InExcludedDirectory {
 		return false
 	}
-	return file.Kind == Test || inDirectory(file.Path, isTestDirectory) || hasAnyPrefix(lowerBase(file.Path),
+	return file.Kind == Test || inDirectory(file.Path, isTestDirectory) || text.HasAnyPrefix(lowerBase(file.Path),
 		"pytest.ini", "tox.ini", "noxfile.py", "jest.config", "vitest.config", "playwright.config", "cypress.config",
 		"karma.conf", ".mocharc", "phpunit.xml", ".rspec")
 }

@@ -55,12 +55,3 @@ func hasAnySuffix(s string, suffixes ...string) bool {
 	}
 	return false
 }
-
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(s, prefix) {
-			return true
-		}
-	}
-	return false
-}
