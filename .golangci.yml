@@ -19,20 +19,19 @@ linters:
       # Imports point down the layers of docs/architecture.md.
       rules:
         below-the-front-doors:
-          files: ["**/internal/**", "!$test", "!**/internal/{cli,server,action,hook,dashboard,register}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{cli,server,action,hook,setup/register}/**"]
           deny:
             - {pkg: github.com/scopefit/scopefit/internal/cli, desc: nothing below imports a front door}
             - {pkg: github.com/scopefit/scopefit/internal/server, desc: nothing below imports a front door}
             - {pkg: github.com/scopefit/scopefit/internal/action, desc: nothing below imports a front door}
             - {pkg: github.com/scopefit/scopefit/internal/hook, desc: nothing below imports a front door}
-            - {pkg: github.com/scopefit/scopefit/internal/dashboard, desc: nothing below imports a front door}
-            - {pkg: github.com/scopefit/scopefit/internal/register, desc: nothing below imports a front door}
+            - {pkg: github.com/scopefit/scopefit/internal/setup/register, desc: nothing below imports a front door}
         below-the-use-cases:
-          files: ["**/internal/**", "!$test", "!**/internal/{cli,server,action,hook,dashboard,register,bot}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{cli,server,action,hook,setup/register,bot}/**"]
           deny:
             - {pkg: github.com/scopefit/scopefit/internal/bot, desc: only front doors call the use cases}
         core:
-          files: ["**/internal/{config,doctor,event,ledger,pack,report,request,scaffold,sizing,slice,spec,survey,transcript,workflow}/**", "!$test"]
+          files: ["**/internal/{config,event,ledger,pack,policy,report,request,setup/adopt,setup/doctor,setup/scaffold,sizing,slice,spec,survey,transcript,workflow}/**", "!$test"]
           deny:
             - {pkg: github.com/scopefit/scopefit/internal/github, desc: the core does no I/O}
             - {pkg: github.com/scopefit/scopefit/internal/store, desc: the core does no I/O}
@@ -51,7 +50,7 @@ linters:
           deny:
             - {pkg: github.com/google/go-github, desc: use internal/github}
         one-database-client:
-          files: ["!**/internal/{store,pgtest}/**", "!$test"]
+          files: ["!**/internal/{store,test/pgtest}/**", "!$test"]
           deny:
             - {pkg: database/sql, desc: use internal/store}
             - {pkg: github.com/riverqueue, desc: use internal/store}

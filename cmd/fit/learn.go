@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/sizing"
 )
 
@@ -77,7 +78,7 @@ func (r *replay) play(runs []taskRun, cfg config.Config) {
 		turns := result.MaxTurns
 		history = append(history, sizing.Observation{Mode: result.Mode, Turns: min(run.Turns, turns), Capped: !run.finishes(turns)})
 
-		r.extended.add(run.finishes(min(turns+turns/2, sizing.Ceiling(cfg))))
+		r.extended.add(run.finishes(min(turns+turns/2, policy.Ceiling(cfg).MaxTurns)))
 		if i >= warmUpRuns {
 			r.later.add(run.recordedRun, turns)
 		}

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
-	"github.com/scopefit/scopefit/internal/servertest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/servertest"
 )
 
 const (
@@ -68,14 +68,14 @@ func (b *bench) measure(ctx context.Context, command []string, storedEvery int) 
 	if err != nil {
 		return r, err
 	}
-	if _, err := s.send(ctx, b.connections, requests, lasting(warmUp)); err != nil {
+	if _, err := s.send(ctx, b.connections, requests, permanent(warmUp)); err != nil {
 		return r, err
 	}
 
 	worked := s.worked()
 	cpuBefore, errBefore := s.cpu()
 	began := time.Now()
-	if r.latencies, err = s.send(ctx, b.connections, requests, lasting(b.duration)); err != nil {
+	if r.latencies, err = s.send(ctx, b.connections, requests, permanent(b.duration)); err != nil {
 		return r, err
 	}
 	r.rate = float64(len(r.latencies)) / time.Since(began).Seconds()

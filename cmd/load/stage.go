@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
-	"github.com/scopefit/scopefit/internal/servertest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/servertest"
 )
 
 // A stage is one receiver, newly started, with a fake GitHub and a database of its own.

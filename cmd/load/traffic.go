@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
-	"github.com/scopefit/scopefit/internal/servertest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/servertest"
 )
 
 // distinctEvents are sent over and over.
@@ -126,7 +126,7 @@ func exchange(conn net.Conn, replies *bufio.Reader, request []byte) error {
 	return err
 }
 
-func lasting(d time.Duration) func(int) bool {
+func permanent(d time.Duration) func(int) bool {
 	end := time.Now().Add(d)
 	return func(int) bool { return time.Now().Before(end) }
 }

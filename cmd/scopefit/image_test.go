@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
-	"github.com/scopefit/scopefit/internal/servertest"
-	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/servertest"
+	"github.com/scopefit/scopefit/internal/test/testbin"
 )
 
 // TestIntegrationImage builds the Dockerfile's final stage and runs it as the

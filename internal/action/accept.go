@@ -33,24 +33,24 @@ func (s *step) accept(ctx context.Context) error {
 			return usagef("the input %s is empty", name)
 		}
 	}
-	twin, err := s.earlierTwin(ctx, t.ID)
+	duplicate, err := s.earlierDuplicate(ctx, t.ID)
 	if err != nil {
 		return fmt.Errorf("looking for an earlier run of the request: %w", err)
 	}
-	if twin != 0 {
-		reason := fmt.Sprintf("run %d already has this request", twin)
+	if duplicate != 0 {
+		reason := fmt.Sprintf("run %d already has this request", duplicate)
 		s.annotate("notice", "Nothing to do: "+reason+".", nil)
-		s.sizeOutputs(false, reason, t.Size, t.BudgetUSD)
+		s.sizeOutputs(false, reason, t.Shown(), t.BudgetUSD)
 		return nil
 	}
-	s.sizeOutputs(true, "accepted", t.Size, t.BudgetUSD)
+	s.sizeOutputs(true, "accepted", t.Shown(), t.BudgetUSD)
 	t.Task = "" // every job can read it from the event
 	s.output("request", encode(t))
 	return nil
 }
 
-// earlierTwin is the id of a run before this one with the request's ID in its name, or 0.
-func (s *step) earlierTwin(ctx context.Context, id string) (int64, error) {
+// earlierDuplicate is the id of a run before this one with the request's ID in its name, or 0.
+func (s *step) earlierDuplicate(ctx context.Context, id string) (int64, error) {
 	if s.run.Path == "" {
 		return 0, nil
 	}
@@ -68,6 +68,7 @@ func (s *step) earlierTwin(ctx context.Context, id string) (int64, error) {
 func (s *step) ticket() (t ticket, err error) {
 	if word := s.GetInput("request"); word != "" {
 		t, err = decode[ticket]("request", word)
+		t.Request = t.Upgraded()
 	} else {
 		t, err = s.ticketFromInputs()
 	}
@@ -91,10 +92,11 @@ func (s *step) ticketFromInputs() (ticket, error) {
 	t := ticket{Dispatched: s.event.Name == workflowDispatch}
 	// The patterns leave the conversions nothing to fail on but "", which gives zero.
 	issue, _ := strconv.Atoi(read("issue", `[1-9]\d{0,8}`, "the number of an issue or pull request"))
-	t.Size.MaxTurns, _ = strconv.Atoi(read("max_turns", `[1-9]\d{0,4}`, "a whole number from 1 to 99999"))
+	t.MaxTurns, _ = strconv.Atoi(read("max_turns", `[1-9]\d{0,4}`, "a whole number from 1 to 99999"))
 	t.BudgetUSD, _ = strconv.ParseFloat(read("max_budget_usd", `\d{1,9}(\.\d{0,20})?|\.\d{1,20}`, "an amount of dollars, such as 2.50"), 64)
 	t.Size.Oversize = strings.EqualFold(read("oversize", `true|false`, "true or false"), "true")
-	t.Size.Mode, _ = agent.ParseMode(cmp.Or(read("mode", `ask|review|plan|implement`, "ask, review, plan or implement"), string(agent.Implement)))
+	t.Mode, _ = agent.ParseMode(cmp.Or(read("mode", `ask|review|plan|implement`, "ask, review, plan or implement"), string(agent.Implement)))
+	t.Size.Mode = t.Mode
 	t.HeadSHA = read("head_sha", `[0-9a-f]{7,64}`, "the id of a commit")
 	t.Requester = cmp.Or(read("requester", `[\w.-]{1,100}(\[bot\])?`, "a login"), s.event.Sender.Login)
 	t.ID = cmp.Or(read("request_id", `[\w.:#/-]{1,100}`, "one word of at most 100 letters, digits and dashes"), runKey(s.run))

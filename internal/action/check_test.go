@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/bot/specpr"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 // hugeSpec is over the limit of what an agent reads in one call.

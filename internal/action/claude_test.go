@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/acttest"
-	"github.com/scopefit/scopefit/internal/claudetest"
+	"github.com/scopefit/scopefit/internal/test/acttest"
+	"github.com/scopefit/scopefit/internal/test/claudetest"
 )
 
 // realAgent runs Claude Code itself on the prompt and the arguments that the workflow gives its step.

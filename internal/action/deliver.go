@@ -63,7 +63,7 @@ func (s *step) deliverCarried(ctx context.Context, word string) error {
 }
 
 func (s *step) save(ctx context.Context, st state, cfg config.Config) (saved report.Saved, err error) {
-	if st.Ticket.Size.Mode.ReadOnly() {
+	if st.Ticket.Mode.ReadOnly() {
 		return saved, nil
 	}
 	courier := s.courier(st.Ticket)

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/acttest"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/acttest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 // A workshop is a repository with a real remote, whose dispatched jobs a test takes step by step.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/acttest"
+	"github.com/scopefit/scopefit/internal/test/acttest"
 )
 
 // TestIntegrationAnIssueFromOpenedToLearnedFrom is the whole product at once,

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
@@ -72,8 +73,9 @@ func (s *step) endedRuns(ctx context.Context, cfg config.Config, ref event.Ref) 
 		run := event.Run{ID: entry.RunID, URL: s.runURL(entry.RunID)}
 		ended = append(ended, request.Request{
 			Ref: ref, Key: runKey(run), ID: runKey(run), Requester: cmp.Or(entry.Requester, "–"), State: request.Finished, Announced: true,
-			Size: request.Size{Mode: entry.Mode, MaxTurns: entry.Predicted.MaxTurns, Oversize: entry.Predicted.Oversize},
-			Run:  run, Result: bot.ResultOf(entry),
+			Limits: agent.Limits{Mode: entry.Mode, MaxTurns: entry.Predicted.MaxTurns},
+			Size:   request.Size{Mode: entry.Mode, MaxTurns: entry.Predicted.MaxTurns, Oversize: entry.Predicted.Oversize},
+			Run:    run, Result: bot.ResultOf(entry),
 		})
 	}
 	return ended

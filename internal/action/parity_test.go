@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
-	"github.com/scopefit/scopefit/internal/servertest"
-	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/servertest"
+	"github.com/scopefit/scopefit/internal/test/testbin"
 )
 
 func TestEveryDoorGivesTheSameNumbers(t *testing.T) {

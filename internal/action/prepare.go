@@ -24,7 +24,7 @@ func (s *step) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	st := state{result: result{Ticket: t}, Prepared: true, MaxTurns: t.Size.MaxTurns}
+	st := state{result: result{Ticket: t}, Prepared: true, MaxTurns: t.MaxTurns}
 	if err = s.ready(ctx, &st); err != nil {
 		st.Obstacle = err.Error() // for deliver to pass on
 	}
@@ -33,7 +33,7 @@ func (s *step) prepare(ctx context.Context) error {
 
 func (s *step) ready(ctx context.Context, st *state) (err error) {
 	t := &st.Ticket
-	if t.Ref.Number == 0 || t.Size.MaxTurns == 0 {
+	if t.Ref.Number == 0 || t.MaxTurns == 0 {
 		return usagef("prepare has no request; set its input request to the output of size or accept")
 	}
 	courier := s.courier(*t)
@@ -77,7 +77,7 @@ func (s *step) ready(ctx context.Context, st *state) (err error) {
 	}
 	s.output("base_branch", work.From)
 	first := st.Launch
-	first.MaxTurns, first.BudgetUSD = t.Size.MaxTurns, t.BudgetUSD
+	first.MaxTurns, first.BudgetUSD = t.MaxTurns, t.BudgetUSD
 	s.agentOutputs(prompt, first, 1)
 	return nil
 }
@@ -101,7 +101,7 @@ func (s *step) workspace() string { return cmp.Or(s.Getenv("GITHUB_WORKSPACE"), 
 
 func (s *step) launch(t ticket) (l launch, err error) {
 	l = launch{
-		Mode: t.Size.Mode, TagMode: t.Task == "", Model: s.GetInput("model"),
+		Mode: t.Mode, TagMode: t.Task == "", Model: s.GetInput("model"),
 		Tools: splitTools(s.GetInput("allowed_tools")), TestCommand: s.GetInput("test_command"),
 	}
 	if l.Own, err = splitWords(s.GetInput("claude_args")); err != nil {
@@ -129,12 +129,12 @@ func (s *step) launch(t ticket) (l launch, err error) {
 
 // tagModeNotes tell the agent what a packed task would, where claude-code-action writes the prompt.
 func tagModeNotes(t ticket) []string {
-	notes := []string{fmt.Sprintf("You have %d turns. In a comment, '/scopefit run' asks you to do the work of this issue or pull request.", t.Size.MaxTurns)}
+	notes := []string{fmt.Sprintf("You have %d turns. In a comment, '/scopefit run' asks you to do the work of this issue or pull request.", t.MaxTurns)}
 	switch {
 	case t.Breakdown:
 		notes = append(notes, "This issue is too big for one run. Change no files: answer with a breakdown into two to six sub-issues, in order, each with a title and what it covers.")
-	case t.Size.Mode.ReadOnly():
-		notes = append(notes, "This request is read-only ("+string(t.Size.Mode)+"): answer in your comment, and change no files.")
+	case t.Mode.ReadOnly():
+		notes = append(notes, "This request is read-only ("+string(t.Mode)+"): answer in your comment, and change no files.")
 	case t.Size.Oversize:
 		notes = append(notes, "This request is probably too big for one run. Plan it in slices first, commit after each, and end by saying which remain.")
 	}

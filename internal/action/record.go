@@ -16,9 +16,9 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/request"
-	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/transcript"
 )
@@ -62,7 +62,7 @@ func (s *step) record(ctx context.Context) error {
 }
 
 // handsOver reports whether the job's token cannot write, so that a later job must.
-func (st state) handsOver() bool { return st.Prepared && st.Ticket.Size.Mode.ReadOnly() }
+func (st state) handsOver() bool { return st.Prepared && st.Ticket.Mode.ReadOnly() }
 
 // configAfterRun does not fail, since the run is paid for by now.
 func (s *step) configAfterRun(ctx context.Context) config.Config {
@@ -89,8 +89,8 @@ func (s *step) judge(ctx context.Context, st *state, cfg config.Config) transcri
 	}
 	entry := ledger.Entry{
 		At: time.Now(), Repository: t.Ref.Repo.FullName(), Issue: t.Ref.Number, RequestID: t.ID, Requester: t.Requester,
-		RunID: s.run.ID, RunAttempt: s.run.Attempt, Mode: t.Size.Mode, MaxTurns: st.MaxTurns,
-		Predicted: ledger.Prediction{Profile: string(cfg.Profile), MaxTurns: t.Size.MaxTurns, Complexity: t.Size.Complexity, Oversize: t.Size.Oversize},
+		RunID: s.run.ID, RunAttempt: s.run.Attempt, Mode: t.Mode, MaxTurns: st.MaxTurns,
+		Predicted: ledger.Prediction{Profile: string(cfg.Profile), MaxTurns: t.MaxTurns, Complexity: t.Size.Complexity, Oversize: t.Size.Oversize},
 	}
 	if st.Work != nil {
 		if changed, _ := s.courier(t).Changed(ctx, *st.Work); changed { // deliver reports a broken checkout
@@ -102,7 +102,7 @@ func (s *step) judge(ctx context.Context, st *state, cfg config.Config) transcri
 		cfg.Record.MaxAttempts = 1
 	}
 	run := transcript.Run{
-		Entry: entry, Previous: previous, CapGiven: request.CapGiven(t.ID), BudgetUSD: t.BudgetUSD, Ceiling: sizing.Ceiling(cfg),
+		Entry: entry, Previous: previous, CapGiven: request.CapGiven(t.ID), BudgetUSD: t.BudgetUSD, Ceiling: policy.Ceiling(cfg).MaxTurns,
 	}
 	if st.Work != nil && st.Work.Branch != "" { // else the checkout is not the code that was discussed
 		run.Repo = os.DirFS(s.workspace())
@@ -167,7 +167,7 @@ func (s *step) digest(cfg config.Config, setAside bool) transcript.Digest {
 // never in tag mode and gets no tools but those that it names.
 func (s *step) followUp(st state, verdict transcript.Verdict) {
 	t, l := st.Ticket, st.Launch
-	l.Mode, l.TagMode, l.Resume = t.Size.Mode, false, verdict.SessionID
+	l.Mode, l.TagMode, l.Resume = t.Mode, false, verdict.SessionID
 	l.MaxTurns, l.BudgetUSD = verdict.ExtraTurns, verdict.BudgetLeftUSD
 
 	prompt := "An API error interrupted you. Carry on with the request from where you stopped."

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/acttest"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/acttest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestRecordInAWorkflowOfOnesOwn(t *testing.T) {

@@ -50,9 +50,9 @@ func (s *step) dispatchedRuns(ctx context.Context, cfg config.Config) (dispatche
 	seen := map[string]bool{"": true}
 	return slices.DeleteFunc(runs, func(run event.Run) bool {
 		id, _ := request.FindID(run.Title)
-		twin := seen[id] // it exits at once
+		duplicate := seen[id] // it exits at once
 		seen[id] = true
-		return twin
+		return duplicate
 	}), err
 }
 

@@ -32,9 +32,9 @@ func (s *step) size(ctx context.Context, host bot.Host) error {
 	size, budget := outcome.Size, cfg.Limits.MaxBudgetUSD
 	started := len(outcome.Started) > 0
 	if started {
-		size, budget = outcome.Started[0].Size, outcome.Started[0].BudgetUSD
+		size, budget = outcome.Started[0].Shown(), outcome.Started[0].BudgetUSD
 	} else if size.MaxTurns <= 0 {
-		size = bot.SizeEvent(s.event, cfg) // an empty cap would mean none
+		size = bot.SizeEvent(s.event, cfg).Shown() // an empty cap would mean none
 	}
 	s.sizeOutputs(started && host == bot.SizingJob, cmp.Or(outcome.Reason, "it could not be decided"), size, budget)
 	s.output("complexity", strconv.Itoa(size.Complexity))
@@ -84,7 +84,7 @@ func (s *step) handle(ctx context.Context, host bot.Host) (bot.Outcome, error) {
 	if b.Memory, err = s.memory(ctx, host, cfg); err != nil {
 		return idle, err
 	}
-	outcome, err := s.persist(ctx, b)
+	outcome, err := s.handleWithRetry(ctx, b)
 	if outcome.Size.MaxTurns <= 0 {
 		outcome.Config = idle.Config // only a sound config gives sound numbers
 	}
@@ -139,8 +139,8 @@ func (s *step) memory(ctx context.Context, host bot.Host, cfg config.Config) (_ 
 	return m, nil
 }
 
-// persist handles the event until the bot is done with it, as the server's queue would.
-func (s *step) persist(ctx context.Context, b *bot.Bot) (result bot.Outcome, err error) {
+// handleWithRetry handles the event until the bot is done with it, as the server's queue would.
+func (s *step) handleWithRetry(ctx context.Context, b *bot.Bot) (result bot.Outcome, err error) {
 	for outages := 0; ; {
 		outcome, err := b.Handle(ctx, s.event)
 		// A later visit finds the request taken, and so has less to say of it.
@@ -150,9 +150,9 @@ func (s *step) persist(ctx context.Context, b *bot.Bot) (result bot.Outcome, err
 			result.Started, result.Task, result.Reason = outcome.Started, outcome.Task, string(request.Started)
 		}
 
-		wait, passing := github.Passing(err)
+		wait, retryable := github.Retryable(err)
 		if err != nil {
-			if outages++; !passing || outages == maxOutages || wait > patience {
+			if outages++; !retryable || outages == maxOutages || wait > patience {
 				return result, err
 			}
 			outcome.RetryIn = max(wait, time.Duration(outages)*time.Second)

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/acttest"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/acttest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 var (
@@ -239,8 +239,8 @@ func TestDispatch(t *testing.T) {
 
 func TestAccept(t *testing.T) {
 	w := newWorld(t, "")
-	first, twin := w.job(w.dispatched(vars{"mode": " Review "})), w.job(w.dispatched(nil))
-	twin.step("accept", nil).gives(stays)
+	first, duplicate := w.job(w.dispatched(vars{"mode": " Review "})), w.job(w.dispatched(nil))
+	duplicate.step("accept", nil).gives(stays)
 	first.step("accept", nil).gives(vars{"should_run": "true", "read_only": "true"})
 	w.job(w.dispatched(vars{"request_id": "by-hand-2"})).step("accept", nil).gives(runs)
 

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestAModelSummarisesOnlyATaskThatIsSent(t *testing.T) {

@@ -83,7 +83,7 @@ func (s *step) loadState() (st state, err error) {
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		st.Ticket, err = s.ticket()
-		st.MaxTurns = st.Ticket.Size.MaxTurns
+		st.MaxTurns = st.Ticket.MaxTurns
 		return st, err
 	}
 	if err != nil {

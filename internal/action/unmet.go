@@ -29,7 +29,7 @@ const maxRecalled = 10
 // would have stored: the latest comment that asked, if it has not been met. Only
 // the words of people with write access count, and none that we wrote.
 func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask request.Ask) ([]request.Request, error) {
-	if ask.Source != request.ByCommand || ask.Verb != request.Run {
+	if ask.Source != request.ByCommand || ask.Verb != request.VerbRun {
 		return nil, nil
 	}
 	comments, err := s.github.Comments(ctx, s.event.Issue.Number)
@@ -43,7 +43,7 @@ func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask 
 		past := s.event
 		past.Comment, past.Sender = &comment, comment.Author
 		earlier, asked := request.Find(past, cfg.Trigger)
-		if !asked || !earlier.At.Before(ask.At) || earlier.Verb != request.Run && earlier.Verb != request.Stop {
+		if !asked || !earlier.At.Before(ask.At) || earlier.Verb != request.VerbRun && earlier.Verb != request.VerbStop {
 			continue
 		}
 		if writer, err := s.canWrite(ctx, comment.Author.Login); err != nil {
@@ -51,16 +51,16 @@ func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask 
 		} else if !writer {
 			continue
 		}
-		if recalled++; earlier.Verb == request.Stop || comment.UpdatedAt.After(ask.At.At) || recalled > maxRecalled {
+		if recalled++; earlier.Verb == request.VerbStop || comment.UpdatedAt.After(ask.At.At) || recalled > maxRecalled {
 			break
 		}
 		if fate, err := s.fateOf(ctx, host, cfg, earlier); err != nil || fate == met || fate == unfinished && ask.Text != "" {
 			return held, err
 		}
-		if earlier.Text != "" || earlier.Mode != "" {
+		if earlier.Text != "" || earlier.Given.Mode != "" {
 			mode = cmp.Or(mode, bot.SizeEvent(past, cfg).Mode)
 			r := request.New(past, earlier, request.Thread{}, earlier.At.At).With(request.Held, request.Reason{})
-			r.Size.Mode = mode
+			r.Mode = mode
 			held = []request.Request{r}
 		}
 		if earlier.Text != "" { // else it was itself a bare command, which took up the one before
@@ -71,7 +71,7 @@ func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask 
 }
 
 func (s *step) fateOf(ctx context.Context, host bot.Host, cfg config.Config, ask request.Ask) (fate, error) {
-	workflow, id := cfg.Workflow, request.NewID(s.event.Ref(), ask.Key, ask.Turns > 0)
+	workflow, id := cfg.Workflow, request.NewID(s.event.Ref(), ask.Key, ask.Given.MaxTurns > 0)
 	if host == bot.SizingJob {
 		workflow = s.run.Path
 	}

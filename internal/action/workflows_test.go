@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/acttest"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/githubtest"
-	"github.com/scopefit/scopefit/internal/servertest"
-	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/test/acttest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/servertest"
+	"github.com/scopefit/scopefit/internal/test/testbin"
 )
 
 type (

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/action"
-	"github.com/scopefit/scopefit/internal/acttest"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/acttest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 const (

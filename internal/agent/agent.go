@@ -1,5 +1,5 @@
 // Package agent names what the other packages must agree on about a coding
-// agent's run: what it was asked to do, and how it ended.
+// agent's run: what it is asked to do, what it may use, and how it ended.
 package agent
 
 import (

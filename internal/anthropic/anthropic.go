@@ -91,8 +91,8 @@ type reply struct {
 	Error struct{ Type string }
 }
 
-// A passingError is a failure that another attempt may not meet.
-type passingError struct {
+// A retryableError is a failure that another attempt may not meet.
+type retryableError struct {
 	error
 	retryAfter time.Duration
 }
@@ -123,8 +123,8 @@ func (c *client) Summarise(ctx context.Context, task, material string, maxTokens
 			summary, err := answer.summary()
 			return summary, usage, err
 		}
-		passing, again := errors.AsType[passingError](err)
-		wait := max(passing.retryAfter, backoff)
+		retryable, again := errors.AsType[retryableError](err)
+		wait := max(retryable.retryAfter, backoff)
 		if !again || usage.Requests == maxAttempts || time.Until(deadline) < wait {
 			return "", usage, cmp.Or(context.Cause(ctx), err)
 		}
@@ -146,7 +146,7 @@ func (c *client) post(ctx context.Context, body []byte) (reply, error) {
 	req.Header.Set("Anthropic-Version", apiVersion)
 	resp, err := c.http.Do(req)
 	if err != nil {
-		return reply{}, passingError{error: err}
+		return reply{}, retryableError{error: err}
 	}
 	defer resp.Body.Close()
 
@@ -162,7 +162,7 @@ func (c *client) post(ctx context.Context, body []byte) (reply, error) {
 	err = errors.New(strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, text.Printable(text.Truncate(answer.Error.Type, 60)))))
 	if status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError {
 		seconds, _ := strconv.ParseInt(resp.Header.Get("Retry-After"), 10, 32) // 0 if it is absent.
-		err = passingError{err, time.Duration(seconds) * time.Second}
+		err = retryableError{err, time.Duration(seconds) * time.Second}
 	}
 	return reply{}, err
 }

@@ -1,17 +1,14 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/subissue"
-	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/request"
-	"github.com/scopefit/scopefit/internal/sizing"
 )
 
 // admit turns an authorised ask into a stored request, and sets it going.
@@ -70,7 +67,7 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 	}
 	if e.Issue.IsPull && e.Pull == nil {
 		pull, err := v.GitHub.Pull(ctx, e.Issue.Number)
-		if lasting(err) {
+		if permanent(err) {
 			target.fault = refusal("The pull request could not be read", err, "Pull requests: write")
 		} else if err != nil {
 			return r, err
@@ -78,19 +75,21 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 		e.Pull = &pull
 	}
 	r = request.New(e, ask, v.thread, v.now())
-	if r.Size, err = v.size(*r.Issue, r.Ask, cmp.Or(ask.Mode, r.Size.Mode)); err != nil {
+	facts := request.Facts{Ask: ask, Config: cfg, BadConfig: v.settings.fault(), BadWorkflow: target.fault}
+	d, err := v.limit(*r.Issue, r.Ask, r.Given)
+	if err != nil {
 		return r, err
 	}
-	facts := request.Facts{
-		Ask: ask, Thread: v.thread, Config: cfg, Ceiling: sizing.Ceiling(cfg),
-		BadConfig: v.settings.fault(), BadWorkflow: target.fault, SubIssue: subissue.IsChild(r.Issue.Body),
+	r.Limits, r.Size, facts.Lowered = d.Limits, summarise(d), d.Lowered
+	splits := request.Splits(r, ask, cfg.Oversize, subissue.IsChild(r.Issue.Body))
+	if splits || r.Size.Oversize {
+		r.Size = v.withProposal(r.Size, *r.Issue)
 	}
-	issue := *r.Issue
-	if ask.Verb == request.Divide || r.Size.Oversize {
-		r.Size, facts.Slices = v.withProposal(r.Size, issue), len(v.slices(issue))
+	if splits {
+		facts.Slices = len(v.slices(*r.Issue))
 	}
-	if facts.Slices == 0 && (ask.Verb == request.Divide || r.Size.Oversize && cfg.Oversize.Action == config.Split) {
-		if facts.AsPlan, err = v.size(issue, r.Ask, agent.Plan); err != nil {
+	if r.Breakdown || splits && facts.Slices == 0 && !r.Issue.IsPull {
+		if r, err = v.asBreakdown(r); err != nil {
 			return r, err
 		}
 	}
@@ -98,8 +97,16 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 		return r, err
 	}
 	r = request.Decide(r, facts)
-	v.outcome.Size = r.Size
+	v.outcome.Size = r.Shown()
 	return r, nil
+}
+
+// asBreakdown asks the agent for the slices of an issue that we cannot cut.
+func (v *visit) asBreakdown(r request.Request) (request.Request, error) {
+	d, err := v.limit(*r.Issue, r.Ask, agent.Limits{Mode: agent.Plan}.Over(r.Given))
+	r.Breakdown, r.Limits, r.Size.Mode, r.Size.MaxTurns = true, d.Limits, d.Size.Mode, d.Size.MaxTurns
+	r.Size.Reasons = []string{"It has no phases, task lists or headings to cut along, so the agent is asked to propose the sub-issues."}
+	return r, err
 }
 
 // withRunsEnded returns the thread after looking whether its runs are still
@@ -119,7 +126,7 @@ func (v *visit) spends(r request.Request) (request.Request, []request.Spend, err
 		return r, nil, nil
 	}
 	entries, err := v.ledger()
-	if lasting(err) {
+	if permanent(err) {
 		return r.With(request.Held, refusal("The ledger could not be read, so the spending so far is unknown", err, "Contents: read")), nil, nil
 	}
 	var spends []request.Spend

@@ -27,7 +27,7 @@ func (v *visit) answer(ctx context.Context) error {
 		v.explain("the sender has no write access")
 		return nil
 	}
-	if ask.Verb == request.Stop {
+	if ask.Verb == request.VerbStop {
 		return v.stop(ctx, ask)
 	}
 	target, err := v.findTarget(ctx)
@@ -37,7 +37,7 @@ func (v *visit) answer(ctx context.Context) error {
 	case target.missing && v.settings.missing:
 		v.explain("the repository has no config and no workflow to dispatch")
 		return nil
-	case ask.Verb == request.Measure && v.settings.broken == nil:
+	case ask.Verb == request.VerbSize && v.settings.broken == nil:
 		return v.reportSize(ctx, ask)
 	}
 	return v.admit(ctx, ask, target)
@@ -81,11 +81,11 @@ var untraceable = request.Reason{
 
 // reportSize answers "/scopefit size".
 func (v *visit) reportSize(ctx context.Context, ask request.Ask) error {
-	size, err := v.size(v.event.Issue, ask.Text, "")
+	d, err := v.limit(v.event.Issue, ask.Text, ask.Given)
 	if err != nil {
 		return err
 	}
-	size = v.withProposal(size, v.event.Issue)
+	size := v.withProposal(summarise(d), v.event.Issue)
 	v.outcome.Size = size
 	if v.dryRun("size") {
 		return nil

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestARequestIsSizedWithItsIssue(t *testing.T) {

@@ -61,6 +61,7 @@ type Bot struct {
 	DispatchWait time.Duration        // how long to look for a run before resending
 	Adjust       func(*config.Config) // applied to the repository's config
 	Summariser   pack.Summariser
+	Workflow     string // in which the agent runs, if not the one that the config names
 	Model        string // that will run, if known: caps are learned by model
 	Now          func() time.Time
 }
@@ -93,7 +94,7 @@ type visit struct {
 // Handle brings the event's issue up to date. Calling it again with the same
 // event, after a failure or not, repeats no effect. Calls for one issue must not
 // overlap. The Outcome is valid even with an error, which is worth another call
-// if it is [github.Passing] or the Memory's.
+// if it is [github.Retryable] or the Memory's.
 func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 	if reason := e.RuledOut(); reason != "" {
 		return Outcome{Reason: reason, Config: config.Default()}, nil
@@ -189,16 +190,16 @@ func (v *visit) saveNotes(ctx context.Context) error {
 	return v.Memory.SaveNotes(ctx, v.event.Ref(), v.thread.Notes)
 }
 
-// lasting reports whether a call to GitHub failed in a way that calling again
+// permanent reports whether a call to GitHub failed in a way that calling again
 // would not change.
-func lasting(err error) bool {
-	_, passing := github.Passing(err)
-	return err != nil && !passing && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
+func permanent(err error) bool {
+	_, retryable := github.Retryable(err)
+	return err != nil && !retryable && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
 }
 
-// optional drops a lasting failure to read something that we can do without.
+// optional drops a permanent failure to read something that we can do without.
 func (v *visit) optional(what string, err error) error {
-	if !lasting(err) {
+	if !permanent(err) {
 		return err
 	}
 	v.Log.Warn("Going on without "+what, "error", err)

@@ -27,7 +27,7 @@ func (v *visit) reportsOn(r request.Request) bool {
 func (v *visit) follow(ctx context.Context, r request.Request) error {
 	run, err := v.currentRun(ctx, r)
 	switch {
-	case lasting(err), err == nil && run.ID == 0 && v.now().After(r.Dispatch.LookUntil):
+	case permanent(err), err == nil && run.ID == 0 && v.now().After(r.Dispatch.LookUntil):
 		return v.save(ctx, r.With(request.Untracked, r.Reason))
 	case err != nil:
 		return err
@@ -52,7 +52,7 @@ func (v *visit) currentRun(ctx context.Context, r request.Request) (event.Run, e
 	case v.Host != Server:
 		return r.Run, nil // the Memory has just listed it
 	case r.Dispatch.Sends > 1:
-		// The run that we know of may be the twin that exits at once.
+		// The run that we know of may be the duplicate that exits at once.
 		if run, err := v.findRun(ctx, r); err != nil || run.ID != 0 && run.ID != r.Run.ID {
 			return run, err
 		}
@@ -66,7 +66,7 @@ func (v *visit) currentRun(ctx context.Context, r request.Request) (event.Run, e
 		return event.Run{}, nil
 	}
 	run, err := v.GitHub.Run(ctx, r.Run.ID)
-	if lasting(err) && v.now().Before(r.Dispatch.FirstSent.Add(DefaultDispatchWait)) {
+	if permanent(err) && v.now().Before(r.Dispatch.FirstSent.Add(DefaultDispatchWait)) {
 		return r.Run, nil // too new for GitHub to know of
 	}
 	return run, err
@@ -75,7 +75,7 @@ func (v *visit) currentRun(ctx context.Context, r request.Request) (event.Run, e
 func (v *visit) cancel(ctx context.Context, r request.Request) error {
 	err := v.GitHub.CancelRun(ctx, r.Run.ID)
 	switch {
-	case lasting(err):
+	case permanent(err):
 		r.StoppedBy, r.Announced = "", false
 		r.Reason = refusal("The run could not be cancelled", err, "Actions: write")
 		r.Reason.Remedy = "Cancel it from its page. scopefit needs the permission `Actions: write` to do that."

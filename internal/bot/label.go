@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/request"
 )
 
@@ -31,11 +32,12 @@ func (v *visit) label(ctx context.Context) (string, error) {
 	}
 
 	// The label is about the issue as its author wrote it, whoever touched it.
-	size, err := v.measure(subject(e.Issue, "", e.Issue.Author, "", cfg))
-	if v.outcome.Size = size; err != nil || !cfg.Oversize.Labels() {
+	d, err := v.measure(WorkOf(e.Issue, "", e.Issue.Author, cfg), agent.Limits{})
+	v.outcome.Size = summarise(d)
+	if err != nil || !cfg.Oversize.Labels() {
 		return "", err
 	}
-	move, err := v.chooseLabelMove(ctx, size.Oversize)
+	move, err := v.chooseLabelMove(ctx, d.Size.Oversize)
 	if err != nil {
 		return "", err
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestLabelFollowsTheText(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/githubtest"
 	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 // record writes a run's ledger line as its workflow would, and ends the run.

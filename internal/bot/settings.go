@@ -41,7 +41,7 @@ func loadSettings(ctx context.Context, files Files, owner string) (settings, err
 	case s.missing:
 	case errors.Is(err, github.ErrTooLarge):
 		s.broken = config.Problems{{File: name, Line: 1, Message: text.TooLargeError{Limit: config.MaxBytes}.Error()}}
-	case lasting(err):
+	case permanent(err):
 		s.broken = fmt.Errorf("reading %s: %w", name, err)
 	case err != nil:
 		return s, fmt.Errorf("reading %s: %w", name, err)
@@ -66,7 +66,7 @@ func (s settings) fault() request.Reason {
 	return request.Reason{}
 }
 
-// refusal words a lasting error from GitHub, for a call that needs a permission.
+// refusal words a permanent error from GitHub, for a call that needs a permission.
 func refusal(what string, err error, permission string) request.Reason {
 	reason := request.Reason{Cause: what + ": " + text.Truncate(err.Error(), 300), Remedy: "Put that right, then comment `/scopefit run`."}
 	if failure, ok := errors.AsType[*github.Error](err); ok {

@@ -4,57 +4,59 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/survey"
 )
 
-// SizeEvent sizes an event's request, or else its issue, from the payload
+// SizeEvent decides an event's request, or else its issue, from the payload
 // alone. It serves a caller that needs numbers when [Bot.Handle] sized nothing.
-func SizeEvent(e event.Event, cfg config.Config) request.Size {
+func SizeEvent(e event.Event, cfg config.Config) request.Request {
 	ask, _ := request.Find(e, cfg.Trigger)
-	return summarise(sizing.Size(subject(e.Issue, ask.Text, e.Sender, ask.Mode, cfg), cfg))
+	d := policy.Decide(WorkOf(e.Issue, ask.Text, e.Sender, cfg), ask.Given, cfg)
+	return request.Request{Limits: d.Limits, Given: ask.Given, Size: summarise(d)}
 }
 
-// subject is what gets sized when asker says words about an issue.
-func subject(issue event.Issue, words string, asker event.User, mode agent.Mode, cfg config.Config) sizing.Request {
-	return sizing.Request{
+// WorkOf is what gets sized when asker says words about an issue.
+func WorkOf(issue event.Issue, words string, asker event.User, cfg config.Config) policy.Work {
+	return policy.Work{Request: sizing.Request{
 		Title: issue.Title, Body: issue.Body, Comment: words, Borrowed: !asker.Is(issue.Author.Login),
-		OnPull: issue.IsPull, Labels: issue.Labels, Mode: mode, Thread: issue.Comments, GitHubTools: cfg.GitHubTools,
-	}
+		OnPull: issue.IsPull, Labels: issue.Labels, Thread: issue.Comments, GitHubTools: cfg.GitHubTools,
+	}}
 }
 
-// size adds what the repository knows, its files and its past runs.
-func (v *visit) size(issue event.Issue, words string, mode agent.Mode) (request.Size, error) {
-	what := subject(issue, words, v.event.Sender, mode, v.settings.Config)
+// limit decides a run's limits with all that the repository knows: its files and its past runs.
+func (v *visit) limit(issue event.Issue, words string, given agent.Limits) (policy.Decision, error) {
+	w := WorkOf(issue, words, v.event.Sender, v.settings.Config)
+	w.Workflow, w.Model = v.Workflow, v.Model
 	if v.settings.Profile != config.Classic {
-		entries, err := v.ledger()
-		if err := v.optional("the ledger", err); err != nil {
-			return request.Size{}, err
+		var err error
+		if w.Ledger, err = v.ledger(); v.optional("the ledger", err) != nil {
+			return policy.Decision{}, err
 		}
-		what.History, what.Model = ledger.Observations(entries), v.Model
 	}
-	return v.measure(what)
+	return v.measure(w, given)
 }
 
-func (v *visit) measure(what sizing.Request) (request.Size, error) {
+// measure decides without the ledger, which has no say in whether an issue is oversized.
+func (v *visit) measure(w policy.Work, given agent.Limits) (policy.Decision, error) {
 	cfg := v.settings.Config
-	if cfg.Profile != config.Classic && sizing.WantsFiles(what) {
+	if cfg.Profile != config.Classic && sizing.WantsFiles(w.Request) {
 		paths, err := v.paths()
 		if err := v.optional("the list of files", err); err != nil {
-			return request.Size{}, err
+			return policy.Decision{}, err
 		}
-		what.Files = survey.SourcePaths(paths, cfg.Survey)
+		w.Files = survey.SourcePaths(paths, cfg.Survey)
 	}
-	result := sizing.Size(what, cfg)
-	result.Log(v.Log)
-	return summarise(result), nil
+	d := policy.Decide(w, given, cfg)
+	d.Size.Log(v.Log)
+	return d, nil
 }
 
-func summarise(result sizing.Result) request.Size {
+func summarise(d policy.Decision) request.Size {
 	return request.Size{
-		Mode: result.Mode, MaxTurns: result.MaxTurns, Oversize: result.Oversize,
-		Complexity: result.Complexity, Reasons: result.Reasons,
+		Mode: d.Size.Mode, MaxTurns: d.Size.MaxTurns, Oversize: d.Size.Oversize,
+		Complexity: d.Size.Complexity, Reasons: d.Reasons,
 	}
 }

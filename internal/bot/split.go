@@ -7,7 +7,7 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/sizing"
@@ -19,12 +19,13 @@ func (v *visit) slices(issue event.Issue) []slice.Slice {
 	if issue.IsPull {
 		return nil
 	}
-	what := sizing.Request{Title: issue.Title, Body: issue.Body, GitHubTools: v.settings.GitHubTools, Model: v.Model}
-	if v.settings.Profile != config.Classic {
-		entries, _ := v.ledger() // Sizing the whole issue has dealt with a failure.
-		what.History = ledger.Observations(entries)
+	cfg := v.settings.Config
+	w := policy.Work{Request: sizing.Request{Title: issue.Title, Body: issue.Body, GitHubTools: cfg.GitHubTools, Model: v.Model}, Workflow: v.Workflow}
+	if cfg.Profile != config.Classic {
+		w.Ledger, _ = v.ledger() // Sizing the whole issue has dealt with a failure.
 	}
-	return slice.Propose(what, v.settings.Config)
+	w.History = w.LikeRuns(cfg)
+	return slice.Propose(w.Request, cfg)
 }
 
 // withProposal adds the way out to a size that is too big.
@@ -38,7 +39,7 @@ func (v *visit) withProposal(size request.Size, issue event.Issue) request.Size 
 // split creates the sub-issues of a request, or those that a crash left out.
 func (v *visit) split(ctx context.Context, r request.Request) error {
 	children, err := subissue.Create(ctx, v.GitHub, *r.Issue, v.slices(*r.Issue), v.settings.Config)
-	if lasting(err) {
+	if permanent(err) {
 		reason := refusal("The sub-issues could not be created", err, "Issues: write")
 		reason.Remedy = strings.Replace(reason.Remedy, "/scopefit run", "/scopefit split", 1)
 		return v.save(ctx, r.With(request.Failed, reason))

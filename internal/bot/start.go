@@ -81,7 +81,7 @@ func (v *visit) handOver(ctx context.Context, r request.Request) (err error) {
 }
 
 func (v *visit) recordReply(ctx context.Context, waiting, r request.Request, reply error) error {
-	_, passing := github.Passing(reply)
+	_, retryable := github.Retryable(reply)
 	_, answered := errors.AsType[*github.Error](reply)
 	switch {
 	case reply == nil && r.Run.ID != 0:
@@ -96,10 +96,10 @@ func (v *visit) recordReply(ctx context.Context, waiting, r request.Request, rep
 		return v.started(ctx, r.With(request.Untracked, r.Reason))
 	case github.Unclear(reply):
 		v.Log.Warn("The reply to a dispatch was unclear", "request", r.ID, "error", reply)
-		return v.doubt(ctx, r)
-	case passing:
+		return v.markUnconfirmed(ctx, r)
+	case retryable:
 		return errors.Join(reply, v.save(ctx, waiting)) // nothing was started
-	case answered && lasting(reply):
+	case answered && permanent(reply):
 		return v.save(ctx, r.With(request.Failed, dispatchRefusal(r, reply)))
 	}
 	return reply // still Sending, so the next visit looks for the run
@@ -121,8 +121,8 @@ func (v *visit) started(ctx context.Context, r request.Request) error {
 	return nil
 }
 
-// doubt begins the search for a run whose dispatch may or may not have worked.
-func (v *visit) doubt(ctx context.Context, r request.Request) error {
+// markUnconfirmed begins the search for a run whose dispatch may or may not have worked.
+func (v *visit) markUnconfirmed(ctx context.Context, r request.Request) error {
 	if !r.Dispatch.Named {
 		return v.giveUp(ctx, r, fmt.Sprintf("It was not sent again, because the run names of `%s` lack `request_id`.", r.Dispatch.Workflow))
 	}
@@ -142,12 +142,12 @@ func (v *visit) giveUp(ctx context.Context, r request.Request, why string) error
 // look that began after the wait, and found nothing, allows another dispatch.
 func (v *visit) resolve(ctx context.Context, r request.Request) error {
 	if r.Dispatch.LookUntil.IsZero() { // the process ended before any reply
-		return v.doubt(ctx, r)
+		return v.markUnconfirmed(ctx, r)
 	}
 	waited := v.now().After(r.Dispatch.LookUntil)
 	run, err := v.findRun(ctx, r)
 	switch {
-	case lasting(err):
+	case permanent(err):
 		return v.giveUp(ctx, r, "The list of runs could not be read.")
 	case err != nil:
 		return err

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot"
-	"github.com/scopefit/scopefit/internal/githubtest"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestAFaultyGitHubStillGivesOneRunAndOneComment(t *testing.T) {

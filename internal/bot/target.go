@@ -40,7 +40,7 @@ func (v *visit) findTarget(ctx context.Context) (target, error) {
 			Cause:  fmt.Sprintf("The workflow `%s` is not on the default branch.", path),
 			Remedy: "Add it with `scopefit init --dispatch`, or name your own under `workflow` in the config; then comment `/scopefit run`.",
 		}
-	case lasting(err):
+	case permanent(err):
 		t.fault = refusal(fmt.Sprintf("The workflow `%s` could not be read", path), err, "Contents: read")
 	case err != nil:
 		return t, fmt.Errorf("reading %s: %w", path, err)

@@ -35,7 +35,7 @@ func (v *visit) inputs(ctx context.Context, r request.Request, target target, ro
 func (v *visit) task(ctx context.Context, r request.Request, maxChars int) (string, error) {
 	brief := pack.Brief{
 		Ask: r.Ask, Requester: r.Requester, Issue: *r.Issue, Trigger: r.Asked.At,
-		Mode: r.Size.Mode, MaxTurns: r.Size.MaxTurns, Oversize: r.Size.Oversize, Breakdown: r.Breakdown,
+		Mode: r.Mode, MaxTurns: r.MaxTurns, Oversize: r.Size.Oversize, Breakdown: r.Breakdown,
 		Fork: r.Fork, MaxChars: maxChars,
 	}
 	var err error

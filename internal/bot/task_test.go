@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
 	"github.com/scopefit/scopefit/internal/pack"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 type fixedSummary string

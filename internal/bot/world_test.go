@@ -11,9 +11,9 @@ import (
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/store"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 const (
@@ -81,9 +81,9 @@ func (w *world) deliver(hook githubtest.Hook) githubtest.Hook {
 	w.t.Helper()
 	for range 1000 {
 		outcome, err := w.bot.Handle(w.t.Context(), hook.Event())
-		wait, passing := github.Passing(err)
+		wait, retryable := github.Retryable(err)
 		switch {
-		case err != nil && !passing:
+		case err != nil && !retryable:
 			w.t.Fatalf("handling %s: %v", hook.Name, err)
 		case err == nil && outcome.RetryIn == 0:
 			return hook

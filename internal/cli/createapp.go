@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/register"
+	"github.com/scopefit/scopefit/internal/setup/register"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
 )

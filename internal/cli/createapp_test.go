@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 // A registering is create-app, waiting for the browser that the test plays.

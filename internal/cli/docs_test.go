@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/test/testbin"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )

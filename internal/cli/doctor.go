@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/doctor"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/setup/doctor"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
 )

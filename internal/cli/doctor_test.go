@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestDoctorChecksTheApp(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scopefit/scopefit/internal/scaffold"
+	"github.com/scopefit/scopefit/internal/setup/scaffold"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 	"github.com/scopefit/scopefit/internal/workspace"

@@ -13,8 +13,8 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/transcript"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
@@ -80,7 +80,7 @@ func (a *app) record(file string, f recordFlags) error {
 		a.warn("the config says \"ledger: off\", so the run is not recorded")
 		f.ledger = ""
 	}
-	run.Ceiling = sizing.Ceiling(cfg)
+	run.Ceiling = policy.Ceiling(cfg).MaxTurns
 	run.Entry.Attempt, run.Previous = a.placeInRun(f.ledger, digest, run.Entry.Attempt)
 	verdict := transcript.Judge(digest, run, cfg)
 	verdict.Entry.At = cmp.Or(verdict.Entry.At, time.Now().UTC().Truncate(time.Second))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/test/testbin"
 )
 
 // TestReferenceManual keeps docs/commands.md the same as --help.

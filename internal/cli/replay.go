@@ -17,7 +17,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/request"
-	"github.com/scopefit/scopefit/internal/scaffold/workflows"
+	"github.com/scopefit/scopefit/internal/setup/scaffold/workflows"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 	"github.com/scopefit/scopefit/internal/workspace"

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestScanThroughGitHub(t *testing.T) {

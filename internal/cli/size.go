@@ -12,7 +12,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/slice"
@@ -23,6 +23,7 @@ import (
 type sizeFlags struct {
 	title, body, comment string
 	mode, model          string
+	workflow, job        string
 	thread               int
 	githubTools          bool
 	repo, ledger         string
@@ -69,6 +70,8 @@ JSON: its result, or its id and an error.`,
 	flags.StringVar(&f.repo, "repo", "", "count the files that the request covers in this `directory`")
 	flags.StringVar(&f.ledger, "ledger", "", "learn the cap from the runs in this `file`")
 	flags.StringVar(&f.model, "model", "", "learn from this model's runs, where the ledger has enough")
+	flags.StringVar(&f.workflow, "workflow", "", "learn from the runs of the workflow with this file `name` (default: from runs that were requested)")
+	flags.StringVar(&f.job, "job", "", "learn from the runs of the job with this `id` only")
 	flags.BoolVar(&f.batch, "batch", false, "size each line of a JSON Lines file or of standard input")
 	flags.BoolVar(&f.explain, "explain", false, "show the arithmetic, under both profiles, and how to slice an oversized issue")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
@@ -93,17 +96,18 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 	if f.batch {
 		return a.sizeBatch(cmp.Or(source, "-"), req, cfg)
 	}
-	if err := a.readRequest(source, f, &req); err != nil {
+	if err := a.readRequest(source, f, &req.Request); err != nil {
 		return err
 	}
 	return a.printSize(req, cfg, f)
 }
 
-func (a *app) printSize(req sizing.Request, cfg config.Config, f sizeFlags) error {
-	result := sizing.Size(req, cfg)
+func (a *app) printSize(req policy.Work, cfg config.Config, f sizeFlags) error {
+	result := policy.Decide(req, agent.Limits{}, cfg).Size
 	var slices []slice.Slice
 	if f.explain && result.Oversize {
-		slices = slice.Propose(req, cfg)
+		req.History = req.LikeRuns(cfg)
+		slices = slice.Propose(req.Request, cfg)
 	}
 	working := ""
 	if f.explain {
@@ -127,8 +131,9 @@ func (a *app) printSize(req sizing.Request, cfg config.Config, f sizeFlags) erro
 func (a *app) decisionLog() *slog.Logger { return slog.New(slog.NewJSONHandler(a.stderr, nil)) }
 
 // sizeSetting returns a request with everything but its text.
-func (a *app) sizeSetting(ctx context.Context, f sizeFlags, cfg config.Config) (req sizing.Request, err error) {
-	req = sizing.Request{Comment: f.comment, Thread: f.thread, GitHubTools: f.githubTools, Model: f.model}
+func (a *app) sizeSetting(ctx context.Context, f sizeFlags, cfg config.Config) (req policy.Work, err error) {
+	req.Workflow, req.Job = f.workflow, f.job
+	req.Request = sizing.Request{Comment: f.comment, Thread: f.thread, GitHubTools: f.githubTools, Model: f.model}
 	if f.thread < 0 {
 		return req, errors.New("--thread is a count of messages; give 0 or more")
 	}
@@ -152,7 +157,7 @@ func (a *app) sizeSetting(ctx context.Context, f sizeFlags, cfg config.Config) (
 		for _, warning := range warnings {
 			a.warn(warning)
 		}
-		req.History = ledger.Observations(entries)
+		req.Ledger = entries
 	}
 	return req, nil
 }

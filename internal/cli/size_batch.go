@@ -9,6 +9,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -35,7 +36,7 @@ type sizedLine struct {
 }
 
 // sizeBatch sizes each line in the setting that the flags give.
-func (a *app) sizeBatch(path string, setting sizing.Request, cfg config.Config) error {
+func (a *app) sizeBatch(path string, setting policy.Work, cfg config.Config) error {
 	if path == "-" && a.interactive() {
 		return errors.New("--batch reads JSON Lines; give a file, or pipe them in")
 	}
@@ -59,7 +60,7 @@ func (a *app) sizeBatch(path string, setting sizing.Request, cfg config.Config) 
 			failed++
 			sized.Error = fmt.Sprintf("line %d: %v", line.Number, err)
 		} else {
-			sized.Result = new(sizing.Size(req, cfg))
+			sized.Result = new(policy.Decide(req, agent.Limits{}, cfg).Size)
 			sized.Log(log)
 		}
 		if err := out.Encode(sized); err != nil {
@@ -75,7 +76,7 @@ func (a *app) sizeBatch(path string, setting sizing.Request, cfg config.Config) 
 	return nil
 }
 
-func (in *requestLine) parse(line text.Line, req sizing.Request) (sizing.Request, error) {
+func (in *requestLine) parse(line text.Line, req policy.Work) (policy.Work, error) {
 	if line.Err != nil {
 		return req, line.Err
 	}

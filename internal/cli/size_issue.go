@@ -11,7 +11,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/survey"
 )
@@ -87,8 +87,8 @@ func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags) error {
 
 // consultRepository adds the files and the runs that no flag gave. A size
 // without them is still worth having.
-func (a *app) consultRepository(ctx context.Context, repo remote, cfg config.Config, f sizeFlags, req *sizing.Request) {
-	if f.repo == "" && sizing.WantsFiles(*req) {
+func (a *app) consultRepository(ctx context.Context, repo remote, cfg config.Config, f sizeFlags, req *policy.Work) {
+	if f.repo == "" && sizing.WantsFiles(req.Request) {
 		tree, err := repo.tree(ctx, "")
 		if err != nil {
 			a.warn("sizing without the list of files: " + err.Error())
@@ -103,6 +103,6 @@ func (a *app) consultRepository(ctx context.Context, repo remote, cfg config.Con
 		for _, warning := range warnings {
 			a.warn(warning)
 		}
-		req.History = ledger.Observations(entries)
+		req.Ledger = entries
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 // The skill is prose for a model, so nothing else notices when a flag that it names goes away.
 func TestTheSkillNamesRealFlags(t *testing.T) {
-	skill, err := os.ReadFile("../scaffold/plugin/skills/scope-check/SKILL.md")
+	skill, err := os.ReadFile("../setup/scaffold/plugin/skills/scope-check/SKILL.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -18,7 +18,7 @@ import (
 func (a *app) findSpecs(ctx context.Context, arg string) ([]string, error) {
 	name := filepath.ToSlash(filepath.Clean(arg))
 	if workspace.CheckDirectory(arg) != nil {
-		return []string{name}, nil //nolint:nilerr // reading it will say what is wrong
+		return []string{name}, nil // reading it will say what is wrong
 	}
 	cfg, err := a.config(arg)
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/bot/history"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestUsageOfARepository(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/test/testbin"
 	"github.com/scopefit/scopefit/internal/text"
 )
 

@@ -90,7 +90,9 @@ func (r Record) validate() error {
 	)
 }
 
-func (l Loops) validate() error { return l.Polling.check("polling") }
+func (l Loops) validate() error {
+	return cmp.Or(l.Polling.check("polling"), l.Pending.check("pending"))
+}
 
 func (h Hook) validate() error { return h.Planning.check("planning") }
 

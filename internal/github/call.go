@@ -73,8 +73,8 @@ func (c *Client) do(ctx context.Context, k call) (*gogithub.Response, error) {
 		case err.wait > 0 && err.wait <= patience:
 			pause = err.wait
 			patience -= pause
-		case err.passing && err.wait == 0 && attempt < maxAttempts && k.effect < creates:
-			pause = firstBackoff<<(attempt-1) + rand.N(firstBackoff) //nolint:gosec // jitter needs no secrecy
+		case err.retryable && err.wait == 0 && attempt < maxAttempts && k.effect < creates:
+			pause = firstBackoff<<(attempt-1) + rand.N(firstBackoff) // jitter needs no secrecy
 		default:
 			return nil, err
 		}
@@ -147,9 +147,9 @@ func (c *Client) pace(ctx context.Context, k call) *Error {
 	wait, err := c.options.Pacer.Take(ctx, k.installation, k.effect == dispatches)
 	switch {
 	case err != nil:
-		return &Error{Op: k.String(), Message: "pacing: " + err.Error(), cause: err, passing: true}
+		return &Error{Op: k.String(), Message: "pacing: " + err.Error(), cause: err, retryable: true}
 	case wait > 0:
-		return &Error{Op: k.String(), Message: "held back to stay under GitHub's limit on writes", wait: wait, passing: true}
+		return &Error{Op: k.String(), Message: "held back to stay under GitHub's limit on writes", wait: wait, retryable: true}
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ type Options struct {
 // A Pacer spaces writes to stay under GitHub's secondary rate limits.
 type Pacer interface {
 	// Take claims one write for the installation (0 with a token), or says how long to wait for one.
-	// It may block briefly. A wait above 0 fails the call with a [Passing] error before anything is sent.
+	// It may block briefly. A wait above 0 fails the call with a [Retryable] error before anything is sent.
 	Take(ctx context.Context, installation int64, dispatch bool) (wait time.Duration, err error)
 }
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestBadOptionsNameTheCause(t *testing.T) {

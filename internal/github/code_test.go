@@ -7,7 +7,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestReadingFiles(t *testing.T) {

@@ -2,7 +2,7 @@ package github
 
 import (
 	"context"
-	"crypto/sha1" //nolint:gosec // git names its objects by SHA-1
+	"crypto/sha1" // git names its objects by SHA-1
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -116,7 +116,7 @@ type Change struct {
 // BlobSHA is git's name for a file's content. Working it out from the bytes that were read,
 // rather than asking again, leaves no gap for another writer.
 func BlobSHA(content []byte) string {
-	hash := sha1.New() //nolint:gosec // see the import
+	hash := sha1.New()
 	fmt.Fprintf(hash, "blob %d\x00%s", len(content), content)
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }

@@ -35,10 +35,10 @@ type Error struct {
 	Status  int    // HTTP status, or 0 when no reply came
 	Message string // GitHub's own words, or why no reply came
 
-	wait    time.Duration // set when a rate limit or the pacer refused the call
-	passing bool
-	unclear bool
-	cause   error
+	wait      time.Duration // set when a rate limit or the pacer refused the call
+	retryable bool
+	unclear   bool
+	cause     error
 }
 
 func (e *Error) Error() string {
@@ -68,11 +68,11 @@ func (e *Error) Is(kind error) bool {
 	return false
 }
 
-// Passing reports whether the same call may succeed later. For a rate limit or paced write, wait is how
+// Retryable reports whether the same call may succeed later. For a rate limit or paced write, wait is how
 // long to stay away; for a 5xx, a time-out or a broken connection it is 0, and the caller picks a back-off.
-func Passing(err error) (wait time.Duration, ok bool) {
+func Retryable(err error) (wait time.Duration, ok bool) {
 	if e, found := errors.AsType[*Error](err); found {
-		return e.wait, e.passing
+		return e.wait, e.retryable
 	}
 	return 0, false
 }
@@ -131,7 +131,7 @@ func refused(op string, write bool, reply *gogithub.ErrorResponse) *Error {
 		return limited(op, reply.Response, reply.Message, wait)
 	}
 	broken := status >= http.StatusInternalServerError || status == http.StatusRequestTimeout
-	return &Error{Op: op, Status: status, Message: explain(reply), passing: broken, unclear: broken && write}
+	return &Error{Op: op, Status: status, Message: explain(reply), retryable: broken, unclear: broken && write}
 }
 
 // limited reports a rate limit. Retry-After outranks any other hint.
@@ -141,20 +141,20 @@ func limited(op string, reply *http.Response, message string, wait time.Duration
 	}
 	return &Error{
 		Op: op, Status: reply.StatusCode, Message: message,
-		wait: min(max(wait, time.Second), maxLimitWait), passing: true,
+		wait: min(max(wait, time.Second), maxLimitWait), retryable: true,
 	}
 }
 
 func unanswered(op string, write bool, err error) *Error {
-	e := &Error{Op: op, Message: err.Error(), cause: err, passing: true, unclear: write}
+	e := &Error{Op: op, Message: err.Error(), cause: err, retryable: true, unclear: write}
 	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
 		e.unclear = false
 	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		e.passing, e.unclear = false, false
+		e.retryable, e.unclear = false, false
 	}
 	if errors.Is(err, ErrTooLarge) || errors.Is(err, errNotJSON) || errors.Is(err, context.Canceled) {
-		e.passing = false
+		e.retryable = false
 	}
 	return e
 }

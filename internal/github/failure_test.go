@@ -13,7 +13,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 // clientOf is a client of a server that answers in ways the fake does not.
@@ -46,7 +46,7 @@ func TestRateLimitsSayHowLongToWait(t *testing.T) {
 				fmt.Fprint(w, c.body)
 			})
 			_, err := client.CreateComment(t.Context(), 1, "Hello")
-			if wait, ok := github.Passing(err); !ok || wait > c.want || wait < c.want*9/10 || github.Unclear(err) {
+			if wait, ok := github.Retryable(err); !ok || wait > c.want || wait < c.want*9/10 || github.Unclear(err) {
 				t.Errorf("%s, %d: wait %v, want %v: %v", name, status, wait, c.want, err)
 			}
 		}
@@ -71,7 +71,7 @@ func TestOnlyHarmlessCallsAreRepeated(t *testing.T) {
 	for i, drop := range []bool{false, true} {
 		gh.Fail(githubtest.Fault{Operation: "issues/create-comment", Times: 1, Lost: true, Drop: drop})
 		_, err := client.CreateComment(t.Context(), 1, "Once")
-		if _, passing := github.Passing(err); !passing || !github.Unclear(err) || len(repo.Issue(1).Comments) != i+1 {
+		if _, retryable := github.Retryable(err); !retryable || !github.Unclear(err) || len(repo.Issue(1).Comments) != i+1 {
 			t.Errorf("after %v there are %d comments", err, len(repo.Issue(1).Comments))
 		}
 	}
@@ -84,8 +84,8 @@ func TestAWriteThatWasNeverSentIsNotUnclear(t *testing.T) {
 	gh.Close()
 	_, noServer := gh.Client("token").Repository(0, event.Repo{Owner: "acme", Name: "app"}).CreateComment(t.Context(), 1, "Hello")
 	for _, err := range []error{noToken, noServer} {
-		if _, passing := github.Passing(err); !passing || github.Unclear(err) {
-			t.Errorf("passing %v, unclear %v: %v", passing, github.Unclear(err), err)
+		if _, retryable := github.Retryable(err); !retryable || github.Unclear(err) {
+			t.Errorf("retryable %v, unclear %v: %v", retryable, github.Unclear(err), err)
 		}
 	}
 }
@@ -114,7 +114,7 @@ func TestThePacerHoldsBackWritesButNotReads(t *testing.T) {
 		return time.Minute
 	})})).Repository(0, event.Repo{Owner: "acme", Name: "app"})
 	must(client.Dispatch(t.Context(), "run.yml", nil))
-	wait, _ := github.Passing(client.AddLabel(t.Context(), 1, "bug"))
+	wait, _ := github.Retryable(client.AddLabel(t.Context(), 1, "bug"))
 	equal(t, wait, time.Minute)
 	equal(t, gh.Writes(), []string{"actions/create-workflow-dispatch"})
 }
@@ -159,7 +159,7 @@ func TestRepliesAreBounded(t *testing.T) {
 	wantErr(t, err, github.ErrTooLarge)
 
 	_, err = clientOf(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }).Issue(t.Context(), 1)
-	if _, passing := github.Passing(err); passing || !strings.Contains(err.Error(), "check the GitHub API URL") {
+	if _, retryable := github.Retryable(err); retryable || !strings.Contains(err.Error(), "check the GitHub API URL") {
 		t.Errorf("for a web page: %v", err)
 	}
 }

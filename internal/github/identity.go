@@ -36,7 +36,7 @@ func (c *Client) askLogin(ctx context.Context) (string, error) {
 	}
 	var user struct{ Login string }
 	err := c.send(ctx, call{method: http.MethodGet, path: "user", reply: &user})
-	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status == http.StatusForbidden && !refusal.passing {
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status == http.StatusForbidden && !refusal.retryable {
 		return c.askBotLogin(ctx)
 	}
 	return user.Login, err
@@ -53,7 +53,7 @@ func (c *Client) askBotLogin(ctx context.Context) (string, error) {
 		Data struct{ Viewer struct{ Login string } }
 	}
 	err := c.send(ctx, call{method: http.MethodPost, path: path, body: map[string]string{"query": "{viewer{login}}"}, reply: &reply})
-	if _, passing := Passing(err); passing || ctx.Err() != nil {
+	if _, retryable := Retryable(err); retryable || ctx.Err() != nil {
 		return "", errors.Join(err, ctx.Err())
 	}
 	if reply.Data.Viewer.Login == "" {

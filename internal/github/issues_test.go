@@ -11,7 +11,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 // start returns a fake with one repository and one issue, and the App's client of it.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/claudetest"
 	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/test/claudetest"
 )
 
 // installed is Claude Code in a repository with the hooks that init installs.

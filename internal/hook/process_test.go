@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/test/testbin"
 )
 
 // BenchmarkProcess times the hook as Claude Code meets it: as a whole process,

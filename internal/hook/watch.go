@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/text"
@@ -31,11 +31,13 @@ type progress struct {
 // round trip, with every call of it, failed and denied ones too. So counting
 // events counts turns, and the transcript is not needed.
 func (h Hook) watch(e event) (answer, error) {
-	budget := strings.TrimSpace(cmp.Or(h.Getenv(maxTurnsVariable), h.Getenv("CLAUDE_CODE_MAX_TURNS")))
-	maxTurns, err := strconv.Atoi(cmp.Or(budget, "0"))
-	if err != nil || maxTurns < 0 {
-		return answer{}, fmt.Errorf("%s is %q; set it to the run's --max-turns", maxTurnsVariable, text.Truncate(budget, 40))
+	var limits agent.Limits
+	if budget := strings.TrimSpace(cmp.Or(h.Getenv(maxTurnsVariable), h.Getenv("CLAUDE_CODE_MAX_TURNS"), "0")); budget != "0" && budget != "" {
+		if limits.Set("turns", budget) != nil {
+			return answer{}, fmt.Errorf("%s is %q; set it to the run's --max-turns", maxTurnsVariable, text.Truncate(budget, 40))
+		}
 	}
+	maxTurns := limits.MaxTurns
 	if maxTurns == 0 || len(e.Calls) == 0 {
 		return answer{}, nil
 	}

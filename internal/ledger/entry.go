@@ -27,6 +27,8 @@ type Entry struct {
 	At      time.Time `json:"time,omitzero"`
 
 	Repository string `json:"repository,omitempty"`
+	Workflow   string `json:"workflow,omitempty"` // file name
+	Job        string `json:"job,omitempty"`      // its id in the workflow
 	Issue      int    `json:"issue,omitempty"`
 	RequestID  string `json:"request_id,omitempty"`
 	Requester  string `json:"requester,omitempty"`

@@ -159,7 +159,7 @@ func (e Entry) validate() error {
 }
 
 func (e Entry) strings() []string {
-	all := []string{e.ID, e.Repository, e.RequestID, e.Requester, e.Session, e.File, e.Branch, e.Model, e.Reason, e.Predicted.Profile}
+	all := []string{e.ID, e.Repository, e.Workflow, e.Job, e.RequestID, e.Requester, e.Session, e.File, e.Branch, e.Model, e.Reason, e.Predicted.Profile}
 	for _, f := range e.Findings {
 		all = append(all, string(f.Kind), f.Tool, f.Path)
 	}

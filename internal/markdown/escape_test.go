@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/scopefit/scopefit/internal/markdown"
-	"github.com/scopefit/scopefit/internal/property"
+	"github.com/scopefit/scopefit/internal/test/property"
 )
 
 const joiner = "\u2060"

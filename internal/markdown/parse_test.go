@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
-	"github.com/scopefit/scopefit/internal/property"
+	"github.com/scopefit/scopefit/internal/test/property"
 )
 
 func TestParseBlocks(t *testing.T) {

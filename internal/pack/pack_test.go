@@ -17,7 +17,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/pack"
-	"github.com/scopefit/scopefit/internal/property"
+	"github.com/scopefit/scopefit/internal/test/property"
 	"github.com/scopefit/scopefit/internal/tokens"
 )
 

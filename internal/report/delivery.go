@@ -53,7 +53,7 @@ func (d Delivery) AddsToStatus() bool {
 
 // blocked reports a "success" that changed nothing while tools were denied.
 func (d Delivery) blocked() bool {
-	return d.Request.Succeeded() && !d.Request.Size.Mode.ReadOnly() && len(d.Entry.Denials) > 0 && d.Saved == Saved{}
+	return d.Request.Succeeded() && !d.Request.Mode.ReadOnly() && len(d.Entry.Denials) > 0 && d.Saved == Saved{}
 }
 
 func (d Delivery) cancelled() bool { return d.Request.Run.Conclusion == "cancelled" }
@@ -88,7 +88,7 @@ func (d Delivery) ending() string {
 		return fmt.Sprintf("**%s changed nothing, and its calls to %s were denied.** To let it work, %s, then comment `/scopefit run`.",
 			run, codeList(slices.Sorted(maps.Keys(d.Entry.Denials))), d.allow())
 	case r.Succeeded():
-		return fmt.Sprintf("<sub>%s finished: %s, %s.</sub>", run, r.Size.Mode, used)
+		return fmt.Sprintf("<sub>%s finished: %s, %s.</sub>", run, r.Mode, used)
 	case d.cancelled():
 		return "**" + run + " was cancelled.**"
 	}
@@ -132,7 +132,7 @@ func (d Delivery) work() string {
 		sentences = append(sentences, fmt.Sprintf("The work is on %s. This workflow could not open a pull request, so %s.", branch, link("open one here", saved.CompareURL)))
 	case saved.Branch != "":
 		sentences = append(sentences, fmt.Sprintf("The work is on %s, in %s.", branch, link("this pull request", saved.PullURL)))
-	case saved == Saved{} && d.Entry != nil && !d.blocked() && !d.Request.Size.Mode.ReadOnly():
+	case saved == Saved{} && d.Entry != nil && !d.blocked() && !d.Request.Mode.ReadOnly():
 		sentences = append(sentences, "No files were changed.")
 	}
 	if saved.Dropped != "" {

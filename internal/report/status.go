@@ -45,7 +45,7 @@ func (s Status) Markdown() string {
 	if n := len(s.Requests); n > 0 {
 		latest := s.Requests[n-1]
 		parts = append(parts, conclusion(latest))
-		if latest.Succeeded() && !latest.Size.Mode.ReadOnly() {
+		if latest.Succeeded() && !latest.Mode.ReadOnly() {
 			proposal = "" // it got done whole
 		}
 	}
@@ -81,7 +81,7 @@ func (s Status) table() string {
 			state += ": " + sentence(text.Truncate(r.Reason.Cause, 200))
 		}
 		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s | %s |",
-			link(markdown.Escape(r.Requester), r.URL), r.Size.Mode, turnsCell(r), costCell(r), state))
+			link(markdown.Escape(r.Requester), r.URL), r.Mode, turnsCell(r), costCell(r), state))
 	}
 	if hidden := len(s.Requests) - len(shown); hidden > 0 {
 		rows = append(rows, "", fmt.Sprintf("Not shown: %s.", text.Count(hidden, "earlier request")))
@@ -94,11 +94,11 @@ func turnsCell(r request.Request) string {
 	case r.Result != nil && !r.Result.Measured():
 		return "unknown"
 	case r.Result != nil:
-		return fmt.Sprintf("%d of %d", r.Result.Turns, max(r.Result.MaxTurns, r.Size.MaxTurns))
-	case r.Size.MaxTurns == 0, !r.State.Counted() && r.State != request.Held:
+		return fmt.Sprintf("%d of %d", r.Result.Turns, max(r.Result.MaxTurns, r.MaxTurns))
+	case r.MaxTurns == 0, !r.State.Counted() && r.State != request.Held:
 		return "–"
 	}
-	return fmt.Sprintf("up to %d", r.Size.MaxTurns)
+	return fmt.Sprintf("up to %d", r.MaxTurns)
 }
 
 func costCell(r request.Request) string {

@@ -2,9 +2,7 @@ package request
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -17,21 +15,19 @@ const commandWord = "/scopefit"
 // A Verb is what a person wants done.
 type Verb string
 
-// The verbs. Every ask that is not a command is Run.
+// The verbs. Every ask that is not a command is VerbRun.
 const (
-	Run     Verb = "run"
-	Measure Verb = "size"
-	Divide  Verb = "split"
-	Stop    Verb = "stop"
+	VerbRun   Verb = "run"
+	VerbSize  Verb = "size"
+	VerbSplit Verb = "split"
+	VerbStop  Verb = "stop"
 )
 
 // A Command is a line such as "/scopefit run turns=120 budget=5".
 type Command struct {
-	Verb      Verb
-	Turns     int // zero when not given, like the next two
-	BudgetUSD float64
-	Mode      agent.Mode
-	Mistake   Reason // set when the line cannot be obeyed
+	Verb    Verb
+	Given   agent.Limits
+	Mistake Reason // set when the line cannot be obeyed
 }
 
 // findCommand returns the first line of the author's own prose that starts
@@ -60,22 +56,22 @@ func findCommand(body string) (command Command, written string, ok bool) {
 func parseCommand(words []string) (command Command, used int) {
 	const usage = "Use `/scopefit run`, `/scopefit size`, `/scopefit split` or `/scopefit stop`."
 	if len(words) == 0 {
-		return Command{Verb: Run, Mistake: Reason{"The command does not say what to do.", usage}}, 0
+		return Command{Verb: VerbRun, Mistake: Reason{"The command does not say what to do.", usage}}, 0
 	}
 	command.Verb = Verb(strings.ToLower(trimPunctuation(words[0])))
-	if !slices.Contains([]Verb{Run, Measure, Divide, Stop}, command.Verb) {
-		return Command{Verb: Run, Mistake: Reason{fmt.Sprintf("There is no such command: %s.", quote(words[0])), usage}}, 1
+	if !slices.Contains([]Verb{VerbRun, VerbSize, VerbSplit, VerbStop}, command.Verb) {
+		return Command{Verb: VerbRun, Mistake: Reason{fmt.Sprintf("There is no such command: %s.", quote(words[0])), usage}}, 1
 	}
 	used = 1
 	for i, word := range words[1:] {
 		name, value, isOption := strings.Cut(strings.ToLower(trimPunctuation(word)), "=")
 		name = strings.TrimLeft(name, "-")
 		isOption = isOption && !strings.Contains(name, "/") // not an address with a query
-		if command.Verb != Run || !isOption && !isLimit(name, words[i+2:]) {
+		if command.Verb != VerbRun || !isOption && !isLimit(name, words[i+2:]) {
 			continue
 		}
 		// A limit that is misspelt must not start a run without it.
-		if !command.set(name, value) {
+		if !slices.Contains(options, name) || command.Given.Set(name, value) != nil {
 			command.Mistake = Reason{
 				fmt.Sprintf("An option could not be read: %s.", quote(word)),
 				"Write it like `/scopefit run turns=120 budget=5 mode=plan`; each part is optional.",
@@ -93,24 +89,8 @@ func isLimit(word string, rest []string) bool {
 	return (word == "turns" || word == "budget") && len(rest) > 0 && strings.ContainsAny(rest[0][:1], "=$0123456789")
 }
 
-func (c *Command) set(name, value string) (ok bool) {
-	var err error
-	switch name {
-	case "turns":
-		c.Turns, err = strconv.Atoi(value)
-		return err == nil && c.Turns > 0
-	case "budget":
-		c.BudgetUSD, err = strconv.ParseFloat(strings.TrimPrefix(value, "$"), 64)
-		if ok = err == nil && c.BudgetUSD >= 0.01 && !math.IsInf(c.BudgetUSD, 0); !ok {
-			c.BudgetUSD = 0 // NaN cannot be stored
-		}
-		return ok
-	case "mode":
-		c.Mode, err = agent.ParseMode(value)
-		return err == nil
-	}
-	return false
-}
+// options are the limits that a comment may give.
+var options = []string{"turns", "budget", "mode"}
 
 func trimPunctuation(word string) string { return strings.TrimRight(word, ".,;:!") }
 

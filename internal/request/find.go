@@ -51,7 +51,7 @@ func Find(e event.Event, trigger config.Trigger) (Ask, bool) {
 	case e.Name != event.Issues, e.Transferred: // whoever moves an issue did not write it, or has asked already
 		return Ask{}, false
 	case e.Action == "opened" && !IsOurs(e.Issue.Body) && (says(e.Issue.Title, trigger.Phrase) || says(e.Issue.Body, trigger.Phrase)):
-		return Ask{Command: Command{Verb: Run}, Source: ByPhrase, Key: KeyOpened, At: Moment{At: e.Issue.CreatedAt}, Trigger: trigger.Phrase}, true
+		return Ask{Command: Command{Verb: VerbRun}, Source: ByPhrase, Key: KeyOpened, At: Moment{At: e.Issue.CreatedAt}, Trigger: trigger.Phrase}, true
 	case e.Action == "labeled" && trigger.Label != "" && strings.EqualFold(e.Label, trigger.Label):
 		return onIssue(e, ByLabel, "label", trigger.Phrase), true
 	case e.Action == "assigned" && trigger.Assignee != "" && strings.EqualFold(e.Assignee, strings.TrimPrefix(trigger.Assignee, "@")):
@@ -65,7 +65,7 @@ func onIssue(e event.Event, source Source, kind, phrase string) Ask {
 	if e.Sender.Is(e.Issue.Author.Login) && e.Issue.UpdatedAt.Sub(e.Issue.CreatedAt) <= creationWindow {
 		key = KeyOpened
 	}
-	return Ask{Command: Command{Verb: Run}, Source: source, Key: key, At: Moment{At: e.Issue.UpdatedAt}, Trigger: phrase}
+	return Ask{Command: Command{Verb: VerbRun}, Source: source, Key: key, At: Moment{At: e.Issue.UpdatedAt}, Trigger: phrase}
 }
 
 func inComment(c event.Comment, phrase string) (Ask, bool) {
@@ -81,7 +81,7 @@ func inComment(c event.Comment, phrase string) (Ask, bool) {
 		ask.Text = strings.TrimSpace(strings.Replace(c.Body, line, "", 1))
 		return ask, true
 	}
-	ask.Verb, ask.Source, ask.Trigger = Run, ByPhrase, phrase
+	ask.Verb, ask.Source, ask.Trigger = VerbRun, ByPhrase, phrase
 	return ask, says(c.Body, phrase)
 }
 

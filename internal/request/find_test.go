@@ -23,7 +23,7 @@ func askIn(body string) (Ask, bool) {
 
 func starts(body string) bool {
 	ask, asked := askIn(body)
-	return asked && ask.Verb == Run && ask.Mistake == Reason{}
+	return asked && ask.Verb == VerbRun && ask.Mistake == Reason{}
 }
 
 func TestTriggers(t *testing.T) {
@@ -76,13 +76,13 @@ func TestTriggers(t *testing.T) {
 
 func TestCommands(t *testing.T) {
 	for body, want := range map[string]Ask{
-		"/scopefit run": {Command: Command{Verb: Run}},
-		"/scopefit  run  Turns=120, budget=$2.50.": {Command: Command{Verb: Run, Turns: 120, BudgetUSD: 2.5}},
-		"/scopefit run mode=plan only phase one":   {Command: Command{Verb: Run, Mode: agent.Plan}, Text: "only phase one"},
-		"/scopefit run turns=9\nSet debug=true.":   {Command: Command{Verb: Run, Turns: 9}, Text: "Set debug=true."},
-		"/scopefit run please, with turns=9":       {Command: Command{Verb: Run, Turns: 9}, Text: "please, with turns=9"},
-		"/scopefit run as in http://x.test/?a=b":   {Command: Command{Verb: Run}, Text: "as in http://x.test/?a=b"},
-		"/scopefit stop!":                          {Command: Command{Verb: Stop}},
+		"/scopefit run": {Command: Command{Verb: VerbRun}},
+		"/scopefit  run  Turns=120, budget=$2.50.": {Command: Command{Verb: VerbRun, Given: agent.Limits{MaxTurns: 120, BudgetUSD: 2.5}}},
+		"/scopefit run mode=plan only phase one":   {Command: Command{Verb: VerbRun, Given: agent.Limits{Mode: agent.Plan}}, Text: "only phase one"},
+		"/scopefit run turns=9\nSet debug=true.":   {Command: Command{Verb: VerbRun, Given: agent.Limits{MaxTurns: 9}}, Text: "Set debug=true."},
+		"/scopefit run please, with turns=9":       {Command: Command{Verb: VerbRun, Given: agent.Limits{MaxTurns: 9}}, Text: "please, with turns=9"},
+		"/scopefit run as in http://x.test/?a=b":   {Command: Command{Verb: VerbRun}, Text: "as in http://x.test/?a=b"},
+		"/scopefit stop!":                          {Command: Command{Verb: VerbStop}},
 	} {
 		got, _ := askIn(body)
 		if diff := cmp.Diff(want, Ask{Command: got.Command, Text: got.Text}); diff != "" {
@@ -105,7 +105,7 @@ func FuzzFind(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		if ask, asked := askIn(body); asked && (ask.Key == "" || ask.Turns < 0 && ask.Mistake == Reason{}) {
+		if ask, asked := askIn(body); asked && (ask.Key == "" || ask.Given.MaxTurns < 0 && ask.Mistake == Reason{}) {
 			t.Errorf("%q gives %+v", body, ask)
 		}
 		if inert := markdown.Inert(body, "@claude"); starts(inert) {

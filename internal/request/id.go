@@ -11,8 +11,8 @@ import (
 	"github.com/scopefit/scopefit/internal/event"
 )
 
-// givenSuffix ends the ID of a request whose cap a person chose. The ID is the
-// one input that carries this to the workflow, which must not extend that cap.
+// givenSuffix ends the ID of a request whose cap a person chose. A dispatched
+// workflow must not extend that cap, and has no other input to learn it from.
 const givenSuffix = "-given"
 
 // NewID returns the request_id of a key, such as "sf-12-9f2c41d07ab3". It is
@@ -28,6 +28,12 @@ func NewID(ref event.Ref, key string, capGiven bool) string {
 
 // CapGiven reports whether a person chose the cap of the request with this ID.
 func CapGiven(id string) bool { return strings.HasSuffix(id, givenSuffix) }
+
+// SameID reports whether two IDs are of one request. Whether its cap was given
+// can depend on earlier requests, which a job may not be able to see.
+func SameID(a, b string) bool {
+	return strings.TrimSuffix(a, givenSuffix) == strings.TrimSuffix(b, givenSuffix)
+}
 
 var idPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`sf-(\d{1,9})-[0-9a-f]{12}(?:` + givenSuffix + `)?`)

@@ -2,6 +2,7 @@ package request
 
 import (
 	"fmt"
+	"maps"
 	"strconv"
 
 	"github.com/scopefit/scopefit/internal/text"
@@ -25,21 +26,16 @@ func Inputs(r Request, target workflow.Workflow) map[string]string {
 }
 
 func allInputs(r Request) map[string]string {
-	budget := ""
-	if r.BudgetUSD > 0 {
-		budget = strconv.FormatFloat(r.BudgetUSD, 'f', -1, 64)
+	inputs := map[string]string{
+		"issue":      strconv.Itoa(r.Ref.Number),
+		"request_id": r.ID,
+		"oversize":   strconv.FormatBool(r.Size.Oversize),
+		"requester":  r.Requester,
+		"head_sha":   r.HeadSHA,
+		TaskInput:    "",
 	}
-	return map[string]string{
-		"issue":          strconv.Itoa(r.Ref.Number),
-		"request_id":     r.ID,
-		"max_turns":      strconv.Itoa(r.Size.MaxTurns),
-		"oversize":       strconv.FormatBool(r.Size.Oversize),
-		"mode":           string(r.Size.Mode),
-		"requester":      r.Requester,
-		"head_sha":       r.HeadSHA,
-		"max_budget_usd": budget,
-		TaskInput:        "",
-	}
+	maps.Copy(inputs, r.Limits.Inputs())
+	return inputs
 }
 
 func mustBeGiven(input workflow.Input) bool { return input.Required && !input.HasDefault }

@@ -7,9 +7,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/property"
+	"github.com/scopefit/scopefit/internal/test/property"
 )
 
 func TestNoSequenceOfRequestsPassesALimit(t *testing.T) {
@@ -30,7 +31,7 @@ func TestNoSequenceOfRequestsPassesALimit(t *testing.T) {
 			now = now.Add(time.Duration(rapid.IntRange(0, 300).Draw(t, "minutes")) * time.Minute)
 			r := Request{
 				ID: fmt.Sprint(i), Ref: event.Ref{Number: rapid.IntRange(1, 3).Draw(t, "issue")},
-				State: Waiting, AdmittedAt: now, BudgetUSD: float64(rapid.IntRange(1, 5).Draw(t, "budget")),
+				State: Waiting, AdmittedAt: now, Limits: agent.Limits{BudgetUSD: float64(rapid.IntRange(1, 5).Draw(t, "budget"))},
 			}
 			if r = Limit(r, limits, charges, nil); r.State != Waiting {
 				if i == 0 || r.Reason.Remedy == "" {

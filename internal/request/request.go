@@ -6,6 +6,7 @@
 package request
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -58,9 +59,13 @@ type Request struct {
 	Resumes   string `json:"resumes,omitempty"`   // key of the held request whose text this one runs
 	StoppedBy string `json:"stopped_by,omitempty"`
 
-	Size      Size    `json:"size,omitzero"`
-	BudgetUSD float64 `json:"budget_usd,omitempty"`
-	Breakdown bool    `json:"breakdown,omitempty"` // the agent is to cut the issue up, not to implement it
+	// Limits is what the run may use. Given is the part of it that a person
+	// chose, before any ceiling, and Size is what the work alone calls for.
+	agent.Limits
+	Given agent.Limits `json:"given,omitzero"`
+	Size  Size         `json:"size,omitzero"`
+
+	Breakdown bool `json:"breakdown,omitempty"` // the agent is to cut the issue up, not to implement it
 
 	// The text as it stood at the event. Issue is dropped once it is not needed.
 	Ask     string       `json:"ask,omitempty"`
@@ -83,6 +88,26 @@ func (r Request) With(state State, reason Reason) Request {
 		r.Issue = nil
 	}
 	return r
+}
+
+// Upgraded fills in the limits of a request that was stored with only a size and
+// a budget. Its budget may have been a person's, so it counts as given.
+func (r Request) Upgraded() Request {
+	if r.MaxTurns != 0 || r.Size.MaxTurns == 0 {
+		return r
+	}
+	r.Mode, r.MaxTurns, r.Given.BudgetUSD = r.Size.Mode, r.Size.MaxTurns, r.BudgetUSD
+	if CapGiven(r.ID) {
+		r.Given.MaxTurns = r.MaxTurns
+	}
+	return r
+}
+
+// Shown is the request's size with the cap that its run gets.
+func (r Request) Shown() Size {
+	size := r.Size
+	size.MaxTurns = cmp.Or(r.MaxTurns, size.MaxTurns)
+	return size
 }
 
 // Succeeded reports whether the request's run is known to have done its work.

@@ -37,7 +37,7 @@ func (t Thread) Has(key string) bool {
 func (t Thread) LatestSize() Size {
 	for _, r := range slices.Backward(t.Requests) {
 		if r.Size.Mode != "" && !r.Asked.Before(t.Notes.MeasuredAt) {
-			return r.Size
+			return r.Shown()
 		}
 	}
 	return t.Notes.Measured

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/dashboard"
+	"github.com/scopefit/scopefit/internal/server/dashboard"
 )
 
 func (s *Server) adminRoutes(door *door) http.Handler {

@@ -15,10 +15,10 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/githubtest"
 	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/servertest"
-	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/servertest"
+	"github.com/scopefit/scopefit/internal/test/testbin"
 )
 
 // finish records a run in the ledger as its workflow would, and delivers its end.

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
-	"github.com/scopefit/scopefit/internal/pgtest"
-	"github.com/scopefit/scopefit/internal/servertest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/pgtest"
+	"github.com/scopefit/scopefit/internal/test/servertest"
 )
 
 var (

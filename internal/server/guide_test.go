@@ -17,9 +17,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
-	"github.com/scopefit/scopefit/internal/servertest"
-	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/servertest"
+	"github.com/scopefit/scopefit/internal/test/testbin"
 )
 
 // guideLine returns the first line of the guide that starts with a command.

@@ -114,7 +114,7 @@ func (m *metrics) observeWork(d store.Delivery, outcome bot.Outcome, result stor
 	m.work.WithLabelValues(string(result.State)).Inc()
 	for _, r := range outcome.Started {
 		m.toDispatch.Observe(time.Since(d.ReceivedAt).Seconds())
-		m.allocated.WithLabelValues(string(r.Size.Mode)).Observe(float64(r.Size.MaxTurns))
+		m.allocated.WithLabelValues(string(r.Mode)).Observe(float64(r.MaxTurns))
 	}
 	for _, r := range outcome.Finished {
 		m.observeRun(r)
@@ -122,7 +122,7 @@ func (m *metrics) observeWork(d store.Delivery, outcome bot.Outcome, result stor
 }
 
 func (m *metrics) observeRun(r request.Request) {
-	mode, result := string(r.Size.Mode), r.Result
+	mode, result := string(r.Mode), r.Result
 	if result == nil {
 		m.runs.WithLabelValues(mode, "unknown").Inc()
 		return
@@ -133,7 +133,7 @@ func (m *metrics) observeRun(r request.Request) {
 	if result.CostUSD != nil {
 		m.cost.WithLabelValues(mode).Add(*result.CostUSD)
 	}
-	if result.Outcome == agent.MaxTurns || result.Turns > r.Size.MaxTurns {
+	if result.Outcome == agent.MaxTurns || result.Turns > r.MaxTurns {
 		m.capHits.WithLabelValues(mode).Inc()
 	}
 }

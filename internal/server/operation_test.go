@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
-	"github.com/scopefit/scopefit/internal/servertest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/servertest"
 )
 
 const (

@@ -5,7 +5,7 @@ package server_test
 import (
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/pgtest"
+	"github.com/scopefit/scopefit/internal/test/pgtest"
 )
 
 func TestIntegrationPostgresOutagePasses(t *testing.T) {

@@ -30,14 +30,14 @@ func conclude(d store.Delivery, outcome bot.Outcome, err error) store.Result {
 	}
 	switch {
 	case err != nil && mayPass(err) && result.Failures < maxFailures:
-		wait, _ := github.Passing(err)
+		wait, _ := github.Retryable(err)
 		result.State, result.After = store.Retrying, wait+backoff(result.Failures)
 		if wait > 0 && limitedBy(err) == 0 {
 			// A comment that we hold back ourselves must not keep the next request from its dispatch.
 			result.State = store.Waiting
 		}
 	case outcome.RetryIn > 0:
-		// Even after a lasting error, such as a label that is forbidden, a run may still have to be found.
+		// Even after a permanent error, such as a label that is forbidden, a run may still have to be found.
 		result.State, result.After = store.Waiting, outcome.RetryIn
 	case err != nil:
 		result.State = store.Failed
@@ -55,7 +55,7 @@ func limitedBy(err error) time.Duration {
 	if refusal, ok := errors.AsType[*github.Error](err); !ok || refusal.Status == 0 {
 		return 0
 	}
-	wait, _ := github.Passing(err)
+	wait, _ := github.Retryable(err)
 	return wait
 }
 
@@ -69,8 +69,8 @@ func postpone(d store.Delivery, reason string, wait time.Duration) store.Result 
 func mayPass(err error) bool {
 	switch cause := err.(type) { //nolint:errorlint // errors.As would stop at the first of several
 	case *github.Error:
-		_, passing := github.Passing(cause)
-		return passing
+		_, retryable := github.Retryable(cause)
+		return retryable
 	case interface{ Unwrap() []error }:
 		return slices.ContainsFunc(cause.Unwrap(), mayPass)
 	case interface{ Unwrap() error }:

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/githubtest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestPullRequestEndsWithTheVerdictOfItsLastPush(t *testing.T) {

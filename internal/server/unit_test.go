@@ -13,9 +13,9 @@ import (
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/store"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 func TestSignatureFromGitHubsDocumentation(t *testing.T) {

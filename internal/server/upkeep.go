@@ -30,7 +30,7 @@ func (s *Server) keepUp(ctx context.Context) {
 				s.log.Error("GitHub refuses the App's credentials: check SCOPEFIT_APP_ID, the private key and this machine's clock", "error", err)
 			case err != nil && ctx.Err() == nil:
 				s.log.Warn("Missed deliveries not recovered", "error", err)
-				wait, _ := github.Passing(err)
+				wait, _ := github.Retryable(err)
 				pause = max(wait, time.Minute)
 			case complete:
 				since = began.Add(-sweepOverlap)

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/githubtest"
-	"github.com/scopefit/scopefit/internal/servertest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/servertest"
 )
 
 const epic = `@claude please take this on.

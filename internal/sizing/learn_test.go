@@ -12,7 +12,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/property"
+	"github.com/scopefit/scopefit/internal/test/property"
 )
 
 func runsOf(n, turns int, change func(*Observation)) []Observation {

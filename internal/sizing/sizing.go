@@ -153,14 +153,6 @@ func WantsFiles(req Request) bool {
 	return false
 }
 
-// Ceiling is the hard total of a run's turns, extensions included.
-func Ceiling(cfg config.Config) int {
-	if cfg.Profile == config.Classic {
-		return min(cfg.Complexity.Max, cfg.Turns.Max)
-	}
-	return cfg.Turns.Max
-}
-
 // Log writes the decision's one log line.
 func (r Result) Log(log *slog.Logger) {
 	c := r.Working.Complexity

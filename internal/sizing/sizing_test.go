@@ -13,7 +13,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/property"
+	"github.com/scopefit/scopefit/internal/test/property"
 )
 
 func classic() config.Config {
@@ -226,7 +226,7 @@ func FuzzSize(f *testing.F) {
 	f.Fuzz(func(t *testing.T, title, body, comment string) {
 		for _, cfg := range []config.Config{config.Default(), classic()} {
 			got := Size(Request{Title: title, Body: body, Comment: comment, Files: []string{"src/a.go"}}, cfg)
-			if got.MaxTurns < cfg.Turns.Min || got.MaxTurns > Ceiling(cfg) || got.OversizeScore < 0 || got.OversizeScore > 1 {
+			if got.MaxTurns < cfg.Turns.Min || got.MaxTurns > cfg.Turns.Max || got.OversizeScore < 0 || got.OversizeScore > 1 {
 				t.Fatalf("out of range: %+v", got)
 			}
 		}

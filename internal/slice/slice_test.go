@@ -13,9 +13,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/property"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/slice"
+	"github.com/scopefit/scopefit/internal/test/property"
 )
 
 func propose(body string) []slice.Slice {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/markdown"
-	"github.com/scopefit/scopefit/internal/property"
 	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/test/property"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/tokens"
 )

@@ -54,6 +54,7 @@ func (s *Store) Requests(ctx context.Context, f Filter) ([]request.Request, erro
 	withoutText := func(r *request.Request) []any {
 		return []any{textScanner(func(column string) error {
 			err := json.Unmarshal([]byte(column), r)
+			*r = r.Upgraded()
 			r.Ask, r.Issue = "", nil
 			return err
 		})}

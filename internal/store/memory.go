@@ -22,9 +22,18 @@ func (s *Store) Thread(ctx context.Context, ref event.Ref) (thread request.Threa
 	if len(notes) > 0 {
 		thread.Notes = notes[0]
 	}
-	thread.Requests, err = collect(ctx, s.reader, document[request.Request],
+	thread.Requests, err = collect(ctx, s.reader, storedRequest,
 		`SELECT request FROM requests WHERE repository_id = $1 AND issue = $2 ORDER BY id`, ref.Repo.ID, ref.Number)
 	return thread, err
+}
+
+// storedRequest scans a request in any form that a release has stored.
+func storedRequest(r *request.Request) []any {
+	return []any{textScanner(func(column string) error {
+		err := json.Unmarshal([]byte(column), r)
+		*r = r.Upgraded()
+		return err
+	})}
 }
 
 // SaveNotes replaces an issue's notes.

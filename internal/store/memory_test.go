@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/store"
@@ -20,7 +21,7 @@ var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 func newRequest(issue int, key string, at time.Time) request.Request {
 	ref := event.Ref{Repo: repo, Number: issue}
 	return request.Request{
-		Ref: ref, Key: key, ID: request.NewID(ref, key, false), State: request.Waiting, AdmittedAt: at, BudgetUSD: 2.5, Ask: "fix this",
+		Ref: ref, Key: key, ID: request.NewID(ref, key, false), State: request.Waiting, AdmittedAt: at, Limits: agent.Limits{BudgetUSD: 2.5}, Ask: "fix this",
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/pgtest"
 	"github.com/scopefit/scopefit/internal/store"
+	"github.com/scopefit/scopefit/internal/test/pgtest"
 )
 
 // startReplicas opens both at once, so that every test also has them migrate side by side.

@@ -114,7 +114,7 @@ func (*worker) NextRetry(*river.Job[deliveryJob]) time.Time { return time.Now().
 
 // shortPause is scattered so that jobs that met once do not meet again.
 func shortPause() time.Duration {
-	return 250*time.Millisecond + rand.N(time.Second) //nolint:gosec // jitter needs no secrecy
+	return 250*time.Millisecond + rand.N(time.Second) // jitter needs no secrecy
 }
 
 // Work sees the job's delivery through, after every earlier one of its issue. River starts jobs in no

@@ -80,7 +80,7 @@ func (m *merger) pair(offset int) uint64 {
 	if !ok {
 		return noPair
 	}
-	return uint64(rank)<<32 | uint64(offset) //nolint:gosec // An offset is never negative.
+	return uint64(rank)<<32 | uint64(offset) // An offset is never negative.
 }
 
 func (m *merger) set(offset int, value uint64) {

@@ -12,7 +12,7 @@ import (
 	loader "github.com/pkoukk/tiktoken-go-loader"
 	"pgregory.net/rapid"
 
-	"github.com/scopefit/scopefit/internal/property"
+	"github.com/scopefit/scopefit/internal/test/property"
 )
 
 var update = flag.Bool("update", false, "rewrite cl100k.bin from tiktoken-go-loader's copy")

@@ -20,7 +20,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/property"
+	"github.com/scopefit/scopefit/internal/test/property"
 	"github.com/scopefit/scopefit/internal/transcript"
 )
 

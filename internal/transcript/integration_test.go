@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/claudetest"
 	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/test/claudetest"
 	"github.com/scopefit/scopefit/internal/transcript"
 )
 

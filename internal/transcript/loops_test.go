@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/scopefit/scopefit/internal/property"
+	"github.com/scopefit/scopefit/internal/test/property"
 	"github.com/scopefit/scopefit/internal/transcript"
 )
 

@@ -87,7 +87,7 @@ func shortest(words []string) int {
 
 // Rules are a config's patterns, ready to judge tool calls and errors.
 type Rules struct {
-	passing, lasting    Matcher
+	passing, permanent  Matcher
 	tests, testFailures Matcher
 	polling, pending    Matcher
 }
@@ -96,7 +96,7 @@ type Rules struct {
 func NewRules(cfg config.Config) Rules {
 	return Rules{
 		passing:      NewMatcher(cfg.Record.PassingErrors),
-		lasting:      NewMatcher(cfg.Record.LastingErrors),
+		permanent:    NewMatcher(cfg.Record.LastingErrors),
 		tests:        NewMatcher(cfg.Record.TestCommands),
 		testFailures: NewMatcher(cfg.Record.TestFailures),
 		polling:      NewMatcher(cfg.Loops.Polling),
@@ -108,7 +108,7 @@ func NewRules(cfg config.Config) Rules {
 // is taken to last.
 func (r Rules) passes(message string) bool {
 	message = excerpt(message)
-	return r.passing.Match(message) && !r.lasting.Match(message)
+	return r.passing.Match(message) && !r.permanent.Match(message)
 }
 
 // excerpt is the two ends of an output, which is where tools say what went wrong.

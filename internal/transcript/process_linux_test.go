@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/test/testbin"
 )
 
 // BenchmarkProcess gives the time and peak memory of record and usage as whole

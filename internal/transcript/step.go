@@ -133,7 +133,7 @@ func (r Rules) waits(a *action, output string) bool {
 	case !a.Failed, len(a.commands) > 1 && a.commands[0].program() == "sleep" && strings.Contains(output, "No such file"):
 		return true
 	}
-	return !r.lasting.Match(excerpt(output)) // waiting cures neither a wrong token nor a missing program
+	return !r.permanent.Match(excerpt(output)) // waiting cures neither a wrong token nor a missing program
 }
 
 // only reports whether the action is one shell command, of the given program.

@@ -63,7 +63,7 @@ func FindConfig(dir string) (config.Config, error) {
 		absolute, err := filepath.Abs(dir)
 		_, noGit := os.Stat(filepath.Join(dir, ".git"))
 		if err != nil || noGit == nil || filepath.Dir(absolute) == absolute {
-			return config.Default(), nil //nolint:nilerr // no folder above to look in
+			return config.Default(), nil // no folder above to look in
 		}
 		dir = filepath.Dir(absolute)
 	}

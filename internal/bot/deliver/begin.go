@@ -102,7 +102,7 @@ func (c Courier) locate(ctx context.Context) (Work, error) {
 			return w, fmt.Errorf("reading %s: %w", ref, err)
 		}
 		switch w.Pull = &pull; {
-		case pull.Fork && !c.Request.Size.Mode.ReadOnly():
+		case pull.Fork && !c.Request.Mode.ReadOnly():
 			return w, ErrFork
 		case pull.Fork:
 			w.Branch = ""

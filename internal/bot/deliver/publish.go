@@ -58,7 +58,7 @@ func (c Courier) openPull(ctx context.Context, draft github.NewPull) (pull event
 		pull, err = c.GitHub.CreatePull(ctx, draft)
 		if errors.Is(err, github.ErrInvalid) {
 			draft.Draft = false // some plans have no drafts
-		} else if _, passing := github.Passing(err); !passing {
+		} else if _, retryable := github.Retryable(err); !retryable {
 			break
 		}
 	}
@@ -87,7 +87,7 @@ func (c Courier) Reply(ctx context.Context, d report.Delivery) error {
 		if _, err = c.GitHub.CreateComment(ctx, ref.Number, d.Markdown()); err == nil {
 			return nil
 		}
-		if _, passing := github.Passing(err); !passing {
+		if _, retryable := github.Retryable(err); !retryable {
 			break
 		}
 	}

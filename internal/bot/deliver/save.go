@@ -82,7 +82,7 @@ func (c Courier) dropTagBranch(ctx context.Context, w Work) string {
 	return branch
 }
 
-func (c Courier) mayChange(w Work) bool { return w.Branch != "" && !c.Request.Size.Mode.ReadOnly() }
+func (c Courier) mayChange(w Work) bool { return w.Branch != "" && !c.Request.Mode.ReadOnly() }
 
 // moved tells the agent's commits from those that came with a branch. An agent
 // step that failed early leaves HEAD where the job put it.

@@ -115,7 +115,7 @@ func Append(ctx context.Context, repo Writer, cfg config.Config, e ledger.Entry)
 		if err == nil {
 			return nil
 		}
-		if wait, passing := github.Passing(err); passing && wait == 0 {
+		if wait, retryable := github.Retryable(err); retryable && wait == 0 {
 			outages++ // if the write went through after all, the next read will show it
 		} else if !errors.Is(err, github.ErrConflict) {
 			return explain(err)

@@ -11,8 +11,8 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
 	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 var now = time.Date(2026, 12, 15, 9, 0, 0, 0, time.UTC)

@@ -53,10 +53,10 @@ func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) 
 	}
 	a.base = sync.OnceValues(func() (string, error) {
 		base, err := gh.MergeBase(ctx, pull.BaseSHA, pull.HeadSHA)
-		return cmp.Or(base, pull.BaseSHA), passingOnly(err)
+		return cmp.Or(base, pull.BaseSHA), onlyRetryable(err)
 	})
 	tree, err := gh.Tree(ctx, pull.HeadSHA)
-	if passingOnly(err) != nil {
+	if onlyRetryable(err) != nil {
 		return verdict, err
 	}
 	paths := tree.Files()
@@ -87,10 +87,10 @@ func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) 
 	return verdict, nil
 }
 
-// passingOnly forgives a lasting failure of a call that we can do without. A
-// passing one is worth a retry, or the verdict would flicker.
-func passingOnly(err error) error {
-	if _, passing := github.Passing(err); passing {
+// onlyRetryable forgives a permanent failure of a call that we can do without. A
+// retryable one is worth a retry, or the verdict would flicker.
+func onlyRetryable(err error) error {
+	if _, retryable := github.Retryable(err); retryable {
 		return err
 	}
 	return nil
@@ -115,7 +115,7 @@ func (a *assessor) detect(ctx context.Context, paths []string) (failure error) {
 	a.project = spec.Detect(survey.Tree{Paths: paths, Read: func(path string) (string, error) {
 		data, err := a.gh.File(ctx, path, a.pull.HeadSHA, maxManifestBytes)
 		if err != nil {
-			failure = cmp.Or(failure, passingOnly(err))
+			failure = cmp.Or(failure, onlyRetryable(err))
 			return "", err
 		}
 		return text.Decode(data)

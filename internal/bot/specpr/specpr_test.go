@@ -14,10 +14,10 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/specpr"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/githubtest"
 	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/spec"
-	"github.com/scopefit/scopefit/internal/testbin"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/testbin"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/comment.md")
@@ -257,7 +257,7 @@ func TestFaults(t *testing.T) {
 			hook := w.open(files{path: red})
 			w.gh.Fail(fault)
 			if _, err := w.try(hook); err != nil {
-				if _, passing := github.Passing(err); !passing {
+				if _, retryable := github.Retryable(err); !retryable {
 					t.Errorf("%v should be worth a retry", err)
 				}
 			}

@@ -11,10 +11,10 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/githubtest"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/slice"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 const epic = `We are moving to the new queue.

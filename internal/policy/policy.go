@@ -1,0 +1,79 @@
+// Package policy decides what one run may use. Every front door calls [Decide],
+// so the order in which the sources of a limit win is written here alone.
+package policy
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// Work is what a run would do, and where. It needs no issue and no asker: a
+// schedule has neither.
+type Work struct {
+	// Request is what gets sized. Decide fills in its History.
+	sizing.Request
+
+	Ledger []ledger.Entry
+	// Workflow and Job say where the agent runs, and so which runs of the ledger
+	// are like this one. Job is empty for a request that scopefit itself admits.
+	Workflow, Job string
+
+	// Stated is what the workflow's own arguments say.
+	Stated agent.Limits
+}
+
+// A Decision is what a run may use, and why.
+type Decision struct {
+	Limits agent.Limits
+	Size   sizing.Result // what the work alone calls for
+	// Reasons explain Limits. Lowered names each limit that a ceiling cut, which
+	// the person who gave it must be told.
+	Reasons, Lowered []string
+}
+
+// Decide sets the limits of a run. A later source wins, key by key: the sized
+// cap and the config's budget; what the workflow states; what a person gave.
+// The config's ceilings bound all but what the workflow states.
+func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
+	given, lowered := Bound(given, cfg)
+	chosen := given.Over(w.Stated).Over(agent.Limits{Mode: w.Mode, Model: w.Model})
+
+	w.Mode, w.Model, w.History = chosen.Mode, chosen.Model, w.LikeRuns(cfg)
+	size := sizing.Size(w.Request, cfg)
+	sized := agent.Limits{Mode: size.Mode, MaxTurns: size.MaxTurns, BudgetUSD: Ceiling(cfg).BudgetUSD}
+
+	d := Decision{Limits: given.Over(w.Stated).Over(sized), Size: size, Reasons: slices.Clip(size.Reasons), Lowered: lowered}
+	if given.MaxTurns > 0 {
+		d.Reasons = append(d.Reasons, "The request sets its own cap, which is never extended.")
+	}
+	return d
+}
+
+// Ceiling is the most that the config lets one run use, extensions included.
+func Ceiling(cfg config.Config) agent.Limits {
+	most := agent.Limits{MaxTurns: cfg.Turns.Max, BudgetUSD: cfg.Limits.MaxBudgetUSD}
+	if cfg.Profile == config.Classic {
+		most.MaxTurns = min(most.MaxTurns, cfg.Complexity.Max)
+	}
+	return most
+}
+
+// Bound lowers each limit that is over the config's ceiling, and says so.
+func Bound(l agent.Limits, cfg config.Config) (_ agent.Limits, lowered []string) {
+	most := Ceiling(cfg)
+	if l.MaxTurns > most.MaxTurns {
+		lowered = append(lowered, fmt.Sprintf("The cap was lowered from %s to the ceiling of %s.", text.Commas(l.MaxTurns), text.Count(most.MaxTurns, "turn")))
+		l.MaxTurns = most.MaxTurns
+	}
+	if most.BudgetUSD > 0 && l.BudgetUSD > most.BudgetUSD {
+		lowered = append(lowered, fmt.Sprintf("The budget was lowered from $%.2f to the ceiling of $%.2f.", l.BudgetUSD, most.BudgetUSD))
+		l.BudgetUSD = most.BudgetUSD
+	}
+	return l, lowered
+}
