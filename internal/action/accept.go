@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/runlist"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/request"
@@ -54,7 +55,7 @@ func (s *step) earlierDuplicate(ctx context.Context, id string) (int64, error) {
 	if s.run.Path == "" {
 		return 0, nil
 	}
-	runs, err := s.listRuns(ctx, s.run.Path, time.Now().Add(-config.LongestRequestAge))
+	runs, err := s.runList(config.Config{}).List(ctx, s.run.Path, time.Now().Add(-config.LongestRequestAge))
 	for _, run := range runs {
 		if run.ID < s.run.ID && slices.Contains(strings.Fields(run.Title), id) {
 			return run.ID, nil
@@ -99,7 +100,7 @@ func (s *step) ticketFromInputs() (ticket, error) {
 	t.Size.Mode = t.Mode
 	t.HeadSHA = read("head_sha", `[0-9a-f]{7,64}`, "the id of a commit")
 	t.Requester = cmp.Or(read("requester", `[\w.-]{1,100}(\[bot\])?`, "a login"), s.event.Sender.Login)
-	t.ID = cmp.Or(read("request_id", `[\w.:#/-]{1,100}`, "one word of at most 100 letters, digits and dashes"), runKey(s.run))
+	t.ID = cmp.Or(read("request_id", `[\w.:#/-]{1,100}`, "one word of at most 100 letters, digits and dashes"), runlist.Key(s.run))
 	t.Ref, t.Key = event.Ref{Repo: s.event.Repo, Number: cmp.Or(issue, s.event.Issue.Number)}, t.ID
 	return t, mistake
 }

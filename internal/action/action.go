@@ -57,13 +57,12 @@ type step struct {
 	run      event.Run                  // of the workflow that the step is in
 	token    string
 	github   *github.Repository
-	writers  map[string]bool // whether each person asked about has write access
 }
 
 // Run carries out the command in the step's inputs. It has shown any error that
 // it returns, which may quote a user's text and so must not be printed again.
 func Run(ctx context.Context, p Process) error {
-	s := &step{runner: newRunner(p.Getenv, p.Stdout, p.Stderr), writers: map[string]bool{}}
+	s := &step{runner: newRunner(p.Getenv, p.Stdout, p.Stderr)}
 	err := s.start(p.Adjust)
 	if err == nil {
 		err = s.do(ctx)

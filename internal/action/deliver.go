@@ -102,7 +102,7 @@ func (s *step) tell(ctx context.Context, res result, saved report.Saved, cfg con
 		replyErr = s.courier(res.Ticket).Reply(ctx, delivery)
 	}
 	if !res.Ticket.Dispatched || s.run.Actor.Is(github.ActionsLogin) {
-		b := &bot.Bot{GitHub: s.github, Memory: &memory{ended: s.endedRuns(ctx, cfg, r.Ref)}, Log: s.log, Host: bot.SizingJob, Adjust: s.adjust}
+		b := &bot.Bot{GitHub: s.github, Memory: s.runList(cfg).Ended(ctx, r.Ref), Log: s.log, Host: bot.SizingJob, Adjust: s.adjust}
 		s.warn("The status comment was not updated", b.Announce(ctx, r))
 	}
 	return replyErr

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/anthropic"
 	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/runlist"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -81,7 +81,7 @@ func (s *step) handle(ctx context.Context, host bot.Host) (bot.Outcome, error) {
 	if err != nil {
 		return idle, err
 	}
-	if b.Memory, err = s.memory(ctx, host, cfg); err != nil {
+	if b.Memory, err = s.runList(cfg).Memory(ctx, host); err != nil {
 		return idle, err
 	}
 	outcome, err := s.handleWithRetry(ctx, b)
@@ -117,26 +117,8 @@ func (s *step) bot(host bot.Host) (*bot.Bot, error) {
 	return b, nil
 }
 
-// memory lists the runs, unless the event cannot be a request.
-func (s *step) memory(ctx context.Context, host bot.Host, cfg config.Config) (_ *memory, err error) {
-	m := &memory{}
-	ask, asked := request.Find(s.event, cfg.Trigger)
-	switch {
-	case !asked && !s.event.OnReview(): // another part of a review may ask
-		return m, nil
-	case host == bot.SizingJob:
-		m.runs, err = s.sizingRuns(ctx, cfg)
-	default:
-		m.runs, err = s.dispatchedRuns(ctx, cfg)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("listing the workflow's runs: %w", err)
-	}
-	m.ended = s.endedRuns(ctx, cfg, s.event.Ref())
-	if m.own, err = s.unmet(ctx, host, cfg, ask); err != nil {
-		return nil, fmt.Errorf("looking for a held request: %w", err)
-	}
-	return m, nil
+func (s *step) runList(cfg config.Config) *runlist.Reader {
+	return &runlist.Reader{GitHub: s.github, Config: cfg, Event: s.event, Run: s.run, Warn: s.warn}
 }
 
 // handleWithRetry handles the event until the bot is done with it, as the server's queue would.

@@ -1,15 +1,15 @@
-package action
+package runlist
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/history"
-	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/request"
@@ -27,7 +27,7 @@ type runList interface {
 }
 
 // memory is the bot's memory in a job: what this process did, and for all else
-// the list of runs. Nothing is locked, so its limits are best effort.
+// the list of runs.
 type memory struct {
 	runs  runList           // nil when no earlier request matters
 	ended []request.Request // for the status comment alone
@@ -64,15 +64,15 @@ func (m *memory) Thread(ctx context.Context, ref event.Ref) (request.Thread, err
 // endedRuns gives the status comment its rows for the issue's earlier runs. They
 // come from the ledger, so they are only shown: none counts, and none has a
 // request's key. Without the ledger the comment is merely shorter.
-func (s *step) endedRuns(ctx context.Context, cfg config.Config, ref event.Ref) (ended []request.Request) {
-	entries, _, _ := history.Read(ctx, s.github, cfg, time.Now())
+func (rd *Reader) endedRuns(ctx context.Context, ref event.Ref) (ended []request.Request) {
+	entries, _, _ := history.Read(ctx, rd.GitHub, rd.Config, time.Now())
 	for _, entry := range ledger.Runs(entries) {
-		if entry.Issue != ref.Number || entry.RunID == 0 || entry.RunID == s.run.ID {
+		if entry.Issue != ref.Number || entry.RunID == 0 || entry.RunID == rd.Run.ID {
 			continue
 		}
-		run := event.Run{ID: entry.RunID, URL: s.runURL(entry.RunID)}
+		run := event.Run{ID: entry.RunID, URL: fmt.Sprintf("%s/actions/runs/%d", rd.Event.Repo.URL, entry.RunID)}
 		ended = append(ended, request.Request{
-			Ref: ref, Key: runKey(run), ID: runKey(run), Requester: cmp.Or(entry.Requester, "–"), State: request.Finished, Announced: true,
+			Ref: ref, Key: Key(run), ID: Key(run), Requester: cmp.Or(entry.Requester, "–"), State: request.Finished, Announced: true,
 			Limits: agent.Limits{Mode: entry.Mode, MaxTurns: entry.Predicted.MaxTurns},
 			Size:   request.Size{Mode: entry.Mode, MaxTurns: entry.Predicted.MaxTurns, Oversize: entry.Predicted.Oversize},
 			Run:    run, Result: bot.ResultOf(entry),
@@ -85,7 +85,7 @@ func (s *step) endedRuns(ctx context.Context, cfg config.Config, ref event.Ref) 
 // /scopefit stop that can see it covers it.
 func listed(ref event.Ref, run event.Run) request.Request {
 	id, _ := request.FindID(run.Title)
-	r := request.Request{Ref: ref, Key: runKey(run), ID: cmp.Or(id, runKey(run)), State: request.Started, Announced: true, Run: run}
+	r := request.Request{Ref: ref, Key: Key(run), ID: cmp.Or(id, Key(run)), State: request.Started, Announced: true, Run: run}
 	if !run.Actor.IsBot() {
 		r.Requester = run.Actor.Login
 	}

@@ -1,10 +1,9 @@
-package action
+package runlist
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,19 +20,6 @@ import (
 // drops a job that has waited a day.
 const lookBack = 25 * time.Hour
 
-func runKey(run event.Run) string { return fmt.Sprintf("run-%d", run.ID) }
-
-// listRuns lists a workflow's runs that have not been skipped. A token that may
-// not read them gets none, and a warning.
-func (s *step) listRuns(ctx context.Context, workflow string, since time.Time) ([]event.Run, error) {
-	runs, err := s.github.Runs(ctx, workflow, since)
-	if errors.Is(err, github.ErrForbidden) || errors.Is(err, github.ErrNotFound) {
-		s.warn("Duplicates and run limits go unchecked, because the workflow's runs could not be listed (that needs `actions: read`)", err)
-		return nil, nil
-	}
-	return slices.DeleteFunc(runs, func(run event.Run) bool { return run.Conclusion == "skipped" }), err
-}
-
 // earliest is the start of the period that one listing must cover.
 func earliest(cfg config.Config) time.Time {
 	now := time.Now().UTC()
@@ -44,8 +30,8 @@ func earliest(cfg config.Config) time.Time {
 // ID in its name, and was authorised by whoever dispatched it.
 type dispatchedRuns []event.Run
 
-func (s *step) dispatchedRuns(ctx context.Context, cfg config.Config) (dispatchedRuns, error) {
-	runs, err := s.listRuns(ctx, cfg.Workflow, earliest(cfg))
+func (rd *Reader) dispatchedRuns(ctx context.Context) (dispatchedRuns, error) {
+	runs, err := rd.List(ctx, rd.Config.Workflow, earliest(rd.Config))
 	slices.SortFunc(runs, func(a, b event.Run) int { return cmp.Compare(a.ID, b.ID) })
 	seen := map[string]bool{"": true}
 	return slices.DeleteFunc(runs, func(run event.Run) bool {
@@ -83,8 +69,7 @@ func (d dispatchedRuns) Charges(_ context.Context, since time.Time, _ bool) ([]r
 // sizingRuns are the earlier runs of the workflow that this job is in. Anyone
 // can start one, and most start no agent.
 type sizingRuns struct {
-	step *step
-	cfg  config.Config
+	*Reader
 	runs []askingRun
 }
 
@@ -95,15 +80,15 @@ type askingRun struct {
 	key   string // of the request, as far as the run's name tells
 }
 
-func (s *step) sizingRuns(ctx context.Context, cfg config.Config) (*sizingRuns, error) {
-	list := &sizingRuns{step: s, cfg: cfg}
-	if s.run.Path == "" {
+func (rd *Reader) sizingRuns(ctx context.Context) (*sizingRuns, error) {
+	list := &sizingRuns{Reader: rd}
+	if rd.Run.Path == "" {
 		return list, nil
 	}
-	runs, err := s.listRuns(ctx, s.run.Path, earliest(cfg))
+	runs, err := rd.List(ctx, rd.Run.Path, earliest(rd.Config))
 	for _, run := range runs {
 		// The lowest id wins, so of two runs that see each other only one yields.
-		if asking, ok := readRunName(run, s.event, cfg.Trigger); ok && run.ID < s.run.ID {
+		if asking, ok := readRunName(run, rd.Event, rd.Config.Trigger); ok && run.ID < rd.Run.ID {
 			list.runs = append(list.runs, asking)
 		}
 	}
@@ -140,7 +125,7 @@ func readRunName(run event.Run, e event.Event, trigger config.Trigger) (askingRu
 		past.Issue = event.Issue{Title: trigger.Phrase} // its text is unknown, so it may have asked
 	}
 	ask, asks := request.Find(past, trigger)
-	if asking.key = runKey(run); ask.Key == request.KeyOpened {
+	if asking.key = Key(run); ask.Key == request.KeyOpened {
 		asking.key = ask.Key
 	}
 	return asking, asks
@@ -171,7 +156,7 @@ func (l *sizingRuns) Charges(ctx context.Context, since time.Time, exact bool) (
 	}
 	charges := make([]request.Charge, len(runs))
 	for i, run := range runs {
-		charges[i] = request.Charge{ID: cmp.Or(recorded[run.ID], runKey(run.Run)), Issue: run.issue, At: run.CreatedAt}
+		charges[i] = request.Charge{ID: cmp.Or(recorded[run.ID], Key(run.Run)), Issue: run.issue, At: run.CreatedAt}
 	}
 	return charges, nil
 }
@@ -181,8 +166,8 @@ func (l *sizingRuns) Charges(ctx context.Context, since time.Time, exact bool) (
 // that they count at their cost and not at their budget as well.
 func (l *sizingRuns) paidRuns(ctx context.Context, since time.Time) (paid []askingRun, recorded map[int64]string, err error) {
 	recorded = map[int64]string{}
-	if l.cfg.Limits.CapsSpending() {
-		entries, _, err := history.Read(ctx, l.step.github, l.cfg, time.Now())
+	if l.Config.Limits.CapsSpending() {
+		entries, _, err := history.Read(ctx, l.GitHub, l.Config, time.Now())
 		if err != nil {
 			return nil, nil, err
 		}
@@ -196,7 +181,7 @@ func (l *sizingRuns) paidRuns(ctx context.Context, since time.Time) (paid []aski
 	}
 	for _, run := range runs {
 		if recorded[run.ID] == "" {
-			if sized, err := l.step.onlySized(ctx, run.Run); err != nil {
+			if sized, err := l.onlySized(ctx, run.Run); err != nil {
 				return nil, nil, err
 			} else if sized {
 				continue
@@ -208,8 +193,8 @@ func (l *sizingRuns) paidRuns(ctx context.Context, since time.Time) (paid []aski
 }
 
 // onlySized reports whether all of a run's jobs after the first were skipped.
-func (s *step) onlySized(ctx context.Context, run event.Run) (bool, error) {
-	jobs, err := s.github.Jobs(ctx, run.ID)
+func (rd *Reader) onlySized(ctx context.Context, run event.Run) (bool, error) {
+	jobs, err := rd.GitHub.Jobs(ctx, run.ID)
 	if err != nil && !errors.Is(err, github.ErrNotFound) {
 		return false, err
 	}
@@ -224,22 +209,11 @@ func (l *sizingRuns) byWriters(ctx context.Context, match func(askingRun) bool) 
 		if !match(run) {
 			continue
 		}
-		if writer, err := l.step.canWrite(ctx, run.Actor.Login); err != nil {
+		if writer, err := l.canWrite(ctx, run.Actor.Login); err != nil {
 			return nil, err
 		} else if writer {
 			runs = append(runs, run)
 		}
 	}
 	return runs, nil
-}
-
-// canWrite asks GitHub once about each person.
-func (s *step) canWrite(ctx context.Context, login string) (writer bool, err error) {
-	writer, known := s.writers[login]
-	if !known {
-		if writer, err = s.github.CanWrite(ctx, login); err == nil {
-			s.writers[login] = writer
-		}
-	}
-	return writer, err
 }

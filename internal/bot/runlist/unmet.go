@@ -1,4 +1,4 @@
-package action
+package runlist
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot"
-	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/request"
 )
@@ -28,11 +27,11 @@ const maxRecalled = 10
 // unmet finds the request whose text "/scopefit run" takes up, which a server
 // would have stored: the latest comment that asked, if it has not been met. Only
 // the words of people with write access count, and none that we wrote.
-func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask request.Ask) ([]request.Request, error) {
+func (rd *Reader) unmet(ctx context.Context, host bot.Host, ask request.Ask) ([]request.Request, error) {
 	if ask.Source != request.ByCommand || ask.Verb != request.VerbRun {
 		return nil, nil
 	}
-	comments, err := s.github.Comments(ctx, s.event.Issue.Number)
+	comments, err := rd.GitHub.Comments(ctx, rd.Event.Issue.Number)
 	if err != nil {
 		return nil, err
 	}
@@ -40,13 +39,13 @@ func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask 
 	var mode agent.Mode
 	recalled := 0
 	for _, comment := range slices.Backward(comments) {
-		past := s.event
+		past := rd.Event
 		past.Comment, past.Sender = &comment, comment.Author
-		earlier, asked := request.Find(past, cfg.Trigger)
+		earlier, asked := request.Find(past, rd.Config.Trigger)
 		if !asked || !earlier.At.Before(ask.At) || earlier.Verb != request.VerbRun && earlier.Verb != request.VerbStop {
 			continue
 		}
-		if writer, err := s.canWrite(ctx, comment.Author.Login); err != nil {
+		if writer, err := rd.canWrite(ctx, comment.Author.Login); err != nil {
 			return nil, err
 		} else if !writer {
 			continue
@@ -54,11 +53,11 @@ func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask 
 		if recalled++; earlier.Verb == request.VerbStop || comment.UpdatedAt.After(ask.At.At) || recalled > maxRecalled {
 			break
 		}
-		if fate, err := s.fateOf(ctx, host, cfg, earlier); err != nil || fate == met || fate == unfinished && ask.Text != "" {
+		if fate, err := rd.fateOf(ctx, host, earlier); err != nil || fate == met || fate == unfinished && ask.Text != "" {
 			return held, err
 		}
 		if earlier.Text != "" || earlier.Given.Mode != "" {
-			mode = cmp.Or(mode, bot.SizeEvent(past, cfg).Mode)
+			mode = cmp.Or(mode, bot.SizeEvent(past, rd.Config).Mode)
 			r := request.New(past, earlier, request.Thread{}, earlier.At.At).With(request.Held, request.Reason{})
 			r.Mode = mode
 			held = []request.Request{r}
@@ -70,16 +69,16 @@ func (s *step) unmet(ctx context.Context, host bot.Host, cfg config.Config, ask 
 	return held, nil
 }
 
-func (s *step) fateOf(ctx context.Context, host bot.Host, cfg config.Config, ask request.Ask) (fate, error) {
-	workflow, id := cfg.Workflow, request.NewID(s.event.Ref(), ask.Key, ask.Given.MaxTurns > 0)
+func (rd *Reader) fateOf(ctx context.Context, host bot.Host, ask request.Ask) (fate, error) {
+	workflow, id := rd.Config.Workflow, request.NewID(rd.Event.Ref(), ask.Key, ask.Given.MaxTurns > 0)
 	if host == bot.SizingJob {
-		workflow = s.run.Path
+		workflow = rd.Run.Path
 	}
-	runs, err := s.listRuns(ctx, workflow, ask.At.At.Add(-time.Minute))
+	runs, err := rd.List(ctx, workflow, ask.At.At.Add(-time.Minute))
 	run := event.Run{}
 	for _, candidate := range runs {
 		named, _ := request.FindID(candidate.Title)
-		asking, _ := readRunName(candidate, s.event, cfg.Trigger)
+		asking, _ := readRunName(candidate, rd.Event, rd.Config.Trigger)
 		if (named == id || asking.key == ask.Key) && (run.ID == 0 || candidate.ID < run.ID) {
 			run = candidate
 		}
@@ -96,7 +95,7 @@ func (s *step) fateOf(ctx context.Context, host bot.Host, cfg config.Config, ask
 	case host != bot.SizingJob:
 		return met, nil
 	}
-	if sized, err := s.onlySized(ctx, run); err != nil || !sized {
+	if sized, err := rd.onlySized(ctx, run); err != nil || !sized {
 		return met, err
 	}
 	return neverRan, nil

@@ -1,0 +1,93 @@
+// Package runlist makes a [bot.Memory] of GitHub's list of workflow runs, for a
+// job, which has no database. Nothing is locked, so its limits are best effort.
+package runlist
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+// GitHub is what a [Reader] needs of one repository.
+type GitHub interface {
+	history.Files
+	CanWrite(ctx context.Context, login string) (bool, error)
+	Comments(ctx context.Context, number int) ([]event.Comment, error)
+	Runs(ctx context.Context, workflow string, since time.Time) ([]event.Run, error)
+	Jobs(ctx context.Context, runID int64) ([]github.Job, error)
+}
+
+// A Reader finds out, for one job, what other jobs have done.
+type Reader struct {
+	GitHub GitHub
+	Config config.Config
+	Event  event.Event // that started the job
+	Run    event.Run   // that the job is in
+	Warn   func(consequence string, err error)
+
+	writers map[string]bool // whether each person asked about has write access
+}
+
+// Memory recalls what bears on the event. It lists no runs if the event cannot be a request.
+func (rd *Reader) Memory(ctx context.Context, host bot.Host) (_ bot.Memory, err error) {
+	m := &memory{}
+	ask, asked := request.Find(rd.Event, rd.Config.Trigger)
+	switch {
+	case !asked && !rd.Event.OnReview(): // another part of a review may ask
+		return m, nil
+	case host == bot.SizingJob:
+		m.runs, err = rd.sizingRuns(ctx)
+	default:
+		m.runs, err = rd.dispatchedRuns(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("listing the workflow's runs: %w", err)
+	}
+	m.ended = rd.endedRuns(ctx, rd.Event.Ref())
+	if m.own, err = rd.unmet(ctx, host, ask); err != nil {
+		return nil, fmt.Errorf("looking for a held request: %w", err)
+	}
+	return m, nil
+}
+
+// Ended recalls only an issue's ended runs, which is enough to report on another.
+func (rd *Reader) Ended(ctx context.Context, ref event.Ref) bot.Memory {
+	return &memory{ended: rd.endedRuns(ctx, ref)}
+}
+
+// List lists a workflow's runs that have not been skipped. A token that may not
+// read them gets none, and a warning.
+func (rd *Reader) List(ctx context.Context, workflow string, since time.Time) ([]event.Run, error) {
+	runs, err := rd.GitHub.Runs(ctx, workflow, since)
+	if errors.Is(err, github.ErrForbidden) || errors.Is(err, github.ErrNotFound) {
+		rd.Warn("Duplicates and run limits go unchecked, because the workflow's runs could not be listed (that needs `actions: read`)", err)
+		return nil, nil
+	}
+	return slices.DeleteFunc(runs, func(run event.Run) bool { return run.Conclusion == "skipped" }), err
+}
+
+// Key stands for the request of a run that does not name one.
+func Key(run event.Run) string { return fmt.Sprintf("run-%d", run.ID) }
+
+// canWrite asks GitHub once about each person.
+func (rd *Reader) canWrite(ctx context.Context, login string) (writer bool, err error) {
+	if rd.writers == nil {
+		rd.writers = map[string]bool{}
+	}
+	writer, known := rd.writers[login]
+	if !known {
+		if writer, err = rd.GitHub.CanWrite(ctx, login); err == nil {
+			rd.writers[login] = writer
+		}
+	}
+	return writer, err
+}
