@@ -66,7 +66,7 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 		return r, err
 	}
 	if e.Issue.IsPull && e.Pull == nil {
-		pull, err := v.GitHub.Pull(ctx, e.Issue.Number)
+		pull, err := v.asks.Pull(ctx, e.Issue.Number)
 		if permanent(err) {
 			target.fault = refusal("The pull request could not be read", err, "Pull requests: write")
 		} else if err != nil {

@@ -4,8 +4,17 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/request"
 )
+
+// admitter is what taking a request needs of GitHub.
+type admitter interface {
+	CanWrite(ctx context.Context, login string) (bool, error)
+	Pull(ctx context.Context, number int) (event.Pull, error)
+	// React puts eyes on the comment, or on the issue if comment is nil or a review.
+	React(ctx context.Context, number int, comment *event.Comment) error
+}
 
 // answer does what the event's sender asked for, if they may ask. This is the
 // only check of access that a dispatched run gets.
@@ -19,7 +28,7 @@ func (v *visit) answer(ctx context.Context) error {
 		v.explain("this request was already taken")
 		return v.settle(ctx, false)
 	}
-	allowed, err := v.GitHub.CanWrite(ctx, v.event.Sender.Login)
+	allowed, err := v.asks.CanWrite(ctx, v.event.Sender.Login)
 	if err != nil {
 		return fmt.Errorf("checking the sender's access: %w", err)
 	}
@@ -116,7 +125,7 @@ func (v *visit) dryRun(decision string) bool {
 
 // react is a courtesy, and not worth handling the event again for.
 func (v *visit) react(ctx context.Context) {
-	if err := v.GitHub.React(ctx, v.event.Issue.Number, v.event.Comment); err != nil {
+	if err := v.asks.React(ctx, v.event.Issue.Number, v.event.Comment); err != nil {
 		v.Log.Warn("Could not react to the request", "error", err)
 	}
 }

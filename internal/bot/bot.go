@@ -38,13 +38,18 @@ const (
 // DefaultDispatchWait is how long GitHub may take to list a run.
 const DefaultDispatchWait = 2 * time.Minute
 
-// GitHub is all that the bot needs of one repository.
+// GitHub is one repository, as [github.Repository] serves it, with that
+// package's errors. Each use declares the part that it needs, and is handed no more.
 type GitHub interface {
-	Files
-	People
-	Threads
-	Runs
-	Writer
+	configReader
+	workflowReader
+	threadReader
+	admitter
+	labeller
+	commenter
+	dispatcher
+	// Paths lists every file of the default branch, as far as GitHub will.
+	Paths(ctx context.Context) ([]string, error)
 	history.Files
 	specpr.GitHub
 	subissue.GitHub
@@ -82,6 +87,13 @@ type Outcome struct {
 // A visit is one call of Handle.
 type visit struct {
 	*Bot
+	workflows workflowReader
+	threads   threadReader
+	asks      admitter
+	labels    labeller
+	comments  commenter
+	runs      dispatcher
+
 	event    event.Event
 	settings settings
 	thread   request.Thread
@@ -124,7 +136,8 @@ func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 }
 
 func (b *Bot) begin(ctx context.Context, e event.Event) (v *visit, err error) {
-	v = &visit{Bot: b, event: e}
+	gh := b.GitHub
+	v = &visit{Bot: b, event: e, workflows: gh, threads: gh, asks: gh, labels: gh, comments: gh, runs: gh}
 	v.ledger = sync.OnceValues(func() ([]ledger.Entry, error) {
 		entries, warnings, err := history.Read(ctx, b.GitHub, v.settings.Config, b.now())
 		if len(warnings) > 0 { // they may quote the ledger, which the agent can write

@@ -65,7 +65,7 @@ func (v *visit) currentRun(ctx context.Context, r request.Request) (event.Run, e
 	case r.Run.ID == 0:
 		return event.Run{}, nil
 	}
-	run, err := v.GitHub.Run(ctx, r.Run.ID)
+	run, err := v.runs.Run(ctx, r.Run.ID)
 	if permanent(err) && v.now().Before(r.Dispatch.FirstSent.Add(DefaultDispatchWait)) {
 		return r.Run, nil // too new for GitHub to know of
 	}
@@ -73,7 +73,7 @@ func (v *visit) currentRun(ctx context.Context, r request.Request) (event.Run, e
 }
 
 func (v *visit) cancel(ctx context.Context, r request.Request) error {
-	err := v.GitHub.CancelRun(ctx, r.Run.ID)
+	err := v.runs.CancelRun(ctx, r.Run.ID)
 	switch {
 	case permanent(err):
 		r.StoppedBy, r.Announced = "", false

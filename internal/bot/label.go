@@ -7,8 +7,21 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/request"
 )
+
+// labeller is what keeping the label needs of GitHub.
+type labeller interface {
+	// Self is the account that we write as.
+	Self(ctx context.Context) (event.User, error)
+	LabelChanges(ctx context.Context, number int) ([]event.LabelChange, error)
+	// EnsureLabel creates the label unless it exists.
+	EnsureLabel(ctx context.Context, name, colour, description string) error
+	AddLabel(ctx context.Context, number int, name string) error
+	// RemoveLabel succeeds if the label is already gone.
+	RemoveLabel(ctx context.Context, number int, name string) error
+}
 
 const (
 	labelColour      = "d93f0b"
@@ -60,10 +73,10 @@ func (v *visit) chooseLabelMove(ctx context.Context, oversize bool) (_ request.L
 	if !oversize && !facts.Present && !facts.Notes.Labelled {
 		return request.LabelIsRight, nil // most issues: no call needed
 	}
-	if facts.Self, err = v.GitHub.Self(ctx); err != nil {
+	if facts.Self, err = v.labels.Self(ctx); err != nil {
 		return "", err
 	}
-	facts.History, err = v.GitHub.LabelChanges(ctx, v.event.Issue.Number)
+	facts.History, err = v.labels.LabelChanges(ctx, v.event.Issue.Number)
 	return request.DecideLabel(facts), v.optional("the label history", err)
 }
 
@@ -71,12 +84,12 @@ func (v *visit) moveLabel(ctx context.Context, move request.LabelMove) (err erro
 	name, number, notes := v.settings.Oversize.Label, v.event.Issue.Number, &v.thread.Notes
 	switch move {
 	case request.AddLabel:
-		if err := v.optional("the label's colour", v.GitHub.EnsureLabel(ctx, name, labelColour, labelDescription)); err != nil {
+		if err := v.optional("the label's colour", v.labels.EnsureLabel(ctx, name, labelColour, labelDescription)); err != nil {
 			return err
 		}
-		err = v.GitHub.AddLabel(ctx, number, name)
+		err = v.labels.AddLabel(ctx, number, name)
 	case request.RemoveLabel:
-		err = v.GitHub.RemoveLabel(ctx, number, name)
+		err = v.labels.RemoveLabel(ctx, number, name)
 	default:
 		return nil
 	}
@@ -89,7 +102,7 @@ func (v *visit) moveLabel(ctx context.Context, move request.LabelMove) (err erro
 
 // noteTheirLabel hands the label over to the person who has just added it.
 func (v *visit) noteTheirLabel(ctx context.Context) error {
-	self, err := v.GitHub.Self(ctx)
+	self, err := v.labels.Self(ctx)
 	if err != nil || v.event.Sender.Is(self.Login) || v.settings.DryRun {
 		return err
 	}

@@ -13,6 +13,14 @@ import (
 	"github.com/scopefit/scopefit/internal/request"
 )
 
+// commenter is what the status comment needs of GitHub.
+type commenter interface {
+	Self(ctx context.Context) (event.User, error)
+	Comments(ctx context.Context, number int) ([]event.Comment, error)
+	CreateComment(ctx context.Context, number int, body string) (event.Comment, error)
+	EditComment(ctx context.Context, id int64, body string) error
+}
+
 // Announce shows the end of a run that no server follows. Like every status
 // from a workflow, it starts a comment only where a person is needed.
 func (b *Bot) Announce(ctx context.Context, r request.Request) error {
@@ -37,11 +45,11 @@ func (v *visit) publish(ctx context.Context, asked bool) error {
 	if len(status.Requests) == 0 && !asked {
 		return nil
 	}
-	self, err := v.GitHub.Self(ctx)
+	self, err := v.comments.Self(ctx)
 	if err != nil {
 		return err
 	}
-	comments, err := v.GitHub.Comments(ctx, v.event.Issue.Number)
+	comments, err := v.comments.Comments(ctx, v.event.Issue.Number)
 	if err != nil {
 		return fmt.Errorf("reading the comments of %s: %w", v.event.Ref(), err)
 	}
@@ -60,7 +68,7 @@ func (v *visit) publish(ctx context.Context, asked bool) error {
 		}
 		// A new status comment notifies people by itself, as does the run's own answer.
 		if existing >= 0 && find(report.NoticeMarker(r), us) < 0 && find(report.AnswerMarker(r.ID), usOrAJob) < 0 {
-			if _, err := v.GitHub.CreateComment(ctx, r.Ref.Number, report.Notice(r, status.Phrase)); err != nil {
+			if _, err := v.comments.CreateComment(ctx, r.Ref.Number, report.Notice(r, status.Phrase)); err != nil {
 				return fmt.Errorf("commenting on %s: %w", r.Ref, err)
 			}
 		}
@@ -75,12 +83,12 @@ func (v *visit) publish(ctx context.Context, asked bool) error {
 		if strings.TrimSpace(comments[existing].Body) == strings.TrimSpace(body) {
 			return nil
 		}
-		if err = v.GitHub.EditComment(ctx, comments[existing].ID, body); !errors.Is(err, github.ErrNotFound) {
+		if err = v.comments.EditComment(ctx, comments[existing].ID, body); !errors.Is(err, github.ErrNotFound) {
 			return err
 		}
 	}
 	if needed {
-		_, err = v.GitHub.CreateComment(ctx, v.event.Issue.Number, body)
+		_, err = v.comments.CreateComment(ctx, v.event.Issue.Number, body)
 	}
 	return err
 }

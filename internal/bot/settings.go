@@ -12,6 +12,13 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
+// configReader reads a repository's config, or its owner's.
+type configReader interface {
+	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
+	// OwnerFile reads a path in the owner's .github repository.
+	OwnerFile(ctx context.Context, path string, limit int) ([]byte, error)
+}
+
 // settings is a repository's config: present, missing or unusable.
 type settings struct {
 	config.Config
@@ -21,13 +28,13 @@ type settings struct {
 
 // LoadConfig reads the config on a repository's default branch, else the one in
 // its owner's .github repository, else gives the defaults.
-func LoadConfig(ctx context.Context, files Files, owner string) (config.Config, error) {
+func LoadConfig(ctx context.Context, files configReader, owner string) (config.Config, error) {
 	s, err := loadSettings(ctx, files, owner)
 	return s.Config, cmp.Or(err, s.broken)
 }
 
 // loadSettings fails only where trying again may help.
-func loadSettings(ctx context.Context, files Files, owner string) (settings, error) {
+func loadSettings(ctx context.Context, files configReader, owner string) (settings, error) {
 	s := settings{Config: config.Default()}
 	name := config.Path
 	data, err := files.File(ctx, config.Path, "", config.MaxBytes)

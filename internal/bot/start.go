@@ -13,6 +13,18 @@ import (
 	"github.com/scopefit/scopefit/internal/request"
 )
 
+// dispatcher starts runs, finds them and ends them.
+type dispatcher interface {
+	// Dispatch starts a workflow on the default branch. The run has only ID and
+	// URL, and is zero where GitHub does not say.
+	Dispatch(ctx context.Context, workflow string, inputs map[string]string) (event.Run, error)
+	Run(ctx context.Context, id int64) (event.Run, error)
+	// Runs lists the runs of a workflow, by its file name, created from since on.
+	Runs(ctx context.Context, workflow string, since time.Time) ([]event.Run, error)
+	// CancelRun succeeds if the run has already ended.
+	CancelRun(ctx context.Context, id int64) error
+}
+
 const (
 	// maxSends bounds the dispatches of one request whose replies are all unclear.
 	maxSends = 10
@@ -61,11 +73,11 @@ func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool
 	if err := v.save(ctx, sending); err != nil {
 		return err
 	}
-	sending.Run, err = v.GitHub.Dispatch(ctx, v.settings.Workflow, inputs)
+	sending.Run, err = v.runs.Dispatch(ctx, v.settings.Workflow, inputs)
 	// GitHub does not say whether its limit counts bytes or JSON's escapes. A refusal starts nothing.
 	if errors.Is(err, github.ErrInvalid) && strings.Contains(err.Error(), "too large") {
 		if smaller, unpackable := v.inputs(ctx, r, target, github.MaxInputChars/2); unpackable == nil {
-			sending.Run, err = v.GitHub.Dispatch(ctx, v.settings.Workflow, smaller)
+			sending.Run, err = v.runs.Dispatch(ctx, v.settings.Workflow, smaller)
 		}
 	}
 	// The reply is worth keeping even if the process has been told to stop.
@@ -174,7 +186,7 @@ const clockSlack = 15 * time.Minute
 // findRun returns the first run that has the request's ID in its name; a later
 // one exits at once. It is zero if none is listed.
 func (v *visit) findRun(ctx context.Context, r request.Request) (first event.Run, err error) {
-	runs, err := v.GitHub.Runs(ctx, r.Dispatch.Workflow, r.Dispatch.FirstSent.Add(-clockSlack))
+	runs, err := v.runs.Runs(ctx, r.Dispatch.Workflow, r.Dispatch.FirstSent.Add(-clockSlack))
 	for _, run := range runs {
 		if id, _ := request.FindID(run.Title); id == r.ID && (first.ID == 0 || run.ID < first.ID) {
 			first = run

@@ -16,6 +16,14 @@ import (
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
+// workflowReader reads the default branch's workflows.
+type workflowReader interface {
+	// File reads a path at ref, where "" is the default branch.
+	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
+	// Folder lists the paths of the files directly in a folder.
+	Folder(ctx context.Context, path string) ([]string, error)
+}
+
 // A target is the workflow that requests are dispatched to.
 type target struct {
 	workflow.Workflow
@@ -33,7 +41,7 @@ func (v *visit) findTarget(ctx context.Context) (target, error) {
 	}
 	var t target
 	path := v.settings.WorkflowPath()
-	source, err := v.GitHub.File(ctx, path, "", workflow.MaxBytes)
+	source, err := v.workflows.File(ctx, path, "", workflow.MaxBytes)
 	switch {
 	case errors.Is(err, github.ErrNotFound):
 		t.missing, t.fault = true, request.Reason{
@@ -84,7 +92,7 @@ const rivalWords = "already answers this with claude-code-action"
 // that r will tell them if not. A job keeps no notes, and sees only its issue.
 func (v *visit) saidOfRival(ctx context.Context, r request.Request, rival string) (bool, error) {
 	if v.Host == DispatchingJob {
-		comments, err := v.GitHub.Comments(ctx, r.Ref.Number)
+		comments, err := v.threads.Comments(ctx, r.Ref.Number)
 		return slices.ContainsFunc(comments, func(c event.Comment) bool {
 			return request.IsOurs(c.Body) && strings.Contains(c.Body, rivalWords)
 		}), err
@@ -111,7 +119,7 @@ const (
 )
 
 func (v *visit) findRival(ctx context.Context, ask request.Ask) (string, error) {
-	paths, err := v.GitHub.Folder(ctx, workflow.Dir)
+	paths, err := v.workflows.Folder(ctx, workflow.Dir)
 	if errors.Is(err, github.ErrNotFound) {
 		return "", nil
 	}
@@ -130,7 +138,7 @@ func (v *visit) findRival(ctx context.Context, ask request.Ask) (string, error) 
 			continue
 		}
 		reads.Go(func() error {
-			source, err := v.GitHub.File(ctx, path, "", workflow.MaxBytes)
+			source, err := v.workflows.File(ctx, path, "", workflow.MaxBytes)
 			if other, invalid := workflow.Parse(path, source); invalid == nil { // GitHub runs no invalid file either
 				answers[i] = request.AnsweredBy(other, v.event, ask, v.settings.Trigger)
 			}

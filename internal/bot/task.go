@@ -9,10 +9,19 @@ import (
 	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/pack"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/survey"
 )
+
+// threadReader reads an issue or pull request. Lists come oldest first.
+type threadReader interface {
+	Comments(ctx context.Context, number int) ([]event.Comment, error)
+	Reviews(ctx context.Context, number int) ([]event.Comment, error)
+	InlineComments(ctx context.Context, number int) ([]event.Comment, error)
+	PullFiles(ctx context.Context, number int) ([]github.ChangedFile, error)
+}
 
 // inputs returns the dispatch inputs, with a task that fills what room the
 // others leave.
@@ -84,9 +93,9 @@ func (v *visit) failToPack(ctx context.Context, r request.Request, err error) er
 
 // conversation returns as much of the thread as could be read.
 func (v *visit) conversation(ctx context.Context, r request.Request) (all []event.Comment, err error) {
-	lists := []func(context.Context, int) ([]event.Comment, error){v.GitHub.Comments}
+	lists := []func(context.Context, int) ([]event.Comment, error){v.threads.Comments}
 	if r.Issue.IsPull {
-		lists = append(lists, v.GitHub.Reviews, v.GitHub.InlineComments)
+		lists = append(lists, v.threads.Reviews, v.threads.InlineComments)
 	}
 	for _, list := range lists {
 		comments, err := list(ctx, r.Ref.Number)
@@ -106,7 +115,7 @@ func (v *visit) conversation(ctx context.Context, r request.Request) (all []even
 const maxDiffBytes = 1 << 20
 
 func (v *visit) diff(ctx context.Context, number int) (string, error) {
-	files, err := v.GitHub.PullFiles(ctx, number)
+	files, err := v.threads.PullFiles(ctx, number)
 	var diff strings.Builder
 	for _, file := range files {
 		if diff.Len()+len(file.Patch) > maxDiffBytes {

@@ -39,14 +39,14 @@ func (v *visit) findAsk(ctx context.Context) (_ request.Ask, asked bool, err err
 func (v *visit) reviewParts(ctx context.Context) ([]event.Comment, error) {
 	review := *v.event.Comment
 	if review.Kind == event.InlineComment {
-		reviews, err := v.GitHub.Reviews(ctx, v.event.Issue.Number)
+		reviews, err := v.threads.Reviews(ctx, v.event.Issue.Number)
 		i := slices.IndexFunc(reviews, func(c event.Comment) bool { return c.ID == review.ReviewID && c.Author.Is(v.event.Sender.Login) })
 		if i < 0 {
 			return nil, err
 		}
 		review = reviews[i]
 	}
-	inline, err := v.GitHub.InlineComments(ctx, v.event.Issue.Number)
+	inline, err := v.threads.InlineComments(ctx, v.event.Issue.Number)
 	inline = slices.DeleteFunc(inline, func(c event.Comment) bool { return !v.belongs(c, review.ID, review.CreatedAt) })
 	return append([]event.Comment{review}, inline...), err
 }
@@ -72,7 +72,7 @@ func (v *visit) wholeReview(ctx context.Context, ask request.Ask, own event.Comm
 	number, reviewID, summary := v.event.Issue.Number, own.ID, ask.Text
 	if own.Kind == event.InlineComment {
 		reviewID, summary = own.ReviewID, ""
-		reviews, err := v.GitHub.Reviews(ctx, number)
+		reviews, err := v.threads.Reviews(ctx, number)
 		if err != nil {
 			return ask, err
 		}
@@ -84,7 +84,7 @@ func (v *visit) wholeReview(ctx context.Context, ask request.Ask, own event.Comm
 			}
 		}
 	}
-	inline, err := v.GitHub.InlineComments(ctx, number)
+	inline, err := v.threads.InlineComments(ctx, number)
 	if err != nil {
 		return ask, err
 	}
