@@ -152,34 +152,6 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestArgs(t *testing.T) {
-	type arg = workflow.Arg
-	for _, c := range []struct {
-		text string
-		want []arg
-	}{
-		{"--model opus --max-turns=5", []arg{
-			{Flag: "--model", Values: []string{"opus"}, Raw: "--model opus", Line: 1},
-			{Flag: "--max-turns", Values: []string{"5"}, Joined: true, Raw: "--max-turns=5", Line: 1},
-		}},
-		{"# --model opus\n--allowedTools 'Bash(go test:*)' \\\n  \"a \\\"#b\\\"\"", []arg{
-			{Flag: "--allowedTools", Values: []string{"Bash(go test:*)", `a "#b"`}, Raw: `--allowedTools 'Bash(go test:*)' "a \"#b\""`, Line: 1},
-		}},
-		{"${{ a || '--x 1' }} --model ${{ vars.M }}", []arg{
-			{Values: []string{"${{ a || '--x 1' }}"}, Raw: "${{ a || '--x 1' }}", Line: 1},
-			{Flag: "--model", Values: []string{"${{ vars.M }}"}, Raw: "--model ${{ vars.M }}", Line: 1},
-		}},
-		{"--debug # for now\n--max-turns=5", []arg{
-			{Flag: "--debug", Raw: "--debug", Line: 1},
-			{Flag: "--max-turns", Values: []string{"5"}, Joined: true, Raw: "--max-turns=5", Line: 1, Lost: true},
-		}},
-	} {
-		if diff := cmp.Diff(c.want, workflow.Value{Text: c.text, Line: 1}.Args()); diff != "" {
-			t.Errorf("Args of %q (-want +got):\n%s", c.text, diff)
-		}
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(dispatched))
 	f.Fuzz(func(t *testing.T, src []byte) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
@@ -40,7 +41,7 @@ func (e *exam) checkTurnLimit(w workflow.Workflow, job workflow.Job, step workfl
 	for _, arg := range parsed {
 		e.checkTurnsArg(w, arg)
 	}
-	if i := slices.IndexFunc(parsed, func(a workflow.Arg) bool { return a.Lost }); i >= 0 {
+	if i := slices.IndexFunc(parsed, func(a agent.Arg) bool { return a.Lost }); i >= 0 {
 		e.fail("args-comment", w.Path, parsed[i].Line, fmt.Sprintf("%s and all after it are dropped, because a # stands in the middle of an earlier line", parsed[i].Flag),
 			"give the comment a line of its own")
 	}
@@ -52,7 +53,7 @@ func (e *exam) checkTurnLimit(w workflow.Workflow, job workflow.Job, step workfl
 	}
 }
 
-func (e *exam) checkTurnsArg(w workflow.Workflow, arg workflow.Arg) {
+func (e *exam) checkTurnsArg(w workflow.Workflow, arg agent.Arg) {
 	const why = "with a space after --max-turns, claude-code-action fails a run that succeeded if it made parallel tool calls"
 	switch {
 	case arg.Flag != "--max-turns":
@@ -71,7 +72,7 @@ func (e *exam) checkTurnsArg(w workflow.Workflow, arg workflow.Arg) {
 }
 
 // mayLimitTurns gives an expression that stands for whole flags the benefit of the doubt.
-func mayLimitTurns(arg workflow.Arg) bool {
+func mayLimitTurns(arg agent.Arg) bool {
 	free := arg.Values
 	if arg.Flag != "" && len(free) > 0 {
 		free = free[1:]

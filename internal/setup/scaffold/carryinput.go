@@ -3,24 +3,24 @@ package scaffold
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/setup/scaffold/workflows"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 // readInput sorts one input. Those from before v1 become the flags that
 // replaced them.
-func (c *carry) readInput(input workflow.Entry, agent workflow.Step) {
+func (c *carry) readInput(input workflow.Entry, step workflow.Step) {
 	switch key := strings.ToLower(input.Key); key {
 	case "claude_args":
 		c.readArgs(input.Args())
 	case "max_turns":
-		if agent.Legacy() {
+		if step.Legacy() {
 			c.turnLimit = fmt.Sprintf("%s turns (line %d)", input.Text, input.Line)
-		} else if !strings.Contains(agent.With.Get("claude_args").Text, "--max-turns") {
+		} else if !strings.Contains(step.With.Get("claude_args").Text, "--max-turns") {
 			c.turnLimit = fmt.Sprintf("no turn limit (v1 ignores max_turns: %s on line %d)", input.Text, input.Line)
 		}
 	case "timeout_minutes": // see readMinutes
@@ -52,7 +52,7 @@ func (c *carry) readInput(input workflow.Entry, agent workflow.Step) {
 			if value == "" {
 				return
 			}
-			c.readArgs([]workflow.Arg{{Flag: flag, Values: []string{value}, Raw: flag + " " + shellQuote(value)}})
+			c.readArgs([]agent.Arg{{Flag: flag, Values: []string{value}, Raw: flag + " " + agent.Quote(value)}})
 		} else if workflows.Reserved(key) {
 			c.leave("input %s: the new workflow sets it", key)
 		} else {
@@ -61,7 +61,7 @@ func (c *carry) readInput(input workflow.Entry, agent workflow.Step) {
 	}
 }
 
-func (c *carry) readArgs(args []workflow.Arg) {
+func (c *carry) readArgs(args []agent.Arg) {
 	for _, arg := range args {
 		what := "argument " + cmp.Or(arg.Flag, arg.Raw)
 		if arg.Lost {
@@ -85,7 +85,7 @@ func (c *carry) readArgs(args []workflow.Arg) {
 		case "--model":
 			c.options.Model = values
 		case "--allowedTools", "--allowed-tools":
-			c.options.Tools = append(c.options.Tools, splitTools(values)...)
+			c.options.Tools = append(c.options.Tools, agent.SplitTools(values)...)
 		case "--max-budget-usd":
 			c.budgetUSD, _ = strconv.ParseFloat(values, 64) // 0 leaves the starter's
 		default:
@@ -93,28 +93,4 @@ func (c *carry) readArgs(args []workflow.Arg) {
 			c.take("%s", what)
 		}
 	}
-}
-
-// splitTools cuts at commas and line ends, but not inside a rule's brackets.
-func splitTools(list string) []string {
-	depth := 0
-	tools := strings.FieldsFunc(list, func(r rune) bool {
-		switch r {
-		case '(':
-			depth++
-		case ')':
-			depth--
-		}
-		return depth == 0 && (r == ',' || r == '\n')
-	})
-	for i := range tools {
-		tools[i] = strings.TrimSpace(tools[i])
-	}
-	return slices.DeleteFunc(tools, func(tool string) bool { return tool == "" || tool[0] == '#' })
-}
-
-// shellQuote keeps to one line, since claude-code-action drops a line that
-// starts with #, even inside quotes.
-func shellQuote(s string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace(s) + `"`
 }

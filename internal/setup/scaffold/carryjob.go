@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
@@ -121,7 +122,7 @@ func listItem(mapping string) string {
 func (c *carry) readPrepare(step workflow.Step) {
 	if step.Scopefit() == "prepare" {
 		c.options.Model = step.With.Get("model").Text
-		c.options.Tools = splitTools(step.With.Get("allowed_tools").Text)
+		c.options.Tools = agent.SplitTools(step.With.Get("allowed_tools").Text)
 		c.options.TestCommand = step.With.Get("test_command").Text
 		c.readArgs(step.With.Get("claude_args").Args())
 	}
