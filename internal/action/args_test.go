@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/job"
 )
 
 func TestClaudeArgs(t *testing.T) {
@@ -12,29 +13,29 @@ func TestClaudeArgs(t *testing.T) {
 	const editing = reading + " --permission-mode acceptEdits"
 	for name, c := range map[string]struct {
 		own    string
-		launch launch
+		launch job.Launch
 		want   string
 	}{
 		"the old cap gives way": {
-			"--max-turns 5 --verbose\r\n--max-turns=6 --max-budget-usd 9", launch{TagMode: true, BudgetUSD: 2},
+			"--max-turns 5 --verbose\r\n--max-turns=6 --max-budget-usd 9", job.Launch{TagMode: true, BudgetUSD: 2},
 			"--verbose " + editing + " --max-turns=40 --max-budget-usd=2.00",
 		},
 		"a comment hides nothing": {
-			"# why\n--model opus # it's good\n--add-dir a#b", launch{TagMode: true, Model: "sonnet"},
+			"# why\n--model opus # it's good\n--add-dir a#b", job.Launch{TagMode: true, Model: "sonnet"},
 			"--model opus --add-dir 'a#b' " + editing + " --max-turns=40",
 		},
 		"system prompts are joined": {
-			`--append-system-prompt "Don't \"guess\"."`, launch{TagMode: true, Notes: []string{"Be brief."}},
+			`--append-system-prompt "Don't \"guess\"."`, job.Launch{TagMode: true, Notes: []string{"Be brief."}},
 			`--append-system-prompt 'Don'\''t "guess". Be brief.' ` + editing + " --max-turns=40",
 		},
 		"implementing": {
-			`--allowed-tools "Bash(npm run a,b) WebFetch"`, launch{TestCommand: "cd web && go test -race ./...", Resume: "abc"},
+			`--allowed-tools "Bash(npm run a,b) WebFetch"`, job.Launch{TestCommand: "cd web && go test -race ./...", Resume: "abc"},
 			"--allowedTools 'Read,Glob,Grep,LS,Edit(./**),Bash(git add:*),Bash(git commit:*),Bash(git mv:*),Bash(git rm:*),Bash(git restore:*)," +
 				"Bash(cd web:*),Bash(go test:*),Bash(npm run a,b),WebFetch' --permission-mode acceptEdits --resume abc --max-turns=40",
 		},
 		"reading": {
 			"--dangerously-skip-permissions --allowedTools Bash Write WebFetch",
-			launch{Mode: agent.Review, TestCommand: "make test", Tools: []string{"mcp__github__get_issue", "mcp__github__create_issue"}},
+			job.Launch{Mode: agent.Review, TestCommand: "make test", Tools: []string{"mcp__github__get_issue", "mcp__github__create_issue"}},
 			reading + ",mcp__github__get_issue,WebFetch --permission-mode default --disallowedTools " +
 				"'Edit,MultiEdit,Write,NotebookEdit,Bash(git add:*),Bash(git commit:*),Bash(git push:*),Bash(git rm:*)' --max-turns=40",
 		},
@@ -59,7 +60,7 @@ func FuzzClaudeArgs(f *testing.F) {
 		if err != nil {
 			return
 		}
-		args := launch{Own: words, MaxTurns: 7, TestCommand: own}.String()
+		args := job.Launch{Own: words, MaxTurns: 7, TestCommand: own}.String()
 		again, err := splitWords(args)
 		if err != nil || strings.Contains(args, "\n") || again[len(again)-1] != "--max-turns=7" {
 			t.Errorf("%q gave %q (%v)", own, args, err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/anthropic"
 	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/job"
 	"github.com/scopefit/scopefit/internal/bot/runlist"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
@@ -62,7 +63,7 @@ func (s *step) sizeOutputs(shouldRun bool, reason string, size request.Size, bud
 	s.output("oversize", strconv.FormatBool(size.Oversize))
 	s.output("mode", string(size.Mode))
 	s.output("read_only", strconv.FormatBool(size.Mode.ReadOnly()))
-	s.output("claude_args", limitArgs(size.MaxTurns, budgetUSD))
+	s.output("claude_args", job.LimitArgs(size.MaxTurns, budgetUSD))
 }
 
 func (s *step) handle(ctx context.Context, host bot.Host) (bot.Outcome, error) {
@@ -149,9 +150,9 @@ func (s *step) handleWithRetry(ctx context.Context, b *bot.Bot) (result bot.Outc
 }
 
 // ticketFor keeps of an admitted request what the agent's job cannot get from the event.
-func (s *step) ticketFor(outcome bot.Outcome) ticket {
+func (s *step) ticketFor(outcome bot.Outcome) job.Ticket {
 	r := outcome.Started[0]
-	t := ticket{Request: r}
+	t := job.Ticket{Request: r}
 	t.Ask, t.Issue = "", nil
 	ask, asked := request.Find(s.event, outcome.Config.Trigger)
 	if r.Fork || !asked {

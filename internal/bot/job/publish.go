@@ -1,4 +1,4 @@
-package deliver
+package job
 
 import (
 	"context"
@@ -16,10 +16,23 @@ import (
 // maxCreates bounds the tries at something whose creation keeps failing.
 const maxCreates = 3
 
+// Pulls opens pull requests.
+type Pulls interface {
+	OpenPulls(ctx context.Context, owner, branch string) ([]event.Pull, error)
+	CreatePull(ctx context.Context, pull github.NewPull) (event.Pull, error)
+}
+
+// Comments answers on an issue or pull request.
+type Comments interface {
+	Self(ctx context.Context) (event.User, error)
+	Comments(ctx context.Context, number int) ([]event.Comment, error)
+	CreateComment(ctx context.Context, number int, body string) (event.Comment, error)
+}
+
 // Propose gives saved work its pull request: the one that its branch has, else
 // a new draft. Where none can be opened, it gives a link to do so by hand, and
 // an error only if that is not simply forbidden.
-func (c Courier) Propose(ctx context.Context, w Work, saved report.Saved, phrase string) (report.Saved, error) {
+func (c Courier) Propose(ctx context.Context, gh Pulls, w Work, saved report.Saved, phrase string) (report.Saved, error) {
 	repo := c.Request.Ref.Repo
 	switch {
 	case saved.Branch == "":
@@ -36,7 +49,7 @@ func (c Courier) Propose(ctx context.Context, w Work, saved report.Saved, phrase
 		return saved, nil
 	}
 	title, body := report.Proposal(c.Request, w.Title, w.Pull == nil, phrase)
-	pull, err := c.openPull(ctx, github.NewPull{Title: title, Body: body, Head: saved.Branch, Base: repo.DefaultBranch, Draft: true})
+	pull, err := c.openPull(ctx, gh, github.NewPull{Title: title, Body: body, Head: saved.Branch, Base: repo.DefaultBranch, Draft: true})
 	if saved.PullURL = pull.URL; err != nil {
 		saved.CompareURL = compareURL(repo, repo.DefaultBranch, saved.Branch)
 	}
@@ -46,16 +59,16 @@ func (c Courier) Propose(ctx context.Context, w Work, saved report.Saved, phrase
 	return saved, err
 }
 
-func (c Courier) openPull(ctx context.Context, draft github.NewPull) (pull event.Pull, err error) {
+func (c Courier) openPull(ctx context.Context, gh Pulls, draft github.NewPull) (pull event.Pull, err error) {
 	for range maxCreates {
-		open, listErr := c.GitHub.OpenPulls(ctx, c.Request.Ref.Repo.Owner, draft.Head)
+		open, listErr := gh.OpenPulls(ctx, c.Request.Ref.Repo.Owner, draft.Head)
 		if listErr != nil {
 			return pull, listErr
 		}
 		if len(open) > 0 {
 			return open[0], nil
 		}
-		pull, err = c.GitHub.CreatePull(ctx, draft)
+		pull, err = gh.CreatePull(ctx, draft)
 		if errors.Is(err, github.ErrInvalid) {
 			draft.Draft = false // some plans have no drafts
 		} else if _, retryable := github.Retryable(err); !retryable {
@@ -70,21 +83,21 @@ func compareURL(repo event.Repo, base, head string) string {
 }
 
 // Reply posts a delivery as a new comment, unless it is there already.
-func (c Courier) Reply(ctx context.Context, d report.Delivery) error {
-	self, err := c.GitHub.Self(ctx)
+func Reply(ctx context.Context, gh Comments, d report.Delivery) error {
+	self, err := gh.Self(ctx)
 	if err != nil {
 		return err
 	}
-	ref := c.Request.Ref
+	ref := d.Request.Ref
 	posted := func(comment event.Comment) bool {
 		return comment.Author.Is(self.Login) && strings.HasPrefix(comment.Body, d.Marker())
 	}
 	for range maxCreates {
 		// An answer that is posted twice is better than a paid one that is lost.
-		if comments, _ := c.GitHub.Comments(ctx, ref.Number); slices.ContainsFunc(comments, posted) {
+		if comments, _ := gh.Comments(ctx, ref.Number); slices.ContainsFunc(comments, posted) {
 			return nil
 		}
-		if _, err = c.GitHub.CreateComment(ctx, ref.Number, d.Markdown()); err == nil {
+		if _, err = gh.CreateComment(ctx, ref.Number, d.Markdown()); err == nil {
 			return nil
 		}
 		if _, retryable := github.Retryable(err); !retryable {

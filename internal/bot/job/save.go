@@ -1,4 +1,4 @@
-package deliver
+package job
 
 import (
 	"context"
@@ -27,9 +27,30 @@ func (c Courier) Changed(ctx context.Context, w Work) (bool, error) {
 	return c.moved(ctx, w)
 }
 
-// Save commits what is uncommitted and pushes if HEAD has moved. If the work's
+// Save puts what a run left on its branch, and says where. In a workflow that
+// went without prepare, prepared is nil and the run is taken to have begun at start.
+func (c Courier) Save(ctx context.Context, gh Issues, prepared *Work, start string) (w Work, saved report.Saved, err error) {
+	if prepared != nil {
+		w = *prepared
+	} else {
+		w, err = c.adopt(ctx, gh, start)
+	}
+	if err == nil {
+		saved, err = c.commitAndPush(ctx, w)
+	}
+	if err == nil {
+		return w, saved, nil
+	}
+	if strings.Contains(err.Error(), "error: 403") { // git has no status for it but these words
+		err = fmt.Errorf("the job needs `contents: write` (%w)", err)
+	}
+	saved.Failure = err.Error()
+	return w, saved, fmt.Errorf("saving the work: %w", err)
+}
+
+// commitAndPush commits what is uncommitted and pushes if HEAD has moved. If the work's
 // branch refuses the push, it saves what it can on a branch of the run's own.
-func (c Courier) Save(ctx context.Context, w Work) (report.Saved, error) {
+func (c Courier) commitAndPush(ctx context.Context, w Work) (report.Saved, error) {
 	if !c.mayChange(w) {
 		return report.Saved{}, nil
 	}

@@ -13,41 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/bot/deliver"
-	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/bot/job"
 )
-
-// A ticket is an admitted request, on its way to the agent's job. Its Ask is
-// set only if the event does not hold all that was asked.
-type ticket struct {
-	request.Request
-	// Task is the agent's prompt. It is empty for tag mode, which writes its own.
-	Task string `json:"task,omitempty"`
-	// Standby is the Task to use if the pull request has moved on by the time
-	// that the job has its turn, since tag mode then refuses to run.
-	Standby    string `json:"standby,omitempty"`
-	Dispatched bool   `json:"dispatched,omitempty"`
-}
-
-// A result is how a run stood after its last attempt.
-type result struct {
-	Ticket     ticket        `json:"ticket"`
-	Entry      *ledger.Entry `json:"entry,omitempty"`  // nil if the agent was never started
-	Answer     string        `json:"answer,omitempty"` // empty if claude-code-action has posted it
-	AllowTools []string      `json:"allow_tools,omitempty"`
-	Obstacle   string        `json:"obstacle,omitempty"` // what kept the agent from starting
-	Cancelled  bool          `json:"cancelled,omitempty"`
-}
-
-// state is what the steps of the agent's job tell each other.
-type state struct {
-	result
-	Prepared bool          `json:"prepared,omitempty"`
-	Work     *deliver.Work `json:"work,omitempty"`
-	Launch   launch        `json:"launch"`
-	MaxTurns int           `json:"max_turns"` // of the attempt that is next, or under way
-}
 
 // tempFile names a file that lasts as long as the job.
 func (s *step) tempFile(name string) (string, error) {
@@ -65,7 +32,7 @@ func (s *step) writeTemp(name string, content []byte) (string, error) {
 
 const stateFile = "state.json"
 
-func (s *step) saveState(st state) error {
+func (s *step) saveState(st job.State) error {
 	content, err := json.Marshal(st)
 	if err != nil || s.Getenv("RUNNER_TEMP") == "" { // nothing would clear it away
 		return err
@@ -75,16 +42,15 @@ func (s *step) saveState(st state) error {
 }
 
 // loadState gives what earlier steps saved. If none did, it goes by the inputs and the event.
-func (s *step) loadState() (st state, err error) {
+func (s *step) loadState() (st job.State, err error) {
 	path, err := s.tempFile(stateFile)
 	if err != nil {
 		return st, err
 	}
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		st.Ticket, err = s.ticket()
-		st.MaxTurns = st.Ticket.MaxTurns
-		return st, err
+		t, err := s.ticket()
+		return job.NewState(t), err
 	}
 	if err != nil {
 		return st, err
@@ -98,7 +64,7 @@ const maxDecodedBytes = 4 << 20
 // encode makes one word of a value. The runner withholds an output that holds
 // any line of any secret, be that only a brace; and an input travels in an
 // environment variable, which Linux limits to 128 KiB.
-func encode[T ticket | result](value T) string {
+func encode[T job.Ticket | job.Result](value T) string {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
 	// Neither type can fail to encode, nor a buffer to take it.
@@ -107,7 +73,7 @@ func encode[T ticket | result](value T) string {
 	return base64.StdEncoding.EncodeToString(packed.Bytes())
 }
 
-func decode[T ticket | result](input, word string) (value T, err error) {
+func decode[T job.Ticket | job.Result](input, word string) (value T, err error) {
 	unzipper, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(word)))
 	if err == nil {
 		err = json.NewDecoder(io.LimitReader(unzipper, maxDecodedBytes)).Decode(&value)

@@ -1,7 +1,4 @@
-// Package deliver sees that a paid run reaches the person who asked. Before the
-// agent starts it chooses the branch; afterwards, however the run ended, it
-// saves the work there, opens a pull request and posts the answer.
-package deliver
+package job
 
 import (
 	"context"
@@ -10,26 +7,19 @@ import (
 	"slices"
 
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-// GitHub is what a delivery needs of one repository.
-type GitHub interface {
-	Self(ctx context.Context) (event.User, error)
+// Issues reads what a run is about.
+type Issues interface {
 	Issue(ctx context.Context, number int) (event.Issue, error)
 	Pull(ctx context.Context, number int) (event.Pull, error)
-	OpenPulls(ctx context.Context, owner, branch string) ([]event.Pull, error)
 	ClosedPulls(ctx context.Context, owner, branch string) ([]event.Pull, error)
-	CreatePull(ctx context.Context, pull github.NewPull) (event.Pull, error)
-	Comments(ctx context.Context, number int) ([]event.Comment, error)
-	CreateComment(ctx context.Context, number int, body string) (event.Comment, error)
 }
 
-// A Courier delivers one request's run.
+// A Courier takes one request's work from the checkout to its branch.
 type Courier struct {
-	GitHub   GitHub
 	Checkout workspace.Checkout
 	Request  request.Request
 }
@@ -62,9 +52,9 @@ func agentSettings() []string {
 // ErrFork refuses to change code that comes from a fork.
 var ErrFork = errors.New("this pull request comes from a fork, where only ask, review and plan may run")
 
-// Begin decides where the run's work belongs. It leaves the checkout on its branch.
-func (c Courier) Begin(ctx context.Context) (Work, error) {
-	w, err := c.locate(ctx)
+// begin decides where the run's work belongs. It leaves the checkout on its branch.
+func (c Courier) begin(ctx context.Context, gh Issues) (Work, error) {
+	w, err := c.locate(ctx, gh)
 	if err != nil {
 		return w, err
 	}
@@ -79,25 +69,25 @@ func (c Courier) Begin(ctx context.Context) (Work, error) {
 	return w, err
 }
 
-// Adopt stands in for [Courier.Begin] after the fact, in a workflow that went
+// adopt stands in for begin after the fact, in a workflow that went
 // without it: the run is taken to have started at the given commit.
-func (c Courier) Adopt(ctx context.Context, start string) (Work, error) {
-	w, err := c.locate(ctx)
+func (c Courier) adopt(ctx context.Context, gh Issues, start string) (Work, error) {
+	w, err := c.locate(ctx, gh)
 	if w.Initial, w.Start = start, start; err == nil && w.onOpenPull() {
 		w.Start = w.Pull.HeadSHA
 	}
 	return w, err
 }
 
-func (c Courier) locate(ctx context.Context) (Work, error) {
+func (c Courier) locate(ctx context.Context, gh Issues) (Work, error) {
 	ref := c.Request.Ref
 	w := Work{Branch: WorkBranch(ref.Number), From: ref.Repo.DefaultBranch}
-	issue, err := c.GitHub.Issue(ctx, ref.Number)
+	issue, err := gh.Issue(ctx, ref.Number)
 	if err != nil {
 		return w, fmt.Errorf("reading %s: %w", ref, err)
 	}
 	if w.Title = issue.Title; issue.IsPull {
-		pull, err := c.GitHub.Pull(ctx, ref.Number)
+		pull, err := gh.Pull(ctx, ref.Number)
 		if err != nil {
 			return w, fmt.Errorf("reading %s: %w", ref, err)
 		}
@@ -118,7 +108,7 @@ func (c Courier) locate(ctx context.Context) (Work, error) {
 	if err != nil || tip == "" {
 		return w, err
 	}
-	closed, err := c.GitHub.ClosedPulls(ctx, ref.Repo.Owner, w.Branch)
+	closed, err := gh.ClosedPulls(ctx, ref.Repo.Owner, w.Branch)
 	if slices.ContainsFunc(closed, func(p event.Pull) bool { return p.HeadSHA == tip }) {
 		w.Spent = tip // merged or turned down; the pull request keeps its commits
 	} else {
@@ -127,16 +117,16 @@ func (c Courier) locate(ctx context.Context) (Work, error) {
 	return w, err
 }
 
-// Enter checks the work's branch out, for an agent that will not do so itself.
-func (c Courier) Enter(ctx context.Context, w Work) error {
+// enter checks the work's branch out, for an agent that will not do so itself.
+func (c Courier) enter(ctx context.Context, w Work) error {
 	if w.Branch == "" {
 		return nil
 	}
 	return c.Checkout.Switch(ctx, w.Branch, w.Start)
 }
 
-// TrustBase gives the agent the settings of a pull request's base in place of its own.
-func (c Courier) TrustBase(ctx context.Context, w Work) error {
+// trustBase gives the agent the settings of a pull request's base in place of its own.
+func (c Courier) trustBase(ctx context.Context, w Work) error {
 	if !w.onOpenPull() {
 		return nil
 	}

@@ -1,0 +1,186 @@
+package job
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/scopefit/scopefit/internal/agent"
+)
+
+// A Launch is what goes into the claude_args of one agent step.
+type Launch struct {
+	Mode        agent.Mode `json:"mode"`
+	Own         []string   `json:"own,omitempty"` // the workflow's arguments, as words
+	Model       string     `json:"model,omitempty"`
+	Tools       []string   `json:"tools,omitempty"`
+	TestCommand string     `json:"test_command,omitempty"`
+	Settings    string     `json:"settings,omitempty"` // the file that registers our hook
+	Notes       []string   `json:"notes,omitempty"`    // for the system prompt; never a requester's text
+	// TagMode says that claude-code-action grants the tools for editing and committing itself.
+	TagMode bool `json:"tag_mode,omitempty"`
+
+	Resume    string  `json:"-"`
+	MaxTurns  int     `json:"-"`
+	BudgetUSD float64 `json:"-"`
+}
+
+// String is the workflow's own arguments followed by ours, on one line.
+func (l Launch) String() string {
+	own := options(l.Own)
+	tools := slices.Concat(l.Tools, SplitTools(strings.Join(own.take("--allowedTools", "--allowed-tools"), ",")))
+	notes := slices.Concat(own.take("--append-system-prompt"), l.Notes) // only the last such flag would count
+	own.take("--max-turns")
+	if l.BudgetUSD > 0 {
+		own.take("--max-budget-usd")
+	}
+	if l.Mode.ReadOnly() {
+		own.take("--permission-mode", "--dangerously-skip-permissions")
+		tools = slices.DeleteFunc(tools, mayWrite)
+	}
+
+	words := []string(own)
+	add := func(flag, value string) {
+		if value != "" && !own.has(flag) {
+			words = append(words, flag, value)
+		}
+	}
+	add("--model", l.Model)
+	add("--settings", l.Settings)
+	add("--append-system-prompt", strings.Join(notes, " "))
+	add("--allowedTools", strings.Join(append(l.granted(), tools...), ","))
+	if l.Mode.ReadOnly() {
+		words = append(words, "--permission-mode", "default", "--disallowedTools",
+			"Edit,MultiEdit,Write,NotebookEdit,"+strings.Join(gitTools("add", "commit", "push", "rm"), ","))
+	} else {
+		// claude-code-action's own default may be auto, under which the allowed tools are no limit.
+		add("--permission-mode", "acceptEdits")
+	}
+	add("--resume", l.Resume)
+	for i, word := range words {
+		words[i] = Quote(word)
+	}
+	return strings.Join(append(words, LimitArgs(l.MaxTurns, l.BudgetUSD)), " ")
+}
+
+// LimitArgs writes the limits with an equals sign. With a space,
+// claude-code-action fails a run that succeeded with many parallel tool calls.
+func LimitArgs(maxTurns int, budgetUSD float64) string {
+	args := "--max-turns=" + strconv.Itoa(maxTurns)
+	if budgetUSD > 0 {
+		args += fmt.Sprintf(" --max-budget-usd=%.2f", max(budgetUSD, 0.01))
+	}
+	return args
+}
+
+// granted lists the tools that the mode gets.
+func (l Launch) granted() []string {
+	tools := []string{"Read", "Glob", "Grep", "LS"}
+	if l.Mode.ReadOnly() {
+		return tools // Claude Code allows shell commands that only read by itself
+	}
+	if !l.TagMode {
+		tools = append(append(tools, "Edit(./**)"), gitTools("add", "commit", "mv", "rm", "restore")...)
+	}
+	for _, command := range strings.FieldsFunc(l.TestCommand, func(r rune) bool { return strings.ContainsRune("&;|\n", r) }) {
+		if stem := commandStem(command); stem != "" {
+			tools = append(tools, "Bash("+stem+":*)")
+		}
+	}
+	return tools
+}
+
+// commandStem is a command less its closing flags and paths, so that the agent
+// may run one test as well as all: "go test" of "go test -race ./...".
+func commandStem(command string) string {
+	// A rule cannot hold these characters, and matches by prefix anyway.
+	if i := strings.IndexAny(command, ",()"); i >= 0 {
+		command = command[:i]
+	}
+	words := strings.Fields(command)
+	for len(words) > 2 && strings.ContainsAny(words[len(words)-1][:1], "-.") {
+		words = words[:len(words)-1]
+	}
+	return strings.Join(words, " ")
+}
+
+func gitTools(verbs ...string) []string {
+	tools := make([]string, len(verbs))
+	for i, verb := range verbs {
+		tools[i] = "Bash(git " + verb + ":*)"
+	}
+	return tools
+}
+
+// mayWrite is true of every tool but those known only to read.
+func mayWrite(tool string) bool {
+	name, _, _ := strings.Cut(tool, "(")
+	if strings.HasPrefix(name, "mcp__") {
+		verb, _, _ := strings.Cut(name[strings.LastIndex(name, "__")+2:], "_")
+		return !slices.Contains([]string{"get", "list", "search", "read"}, verb)
+	}
+	return !slices.Contains([]string{"Read", "Glob", "Grep", "LS", "NotebookRead", "WebFetch", "WebSearch", "Task", "TodoWrite"}, name)
+}
+
+// SplitTools cuts a list at the commas and blanks that are outside parentheses.
+func SplitTools(list string) []string {
+	var tools []string
+	depth, start := 0, 0
+	for i, r := range list + "," {
+		switch {
+		case r == '(':
+			depth++
+		case r == ')':
+			depth = max(0, depth-1)
+		case i == len(list) || depth == 0 && strings.ContainsRune(", \t\r\n", r):
+			if i > start {
+				tools = append(tools, list[start:i])
+			}
+			start = i + 1
+		}
+	}
+	return tools
+}
+
+// options are command-line words, in which a flag owns the words up to the next flag.
+type options []string
+
+func (o options) has(flag string) bool {
+	return slices.ContainsFunc(o, func(word string) bool { return word == flag || strings.HasPrefix(word, flag+"=") })
+}
+
+// take removes the flags and returns their values.
+func (o *options) take(flags ...string) (values []string) {
+	var rest options
+	taking := false
+	for _, word := range *o {
+		name, value, joined := strings.Cut(word, "=")
+		if !strings.HasPrefix(word, "--") {
+			value, joined = word, true
+		} else {
+			taking = slices.Contains(flags, name)
+		}
+		switch {
+		case !taking:
+			rest = append(rest, word)
+		case joined:
+			values = append(values, value)
+		}
+	}
+	*o = rest
+	return values
+}
+
+// Quote makes one shell word. Its line ends become blanks, because
+// claude-code-action drops lines that start with # even inside quotes.
+func Quote(word string) string {
+	plain := func(r rune) bool {
+		return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_=./:,", r))
+	}
+	if word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !plain(r) }) {
+		return word
+	}
+	return "'" + strings.NewReplacer("'", `'\''`, "\n", " ", "\r", " ").Replace(word) + "'"
+}
