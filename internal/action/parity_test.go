@@ -1,13 +1,20 @@
 package action_test
 
 import (
+	"compress/gzip"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/servertest"
 	"github.com/scopefit/scopefit/internal/test/testbin"
@@ -29,10 +36,7 @@ func TestEveryDoorGivesTheSameNumbers(t *testing.T) {
 			w.write(filepath.Join(dir, "config.yml"), c.config)
 			w.write(filepath.Join(dir, "ledger.jsonl"), c.ledger)
 
-			server, err := servertest.Start(dir, servertest.Env(w.gh, filepath.Join(dir, "scopefit.db")), binary, "serve")
-			w.must(err)
-			t.Cleanup(server.Kill)
-			w.gh.SetWebhook(server.URL+"/webhook", servertest.Secret)
+			w.serve(binary)
 
 			for _, issue := range [][2]string{
 				{"Fix the typo in README.md", "@claude please"},
@@ -65,4 +69,187 @@ func TestEveryDoorGivesTheSameNumbers(t *testing.T) {
 			}
 		})
 	}
+}
+
+// serve starts the binary as the repository's server.
+func (w *world) serve(binary string) *servertest.Process {
+	dir := w.t.TempDir()
+	server, err := servertest.Start(dir, servertest.Env(w.gh, filepath.Join(dir, "scopefit.db")), binary, "serve")
+	w.must(err)
+	w.t.Cleanup(server.Kill)
+	w.gh.SetWebhook(server.URL+"/webhook", servertest.Secret)
+	return server
+}
+
+// A turn is one thing that happens in a story: alice comments, or else the
+// latest run fails, or else the config changes.
+type turn struct {
+	issue    int
+	says     string
+	starts   string // the run's "mode turns budget", with * for a sized cap; empty if none starts
+	fails    bool
+	settings string
+}
+
+func TestEveryDoorHoldsReleasesAndRepeatsAlike(t *testing.T) {
+	const (
+		tight = "limits: {max_budget_usd: 25, daily_budget_usd: 30}"
+		loose = "limits: {max_budget_usd: 25, daily_budget_usd: 300}"
+		flat  = 5 // an oversized issue with nothing to cut along
+	)
+	fails := turn{fails: true}
+	stories := map[string][]turn{
+		"released": {
+			{settings: tight},
+			{issue: 1, says: "@claude fix this", starts: "implement * 25"},
+			{issue: 2, says: "/scopefit run turns=20 budget=8"},
+			{issue: 2, says: "/scopefit run"},
+			{settings: loose},
+			{issue: 2, says: "/scopefit run", starts: "implement 20 8"},
+		},
+		"released with another budget": {
+			{settings: tight},
+			{issue: 1, says: "@claude fix this", starts: "implement * 25"},
+			{issue: 2, says: "/scopefit run turns=20 budget=8 mode=plan Mind the cache."},
+			{issue: 2, says: "/scopefit run budget=4 And the index.", starts: "plan 20 4"},
+			fails,
+			{settings: loose},
+			{issue: 2, says: "/scopefit run", starts: "plan 20 4"},
+		},
+		"repeated": {
+			{settings: loose},
+			{issue: 1, says: "/scopefit run budget=2", starts: "implement * 2"},
+			fails,
+			{issue: 1, says: "/scopefit run", starts: "implement * 2"},
+			fails,
+			{issue: 1, says: "/scopefit run turns=9", starts: "implement 9 2"},
+			fails,
+			{issue: 1, says: "/scopefit run", starts: "implement 9 2"},
+			fails,
+			{issue: 1, says: "/scopefit run Fix the other bug.", starts: "implement * 25"},
+		},
+		"a split repeated": {
+			{settings: loose + "\noversize: {action: hold}"},
+			{issue: flat, says: "@claude implement this"},
+			{issue: flat, says: "/scopefit split", starts: "split * 25"},
+			fails,
+			{issue: flat, says: "/scopefit run budget=3", starts: "split * 3"},
+			fails,
+			{issue: flat, says: "/scopefit run", starts: "split * 3"},
+		},
+		"small budgets": {
+			{settings: tight},
+			{issue: 1, says: "/scopefit run budget=8", starts: "implement * 8"},
+			{issue: 2, says: "/scopefit run budget=8", starts: "implement * 8"},
+			{issue: 3, says: "/scopefit run budget=8", starts: "implement * 8"},
+			{issue: 4, says: "/scopefit run budget=8"},
+		},
+		"a budget that carried over": {
+			{settings: tight},
+			{issue: 1, says: "/scopefit run turns=5 budget=8", starts: "implement 5 8"},
+			fails,
+			{issue: 1, says: "/scopefit run", starts: "implement 5 8"},
+			{issue: 2, says: "/scopefit run budget=15"},
+			{issue: 2, says: "/scopefit run budget=14", starts: "implement * 14"},
+		},
+	}
+	binary := testbin.Scopefit(t)
+	for name, story := range stories {
+		for _, door := range []string{"serve", "size", "dispatch"} {
+			t.Run(name+"/"+door, func(t *testing.T) {
+				w := newWorld(t, "")
+				w.SetWorkflow(dispatchedWorkflow, githubtest.DispatchWorkflow)
+				for range flat - 1 {
+					w.OpenIssue("bob", "Fix the crash on save", "")
+				}
+				w.OpenIssue("bob", "Rewrite the whole backend in Rust and add multi-tenancy", "")
+				w.tell(story, door, binary)
+			})
+		}
+	}
+}
+
+// tell plays a story at one door.
+func (w *world) tell(story []turn, door, binary string) {
+	deliver := func(githubtest.Hook) {}
+	if door == "serve" {
+		server := w.serve(binary)
+		deliver = func(hook githubtest.Hook) {
+			if w.gh.Deliver(hook); !servertest.Await(server.Idle) {
+				w.t.Fatalf("the server is still busy:\n%s", server.Log())
+			}
+		}
+	}
+	for i, turn := range story {
+		before := w.Runs()
+		switch {
+		case turn.settings != "":
+			w.SetFile(config.Path, turn.settings)
+			continue
+		case turn.fails:
+			deliver(w.CompleteRun(before[len(before)-1].ID, "failure"))
+			continue
+		}
+		hook := w.Comment(turn.issue, "alice", turn.says)
+		var started request.Request
+		switch door {
+		case "size":
+			started = w.sized(hook, turn.starts != "")
+		case "dispatch":
+			w.job(hook, githubtest.Run{}).step("dispatch", nil).gives(nil)
+		default:
+			deliver(hook)
+		}
+		if after := w.Runs(); door != "size" && len(after) > len(before) {
+			inputs := after[len(before)].Inputs
+			limits, err := agent.ParseInputs(func(name string) string { return inputs[name] })
+			w.must(err)
+			started = request.Request{ID: inputs["request_id"], Limits: limits, Breakdown: strings.Contains(inputs["task"], "2 to 6 slices")}
+		}
+		if got := describe(started); got != turn.starts {
+			w.t.Fatalf("turn %d, %q, starts %q; want %q", i, turn.says, got, turn.starts)
+		}
+	}
+}
+
+// sized runs the no-server workflow's first job, and gives the request that it passes on.
+func (w *world) sized(hook githubtest.Hook, agentRuns bool) (r request.Request) {
+	jobs := sizeOnly
+	if agentRuns {
+		jobs = paidFor
+	}
+	run := w.runOn(hook, jobs...)
+	word := w.job(hook, run).step("size", nil).gives(nil).outputs["request"]
+	if word == "" {
+		w.CompleteRun(run.ID, "success")
+		return r
+	}
+	ticket, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(word)))
+	w.must(err)
+	w.must(json.NewDecoder(ticket).Decode(&r))
+	return r
+}
+
+func describe(r request.Request) string {
+	if r.ID == "" {
+		return ""
+	}
+	mode, turns := string(r.Mode), "*"
+	if r.Breakdown && r.Mode == agent.Plan {
+		mode = "split"
+	}
+	if request.CapGiven(r.ID) {
+		turns = strconv.Itoa(r.MaxTurns)
+	}
+	return fmt.Sprintf("%s %s %g", mode, turns, r.BudgetUSD)
+}
+
+// An edit must not make a live run look cheaper than it is.
+func TestAnEditedBudgetCountsInFull(t *testing.T) {
+	w := newWorld(t, "limits: {max_budget_usd: 25, daily_budget_usd: 30}")
+	first := w.Comment(w.OpenIssue("bob", "Crash on save", "").Number, "alice", "/scopefit run budget=25")
+	w.size(first).gives(runs)
+	w.gh.Advance(time.Minute)
+	w.EditComment(first.ID, "alice", "/scopefit run budget=1")
+	w.size(w.Comment(w.OpenIssue("bob", "Crash on load", "").Number, "alice", "/scopefit run budget=8")).gives(stays)
 }

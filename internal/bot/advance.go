@@ -63,7 +63,5 @@ func (v *visit) step(ctx context.Context, r request.Request, earlier []request.R
 
 // resumed reports whether a later request has taken over a held one.
 func (v *visit) resumed(held request.Request) bool {
-	return slices.ContainsFunc(v.thread.Requests, func(r request.Request) bool {
-		return r.Resumes == held.Key && r.State != request.Refused
-	})
+	return slices.ContainsFunc(v.thread.Requests, func(r request.Request) bool { return r.Releases(held) })
 }

@@ -31,7 +31,7 @@ func New(e event.Event, ask Ask, thread Thread, now time.Time) Request {
 	if e.Pull != nil {
 		r.HeadSHA, r.Fork = e.Pull.HeadSHA, e.Pull.Fork
 	}
-	if earlier, found := takenUp(ask, thread); found {
+	if earlier, found := TakenUp(ask, thread); found {
 		r.Ask = strings.TrimSpace(earlier.Ask + "\n\n" + ask.Text)
 		r.Given = ask.Given.Over(earlier.Given).Over(agent.Limits{Mode: earlier.Mode})
 		r.Breakdown = earlier.Breakdown && ask.Given.Mode == ""
@@ -43,19 +43,29 @@ func New(e event.Event, ask Ask, thread Thread, now time.Time) Request {
 	return r
 }
 
-// takenUp finds the request that an ask releases or repeats.
-func takenUp(ask Ask, thread Thread) (earlier Request, found bool) {
-	if ask.Source != ByCommand || ask.Verb != VerbRun || len(thread.Requests) == 0 {
+// TakenUp finds the request that an ask releases or repeats.
+func TakenUp(ask Ask, thread Thread) (earlier Request, found bool) {
+	if !ask.Resumes() || len(thread.Requests) == 0 {
 		return Request{}, false
+	}
+	last := thread.Requests[len(thread.Requests)-1]
+	repeats := ask.Text == "" && last.fellShort()
+	if repeats && last.Breakdown { // the person chose it over running what is held
+		return last, true
 	}
 	for _, r := range slices.Backward(thread.Requests) {
 		if r.State == Held {
 			return r, true
 		}
 	}
-	last := thread.Requests[len(thread.Requests)-1]
-	return last, ask.Text == "" && last.fellShort()
+	return last, repeats
 }
+
+// Resumes reports whether the ask is "/scopefit run", which alone takes up an earlier request.
+func (a Ask) Resumes() bool { return a.Source == ByCommand && a.Verb == VerbRun }
+
+// Releases reports whether r has taken over a held request.
+func (r Request) Releases(held Request) bool { return r.Resumes == held.Key && r.State != Refused }
 
 func (r Request) fellShort() bool {
 	return r.State == Refused || r.State == Failed || r.State == Unsure || r.State == Finished && !r.Succeeded()

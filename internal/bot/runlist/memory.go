@@ -22,7 +22,7 @@ type runList interface {
 	// Taken reports whether an earlier run has this request.
 	Taken(ctx context.Context, r request.Request) (bool, error)
 	// Charges lists the runs since a time. Unless exact, it may include some
-	// that started no agent, which is much cheaper to find out.
+	// that started no agent and gives no budgets, which is much cheaper.
 	Charges(ctx context.Context, since time.Time, exact bool) ([]request.Charge, error)
 }
 
@@ -52,7 +52,7 @@ func (m *memory) Thread(ctx context.Context, ref event.Ref) (request.Thread, err
 		for _, run := range live {
 			// The ledger has a run from its first attempt on.
 			thread.Requests = slices.DeleteFunc(thread.Requests, func(r request.Request) bool { return r.Run.ID == run.ID })
-			if r := listed(ref, run); !slices.ContainsFunc(m.own, func(own request.Request) bool { return own.ID == r.ID }) {
+			if r := listed(ref, run); !slices.ContainsFunc(m.own, func(own request.Request) bool { return request.SameID(own.ID, r.ID) }) {
 				thread.Requests = append(thread.Requests, r)
 			}
 		}

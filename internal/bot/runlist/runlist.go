@@ -14,6 +14,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/request"
 )
 
@@ -30,11 +31,12 @@ type GitHub interface {
 type Reader struct {
 	GitHub GitHub
 	Config config.Config
-	Event  event.Event // that started the job
-	Run    event.Run   // that the job is in
-	Warn   func(consequence string, err error)
+	Event  event.Event                         // that started the job
+	Run    event.Run                           // that the job is in
+	Warn   func(consequence string, err error) // does nothing if err is nil
 
-	writers map[string]bool // whether each person asked about has write access
+	writers  map[string]bool         // whether each person asked about has write access
+	comments map[int][]event.Comment // by issue, once read
 }
 
 // Memory recalls what bears on the event. It lists no runs if the event cannot be a request.
@@ -53,7 +55,7 @@ func (rd *Reader) Memory(ctx context.Context, host bot.Host) (_ bot.Memory, err 
 		return nil, fmt.Errorf("listing the workflow's runs: %w", err)
 	}
 	m.ended = rd.endedRuns(ctx, rd.Event.Ref())
-	if m.own, err = rd.unmet(ctx, host, ask); err != nil {
+	if m.own, err = rd.unmet(ctx, host, rd.Event, ask); err != nil {
 		return nil, fmt.Errorf("looking for a held request: %w", err)
 	}
 	return m, nil
@@ -77,6 +79,29 @@ func (rd *Reader) List(ctx context.Context, workflow string, since time.Time) ([
 
 // Key stands for the request of a run that does not name one.
 func Key(run event.Run) string { return fmt.Sprintf("run-%d", run.ID) }
+
+func (rd *Reader) commentsOn(ctx context.Context, issue int) (_ []event.Comment, err error) {
+	if rd.comments == nil {
+		rd.comments = map[int][]event.Comment{}
+	}
+	comments, known := rd.comments[issue]
+	if !known {
+		if comments, err = rd.GitHub.Comments(ctx, issue); err != nil {
+			return nil, err
+		}
+		rd.comments[issue] = comments
+	}
+	return comments, nil
+}
+
+// spending reads the ledger, if a limit on spending needs it.
+func (rd *Reader) spending(ctx context.Context) ([]ledger.Entry, error) {
+	if !rd.Config.Limits.CapsSpending() {
+		return nil, nil
+	}
+	entries, _, err := history.Read(ctx, rd.GitHub, rd.Config, time.Now())
+	return ledger.Runs(entries), err
+}
 
 // canWrite asks GitHub once about each person.
 func (rd *Reader) canWrite(ctx context.Context, login string) (writer bool, err error) {

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/request"
 )
 
@@ -28,40 +29,54 @@ func earliest(cfg config.Config) time.Time {
 
 // dispatchedRuns are the runs of the dispatched workflow. Each has its request's
 // ID in its name, and was authorised by whoever dispatched it.
-type dispatchedRuns []event.Run
+type dispatchedRuns struct {
+	*Reader
+	runs []event.Run
+}
 
 func (rd *Reader) dispatchedRuns(ctx context.Context) (dispatchedRuns, error) {
 	runs, err := rd.List(ctx, rd.Config.Workflow, earliest(rd.Config))
 	slices.SortFunc(runs, func(a, b event.Run) int { return cmp.Compare(a.ID, b.ID) })
 	seen := map[string]bool{"": true}
-	return slices.DeleteFunc(runs, func(run event.Run) bool {
+	runs = slices.DeleteFunc(runs, func(run event.Run) bool {
 		id, _ := request.FindID(run.Title)
 		duplicate := seen[id] // it exits at once
 		seen[id] = true
 		return duplicate
-	}), err
+	})
+	return dispatchedRuns{rd, runs}, err
 }
 
 func (d dispatchedRuns) Live(_ context.Context, issue int) ([]event.Run, error) {
-	return slices.DeleteFunc(slices.Clone(d), func(run event.Run) bool {
+	return slices.DeleteFunc(slices.Clone(d.runs), func(run event.Run) bool {
 		_, on := request.FindID(run.Title)
 		return on != issue || run.Completed()
 	}), nil
 }
 
 func (d dispatchedRuns) Taken(_ context.Context, r request.Request) (bool, error) {
-	return slices.ContainsFunc(d, func(run event.Run) bool {
+	return slices.ContainsFunc(d.runs, func(run event.Run) bool {
 		id, _ := request.FindID(run.Title)
-		return id == r.ID
+		return request.SameID(id, r.ID)
 	}), nil
 }
 
-func (d dispatchedRuns) Charges(_ context.Context, since time.Time, _ bool) ([]request.Charge, error) {
-	var charges []request.Charge
-	for _, run := range d {
-		if id, issue := request.FindID(run.Title); !run.CreatedAt.Before(since) {
-			charges = append(charges, request.Charge{ID: id, Issue: issue, At: run.CreatedAt})
+func (d dispatchedRuns) Charges(ctx context.Context, since time.Time, exact bool) (charges []request.Charge, err error) {
+	var entries []ledger.Entry
+	if exact {
+		if entries, err = d.spending(ctx); err != nil {
+			return nil, err
 		}
+	}
+	for _, run := range d.runs {
+		if run.CreatedAt.Before(since) {
+			continue
+		}
+		charge := request.Charge{At: run.CreatedAt}
+		if charge.ID, charge.Issue = request.FindID(run.Title); exact {
+			charge.BudgetUSD = d.budgetOf(ctx, bot.DispatchingJob, run, charge.Issue, entries)
+		}
+		charges = append(charges, charge)
 	}
 	return charges, nil
 }
@@ -145,51 +160,48 @@ func (l *sizingRuns) Taken(ctx context.Context, r request.Request) (bool, error)
 	return len(runs) > 0, err
 }
 
-func (l *sizingRuns) Charges(ctx context.Context, since time.Time, exact bool) ([]request.Charge, error) {
-	runs := slices.DeleteFunc(slices.Clone(l.runs), func(run askingRun) bool { return run.CreatedAt.Before(since) })
-	recorded := map[int64]string{}
+func (l *sizingRuns) Charges(ctx context.Context, since time.Time, exact bool) (charges []request.Charge, err error) {
 	if exact {
-		var err error
-		if runs, recorded, err = l.paidRuns(ctx, since); err != nil {
-			return nil, err
-		}
+		return l.exactCharges(ctx, since)
 	}
-	charges := make([]request.Charge, len(runs))
-	for i, run := range runs {
-		charges[i] = request.Charge{ID: cmp.Or(recorded[run.ID], Key(run.Run)), Issue: run.issue, At: run.CreatedAt}
+	for _, run := range l.runs {
+		if !run.CreatedAt.Before(since) {
+			charges = append(charges, request.Charge{ID: Key(run.Run), Issue: run.issue, At: run.CreatedAt})
+		}
 	}
 	return charges, nil
 }
 
-// paidRuns lists the runs that started an agent or still may. With a limit on
-// spending it also gives the request IDs of those in the ledger, by run id, so
-// that they count at their cost and not at their budget as well.
-func (l *sizingRuns) paidRuns(ctx context.Context, since time.Time) (paid []askingRun, recorded map[int64]string, err error) {
-	recorded = map[int64]string{}
-	if l.Config.Limits.CapsSpending() {
-		entries, _, err := history.Read(ctx, l.GitHub, l.Config, time.Now())
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, entry := range entries {
-			recorded[entry.RunID] = entry.RequestID
-		}
+// exactCharges lists the runs that started an agent or still may. One that is in
+// the ledger has its request's ID, so that it counts at its cost and not at its
+// budget as well.
+func (l *sizingRuns) exactCharges(ctx context.Context, since time.Time) (charges []request.Charge, err error) {
+	entries, err := l.spending(ctx)
+	if err != nil {
+		return nil, err
+	}
+	recorded := map[int64]string{}
+	for _, entry := range entries {
+		recorded[entry.RunID] = entry.RequestID
 	}
 	runs, err := l.byWriters(ctx, func(run askingRun) bool { return !run.CreatedAt.Before(since) })
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, run := range runs {
 		if recorded[run.ID] == "" {
 			if sized, err := l.onlySized(ctx, run.Run); err != nil {
-				return nil, nil, err
+				return nil, err
 			} else if sized {
 				continue
 			}
 		}
-		paid = append(paid, run)
+		charges = append(charges, request.Charge{
+			ID: cmp.Or(recorded[run.ID], Key(run.Run)), Issue: run.issue, At: run.CreatedAt,
+			BudgetUSD: l.budgetOf(ctx, bot.SizingJob, run.Run, run.issue, entries),
+		})
 	}
-	return paid, recorded, nil
+	return charges, nil
 }
 
 // onlySized reports whether all of a run's jobs after the first were skipped.

@@ -1,48 +1,67 @@
 package runlist
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/request"
-)
-
-// A fate is what became of an earlier request, as far as the list of runs shows.
-type fate int
-
-const (
-	met        fate = iota // or under way, or unknown
-	neverRan               // held, or refused
-	unfinished             // capped, failed or timed out
+	"github.com/scopefit/scopefit/internal/slice"
 )
 
 // maxRecalled bounds the earlier requests that one command looks into.
 const maxRecalled = 10
 
-// unmet finds the request whose text "/scopefit run" takes up, which a server
-// would have stored: the latest comment that asked, if it has not been met. Only
-// the words of people with write access count, and none that we wrote.
-func (rd *Reader) unmet(ctx context.Context, host bot.Host, ask request.Ask) ([]request.Request, error) {
-	if ask.Source != request.ByCommand || ask.Verb != request.VerbRun {
+// A pastAsk is an earlier comment that asked, and what became of it.
+type pastAsk struct {
+	request.Ask
+	event event.Event
+	state request.State
+}
+
+// unmet finds the request that e's "/scopefit run" takes up, as a server would
+// have stored it. It returns one request or none.
+func (rd *Reader) unmet(ctx context.Context, host bot.Host, e event.Event, ask request.Ask) ([]request.Request, error) {
+	if !ask.Resumes() {
 		return nil, nil
 	}
-	comments, err := rd.GitHub.Comments(ctx, rd.Event.Issue.Number)
+	asks, err := rd.unmetAsks(ctx, host, e, ask)
 	if err != nil {
 		return nil, err
 	}
-	var held []request.Request
-	var mode agent.Mode
-	recalled := 0
+	var thread request.Thread
+	for _, past := range slices.Backward(asks) {
+		r := rd.rebuild(past, thread)
+		for i, held := range thread.Requests {
+			if r.Releases(held) {
+				thread.Requests[i].State = request.Released
+			}
+		}
+		thread.Requests = append(thread.Requests, r)
+	}
+	r, found := request.TakenUp(ask, thread)
+	if !found || r.Ask == "" && r.Given == (agent.Limits{}) && !r.Breakdown {
+		return nil, nil
+	}
+	return []request.Request{r.With(request.Held, request.Reason{})}, nil
+}
+
+// unmetAsks lists the comments that led up to an ask and were not met, the latest
+// first. Only the words of people with write access count, and none that we wrote.
+func (rd *Reader) unmetAsks(ctx context.Context, host bot.Host, e event.Event, ask request.Ask) (asks []pastAsk, err error) {
+	comments, err := rd.commentsOn(ctx, e.Issue.Number)
+	if err != nil {
+		return nil, err
+	}
 	for _, comment := range slices.Backward(comments) {
-		past := rd.Event
-		past.Comment, past.Sender = &comment, comment.Author
-		earlier, asked := request.Find(past, rd.Config.Trigger)
-		if !asked || !earlier.At.Before(ask.At) || earlier.Verb != request.VerbRun && earlier.Verb != request.VerbStop {
+		e.Comment, e.Sender = &comment, comment.Author
+		earlier, asked := request.Find(e, rd.Config.Trigger)
+		if !asked || !earlier.At.Before(ask.At) || earlier.Verb == request.VerbSize {
 			continue
 		}
 		if writer, err := rd.canWrite(ctx, comment.Author.Login); err != nil {
@@ -50,53 +69,76 @@ func (rd *Reader) unmet(ctx context.Context, host bot.Host, ask request.Ask) ([]
 		} else if !writer {
 			continue
 		}
-		if recalled++; earlier.Verb == request.VerbStop || comment.UpdatedAt.After(ask.At.At) || recalled > maxRecalled {
+		if earlier.Verb == request.VerbStop || comment.UpdatedAt.After(ask.At.At) || len(asks) == maxRecalled {
 			break
 		}
-		if fate, err := rd.fateOf(ctx, host, earlier); err != nil || fate == met || fate == unfinished && ask.Text != "" {
-			return held, err
+		state, err := rd.stateOf(ctx, host, e.Ref(), earlier)
+		if err != nil || state == request.Untracked {
+			return asks, err
 		}
-		if earlier.Text != "" || earlier.Given.Mode != "" {
-			mode = cmp.Or(mode, bot.SizeEvent(past, rd.Config).Mode)
-			r := request.New(past, earlier, request.Thread{}, earlier.At.At).With(request.Held, request.Reason{})
-			r.Mode = mode
-			held = []request.Request{r}
-		}
-		if earlier.Text != "" { // else it was itself a bare command, which took up the one before
+		asks = append(asks, pastAsk{earlier, e, state})
+		if earlier.Source != request.ByCommand { // so it took up nothing itself
 			break
 		}
 	}
-	return held, nil
+	return asks, nil
 }
 
-func (rd *Reader) fateOf(ctx context.Context, host bot.Host, ask request.Ask) (fate, error) {
-	workflow, id := rd.Config.Workflow, request.NewID(rd.Event.Ref(), ask.Key, ask.Given.MaxTurns > 0)
+// rebuild decides again as much of a past request as a later one takes over.
+func (rd *Reader) rebuild(past pastAsk, thread request.Thread) request.Request {
+	e, cfg := past.event, rd.Config
+	r := request.New(e, past.Ask, thread, past.At.At)
+	d := policy.Decide(bot.WorkOf(e.Issue, r.Ask, e.Sender, cfg), r.Given, cfg)
+	r.State, r.Mode, r.Size.Oversize = past.state, d.Limits.Mode, d.Size.Oversize
+	switch {
+	case past.Mistake != request.Reason{}:
+		r.State = request.Refused
+	case !request.Splits(r, past.Ask, cfg.Oversize, subissue.IsChild(e.Issue.Body)):
+	case e.Issue.IsPull:
+		r.State = request.Refused
+	case len(slice.Propose(bot.WorkOf(e.Issue, "", e.Issue.Author, cfg).Request, cfg)) > 0:
+		r.State = request.Split
+	default:
+		r.Breakdown, r.Mode = true, agent.Plan
+	}
+	return r
+}
+
+// stateOf is what became of an earlier request, as far as the list of runs shows:
+// Held if no agent ran, Failed if one fell short, and otherwise Untracked.
+func (rd *Reader) stateOf(ctx context.Context, host bot.Host, ref event.Ref, ask request.Ask) (request.State, error) {
+	workflow := rd.Config.Workflow
 	if host == bot.SizingJob {
 		workflow = rd.Run.Path
 	}
 	runs, err := rd.List(ctx, workflow, ask.At.At.Add(-time.Minute))
 	run := event.Run{}
 	for _, candidate := range runs {
-		named, _ := request.FindID(candidate.Title)
-		asking, _ := readRunName(candidate, rd.Event, rd.Config.Trigger)
-		if (named == id || asking.key == ask.Key) && (run.ID == 0 || candidate.ID < run.ID) {
+		if rd.answers(candidate, ref, ask) && (run.ID == 0 || candidate.ID < run.ID) {
 			run = candidate
 		}
 	}
 	switch {
 	case err != nil:
-		return met, err
+		return request.Untracked, err
 	case run.ID == 0 && host != bot.SizingJob:
-		return neverRan, nil
+		return request.Held, nil
 	case !run.Completed():
-		return met, nil
+		return request.Untracked, nil
 	case run.Conclusion != "success":
-		return unfinished, nil
+		return request.Failed, nil
 	case host != bot.SizingJob:
-		return met, nil
+		return request.Untracked, nil
 	}
 	if sized, err := rd.onlySized(ctx, run); err != nil || !sized {
-		return met, err
+		return request.Untracked, err
 	}
-	return neverRan, nil
+	return request.Held, nil
+}
+
+// answers reports whether a run, of either workflow, is named after the ask.
+func (rd *Reader) answers(run event.Run, ref event.Ref, ask request.Ask) bool {
+	id, _ := request.FindID(run.Title)
+	asking, _ := readRunName(run, rd.Event, rd.Config.Trigger)
+	return request.SameID(id, request.NewID(ref, ask.Key, false)) || asking.key == ask.Key
 }

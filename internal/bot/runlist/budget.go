@@ -1,0 +1,48 @@
+package runlist
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+// budgetOf is the budget that a person gave a run. The list of runs does not
+// show it, so it is read from the comment that asked. In any doubt it is 0,
+// which counts as the most that a run may spend.
+func (rd *Reader) budgetOf(ctx context.Context, host bot.Host, run event.Run, issue int, entries []ledger.Entry) float64 {
+	settled := slices.ContainsFunc(entries, func(entry ledger.Entry) bool { return entry.RunID == run.ID && entry.CostUSD != nil })
+	if settled || !rd.Config.Limits.CapsSpending() {
+		return 0
+	}
+	const consequence = "An earlier run counts at the full budget, because its request could not be read"
+	comments, err := rd.commentsOn(ctx, issue)
+	rd.Warn(consequence, err)
+	for _, comment := range comments {
+		e := event.Event{
+			Name: event.IssueCommented, Action: "created", Repo: rd.Event.Repo,
+			Issue: event.Issue{Number: issue}, Comment: &comment, Sender: comment.Author,
+		}
+		ask, asked := request.Find(e, rd.Config.Trigger)
+		if !asked || !rd.answers(run, e.Ref(), ask) || comment.UpdatedAt.After(comment.CreatedAt) {
+			continue
+		}
+		// A run that has failed since was still live then, so nothing was taken over from it.
+		overlapped := slices.ContainsFunc(entries, func(entry ledger.Entry) bool {
+			return entry.Issue == issue && entry.RunID < run.ID && entry.At.Truncate(time.Second).After(ask.At.At)
+		})
+		var thread request.Thread
+		if ask.Given.BudgetUSD == 0 && !overlapped {
+			thread.Requests, err = rd.unmet(ctx, host, e, ask)
+			rd.Warn(consequence, err)
+		}
+		given, _ := policy.Bound(request.New(e, ask, thread, ask.At.At).Given, rd.Config)
+		return given.BudgetUSD
+	}
+	return 0
+}
