@@ -36,13 +36,15 @@ var root = sync.OnceValues(func() (string, error) {
 	return filepath.Dir(module), err
 })
 
-// binary has "go tool" keep the executable in the build cache, so that it is
-// linked once for all packages and leaves nothing to clean up.
+// binary has "go run" keep the executable in the build cache, so that it is
+// linked once for all packages and leaves nothing to clean up. Unlike "go tool"
+// it obeys GOFLAGS, and so shares compiled packages with the tests.
 var binary = sync.OnceValues(func() (string, error) {
-	if _, err := goOutput("tool", "scopefit", "--version"); err != nil {
+	const command = "github.com/scopefit/scopefit/cmd/scopefit"
+	if _, err := goOutput("run", command, "--version"); err != nil {
 		return "", err
 	}
-	return goOutput("tool", "-n", "scopefit")
+	return goOutput("run", "-n", command)
 })
 
 // started is read before any test can change directory or environment.
@@ -57,12 +59,11 @@ func workingDir() string {
 }
 
 func goOutput(args ...string) (string, error) {
-	var stderr strings.Builder
 	cmd := exec.Command("go", args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = started.dir, started.env, &stderr
-	out, err := cmd.Output()
+	cmd.Dir, cmd.Env = started.dir, started.env
+	out, err := cmd.CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, &stderr)
+		return "", fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, out)
 	}
 	return strings.TrimSpace(string(out)), nil
 }
