@@ -78,7 +78,7 @@ func run(repo string, number, allocated, used int, outcome agent.Outcome, cost *
 	return request.Request{
 		Ref:       event.Ref{Repo: event.Repo{Owner: "acme", Name: repo, URL: url}, Number: number},
 		Requester: "alice", AdmittedAt: time.Now().Add(-time.Hour), State: request.Finished,
-		Size:   request.Size{Mode: agent.Implement, MaxTurns: allocated},
+		Limits: agent.Limits{Mode: agent.Implement, MaxTurns: allocated},
 		Run:    event.Run{URL: fmt.Sprintf("%s/actions/runs/%d", url, number)},
 		Result: &request.Result{Outcome: outcome, Turns: used, CostUSD: cost},
 	}
@@ -174,9 +174,9 @@ func sample() source {
 	live, held := &s.requests[0], &s.requests[2]
 	live.State, live.Result = request.Started, nil
 	held.State, held.Result, held.Run = request.Held, nil, event.Run{}
-	held.Size = request.Size{Mode: agent.Implement, MaxTurns: 120, Oversize: true}
+	held.MaxTurns, held.Size.Oversize = 120, true
 	held.Reason = request.Reason{Cause: "It looks too big for one run: 14 open tasks in 3 phases.", Remedy: "Comment `/scopefit run` to run it as it is, or `/scopefit split`."}
-	s.requests[4].Result.Outcome, s.requests[4].Result.Turns = agent.MaxTurns, s.requests[4].Size.MaxTurns
+	s.requests[4].Result.Outcome, s.requests[4].Result.Turns = agent.MaxTurns, s.requests[4].MaxTurns
 
 	for i, d := range []store.Delivery{
 		{ID: 812, Event: "issue_comment.created", State: store.Failed, Reason: "GitHub: 403 This installation has been suspended"},
