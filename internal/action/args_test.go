@@ -17,8 +17,8 @@ func TestClaudeArgs(t *testing.T) {
 		want   string
 	}{
 		"the old cap gives way": {
-			"--max-turns 5 --verbose\r\n--max-turns=6 --max-budget-usd 9", job.Launch{TagMode: true, BudgetUSD: 2},
-			"--verbose " + editing + " --max-turns=40 --max-budget-usd=2.00",
+			"--max-turns 5 -d --verbose\r\n--max-turns=6 --max-budget-usd 9", job.Launch{TagMode: true, BudgetUSD: 2},
+			"-d --verbose " + editing + " --max-turns=40 --max-budget-usd=2.00",
 		},
 		"a comment hides nothing": {
 			"# why\n--model opus # it's good\n--add-dir a#b", job.Launch{TagMode: true, Model: "sonnet"},
@@ -40,10 +40,11 @@ func TestClaudeArgs(t *testing.T) {
 				"'Edit,MultiEdit,Write,NotebookEdit,Bash(git add:*),Bash(git commit:*),Bash(git push:*),Bash(git rm:*)' --max-turns=40",
 		},
 	} {
-		var err error
-		if c.launch.Own, err = splitWords(c.own); err != nil {
+		own, err := agent.ParseArgs(c.own)
+		if err != nil {
 			t.Fatal(err)
 		}
+		c.launch.Own = own.Words()
 		if c.launch.MaxTurns = 40; c.launch.String() != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, c.launch, c.want)
 		}
@@ -56,13 +57,13 @@ func FuzzClaudeArgs(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, own string) {
-		words, err := splitWords(own)
+		parsed, err := agent.ParseArgs(own)
 		if err != nil {
 			return
 		}
-		args := job.Launch{Own: words, MaxTurns: 7, TestCommand: own}.String()
-		again, err := splitWords(args)
-		if err != nil || strings.Contains(args, "\n") || again[len(again)-1] != "--max-turns=7" {
+		args := job.Launch{Own: parsed.Words(), MaxTurns: 7, TestCommand: own}.String()
+		again, err := agent.ParseArgs(args)
+		if err != nil || strings.Contains(args, "\n") || again.Limits().MaxTurns != 7 {
 			t.Errorf("%q gave %q (%v)", own, args, err)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/job"
 	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/workspace"
@@ -41,7 +42,7 @@ func (s *step) setup(t job.Ticket) (job.Setup, error) {
 	if t.Ref.Number == 0 || t.MaxTurns == 0 {
 		return job.Setup{}, usagef("prepare has no request; set its input request to the output of size or accept")
 	}
-	own, err := splitWords(s.GetInput("claude_args"))
+	own, err := agent.ParseArgs(s.GetInput("claude_args"))
 	if err != nil {
 		return job.Setup{}, usagef("claude_args cannot be read: %w", err)
 	}
@@ -50,8 +51,8 @@ func (s *step) setup(t job.Ticket) (job.Setup, error) {
 		return job.Setup{}, fmt.Errorf("registering the budget reminders: %w", err)
 	}
 	setup := job.Setup{OnPullEvent: s.event.Issue.IsPull, Escape: loggable, Launch: job.Launch{
-		Own: own, Settings: settings, Model: s.GetInput("model"),
-		Tools: job.SplitTools(s.GetInput("allowed_tools")), TestCommand: s.GetInput("test_command"),
+		Own: own.Words(), Settings: settings, Model: s.GetInput("model"),
+		Tools: agent.SplitTools(s.GetInput("allowed_tools")), TestCommand: s.GetInput("test_command"),
 	}}
 	if t.Ask != "" {
 		setup.AskFile, err = s.writeTemp("request.md", []byte(markdown.Clean(t.Ask)))
@@ -84,6 +85,6 @@ func (s *step) hookSettings() (string, error) {
 		return "", err
 	}
 	const settings = `{"hooks":{"PostToolBatch":[{"hooks":[{"type":"command","command":%q}]}]}}`
-	path, err := s.writeTemp("settings.json", fmt.Appendf(nil, settings, job.Quote(filepath.ToSlash(binary))+" hook"))
+	path, err := s.writeTemp("settings.json", fmt.Appendf(nil, settings, agent.Quote(filepath.ToSlash(binary))+" hook"))
 	return filepath.ToSlash(path), err
 }

@@ -1,11 +1,9 @@
 package job
 
 import (
-	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/scopefit/scopefit/internal/agent"
 )
@@ -30,7 +28,7 @@ type Launch struct {
 // String is the workflow's own arguments followed by ours, on one line.
 func (l Launch) String() string {
 	own := options(l.Own)
-	tools := slices.Concat(l.Tools, SplitTools(strings.Join(own.take("--allowedTools", "--allowed-tools"), ",")))
+	tools := slices.Concat(l.Tools, agent.SplitTools(strings.Join(own.take("--allowedTools", "--allowed-tools"), ",")))
 	notes := slices.Concat(own.take("--append-system-prompt"), l.Notes) // only the last such flag would count
 	own.take("--max-turns")
 	if l.BudgetUSD > 0 {
@@ -60,19 +58,18 @@ func (l Launch) String() string {
 	}
 	add("--resume", l.Resume)
 	for i, word := range words {
-		words[i] = Quote(word)
+		words[i] = agent.Quote(word)
 	}
 	return strings.Join(append(words, LimitArgs(l.MaxTurns, l.BudgetUSD)), " ")
 }
 
-// LimitArgs writes the limits with an equals sign. With a space,
-// claude-code-action fails a run that succeeded with many parallel tool calls.
+// LimitArgs writes the limits as flags, the budget in whole cents.
 func LimitArgs(maxTurns int, budgetUSD float64) string {
-	args := "--max-turns=" + strconv.Itoa(maxTurns)
+	limits := agent.Limits{MaxTurns: maxTurns}
 	if budgetUSD > 0 {
-		args += fmt.Sprintf(" --max-budget-usd=%.2f", max(budgetUSD, 0.01))
+		limits.BudgetUSD = max(math.Round(budgetUSD*100), 1) / 100
 	}
-	return args
+	return agent.Args{}.With(limits).String()
 }
 
 // granted lists the tools that the mode gets.
@@ -124,26 +121,6 @@ func mayWrite(tool string) bool {
 	return !slices.Contains([]string{"Read", "Glob", "Grep", "LS", "NotebookRead", "WebFetch", "WebSearch", "Task", "TodoWrite"}, name)
 }
 
-// SplitTools cuts a list at the commas and blanks that are outside parentheses.
-func SplitTools(list string) []string {
-	var tools []string
-	depth, start := 0, 0
-	for i, r := range list + "," {
-		switch {
-		case r == '(':
-			depth++
-		case r == ')':
-			depth = max(0, depth-1)
-		case i == len(list) || depth == 0 && strings.ContainsRune(", \t\r\n", r):
-			if i > start {
-				tools = append(tools, list[start:i])
-			}
-			start = i + 1
-		}
-	}
-	return tools
-}
-
 // options are command-line words, in which a flag owns the words up to the next flag.
 type options []string
 
@@ -154,13 +131,13 @@ func (o options) has(flag string) bool {
 // take removes the flags and returns their values.
 func (o *options) take(flags ...string) (values []string) {
 	var rest options
-	taking := false
+	taking, wantsValue := false, false
 	for _, word := range *o {
 		name, value, joined := strings.Cut(word, "=")
-		if !strings.HasPrefix(word, "--") {
-			value, joined = word, true
+		if long := strings.HasPrefix(word, "--"); long || strings.HasPrefix(word, "-") && !wantsValue {
+			taking, wantsValue = slices.Contains(flags, name), long && !joined
 		} else {
-			taking = slices.Contains(flags, name)
+			value, joined, wantsValue = word, true, false
 		}
 		switch {
 		case !taking:
@@ -171,16 +148,4 @@ func (o *options) take(flags ...string) (values []string) {
 	}
 	*o = rest
 	return values
-}
-
-// Quote makes one shell word. Its line ends become blanks, because
-// claude-code-action drops lines that start with # even inside quotes.
-func Quote(word string) string {
-	plain := func(r rune) bool {
-		return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_=./:,", r))
-	}
-	if word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !plain(r) }) {
-		return word
-	}
-	return "'" + strings.NewReplacer("'", `'\''`, "\n", " ", "\r", " ").Replace(word) + "'"
 }
