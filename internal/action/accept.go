@@ -14,8 +14,8 @@ import (
 	"github.com/scopefit/scopefit/internal/request"
 )
 
-// accept opens a dispatched run: it checks that the numbers are numbers, and
-// gives way to an earlier run of the same request.
+// accept opens a dispatched run: it checks the inputs, gives way to an earlier
+// run of the same request, and holds a dispatch made by hand to the ceilings.
 func (s *step) accept(ctx context.Context) error {
 	if s.event.Name != workflowDispatch {
 		return usagef("accept is for a workflow_dispatch event; on this one, use size")
@@ -39,10 +39,24 @@ func (s *step) accept(ctx context.Context) error {
 		s.sizeOutputs(false, reason, t.Shown(), t.BudgetUSD)
 		return nil
 	}
+	if t.ByHand() {
+		t = s.bound(ctx, t)
+	}
 	s.sizeOutputs(true, "accepted", t.Shown(), t.BudgetUSD)
 	t.Task = "" // every job can read it from the event
 	s.output("request", encode(t))
 	return nil
+}
+
+func (s *step) bound(ctx context.Context, t job.Ticket) job.Ticket {
+	cfg, err := s.config(ctx)
+	s.warn("The default ceilings stand in for those of the config that could not be read", err)
+	t, changes := t.Bound(cfg)
+	for _, change := range changes {
+		s.annotate("notice", change, nil)
+		s.summary(change)
+	}
+	return t
 }
 
 // earlierDuplicate is the id of a run before this one with the request's ID in its name, or 0.

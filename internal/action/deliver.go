@@ -54,6 +54,7 @@ func (s *step) deliverCarried(ctx context.Context, word string) error {
 	if err != nil {
 		return err
 	}
+	carried.Ticket.Request = carried.Ticket.Upgraded()
 	carried.Ticket.Ref.Repo, carried.Ticket.Run = s.event.Repo, s.run
 	return s.tell(ctx, carried, report.Saved{}, s.configAfterRun(ctx))
 }

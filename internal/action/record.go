@@ -73,7 +73,7 @@ func (s *step) appendToLedger(ctx context.Context, cfg config.Config, entry ledg
 // judge gathers what the runner knows of the attempt that has just ended.
 func (s *step) judge(ctx context.Context, st job.State, cfg config.Config) (job.State, transcript.Verdict) {
 	attempt := job.Attempt{
-		Digest: s.digest(cfg, st.Prepared), Ended: time.Now(), Run: s.run, Cancelled: s.cancelled(),
+		Digest: s.digest(cfg, st.Prepared), Ended: time.Now(), Run: s.run, Job: s.Getenv("GITHUB_JOB"), Cancelled: s.cancelled(),
 		Checkout: os.DirFS(s.workspace()), Token: s.token,
 	}
 	if st.Work != nil {

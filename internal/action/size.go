@@ -106,6 +106,9 @@ func (s *step) whyNotHandled(host bot.Host) string {
 
 func (s *step) bot(host bot.Host) (*bot.Bot, error) {
 	b := &bot.Bot{GitHub: s.github, Log: s.log, Host: host, Adjust: s.adjust, Model: s.GetInput("model")}
+	if host == bot.SizingJob { // else the agent runs in the workflow that the config names
+		b.Workflow = s.run.Path
+	}
 	var err error
 	if b.Summariser, err = anthropic.FromEnv(s.Getenv); err != nil {
 		return nil, UsageError{err}

@@ -247,7 +247,7 @@ func TestAccept(t *testing.T) {
 	for name, values := range map[string][]string{
 		"max_turns":      {"", "0", "-5", "ten", "5 --dangerously-skip-permissions", "1e3", "5\n6"},
 		"issue":          {"", "0", "#4"},
-		"max_budget_usd": {"NaN", "-1", "$5", "1,50"},
+		"max_budget_usd": {"NaN", "-1", "5$", "1,50"},
 		"mode":           {"root"},
 		"oversize":       {"yes"},
 		"head_sha":       {"main"},

@@ -23,7 +23,7 @@ type Run struct {
 	Previous *ledger.Entry
 
 	CapGiven  bool    // a person chose the cap, so it is not extended
-	BudgetUSD float64 // for all attempts together; 0 for the config's
+	BudgetUSD float64 // for all attempts together; 0 if the run had none
 	Ceiling   int     // on the turns of all attempts together
 
 	Repo    fs.FS // the working tree after the run; may be nil
@@ -116,7 +116,7 @@ func (d Digest) entry(run Run, cfg config.Config) ledger.Entry {
 	e.Mode, e.Model = cmp.Or(e.Mode, agent.Implement), cmp.Or(d.Model, e.Model)
 	e.Outcome, e.Turns, e.DurationMS = d.Outcome(), d.Turns, d.duration.Milliseconds()
 	e.Loop, e.Denials = len(d.loops) > 0, maps.Clone(d.Denials)
-	e.BudgetUSD = cmp.Or(run.BudgetUSD, cfg.Limits.MaxBudgetUSD)
+	e.BudgetUSD = run.BudgetUSD
 	if !cfg.Record.Requester {
 		e.Requester = ""
 	}

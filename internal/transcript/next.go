@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -75,7 +76,7 @@ func (v *Verdict) extend(d Digest, run Run, cfg config.Config) (ledger.Next, str
 	case d.Turns == 0:
 		return ledger.Stop, "it reached its cap, and the file shows no progress"
 	}
-	if why := v.withinBudget(); why != "" {
+	if why := v.withinBudget(cfg); why != "" {
 		return ledger.Stop, struck + ", and " + why
 	}
 	return ledger.Extend, struck + " while making progress, so it gets " + text.Commas(v.ExtraTurns) + " more"
@@ -101,7 +102,7 @@ func (v *Verdict) retry(d Digest, cfg config.Config) (ledger.Next, string) {
 	if e.MaxTurns > 0 {
 		v.ExtraTurns = max(1, e.MaxTurns-e.Turns)
 	}
-	if why := v.withinBudget(); why != "" {
+	if why := v.withinBudget(cfg); why != "" {
 		return ledger.Stop, cause + ", and " + why
 	}
 	v.RetryAfter = min(cfg.Record.Backoff<<(e.Attempt-1), maxBackoff)
@@ -109,16 +110,18 @@ func (v *Verdict) retry(d Digest, cfg config.Config) (ledger.Next, string) {
 }
 
 // withinBudget sets what is left of the budget, and trims an extension to the
-// turns that it will pay for. It says why, if that is none.
-func (v *Verdict) withinBudget() (obstacle string) {
+// turns that it will pay for. It says why, if that is none. A run that began
+// without a budget gets no further attempt beyond the config's.
+func (v *Verdict) withinBudget(cfg config.Config) (obstacle string) {
 	e := v.Entry
+	budget := cmp.Or(e.BudgetUSD, cfg.Limits.MaxBudgetUSD)
 	switch {
-	case e.BudgetUSD == 0:
+	case budget == 0:
 		return ""
 	case e.CostUSD == nil:
 		return "what is left of its budget is unknown"
 	}
-	v.BudgetLeftUSD = ledger.RoundDollars(e.BudgetUSD - *e.CostUSD)
+	v.BudgetLeftUSD = ledger.RoundDollars(budget - *e.CostUSD)
 	affordable := math.MaxInt
 	if *e.CostUSD > 0 && e.Turns > 0 {
 		affordable = int(min(v.BudgetLeftUSD/(*e.CostUSD/float64(e.Turns))+1e-9, math.MaxInt32))

@@ -14,7 +14,6 @@ import (
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/transcript"
 )
@@ -23,7 +22,8 @@ import (
 type Attempt struct {
 	Digest    transcript.Digest
 	Ended     time.Time
-	Run       event.Run // of the workflow
+	Run       event.Run // its Path is the workflow's file name
+	Job       string    // its id in the workflow
 	Cancelled bool
 
 	Checkout fs.FS
@@ -46,7 +46,7 @@ func (st State) Judge(a Attempt, cfg config.Config) (State, transcript.Verdict) 
 		cfg.Record.MaxAttempts = 1
 	}
 	run := transcript.Run{
-		Entry: st.entry(a, cfg), Previous: previous, CapGiven: request.CapGiven(t.ID), BudgetUSD: t.BudgetUSD, Ceiling: policy.Ceiling(cfg).MaxTurns,
+		Entry: st.entry(a, cfg), Previous: previous, CapGiven: t.Given.MaxTurns > 0, BudgetUSD: t.BudgetUSD, Ceiling: policy.Ceiling(cfg).MaxTurns,
 	}
 	if st.Work != nil && st.Work.Branch != "" { // else the checkout is not the code that was discussed
 		run.Repo = a.Checkout
@@ -67,13 +67,22 @@ func (st State) entry(a Attempt, cfg config.Config) ledger.Entry {
 	t := st.Ticket
 	entry := ledger.Entry{
 		At: a.Ended, Repository: t.Ref.Repo.FullName(), Issue: t.Ref.Number, RequestID: t.ID, Requester: t.Requester,
-		RunID: a.Run.ID, RunAttempt: a.Run.Attempt, Mode: t.Mode, MaxTurns: st.MaxTurns,
-		Predicted: ledger.Prediction{Profile: string(cfg.Profile), MaxTurns: t.MaxTurns, Complexity: t.Size.Complexity, Oversize: t.Size.Oversize},
+		Workflow: a.Run.Path, Job: a.Job, RunID: a.Run.ID, RunAttempt: a.Run.Attempt, Mode: t.Mode, MaxTurns: st.MaxTurns,
+		Predicted: ledger.Prediction{Profile: string(cfg.Profile), MaxTurns: t.sizedCap(), Complexity: t.Size.Complexity, Oversize: t.Size.Oversize},
 	}
 	if a.Changed {
 		entry.Branch = st.Work.Branch
 	}
 	return entry
+}
+
+// sizedCap is the cap that the work alone calls for. A dispatch carries only the
+// run's cap, which says nothing of that if a person gave it.
+func (t Ticket) sizedCap() int {
+	if t.Size.MaxTurns == 0 && t.Given.MaxTurns == 0 {
+		return t.MaxTurns
+	}
+	return t.Size.MaxTurns
 }
 
 // redact hides the credentials that the agent could read. The runner masks them

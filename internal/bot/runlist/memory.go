@@ -73,8 +73,8 @@ func (rd *Reader) endedRuns(ctx context.Context, ref event.Ref) (ended []request
 		run := event.Run{ID: entry.RunID, URL: fmt.Sprintf("%s/actions/runs/%d", rd.Event.Repo.URL, entry.RunID)}
 		ended = append(ended, request.Request{
 			Ref: ref, Key: Key(run), ID: Key(run), Requester: cmp.Or(entry.Requester, "–"), State: request.Finished, Announced: true,
-			Limits: agent.Limits{Mode: entry.Mode, MaxTurns: entry.Predicted.MaxTurns},
-			Size:   request.Size{Mode: entry.Mode, MaxTurns: entry.Predicted.MaxTurns, Oversize: entry.Predicted.Oversize},
+			Limits: agent.Limits{Mode: entry.Mode, MaxTurns: entry.MaxTurns},
+			Size:   request.Size{Mode: entry.Mode, MaxTurns: cmp.Or(entry.Predicted.MaxTurns, entry.MaxTurns), Oversize: entry.Predicted.Oversize},
 			Run:    run, Result: bot.ResultOf(entry),
 		})
 	}
