@@ -1,26 +1,63 @@
 // Package tokens counts text in tiktoken's cl100k_base tokens, offline.
-//
-// Only counts are needed, so the package carries its own small counter: a general
-// encoder spends a third of a second building tables at every start and is quadratic
-// on a long unbroken run. The tests hold the counts equal to tiktoken-go's.
 package tokens
 
-import "math"
+import (
+	"math"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pkoukk/tiktoken-go"
+)
+
+// maxPiece is the most bytes that the encoder gets at once: it is quadratic on an unbroken run.
+const maxPiece = 512
+
+// encoder takes about 0.1 s and 25 MB to load, so it waits for the first count.
+var encoder = sync.OnceValue(func() *tiktoken.Tiktoken {
+	tiktoken.SetBpeLoader(embedded{})
+	e, err := tiktoken.GetEncoding(tiktoken.MODEL_CL100K_BASE)
+	if err != nil {
+		panic(err) // The vocabulary is part of the binary.
+	}
+	return e
+})
 
 // Count returns the number of cl100k tokens in s. Special tokens such as
 // <|endoftext|> are ordinary text. It is safe for concurrent use.
 func Count(s string) int {
-	if s == "" {
-		return 0
-	}
-	m := merger{ranks: vocabulary()}
 	total := 0
 	for s != "" {
 		n := pieceLength(s)
-		total += m.count(s[:n])
+		total += len(encoder().EncodeOrdinary(s[:n]))
 		s = s[n:]
 	}
 	return total
+}
+
+// pieceLength cuts before a word's leading space or at the start of a line, which no
+// token spans. With neither in reach it cuts anyway, which may cost a token or two.
+func pieceLength(s string) int {
+	if len(s) <= maxPiece {
+		return len(s)
+	}
+	for i := maxPiece; i > 1; i-- {
+		if before := s[i-1]; before != ' ' && before != '\n' {
+			continue
+		}
+		if r, _ := utf8.DecodeRuneInString(s[i:]); unicode.IsSpace(r) {
+			continue
+		}
+		if s[i-1] == ' ' {
+			return i - 1
+		}
+		return i
+	}
+	n := maxPiece
+	for n > maxPiece-utf8.UTFMax && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return n
 }
 
 // Scaled returns Count(s) multiplied by factor and rounded. cl100k is not Claude's

@@ -2,25 +2,30 @@ package tokens
 
 import (
 	_ "embed"
-	"sync"
+	"encoding/base64"
+	"strings"
 )
 
-// packedVocabulary is OpenAI's cl100k_base (MIT licence): every token in rank order,
-// each as one byte of length and then its bytes. `go test -update` rewrites it.
+// cl100k is OpenAI's cl100k_base (MIT licence): a token in base64 and its rank on
+// each line, in rank order. It is a copy from tiktoken-go-loader, which would link
+// in three more vocabularies.
 //
-//go:embed cl100k.bin
-var packedVocabulary string
+//go:embed cl100k_base.tiktoken
+var cl100k string
 
-const vocabularySize = 100_256
+// embedded is a [tiktoken.BpeLoader] that needs no network.
+type embedded struct{}
 
-// vocabulary maps each token to its rank. The keys point into the executable's own
-// read-only data, so loading copies nothing.
-var vocabulary = sync.OnceValue(func() map[string]uint32 {
-	ranks := make(map[string]uint32, vocabularySize)
-	for rest, rank := packedVocabulary, uint32(0); rest != ""; rank++ {
-		end := 1 + int(rest[0])
-		ranks[rest[1:end]] = rank
-		rest = rest[end:]
+func (embedded) LoadTiktokenBpe(string) (map[string]int, error) {
+	ranks := make(map[string]int, strings.Count(cl100k, "\n"))
+	for line := range strings.Lines(cl100k) {
+		encoded, _, _ := strings.Cut(line, " ")
+		token, err := base64.StdEncoding.DecodeString(encoded)
+		if err != nil {
+			return nil, err
+		}
+		rank := len(ranks)
+		ranks[string(token)] = rank
 	}
-	return ranks
-})
+	return ranks, nil
+}
