@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -33,7 +34,7 @@ func (a *app) config(dir string) (cfg config.Config, err error) {
 	} else {
 		cfg, err = workspace.FindConfig(dir)
 	}
-	if err != nil {
+	if err := a.warnIfNotUTF8(err); err != nil {
 		return cfg, err
 	}
 	return a.withProfile(cfg)
@@ -58,16 +59,31 @@ func (a *app) open(path string) (io.ReadCloser, error) {
 	return workspace.Open(path)
 }
 
-// readText reads a text file, or standard input for "-".
+// readText reads a text file, or standard input for "-", and warns if it is not UTF-8.
 func (a *app) readText(path string, limit int) (string, error) {
+	content, err := a.readExact(path, limit)
+	return content, a.warnIfNotUTF8(err)
+}
+
+// readExact is readText for what will be written back: [text.ErrNotUTF8] stays an error.
+func (a *app) readExact(path string, limit int) (string, error) {
 	if path != "-" {
 		return workspace.ReadText(path, limit)
 	}
 	content, err := text.Read(a.stdin, limit)
 	if err != nil {
-		return "", fmt.Errorf("standard input: %w", err)
+		err = fmt.Errorf("standard input: %w", err)
 	}
-	return content, nil
+	return content, err
+}
+
+// warnIfNotUTF8 makes a warning of [text.ErrNotUTF8], and returns any other error.
+func (a *app) warnIfNotUTF8(err error) error {
+	if !errors.Is(err, text.ErrNotUTF8) {
+		return err
+	}
+	a.warn(err.Error())
+	return nil
 }
 
 // jsonLines encodes each result on one line of standard output.

@@ -136,7 +136,7 @@ func (c *specCheck) runPaths(ctx context.Context, args []string) error {
 // readable reads the files that can be checked, and reports the others.
 func (c *specCheck) readable(paths []string) (docs []spec.Document) {
 	for _, path := range paths {
-		if doc, err := c.readSpec(path); err != nil {
+		if doc, err := readSpec(path, c.readText); err != nil {
 			c.problem(err)
 		} else {
 			docs = append(docs, doc)

@@ -48,6 +48,9 @@ func (c *specCheck) runBatch(args []string) error {
 		if err != nil {
 			return err
 		}
+		if line.Warning != nil {
+			c.warn(fmt.Sprintf("line %d: %v", line.Number, line.Warning))
+		}
 		empty = false
 		reply, err := c.checkLine(line, cfg)
 		if err != nil {
@@ -88,8 +91,9 @@ func (c *specCheck) checkLine(line text.Line, cfg config.Config) (featureReply, 
 	for i, doc := range in.Documents {
 		doc.Path = cmp.Or(doc.Path, fmt.Sprintf("document-%d.md", i+1))
 		if doc.Text, err = text.Decode([]byte(doc.Text)); err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", doc.Path, err))
-		} else if err := doc.Validate(); err != nil {
+			c.warn(fmt.Sprintf("line %d: %s: %v", line.Number, doc.Path, err))
+		}
+		if err := doc.Validate(); err != nil {
 			problems = append(problems, err)
 		} else {
 			docs = append(docs, doc)

@@ -15,6 +15,7 @@ import (
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/transcript"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
@@ -118,7 +119,7 @@ func (f recordFlags) run() (run transcript.Run, err error) {
 		run.Repo = os.DirFS(f.repo)
 	}
 	for _, path := range f.sources {
-		content, err := workspace.ReadText(path, transcript.MaxSourceBytes)
+		content, err := text.Lossy(workspace.ReadText(path, transcript.MaxSourceBytes))
 		if err != nil {
 			return run, err
 		}

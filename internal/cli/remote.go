@@ -86,7 +86,7 @@ func (r remote) tree(ctx context.Context, ref string) (survey.Tree, error) {
 			if err != nil {
 				return "", err
 			}
-			return text.Decode(content)
+			return text.Lossy(text.Decode(content))
 		},
 	}, nil
 }

@@ -92,7 +92,7 @@ func (a *app) replay(ctx context.Context, files []string, eventName string, asJS
 // dispatchedWorkflow returns the repository's own workflow, else the shipped one.
 func dispatchedWorkflow(cfg config.Config) (source []byte, shipped bool, err error) {
 	root, _ := workspace.Root(".")
-	own, err := workspace.ReadText(filepath.Join(root, cfg.WorkflowPath()), workflow.MaxBytes)
+	own, err := text.Lossy(workspace.ReadText(filepath.Join(root, cfg.WorkflowPath()), workflow.MaxBytes))
 	if !errors.Is(err, fs.ErrNotExist) {
 		return []byte(own), false, err
 	}

@@ -52,6 +52,9 @@ func (a *app) sizeBatch(path string, setting policy.Work, cfg config.Config) err
 		if err != nil {
 			return fmt.Errorf("reading line %d: %w", line.Number, err)
 		}
+		if line.Warning != nil {
+			a.warn(fmt.Sprintf("line %d: %v", line.Number, line.Warning))
+		}
 		read++
 		var in requestLine
 		req, err := in.parse(line, setting)

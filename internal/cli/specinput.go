@@ -126,8 +126,8 @@ func (s *specSettings) warnOfGuesses() {
 	}
 }
 
-func (a *app) readSpec(path string) (spec.Document, error) {
-	content, err := a.readText(path, spec.MaxBytes)
+func readSpec(path string, read func(path string, limit int) (string, error)) (spec.Document, error) {
+	content, err := read(path, spec.MaxBytes)
 	if err != nil {
 		return spec.Document{}, err
 	}

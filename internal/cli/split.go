@@ -79,9 +79,13 @@ func (s *specSplit) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	read := s.readExact
+	if s.dryRun {
+		read = s.readText
+	}
 	docs := make([]spec.Document, len(set.Paths))
 	for i, path := range set.Paths {
-		if docs[i], err = s.readSpec(path); err != nil {
+		if docs[i], err = readSpec(path, read); err != nil {
 			return err
 		}
 	}

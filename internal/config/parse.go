@@ -52,25 +52,23 @@ func (e keyError) Error() string { return e.key + ": " + e.err.Error() }
 func Parse(file string, data []byte) (Config, error) {
 	d := decoder{file: file}
 	cfg := Default()
-	if root := d.document(data); root != nil {
+	source, notUTF8 := text.Decode(data)
+	if len(data) > MaxBytes {
+		d.report(1, "%v", text.TooLargeError{Limit: MaxBytes})
+	} else if root := d.document(source); root != nil {
 		d.value(root, reflect.ValueOf(&cfg).Elem(), "", "")
 	}
 	if len(d.problems) > 0 {
+		if notUTF8 != nil {
+			d.report(1, "%v", notUTF8)
+		}
 		return cfg, d.problems
 	}
 	return cfg, nil
 }
 
 // document returns the file's one YAML document, or nil if it has none.
-func (d *decoder) document(data []byte) *yaml.Node {
-	source, err := text.Decode(data)
-	if len(data) > MaxBytes {
-		err = text.TooLargeError{Limit: MaxBytes}
-	}
-	if err != nil {
-		d.report(1, "%v", err)
-		return nil
-	}
+func (d *decoder) document(source string) *yaml.Node {
 	var root *yaml.Node
 	for stream := yaml.NewDecoder(strings.NewReader(source)); ; {
 		var doc yaml.Node

@@ -26,7 +26,8 @@ type edit struct {
 func (c change) apply(tool, before string) (after string, ok bool) {
 	switch tool {
 	case "Write":
-		return strings.TrimPrefix(text.NormalizeLines(c.Content), "\ufeff"), true
+		after, _ = text.Decode([]byte(c.Content)) // as it will be read from the file
+		return after, true
 	case "Edit":
 		return c.edit.apply(before)
 	}

@@ -42,7 +42,7 @@ func (h Hook) gate(ctx context.Context, e event) (answer, error) {
 		return answer{}, nil
 	}
 	before := spec.Document{Path: candidates[i]}
-	if before.Text, err = workspace.ReadText(c.Path, spec.MaxBytes); err != nil && !errors.Is(err, fs.ErrNotExist) && e.Tool != "Write" {
+	if before.Text, err = text.Lossy(workspace.ReadText(c.Path, spec.MaxBytes)); err != nil && !errors.Is(err, fs.ErrNotExist) && e.Tool != "Write" {
 		return answer{}, err
 	}
 	content, applies := c.apply(e.Tool, before.Text)

@@ -3,6 +3,7 @@ package ledger
 import (
 	"bytes"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -19,8 +20,8 @@ func Append(content []byte, e Entry) (updated []byte, changed bool, err error) {
 	if err != nil || e.in(entries) {
 		return content, false, err
 	}
-	if bytes.IndexByte(content, 0) >= 0 { // UTF-16, to which UTF-8 cannot be added
-		if decoded, err := text.Decode(content); err == nil {
+	if !utf8.Valid(content) {
+		if decoded, err := text.Decode(content); err == nil { // UTF-16, to which UTF-8 cannot be added
 			content = []byte(decoded)
 		}
 	}

@@ -43,6 +43,9 @@ func Parse(r io.Reader) (entries []Entry, warnings []string, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
+		if line.Warning != nil {
+			warnings = append(warnings, fmt.Sprintf("line %d: %v", line.Number, line.Warning))
+		}
 		entry, err := parseLine(line)
 		if err == nil {
 			if entries = append(entries, entry); len(entries) > MaxEntries {

@@ -12,7 +12,6 @@ import (
 // Parse reads GitHub-flavoured Markdown. Line ends may be LF, CRLF or CR, and
 // are LF in the result.
 func Parse(src string) *Document {
-	src = strings.TrimPrefix(src, "\uFEFF")
 	if strings.Contains(src, "\r") {
 		src = strings.ReplaceAll(strings.ReplaceAll(src, "\r\n", "\n"), "\r", "\n")
 	}

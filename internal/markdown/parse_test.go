@@ -54,7 +54,7 @@ func TestParseBlocks(t *testing.T) {
 		{Kind: HTML, StartLine: 22, EndLine: 23, Text: "shown"},
 		{Kind: CodeBlock, Fenced: true, StartLine: 25, EndLine: 26, Text: "```"},
 	}
-	if diff := cmp.Diff(want, Parse("\uFEFF"+src).Blocks, cmpopts.IgnoreFields(Block{}, "Source", "Prose")); diff != "" {
+	if diff := cmp.Diff(want, Parse(src).Blocks, cmpopts.IgnoreFields(Block{}, "Source", "Prose")); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -94,7 +94,7 @@ func TestProseHoldsOnlyTheAuthorsWords(t *testing.T) {
 
 // checkCover returns a line that is in two blocks, or in none without being blank.
 func checkCover(src string) (line int, ok bool) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(src, "\uFEFF")), "\n")
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(src), "\n")
 	next := 0
 	for _, b := range Parse(src).Blocks {
 		if b.StartLine <= next || b.Source != strings.Join(lines[b.StartLine-1:b.EndLine], "\n") ||

@@ -104,7 +104,7 @@ func (p *packer) addSnippets(ctx context.Context, paths []string) {
 		if ctx.Err() != nil {
 			return
 		}
-		// A file that is binary, too large or unreadable has nothing to give.
+		// A file that is too large or unreadable has nothing to give.
 		if content, err := p.Repo.Read(path); err == nil {
 			for _, s := range snippetsOf(path, content) {
 				index.add(path, content[s.start:s.end])

@@ -45,7 +45,7 @@ func (p SpecPull) Annotations() []Annotation {
 		}
 	}
 	for _, problem := range p.Problems {
-		verdicts = append(verdicts, Annotation{problem.Path, 1, "warning", "Not checked", problem.Cause.Error()})
+		verdicts = append(verdicts, Annotation{problem.Path, 1, "warning", "Not checked in full", problem.Cause.Error()})
 	}
 	all := append(verdicts, cuts...)
 	return all[:min(len(all), maxAnnotations)]

@@ -33,7 +33,7 @@ type SpecChange struct {
 	Base *spec.Feature
 }
 
-// A SpecProblem is a spec that could not be checked.
+// A SpecProblem is a spec that could not be checked, or only in part.
 type SpecProblem struct {
 	Path  string
 	Cause error
@@ -47,7 +47,9 @@ func (p SpecPull) Empty() bool {
 // FailsUnchecked reports whether fail_on fails for what could not be checked.
 // Otherwise a spec could pass a required check by being too big to read.
 func (p SpecPull) FailsUnchecked() bool {
-	unreadable := slices.ContainsFunc(p.Problems, func(problem SpecProblem) bool { return !errors.Is(problem.Cause, spec.ErrEmpty) })
+	unreadable := slices.ContainsFunc(p.Problems, func(problem SpecProblem) bool {
+		return !errors.Is(problem.Cause, spec.ErrEmpty) && !errors.Is(problem.Cause, text.ErrNotUTF8)
+	})
 	return p.Config.Spec.CanFail() && (unreadable || p.Unchecked > 0)
 }
 
@@ -149,7 +151,7 @@ func (p SpecPull) problems() string {
 		return ""
 	}
 	var b strings.Builder
-	b.WriteString("\nNot checked:\n\n")
+	b.WriteString("\nNot checked in full:\n\n")
 	for _, problem := range p.Problems[:min(len(p.Problems), maxSpecItems)] {
 		fmt.Fprintf(&b, "- %s: %s.\n", specPath(problem.Path), markdown.Escape(problem.Cause.Error()))
 	}

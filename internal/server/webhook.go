@@ -150,10 +150,7 @@ func decode(name string, body []byte) (event.Event, error) {
 		return event.Event{}, errors.New("the X-GitHub-Event header is missing")
 	}
 	if !bytes.HasPrefix(body, []byte("{")) {
-		content, err := text.Decode(body) // A payload that was saved and is sent by hand may have a byte order mark.
-		if err != nil {
-			return event.Event{}, err
-		}
+		content, _ := text.Decode(body) // A payload that was saved and is sent by hand may have a byte order mark.
 		if !strings.HasPrefix(strings.TrimSpace(content), "{") {
 			form, _ := url.ParseQuery(content) // What is no form is reported as not being JSON.
 			content = cmp.Or(form.Get("payload"), content)

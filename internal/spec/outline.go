@@ -68,7 +68,7 @@ func newOutline(docs []Document, j judge) *outline {
 }
 
 func (o *outline) add(doc Document) {
-	source := text.NormalizeLines(strings.TrimPrefix(doc.Text, "\uFEFF"))
+	source := text.NormalizeLines(doc.Text)
 	parsed := parse(source)
 	if len(parsed) == 0 {
 		parsed = []markdown.Block{{Kind: markdown.Plain}}

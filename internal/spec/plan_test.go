@@ -154,7 +154,7 @@ func FuzzSplit(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw string) {
 		source, err := text.Decode([]byte(raw))
 		doc := spec.Document{Path: "f.md", Text: source}
-		if err == nil && doc.Validate() == nil && !strings.HasPrefix(source, "\uFEFF") {
+		if err == nil && doc.Validate() == nil {
 			checkProposal(t, spec.NewSplitter("f", []spec.Document{doc}, python, tiny(config.Classic)), source)
 		}
 		spec.Group(strings.Split(source, "\n"))

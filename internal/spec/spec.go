@@ -33,7 +33,7 @@ func (d Document) Validate() error {
 	switch {
 	case len(d.Text) > MaxBytes:
 		return fmt.Errorf("%s: %w", d.Path, text.TooLargeError{Limit: MaxBytes})
-	case strings.Trim(d.Text, " \t\r\n\uFEFF") == "":
+	case strings.Trim(d.Text, " \t\r\n") == "":
 		return fmt.Errorf("%s: %w", d.Path, ErrEmpty)
 	}
 	return nil

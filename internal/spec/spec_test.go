@@ -151,9 +151,9 @@ func TestMarkdownForms(t *testing.T) {
 		if got := splitter.Feature().Classic.CodeLines; got != c.codeLines || !slices.Equal(titles, c.sections) {
 			t.Errorf("%s: %d code lines and sections %q, want %d and %q", c.name, got, titles, c.codeLines, c.sections)
 		}
-		windows := "\uFEFF" + strings.ReplaceAll(c.source, "\n", "\r\n")
+		windows := strings.ReplaceAll(c.source, "\n", "\r\n")
 		if diff := cmp.Diff(check(c.source, config.Default()), check(windows, config.Default())); diff != "" {
-			t.Errorf("%s with CRLF and a BOM:\n%s", c.name, diff)
+			t.Errorf("%s with CRLF:\n%s", c.name, diff)
 		}
 	}
 }

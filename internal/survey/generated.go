@@ -3,6 +3,7 @@ package survey
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -26,10 +27,7 @@ func byContent(tree Tree, file File) Kind {
 	if err != nil {
 		return Unreadable
 	}
-	if bytes.HasPrefix(head, []byte{0xff, 0xfe}) || bytes.HasPrefix(head, []byte{0xfe, 0xff}) {
-		// The marks are ASCII, so UTF-16 needs no more decoding than this.
-		head = bytes.ReplaceAll(head[2:], []byte{0}, nil)
-	}
+	head, _ = io.ReadAll(text.NewReader(bytes.NewReader(head))) // Reading from memory cannot fail.
 	switch {
 	case bytes.IndexByte(head, 0) >= 0:
 		return Binary
@@ -43,7 +41,7 @@ func byContent(tree Tree, file File) Kind {
 // first imports, says that the file is generated. A generator holds the same words, but in a
 // string or further down.
 func marksGenerated(head string) bool {
-	head = strings.ToLower(strings.TrimPrefix(head, "\ufeff"))
+	head = strings.ToLower(head)
 	if !strings.Contains(head, "generated") {
 		return false
 	}

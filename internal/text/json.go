@@ -9,21 +9,12 @@ import (
 	"strings"
 	"time"
 	"unicode"
-
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
-// DecodeJSON is for input whose decoding is most of the work: it uses the faster
-// json/v2. What that refuses is read again by the older package, which forgives
-// more. With an error, worded by [ExplainJSON], comes all that could be read.
-func DecodeJSON[T any](data []byte) (T, error) {
-	var fast, forgiving T
-	if jsonv2.Unmarshal(data, &fast, jsontext.AllowDuplicateNames(true), jsonv2.MatchCaseInsensitiveNames(true)) == nil {
-		return fast, nil
-	}
-	err := json.Unmarshal(data, &forgiving)
-	return forgiving, ExplainJSON(data, err)
+// DecodeJSON decodes data. With an error, worded by [ExplainJSON], comes all that could be read.
+func DecodeJSON[T any](data []byte) (value T, err error) {
+	err = json.Unmarshal(data, &value)
+	return value, ExplainJSON(data, err)
 }
 
 // ExplainJSON rewords an error from decoding data for the person who wrote it:

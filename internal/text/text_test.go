@@ -8,19 +8,16 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "title: café\n\n  ends – here\n"
 	for name, saved := range map[string]encoding.Encoding{
-		"UTF-8":            unicode.UTF8,
-		"UTF-8 with BOM":   unicode.UTF8BOM,
-		"UTF-16LE":         unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE":         unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16LE, no BOM": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"Windows-1252":     charmap.Windows1252,
+		"UTF-8":          unicode.UTF8,
+		"UTF-8 with BOM": unicode.UTF8BOM,
+		"UTF-16LE":       unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE":       unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		for _, end := range []string{"\n", "\r\n", "\r"} {
 			file, err := saved.NewEncoder().String(strings.ReplaceAll(clean, "\n", end))
@@ -49,10 +46,29 @@ func linesOf(t *testing.T, file string, limit int) string {
 	return out.String()
 }
 
-func TestReadRefusals(t *testing.T) {
-	if _, err := Read(strings.NewReader("\x89PNG\r\n\x1a\n\x00\x00"), 100); !errors.Is(err, ErrBinary) {
-		t.Errorf("an image gave %v", err)
+func TestTextThatIsNotUTF8OpensWithAWarning(t *testing.T) {
+	for name, c := range map[string]struct {
+		file, want string
+		warning    error
+	}{
+		"Windows-1251":            {"# \xcf\xeb\xe0\xed", "# \ufffd\ufffd\ufffd\ufffd", ErrNotUTF8},
+		"Windows-1252":            {"caf\xe9 noir", "caf\ufffd noir", ErrNotUTF8},
+		"a bad byte after a mark": {"\ufeffcaf\xe9", "caf\ufffd", ErrNotUTF8},
+		"UTF-16 with no mark":     {"a\x00b\x00", "a\ufffdb\ufffd", ErrNotUTF8},
+		"U+FFFD, as UTF-8":        {"shows \ufffd", "shows \ufffd", nil},
+	} {
+		if got, err := Decode([]byte(c.file)); got != c.want || !errors.Is(err, c.warning) {
+			t.Errorf("%s: Decode = %q, %v", name, got, err)
+		}
+		for line := range Lines(strings.NewReader(c.file), 100) {
+			if line.Text != c.want || line.Err != nil || !errors.Is(line.Warning, c.warning) {
+				t.Errorf("%s: Lines gave %+v", name, line)
+			}
+		}
 	}
+}
+
+func TestReadStopsAtTheLimit(t *testing.T) {
 	if _, err := Read(strings.NewReader(strings.Repeat("a", 1025)), 1024); err == nil || !strings.Contains(err.Error(), "1 KB") {
 		t.Errorf("a long file gave %v", err)
 	}
@@ -89,7 +105,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\r\x00\n\x00"))
 	f.Add([]byte("caf\xe9\r"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if got, err := Decode(data); err == nil && (!utf8.ValidString(got) || strings.ContainsAny(got, "\r\x00")) {
+		if got, _ := Decode(data); !utf8.ValidString(got) || strings.ContainsAny(got, "\r\x00") {
 			t.Errorf("Decode(%q) = %q", data, got)
 		}
 	})

@@ -69,7 +69,7 @@ func hasWord(s, word string) bool {
 	}
 }
 
-// readFile gives nothing for a file that is unreadable, binary, too large, or a
+// readFile gives nothing for a file that is unreadable, too large, or a
 // link, which could lead out of the tree.
 func readFile(repo fs.FS, name string) string {
 	if info, err := fs.Lstat(repo, name); err != nil || !info.Mode().IsRegular() || info.Size() > MaxSourceBytes {

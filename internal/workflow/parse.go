@@ -32,14 +32,19 @@ func (e Error) Unwrap() error { return e.Err }
 
 // Parse reads the workflow file src. Any error is an [Error].
 func Parse(path string, src []byte) (Workflow, error) {
-	root, line, err := load(src)
+	if len(src) > MaxBytes {
+		return Workflow{}, Error{path, 0, text.TooLargeError{Limit: MaxBytes}}
+	}
+	source, notUTF8 := text.Decode(src)
+	root, line, err := load(source)
 	if err != nil {
-		return Workflow{}, Error{path, line, err}
+		return Workflow{}, Error{path, line, cmp.Or(notUTF8, err)}
 	}
 	on := field(root, "on")
 	w := Workflow{
 		root:        root,
 		Path:        path,
+		NotUTF8:     notUTF8 != nil,
 		Name:        value(field(root, "name")).Text,
 		RunName:     value(field(root, "run-name")),
 		Triggers:    triggers(on),
@@ -59,14 +64,7 @@ func Parse(path string, src []byte) (Workflow, error) {
 
 // load returns the file's top mapping, with aliases written out, or an error
 // and its line.
-func load(src []byte) (root *yaml.Node, line int, err error) {
-	if len(src) > MaxBytes {
-		return nil, 0, text.TooLargeError{Limit: MaxBytes}
-	}
-	source, err := text.Decode(src)
-	if err != nil {
-		return nil, 0, err
-	}
+func load(source string) (root *yaml.Node, line int, err error) {
 	var doc yaml.Node
 	if err := yaml.Unmarshal([]byte(source), &doc); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "yaml: ")

@@ -38,6 +38,8 @@ type Workflow struct {
 	Jobs        []Job
 
 	root *yaml.Node
+
+	NotUTF8 bool // some characters could not be read, so nothing may be copied from it
 }
 
 // A Trigger is one event under "on".

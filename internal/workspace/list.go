@@ -73,7 +73,7 @@ func List(ctx context.Context, dir string) (survey.Tree, error) {
 		Paths:     l.paths[:min(len(l.paths), MaxFiles)],
 		Truncated: len(l.paths) > MaxFiles,
 		Warnings:  l.warnings(),
-		Read:      func(name string) (string, error) { return ReadText(filepath.Join(dir, name), MaxFileBytes) },
+		Read:      func(name string) (string, error) { return text.Lossy(ReadText(filepath.Join(dir, name), MaxFileBytes)) },
 		Head:      func(name string) ([]byte, error) { return readHead(filepath.Join(dir, name)) },
 	}, ctx.Err()
 }

@@ -2,6 +2,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -29,7 +30,8 @@ func Open(path string) (*os.File, error) {
 	return file, nil
 }
 
-// ReadText reads a text file of at most limit bytes, however it was saved.
+// ReadText reads a text file of at most limit bytes. With [text.ErrNotUTF8]
+// comes the text.
 func ReadText(path string, limit int) (string, error) {
 	file, err := Open(path)
 	if err != nil {
@@ -38,18 +40,22 @@ func ReadText(path string, limit int) (string, error) {
 	defer file.Close()
 	content, err := text.Read(file, limit)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
+		err = fmt.Errorf("%s: %w", path, err)
 	}
-	return content, nil
+	return content, err
 }
 
-// ReadConfig reads one config file.
+// ReadConfig reads one config file. With [text.ErrNotUTF8] comes the config.
 func ReadConfig(path string) (config.Config, error) {
-	content, err := ReadText(path, config.MaxBytes)
-	if err != nil {
-		return config.Config{}, err
+	content, warning := ReadText(path, config.MaxBytes)
+	if warning != nil && !errors.Is(warning, text.ErrNotUTF8) {
+		return config.Config{}, warning
 	}
-	return config.Parse(path, []byte(content))
+	cfg, err := config.Parse(path, []byte(content))
+	if err != nil && warning != nil {
+		return cfg, fmt.Errorf("%w\n%s", err, warning.Error())
+	}
+	return cfg, cmp.Or(err, warning)
 }
 
 // FindConfig reads the config of the repository that holds dir. Without one it

@@ -118,7 +118,7 @@ func (a *assessor) detect(ctx context.Context, paths []string) (failure error) {
 			failure = cmp.Or(failure, onlyRetryable(err))
 			return "", err
 		}
-		return text.Decode(data)
+		return text.Lossy(text.Decode(data))
 	}}, a.cfg)
 	return failure
 }
@@ -180,12 +180,13 @@ func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error)
 			continue
 		}
 		doc, problem, err := a.read(ctx, path, a.pull.HeadSHA)
-		switch {
-		case err != nil:
+		if err != nil {
 			return stopped(err)
-		case problem == nil:
+		}
+		if opens(problem) {
 			docs, added = append(docs, doc), added || change.Status == "added"
-		case changed:
+		}
+		if problem != nil && changed {
 			f.problems = append(f.problems, report.SpecProblem{Path: path, Cause: problem})
 		}
 	}
@@ -214,6 +215,9 @@ func (a *assessor) check(set spec.FileSet, docs []spec.Document) spec.Feature {
 	return spec.Check(set.ID, docs, a.project, a.cfg)
 }
 
+// opens reports whether a file with this problem is checked all the same.
+func opens(problem error) bool { return problem == nil || errors.Is(problem, text.ErrNotUTF8) }
+
 func stopped(err error) (finding, error) {
 	if errors.Is(err, errOverLimit) {
 		return finding{unchecked: true}, nil
@@ -237,7 +241,7 @@ func (a *assessor) atBase(ctx context.Context, set spec.FileSet, head []spec.Doc
 		if err != nil {
 			return nil, err
 		}
-		if problem == nil {
+		if opens(problem) {
 			docs = append(docs, doc)
 		}
 	}
@@ -267,7 +271,7 @@ func (a *assessor) read(ctx context.Context, path, commit string) (doc spec.Docu
 	a.bytes.Add(int64(len(data)))
 	content, problem := text.Decode(data)
 	doc = spec.Document{Path: path, Text: content}
-	return doc, cmp.Or(problem, errors.Unwrap(doc.Validate())), nil
+	return doc, cmp.Or(errors.Unwrap(doc.Validate()), problem), nil
 }
 
 // severity orders features by status. Within one, losing the override and

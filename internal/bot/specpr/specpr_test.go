@@ -191,7 +191,8 @@ func TestWhatDrawsAComment(t *testing.T) {
 		"plan joins design": {files{"specs/001-x/design.md": half}, files{"specs/001-x/plan.md": half}, "in 2 files"},
 		"UTF-16":            {nil, files{path: "\xff\xfe#\x00 \x00A\x00"}, "GREEN"},
 		"empty":             {nil, files{path: "", "specs/b.md": small}, "billing.md: it is empty"},
-		"binary":            {nil, files{path: "\x89PNG\x00\x00\x00\x01"}, "billing.md: it is binary"},
+		"Windows-1251":      {nil, files{path: "# \xcf\xeb\xe0\xed"}, "billing.md: it is not UTF-8"},
+		"red, not UTF-8":    {nil, files{path: red + "\xcf"}, "RED"},
 		"over the limit":    {nil, files{path: strings.Repeat("x", spec.MaxBytes+1)}, "over the limit of 10 MB"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -217,7 +218,7 @@ func TestFailOn(t *testing.T) {
 	w := newWorld(t, nil)
 	w.cfg.Spec.FailOn = "red"
 	w.check(w.open(files{"main.go": "package main"}))
-	for _, content := range []string{red, override + red, override + red + red, "\x00\x00\x00\x01", small} {
+	for _, content := range []string{red, override + red, override + red + red, strings.Repeat("x", spec.MaxBytes+1), small} {
 		w.check(w.push(files{path: content}))
 	}
 	if want := []string{"success", "failure", "success", "failure", "failure", "success"}; !slices.Equal(w.conclusions(), want) {

@@ -47,6 +47,9 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 	}
 	others := slices.DeleteFunc(existing, func(w workflow.Workflow) bool { return w.Path == agentPath })
 	old := carryOver(others, cfg.Trigger.Phrase, o.Dispatched)
+	if slices.ContainsFunc(others, func(w workflow.Workflow) bool { return w.Path == old.from && w.NotUTF8 }) {
+		return fmt.Errorf("%s: %w", old.from, text.ErrNotUTF8)
+	}
 
 	starter := old.apply(cfg)
 	configFile, err := planConfig(repo, starter, o)
