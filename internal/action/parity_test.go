@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/replay"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
@@ -155,7 +156,7 @@ func TestEveryDoorHoldsReleasesAndRepeatsAlike(t *testing.T) {
 	}
 	binary := testbin.Scopefit(t)
 	for name, story := range stories {
-		for _, door := range []string{"serve", "size", "dispatch"} {
+		for _, door := range []string{"serve", "replay", "size", "dispatch"} {
 			t.Run(name+"/"+door, func(t *testing.T) {
 				w := newWorld(t, "")
 				w.SetWorkflow(dispatchedWorkflow, githubtest.DispatchWorkflow)
@@ -172,7 +173,19 @@ func TestEveryDoorHoldsReleasesAndRepeatsAlike(t *testing.T) {
 // tell plays a story at one door.
 func (w *world) tell(story []turn, door, binary string) {
 	deliver := func(githubtest.Hook) {}
-	if door == "serve" {
+	player := replay.Player{Workflow: []byte(githubtest.DispatchWorkflow)}
+	switch door {
+	case "replay":
+		deliver = func(hook githubtest.Hook) {
+			result, err := player.Play(w.t.Context(), hook.Event())
+			w.must(err)
+			for _, effect := range result.Effects {
+				if effect.Kind == replay.Dispatch {
+					w.dispatched(effect.Inputs)
+				}
+			}
+		}
+	case "serve":
 		server := w.serve(binary)
 		deliver = func(hook githubtest.Hook) {
 			if w.gh.Deliver(hook); !servertest.Await(server.Idle) {
@@ -185,6 +198,9 @@ func (w *world) tell(story []turn, door, binary string) {
 		switch {
 		case turn.settings != "":
 			w.SetFile(config.Path, turn.settings)
+			cfg, err := config.Parse(config.Path, []byte(turn.settings))
+			w.must(err)
+			player.Config = cfg
 			continue
 		case turn.fails:
 			deliver(w.CompleteRun(before[len(before)-1].ID, "failure"))

@@ -47,3 +47,15 @@ func (m memory) Save(_ context.Context, r request.Request) error {
 	}
 	return nil
 }
+
+// identify gives the request that a run is named after that run's id, in place
+// of the one that its replayed dispatch made up.
+func (m memory) identify(repo event.Repo, run event.Run) {
+	id, issue := request.FindID(run.Title)
+	requests := m[event.Ref{Repo: repo, Number: issue}].Requests
+	for i, r := range requests {
+		if r.State == request.Started && request.SameID(r.ID, id) {
+			requests[i].Run.ID = run.ID
+		}
+	}
+}

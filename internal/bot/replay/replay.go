@@ -63,6 +63,9 @@ func (p *Player) Play(ctx context.Context, e event.Event) (Result, error) {
 	if p.threads[e.Ref()] == nil {
 		p.threads[e.Ref()] = &thread{}
 	}
+	if e.Run != nil {
+		p.memory.identify(e.Repo, *e.Run)
+	}
 	offline := &offline{Player: p, thread: p.threads[e.Ref()], event: e, result: Result{Effects: []Effect{}, Assumed: []string{}}}
 	b := bot.Bot{
 		GitHub: offline, Memory: p.memory, Log: slog.New(slog.DiscardHandler),
