@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/tokens"
 )
 
 // The costs of cutting before a block, where one more chunk costs 1. A cut
@@ -179,5 +180,5 @@ func (o *outline) cutToFit(doc *document, atLeast int) []span {
 // headerTally is what the verdict header adds to a chunk's file.
 func headerTally() tally {
 	line := Verdict{Status: Green, ContextTokens: 10_000}.Header() + "\n"
-	return measure(&markdown.Block{}, line)
+	return measure(&markdown.Block{}, line, tokens.Count(line))
 }

@@ -77,23 +77,22 @@ func (o *outline) add(doc Document) {
 	d.blocks = span{len(o.blocks), len(o.blocks) + len(parsed)}
 
 	o.blocks, o.sums = slices.Grow(o.blocks, len(parsed)), slices.Grow(o.sums, len(parsed))
-	line, rest, heading := 1, source, -1
+	sources := blockSources(source, parsed)
+	counts := tokens.CountEach(sources)
+	line, heading := 1, -1
 	preamble := true // only front matter and comments so far, which make no chunk
 	for i := range parsed {
 		p := &parsed[i]
-		b := block{kind: p.Kind, level: p.Level, continues: p.Continues || preamble, doc: len(o.docs), start: line, source: rest}
+		b := block{kind: p.Kind, level: p.Level, continues: p.Continues || preamble, doc: len(o.docs), start: line, source: sources[i]}
 		preamble = preamble && (p.Kind == markdown.FrontMatter || p.Kind == markdown.HTML && i < 2)
-		if i+1 < len(parsed) {
-			b.source = firstLines(rest, parsed[i+1].StartLine-line)
-		}
 		b.end = line + strings.Count(strings.TrimSuffix(b.source, "\n"), "\n")
 		if isSectionHeading(p) {
 			heading, b.title = len(o.blocks), plainTitle(p.Text)
 		}
 		b.heading = heading
-		t := measure(p, b.source).plus(o.read(p, &b))
+		t := measure(p, b.source, counts[i]).plus(o.read(p, &b))
 		o.blocks, o.sums = append(o.blocks, b), append(o.sums, o.sums[len(o.sums)-1].plus(t))
-		line, rest = b.end+1, rest[len(b.source):]
+		line = b.end + 1
 	}
 	o.docs = append(o.docs, d)
 }
@@ -119,6 +118,18 @@ func parse(source string) []markdown.Block {
 	return append(headers, blocks...)
 }
 
+// blockSources divides source among its blocks, each with the blank lines after it.
+func blockSources(source string, blocks []markdown.Block) []string {
+	sources := make([]string, 0, len(blocks))
+	line := 1
+	for i := 1; i < len(blocks); i++ {
+		own := firstLines(source, blocks[i].StartLine-line)
+		line += strings.Count(strings.TrimSuffix(own, "\n"), "\n") + 1
+		sources, source = append(sources, own), source[len(own):]
+	}
+	return append(sources, source)
+}
+
 func firstLines(s string, n int) string {
 	length := 0
 	for line := range strings.Lines(s) {
@@ -130,12 +141,12 @@ func firstLines(s string, n int) string {
 	return s[:length]
 }
 
-// measure sizes a block whose source, with the blank lines around it, is lines.
+// measure sizes a block whose source, with the blank lines around it, is lines, of count tokens.
 // cl100k never joins the end of a blank line to what follows, so the counts of
 // the blocks add up to the count of the file.
-func measure(b *markdown.Block, lines string) tally {
+func measure(b *markdown.Block, lines string, count int) tally {
 	var t tally
-	count, all := tokens.Count(lines), utf8.RuneCountInString(lines)
+	all := utf8.RuneCountInString(lines)
 	own := min(all, utf8.RuneCountInString(b.Source)+1) // with its line end
 	switch b.Kind {
 	case markdown.CodeBlock:

@@ -3,6 +3,8 @@ package tokens
 
 import (
 	"math"
+	"runtime"
+	"slices"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -12,6 +14,9 @@ import (
 
 // maxPiece is the most bytes that the encoder gets at once: it is quadratic on an unbroken run.
 const maxPiece = 512
+
+// minShare is the fewest pieces that are worth a goroutine.
+const minShare = 64
 
 // encoder takes about 0.1 s and 25 MB to load, so it waits for the first count.
 var encoder = sync.OnceValue(func() *tiktoken.Tiktoken {
@@ -25,14 +30,40 @@ var encoder = sync.OnceValue(func() *tiktoken.Tiktoken {
 
 // Count returns the number of cl100k tokens in s. Special tokens such as
 // <|endoftext|> are ordinary text. It is safe for concurrent use.
-func Count(s string) int {
-	total := 0
-	for s != "" {
-		n := pieceLength(s)
-		total += len(encoder().EncodeOrdinary(s[:n]))
-		s = s[n:]
+func Count(s string) int { return CountEach([]string{s})[0] }
+
+// CountEach returns the [Count] of each text. It uses every core on many or long ones.
+func CountEach(texts []string) []int {
+	type piece struct {
+		text       string
+		of, tokens int
 	}
-	return total
+	var pieces []piece
+	for i, s := range texts {
+		for s != "" {
+			n := pieceLength(s)
+			pieces, s = append(pieces, piece{text: s[:n], of: i}), s[n:]
+		}
+	}
+	var workers sync.WaitGroup
+	for share := range slices.Chunk(pieces, max(minShare, len(pieces)/runtime.GOMAXPROCS(0)+1)) {
+		count := func() {
+			for i := range share {
+				share[i].tokens = len(encoder().EncodeOrdinary(share[i].text))
+			}
+		}
+		if len(share) < minShare {
+			count()
+		} else {
+			workers.Go(count)
+		}
+	}
+	workers.Wait()
+	counts := make([]int, len(texts))
+	for _, p := range pieces {
+		counts[p.of] += p.tokens
+	}
+	return counts
 }
 
 // pieceLength cuts before a word's leading space or at the start of a line, which no

@@ -29,7 +29,7 @@ func TestCount(t *testing.T) {
 		"nothing":         {"", 0},
 		"words":           {"hello world", 2},
 		"a special token": {"<|endoftext|>", 7},
-		"an unbroken run": {strings.Repeat("a", 8000), 1000},
+		"an unbroken run": {strings.Repeat("a", 80_000), 10_000},
 		"no spaces":       {strings.Repeat("日", 1000), 1000},
 	} {
 		if got := Count(c.text); got != c.want {
