@@ -34,7 +34,7 @@ func allInputs(r Request) map[string]string {
 		"head_sha":   r.HeadSHA,
 		TaskInput:    "",
 	}
-	maps.Copy(inputs, r.Limits.Inputs())
+	maps.Copy(inputs, r.Inputs())
 	return inputs
 }
 
