@@ -55,7 +55,7 @@ func Keys() []Key {
 				return l.BudgetUSD >= 0.01 && l.BudgetUSD < 1e9 // false of NaN too
 			},
 		}, {
-			"model", "", "--model", "the name of a model, such as sonnet",
+			"model", modelInput, "--model", "the name of a model, such as sonnet",
 			func(l Limits) string { return l.Model },
 			func(l *Limits, s string) bool { l.Model = s; return modelName().MatchString(s) },
 		}, {
@@ -67,6 +67,18 @@ func Keys() []Key {
 			},
 		},
 	}
+}
+
+// modelInput carries the effort too, as MODEL:EFFORT or :EFFORT, because
+// Enterprise Server allows a dispatch no eleventh input.
+const modelInput = "model"
+
+// CutEffort parts MODEL:EFFORT. A cloud's model id may hold colons of its own.
+func CutEffort(s string) (model, effort string) {
+	if i := strings.LastIndex(s, ":"); i >= 0 && slices.Contains(Efforts(), strings.ToLower(s[i+1:])) {
+		return s[:i], strings.ToLower(s[i+1:])
+	}
+	return s, ""
 }
 
 // modelName admits aliases, "opus[1m]", and the ids and ARNs of the clouds.
@@ -100,8 +112,14 @@ func (l *Limits) Set(name, value string) error {
 	if !known {
 		return fmt.Errorf("there is no limit named %q", text.Truncate(name, 40))
 	}
-	changed := *l
-	if !key.set(&changed, strings.TrimSpace(value)) {
+	changed, rest := *l, strings.TrimSpace(value)
+	if model, effort := CutEffort(rest); name == modelInput && effort != "" {
+		if changed.Effort, rest = effort, model; model == "" {
+			*l = changed
+			return nil
+		}
+	}
+	if !key.set(&changed, rest) {
 		return fmt.Errorf("%s is %q; it must be %s", name, text.Truncate(value, 40), key.Wanted)
 	}
 	*l = changed
@@ -127,6 +145,9 @@ func (l Limits) Inputs() map[string]string {
 		if key.Input != "" {
 			inputs[key.Input] = key.Of(l)
 		}
+	}
+	if l.Effort != "" {
+		inputs[modelInput] += ":" + l.Effort
 	}
 	return inputs
 }

@@ -7,21 +7,23 @@ import (
 	"fmt"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// configReader reads a repository's config, or its owner's.
+// configReader reads a repository's config, and those that it falls back on or extends.
 type configReader interface {
 	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
-	// OwnerFile reads a path in the owner's .github repository.
-	OwnerFile(ctx context.Context, path string, limit int) ([]byte, error)
+	// FileOf reads a path in another repository.
+	FileOf(ctx context.Context, repo event.Repo, path string, limit int) ([]byte, error)
 }
 
 // settings is a repository's config: present, missing or unusable.
 type settings struct {
 	config.Config
+	file    string // where it was looked for last
 	missing bool
 	broken  error // if set, Config serves only to tell who is asking
 }
@@ -35,28 +37,45 @@ func LoadConfig(ctx context.Context, files configReader, owner string) (config.C
 
 // loadSettings fails only where trying again may help.
 func loadSettings(ctx context.Context, files configReader, owner string) (settings, error) {
-	s := settings{Config: config.Default()}
-	name := config.Path
+	s := settings{Config: config.Default(), file: config.Path}
 	data, err := files.File(ctx, config.Path, "", config.MaxBytes)
 	if errors.Is(err, github.ErrNotFound) {
-		name = owner + "/.github/" + config.Path
-		data, err = files.OwnerFile(ctx, config.Path, config.MaxBytes)
-		// Many tokens reach one repository only, which is no fault of its config.
-		s.missing = errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrForbidden)
+		s.file = owner + "/.github/" + config.Path
+		data, err = files.FileOf(ctx, event.Repo{Owner: owner, Name: ".github"}, config.Path, config.MaxBytes)
+		// A repository that the token cannot see at all looks the same as none.
+		s.missing = errors.Is(err, github.ErrNotFound)
 	}
 	switch {
 	case s.missing:
 	case errors.Is(err, github.ErrTooLarge):
-		s.broken = config.Problems{{File: name, Line: 1, Message: text.TooLargeError{Limit: config.MaxBytes}.Error()}}
+		s.broken = config.Problems{{File: s.file, Line: 1, Message: text.TooLargeError{Limit: config.MaxBytes}.Error()}}
 	case permanent(err):
-		s.broken = fmt.Errorf("reading %s: %w", name, err)
+		s.broken = fmt.Errorf("reading %s: %w", s.file, err)
 	case err != nil:
-		return s, fmt.Errorf("reading %s: %w", name, err)
+		return s, fmt.Errorf("reading %s: %w", s.file, err)
 	default:
-		s.Config, s.broken = config.Parse(name, data)
+		s.Config, s.broken = config.Load(s.file, data, parents(ctx, files, owner))
+		if _, mistaken := errors.AsType[config.Problems](s.broken); s.broken != nil && !mistaken {
+			return s, s.broken
+		}
 		s.Trigger.Phrase = cmp.Or(s.Trigger.Phrase, config.Default().Trigger.Phrase)
 	}
 	return s, nil
+}
+
+// parents reads from GitHub the files that a config of the owner's extends.
+func parents(ctx context.Context, files configReader, owner string) config.Parents {
+	return config.Parents{Owner: owner, Read: func(p config.Parent) ([]byte, error) {
+		data, err := files.FileOf(ctx, event.Repo{Owner: p.Owner, Name: p.Repo}, p.Path, config.MaxBytes)
+		switch {
+		case errors.Is(err, github.ErrNotFound), errors.Is(err, github.ErrForbidden):
+			err = config.Unreadable(fmt.Sprintf("%s is not there, or the token cannot see it. A job's own token reads no other "+
+				"private repository: check the name, then make that repository public or use a token that can read it", p))
+		case permanent(err):
+			err = config.Unreadable(text.Truncate(err.Error(), 300))
+		}
+		return data, err
+	}}
 }
 
 // fault tells a requester what is wrong with the config, if anything.
@@ -68,7 +87,7 @@ func (s settings) fault() request.Reason {
 		}
 	}
 	if s.broken != nil {
-		return refusal("The config could not be read", s.broken, "Contents: read")
+		return refusal("The config `"+s.file+"` could not be read", s.broken, "Contents: read")
 	}
 	return request.Reason{}
 }

@@ -28,11 +28,18 @@ type app struct {
 
 // config loads --config, or else the config of the repository that holds dir,
 // and applies --profile.
-func (a *app) config(dir string) (cfg config.Config, err error) {
+func (a *app) config(dir string) (config.Config, error) { return a.configOver(dir, a.parents(dir)) }
+
+// ownConfig leaves out what the config extends, for a caller that cannot wait for GitHub.
+func (a *app) ownConfig(dir string) (config.Config, error) {
+	return a.configOver(dir, config.Parents{})
+}
+
+func (a *app) configOver(dir string, parents config.Parents) (cfg config.Config, err error) {
 	if a.configFile != "" {
-		cfg, err = workspace.ReadConfig(a.configFile)
+		cfg, err = workspace.ReadConfig(a.configFile, parents)
 	} else {
-		cfg, err = workspace.FindConfig(dir)
+		cfg, err = workspace.FindConfig(dir, parents)
 	}
 	if err := a.warnIfNotUTF8(err); err != nil {
 		return cfg, err

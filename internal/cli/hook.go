@@ -25,7 +25,7 @@ It always exits 0. What goes wrong is noted on standard error.`,
 			if a.interactive() {
 				return errors.New("hook reads an event from Claude Code on standard input; see 'scopefit hook --help'")
 			}
-			return hook.Hook{Getenv: a.getenv, Config: a.config, StateDir: hook.StateDir()}.Run(cmd.Context(), a.stdin, a.stdout)
+			return hook.Hook{Getenv: a.getenv, Config: a.ownConfig, StateDir: hook.StateDir()}.Run(cmd.Context(), a.stdin, a.stdout)
 		},
 	}
 }

@@ -72,6 +72,29 @@ func (a *app) remoteConfig(ctx context.Context, r remote) (config.Config, error)
 	return a.withProfile(cfg)
 }
 
+// parents reads from GitHub what the config in dir extends, if anything.
+func (a *app) parents(dir string) config.Parents {
+	return config.Parents{Read: func(p config.Parent) ([]byte, error) {
+		ctx := context.Background() // the client bounds each call
+		if p.Owner == "" {
+			origin, known := workspace.Origin(ctx, dir)
+			if !known {
+				return nil, config.Unreadable("no remote named origin shows its owner; write OWNER/" + p.Repo)
+			}
+			p.Owner = origin.Owner
+		}
+		r, err := a.remote(p.Owner + "/" + p.Repo)
+		if err != nil {
+			return nil, config.Unreadable(err.Error())
+		}
+		data, err := r.File(ctx, p.Path, "", config.MaxBytes)
+		if errors.Is(err, github.ErrNotFound) {
+			return nil, config.Unreadable(r.explain(err).Error())
+		}
+		return data, r.explain(err)
+	}}
+}
+
 // tree lists a branch, tag or commit; an empty ref is the default branch.
 func (r remote) tree(ctx context.Context, ref string) (survey.Tree, error) {
 	listing, err := r.Tree(ctx, ref)

@@ -8,7 +8,6 @@ package config
 
 import (
 	"errors"
-	"path"
 	"strings"
 )
 
@@ -29,12 +28,17 @@ const (
 
 // Config is the whole of a config file.
 type Config struct {
-	Profile     Profile `yaml:"profile" enum:"calibrated,classic" doc:"Numbers fitted on recorded runs, or the fixed classic formulas."`
-	Workflow    string  `yaml:"workflow" doc:"File name, in .github/workflows, of the workflow to dispatch."`
-	DryRun      bool    `yaml:"dry_run" doc:"Decide and log, but write nothing to GitHub and start no run."`
-	GitHubTools bool    `yaml:"github_tools" doc:"Whether runs started from GitHub events have GitHub tools."`
-	Trigger     Trigger `yaml:"trigger" doc:"What asks for a run."`
-	Limits      Limits  `yaml:"limits" doc:"Limits on runs and spending."`
+	Extends       string `yaml:"extends" doc:"Another config, as OWNER/REPO or OWNER/REPO:PATH, whose keys and rules come first."`
+	ProbotExtends string `yaml:"_extends" doc:"The same, as Probot spells it."`
+
+	Profile     Profile  `yaml:"profile" enum:"calibrated,classic" doc:"Numbers fitted on recorded runs, or the fixed classic formulas."`
+	Workflow    string   `yaml:"workflow" doc:"File name, in .github/workflows, of the workflow to dispatch."`
+	DryRun      bool     `yaml:"dry_run" doc:"Decide and log, but write nothing to GitHub and start no run."`
+	GitHubTools bool     `yaml:"github_tools" doc:"Whether runs started from GitHub events have GitHub tools."`
+	Trigger     Trigger  `yaml:"trigger" doc:"What asks for a run."`
+	Limits      Limits   `yaml:"limits" doc:"Limits on runs and spending."`
+	Models      []string `yaml:"models" doc:"Models that a comment may ask for with model=."`
+	Rules       []Rule   `yaml:"rules" doc:"Limits for kinds of work. Every rule that matches applies, and a later one wins, key by key."`
 
 	Sizing `yaml:",inline"`
 	Runs   `yaml:",inline"`
@@ -68,7 +72,15 @@ func Default() Config {
 func (c Config) WorkflowPath() string { return ".github/workflows/" + c.Workflow }
 
 func (c Config) validate() error {
-	if ext := path.Ext(c.Workflow); strings.ContainsAny(c.Workflow, `/\`) || ext != ".yml" && ext != ".yaml" {
+	if c.Extends != "" && c.ProbotExtends != "" {
+		return keyError{"_extends", errors.New("extends is set too; keep one")}
+	}
+	for _, model := range c.Models {
+		if err := checkModel("models", model); err != nil {
+			return err
+		}
+	}
+	if !isYAML(c.Workflow) || strings.ContainsAny(c.Workflow, `/\`) {
 		return keyError{"workflow", errors.New("give a file name with no folder, such as scopefit-claude.yml")}
 	}
 	return nil

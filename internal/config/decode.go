@@ -22,7 +22,11 @@ const nullTag = "!!null"
 type decoder struct {
 	file     string
 	problems Problems
+	values   int // decoded so far
 }
+
+// maxValues is more than a file can hold, unless aliases multiply its lists.
+const maxValues = MaxBytes
 
 type validator interface{ validate() error }
 
@@ -37,8 +41,14 @@ func (d *decoder) value(node *yaml.Node, v reflect.Value, name string, tag refle
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
+	d.values++
 	switch {
+	case d.values > maxValues:
+		d.report(node.Line, "%s: with its aliases the config has over %s values; shorten the lists", name, text.Commas(maxValues))
 	case node.Tag == nullTag: // a key with nothing after it keeps its default
+	case v.Kind() == reflect.Pointer: // where false differs from not set
+		v.Set(reflect.New(v.Type().Elem()))
+		d.value(node, v.Elem(), name, tag)
 	case v.Kind() == reflect.Struct:
 		d.section(node, v, name)
 	case v.Kind() == reflect.Map:
@@ -63,6 +73,8 @@ func (d *decoder) section(node *yaml.Node, v reflect.Value, name string) {
 			validators = append(validators, v.FieldByIndex(field.Index))
 		} else if key != "" {
 			keys, fields[key] = append(keys, key), field
+		} else if field.Type == reflect.TypeFor[Place]() {
+			v.FieldByIndex(field.Index).Set(reflect.ValueOf(Place{d.file, node.Line}))
 		}
 	}
 	if node.Kind != yaml.MappingNode {

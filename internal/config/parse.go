@@ -23,7 +23,7 @@ type Problem struct {
 
 func (p Problem) Error() string { return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message) }
 
-// Problems is the error that [Parse] returns: each mistake it found, up to
+// Problems is the error that [Load] returns: each mistake it found, up to
 // maxProblems.
 type Problems []Problem
 
@@ -46,20 +46,30 @@ type keyError struct {
 
 func (e keyError) Error() string { return e.key + ": " + e.err.Error() }
 
-// Parse reads a config file over the defaults. File is its name in messages.
-// Any error is of type [Problems], and comes with the keys that could be read:
-// enough to tell whom to report it to, but not to act on.
-func Parse(file string, data []byte) (Config, error) {
+// Parse is [Load] for the keys of one file alone, whatever it extends.
+func Parse(file string, data []byte) (Config, error) { return Load(file, data, Parents{}) }
+
+// Load reads a config file over those that it extends, and they over the defaults.
+// File is its name in messages. An error of type [Problems] comes with the keys
+// that could be read: enough to tell whom to report it to, but not to act on.
+func Load(file string, data []byte, parents Parents) (Config, error) {
 	d := decoder{file: file}
 	cfg := Default()
-	source, notUTF8 := text.Decode(data)
-	if len(data) > MaxBytes {
-		d.report(1, "%v", text.TooLargeError{Limit: MaxBytes})
-	} else if root := d.document(source); root != nil {
-		d.value(root, reflect.ValueOf(&cfg).Elem(), "", "")
+	layers, err := d.chain(layer{file, d.document(data)}, parents)
+	if err != nil {
+		return cfg, err
+	}
+	for _, layer := range layers {
+		if layer.root == nil {
+			continue
+		}
+		inherited := cfg.Rules
+		d.file, cfg.Rules, cfg.Extends, cfg.ProbotExtends = layer.file, nil, "", ""
+		d.value(layer.root, reflect.ValueOf(&cfg).Elem(), "", "")
+		cfg.Rules = append(inherited, cfg.Rules...)
 	}
 	if len(d.problems) > 0 {
-		if notUTF8 != nil {
+		if _, notUTF8 := text.Decode(data); notUTF8 != nil {
 			d.report(1, "%v", notUTF8)
 		}
 		return cfg, d.problems
@@ -68,7 +78,12 @@ func Parse(file string, data []byte) (Config, error) {
 }
 
 // document returns the file's one YAML document, or nil if it has none.
-func (d *decoder) document(source string) *yaml.Node {
+func (d *decoder) document(data []byte) *yaml.Node {
+	if len(data) > MaxBytes {
+		d.report(1, "%v", text.TooLargeError{Limit: MaxBytes})
+		return nil
+	}
+	source, _ := text.Decode(data) // Load names a wrong encoding beside any problem that it causes
 	var root *yaml.Node
 	for stream := yaml.NewDecoder(strings.NewReader(source)); ; {
 		var doc yaml.Node

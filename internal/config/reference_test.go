@@ -48,6 +48,8 @@ func (t types) MarshalJSON() ([]byte, error) {
 // describe builds the schema of a key from its default value and its tags.
 func describe(t *testing.T, v reflect.Value, tag reflect.StructTag) *schema {
 	switch v.Kind() {
+	case reflect.Pointer:
+		return describe(t, reflect.Zero(v.Type().Elem()), tag)
 	case reflect.Struct:
 		s := &schema{Type: types{"object", "null"}, Properties: map[string]*schema{}, Others: json.RawMessage("false")}
 		for _, field := range reflect.VisibleFields(v.Type()) {
@@ -70,9 +72,18 @@ func describe(t *testing.T, v reflect.Value, tag reflect.StructTag) *schema {
 		return &schema{Type: types{"object", "null"}, Others: mustJSON(t, entry), phrase: "by name: " + entry.phrase}
 	case reflect.Slice: // a single value is a list of one
 		item := describe(t, reflect.Zero(v.Type().Elem()), tag)
+		item.dropDefaults()
 		return &schema{Type: types{"array", item.Type[0], "null"}, Items: item, phrase: "list, each: " + item.phrase}
 	}
 	return describeScalar(v, tag)
+}
+
+// dropDefaults is for the items of a list, whose zero values mean "not set".
+func (s *schema) dropDefaults() {
+	s.Default = nil
+	for _, child := range s.Properties {
+		child.dropDefaults()
+	}
 }
 
 func describeScalar(v reflect.Value, tag reflect.StructTag) *schema {
@@ -124,6 +135,8 @@ func encodeDefault(t *testing.T, v reflect.Value) json.RawMessage {
 			return nil
 		}
 		return mustJSON(t, entries)
+	case reflect.Pointer:
+		return nil
 	case reflect.Slice, reflect.String:
 		if v.Len() == 0 {
 			return nil
@@ -157,6 +170,9 @@ func TestReferenceManual(t *testing.T) {
 	var sections strings.Builder
 	for _, key := range root.keys {
 		s := root.Properties[key]
+		if s.Items != nil && s.Items.Properties != nil { // a list of sections is shown as one of them
+			s.Items.Description, s = s.Description, s.Items
+		}
 		if s.Properties == nil {
 			top.add(key, s)
 			continue

@@ -37,9 +37,9 @@ func at(ref string) url.Values {
 	return url.Values{"ref": {ref}}
 }
 
-// OwnerFile reads a file in the owner's .github repository, where settings for all its repositories live.
-func (r *Repository) OwnerFile(ctx context.Context, path string, limit int) ([]byte, error) {
-	return r.client.Repository(r.installation, event.Repo{Owner: r.repo.Owner, Name: ".github"}).File(ctx, path, "", limit)
+// FileOf reads a file on another repository's default branch, with this one's credentials.
+func (r *Repository) FileOf(ctx context.Context, repo event.Repo, path string, limit int) ([]byte, error) {
+	return r.client.Repository(r.installation, repo).File(ctx, path, "", limit)
 }
 
 // Folder lists the paths of the files directly in a folder of the default branch, up to GitHub's limit of 1,000.

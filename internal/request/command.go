@@ -90,7 +90,7 @@ func isLimit(word string, rest []string) bool {
 }
 
 // options are the limits that a comment may give.
-var options = []string{"turns", "budget", "mode"}
+var options = []string{"turns", "budget", "mode", "model"}
 
 func trimPunctuation(word string) string { return strings.TrimRight(word, ".,;:!") }
 

@@ -46,12 +46,12 @@ func ReadText(path string, limit int) (string, error) {
 }
 
 // ReadConfig reads one config file. With [text.ErrNotUTF8] comes the config.
-func ReadConfig(path string) (config.Config, error) {
+func ReadConfig(path string, parents config.Parents) (config.Config, error) {
 	content, warning := ReadText(path, config.MaxBytes)
 	if warning != nil && !errors.Is(warning, text.ErrNotUTF8) {
 		return config.Config{}, warning
 	}
-	cfg, err := config.Parse(path, []byte(content))
+	cfg, err := config.Load(path, []byte(content), parents)
 	if err != nil && warning != nil {
 		return cfg, fmt.Errorf("%w\n%s", err, warning.Error())
 	}
@@ -60,9 +60,9 @@ func ReadConfig(path string) (config.Config, error) {
 
 // FindConfig reads the config of the repository that holds dir. Without one it
 // returns the defaults.
-func FindConfig(dir string) (config.Config, error) {
+func FindConfig(dir string, parents config.Parents) (config.Config, error) {
 	for {
-		cfg, err := ReadConfig(filepath.Join(dir, config.Path))
+		cfg, err := ReadConfig(filepath.Join(dir, config.Path), parents)
 		if !errors.Is(err, fs.ErrNotExist) {
 			return cfg, err
 		}

@@ -37,7 +37,9 @@ func (o *offline) File(_ context.Context, path, _ string, _ int) ([]byte, error)
 	return nil, notFound()
 }
 
-func (o *offline) OwnerFile(context.Context, string, int) ([]byte, error) { return nil, notFound() }
+func (o *offline) FileOf(context.Context, event.Repo, string, int) ([]byte, error) {
+	return nil, notFound()
+}
 
 func (o *offline) Folder(context.Context, string) ([]string, error) {
 	o.assume("no other workflow answers the same request")

@@ -1,0 +1,158 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// A Rule sets limits for the work that its conditions match. A zero field sets nothing.
+type Rule struct {
+	At   Place
+	When When `yaml:"when" doc:"Conditions, which must all hold. A list matches if any of its items does."`
+
+	Model        string  `yaml:"model" doc:"Model to run, in place of the workflow's own."`
+	Effort       string  `yaml:"effort" enum:"low,medium,high,xhigh,max" doc:"How hard the model thinks."`
+	MaxTurns     int     `yaml:"max_turns" min:"1" max:"99999" doc:"Cap on turns, in place of the sized one."`
+	MaxBudgetUSD float64 `yaml:"max_budget_usd" min:"0.01" doc:"Dollars that one run may spend."`
+	Skip         *bool   `yaml:"skip" doc:"Start no run; false undoes an earlier rule."`
+	Trial        Trial   `yaml:"trial" doc:"Gives a share of the work to another model, to compare the two."`
+
+	RunsPerDay     int     `yaml:"runs_per_day" min:"1" doc:"Runs of the workflow in a day."`
+	RunsPerSender  int     `yaml:"runs_per_sender" min:"1" doc:"Runs of the workflow that one account may start in a day."`
+	DailyBudgetUSD float64 `yaml:"daily_budget_usd" min:"0.01" doc:"Dollars that the workflow may spend in a day."`
+}
+
+// A Place is a line of a config file.
+type Place struct {
+	File string
+	Line int
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// When holds a rule's conditions. One that is not given matches everything.
+type When struct {
+	Workflow    []string `yaml:"workflow" doc:"File name of the workflow in which the agent runs."`
+	Job         []string `yaml:"job" doc:"Id of the job that has the cap step."`
+	Event       []string `yaml:"event" doc:"Event, alone or with its action: pull_request, pull_request.synchronize."`
+	Mode        []string `yaml:"mode" enum:"ask,review,plan,implement" doc:"Kind of work."`
+	Label       []string `yaml:"label" doc:"Label on the issue or pull request."`
+	Author      []string `yaml:"author" doc:"Login that opened the issue or pull request."`
+	Draft       *bool    `yaml:"draft" doc:"Whether the pull request is a draft."`
+	Paths       []string `yaml:"paths" doc:"Globs; every changed file must match one."`
+	MaxLines    int      `yaml:"max_lines" min:"1" doc:"The pull request changes at most so many lines."`
+	EarlierRuns int      `yaml:"earlier_runs" min:"1" doc:"The workflow's agent has run at least so often on this pull request."`
+}
+
+// A Trial gives a share of the issues and pull requests to another model.
+type Trial struct {
+	Model string  `yaml:"model" doc:"Model to try."`
+	Share float64 `yaml:"share" min:"0.01" max:"0.99" doc:"Share of the work that it gets."`
+}
+
+// Limits is the part of the rule that one run is given.
+func (r Rule) Limits() agent.Limits {
+	return agent.Limits{MaxTurns: r.MaxTurns, BudgetUSD: r.MaxBudgetUSD, Model: r.Model, Effort: r.Effort}
+}
+
+// Counts reports whether the rule limits what all of a day's runs may use.
+func (r Rule) Counts() bool { return r.RunsPerDay > 0 || r.RunsPerSender > 0 || r.DailyBudgetUSD > 0 }
+
+// ReadsFiles reports whether the conditions look at a pull request's changed files.
+func (w When) ReadsFiles() bool { return len(w.Paths) > 0 || w.MaxLines > 0 }
+
+func (r Rule) validate() error {
+	switch {
+	case r.Limits() == agent.Limits{} && r.Skip == nil && r.Trial == Trial{} && !r.Counts():
+		return errors.New("this rule sets nothing; give it a key such as model, max_turns or skip, indented as far as `when`")
+	case r.DailyBudgetUSD > 0 && r.MaxBudgetUSD > r.DailyBudgetUSD:
+		return keyError{"max_budget_usd", errors.New("it is above daily_budget_usd, so no run could start; lower it")}
+	case r.Model != "":
+		return checkModel("model", r.Model)
+	}
+	return nil
+}
+
+func (t Trial) validate() error {
+	if t.Model == "" || t.Share == 0 {
+		return errors.New("give both model and share, such as {model: sonnet, share: 0.3}")
+	}
+	return checkModel("model", t.Model)
+}
+
+func (w When) validate() error {
+	for _, name := range w.Workflow {
+		if !isYAML(name) || strings.ContainsAny(name, `/\`) {
+			return keyError{"workflow", notA(name, "a file name with no folder, such as review.yml")}
+		}
+	}
+	for _, glob := range w.Paths {
+		if !doublestar.ValidatePattern(glob) || strings.HasPrefix(glob, "!") || strings.HasSuffix(glob, "/") {
+			return keyError{"paths", notA(glob, `a glob of files, such as "docs/**"; none can be excluded with "!"`)}
+		}
+	}
+	for _, event := range w.Event {
+		if err := checkEvent(event); err != nil {
+			return keyError{"event", fmt.Errorf("%q is %w", text.Truncate(event, 60), err)}
+		}
+	}
+	return nil
+}
+
+func checkModel(key, name string) error {
+	if new(agent.Limits).Set("--model", name) != nil {
+		return keyError{key, notA(name, "the name of a model, such as sonnet")}
+	}
+	if model, effort := agent.CutEffort(name); effort != "" {
+		return keyError{key, fmt.Errorf("write %s here, and set effort apart in a rule", model)}
+	}
+	return nil
+}
+
+func notA(value, wanted string) error {
+	return fmt.Errorf("%q is not %s", text.Truncate(value, 60), wanted)
+}
+
+func isYAML(name string) bool { return path.Ext(name) == ".yml" || path.Ext(name) == ".yaml" }
+
+// checkEvent knows every event that starts a workflow, since a misspelt one
+// would make a rule that never applies. Its errors complete `"value" is …`.
+func checkEvent(event string) error {
+	name, action, _ := strings.Cut(strings.ToLower(event), ".")
+	names := strings.Fields(`issues issue_comment pull_request pull_request_target pull_request_review pull_request_review_comment
+		schedule workflow_dispatch workflow_run repository_dispatch push merge_group release discussion discussion_comment
+		check_run check_suite status deployment deployment_status create delete fork gollum label milestone page_build
+		public registry_package watch branch_protection_rule image_version`)
+	if !slices.Contains(names, name) {
+		return fmt.Errorf("no event that starts a workflow; did you mean %q?", text.Nearest(name, names))
+	}
+	if actions := actionsOf(name); action != "" && actions != nil && !slices.Contains(actions, action) {
+		return fmt.Errorf("no action of that event; did you mean %q?", name+"."+text.Nearest(action, actions))
+	}
+	return nil
+}
+
+// actionsOf lists the actions of the events about issues and pull requests, and is nil for the rest.
+func actionsOf(event string) []string {
+	const common = "opened edited closed reopened labeled unlabeled assigned unassigned locked unlocked milestoned demilestoned "
+	switch event {
+	case "issues":
+		return strings.Fields(common + "deleted transferred pinned unpinned typed untyped field_added field_removed")
+	case "pull_request", "pull_request_target":
+		return strings.Fields(common + `synchronize ready_for_review converted_to_draft review_requested review_request_removed
+			auto_merge_enabled auto_merge_disabled enqueued dequeued`)
+	case "issue_comment", "pull_request_review_comment":
+		return strings.Fields("created edited deleted")
+	case "pull_request_review":
+		return strings.Fields("submitted edited dismissed")
+	}
+	return nil
+}
