@@ -48,3 +48,12 @@ const (
 	Error      Outcome = "error"
 	Incomplete Outcome = "incomplete" // cancelled, timed out or crashed before a result
 )
+
+// An Arm is the side of a trial that a run falls on; empty outside one.
+type Arm string
+
+// The arms.
+const (
+	Usual Arm = "usual" // the model that would have run anyway
+	Tried Arm = "tried"
+)

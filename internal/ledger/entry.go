@@ -40,6 +40,7 @@ type Entry struct {
 
 	Mode      agent.Mode `json:"mode"`
 	Model     string     `json:"model,omitempty"`
+	Arm       agent.Arm  `json:"arm,omitempty"` // of a trial of models
 	Predicted Prediction `json:"predicted,omitzero"`
 	MaxTurns  int        `json:"max_turns,omitempty"` // with any extension; 0 if unknown
 	Extended  bool       `json:"extended,omitempty"`

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"path"
 
 	"github.com/scopefit/scopefit/internal/config"
@@ -13,7 +12,7 @@ import (
 // LikeRuns picks the runs that a cap may be learned from. A triage job and a
 // bug fix can share a mode and still differ sixfold in turns.
 func (w Work) LikeRuns(cfg config.Config) []sizing.Observation {
-	workflow := path.Base(cmp.Or(w.Workflow, cfg.Workflow))
+	workflow := w.workflow(cfg)
 	var like []ledger.Entry
 	for _, run := range w.Ledger {
 		admitted, _ := request.FindID(run.RequestID)

@@ -3,12 +3,14 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -18,6 +20,7 @@ import (
 type Work struct {
 	// Request is what gets sized. Decide fills in its History.
 	sizing.Request
+	Occasion
 
 	Ledger []ledger.Entry
 	// Workflow and Job say where the agent runs, and so which runs of the ledger
@@ -35,25 +38,55 @@ type Decision struct {
 	// Reasons explain Limits. Lowered names each limit that a ceiling cut, which
 	// the person who gave it must be told.
 	Reasons, Lowered []string
+
+	Skip     request.Reason // if set, no run should start
+	Quota    request.Quota  // which the caller must count the run against
+	Arm      agent.Arm
+	FixedCap bool    // a person or a rule chose it, so it is never extended
+	Rules    []Match // one for each of the config's
 }
 
 // Decide sets the limits of a run. A later source wins, key by key: the sized
-// cap and the config's budget; what the workflow states; what a person gave.
-// The config's ceilings bound all but what the workflow states.
+// cap and the config's budget; what the workflow states; the rules; what a person
+// gave. The config's ceilings bound all but what the workflow states.
 func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
-	given, lowered := Bound(given, cfg)
+	var d Decision
+	given, d.Lowered = Bound(given, cfg)
+	given.Model, d.Skip = listedModel(given.Model, cfg)
 	chosen := given.Over(w.Stated).Over(agent.Limits{Mode: w.Mode, Model: w.Model})
 
 	w.Mode, w.Model, w.History = chosen.Mode, chosen.Model, w.LikeRuns(cfg)
-	size := sizing.Size(w.Request, cfg)
-	sized := agent.Limits{Mode: size.Mode, MaxTurns: size.MaxTurns, BudgetUSD: Ceiling(cfg).BudgetUSD}
+	d.Size = w.size(cfg)
 
-	d := Decision{Limits: given.Over(w.Stated).Over(sized), Size: size, Reasons: slices.Clip(size.Reasons), Lowered: lowered}
+	// The rules need the mode, and the cap needs their model.
+	moded := w
+	moded.Mode = d.Size.Mode
+	rules := moded.rule(cfg)
+	if given.Model == "" {
+		d.Arm = rules.try(w.Subject, cmp.Or(rules.limits.Model, w.Model))
+	}
+	ruled, cut := Bound(rules.limits, cfg)
+	chosen = given.Over(ruled).Over(w.Stated)
+	if model := cmp.Or(chosen.Model, w.Model); model != w.Model {
+		w.Model = model
+		d.Size = w.size(cfg)
+	}
+
+	budget, why := rules.budget(Ceiling(cfg).BudgetUSD)
+	d.Limits = chosen.Over(agent.Limits{Mode: d.Size.Mode, MaxTurns: d.Size.MaxTurns, BudgetUSD: budget})
+	d.Skip, d.Quota, d.Rules = cmp.Or(d.Skip, rules.skipped()), rules.quota, rules.matches
+	d.FixedCap = given.MaxTurns > 0 || ruled.MaxTurns > 0
+	d.Reasons = slices.Concat(d.Size.Reasons, rules.reasons, cut)
+	if why != "" && chosen.BudgetUSD == 0 {
+		d.Reasons = append(d.Reasons, why)
+	}
 	if given.MaxTurns > 0 {
 		d.Reasons = append(d.Reasons, "The request sets its own cap, which is never extended.")
 	}
 	return d
 }
+
+func (w Work) size(cfg config.Config) sizing.Result { return sizing.Size(w.Request, cfg) }
 
 // Ceiling is the most that the config lets one run use, extensions included.
 func Ceiling(cfg config.Config) agent.Limits {

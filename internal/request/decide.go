@@ -78,6 +78,7 @@ type Facts struct {
 	Config  config.Config
 	Lowered []string // the given limits that a ceiling cut, in words
 
+	Skip        Reason // why the rules let no run start, if so
 	BadConfig   Reason // why the config cannot be used, if so
 	BadWorkflow Reason // why no run can be dispatched, if so
 
@@ -122,6 +123,8 @@ func Decide(r Request, f Facts) Request {
 		return r.With(Refused, Reason{"A pull request cannot be split into sub-issues.", "Comment `/scopefit split` on an issue."})
 	case f.Slices > 0:
 		return r.With(Splitting, Reason{})
+	case f.Skip != Reason{}:
+		return r.With(Refused, f.Skip)
 	case r.Fork && !r.Mode.ReadOnly():
 		return r.With(Refused, Reason{
 			"This pull request comes from a fork, whose code a run with write access must not touch.",

@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
-	"strings"
 	"sync"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/event"
 )
 
-// givenSuffix ends the ID of a request whose cap a person chose. A dispatched
-// workflow must not extend that cap, and has no other input to learn it from.
+// A dispatched workflow has no input left for two things that it must know, so
+// they end the request's ID: that a person or a rule chose its cap, which must
+// not be extended, and its side of a trial.
 const givenSuffix = "-given"
 
 // NewID returns the request_id of a key, such as "sf-12-9f2c41d07ab3". It is
@@ -26,17 +27,36 @@ func NewID(ref event.Ref, key string, capGiven bool) string {
 	return id
 }
 
-// CapGiven reports whether a person chose the cap of the request with this ID.
-func CapGiven(id string) bool { return strings.HasSuffix(id, givenSuffix) }
+// Marked returns r with an ID that tells its run what was decided of it.
+func (r Request) Marked(fixedCap bool, arm agent.Arm) Request {
+	if r.ID, r.Arm = NewID(r.Ref, r.Key, fixedCap), arm; arm != "" {
+		r.ID += "-" + string(arm)
+	}
+	return r
+}
 
-// SameID reports whether two IDs are of one request. Whether its cap was given
-// can depend on earlier requests, which a job may not be able to see.
+// CapGiven reports whether the cap of the request with this ID was chosen, not sized.
+func CapGiven(id string) bool {
+	match := idPattern().FindStringSubmatch(id)
+	return match != nil && match[3] != ""
+}
+
+// ArmOf returns the side of a trial that the request with this ID is on.
+func ArmOf(id string) agent.Arm {
+	if match := idPattern().FindStringSubmatch(id); match != nil {
+		return agent.Arm(match[4])
+	}
+	return ""
+}
+
+// SameID reports whether two IDs are of one request. Their endings can depend
+// on earlier requests and rules, which a job may not be able to see.
 func SameID(a, b string) bool {
-	return strings.TrimSuffix(a, givenSuffix) == strings.TrimSuffix(b, givenSuffix)
+	return idPattern().ReplaceAllString(a, "$1") == idPattern().ReplaceAllString(b, "$1")
 }
 
 var idPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`sf-(\d{1,9})-[0-9a-f]{12}(?:` + givenSuffix + `)?`)
+	return regexp.MustCompile(fmt.Sprintf(`(sf-(\d{1,9})-[0-9a-f]{12})(%s)?(?:-(%s|%s))?`, givenSuffix, agent.Usual, agent.Tried))
 })
 
 // FindID returns the request ID in a run's name and the number of its issue,
@@ -46,6 +66,6 @@ func FindID(runName string) (id string, issue int) {
 	if match == nil {
 		return "", 0
 	}
-	issue, _ = strconv.Atoi(match[1]) // nine digits always parse
+	issue, _ = strconv.Atoi(match[2]) // nine digits always parse
 	return match[0], issue
 }

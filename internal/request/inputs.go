@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"strconv"
+	"strings"
 
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
@@ -66,10 +67,15 @@ func Unfit(target workflow.Workflow) Reason {
 	return Reason{}
 }
 
-// Dropped names a limit of the request that the workflow cannot take, if any.
+// Dropped names the limits of the request that the workflow cannot take, if any.
 func Dropped(r Request, target workflow.Workflow) string {
-	if _, declared := target.Input("max_budget_usd"); declared || r.BudgetUSD == 0 {
-		return ""
+	var dropped []string
+	drop := func(input, what string) {
+		if _, declared := target.Input(input); !declared && r.Limits.Inputs()[input] != "" {
+			dropped = append(dropped, fmt.Sprintf("%s does not apply: %s has no `%s` input.", what, quote(target.Path), input))
+		}
 	}
-	return fmt.Sprintf("The budget of $%.2f does not apply: %s has no `max_budget_usd` input.", r.BudgetUSD, quote(target.Path))
+	drop("max_budget_usd", fmt.Sprintf("The budget of $%.2f", r.BudgetUSD))
+	drop("model", "The choice of "+quote(strings.TrimSpace(r.Model+" "+r.Effort)))
+	return strings.Join(dropped, " ")
 }

@@ -64,6 +64,7 @@ type Request struct {
 	agent.Limits
 	Given agent.Limits `json:"given,omitzero"`
 	Size  Size         `json:"size,omitzero"`
+	Arm   agent.Arm    `json:"arm,omitempty"`
 
 	Breakdown bool `json:"breakdown,omitempty"` // the agent is to cut the issue up, not to implement it
 

@@ -52,6 +52,7 @@ func (t Thread) Live() bool {
 type Charge struct {
 	ID        string
 	Issue     int
+	Requester string    // empty if unknown
 	At        time.Time // when it was admitted
 	BudgetUSD float64
 }

@@ -1,0 +1,129 @@
+package policy
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// A ruling is what the rules that match come to, key by key.
+type ruling struct {
+	limits  agent.Limits
+	quota   request.Quota
+	skip    *config.Rule // the rule that skips the run, if one does
+	trial   config.Rule  // the last that has a trial
+	matches []Match
+	reasons []string
+}
+
+// rule applies the config's rules to work whose mode is known.
+func (w Work) rule(cfg config.Config) (r ruling) {
+	for _, rule := range cfg.Rules {
+		match := Match{rule.At, w.unmet(rule.When, cfg)}
+		if r.matches = append(r.matches, match); match.Unmet != "" {
+			continue
+		}
+		r.limits, r.quota = rule.Limits().Over(r.limits), r.quota.With(rule)
+		r.reasons = append(r.reasons, fmt.Sprintf("The rule at `%s` sets %s.", rule.At, text.List(settings(rule), "and")))
+		if rule.Trial.Model != "" {
+			r.trial = rule
+		}
+		if rule.Skip != nil && *rule.Skip {
+			r.skip = &rule
+		} else if rule.Skip != nil {
+			r.skip = nil
+		}
+	}
+	return r
+}
+
+// settings lists what a rule sets, as the config writes it.
+func settings(rule config.Rule) (list []string) {
+	add := func(key, value string) {
+		if value != "" && value != "0" {
+			list = append(list, "`"+key+": "+value+"`")
+		}
+	}
+	if rule.Skip != nil {
+		add("skip", fmt.Sprint(*rule.Skip))
+	}
+	for _, key := range agent.Keys() {
+		add(cmp.Or(key.Input, key.Option), key.Of(rule.Limits()))
+	}
+	add("trial", rule.Trial.Model)
+	add("runs_per_day", fmt.Sprint(rule.RunsPerDay))
+	add("runs_per_sender", fmt.Sprint(rule.RunsPerSender))
+	add("daily_budget_usd", fmt.Sprint(rule.DailyBudgetUSD))
+	return list
+}
+
+// skipped tells whoever asked for the run why it does not start.
+func (r ruling) skipped() request.Reason {
+	if r.skip == nil {
+		return request.Reason{}
+	}
+	return request.Reason{
+		Cause:  fmt.Sprintf("The rule at `%s` skips this run.", r.skip.At),
+		Remedy: "If it should run, change that rule on the default branch, then ask again.",
+	}
+}
+
+// try puts the work on one side of the trial, if there is one and it would compare two models.
+func (r *ruling) try(subject int64, usual string) agent.Arm {
+	trial := r.trial.Trial
+	if trial.Model == "" || subject == 0 || strings.EqualFold(trial.Model, usual) {
+		return ""
+	}
+	if !Tries(trial, subject) {
+		r.reasons = append(r.reasons, fmt.Sprintf("In the trial of `%s`, this work keeps the usual model.", trial.Model))
+		return agent.Usual
+	}
+	r.limits.Model = trial.Model
+	r.reasons = append(r.reasons, fmt.Sprintf("This work is among the %.0f%% that try `%s`.", 100*trial.Share, trial.Model))
+	return agent.Tried
+}
+
+// Tries reports whether a subject gets the trial's model. Raising the share
+// takes no subject away from it, and each model draws its own subjects.
+func Tries(trial config.Trial, subject int64) bool {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d", strings.ToLower(trial.Model), subject))
+	return float64(binary.BigEndian.Uint32(sum[:])) < trial.Share*(1<<32)
+}
+
+// budget bounds the budget of a run that nothing else gives one. A live run counts
+// at its budget, so a rule's dollars a day could otherwise be held by one run, or not kept at all.
+func (r ruling) budget(ceiling float64) (_ float64, reason string) {
+	share := max(math.Floor(r.quota.DailyBudgetUSD.Amount*100/4)/100, 0.01)
+	if r.quota.DailyBudgetUSD.Amount == 0 || ceiling > 0 && ceiling <= share {
+		return ceiling, ""
+	}
+	return share, fmt.Sprintf("The budget is $%.2f, a quarter of the day's; `max_budget_usd` in the rule sets another.", share)
+}
+
+// listedModel returns the config's spelling of a model that a person asked for,
+// or why they cannot have it.
+func listedModel(model string, cfg config.Config) (string, request.Reason) {
+	if model == "" {
+		return "", request.Reason{}
+	}
+	if i := slices.IndexFunc(cfg.Models, func(m string) bool { return strings.EqualFold(m, model) }); i >= 0 {
+		return cfg.Models[i], request.Reason{}
+	}
+	refusal := request.Reason{
+		Cause:  fmt.Sprintf("The model `%s` is not among those that a comment may ask for.", model),
+		Remedy: fmt.Sprintf("List it under `models` in `%s`, or mention the agent again without `model=`.", config.Path),
+	}
+	if len(cfg.Models) > 0 {
+		refusal.Remedy = "Comment `/scopefit run model=NAME`, with one of `" + strings.Join(cfg.Models, "`, `") + "`."
+	}
+	return "", refusal
+}
