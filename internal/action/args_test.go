@@ -24,6 +24,10 @@ func TestClaudeArgs(t *testing.T) {
 			"# why\n--model opus # it's good\n--add-dir a#b", job.Launch{TagMode: true, Model: "sonnet"},
 			"--model opus --add-dir 'a#b' " + editing + " --max-turns=40",
 		},
+		"the request's model and effort replace the workflow's": {
+			"--model=opus --effort max --fallback-model haiku", job.Launch{TagMode: true, Model: "sonnet", Chosen: agent.Limits{Model: "haiku", Effort: "low"}},
+			"--model haiku --effort low " + editing + " --max-turns=40",
+		},
 		"system prompts are joined": {
 			`--append-system-prompt "Don't \"guess\"."`, job.Launch{TagMode: true, Notes: []string{"Be brief."}},
 			`--append-system-prompt 'Don'\''t "guess". Be brief.' ` + editing + " --max-turns=40",

@@ -25,6 +25,8 @@ func (s *step) prepare(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, s.saveState(job.Blocked(t, err)))
 	}
+	// A resumed session counts its budget afresh, so record must know the workflow's own too.
+	t.BudgetUSD = cmp.Or(t.BudgetUSD, setup.BudgetUSD)
 	st, err := s.courier(t).Prepare(ctx, s.github, t, setup)
 	switch {
 	case errors.Is(err, job.ErrFork), errors.Is(err, job.ErrLongTask):
@@ -50,7 +52,7 @@ func (s *step) setup(t job.Ticket) (job.Setup, error) {
 	if err != nil {
 		return job.Setup{}, fmt.Errorf("registering the budget reminders: %w", err)
 	}
-	setup := job.Setup{OnPullEvent: s.event.Issue.IsPull, Escape: loggable, Launch: job.Launch{
+	setup := job.Setup{OnPullEvent: s.event.Issue.IsPull, BudgetUSD: own.Limits().BudgetUSD, Escape: loggable, Launch: job.Launch{
 		Own: own.Words(), Settings: settings, Model: s.GetInput("model"),
 		Tools: agent.SplitTools(s.GetInput("allowed_tools")), TestCommand: s.GetInput("test_command"),
 	}}
@@ -65,6 +67,9 @@ func (s *step) setup(t job.Ticket) (job.Setup, error) {
 func (s *step) agentOutputs(next job.Step) {
 	s.output("prompt", loggable(next.Prompt))
 	s.output("claude_args", next.Launch.String())
+	if model := next.Launch.Chosen.Model; model != "" && s.Getenv("ANTHROPIC_MODEL") != "" {
+		s.export("ANTHROPIC_MODEL", model) // which outranks --model
+	}
 	// These turn on the hook's reminders of the turns that are left.
 	s.export("SCOPEFIT_MAX_TURNS", strconv.Itoa(next.Launch.MaxTurns))
 	s.export("SCOPEFIT_ATTEMPT", strconv.Itoa(next.Attempt))

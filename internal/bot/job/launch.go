@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ type Launch struct {
 	Resume    string  `json:"-"`
 	MaxTurns  int     `json:"-"`
 	BudgetUSD float64 `json:"-"`
+	// Chosen holds the request's model and effort, which replace the workflow's.
+	Chosen agent.Limits `json:"-"`
 }
 
 // String is the workflow's own arguments followed by ours, on one line.
@@ -33,6 +36,16 @@ func (l Launch) String() string {
 	own.take("--max-turns")
 	if l.BudgetUSD > 0 {
 		own.take("--max-budget-usd")
+	}
+	if l.Chosen.Model != "" {
+		own.take("--model")
+		// Claude Code refuses to fall back to the model that it runs.
+		if others := own; slices.Contains(others.take("--fallback-model"), l.Chosen.Model) {
+			own = others
+		}
+	}
+	if l.Chosen.Effort != "" {
+		own.take("--effort")
 	}
 	if l.Mode.ReadOnly() {
 		own.take("--permission-mode", "--dangerously-skip-permissions")
@@ -45,7 +58,8 @@ func (l Launch) String() string {
 			words = append(words, flag, value)
 		}
 	}
-	add("--model", l.Model)
+	add("--model", cmp.Or(l.Chosen.Model, l.Model))
+	add("--effort", l.Chosen.Effort)
 	add("--settings", l.Settings)
 	add("--append-system-prompt", strings.Join(notes, " "))
 	add("--allowedTools", strings.Join(append(l.granted(), tools...), ","))

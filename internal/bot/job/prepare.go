@@ -22,8 +22,9 @@ type Step struct {
 
 // A Setup is what the workflow and its runner bring to a run.
 type Setup struct {
-	Launch  Launch // the workflow's own arguments, model, tools and test command
-	AskFile string // holds the ticket's Ask, if it has one
+	Launch    Launch  // the workflow's own arguments, model, tools and test command
+	BudgetUSD float64 // among those arguments
+	AskFile   string  // holds the ticket's Ask, if it has one
 	// OnPullEvent says that claude-code-action takes the agent's settings from the
 	// base itself, and would lose the pull request's files if we had done so.
 	OnPullEvent bool
@@ -69,7 +70,7 @@ func Blocked(t Ticket, obstacle error) State {
 // FirstStep starts the agent of a prepared job.
 func (st State) FirstStep() Step {
 	l := st.Launch
-	l.MaxTurns, l.BudgetUSD = st.Ticket.MaxTurns, st.Ticket.BudgetUSD
+	l.MaxTurns, l.BudgetUSD, l.Chosen = st.Ticket.MaxTurns, st.Ticket.BudgetUSD, st.Ticket.Limits
 	return Step{Prompt: st.Ticket.Task, Launch: l, Attempt: 1}
 }
 

@@ -100,7 +100,7 @@ func redact(answer, token string) string {
 func (st State) FollowUp(verdict transcript.Verdict) Step {
 	t, l := st.Ticket, st.Launch
 	l.Mode, l.TagMode, l.Resume = t.Mode, false, verdict.SessionID
-	l.MaxTurns, l.BudgetUSD = verdict.ExtraTurns, verdict.BudgetLeftUSD
+	l.MaxTurns, l.BudgetUSD, l.Chosen = verdict.ExtraTurns, verdict.BudgetLeftUSD, t.Limits
 
 	prompt := "An API error interrupted you. Carry on with the request from where you stopped."
 	if verdict.Entry.Next == ledger.Extend {

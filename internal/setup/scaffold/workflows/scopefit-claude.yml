@@ -15,6 +15,7 @@ on:
       requester: { description: Who asked, type: string }
       head_sha: { description: The pull request's head commit when it was asked, type: string }
       max_budget_usd: { description: Cap on spending in US dollars, type: string }
+      model: { description: "MODEL or MODEL:EFFORT, in place of this workflow's", type: string }
 
 permissions: {}
 
