@@ -36,13 +36,13 @@ func (s *step) accept(ctx context.Context) error {
 	if duplicate != 0 {
 		reason := fmt.Sprintf("run %d already has this request", duplicate)
 		s.annotate("notice", "Nothing to do: "+reason+".", nil)
-		s.sizeOutputs(false, reason, t.Shown(), t.BudgetUSD)
+		s.sizeOutputs(false, reason, t.Shown(), t.Limits)
 		return nil
 	}
 	if t.ByHand() {
 		t = s.bound(ctx, t)
 	}
-	s.sizeOutputs(true, "accepted", t.Shown(), t.BudgetUSD)
+	s.sizeOutputs(true, "accepted", t.Shown(), t.Limits)
 	t.Task = "" // every job can read it from the event
 	s.output("request", encode(t))
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/anthropic"
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/job"
@@ -30,14 +31,14 @@ const maxAskChars = 60_000
 func (s *step) size(ctx context.Context, host bot.Host) error {
 	outcome, err := s.handle(ctx, host)
 	cfg := outcome.Config
-	size, budget := outcome.Size, cfg.Limits.MaxBudgetUSD
+	size, limits := outcome.Size, agent.Limits{BudgetUSD: cfg.Limits.MaxBudgetUSD}
 	started := len(outcome.Started) > 0
 	if started {
-		size, budget = outcome.Started[0].Shown(), outcome.Started[0].BudgetUSD
+		size, limits = outcome.Started[0].Shown(), outcome.Started[0].Limits
 	} else if size.MaxTurns <= 0 {
 		size = bot.SizeEvent(s.event, cfg).Shown() // an empty cap would mean none
 	}
-	s.sizeOutputs(started && host == bot.SizingJob, cmp.Or(outcome.Reason, "it could not be decided"), size, budget)
+	s.sizeOutputs(started && host == bot.SizingJob, cmp.Or(outcome.Reason, "it could not be decided"), size, limits)
 	s.output("complexity", strconv.Itoa(size.Complexity))
 	s.output("trigger_phrase", cmp.Or(outcome.Trigger, cfg.Trigger.Phrase))
 	if started && host == bot.SizingJob {
@@ -55,7 +56,7 @@ func (s *step) size(ctx context.Context, host bot.Host) error {
 	return err
 }
 
-func (s *step) sizeOutputs(shouldRun bool, reason string, size request.Size, budgetUSD float64) {
+func (s *step) sizeOutputs(shouldRun bool, reason string, size request.Size, limits agent.Limits) {
 	s.log.Info("Decided", "should_run", shouldRun, "reason", reason, "mode", size.Mode, "max_turns", size.MaxTurns, "oversize", size.Oversize)
 	s.output("should_run", strconv.FormatBool(shouldRun))
 	s.output("reason", reason)
@@ -63,7 +64,9 @@ func (s *step) sizeOutputs(shouldRun bool, reason string, size request.Size, bud
 	s.output("oversize", strconv.FormatBool(size.Oversize))
 	s.output("mode", string(size.Mode))
 	s.output("read_only", strconv.FormatBool(size.Mode.ReadOnly()))
-	s.output("claude_args", job.LimitArgs(size.MaxTurns, budgetUSD))
+	limits.MaxTurns = size.MaxTurns
+	s.output("model", limits.Model)
+	s.output("claude_args", agent.Args{}.With(limits).String())
 }
 
 func (s *step) handle(ctx context.Context, host bot.Host) (bot.Outcome, error) {
@@ -157,6 +160,9 @@ func (s *step) ticketFor(outcome bot.Outcome) job.Ticket {
 	r := outcome.Started[0]
 	t := job.Ticket{Request: r}
 	t.Ask, t.Issue = "", nil
+	if request.CapGiven(t.ID) { // a rule's cap is extended no more than a person's
+		t.Given.MaxTurns = t.MaxTurns
+	}
 	ask, asked := request.Find(s.event, outcome.Config.Trigger)
 	if r.Fork || !asked {
 		// Tag mode would check the fork out, or find no trigger in the event's own text.

@@ -8,26 +8,27 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/request"
 )
 
 // admit turns an authorised ask into a stored request, and sets it going.
 func (v *visit) admit(ctx context.Context, ask request.Ask, target target) error {
-	r, err := v.decide(ctx, ask, target)
+	r, quota, err := v.decide(ctx, ask, target)
 	if err != nil {
 		return err
 	}
 	if r, err = v.yieldToRival(ctx, r, ask); err != nil {
 		return err
 	}
-	r, spends, err := v.spends(r)
+	r, spends, err := v.spends(r, quota)
 	if err != nil || v.dryRun(string(r.State)) {
 		return err
 	}
 
 	limits, decided := v.settings.Limits, r
-	fresh, err := v.Memory.Admit(ctx, r.Ref, r.Key, request.CountFrom(limits, r.AdmittedAt), func(charges []request.Charge) request.Request {
-		r = request.Limit(decided, limits, charges, spends)
+	fresh, err := v.Memory.Admit(ctx, r.Ref, r.Key, quota.CountFrom(limits, r.AdmittedAt), func(charges []request.Charge) request.Request {
+		r = request.Limit(quota.Limit(decided, charges, spends), limits, charges, spends)
 		return r
 	})
 	if err != nil {
@@ -60,25 +61,25 @@ func describe(r request.Request) string {
 }
 
 // decide gathers the facts that [request.Decide] needs.
-func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r request.Request, err error) {
+func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r request.Request, quota request.Quota, err error) {
 	e, cfg := v.event, v.settings.Config
 	if ask, err = v.complete(ctx, ask); err != nil {
-		return r, err
+		return r, quota, err
 	}
 	if e.Issue.IsPull && e.Pull == nil {
 		pull, err := v.asks.Pull(ctx, e.Issue.Number)
 		if permanent(err) {
 			target.fault = refusal("The pull request could not be read", err, "Pull requests: write")
 		} else if err != nil {
-			return r, err
+			return r, quota, err
 		}
 		e.Pull = &pull
 	}
 	r = request.New(e, ask, v.thread, v.now())
 	facts := request.Facts{Ask: ask, Config: cfg, BadConfig: v.settings.fault(), BadWorkflow: target.fault}
-	d, err := v.limit(*r.Issue, r.Ask, r.Given)
+	d, err := v.limit(ctx, *r.Issue, r.Ask, r.Given)
 	if err != nil {
-		return r, err
+		return r, quota, err
 	}
 	r.Limits, r.Size, facts.Lowered = d.Limits, summarise(d), d.Lowered
 	splits := request.Splits(r, ask, cfg.Oversize, subissue.IsChild(r.Issue.Body))
@@ -89,24 +90,25 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 		facts.Slices = len(v.slices(*r.Issue))
 	}
 	if r.Breakdown || splits && facts.Slices == 0 && !r.Issue.IsPull {
-		if r, err = v.asBreakdown(r); err != nil {
-			return r, err
+		if r, d, err = v.asBreakdown(ctx, r); err != nil {
+			return r, quota, err
 		}
 	}
 	if facts.Thread, err = v.withRunsEnded(ctx, ask); err != nil {
-		return r, err
+		return r, quota, err
 	}
-	r = request.Decide(r, facts)
+	facts.Skip = d.Skip
+	r = request.Decide(r.Marked(d.FixedCap, d.Arm), facts)
 	v.outcome.Size = r.Shown()
-	return r, nil
+	return r, d.Quota, nil
 }
 
 // asBreakdown asks the agent for the slices of an issue that we cannot cut.
-func (v *visit) asBreakdown(r request.Request) (request.Request, error) {
-	d, err := v.limit(*r.Issue, r.Ask, agent.Limits{Mode: agent.Plan}.Over(r.Given))
+func (v *visit) asBreakdown(ctx context.Context, r request.Request) (request.Request, policy.Decision, error) {
+	d, err := v.limit(ctx, *r.Issue, r.Ask, agent.Limits{Mode: agent.Plan}.Over(r.Given))
 	r.Breakdown, r.Limits, r.Size.Mode, r.Size.MaxTurns = true, d.Limits, d.Size.Mode, d.Size.MaxTurns
 	r.Size.Reasons = []string{"It has no phases, task lists or headings to cut along, so the agent is asked to propose the sub-issues."}
-	return r, err
+	return r, d, err
 }
 
 // withRunsEnded returns the thread after looking whether its runs are still
@@ -121,8 +123,8 @@ func (v *visit) withRunsEnded(ctx context.Context, ask request.Ask) (request.Thr
 
 // spends reads what the limits on spending need. Without it they cannot be
 // kept, so the request is held.
-func (v *visit) spends(r request.Request) (request.Request, []request.Spend, error) {
-	if !v.settings.Limits.CapsSpending() || !r.State.Counted() {
+func (v *visit) spends(r request.Request, quota request.Quota) (request.Request, []request.Spend, error) {
+	if !v.settings.Limits.CapsSpending() && quota.DailyBudgetUSD.Amount == 0 || !r.State.Counted() {
 		return r, nil, nil
 	}
 	entries, err := v.ledger()

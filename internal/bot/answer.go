@@ -90,11 +90,12 @@ var untraceable = request.Reason{
 
 // reportSize answers "/scopefit size".
 func (v *visit) reportSize(ctx context.Context, ask request.Ask) error {
-	d, err := v.limit(v.event.Issue, ask.Text, ask.Given)
+	d, err := v.limit(ctx, v.event.Issue, ask.Text, ask.Given)
 	if err != nil {
 		return err
 	}
 	size := v.withProposal(summarise(d), v.event.Issue)
+	size.MaxTurns = d.Limits.MaxTurns
 	v.outcome.Size = size
 	if v.dryRun("size") {
 		return nil

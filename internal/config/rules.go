@@ -66,6 +66,11 @@ func (r Rule) Limits() agent.Limits {
 // Counts reports whether the rule limits what all of a day's runs may use.
 func (r Rule) Counts() bool { return r.RunsPerDay > 0 || r.RunsPerSender > 0 || r.DailyBudgetUSD > 0 }
 
+// CountsDollars reports whether the limits or any rule bound what a day or a month may cost.
+func (c Config) CountsDollars() bool {
+	return c.Limits.CapsSpending() || slices.ContainsFunc(c.Rules, func(r Rule) bool { return r.DailyBudgetUSD > 0 })
+}
+
 // ReadsFiles reports whether the conditions look at a pull request's changed files.
 func (w When) ReadsFiles() bool { return len(w.Paths) > 0 || w.MaxLines > 0 }
 

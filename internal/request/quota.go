@@ -2,6 +2,7 @@ package request
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,12 +34,27 @@ func (q Quota) With(rule config.Rule) Quota {
 	}
 }
 
-// CountFrom is the time from which [Quota.Passed] needs the charges.
-func (q Quota) CountFrom(now time.Time) time.Time {
-	if q == (Quota{}) {
-		return now
+// CountFrom is the time from which the quota and the limits together need the charges.
+func (q Quota) CountFrom(limits config.Limits, now time.Time) time.Time {
+	if from := CountFrom(limits, now); q == (Quota{}) || from.Before(dayOf(now)) {
+		return from
 	}
 	return dayOf(now)
+}
+
+// Limit returns r refused if it would pass the quota. Where a limit could not be
+// counted in full, r says so.
+func (q Quota) Limit(r Request, charges []Charge, ledger []Spend) Request {
+	if !r.State.Counted() {
+		return r
+	}
+	if reason := q.Passed(r.Charge(), charges, ledger); reason != (Reason{}) {
+		return r.With(Refused, reason)
+	}
+	if q.RunsPerSender.Amount > 0 && slices.ContainsFunc(charges, func(c Charge) bool { return c.Requester == "" && !c.At.Before(dayOf(r.AdmittedAt)) }) {
+		r.Reason.Cause = strings.TrimSpace(fmt.Sprintf("%s `runs_per_sender` at `%s` was not enforced: not all of today's runs show who asked.", r.Reason.Cause, q.RunsPerSender.At))
+	}
+	return r
 }
 
 // Passed says which limit a run would pass, or gives the zero Reason. A charge

@@ -56,3 +56,8 @@ type Charge struct {
 	At        time.Time // when it was admitted
 	BudgetUSD float64
 }
+
+// Charge is what the request counts as.
+func (r Request) Charge() Charge {
+	return Charge{ID: r.ID, Issue: r.Ref.Number, Requester: r.Requester, At: r.AdmittedAt, BudgetUSD: r.BudgetUSD}
+}

@@ -55,9 +55,11 @@ func (s *Store) Admit(ctx context.Context, ref event.Ref, key string, since time
 		if err := s.exclude(ctx, tx, lockAdmission, strconv.FormatInt(ref.Repo.ID, 10)); err != nil {
 			return err
 		}
-		columns := func(c *request.Charge) []any { return []any{&c.ID, &c.Issue, millis{&c.At}, &c.BudgetUSD} }
+		columns := func(c *request.Charge) []any {
+			return []any{&c.ID, &c.Issue, &c.Requester, millis{&c.At}, &c.BudgetUSD}
+		}
 		charges, err := collect(ctx, tx, columns, `
-			SELECT request_id, issue, admitted_at, budget_usd FROM requests
+			SELECT request_id, issue, requester, admitted_at, budget_usd FROM requests
 			WHERE repository_id = $1 AND admitted_at >= $2 AND counted ORDER BY admitted_at`, ref.Repo.ID, since.UnixMilli())
 		if err != nil {
 			return err
@@ -67,8 +69,8 @@ func (s *Store) Admit(ctx context.Context, ref event.Ref, key string, since time
 			return err
 		}
 		admitted, err = changed(tx.ExecContext(ctx, `
-			INSERT INTO requests (repository_id, issue, key, repository, request_id, counted, admitted_at, budget_usd, run_id, request)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING`, values...))
+			INSERT INTO requests (repository_id, issue, key, repository, request_id, counted, admitted_at, budget_usd, run_id, request, requester)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING`, values...))
 		return err
 	})
 	return admitted && err == nil, err
@@ -81,7 +83,7 @@ func (s *Store) Save(ctx context.Context, r request.Request) error {
 		return err
 	}
 	found, err := s.exec(ctx, `
-		UPDATE requests SET repository = $4, request_id = $5, counted = $6, admitted_at = $7, budget_usd = $8, run_id = $9, request = $10
+		UPDATE requests SET repository = $4, request_id = $5, counted = $6, admitted_at = $7, budget_usd = $8, run_id = $9, request = $10, requester = $11
 		WHERE repository_id = $1 AND issue = $2 AND key = $3`, values...)
 	if err == nil && !found {
 		return fmt.Errorf("request %s of %s was never admitted", r.Key, r.Ref)
@@ -93,7 +95,7 @@ func requestValues(ref event.Ref, key string, r request.Request) ([]any, error) 
 	encoded, err := json.Marshal(r)
 	return []any{
 		ref.Repo.ID, ref.Number, key, storable(ref.Repo.FullName()),
-		r.ID, r.State.Counted(), r.AdmittedAt.UnixMilli(), r.BudgetUSD, r.Run.ID, string(encoded),
+		r.ID, r.State.Counted(), r.AdmittedAt.UnixMilli(), r.BudgetUSD, r.Run.ID, string(encoded), storable(r.Requester),
 	}, err
 }
 

@@ -67,7 +67,7 @@ func (st State) entry(a Attempt, cfg config.Config) ledger.Entry {
 	t := st.Ticket
 	entry := ledger.Entry{
 		At: a.Ended, Repository: t.Ref.Repo.FullName(), Issue: t.Ref.Number, RequestID: t.ID, Requester: t.Requester,
-		Workflow: a.Run.Path, Job: a.Job, RunID: a.Run.ID, RunAttempt: a.Run.Attempt, Mode: t.Mode, MaxTurns: st.MaxTurns,
+		Workflow: a.Run.Path, Job: a.Job, RunID: a.Run.ID, RunAttempt: a.Run.Attempt, Mode: t.Mode, Arm: t.Arm, MaxTurns: st.MaxTurns,
 		Predicted: ledger.Prediction{Profile: string(cfg.Profile), MaxTurns: t.sizedCap(), Complexity: t.Size.Complexity, Oversize: t.Size.Oversize},
 	}
 	if a.Changed {

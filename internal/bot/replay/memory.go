@@ -31,7 +31,7 @@ func (m memory) Admit(_ context.Context, ref event.Ref, key string, since time.T
 	for other, thread := range m {
 		for _, r := range thread.Requests {
 			if other.Repo == ref.Repo && r.State.Counted() && !r.AdmittedAt.Before(since) {
-				charges = append(charges, request.Charge{ID: r.ID, Issue: other.Number, At: r.AdmittedAt, BudgetUSD: r.BudgetUSD})
+				charges = append(charges, r.Charge())
 			}
 		}
 	}

@@ -96,7 +96,7 @@ func (rd *Reader) commentsOn(ctx context.Context, issue int) (_ []event.Comment,
 
 // spending reads the ledger, if a limit on spending needs it.
 func (rd *Reader) spending(ctx context.Context) ([]ledger.Entry, error) {
-	if !rd.Config.Limits.CapsSpending() {
+	if !rd.Config.CountsDollars() {
 		return nil, nil
 	}
 	entries, _, err := history.Read(ctx, rd.GitHub, rd.Config, time.Now())

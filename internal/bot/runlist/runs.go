@@ -166,7 +166,7 @@ func (l *sizingRuns) Charges(ctx context.Context, since time.Time, exact bool) (
 	}
 	for _, run := range l.runs {
 		if !run.CreatedAt.Before(since) {
-			charges = append(charges, request.Charge{ID: Key(run.Run), Issue: run.issue, At: run.CreatedAt})
+			charges = append(charges, request.Charge{ID: Key(run.Run), Issue: run.issue, Requester: run.Actor.Login, At: run.CreatedAt})
 		}
 	}
 	return charges, nil
@@ -197,7 +197,7 @@ func (l *sizingRuns) exactCharges(ctx context.Context, since time.Time) (charges
 			}
 		}
 		charges = append(charges, request.Charge{
-			ID: cmp.Or(recorded[run.ID], Key(run.Run)), Issue: run.issue, At: run.CreatedAt,
+			ID: cmp.Or(recorded[run.ID], Key(run.Run)), Issue: run.issue, Requester: run.Actor.Login, At: run.CreatedAt,
 			BudgetUSD: l.budgetOf(ctx, bot.SizingJob, run.Run, run.issue, entries),
 		})
 	}
