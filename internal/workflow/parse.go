@@ -59,6 +59,11 @@ func Parse(path string, src []byte) (Workflow, error) {
 	for key, n := range pairs(field(root, "jobs")) {
 		w.Jobs = append(w.Jobs, job(key, n, inherited))
 	}
+	for key, n := range pairs(root) {
+		if key.Value == "runs" { // a composite action is read as one job of that name
+			w.Jobs = append(w.Jobs, job(key, n, Permissions{}))
+		}
+	}
 	return w, nil
 }
 
