@@ -125,7 +125,7 @@ func defaultSizing() Sizing {
 	return Sizing{
 		Turns: Turns{
 			Min: 15, Max: 200, Coverage: 0.9,
-			Start:    StartingCaps{Implement: 90, Review: 40, Plan: 40, Ask: 25, Trivial: 30},
+			Start:    StartingCaps{Implement: 90, Review: 40, Plan: 45, Ask: 45, Trivial: 30},
 			PerPoint: 0.005, SizeWeight: 0.25, PerDoubling: 0.04,
 			Learning: Learning{Window: 200, HalfLife: 50, PriorRuns: 2, PriorSpread: 0.4, MaxGrowth: 2},
 		},

@@ -83,3 +83,23 @@ func TestLabelledRequests(t *testing.T) {
 		}
 	}
 }
+
+// TestModesOfComments has made-up comments, after real ones that were misread. They are model-labelled.
+func TestModesOfComments(t *testing.T) {
+	data, err := os.ReadFile("testdata/modes.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range bytes.Lines(data) {
+		var c struct {
+			Comment string
+			Wants   agent.Mode
+		}
+		if err := json.Unmarshal(line, &c); err != nil {
+			t.Fatal(err)
+		}
+		if got := Size(Request{Title: "Note", Comment: c.Comment}, config.Default()).Mode; got != c.Wants {
+			t.Errorf("%q is %s, want %s", c.Comment, got, c.Wants)
+		}
+	}
+}

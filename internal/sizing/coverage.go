@@ -51,7 +51,7 @@ func places(sentences []sentence, statesRequest bool) []region {
 		if len(named) == 0 {
 			continue
 		}
-		asks := sentenceIntent(s) != noIntent || changeVerb().within(s.words) && !bugWord().within(s.words)
+		asks := slices.ContainsFunc(clauses(s.words), plainlyAsks) || changeVerb().within(s.words) && !bugWord().within(s.words)
 		extension := languageOf(s.words)
 		for _, r := range named {
 			// "It crashes across the app" asks for nothing to be done across it.

@@ -53,7 +53,7 @@ var (
 var (
 	eastAsianChange = substrings("修复 修正 修改 添加 增加 请实现 删除 重构 改成 追加 実装して 直して 削除 変更して 수정 추가 구현해 고쳐 삭제")
 	eastAsianPlan   = substrings("制定计划 设计方案 实现方案 给出方案 不要写代码 計画を 設計案 계획을")
-	eastAsianReview = substrings("审查 评审 审核 我review 请review レビューして レビューお願い レビューをお願い 리뷰해 검토해")
+	eastAsianReview = substrings("审查 评审 审核 我review 请review レビューして 指摘して レビューお願い レビューをお願い 리뷰해 검토해")
 	eastAsianAsk    = substrings("为什么 是什么 做什么 解释 なぜ どうして 説明して 教えて 何ですか 설명해 무엇")
 	eastAsianWh     = substrings("什么 怎么 如何 哪 为何 是否 是不是 有没有 何 どこ どう どの いつ 왜 어떻게 어디 뭐 무슨")
 	eastAsianPlease = substrings("帮 请 能 可以 ください もらえ くれ いただ 주세요 줘 줄")

@@ -50,71 +50,38 @@ func issueIntent(issue brief) intent {
 	if wanted := intentOf(addressed); wanted != noIntent {
 		return restrained(wanted, addressed, all)
 	}
-
-	title := titleIntent(issue.headline)
-	body := bodyIntent(issue, title)
-	switch {
-	case title == noIntent, body == wantsChange:
-		return restrained(body, all, all)
-	case title.changes(), title == wantsAnswer && body == hintsChange:
-		return restrained(wantsChange, all, all)
-	}
-	return title
-}
-
-func titleIntent(title []sentence) intent {
-	switch wanted := intentOf(title); {
-	case len(title) == 0:
+	if len(issue.headline) == 0 {
 		return noIntent
-	case wanted == noIntent && questionTag().starts(title[0].words):
-		return wantsAnswer
-	case planTag().starts(title[0].words):
-		return wantsPlan
-	default:
-		return wanted
 	}
-}
-
-func bodyIntent(issue brief, title intent) intent {
-	// Under a title that asks nothing, only a short text is taken at its word.
-	const fewSentences = 4
-	literal := title != noIntent || len(issue.headline)+len(issue.body.sentences) <= fewSentences && !looksBroken(issue)
-	body := noIntent
+	wanted := intentOf(issue.headline)
+	switch title := issue.headline[0].words; {
+	case planTag().starts(title):
+		wanted = wantsPlan
+	case questionTag().starts(title) && !request().within(title):
+		wanted = wantsAnswer
+	case wanted == noIntent && (!issue.short() || issue.body.pasted || bugWord().in(all)):
+		return restrained(wanted, nil, all)
+	}
 	for _, s := range issue.body.sentences {
-		wanted := noIntent
-		if s.task {
-			wanted = hintsChange
+		said := sentenceIntent(s)
+		switch {
+		case s.task, bugForm().within(s.words):
+			said = hintsChange
+		case s.label, s.step, s.listed, s.aside:
+			continue
+		case wanted == wantsPlan && !carryOut().within(s.words):
+			continue // under "Write a migration plan", "Move from A to B" says what to plan
 		}
-		if !s.label && !s.step && (!s.listed || s.task) {
-			wanted = max(wanted, sentenceIntent(s))
-		}
-		// Under "Write a migration plan", "Move from A to B" says what to plan.
-		if title == wantsPlan && wanted == wantsChange && !designing().starts(issue.headline[0].words) && !carryOut().within(s.words) {
-			wanted = hintsChange
-		}
-		if literal || wanted.changes() {
-			body = max(body, wanted)
-		}
+		wanted = max(wanted, said)
 	}
-	if title == wantsAnswer && bugForm().in(issue.body.sentences) {
-		body = wantsChange
-	}
-	return body
-}
-
-// looksBroken reports whether an issue states anything beside its questions.
-func looksBroken(issue brief) bool {
-	reports := func(s sentence) bool {
-		return !s.question && (bugWord().within(s.words) || wish().within(s.words) || finiteVerb().within(s.words))
-	}
-	return issue.body.pasted || slices.ContainsFunc(issue.sentences(), reports)
+	return restrained(wanted, all, all)
 }
 
 // intentOf reads a comment, or some other few sentences.
 func intentOf(sentences []sentence) intent {
 	wanted := noIntent
 	for _, s := range sentences {
-		if !s.step {
+		if !s.step && !s.aside {
 			wanted = max(wanted, sentenceIntent(s))
 		}
 	}
@@ -124,28 +91,15 @@ func intentOf(sentences []sentence) intent {
 // restrained applies "don't change anything" and its like. Beside a bare order,
 // as in "Add tests. Don't change any code", it only limits the change.
 func restrained(wanted intent, asked, all []sentence) intent {
-	if wanted != noIntent && !wanted.changes() {
-		return wanted
-	}
 	notYet := holdOff().in(all)
-	if !notYet && !handsOff().in(all) {
+	if wanted != noIntent && !wanted.changes() || !notYet && !handsOff().in(all) {
 		return wanted
-	}
-	readOnly := noIntent
-	for _, s := range asked {
-		for _, clause := range clauses(s.words) {
-			if i := clauseIntent(clause, s.question); !i.changes() && !s.label {
-				readOnly = max(readOnly, i)
-			}
-		}
 	}
 	switch {
-	case readOnly != noIntent:
-		return readOnly
 	case notYet:
 		return wantsPlan
-	case wanted != wantsChange && (!bugWord().in(all) || investigation().in(asked)):
-		return wantsAnswer
+	case wanted == wantsChange || len(asked) == 0:
+		return wanted
 	}
-	return wanted
+	return wantsAnswer
 }

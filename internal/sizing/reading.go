@@ -70,6 +70,7 @@ func (r *reader) addBlock(block *markdown.Block) {
 	if block.Kind == markdown.HTML {
 		prose = withoutTags(prose)
 	}
+	toOther := !r.current.addressed && strings.HasPrefix(prose, "@")
 
 	first := len(r.sentences)
 	inFrame := false // the line after a Python frame is its source
@@ -87,6 +88,7 @@ func (r *reader) addBlock(block *markdown.Block) {
 				r.endSentence() // a hard-wrapped sentence goes on in lower case
 			}
 			r.current.step = r.report && !r.current.addressed
+			r.current.aside = toOther || attachment(line)
 			r.addLine(line)
 		}
 	}
@@ -174,5 +176,20 @@ func labelLine(line string) bool {
 func imperativeLine(line string) bool {
 	var sp splitter
 	sp.addLine(line)
-	return clauseIntent(sp.current.words, false) != noIntent
+	return plainlyAsks(sp.current.words)
+}
+
+// plainlyAsks leaves out the orders that might be a noun, as a heading's are.
+func plainlyAsks(words []word) bool {
+	if words = withoutCourtesy(words); len(words) == 0 {
+		return false
+	}
+	wanted := clauseIntent(words, false, true)
+	return wanted != noIntent && (wanted != wantsChange || transitive(words))
+}
+
+// attachment matches a line that is one image or one link.
+func attachment(line string) bool {
+	return strings.HasPrefix(line, "<img ") && strings.HasSuffix(line, ">") ||
+		strings.HasPrefix(strings.TrimPrefix(line, "!"), "[") && strings.HasSuffix(line, ")") && strings.Count(line, "](") == 1
 }

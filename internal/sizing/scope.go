@@ -149,3 +149,5 @@ func (s Scope) reason() string {
 	return fmt.Sprintf("%s: %s and %s suggest %s tokens of output, %s the budget of %s.", verdict,
 		text.Count(s.Files, "file"), text.Count(s.Characters, "character"), text.Commas(s.Tokens), relation, text.Commas(s.Terms.Budget))
 }
+
+func isDocument(file string) bool { return hasSuffix(strings.ToLower(file), ".md", ".rst", ".txt") }

@@ -22,12 +22,13 @@ type place struct {
 	task      bool // opens an unticked task
 	step      bool // under a heading such as "Steps to reproduce": a report, not a wish
 	addressed bool // in a paragraph that has the trigger phrase
+	aside     bool // an attachment, or in a paragraph that opens with a mention of someone else
 }
 
 // A word is matched by its key: itself in lower case, or its class.
 type word struct {
 	key  string
-	text string // of a name or a link, as written
+	text string // of a name, a link or punctuation, as written
 }
 
 // The keys of the classes of word.
@@ -66,7 +67,7 @@ func (sp *splitter) addLine(line string) {
 func (sp *splitter) addField(field string) {
 	core := strings.TrimLeftFunc(field, func(r rune) bool { return !inWord(r) && !strings.ContainsRune("./#@", r) })
 	if strings.ContainsAny(field[:len(field)-len(core)], "([—–") {
-		sp.pause()
+		sp.pause("(")
 	}
 	trimmed := strings.TrimRightFunc(core, func(r rune) bool { return !inWord(r) && r != '/' })
 	tail := core[len(trimmed):]
@@ -79,7 +80,7 @@ func (sp *splitter) addField(field string) {
 	case strings.ContainsAny(tail, ".!。！") && !abbreviation(trimmed):
 		sp.endSentence()
 	case strings.ContainsAny(tail, ",;:)]，：") || core == "" && strings.ContainsAny(field, "-,;:|+"):
-		sp.pause()
+		sp.pause(tail)
 	case field == "&":
 		sp.add("and", "")
 	}
@@ -96,7 +97,7 @@ func (sp *splitter) addWord(s string) {
 	case strings.Trim(s, "0123456789.") == "":
 		sp.add(number, "")
 	case s == "/":
-		sp.pause()
+		sp.pause(s)
 	case abbreviation(s):
 	case identifier(s):
 		sp.add(name, s)
@@ -126,9 +127,9 @@ func (sp *splitter) add(key, text string) {
 	sp.current.words = append(sp.current.words, word{key, text})
 }
 
-func (sp *splitter) pause() {
+func (sp *splitter) pause(mark string) {
 	if words := sp.current.words; len(words) > 0 && words[len(words)-1].key != punctuation {
-		sp.add(punctuation, "")
+		sp.add(punctuation, mark)
 	}
 }
 

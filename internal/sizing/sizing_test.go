@@ -124,7 +124,7 @@ func TestWhoseWordsCount(t *testing.T) {
 
 func TestStartingCaps(t *testing.T) {
 	for title, want := range map[string][2]int{
-		"Why?": {25, 25}, "Review this": {40, 40}, "Plan this": {40, 40}, "Fix the typo": {30, 30},
+		"Why?": {45, 45}, "Review this": {40, 40}, "Plan this": {45, 45}, "Fix the typo": {30, 30},
 		"Add a flag": {85, 95}, "Rewrite the backend in Go": {100, 120},
 	} {
 		if got := Size(Request{Title: title}, config.Default()).MaxTurns; got < want[0] || got > want[1] {
@@ -229,6 +229,21 @@ func FuzzSize(f *testing.F) {
 			if got.MaxTurns < cfg.Turns.Min || got.MaxTurns > cfg.Turns.Max || got.OversizeScore < 0 || got.OversizeScore > 1 {
 				t.Fatalf("out of range: %+v", got)
 			}
+		}
+	})
+}
+
+func TestAnOrderWithAnyVerbIsWork(t *testing.T) {
+	property.Check(t, func(t *rapid.T) {
+		order := rapid.StringMatching(`z[aeiou][bkmp]{2}`).Draw(t, "verb") + " " +
+			rapid.SampledFrom([]string{"it", "the parser", "a new mascot", "20 of them"}).Draw(t, "object")
+		frame := rapid.SampledFrom([]string{
+			"%s", "can you %s?", "why is it slow? %s", "review this and %s", "%s, then summarize", "explain the bug, then %s",
+			"%s. Any questions?", "check whether it is stale and %s", "make a plan. Please %s too",
+		}).Draw(t, "frame")
+		comment := "@claude " + fmt.Sprintf(frame, order)
+		if got := Size(Request{Title: "Note", Comment: comment}, config.Default()).Mode; got != agent.Implement {
+			t.Fatalf("%q is %s", comment, got)
 		}
 	})
 }
