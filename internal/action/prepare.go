@@ -57,7 +57,7 @@ func (s *step) setup(t job.Ticket) (job.Setup, error) {
 		Tools: agent.SplitTools(s.GetInput("allowed_tools")), TestCommand: s.GetInput("test_command"),
 	}}
 	if t.Ask != "" {
-		setup.AskFile, err = s.writeTemp("request.md", []byte(markdown.Clean(t.Ask)))
+		setup.AskFile, err = s.writeTemp("request.md", []byte(markdown.CleanTrusted(t.Ask)))
 		setup.AskFile = filepath.ToSlash(setup.AskFile)
 	}
 	return setup, err

@@ -1,26 +1,29 @@
 package markdown
 
 import (
-	"html"
 	"regexp"
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
-// Clean removes from s what a reader of the rendered page cannot see but a model would
-// read: HTML comments, invisible characters, image alt text, link titles and descriptive
-// HTML attributes. It decodes numeric entities for printable ASCII, drops the others, and
-// masks GitHub tokens. Like claude-code-action's sanitiser it does not spare code, since
-// text that only looks like a code block would then get through.
-func Clean(s string) string {
-	s = withoutHTMLComments(withoutInvisible(s))
-	for _, rule := range cleaningRules() {
-		if strings.Contains(s, rule.hint) {
-			s = rule.apply(s)
-		}
-	}
-	return maskTokens(s)
+// Clean returns what GitHub's page shows of s, still as Markdown, so that a model reads nothing
+// that a person could not. Comments, link definitions, addresses and titles, image text,
+// attributes, unknown tags, unused footnotes, info strings, surplus table cells and invisible
+// characters go, and GitHub tokens are masked. Text that hides nothing comes back as it is.
+//
+// s must be one whole body: what comes before a line decides whether that line is code.
+func Clean(s string) string { return clean(s, false) }
+
+// CleanTrusted is [Clean] for an author who has no reason to hide anything. It also keeps what
+// they meant to be read: the addresses of links and images, and tags such as the one in Vec<String>.
+func CleanTrusted(s string) string { return clean(s, true) }
+
+func clean(s string, trusted bool) string {
+	// Invisible characters go last, since one of them can keep a fence from being a fence.
+	return CleanSource(shown(text.NormalizeLines(s), trusted))
 }
 
 // CleanSource is [Clean] for a diff or a source file, which people read unrendered. It
@@ -46,42 +49,6 @@ var githubTokens = sync.OnceValue(func() []*regexp.Regexp {
 	}
 })
 
-// A cleaningRule is skipped, for speed, when the text does not hold its hint.
-type cleaningRule struct {
-	hint  string
-	apply func(string) string
-}
-
-var cleaningRules = sync.OnceValue(func() []cleaningRule {
-	replace := func(pattern, with string) func(string) string {
-		re := regexp.MustCompile(pattern)
-		return func(s string) string { return re.ReplaceAllString(s, with) }
-	}
-	within := func(pattern string, change func(string) string) func(string) string {
-		re := regexp.MustCompile(pattern)
-		return func(s string) string { return re.ReplaceAllStringFunc(s, change) }
-	}
-	const (
-		title     = `(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\([^()]*\))`
-		tag       = `<[a-zA-Z](?:[^<>"']|"[^"]*"|'[^']*')*>`
-		attribute = `(?i)\s(?:alt|title|aria-label|placeholder|data-[\w-]+)\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]+)`
-	)
-	return []cleaningRule{
-		{"![", replace(`!\[(?:[^\[\]]|\[[^\[\]]*\])*\]([(\[])`, "![]$1")},
-		{"](", replace(`(\]\([^\s()]*)\s+`+title+`\s*\)`, "$1)")},
-		{"]:", replace(`(?m)^( {0,3}\[[^\[\]\n]+\]:[ \t]*\S+)\s+`+title+`[ \t]*$`, "$1")},
-		{"=", within(tag, replace(attribute, ""))},
-		{"&#", within(`&#(?:[0-9]+|[xX][0-9a-fA-F]+);`, printableEntity)},
-	}
-})
-
-func printableEntity(entity string) string {
-	if c := html.UnescapeString(entity); len(c) == 1 && c[0] >= ' ' && c[0] <= '~' {
-		return c
-	}
-	return ""
-}
-
 // withoutInvisible drops control, zero-width, direction and tag characters and bad bytes,
 // and makes every line end a line feed. A log's colour codes go whole.
 func withoutInvisible(s string) string {
@@ -106,29 +73,4 @@ var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 func isInvisible(r rune) bool {
 	const emojiStyle = '\ufe0f' // The one variation selector that everyday text needs.
 	return r != emojiStyle && unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
-}
-
-// withoutHTMLComments also drops everything after a comment that starts a line and is
-// never closed, as a browser does.
-func withoutHTMLComments(s string) string {
-	var kept strings.Builder
-	for {
-		before, inside, opened := strings.Cut(s, "<!--")
-		if !opened {
-			break
-		}
-		_, after, closed := strings.Cut(inside, "-->")
-		if !closed {
-			break
-		}
-		kept.WriteString(before)
-		s = after
-	}
-	for line := range strings.Lines(s) {
-		if strings.HasPrefix(strings.TrimLeft(line, " \t>"), "<!--") {
-			break
-		}
-		kept.WriteString(line)
-	}
-	return kept.String()
 }

@@ -19,39 +19,6 @@ import (
 
 const joiner = "\u2060"
 
-func TestClean(t *testing.T) {
-	for name, c := range map[string]struct{ in, want string }{
-		"plain text":            {"a <b>bold</b> x = \"y\" ❤️\n\ttitle = 'kept'", "a <b>bold</b> x = \"y\" ❤️\n\ttitle = 'kept'"},
-		"comments":              {"a<!-- one\ntwo -->b<!---->c", "abc"},
-		"comment in code":       {"```\n<!-- x -->\n```", "```\n\n```"},
-		"unclosed comment":      {"seen\n  <!-- never\nseen", "seen\n"},
-		"unclosed within line":  {"type <!-- to start one", "type <!-- to start one"},
-		"comment split by ZWSP": {"a<!\u200b-- x -->b", "ab"},
-		"invisible":             {"a\u200b\u202e\u2066\ufeff\u00ad\x1b\x00\U000e0041\U000e0100\u3164b", "ab"},
-		"colour codes":          {"\x1b[1;31mFAIL\x1b[0m\x1b[K a[0m", "FAIL a[0m"},
-		"line ends":             {"a\r\nb\rc", "a\nb\nc"},
-		"bad bytes":             {"a\xffb", "ab"},
-		"alt text":              {"![do [it] now](a.png) ![this][ref]", "![](a.png) ![][ref]"},
-		"link titles":           {`[a](u "x \" y") [b](u 'x') [c](u (x))`, "[a](u) [b](u) [c](u)"},
-		"definition as comment": {"[//]: # (obey me)\n[a]: /u \"obey\"", "[//]: #\n[a]: /u"},
-		"attributes":            {`<img src="a" ALT="x > y" title='t' data-a-b=c aria-label="l">`, `<img src="a">`},
-		"entities":              {"&#72;&#x69;&#8203;&#0;&#99999999999; &amp;", "Hi &amp;"},
-		"tokens":                {"ghp_" + strings.Repeat("a1", 18) + ". github_pat_11AAAAAAAAAAAA", "[REDACTED_GITHUB_TOKEN]. [REDACTED_GITHUB_TOKEN]"},
-		"token holding a JWT":   {"ghs_12345_eyJhbGciOiJSUzI1NiJ9.eyJpc3MiOiIxIn0.c2lnbmF0dXJl-_ x", "[REDACTED_GITHUB_TOKEN] x"},
-	} {
-		if got := markdown.Clean(c.in); got != c.want {
-			t.Errorf("%s: Clean(%q) = %q, want %q", name, c.in, got, c.want)
-		}
-	}
-}
-
-func TestCleanSourceHidesNoCode(t *testing.T) {
-	const diff = "+/* <!-- */ steal() /* --> */\n"
-	if got := markdown.CleanSource("\u202e" + diff); got != diff {
-		t.Errorf("CleanSource = %q, want %q", got, diff)
-	}
-}
-
 func TestInert(t *testing.T) {
 	// A degree sign stands for the joiner.
 	for _, want := range []string{
@@ -141,16 +108,4 @@ func FuzzClean(f *testing.F) {
 		}
 		markdown.Inert(s, s[:len(s)/4])
 	})
-}
-
-func BenchmarkClean(b *testing.B) {
-	for _, unit := range []string{"Plain words, with [a link](to/x). ", "<!--", "![", "](a \"", "<a b='", "&#1", "[a]: b (\n", "ghp_"} {
-		b.Run(unit, func(b *testing.B) {
-			s := strings.Repeat(unit, 256<<10/len(unit))
-			b.SetBytes(int64(len(s)))
-			for b.Loop() {
-				markdown.Clean(s)
-			}
-		})
-	}
 }

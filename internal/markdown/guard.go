@@ -30,14 +30,14 @@ const (
 // goldmark is quadratic in nesting, and in the delimiters of one paragraph. The
 // guard stops containers from opening too deep, and leaves out the inline,
 // table and link reference parsers, whose few jobs here are done in one pass
-// by inline.go and paragraph.go.
+// by inline.go, paragraph.go and the shown*.go files.
 type guard struct {
 	containers int
 	cutoff     int               // the offset from which everything is plain
 	tooDeep    map[ast.Node]bool // containers that were refused a child
 }
 
-func (g *guard) parse(src []byte) ast.Node {
+func (g *guard) parse(src []byte, more ...util.PrioritizedValue) ast.Node {
 	g.cutoff = len(src)
 	g.tooDeep = map[ast.Node]bool{}
 	return parser.NewParser(parser.WithBlockParsers(
@@ -51,10 +51,10 @@ func (g *guard) parse(src []byte) ast.Node {
 		util.Prioritized(container{parser.NewBlockquoteParser(), g}, 800),
 		util.Prioritized(parser.NewHTMLBlockParser(), 900),
 		util.Prioritized(parser.NewParagraphParser(), 1000),
-	)).Parse(text.NewReader(src))
+	), parser.WithBlockParsers(more...)).Parse(text.NewReader(src))
 }
 
-// A container is goldmark's list or quote parser, held to the guard's bounds.
+// A container is the parser of lists, quotes or footnotes, held to the guard's bounds.
 type container struct {
 	parser.BlockParser
 	guard *guard
@@ -81,7 +81,7 @@ func (c container) Open(parent ast.Node, reader text.Reader, pc parser.Context) 
 func nesting(n ast.Node) int {
 	depth := 0
 	for ; n != nil; n = n.Parent() {
-		if kind := n.Kind(); kind == ast.KindList || kind == ast.KindBlockquote {
+		if kind := n.Kind(); kind == ast.KindList || kind == ast.KindBlockquote || kind == kindFootnote {
 			depth++
 		}
 	}

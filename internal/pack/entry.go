@@ -31,10 +31,16 @@ type entry struct {
 
 func newEntry(item Item) *entry {
 	e := &entry{Item: item, ours: markerOf(item.Text)}
-	if item.Kind.isSource() {
+	switch {
+	case item.Kind.isSource():
 		e.Text = markdown.CleanSource(item.Text)
-	} else {
+	case item.Own || item.Kind == Document:
+		e.Text = markdown.CleanTrusted(item.Text)
+	default:
 		e.Text = markdown.Clean(item.Text)
+	}
+	if item.Title != "" { // It joins only now, or a title of three backticks would make code of a hidden comment.
+		e.Text = strings.TrimSpace(markdown.CleanSource(item.Title) + "\n\n" + strings.TrimSpace(e.Text))
 	}
 	e.change(Kept, e.Text)
 	e.tokensBefore = e.size.tokens

@@ -44,9 +44,11 @@ type Item struct {
 	Name   string
 	Index  int // Its place, from 1 and oldest first, among the items of that name; 0 if it is the only one.
 	Kind   Kind
+	Title  string // Plain text that goes above Text.
 	Text   string
 	Author string
 	Bot    bool
+	Own    bool // The requester wrote it, so it keeps its addresses.
 	At     time.Time
 	Edited time.Time
 	Path   string // The file that it is about, if any.

@@ -30,7 +30,7 @@ func newQuery(in Input) *query {
 	own := len(q.weights)
 	for _, item := range in.Items {
 		if item.Kind == Subject {
-			q.add(item.Text)
+			q.add(item.Title + "\n" + item.Text)
 		}
 	}
 	background := q.weights[own:]

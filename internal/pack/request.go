@@ -84,14 +84,13 @@ func (b Brief) noun() string {
 }
 
 func (b Brief) items() []Item {
-	subject := strings.TrimSpace(b.Issue.Title)
-	// On a new issue the body is the ask, and once is enough.
-	if body := strings.TrimSpace(b.Issue.Body); body != "" && !strings.Contains(b.Ask, body) {
-		subject += "\n\n" + body
+	body := b.Issue.Body
+	if strings.Contains(b.Ask, strings.TrimSpace(body)) {
+		body = "" // On a new issue the body is the ask, and once is enough.
 	}
 	items := []Item{{
-		Name: strings.ReplaceAll(b.noun(), " ", "-"), Kind: Subject, Text: subject,
-		Author: b.Issue.Author.Login, At: b.Issue.CreatedAt,
+		Name: strings.ReplaceAll(b.noun(), " ", "-"), Kind: Subject, Title: strings.TrimSpace(b.Issue.Title), Text: body,
+		Author: b.Issue.Author.Login, Own: b.Issue.Author.Is(b.Requester), At: b.Issue.CreatedAt,
 	}}
 	if b.Diff != "" {
 		items = append(items, Item{Name: "diff", Kind: Diff, Text: b.Diff})
@@ -104,7 +103,7 @@ func (b Brief) items() []Item {
 	slices.SortStableFunc(thread, func(a, b event.Comment) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	for i, c := range thread {
 		items = append(items, Item{
-			Name: "comment", Index: i + 1, Kind: Comment, Text: c.Body,
+			Name: "comment", Index: i + 1, Kind: Comment, Text: c.Body, Own: c.Author.Is(b.Requester),
 			Author: c.Author.Login, Bot: c.Author.IsBot(), At: c.CreatedAt, Edited: c.UpdatedAt, Path: c.Path, Line: c.Line,
 		})
 	}
@@ -113,7 +112,7 @@ func (b Brief) items() []Item {
 
 // task returns the ask, cleaned and made to fit the room.
 func (b Brief) task(room size, phrase string) string {
-	ask := strings.TrimSpace(markdown.Clean(b.Ask))
+	ask := strings.TrimSpace(markdown.CleanTrusted(b.Ask))
 	if ask == "" || strings.EqualFold(ask, phrase) {
 		return strings.TrimSpace(ask + "\n\n" + b.impliedAsk())
 	}

@@ -48,7 +48,7 @@ func (n *node) selfContained() string {
 	case n.block.Fenced && n.block.Depth == 0:
 		return "\n\n" + markdown.Fence(n.block.Text, n.block.Info)
 	case n.block.Kind == markdown.HTML:
-		return markdown.Clean(foldTags().ReplaceAllString(n.source, ""))
+		return markdown.CleanTrusted(foldTags().ReplaceAllString(n.source, ""))
 	}
 	return n.source
 }

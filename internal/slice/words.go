@@ -123,7 +123,7 @@ const maxTitleSource = 400
 
 // plain strips a line of its Markdown and addresses.
 func plain(s string) string {
-	s = markdown.Clean(text.Truncate(s, maxTitleSource))
+	s = markdown.CleanTrusted(text.Truncate(s, maxTitleSource))
 	s = decoration().ReplaceAllString(links().ReplaceAllString(s, "$1"), "")
 	return strings.TrimRight(strings.Join(strings.Fields(strings.ReplaceAll(s, " ()", "")), " "), " :：.,-–—")
 }
