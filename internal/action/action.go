@@ -135,7 +135,7 @@ func (s *step) readEvent() error {
 	payload := "{}" // a step that needs no event, such as record, may be run without one
 	if path := s.Getenv("GITHUB_EVENT_PATH"); path != "" {
 		var err error
-		if payload, err = workspace.ReadText(path, event.MaxBytes); err != nil {
+		if payload, err = workspace.ReadInput(path, event.MaxBytes); err != nil {
 			return fmt.Errorf("reading the event: %w", err)
 		}
 	} else if s.Getenv("GITHUB_REPOSITORY") == "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/transcript"
+	"github.com/scopefit/scopefit/internal/workspace"
 )
 
 // record judges the attempt that has just ended, adds it to the ledger, and sets
@@ -74,7 +75,7 @@ func (s *step) appendToLedger(ctx context.Context, cfg config.Config, entry ledg
 func (s *step) judge(ctx context.Context, st job.State, cfg config.Config) (job.State, transcript.Verdict) {
 	attempt := job.Attempt{
 		Digest: s.digest(cfg, st.Prepared), Ended: time.Now(), Run: s.run, Job: s.Getenv("GITHUB_JOB"), Cancelled: s.cancelled(),
-		Checkout: os.DirFS(s.workspace()), Token: s.token,
+		Checkout: workspace.FS(s.workspace()), Token: s.token,
 	}
 	if st.Work != nil {
 		attempt.Changed, _ = s.courier(st.Ticket).Changed(ctx, *st.Work) // deliver reports a broken checkout

@@ -75,7 +75,7 @@ func (a *app) readText(path string, limit int) (string, error) {
 // readExact is readText for what will be written back: [text.ErrNotUTF8] stays an error.
 func (a *app) readExact(path string, limit int) (string, error) {
 	if path != "-" {
-		return workspace.ReadText(path, limit)
+		return workspace.ReadInput(path, limit)
 	}
 	content, err := text.Read(a.stdin, limit)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -45,7 +44,7 @@ func (a *app) doctor(ctx context.Context, args []string, repo string, asJSON boo
 	if err != nil {
 		return err
 	}
-	setup := doctor.Setup{Repo: os.DirFS(dir)}
+	setup := doctor.Setup{Repo: workspace.FS(dir)}
 	setup.Config, setup.ConfigError = a.config(dir)
 	problems, inFile := errors.AsType[config.Problems](setup.ConfigError)
 	if setup.ConfigError != nil && !inFile && a.configFile+a.profile != "" {

@@ -102,7 +102,7 @@ func repositoryDir(args []string) (string, error) {
 }
 
 func (a *app) plan(ctx context.Context, dir string, f initFlags) (scaffold.Plan, error) {
-	plan, repo := scaffold.NewPlan(), os.DirFS(dir)
+	plan, repo := scaffold.NewPlan(), workspace.FS(dir)
 	if f.github() {
 		var err error
 		if f.Config, err = a.config(dir); err != nil {

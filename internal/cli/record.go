@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -116,10 +115,10 @@ func (f recordFlags) run() (run transcript.Run, err error) {
 		if err := workspace.CheckDirectory(f.repo); err != nil {
 			return run, err
 		}
-		run.Repo = os.DirFS(f.repo)
+		run.Repo = workspace.FS(f.repo)
 	}
 	for _, path := range f.sources {
-		content, err := text.Lossy(workspace.ReadText(path, transcript.MaxSourceBytes))
+		content, err := text.Lossy(workspace.ReadInput(path, transcript.MaxSourceBytes))
 		if err != nil {
 			return run, err
 		}

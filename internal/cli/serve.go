@@ -136,7 +136,7 @@ func (a *app) serverOptions(f serveFlags) (_ server.Options, err error) {
 		return f.Options, errors.New("SCOPEFIT_PRIVATE_KEY_FILE holds a key, not a file name: use SCOPEFIT_PRIVATE_KEY for that")
 	}
 	if f.keyFile != "" {
-		if f.key, err = workspace.ReadText(f.keyFile, maxKeyBytes); err != nil {
+		if f.key, err = workspace.ReadInput(f.keyFile, maxKeyBytes); err != nil {
 			return f.Options, fmt.Errorf("SCOPEFIT_PRIVATE_KEY_FILE: %w", err)
 		}
 	}

@@ -146,7 +146,7 @@ func (c Checkout) gitPath(ctx context.Context, name string) (string, error) {
 
 // digest tells one content of a file from another. It is "" for what cannot be read.
 func (c Checkout) digest(path string) string {
-	file, err := os.Open(filepath.Join(c.Dir, path))
+	file, err := FS(c.Dir).Open(path)
 	if err != nil {
 		return ""
 	}

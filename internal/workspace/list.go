@@ -74,7 +74,7 @@ func List(ctx context.Context, dir string) (survey.Tree, error) {
 		Truncated: len(l.paths) > MaxFiles,
 		Warnings:  l.warnings(),
 		Read:      func(name string) (string, error) { return text.Lossy(ReadText(filepath.Join(dir, name), MaxFileBytes)) },
-		Head:      func(name string) ([]byte, error) { return readHead(filepath.Join(dir, name)) },
+		Head:      func(name string) ([]byte, error) { return readHead(dir, name) },
 	}, ctx.Err()
 }
 
@@ -183,8 +183,8 @@ func (l *lister) warnings() []string {
 	return []string{"Directories left out as unreadable: " + text.Truncate(strings.Join(l.unreadable, ", "), 200) + ". Check the permissions."}
 }
 
-func readHead(name string) ([]byte, error) {
-	file, err := os.Open(name)
+func readHead(dir, name string) ([]byte, error) {
+	file, err := FS(dir).Open(name)
 	if err != nil {
 		return nil, err
 	}
