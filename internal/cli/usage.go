@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/trial"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
@@ -26,9 +28,9 @@ func (a *app) usageCommand() *cobra.Command {
 		Use:   "usage",
 		Short: "Report the runs, tokens and cost in a ledger",
 		Long: `Usage adds up a ledger: runs, tokens and cost, how often the cap struck, and
-coverage against its target. With --repo it reads the repository's
-scopefit/ledger branch, with the token in SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or
-GITHUB_TOKEN if there is one.`,
+coverage against its target, and the two sides of any trial of models. With
+--repo it reads the repository's scopefit/ledger branch, with the token in
+SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN if there is one.`,
 		Example: `  scopefit usage --ledger runs.jsonl
   scopefit usage --repo acme/app --by issue --since 2026-12-01
   scopefit usage --repo acme/app --markdown >> "$GITHUB_STEP_SUMMARY"`,
@@ -76,15 +78,20 @@ func (a *app) usage(ctx context.Context, f usageFlags) error {
 		a.warn(warning)
 	}
 	usage := ledger.Summarize(entries, by, since, cfg.Turns.Coverage)
+	entries = slices.DeleteFunc(entries, func(e ledger.Entry) bool { return e.At.Before(since) })
+	trials := a.trials(ctx, entries, f.repo != "")
 	switch {
 	case f.json:
-		return a.json().Encode(usage)
+		return a.json().Encode(struct {
+			ledger.Usage
+			Trials []trial.Comparison `json:"trials,omitempty"`
+		}{usage, trials})
 	case f.csv:
 		return report.UsageCSV(a.stdout, usage)
 	case f.markdown:
-		_, err = fmt.Fprint(a.stdout, report.UsageMarkdown(usage))
+		_, err = fmt.Fprint(a.stdout, report.UsageMarkdown(usage), report.TrialsMarkdown(trials))
 	default:
-		_, err = fmt.Fprint(a.stdout, report.UsageText(usage))
+		_, err = fmt.Fprint(a.stdout, report.UsageText(usage), report.TrialsText(trials))
 	}
 	return err
 }

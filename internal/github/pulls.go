@@ -30,6 +30,26 @@ func (r *Repository) ClosedPulls(ctx context.Context, owner, branch string) ([]e
 	return list(ctx, r.client, r.read("pulls", url.Values{"state": {"closed"}, "head": {owner + ":" + branch}}), event.WirePull.Slim)
 }
 
+// Merged says of the latest closed pull requests from the repository's own
+// branches, up to 1,000, whether each branch was merged.
+func (r *Repository) Merged(ctx context.Context) (map[string]bool, error) {
+	type closedPull struct {
+		event.WirePull
+		MergedAt string `json:"merged_at"`
+	}
+	merged, pages := map[string]bool{}, 0
+	err := eachPage(ctx, r.client, r.read("pulls", url.Values{"state": {"closed"}}), func(page []closedPull) bool {
+		for _, wire := range page {
+			if pull := wire.Slim(); !pull.Fork {
+				merged[pull.HeadRef] = merged[pull.HeadRef] || wire.MergedAt != ""
+			}
+		}
+		pages++
+		return pages < 10
+	})
+	return merged, err
+}
+
 // NewPull is a pull request to open.
 type NewPull struct {
 	Title, Body string

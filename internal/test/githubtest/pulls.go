@@ -19,6 +19,7 @@ type Pull struct {
 	Head, Base  string // branches
 	HeadSHA     string
 	Fork, Draft bool
+	Merged      bool
 }
 
 // NewPull is a pull request for a person to open.
@@ -46,6 +47,13 @@ func (r *Repo) Push(number int, by string, files Files) Hook {
 	return r.issueHook(issue, "synchronize", by, object{"before": before, "after": r.advance(issue.Pull.branch(), files)})
 }
 
+// Merge closes a pull request as merged. The base branch stays as it is.
+func (r *Repo) Merge(number int) {
+	defer r.server.lock()()
+	issue := r.touch(number)
+	issue.Closed, issue.Pull.Merged = true, true
+}
+
 // branch is the head's key among the repository's branches. No real branch has a colon in its name.
 func (p *Pull) branch() string {
 	if p.Fork {
@@ -64,6 +72,9 @@ func (r *Repo) renderPull(i *Issue) object {
 		"head":  object{"ref": p.Head, "sha": p.HeadSHA, "repo": headRepo},
 		"base":  object{"ref": p.Base, "sha": r.branches[p.Base], "repo": r.render()},
 	})
+	if p.Merged {
+		rendered["merged_at"] = rendered["updated_at"]
+	}
 	delete(rendered, "pull_request")
 	return rendered
 }
