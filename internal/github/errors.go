@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -38,6 +39,7 @@ type Error struct {
 	wait      time.Duration // set when a rate limit or the pacer refused the call
 	retryable bool
 	unclear   bool
+	location  *url.URL // of a redirect that was not followed
 	cause     error
 }
 
@@ -131,7 +133,8 @@ func refused(op string, write bool, reply *gogithub.ErrorResponse) *Error {
 		return limited(op, reply.Response, reply.Message, wait)
 	}
 	broken := status >= http.StatusInternalServerError || status == http.StatusRequestTimeout
-	return &Error{Op: op, Status: status, Message: explain(reply), retryable: broken, unclear: broken && write}
+	location, _ := reply.Response.Location() // nil if there is none
+	return &Error{Op: op, Status: status, Message: explain(reply), retryable: broken, unclear: broken && write, location: location}
 }
 
 // limited reports a rate limit. Retry-After outranks any other hint.

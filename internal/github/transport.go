@@ -81,6 +81,9 @@ func (t tokenTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 // redirect may not leave the API's origin; nor may it turn a write into a GET that seems to succeed.
 func stayOn(api *url.URL) func(*http.Request, []*http.Request) error {
 	return func(next *http.Request, via []*http.Request) error {
+		if next.Context().Value(keepRedirectKey{}) != nil && next.Response.StatusCode == http.StatusFound {
+			return http.ErrUseLastResponse
+		}
 		if next.URL.Scheme != api.Scheme || next.URL.Host != api.Host || next.Method != via[0].Method || len(via) > maxRedirects {
 			return http.ErrUseLastResponse
 		}

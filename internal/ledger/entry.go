@@ -47,7 +47,8 @@ type Entry struct {
 	BudgetUSD float64    `json:"budget_usd,omitempty"`
 
 	Outcome       agent.Outcome     `json:"outcome"`
-	Turns         int               `json:"turns"` // model round trips
+	Turns         int               `json:"turns"`                   // model round trips
+	TurnsAtMost   bool              `json:"turns_at_most,omitempty"` // they come from a job's log, which counts each parallel tool call
 	DurationMS    int64             `json:"duration_ms,omitempty"`
 	Tokens        map[string]Tokens `json:"tokens,omitempty"` // by model
 	CostUSD       *float64          `json:"cost_usd"`         // nil if unknown

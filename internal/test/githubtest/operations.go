@@ -44,6 +44,8 @@ func served() []*operation {
 	return []*operation{
 		undescribed(op("users/get-authenticated", anyone, (*Server).getUser), "GET", "/user"),
 		undescribed(op("graphql", anyone, (*Server).getViewer), "POST", "/graphql"),
+		undescribed(op("repos/list-for-org", anyone, (*Server).listOrgRepos), "GET", "/orgs/{org}/repos"),
+		undescribed(op("actions/download-job-logs-for-workflow-run", "actions", (*Server).getJobLog), "GET", "/repos/{owner}/{repo}/actions/jobs/{job_id}/logs"),
 
 		op("apps/get-authenticated", appKey, (*Server).getApp),
 		op("apps/get-repo-installation", appKey, (*Server).getInstallation),

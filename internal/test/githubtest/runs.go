@@ -31,6 +31,8 @@ type Run struct {
 	Jobs       []github.Job
 	Pull       int       // the pull request that it ran on, if any
 	CreatedAt  time.Time // to the nanosecond, by the fake's clock
+
+	logs []*Log
 }
 
 // Runs lists the repository's runs, oldest first, whether or not the API lists them yet.
@@ -88,7 +90,7 @@ func (r *Repo) renderRun(run *Run) object {
 		"id": run.ID, "run_attempt": run.Attempt, "display_title": run.Title, "path": workflowDir + run.Workflow,
 		"event": run.Event, "status": run.Status, "conclusion": orNull(run.Conclusion), "actor": user(run.Actor),
 		"head_sha": sha, "head_branch": branch, "head_repository": object{"full_name": owner + "/" + r.name, "owner": user(owner)},
-		"pull_requests": []object{}, "html_url": r.runURL(run), "created_at": run.CreatedAt.Truncate(time.Second),
+		"pull_requests": r.runPulls(run), "html_url": r.runURL(run), "created_at": run.CreatedAt.Truncate(time.Second),
 	}
 }
 
@@ -107,7 +109,11 @@ func (s *Server) listRuns(x *exchange) reply {
 	if !known {
 		return notFound()
 	}
-	return ok(object{"total_count": len(runs), "workflow_runs": page(s, x, runs[:min(len(runs), maxListedRuns)], x.repo.renderRun)})
+	total := len(runs)
+	if !since.IsZero() {
+		runs = runs[:min(total, maxListedRuns)]
+	}
+	return ok(object{"total_count": total, "workflow_runs": page(s, x, runs, x.repo.renderRun)})
 }
 
 func (x *exchange) withRun(f func(*Run) reply) reply {
@@ -134,6 +140,9 @@ func (s *Server) cancelRun(x *exchange) reply {
 
 func (s *Server) listJobs(x *exchange) reply {
 	return x.withRun(func(run *Run) reply {
+		if len(run.logs) > 0 {
+			return s.listLoggedJobs(x, run)
+		}
 		return ok(object{"total_count": len(run.Jobs), "jobs": page(s, x, run.Jobs, func(job github.Job) object {
 			return object{"name": job.Name, "status": job.Status, "conclusion": orNull(job.Conclusion)}
 		})})

@@ -11,8 +11,8 @@
 //	comments, runs := repo.Issue(hook.Number).Comments, repo.Runs()
 //
 // Every request is checked against GitHub's OpenAPI description and against the permissions of its token.
-// The description in testdata/github lacks three things that the fake serves from GitHub's documentation
-// alone: GET /user, the viewer query of POST /graphql, and the page that takes an App's manifest.
+// The description in testdata/github lacks some things that the fake serves from GitHub's documentation alone: GET /user,
+// the viewer query of POST /graphql, an organisation's repositories, job logs, and the page that takes an App's manifest.
 // Replies hold only the fields that scopefit reads. Webhooks are real payloads with those fields replaced.
 //
 // Methods that set up state panic when given an issue or run that does not exist: that is a bug in the test.
@@ -72,6 +72,7 @@ type Server struct {
 	calls         []Call
 	onCall        func(Call)
 	violations    []string
+	logHost       *httptest.Server // started with the first log
 }
 
 // New starts a fake that stops with the test, and fails the test if any request broke GitHub's description.
@@ -113,6 +114,7 @@ func (s *Server) Close() {
 	s.http.CloseClientConnections()
 	s.http.Close()
 	s.pending.Wait()
+	s.closeLogHost()
 }
 
 // lock is used as "defer s.lock()()".

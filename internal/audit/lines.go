@@ -1,0 +1,67 @@
+package audit
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// maxLineBytes is as much of a line as is looked at. The longest that matters is record's.
+const maxLineBytes = 2 * ledger.MaxLineBytes
+
+// eachLine streams a log's lines. The time is zero for a line that has none,
+// and the bytes are good only until visit returns.
+func eachLine(r io.Reader, visit func(at time.Time, line []byte) error) error {
+	limited := &io.LimitedReader{R: r, N: MaxLogBytes + 1}
+	lines := bufio.NewReaderSize(text.NewReader(limited), maxLineBytes)
+	columns := false // "gh run view --log" puts the job and the step before each line
+	for first, tail := true, false; ; first = false {
+		line, err := lines.ReadSlice('\n')
+		cut := errors.Is(err, bufio.ErrBufferFull)
+		if err != nil && !cut && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if first {
+			at, _ := cutTime(cutColumns(line))
+			columns = !at.IsZero() && len(cutColumns(line)) < len(line)
+		}
+		if columns {
+			line = cutColumns(line)
+		}
+		if !tail {
+			if err := visit(cutTime(bytes.TrimRight(line, " \t\r\n"))); err != nil {
+				return err
+			}
+		}
+		if tail = cut; errors.Is(err, io.EOF) {
+			break
+		}
+	}
+	if limited.N == 0 {
+		return text.TooLargeError{Limit: MaxLogBytes}
+	}
+	return nil
+}
+
+func cutColumns(line []byte) []byte {
+	if columns := bytes.SplitN(line, []byte("\t"), 3); len(columns) == 3 {
+		return columns[2]
+	}
+	return line
+}
+
+func cutTime(line []byte) (time.Time, []byte) {
+	// A job's log is its steps' logs joined, and each may bring a byte order mark.
+	line = bytes.TrimPrefix(line, []byte("\ufeff"))
+	stamp, rest, _ := bytes.Cut(line, []byte(" "))
+	var at time.Time
+	if !bytes.HasSuffix(stamp, []byte("Z")) || at.UnmarshalText(stamp) != nil {
+		return time.Time{}, line
+	}
+	return at, rest
+}

@@ -1,0 +1,91 @@
+// Package collect gathers the agent's past runs from GitHub's job logs.
+package collect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+
+	"github.com/scopefit/scopefit/internal/audit"
+	"github.com/scopefit/scopefit/internal/github"
+)
+
+// Logs reads the jobs of one repository. The token needs "actions: read".
+type Logs interface {
+	AllJobs(ctx context.Context, runID int64) ([]github.PastJob, error)
+	JobLog(ctx context.Context, jobID int64) (io.ReadCloser, error)
+}
+
+// A Reading is what the logs of one workflow run hold.
+type Reading struct {
+	Runs []audit.Run `json:"runs,omitempty"`
+	// Expired counts the logs that GitHub no longer has. The agent may have run in them.
+	Expired int `json:"expired,omitempty"`
+}
+
+// A JobFilter says whether a job of that name may run the agent, and gives its id if it knows it.
+type JobFilter func(name string) (id string, read bool)
+
+// EveryJob reads them all.
+func EveryJob(string) (id string, read bool) { return "", true }
+
+// ReadRun returns the agent's runs in every attempt at a workflow run of the
+// repository "owner/name". It makes one call for the jobs and one for each log,
+// and none for a run that was skipped. A job that has not ended has no log yet.
+func ReadRun(ctx context.Context, gh Logs, repository string, run github.PastRun, filter JobFilter) (Reading, error) {
+	var reading Reading
+	if neverStarted(run) {
+		return reading, nil
+	}
+	jobs, err := gh.AllJobs(ctx, run.ID)
+	if errors.Is(err, github.ErrNotFound) {
+		return Reading{Expired: 1}, nil
+	} else if err != nil {
+		return reading, err
+	}
+	for _, job := range jobs {
+		id, read := filter(job.Name)
+		if !read || job.Conclusion == "" || job.Conclusion == "skipped" || carriedOver(job, jobs) {
+			continue
+		}
+		runs, err := readJob(ctx, gh, job.ID, audit.Source{
+			Repository: repository, Workflow: path.Base(run.Path), Job: id, JobName: job.Name,
+			RunID: run.ID, Attempt: cmp.Or(job.Attempt, run.Attempt, 1), At: cmp.Or(job.StartedAt, run.CreatedAt), URL: cmp.Or(job.URL, run.URL),
+			Actor: run.Actor.Login, Event: run.Event, Pull: run.Pull, HeadSHA: run.HeadSHA, HeadBranch: run.HeadBranch, Fork: run.Fork,
+		})
+		switch {
+		case !errors.Is(err, github.ErrNotFound) && err != nil:
+			return Reading{}, fmt.Errorf("the log of run %d: %w", run.ID, err)
+		case err != nil && job.Conclusion != "cancelled": // one that was cancelled in the queue never had a log
+			reading.Expired++
+		}
+		reading.Runs = append(reading.Runs, runs...)
+	}
+	return reading, nil
+}
+
+func neverStarted(run github.PastRun) bool {
+	return run.Attempt <= 1 && slices.Contains([]string{"skipped", "startup_failure", "action_required"}, run.Conclusion)
+}
+
+// carriedOver reports whether a job is a copy: when only the failed jobs are run
+// again, GitHub lists the others anew, with the times that they had.
+func carriedOver(job github.PastJob, all []github.PastJob) bool {
+	return !job.StartedAt.IsZero() && slices.ContainsFunc(all, func(earlier github.PastJob) bool {
+		return earlier.Attempt < job.Attempt && earlier.Job == job.Job && job.Conclusion == "success" &&
+			earlier.StartedAt.Equal(job.StartedAt) && earlier.CompletedAt.Equal(job.CompletedAt)
+	})
+}
+
+func readJob(ctx context.Context, gh Logs, jobID int64, source audit.Source) ([]audit.Run, error) {
+	log, err := gh.JobLog(ctx, jobID)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	return audit.ReadLog(log, source)
+}
