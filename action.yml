@@ -7,7 +7,7 @@ branding:
 inputs:
   command:
     description: >-
-      auto, size, check, dispatch, accept, prepare, record or deliver.
+      auto, size, cap, check, dispatch, accept, prepare, record or deliver.
       auto is check on a pull_request or pull_request_target event, and size on any other.
     default: auto
   github_token:
@@ -16,13 +16,19 @@ inputs:
   profile:
     description: calibrated or classic. The default is the repository's config.
   model:
-    description: The agent's model. size and dispatch learn from its runs; prepare passes it to Claude Code.
+    description: The agent's model. size, cap and dispatch learn from its runs; prepare passes it to Claude Code.
   fail_on:
     description: For check, the status from which the step fails (yellow, orange, red or off). The default is the repository's config.
   request:
-    description: For prepare, record and deliver, the request output of size or accept.
+    description: For prepare, record and deliver, the request output of size, cap or accept.
   claude_args:
-    description: For prepare, your own arguments for Claude Code.
+    description: For cap and prepare, your own arguments for Claude Code.
+  pull_request:
+    description: For cap, the number of the pull request to review, where the event has none.
+  resize:
+    description: For cap, true to replace the limits that the workflow states.
+  observe:
+    description: For cap, true to report what it would do and change nothing.
   allowed_tools:
     description: For prepare, further tools to allow, separated by commas. Read-only modes get only those that cannot write.
   test_command:
@@ -30,9 +36,9 @@ inputs:
   execution_file:
     description: For record, the execution_file output of claude-code-action. For deliver too, if no record step came before.
   max_turns:
-    description: For record and deliver with no request, the cap that the run had.
+    description: For record and deliver with no request, the cap that the run had. For cap, the one that the workflow states outside claude_args.
   mode:
-    description: For record and deliver with no request, the run's mode (ask, review, plan or implement).
+    description: For record and deliver with no request, the run's mode (ask, review, plan or implement). For cap, one of those, triage or open-ended.
   result:
     description: For record and deliver, the result output of a job that could not write.
   binary:
@@ -42,19 +48,19 @@ inputs:
 
 outputs:
   should_run:
-    description: "size, accept: 'true' if the agent should run."
-    value: ${{ steps.run.outputs.should_run }}
+    description: "size, cap, accept: 'true' if the agent should run."
+    value: ${{ steps.run.outputs.should_run || inputs.command == 'cap' && 'true' || '' }}
   reason:
-    description: "size, accept, dispatch: what was decided, in a few words."
+    description: "size, cap, accept, dispatch: what was decided, in a few words."
     value: ${{ steps.run.outputs.reason }}
   max_turns:
-    description: "size, accept, dispatch: the cap on model round trips, always a positive integer."
-    value: ${{ steps.run.outputs.max_turns }}
+    description: "size, cap, accept, dispatch: the cap on model round trips, a positive integer. If cap fails, its input max_turns."
+    value: ${{ steps.run.outputs.max_turns || inputs.command == 'cap' && inputs.max_turns || '' }}
   oversize:
     description: "size, accept, dispatch: 'true' if the request is too big for one run."
     value: ${{ steps.run.outputs.oversize }}
   mode:
-    description: "size, accept, dispatch: ask, review, plan or implement."
+    description: "size, cap, accept, dispatch: ask, review, plan or implement."
     value: ${{ steps.run.outputs.mode }}
   read_only:
     description: "size, accept, dispatch: 'true' if that mode changes no code."
@@ -63,13 +69,19 @@ outputs:
     description: "size, dispatch: the classic complexity score, 15 to 50."
     value: ${{ steps.run.outputs.complexity }}
   claude_args:
-    description: "size, accept: --max-turns=N and any budget. prepare, record: all arguments of the next agent step."
-    value: ${{ steps.run.outputs.claude_args }}
+    description: "size, accept: --max-turns=N and any budget. cap, prepare, record: all arguments of the next agent step."
+    value: ${{ steps.run.outputs.claude_args || inputs.command == 'cap' && inputs.claude_args || '' }}
+  model:
+    description: "cap: the model that will run, if the workflow or the config names one."
+    value: ${{ steps.run.outputs.model || inputs.command == 'cap' && inputs.model || '' }}
+  since:
+    description: "cap: the commit that this job last reviewed on the pull request, if known."
+    value: ${{ steps.run.outputs.since }}
   trigger_phrase:
     description: "size: the words that asked, for claude-code-action's input of the same name."
     value: ${{ steps.run.outputs.trigger_phrase }}
   request:
-    description: "size, accept: the admitted request, encoded for prepare, record and deliver."
+    description: "size, cap, accept: the admitted request, encoded for prepare, record and deliver."
     value: ${{ steps.run.outputs.request }}
   prompt:
     description: "prepare, record: the prompt of the next agent step; empty where tag mode supplies its own."
@@ -105,8 +117,10 @@ outputs:
 runs:
   using: composite
   steps:
+    # No failure of cap may stop the agent: the outputs above then give back its inputs.
     - id: find
       name: Find scopefit
+      continue-on-error: ${{ inputs.command == 'cap' }}
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/internal/action/install.sh" find
       env:
@@ -126,6 +140,7 @@ runs:
     - id: build
       name: Build scopefit
       if: steps.find.outputs.key != ''
+      continue-on-error: ${{ inputs.command == 'cap' }}
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/internal/action/install.sh" build
       env:
@@ -141,6 +156,8 @@ runs:
 
     - id: run
       name: Run scopefit
+      if: steps.find.outputs.binary != ''
+      continue-on-error: ${{ inputs.command == 'cap' }}
       shell: bash
       run: |
         rm -rf "$GITHUB_WORKSPACE/.scopefit-cache"
@@ -155,6 +172,9 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail_on }}
         INPUT_REQUEST: ${{ inputs.request }}
         INPUT_CLAUDE_ARGS: ${{ inputs.claude_args }}
+        INPUT_PULL_REQUEST: ${{ inputs.pull_request }}
+        INPUT_RESIZE: ${{ inputs.resize }}
+        INPUT_OBSERVE: ${{ inputs.observe }}
         INPUT_ALLOWED_TOOLS: ${{ inputs.allowed_tools }}
         INPUT_TEST_COMMAND: ${{ inputs.test_command }}
         INPUT_EXECUTION_FILE: ${{ inputs.execution_file }}

@@ -3,7 +3,8 @@
 //
 //	size or accept ─► prepare ─► agent ─► record ─► (agent again ─► record) ─► deliver
 //
-// and check and dispatch stand alone. Steps of one job share a state file; jobs
+// or cap ─► agent ─► record in a workflow that decides for itself, and check and
+// dispatch stand alone. Steps of one job share a state file; jobs
 // pass each other one encoded output.
 package action
 
@@ -16,6 +17,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot"
@@ -57,6 +59,7 @@ type step struct {
 	run      event.Run                  // of the workflow that the step is in
 	token    string
 	github   *github.Repository
+	calls    atomic.Int64 // made to GitHub so far
 }
 
 // Run carries out the command in the step's inputs. It has shown any error that
@@ -66,6 +69,9 @@ func Run(ctx context.Context, p Process) error {
 	err := s.start(p.Adjust)
 	if err == nil {
 		err = s.do(ctx)
+	}
+	if err != nil && strings.EqualFold(s.GetInput("command"), "cap") {
+		s.capFailed()
 	}
 	if err = errors.Join(err, s.err); err != nil {
 		s.annotate("error", err.Error(), map[string]string{"title": "scopefit"})
@@ -85,6 +91,8 @@ func (s *step) do(ctx context.Context) error {
 		return s.size(ctx, bot.SizingJob)
 	case "dispatch":
 		return s.size(ctx, bot.DispatchingJob)
+	case "cap":
+		return s.cap(ctx)
 	case "check":
 		return s.check(ctx)
 	case "accept":
@@ -96,7 +104,7 @@ func (s *step) do(ctx context.Context) error {
 	case "deliver":
 		return s.deliver(ctx)
 	}
-	return usagef("unknown command %q; use auto, size, check, dispatch, accept, prepare, record or deliver", text.Truncate(command, 40))
+	return usagef("unknown command %q; use auto, size, cap, check, dispatch, accept, prepare, record or deliver", text.Truncate(command, 40))
 }
 
 func (s *step) onPullEvent() bool {
@@ -123,6 +131,7 @@ func (s *step) start(adjust func(*config.Config)) error {
 	s.token = cmp.Or(s.GetInput("github_token"), s.Getenv("GITHUB_TOKEN"))
 	client, err := github.New(github.Options{
 		BaseURL: cmp.Or(s.Getenv("SCOPEFIT_GITHUB_API_URL"), s.Getenv("GITHUB_API_URL")), Token: s.token, Patience: patience,
+		Observe: func(github.Call) { s.calls.Add(1) },
 	})
 	if err != nil {
 		return UsageError{err}

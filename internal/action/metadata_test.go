@@ -60,7 +60,7 @@ func TestActionYMLAgreesWithTheCodeAndTheManual(t *testing.T) {
 			t.Errorf("%s: the manual has %q, and action.yml %q", heading, documented, declared)
 		}
 		for name, entry := range entries {
-			if entry.Description == "" || heading == "Outputs" && entry.Value != "${{ steps.run.outputs."+name+" }}" {
+			if entry.Description == "" || heading == "Outputs" && !strings.HasPrefix(entry.Value, "${{ steps.run.outputs."+name+" ") {
 				t.Errorf("%s: %s is %+v", heading, name, entry)
 			}
 		}

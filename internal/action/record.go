@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strconv"
@@ -21,6 +22,10 @@ import (
 // record judges the attempt that has just ended, adds it to the ledger, and sets
 // up the follow-up step if one is due.
 func (s *step) record(ctx context.Context) error {
+	if t, capped := s.cappedTicket(); capped && s.GetInput("result") == "" {
+		s.recordCapped(ctx, t)
+		return nil
+	}
 	cfg := s.configAfterRun(ctx)
 	if word := s.GetInput("result"); word != "" {
 		carried, err := decode[job.Result]("result", word)
@@ -38,11 +43,7 @@ func (s *step) record(ctx context.Context) error {
 	if !st.HandsOver() {
 		s.appendToLedger(ctx, cfg, verdict.Entry)
 	}
-	s.summary(report.Run(verdict))
-	s.output("outcome", string(verdict.Entry.Outcome))
-	s.output("next", string(verdict.Entry.Next))
-	s.output("extra_turns", strconv.Itoa(verdict.ExtraTurns))
-	s.output("session_id", verdict.SessionID)
+	s.showVerdict(verdict)
 	if verdict.ExtraTurns > 0 {
 		s.agentOutputs(st.FollowUp(verdict))
 	}
@@ -55,16 +56,20 @@ func (s *step) record(ctx context.Context) error {
 	return sleep(ctx, verdict.RetryAfter)
 }
 
+func (s *step) showVerdict(verdict transcript.Verdict) {
+	if line, err := verdict.Entry.LogLine(); err == nil { // else appending it has the error too
+		fmt.Fprint(s.out, line)
+	}
+	s.summary(report.Run(verdict))
+	s.output("outcome", string(verdict.Entry.Outcome))
+	s.output("next", string(verdict.Entry.Next))
+	s.output("extra_turns", strconv.Itoa(verdict.ExtraTurns))
+	s.output("session_id", verdict.SessionID)
+}
+
 // configAfterRun does not fail, since the run is paid for by now.
 func (s *step) configAfterRun(ctx context.Context) config.Config {
-	cfg, err := s.config(ctx)
-	if err != nil {
-		s.warn("Going on with the default config and no ledger", err)
-		cfg = config.Default()
-		s.adjust(&cfg)
-		cfg.Ledger = "off" // the config may have said so
-	}
-	return cfg
+	return s.configOrDefault(ctx, "Going on with the default config and no ledger")
 }
 
 func (s *step) appendToLedger(ctx context.Context, cfg config.Config, entry ledger.Entry) {
@@ -73,14 +78,18 @@ func (s *step) appendToLedger(ctx context.Context, cfg config.Config, entry ledg
 
 // judge gathers what the runner knows of the attempt that has just ended.
 func (s *step) judge(ctx context.Context, st job.State, cfg config.Config) (job.State, transcript.Verdict) {
-	attempt := job.Attempt{
-		Digest: s.digest(cfg, st.Prepared), Ended: time.Now(), Run: s.run, Job: s.Getenv("GITHUB_JOB"), Cancelled: s.cancelled(),
-		Checkout: workspace.FS(s.workspace()), Token: s.token,
-	}
+	attempt := s.attempt(s.digest(s.GetInput("execution_file"), cfg, st.Prepared))
 	if st.Work != nil {
 		attempt.Changed, _ = s.courier(st.Ticket).Changed(ctx, *st.Work) // deliver reports a broken checkout
 	}
 	return st.Judge(attempt, cfg)
+}
+
+func (s *step) attempt(digest transcript.Digest) job.Attempt {
+	return job.Attempt{
+		Digest: digest, Ended: time.Now(), Run: s.run, Job: s.Getenv("GITHUB_JOB"), Cancelled: s.cancelled(),
+		Checkout: workspace.FS(s.workspace()), Token: s.token,
+	}
 }
 
 func (s *step) cancelled() bool { return s.Getenv("SCOPEFIT_JOB_STATUS") == "cancelled" }
@@ -88,8 +97,7 @@ func (s *step) cancelled() bool { return s.Getenv("SCOPEFIT_JOB_STATUS") == "can
 // digest reads the execution file; a run that left none has the zero digest.
 // With setAside it then moves the file, whose path every attempt shares, so
 // that one that writes none is not taken for the one before.
-func (s *step) digest(cfg config.Config, setAside bool) transcript.Digest {
-	path := s.GetInput("execution_file")
+func (s *step) digest(path string, cfg config.Config, setAside bool) transcript.Digest {
 	if path == "" {
 		return transcript.Digest{}
 	}

@@ -46,7 +46,7 @@ type vars = map[string]string
 // A world is a repository on the fake GitHub in which alice may write.
 type world struct {
 	*githubtest.Repo
-	t  *testing.T
+	t  testing.TB
 	gh *githubtest.Server
 }
 
@@ -107,7 +107,7 @@ func (w *world) size(hook githubtest.Hook) done { return w.job(hook, w.runOn(hoo
 
 // done is what a step left behind.
 type done struct {
-	t            *testing.T
+	t            testing.TB
 	outputs      vars
 	summary, log string
 	err          error
@@ -218,7 +218,7 @@ func (w *world) read(path string) string {
 	return string(content)
 }
 
-func holds(t *testing.T, got string, parts ...string) {
+func holds(t testing.TB, got string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(got, part) {
@@ -227,7 +227,7 @@ func holds(t *testing.T, got string, parts ...string) {
 	}
 }
 
-func lacks(t *testing.T, got string, parts ...string) {
+func lacks(t testing.TB, got string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if strings.Contains(got, part) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/request"
 )
 
@@ -45,7 +46,7 @@ func (v *visit) label(ctx context.Context) (string, error) {
 	}
 
 	// The label is about the issue as its author wrote it, whoever touched it.
-	d, err := v.measure(WorkOf(e.Issue, "", e.Issue.Author, cfg), agent.Limits{})
+	d, err := v.measure(policy.WorkOf(e.Issue, "", e.Issue.Author, cfg), agent.Limits{})
 	v.outcome.Size = summarise(d)
 	if err != nil || !cfg.Oversize.Labels() {
 		return "", err

@@ -16,25 +16,17 @@ import (
 // alone. It serves a caller that needs numbers when [Bot.Handle] sized nothing.
 func SizeEvent(e event.Event, cfg config.Config) request.Request {
 	ask, _ := request.Find(e, cfg.Trigger)
-	w := WorkOf(e.Issue, ask.Text, e.Sender, cfg)
+	w := policy.WorkOf(e.Issue, ask.Text, e.Sender, cfg)
 	w.Event, w.Action = e.Name, e.Action
 	d := policy.Decide(w, ask.Given, cfg)
 	return request.Request{Limits: d.Limits, Given: ask.Given, Size: summarise(d)}
 }
 
-// WorkOf is what gets sized when asker says words about an issue.
-func WorkOf(issue event.Issue, words string, asker event.User, cfg config.Config) policy.Work {
-	return policy.Work{Occasion: occasionOf(issue), Request: sizing.Request{
-		Title: issue.Title, Body: issue.Body, Comment: words, Borrowed: !asker.Is(issue.Author.Login),
-		OnPull: issue.IsPull, Labels: issue.Labels, Thread: issue.Comments, GitHubTools: cfg.GitHubTools,
-	}}
-}
-
 // limit decides a run's limits with all that the repository knows: its files and its past runs.
 func (v *visit) limit(ctx context.Context, issue event.Issue, words string, given agent.Limits) (policy.Decision, error) {
-	w := WorkOf(issue, words, v.event.Sender, v.settings.Config)
+	w := policy.WorkOf(issue, words, v.event.Sender, v.settings.Config)
 	w.Workflow, w.Model = v.Workflow, v.Model
-	w, err := v.withOccasion(ctx, w)
+	w, err := v.withOccasion(ctx, w, given)
 	if err != nil {
 		return policy.Decision{}, err
 	}

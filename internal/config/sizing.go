@@ -39,10 +39,13 @@ func (t Turns) validate() error {
 // StartingCaps holds the cap of each kind of request.
 type StartingCaps struct {
 	Implement int `yaml:"implement" min:"1" max:"10000" doc:"For changing code."`
-	Review    int `yaml:"review" min:"1" max:"10000" doc:"For a review."`
+	Review    int `yaml:"review" min:"1" max:"10000" doc:"For a review. That of a pull request grows with its files."`
 	Plan      int `yaml:"plan" min:"1" max:"10000" doc:"For a plan or design."`
 	Ask       int `yaml:"ask" min:"1" max:"10000" doc:"For a question."`
 	Trivial   int `yaml:"trivial" min:"1" max:"10000" doc:"For an evidently trivial edit, such as a typo."`
+
+	Triage    int `yaml:"triage" min:"1" max:"10000" doc:"For the Action's cap step on an issue event with no mention."`
+	OpenEnded int `yaml:"open_ended" min:"1" max:"10000" doc:"For the Action's cap step on a schedule, or any other event that does not say what the work is."`
 }
 
 // For returns the starting cap of a mode.
@@ -125,7 +128,7 @@ func defaultSizing() Sizing {
 	return Sizing{
 		Turns: Turns{
 			Min: 15, Max: 200, Coverage: 0.9,
-			Start:    StartingCaps{Implement: 90, Review: 40, Plan: 45, Ask: 45, Trivial: 30},
+			Start:    StartingCaps{Implement: 90, Review: 40, Plan: 45, Ask: 45, Trivial: 30, Triage: 40, OpenEnded: 150},
 			PerPoint: 0.005, SizeWeight: 0.25, PerDoubling: 0.04,
 			Learning: Learning{Window: 200, HalfLife: 50, PriorRuns: 2, PriorSpread: 0.4, MaxGrowth: 2},
 		},

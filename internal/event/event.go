@@ -107,6 +107,8 @@ type Pull struct {
 	Closed    bool      `json:"closed,omitempty"`
 	URL       string    `json:"url,omitempty"`
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
+
+	ChangedFiles int `json:"changed_files,omitempty"` // 0 where GitHub does not say, as in lists and reviews
 }
 
 // A CommentKind tells apart the three things that people write in a thread.

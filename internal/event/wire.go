@@ -68,6 +68,8 @@ type WirePull struct {
 	Base    wireBranch `json:"base"`
 	Draft   bool       `json:"draft"`
 	HTMLURL string     `json:"html_url"`
+
+	ChangedFiles int `json:"changed_files"`
 }
 
 type wireBranch struct {
@@ -83,7 +85,7 @@ func (w WirePull) Slim() Pull {
 	return Pull{
 		Number: w.Number, HeadSHA: w.Head.SHA, HeadRef: w.Head.Ref, BaseSHA: w.Base.SHA, BaseRef: w.Base.Ref,
 		Fork:  w.Head.Repo.ID == 0 || w.Head.Repo.ID != w.Base.Repo.ID,
-		Draft: w.Draft, Closed: w.State == "closed", URL: w.HTMLURL, UpdatedAt: w.UpdatedAt,
+		Draft: w.Draft, Closed: w.State == "closed", URL: w.HTMLURL, UpdatedAt: w.UpdatedAt, ChangedFiles: w.ChangedFiles,
 	}
 }
 

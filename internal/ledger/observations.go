@@ -22,6 +22,7 @@ func Observations(entries []Entry) []sizing.Observation {
 		if o.Capped && run.MaxTurns > 0 {
 			o.Turns = min(o.Turns, run.MaxTurns) // an import may give num_turns, which is one more
 		}
+		o.Files = run.Predicted.Files
 		if run.CostUSD != nil {
 			o.CostUSD = *run.CostUSD
 		}

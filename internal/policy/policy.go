@@ -27,8 +27,16 @@ type Work struct {
 	// are like this one. Job is empty for a request that scopefit itself admits.
 	Workflow, Job string
 
-	// Stated is what the workflow's own arguments say.
+	// Kind is set where nobody asked in words, so that the text says nothing of the work.
+	Kind sizing.JobKind
+	// Pull is the number of the pull request, if OnPull. FilesToRead is 0 if unknown.
+	Pull, FilesToRead int
+	// Final says that no extension will follow a run that hits its cap.
+	Final bool
+
+	// Stated is what the workflow's own arguments say. With Resize, the sized limits win over it.
 	Stated agent.Limits
+	Resize bool
 }
 
 // A Decision is what a run may use, and why.
@@ -55,7 +63,7 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	given.Model, d.Skip = listedModel(given.Model, cfg)
 	chosen := given.Over(w.Stated).Over(agent.Limits{Mode: w.Mode, Model: w.Model})
 
-	w.Mode, w.Model, w.History = chosen.Mode, chosen.Model, w.LikeRuns(cfg)
+	w.Mode, w.Model = chosen.Mode, chosen.Model
 	d.Size = w.size(cfg)
 
 	// The rules need the mode, and the cap needs their model.
@@ -73,7 +81,10 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	}
 
 	budget, why := rules.budget(Ceiling(cfg).BudgetUSD)
-	d.Limits = chosen.Over(agent.Limits{Mode: d.Size.Mode, MaxTurns: d.Size.MaxTurns, BudgetUSD: budget})
+	sized := agent.Limits{Mode: d.Size.Mode, MaxTurns: d.Size.MaxTurns, BudgetUSD: budget}
+	if d.Limits = chosen.Over(sized); w.Resize {
+		d.Limits = given.Over(ruled).Over(sized).Over(w.Stated)
+	}
 	d.Skip, d.Quota, d.Rules = cmp.Or(d.Skip, rules.skipped()), rules.quota, rules.matches
 	d.FixedCap = given.MaxTurns > 0 || ruled.MaxTurns > 0
 	d.Reasons = slices.Concat(d.Size.Reasons, rules.reasons, cut)
@@ -85,8 +96,6 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	}
 	return d
 }
-
-func (w Work) size(cfg config.Config) sizing.Result { return sizing.Size(w.Request, cfg) }
 
 // Ceiling is the most that the config lets one run use, extensions included.
 func Ceiling(cfg config.Config) agent.Limits {

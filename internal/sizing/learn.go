@@ -20,6 +20,7 @@ type Observation struct {
 	Turns   int
 	Capped  bool    // a limit ended the run, so the work needed more than Turns
 	CostUSD float64 // 0 if unknown
+	Files   int     // that a review had to read; 0 if unknown
 }
 
 // Learned is what a repository's runs say about a mode.

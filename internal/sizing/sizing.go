@@ -68,6 +68,8 @@ type Result struct {
 
 	// Cost is nil until the repository has runs of known cost.
 	Cost *CostRange `json:"expected_cost_usd,omitempty"`
+	// FilesToRead is how many changed files the cap of a review allows for.
+	FilesToRead int `json:"files_to_read,omitempty"`
 	// Working is the arithmetic behind the figures.
 	Working Working `json:"-"`
 }

@@ -26,6 +26,8 @@ type Ticket struct {
 	// that the job has its turn, since tag mode then refuses to run.
 	Standby    string `json:"standby,omitempty"`
 	Dispatched bool   `json:"dispatched,omitempty"`
+
+	Capped *Capped `json:"capped,omitempty"`
 }
 
 // A Result is how a run stood after its last attempt.

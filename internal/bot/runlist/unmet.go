@@ -88,7 +88,7 @@ func (rd *Reader) unmetAsks(ctx context.Context, host bot.Host, e event.Event, a
 func (rd *Reader) rebuild(past pastAsk, thread request.Thread) request.Request {
 	e, cfg := past.event, rd.Config
 	r := request.New(e, past.Ask, thread, past.At.At)
-	d := policy.Decide(bot.WorkOf(e.Issue, r.Ask, e.Sender, cfg), r.Given, cfg)
+	d := policy.Decide(policy.WorkOf(e.Issue, r.Ask, e.Sender, cfg), r.Given, cfg)
 	r.State, r.Mode, r.Size.Oversize = past.state, d.Limits.Mode, d.Size.Oversize
 	switch {
 	case past.Mistake != request.Reason{}:
@@ -96,7 +96,7 @@ func (rd *Reader) rebuild(past pastAsk, thread request.Thread) request.Request {
 	case !request.Splits(r, past.Ask, cfg.Oversize, subissue.IsChild(e.Issue.Body)):
 	case e.Issue.IsPull:
 		r.State = request.Refused
-	case len(slice.Propose(bot.WorkOf(e.Issue, "", e.Issue.Author, cfg).Request, cfg)) > 0:
+	case len(slice.Propose(policy.WorkOf(e.Issue, "", e.Issue.Author, cfg).Request, cfg)) > 0:
 		r.State = request.Split
 	default:
 		r.Breakdown, r.Mode = true, agent.Plan

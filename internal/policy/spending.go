@@ -1,0 +1,21 @@
+package policy
+
+import (
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+// Overspends says which daily or monthly budget of the config a run with these
+// limits would pass, going by the ledger alone, or returns "".
+func (w Work) Overspends(run agent.Limits, cfg config.Config, now time.Time) string {
+	var spends []request.Spend
+	for _, past := range ledger.Runs(w.Ledger) {
+		spends = append(spends, request.Spend{RequestID: past.RequestID, At: past.At, CostUSD: past.CostUSD})
+	}
+	r := request.Request{State: request.Waiting, AdmittedAt: now, Limits: run}
+	return request.Limit(r, cfg.Limits, nil, spends).Reason.Cause // with no charges, no limit on runs is reached
+}

@@ -1,0 +1,27 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// Cap is the step summary of a run's limits: those that the workflow states,
+// those that the run gets, and why. With observe, it only would get them.
+func Cap(decision string, stated, run agent.Limits, reasons []string, observe bool) string {
+	column := "This run"
+	if observe {
+		column = "Would be"
+	}
+	table := []string{"| | The workflow states | " + column + " |", "|---|---|---|"}
+	for _, key := range agent.Keys() {
+		if before, after := key.Of(stated), key.Of(run); key.Flag != "" && before+after != "" {
+			table = append(table, fmt.Sprintf("| `%s` | %s | %s |", key.Flag, markdown.Escape(cmp.Or(before, "none")), markdown.Escape(cmp.Or(after, "none"))))
+		}
+	}
+	return paragraphs("### scopefit: "+markdown.Escape(text.Truncate(decision, 300)), strings.Join(table, "\n"), bullets(reasons, len(reasons)))
+}
