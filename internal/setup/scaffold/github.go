@@ -95,9 +95,17 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 	return nil
 }
 
+// CheckAction rejects what a step cannot use.
+func CheckAction(action string) error {
+	if !regexp.MustCompile(`^([\w.-]+/[\w./-]+@[\w./+-]+|\./[\w./-]*)$`).MatchString(action) {
+		return fmt.Errorf("--action %q is not OWNER/REPO@REF; name your copy of scopefit, such as acme/scopefit@v1.0.0", action)
+	}
+	return nil
+}
+
 func (o Options) validate() error {
-	if !regexp.MustCompile(`^([\w.-]+/[\w./-]+@[\w./+-]+|\./[\w./-]*)$`).MatchString(o.Action) {
-		return fmt.Errorf("--action %q is not OWNER/REPO@REF; name your copy of scopefit, such as acme/scopefit@v1.0.0", o.Action)
+	if err := CheckAction(o.Action); err != nil {
+		return err
 	}
 	if !regexp.MustCompile(`^([\w-]+(\[bot\])?)?$`).MatchString(o.App) {
 		return fmt.Errorf("--app %q is not a slug; give the last part of the App's address, such as acme-scopefit", o.App)

@@ -1,0 +1,74 @@
+package adopt
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/workflow"
+)
+
+// ownPath returns the path that a "uses" names in this repository, if it does.
+func ownPath(uses, repoName string) (string, bool) {
+	name, _, _ := strings.Cut(uses, "@")
+	for _, prefix := range []string{"./", strings.ToLower(repoName) + "/"} {
+		if strings.HasPrefix(strings.ToLower(name), prefix) {
+			return path.Clean(name[len(prefix):]), true
+		}
+	}
+	return "", false
+}
+
+// called lists the repository's reusable workflows and composite actions that a file uses.
+func called(repo fs.FS, w workflow.Workflow, repoName string) (paths []string) {
+	for _, job := range w.Jobs {
+		if name, own := ownPath(job.Uses.Text, repoName); own {
+			paths = append(paths, name)
+		}
+	}
+	for _, step := range w.Steps() {
+		if dir, own := ownPath(step.Uses.Text, repoName); own && step.Scopefit() == "" && !isAgent(step) {
+			paths = append(paths, path.Join(dir, "action.yml"), path.Join(dir, "action.yaml"))
+		}
+	}
+	return slices.DeleteFunc(paths, func(name string) bool {
+		_, err := fs.Stat(repo, name) // a job may check out or make what it uses
+		return err != nil
+	})
+}
+
+var (
+	credential = pattern(`(?i)anthropic.api.key|claude.code.oauth.token`)
+	// The command, at the start of one, with a flag that makes it run unattended.
+	headless = pattern(`(?m)(^\s*|[|;&(]\s*|\btimeout \S+ )claude( (.|\\\n)*\s|\s+)(-p|--print)(\s|$)`)
+)
+
+// outOfReach names the agents that a file may start by other means than a step
+// of its own. In a file that the user named, each call to another repository counts.
+func outOfReach(w workflow.Workflow, repoName string, named bool) (problems []Problem) {
+	elsewhere := func(uses workflow.Value, what string) {
+		if _, own := ownPath(uses.Text, repoName); !own {
+			problems = append(problems, Problem{w.Path, uses.Line,
+				fmt.Sprintf("this %s is in another repository: %s", what, uses.Text),
+				"if it runs claude-code-action, run adopt in that repository and move the ref here; or copy it into this one"})
+		}
+	}
+	for _, job := range w.Jobs {
+		if job.Uses.Text != "" && (named || strings.Contains(strings.ToLower(job.Uses.Text), "claude") || credential().MatchString(job.YAML("secrets"))) {
+			elsewhere(job.Uses, "workflow")
+		}
+	}
+	for _, step := range w.Steps() {
+		switch {
+		case isAgent(step), step.Scopefit() != "":
+		case slices.ContainsFunc(step.With, func(input workflow.Entry) bool { return credential().MatchString(input.Key) }):
+			elsewhere(step.Uses, "action")
+		case headless().MatchString(step.Run.Text):
+			problems = append(problems, Problem{w.Path, step.Line, "this script starts Claude Code itself",
+				"put a step with 'command: cap' before it, and pass that step's output max_turns to --max-turns"})
+		}
+	}
+	return problems
+}
