@@ -40,6 +40,16 @@ type Plan struct {
 	Next       []string  `json:"next"`
 }
 
+// FilesWith lists the files in which some step has one of the changes.
+func (p Plan) FilesWith(changes ...Change) (paths []string) {
+	for _, f := range p.Files {
+		if slices.ContainsFunc(f.Steps, func(s Step) bool { return slices.Contains(changes, s.Change) }) {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
 // A File is a workflow or a composite action.
 type File struct {
 	Path    string `json:"path"` // in the repository, with slashes
@@ -69,6 +79,9 @@ type Step struct {
 	After  string   `json:"limits_after"`
 	Notes  []string `json:"notes"`
 
+	// Stale is set if the agent's fallback differed from what its cap step is given.
+	Stale bool `json:"-"`
+
 	claudeApp bool // it acts as the Claude App
 }
 
@@ -94,6 +107,12 @@ func Adopt(repo fs.FS, paths []string, o Options) (Plan, error) {
 	}
 	plan.Next = nextSteps(plan, o)
 	return plan, nil
+}
+
+// Survey says what adopting the whole repository would do, with no options.
+func Survey(repo fs.FS) Plan {
+	plan, _ := Adopt(repo, nil, Options{DefaultAction: workflow.UnnamedAction}) // only a named file can fail
+	return plan
 }
 
 // Remove plans to undo [Adopt].

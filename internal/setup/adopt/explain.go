@@ -56,7 +56,7 @@ func holdsFlags(arg agent.Arg) bool {
 func (s site) limits() string {
 	l := s.stated()
 	own := "no turn limit"
-	if l.turns != "" {
+	if l.turns != "" && l.turns != "0" {
 		own = text.Truncate(l.turns, 80) + " turns"
 	} else if l.computed {
 		own = "no turn limit, unless an expression in claude_args gives one"
@@ -142,15 +142,12 @@ func (s site) notes() (notes []string) {
 
 // nextSteps is what the user has to know before committing.
 func nextSteps(plan Plan, o Options) []string {
-	var adopted, claudeApp bool
-	for _, f := range plan.Files {
-		for _, step := range f.Steps {
-			adopted, claudeApp = adopted || step.Change == Adopted, claudeApp || step.claudeApp
-		}
-	}
-	if !adopted {
+	if plan.FilesWith(Adopted) == nil {
 		return []string{}
 	}
+	claudeApp := slices.ContainsFunc(plan.Files, func(f File) bool {
+		return slices.ContainsFunc(f.Steps, func(s Step) bool { return s.claudeApp })
+	})
 	action := cmp.Or(o.Action, o.DefaultAction)
 	first := fmt.Sprintf("See that %s is your copy of scopefit, and that this repository may use it: GitHub stops a job whose actions it cannot download.", action)
 	if action == workflow.UnnamedAction {

@@ -2,7 +2,6 @@ package adopt
 
 import (
 	"fmt"
-	"io/fs"
 	"strings"
 )
 
@@ -106,19 +105,4 @@ func (s site) staleNote() []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("The agent's fallback differed from the cap step's %s, which is what ran, and has given way to it.", s.wiring().input)}
-}
-
-// Stale lists the lines of a file on which an agent's fallback differs from what
-// its cap step is given. An edit to the fallback alone has no effect.
-func Stale(repo fs.FS, path string) (lines []int) {
-	f, err := readFile(repo, path)
-	if err != nil {
-		return nil
-	}
-	for _, s := range f.sites() {
-		if s.capIndex() >= 0 && s.isStale() {
-			lines = append(lines, s.agent().With.Get(s.wiring().input).KeyLine)
-		}
-	}
-	return lines
 }

@@ -18,6 +18,7 @@ func (s site) adopt(o Options) (*file, Step, error) {
 	after, err := s, error(nil)
 	switch {
 	case s.capIndex() >= 0:
+		step.Stale = s.isStale()
 		if after, step.Notes, err = s.update(o); after.text != s.text {
 			step.Change = Updated
 		}

@@ -74,6 +74,7 @@ func Examine(setup Setup) Report {
 	e := exam{Setup: setup, findings: []Finding{}}
 	e.workflows, e.broken = workflow.ReadDir(setup.Repo)
 	e.checkFiles()
+	e.checkAdoption()
 	for _, w := range e.workflows {
 		for job, step := range w.Steps() {
 			e.checkTurnLimit(w, job, step)
@@ -124,9 +125,6 @@ func (e *exam) checkFiles() {
 	for _, b := range e.broken {
 		message, remedy := splitRemedy(b.Err.Error(), "mend the file; GitHub cannot run it either")
 		e.fail("workflow", b.Path, b.Line, message, remedy)
-	}
-	if _, ok := e.target(); !ok && e.ConfigError == nil && len(e.broken) == 0 && !slices.ContainsFunc(e.workflows, usesScopefit) {
-		e.warn("workflow", workflow.Dir, 0, "no workflow uses scopefit", "run 'scopefit init', or 'scopefit init --dispatch' for a server")
 	}
 }
 

@@ -15,7 +15,7 @@ func (e *exam) checkDuplicates() {
 	phrase := e.Config.Trigger.Phrase
 	var ours, theirs []workflow.Workflow
 	for _, w := range e.workflows {
-		if _, line := w.Answerer(phrase); line > 0 && usesScopefit(w) {
+		if _, line := w.Answerer(phrase); line > 0 && usesScopefit(w) && w.Runs("cap") == 0 {
 			ours = append(ours, w)
 		} else if line > 0 {
 			theirs = append(theirs, w)

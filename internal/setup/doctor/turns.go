@@ -22,6 +22,10 @@ func (e *exam) checkTurnLimit(w workflow.Workflow, job workflow.Job, step workfl
 		}
 		return
 	}
+	capStep, capped := capStepOf(job, step)
+	if capped {
+		args = capStep.With.Get("claude_args")
+	}
 	before := len(e.findings)
 	for _, input := range step.With {
 		switch flag := workflow.FlagFor(input.Key); flag {
@@ -39,17 +43,19 @@ func (e *exam) checkTurnLimit(w workflow.Workflow, job workflow.Job, step workfl
 
 	parsed := args.Args()
 	for _, arg := range parsed {
-		e.checkTurnsArg(w, arg)
+		if !capped || observes(capStep) { // else cap writes the flag anew
+			e.checkTurnsArg(w, arg)
+		}
 	}
 	if i := slices.IndexFunc(parsed, func(a agent.Arg) bool { return a.Lost }); i >= 0 {
 		e.fail("args-comment", w.Path, parsed[i].Line, fmt.Sprintf("%s and all after it are dropped, because a # stands in the middle of an earlier line", parsed[i].Flag),
 			"give the comment a line of its own")
 	}
 
-	limited := slices.ContainsFunc(parsed, mayLimitTurns) ||
+	limited := capped || slices.ContainsFunc(parsed, mayLimitTurns) ||
 		step.Env.Has(workflow.TurnsVariable) || job.Env.Has(workflow.TurnsVariable) || w.Env.Has(workflow.TurnsVariable)
 	if !limited && len(e.findings) == before {
-		e.warn("no-turn-limit", w.Path, step.Uses.Line, "this run has no turn limit", "add --max-turns=N to claude_args")
+		e.warn("no-turn-limit", w.Path, step.Uses.Line, "this run has no turn limit", "run 'scopefit adopt', which sizes each run, or add --max-turns=N to claude_args")
 	}
 }
 

@@ -81,7 +81,7 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 	}
 	p.Files = append(p.Files, configFile)
 	p.After = worstCase(cfg)
-	p.Next = append(p.Next, removals(others, cfg.Trigger.Phrase, o.Dispatched)...)
+	p.Next = slices.Concat(suggestAdopt(repo), p.Next, removals(others, cfg.Trigger.Phrase, o.Dispatched))
 	if p.Files[agentFile].Change == Keep {
 		return nil
 	}
