@@ -44,7 +44,7 @@ inputs:
   binary:
     description: Path of a scopefit binary to use, instead of a release or a build.
   release_url:
-    description: Address of a folder with a release's archives and checksums.txt. The default is the release of the ref in use.
+    description: Address of a folder with a release's archives and checksums.txt. The default is the release of the commit in use.
 
 outputs:
   should_run:
@@ -128,6 +128,7 @@ runs:
         SCOPEFIT_RELEASE_URL: ${{ inputs.release_url }}
         SCOPEFIT_REPOSITORY: ${{ github.action_repository }}
         SCOPEFIT_REF: ${{ github.action_ref }}
+        SCOPEFIT_TOKEN: ${{ inputs.github_token }}
 
     # With no binary and no release, it is built; internal/action/cache says why the path is odd.
     - name: Restore an earlier build

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Gets the scopefit binary for action.yml. It runs under macOS's bash 3.2 and Git Bash too.
 #
-#   find    sets the output "binary": the workflow's own, else the release of the
-#           ref in use, else a build. If that build is yet to be made, sets "key" too.
+#   find    sets the output "binary": the workflow's own, else a release of the
+#           commit in use, else a build. If that build is yet to be made, sets "key" too.
 #   build   builds $SCOPEFIT_BINARY, unless the cache has restored it.
 set -euo pipefail
 
@@ -41,23 +41,80 @@ use_supplied() {
   esac
 }
 
-download() { curl --fail --silent --location --retry 3 --connect-timeout 20 --max-time 300 --output "$2" "$1"; }
+# download prints a reply. It goes through a file, which curl can start again on a retry.
+download() { curl --fail --silent --location --retry 3 --connect-timeout 20 --max-time 300 --output "$dir/reply" "$@" && cat "$dir/reply"; }
 
-# use_release fails if there is no such release, and exits if there is a bad one.
-use_release() {
-  local url=${1%/} archive="scopefit_${os}_$arch.tar.gz" dir want
-  dir=$(slashed "$RUNNER_TEMP")/scopefit-$(printf '%s' "$url" | digest | cut -c1-16)
-  if [ ! -x "$dir/scopefit$exe" ]; then
-    mkdir -p "$dir"
-    download "$url/checksums.txt" "$dir/checksums.txt" || return 1
-    want=$(tr -d '\r' <"$dir/checksums.txt" | awk -v name="$archive" '$2 == name || $2 == "*" name { print tolower($1) }')
-    [ -n "$want" ] || return 1
-    download "$url/$archive" "$dir/$archive" || return 1
-    [ "$(digest <"$dir/$archive")" = "$want" ] ||
-      fail "$archive does not match its checksum in $url/checksums.txt, so it was not run. Publish the release again, or use another ref."
-    (cd "$dir" && tar -xzf "$archive" "scopefit$exe") || fail "$archive holds no scopefit$exe."
+# api reads a path of the Action's own repository, as a media type. The token
+# stays off the command line, and curl does not take it through a redirect.
+api() {
+  printf '%s\n' "Accept: ${2:-application/vnd.github+json}" ${SCOPEFIT_TOKEN:+"Authorization: Bearer $SCOPEFIT_TOKEN"} |
+    download --header @- "$GITHUB_API_URL/repos/$SCOPEFIT_REPOSITORY/$1"
+}
+
+# values prints the strings that a key has in the JSON $2. Not every runner has jq.
+values() { grep -oE "\"$1\": *\"[^\"]*\"" <<<"$2" | cut -d'"' -f4; }
+
+# These two print the file $2 of a release: $1 is its folder, or the API's JSON for it.
+from_folder() { download "${1%/}/$2"; }
+from_api() {
+  local id
+  id=$(paste <(values url "$1" | grep '/releases/assets/[0-9]*$') <(values browser_download_url "$1") |
+    awk -v name="$2" '{ sub(".*/", "", $1); sub(".*/", "", $2) } $2 == name { print $1 }')
+  [ -n "$id" ] && api "releases/assets/$id" application/octet-stream
+}
+
+# unpack fails if there is no such release, and exits if there is a bad one.
+unpack() {
+  local from=$1 release=$2 archive="scopefit_${os}_$arch.tar.gz" want
+  want=$("$from" "$release" checksums.txt | tr -d '\r' | awk -v name="$archive" '$2 == name || $2 == "*" name { print tolower($1) }')
+  [ -n "$want" ] || return 1
+  "$from" "$release" "$archive" >"$dir/$archive" || return 1
+  [ "$(digest <"$dir/$archive")" = "$want" ] ||
+    fail "$archive does not match its checksum in the release's checksums.txt, so it was not run. Publish the release again, or use another ref."
+  (cd "$dir" && tar -xzf "$archive" "scopefit$exe") || fail "$archive holds no scopefit$exe."
+}
+
+# unpack_tag tries the public address first, which costs none of the token's calls.
+unpack_tag() {
+  local release
+  unpack from_folder "$GITHUB_SERVER_URL/$SCOPEFIT_REPOSITORY/releases/download/$1" ||
+    { release=$(api "releases/tags/$1") && unpack from_api "$release"; }
+}
+
+# tags_at prints the tags of a commit, among the repository's first 500.
+tags_at() {
+  local page tags
+  for page in 1 2 3 4 5; do
+    tags=$(api "tags?per_page=100&page=$page") || return
+    paste <(values sha "$tags") <(values name "$tags") | awk -v commit="$1" '$1 == commit { print $2 }'
+    [ "$(values name "$tags" | wc -l)" -eq 100 ] || return
+  done
+}
+
+# unpack_ref finds the release of the ref in use, or of any tag on its commit.
+unpack_ref() {
+  local commit tag
+  commit=$(tr A-F a-f <<<"$SCOPEFIT_REF")
+  if ! [[ $commit =~ ^[0-9a-f]{40}$ ]]; then
+    unpack_tag "$SCOPEFIT_REF" && return
+    commit=$(api "commits/$SCOPEFIT_REF" application/vnd.github.sha) || return
   fi
-  output binary "$dir/scopefit$exe"
+  # Backwards, so that v1.2.3 comes before v1.
+  for tag in $(tags_at "$commit" | LC_ALL=C sort -r); do
+    [ "$tag" != "$SCOPEFIT_REF" ] && unpack_tag "$tag" && return
+  done
+  return 1
+}
+
+# use_release runs a command that unpacks a release into $dir, once a job for each name $1.
+use_release() {
+  dir=$(slashed "$RUNNER_TEMP")/scopefit-$(printf '%s' "$1" | digest | cut -c1-16)
+  if [ ! -e "$dir/looked" ]; then
+    mkdir -p "$dir"
+    "${@:2}" || true
+    touch "$dir/looked"
+  fi
+  [ -x "$dir/scopefit$exe" ] && output binary "$dir/scopefit$exe"
 }
 
 use_build() {
@@ -109,9 +166,9 @@ if [ "$1" = build ]; then
 elif [ -n "${SCOPEFIT_BINARY:-}" ]; then
   use_supplied
 elif [ -n "${SCOPEFIT_RELEASE_URL:-}" ]; then
-  use_release "$SCOPEFIT_RELEASE_URL" || use_build
+  use_release "$SCOPEFIT_RELEASE_URL" unpack from_folder "$SCOPEFIT_RELEASE_URL" || use_build
 elif [ -n "${SCOPEFIT_REPOSITORY:-}" ] && [ -n "${SCOPEFIT_REF:-}" ]; then
-  use_release "$GITHUB_SERVER_URL/$SCOPEFIT_REPOSITORY/releases/download/$SCOPEFIT_REF" || use_build
+  use_release "$SCOPEFIT_REPOSITORY@$SCOPEFIT_REF" unpack_ref || use_build
 else
   use_build
 fi
