@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,12 @@ func Commas(n int) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits
+}
+
+// Dollars writes an amount to the cent: "$1,234.50".
+func Dollars(amount float64) string {
+	cents := int(math.Round(100 * amount))
+	return fmt.Sprintf("$%s.%02d", Commas(cents/100), cents%100)
 }
 
 // Count writes n with a noun whose plural adds an "s": "1 file", "1,200 files".

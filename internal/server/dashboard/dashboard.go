@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/chart"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/store"
 	"github.com/scopefit/scopefit/internal/text"
@@ -59,6 +60,9 @@ func New(source Source, log *slog.Logger) http.Handler {
 	d := dashboard{source, log, template.Must(template.New("page").Funcs(templateFuncs()).Parse(pageTemplate))}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /{$}", d.servePage)
+	routes.HandleFunc("GET /assets/chart.css", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeContent(w, r, "chart.css", time.Time{}, strings.NewReader(chart.Style))
+	})
 	routes.Handle("GET /assets/{file}", http.FileServerFS(assets))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)

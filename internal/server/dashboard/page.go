@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"html/template"
 	"slices"
 	"strings"
 	"time"
@@ -24,8 +25,8 @@ type page struct {
 	Partial  bool // there are more requests in the period than the figures count
 	Coverage coverage
 	ByMode   []coverage
-	Turns    chart
-	Cost     chart
+	Turns    template.HTML
+	Cost     template.HTML
 
 	Requests        []request.Request
 	Skipped, Failed []store.Delivery

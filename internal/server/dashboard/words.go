@@ -14,14 +14,9 @@ import (
 
 func templateFuncs() template.FuncMap {
 	return template.FuncMap{
-		"ago": ago, "commas": text.Commas, "count": text.Count, "dollars": dollars, "gist": gist, "percent": wholePercent,
+		"ago": ago, "commas": text.Commas, "count": text.Count, "dollars": text.Dollars, "gist": gist, "percent": wholePercent,
 		"row": report.RowOf, "spans": spans, "tone": tone,
 	}
-}
-
-func dollars(amount float64) string {
-	cents := int(math.Round(100 * amount))
-	return fmt.Sprintf("$%s.%02d", text.Commas(cents/100), cents%100)
 }
 
 func wholePercent(share float64) int { return int(math.Round(100 * share)) }

@@ -1,0 +1,113 @@
+// Package chart draws the plots of the dashboard and of an audit, as SVG that needs no script.
+package chart
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// Style is the style sheet of a page with plots: its colours, light and dark, its cards and its marks.
+//
+//go:embed style.css
+var Style string
+
+//go:embed plots.html
+var plots string
+
+var templates = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(plots)) })
+
+// The plotting area within each plot's 440 by 250 view box; plots.html draws the axes to match.
+const (
+	left, right = 40.0, 428.0
+	top, bottom = 10.0, 218.0
+)
+
+// A plot is a picture's geometry.
+type plot struct {
+	XTicks, YTicks []tick
+	Marks          []mark
+	Guide          mark // where the line from the origin ends, if there is one
+}
+
+// A mark is a point, or with a width and height a bar.
+type mark struct {
+	X, Y, Width, Height float64
+	Class, Label, URL   string
+}
+
+// draw gives "" for a plot with no marks.
+func (p plot) draw(name string) template.HTML {
+	if len(p.Marks) == 0 {
+		return ""
+	}
+	var svg strings.Builder
+	if err := templates().ExecuteTemplate(&svg, name, p); err != nil {
+		panic(err) // only a mistake in plots.html can fail
+	}
+	return template.HTML(svg.String())
+}
+
+// A Run is a point of [Turns].
+type Run struct {
+	Cap, Turns int
+	Class      string // within, extended, capped or other
+	Label, URL string
+}
+
+// Turns plots the turns that each run used against its cap.
+func Turns(runs []Run) template.HTML {
+	mostAllocated, mostUsed := 10, 10
+	for _, r := range runs {
+		mostAllocated, mostUsed = max(mostAllocated, r.Cap), max(mostUsed, r.Turns)
+	}
+	x, y := newScale(float64(mostAllocated), left, right), newScale(float64(max(mostAllocated, mostUsed)), bottom, top)
+	equal := min(x.most, y.most)
+	p := plot{XTicks: x.ticks(""), YTicks: y.ticks(""), Guide: mark{X: x.at(equal), Y: y.at(equal)}}
+	for _, r := range runs {
+		p.Marks = append(p.Marks, mark{X: x.at(float64(r.Cap)), Y: y.at(float64(r.Turns)), Class: r.Class, Label: r.Label, URL: r.URL})
+	}
+	return p.draw("turns")
+}
+
+// A Spend is what one run cost.
+type Spend struct {
+	At      time.Time
+	Dollars float64
+}
+
+// CostByDay adds up the spends of each day from since on. One outside those days counts on the nearest.
+func CostByDay(spends []Spend, since time.Time, days int) template.HTML {
+	const (
+		leastScale = 0.05 // dollars, so that ticks are whole cents
+		barShare   = 0.7
+		mostLabels = 7
+	)
+	costs, runs, largest := make([]float64, days), make([]int, days), leastScale
+	for _, spend := range spends {
+		i := min(max(int(spend.At.Sub(since)/(24*time.Hour)), 0), days-1)
+		costs[i] += spend.Dollars
+		runs[i]++
+		largest = max(largest, costs[i])
+	}
+	y, slot, labelEvery := newScale(largest, bottom, top), (right-left)/float64(days), (days+mostLabels-1)/mostLabels
+	p := plot{YTicks: y.ticks("$")}
+	for i, cost := range costs {
+		date, middle := since.AddDate(0, 0, i).Format("Jan 2"), left+slot*(float64(i)+0.5)
+		if i%labelEvery == labelEvery/2 {
+			p.XTicks = append(p.XTicks, tick{tenth(middle), date})
+		}
+		if runs[i] > 0 {
+			p.Marks = append(p.Marks, mark{
+				X: tenth(middle - slot*barShare/2), Y: y.at(cost), Width: tenth(slot * barShare), Height: tenth(bottom - y.at(cost)),
+				Label: fmt.Sprintf("%s: %s for %s", date, text.Dollars(cost), text.Count(runs[i], "run")),
+			})
+		}
+	}
+	return p.draw("cost")
+}
