@@ -130,7 +130,7 @@ func (s *step) start(adjust func(*config.Config)) error {
 
 	s.token = cmp.Or(s.GetInput("github_token"), s.Getenv("GITHUB_TOKEN"))
 	client, err := github.New(github.Options{
-		BaseURL: cmp.Or(s.Getenv("SCOPEFIT_GITHUB_API_URL"), s.Getenv("GITHUB_API_URL")), Token: s.token, Patience: patience,
+		BaseURL: cmp.Or(s.Getenv("SCOPEFIT_GITHUB_API_URL"), s.Getenv("GITHUB_API_URL")), Token: s.token, Patience: patience, OneEvent: true,
 		Observe: func(github.Call) { s.calls.Add(1) },
 	})
 	if err != nil {

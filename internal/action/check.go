@@ -32,7 +32,7 @@ func (s *step) check(ctx context.Context) error {
 	}
 	var checked specpr.Result
 	if pull != nil {
-		if checked, err = specpr.Check(ctx, s.github, s.event.Repo, *pull, cfg, specpr.Options{}); err != nil {
+		if checked, err = specpr.Check(ctx, s.github, s.event.Repo, *pull, cfg, specpr.Options{Sender: s.event.Sender.Login}); err != nil {
 			return err
 		}
 	}

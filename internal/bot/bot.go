@@ -125,7 +125,7 @@ func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 		err = v.settle(ctx, false)
 	case event.Issues:
 		// A label that cannot be written must not cost anyone their run.
-		labelled, labelErr := v.label(ctx)
+		labelled, labelErr := v.label(b.GitHub.OnBehalfOf(ctx, e.Sender.Login, github.OutsiderShare))
 		err = errors.Join(v.answer(ctx), labelErr)
 		v.explain(labelled)
 	default:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -18,6 +19,7 @@ type configReader interface {
 	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
 	// FileOf reads a path in another repository.
 	FileOf(ctx context.Context, repo event.Repo, path string, limit int) ([]byte, error)
+	Cache() cache.Cache
 }
 
 // settings is a repository's config: present, missing or unusable.
@@ -54,13 +56,47 @@ func loadSettings(ctx context.Context, files configReader, owner string) (settin
 	case err != nil:
 		return s, fmt.Errorf("reading %s: %w", s.file, err)
 	default:
-		s.Config, s.broken = config.Load(s.file, data, parents(ctx, files, owner))
+		s.Config, s.broken = loadOnce(files.Cache(), s.file, data, parents(ctx, files, owner))
 		if _, mistaken := errors.AsType[config.Problems](s.broken); s.broken != nil && !mistaken {
 			return s, s.broken
 		}
 		s.Trigger.Phrase = cmp.Or(s.Trigger.Phrase, config.Default().Trigger.Phrase)
 	}
 	return s, nil
+}
+
+// A loadedConfig is a sound config, with the blobs of the files that it extends.
+type loadedConfig struct {
+	config.Config
+	parents map[config.Parent]string
+}
+
+// loadOnce is [config.Load], unless neither the file nor any that it extends has changed.
+func loadOnce(kept cache.Cache, file string, data []byte, from config.Parents) (config.Config, error) {
+	sha, read := github.BlobSHA(data), from.Read
+	loaded, version, fresh := cache.Find[loadedConfig](kept, file)
+	fresh = fresh && version == sha
+	for parent, was := range loaded.parents {
+		if fresh {
+			now, err := read(parent)
+			fresh = err == nil && github.BlobSHA(now) == was
+		}
+	}
+	if fresh {
+		return loaded.Config, nil
+	}
+	size, blobs := len(data), map[config.Parent]string{}
+	from.Read = func(parent config.Parent) ([]byte, error) {
+		data, err := read(parent)
+		size, blobs[parent] = size+len(data), github.BlobSHA(data)
+		return data, err
+	}
+	cfg, err := config.Load(file, data, from)
+	if err == nil {
+		const defaultsBytes = 8 << 10
+		cache.Keep(kept, file, sha, loadedConfig{cfg, blobs}, defaultsBytes+parsedBytes*size)
+	}
+	return cfg, err
 }
 
 // parents reads from GitHub the files that a config of the owner's extends.

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/heavy"
+	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
@@ -48,6 +50,7 @@ func (v *visit) measure(w policy.Work, given agent.Limits) (policy.Decision, err
 		}
 		w.Files = survey.SourcePaths(paths, cfg.Survey)
 	}
+	defer heavy.Begin(len(w.Ledger) * history.EntryBytes)()
 	d := policy.Decide(w, given, cfg)
 	d.Size.Log(v.Log)
 	return d, nil

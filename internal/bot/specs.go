@@ -13,7 +13,7 @@ func (v *visit) checkSpecs(ctx context.Context) error {
 		v.explain(v.skipForConfig())
 		return nil
 	}
-	result, err := specpr.Check(ctx, v.GitHub, v.event.Repo, *v.event.Pull, v.settings.Config, specpr.Options{CheckRun: v.Host == Server})
+	result, err := specpr.Check(ctx, v.GitHub, v.event.Repo, *v.event.Pull, v.settings.Config, specpr.Options{CheckRun: v.Host == Server, Sender: v.event.Sender.Login})
 	switch {
 	case err != nil:
 	case result.Stale:

@@ -18,6 +18,8 @@ type dispatcher interface {
 	// Dispatch starts a workflow on the default branch. The run has only ID and
 	// URL, and is zero where GitHub does not say.
 	Dispatch(ctx context.Context, workflow string, inputs map[string]string) (event.Run, error)
+	// CanDispatch fails, for a while, if a dispatch would be held back.
+	CanDispatch(ctx context.Context) error
 	Run(ctx context.Context, id int64) (event.Run, error)
 	// Runs lists the runs of a workflow, by its file name, created from since on.
 	Runs(ctx context.Context, workflow string, since time.Time) ([]event.Run, error)
@@ -41,6 +43,9 @@ const (
 func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool) error {
 	if v.Host == SizingJob {
 		return v.handOver(ctx, r)
+	}
+	if err := v.runs.CanDispatch(ctx); err != nil {
+		return err
 	}
 	target, err := v.findTarget(ctx)
 	if err != nil {

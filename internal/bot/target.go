@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/request"
@@ -20,8 +21,32 @@ import (
 type workflowReader interface {
 	// File reads a path at ref, where "" is the default branch.
 	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
-	// Folder lists the paths of the files directly in a folder.
-	Folder(ctx context.Context, path string) ([]string, error)
+	// Folder lists the files directly in a folder.
+	Folder(ctx context.Context, path string) ([]github.Entry, error)
+	Cache() cache.Cache
+}
+
+// A parsedWorkflow is a workflow, or why its file is none.
+type parsedWorkflow struct {
+	workflow.Workflow
+	invalid error
+}
+
+// parsedBytes is about how much memory a byte of YAML takes once parsed.
+const parsedBytes = 10
+
+// loadWorkflow reads and parses a workflow, unless that has been done for the blob.
+func (v *visit) loadWorkflow(ctx context.Context, path, sha string, read func() ([]byte, error)) (parsedWorkflow, error) {
+	return cache.Load(ctx, v.workflows.Cache(), path, sha, func() (w parsedWorkflow, size int, err error) {
+		source, err := read()
+		if err != nil {
+			return w, 0, err
+		}
+		if w.Workflow, w.invalid = workflow.Parse(path, source); github.BlobSHA(source) != sha {
+			return w, cache.Unkept, nil
+		}
+		return w, parsedBytes * len(source), nil
+	})
 }
 
 // A target is the workflow that requests are dispatched to.
@@ -53,9 +78,13 @@ func (v *visit) findTarget(ctx context.Context) (target, error) {
 	case err != nil:
 		return t, fmt.Errorf("reading %s: %w", path, err)
 	default:
-		if t.Workflow, err = workflow.Parse(path, source); err != nil {
+		parsed, err := v.loadWorkflow(ctx, path, github.BlobSHA(source), func() ([]byte, error) { return source, nil })
+		if err != nil {
+			return t, err
+		}
+		if t.Workflow = parsed.Workflow; parsed.invalid != nil {
 			t.fault = request.Reason{
-				Cause:  "The workflow cannot be read: " + text.Truncate(err.Error(), 300),
+				Cause:  "The workflow cannot be read: " + text.Truncate(parsed.invalid.Error(), 300),
 				Remedy: "Fix it on the default branch, then comment `/scopefit run`.",
 			}
 		} else {
@@ -119,28 +148,30 @@ const (
 )
 
 func (v *visit) findRival(ctx context.Context, ask request.Ask) (string, error) {
-	paths, err := v.workflows.Folder(ctx, workflow.Dir)
+	files, err := v.workflows.Folder(ctx, workflow.Dir)
 	if errors.Is(err, github.ErrNotFound) {
 		return "", nil
 	}
 	if err != nil {
 		return "", err
 	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !workflow.IsFile(path) })
-	paths = paths[:min(len(paths), maxWorkflows)]
+	files = slices.DeleteFunc(files, func(f github.Entry) bool { return !workflow.IsFile(f.Path) })
+	files = files[:min(len(files), maxWorkflows)]
 
-	answers := make([]bool, len(paths))
+	answers := make([]bool, len(files))
 	var reads errgroup.Group
 	reads.SetLimit(parallelReads)
-	for i, path := range paths {
-		if path == v.target.Path {
+	for i, file := range files {
+		if file.Path == v.target.Path {
 			answers[i] = request.AnsweredBy(v.target.Workflow, v.event, ask, v.settings.Trigger)
 			continue
 		}
 		reads.Go(func() error {
-			source, err := v.workflows.File(ctx, path, "", workflow.MaxBytes)
-			if other, invalid := workflow.Parse(path, source); invalid == nil { // GitHub runs no invalid file either
-				answers[i] = request.AnsweredBy(other, v.event, ask, v.settings.Trigger)
+			other, err := v.loadWorkflow(ctx, file.Path, file.SHA, func() ([]byte, error) {
+				return v.workflows.File(ctx, file.Path, "", workflow.MaxBytes)
+			})
+			if err == nil && other.invalid == nil { // GitHub runs no invalid file either
+				answers[i] = request.AnsweredBy(other.Workflow, v.event, ask, v.settings.Trigger)
 			}
 			return v.optional("a look at one workflow", err)
 		})
@@ -149,7 +180,7 @@ func (v *visit) findRival(ctx context.Context, ask request.Ask) (string, error) 
 		return "", err
 	}
 	if i := slices.Index(answers, true); i >= 0 {
-		return paths[i], nil
+		return files[i].Path, nil
 	}
 	return "", nil
 }

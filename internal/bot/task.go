@@ -111,16 +111,10 @@ func (v *visit) conversation(ctx context.Context, r request.Request) (all []even
 	return all, nil
 }
 
-// maxDiffBytes is many times what a prompt can hold, so packing has a choice.
-const maxDiffBytes = 1 << 20
-
 func (v *visit) diff(ctx context.Context, number int) (string, error) {
 	files, err := v.threads.PullFiles(ctx, number)
 	var diff strings.Builder
 	for _, file := range files {
-		if diff.Len()+len(file.Patch) > maxDiffBytes {
-			file.Patch = ""
-		}
 		fmt.Fprintf(&diff, "diff --git a/%s b/%s\n%s\n", cmp.Or(file.PreviousPath, file.Path), file.Path,
 			cmp.Or(file.Patch, "("+file.Status+"; binary, or too large to show)"))
 	}

@@ -40,7 +40,7 @@ type call struct {
 	method, path string // the path is escaped, and relative to the base URL
 	query        url.Values
 	body         any
-	reply        any    // what to decode the JSON into, or a *[]byte for another media type
+	reply        any    // what to decode the JSON into, an itemDecoder, or a *[]byte for another media type
 	media        string // that media type
 	limit        int64  // and the most bytes of it to accept
 }
@@ -87,6 +87,9 @@ func (c *Client) do(ctx context.Context, k call) (*gogithub.Response, error) {
 }
 
 func (c *Client) attempt(ctx context.Context, k call) (*gogithub.Response, *Error) {
+	if err := c.ration(ctx, k); err != nil {
+		return nil, err
+	}
 	if err := c.pace(ctx, k); err != nil {
 		return nil, err
 	}
@@ -111,6 +114,9 @@ func (c *Client) attempt(ctx context.Context, k call) (*gogithub.Response, *Erro
 	} else if err == nil {
 		err = k.decode(reply.Body)
 	}
+	if reply != nil {
+		c.noteQuota(k.installation, reply.Header)
+	}
 	c.observe(k, reply, time.Since(start))
 	if err != nil {
 		return nil, classify(k.String(), k.effect != reads, err)
@@ -123,6 +129,9 @@ const minReplyBytes = 16 << 10
 
 func (k call) decode(body io.ReadCloser) error {
 	defer body.Close()
+	if each, ok := k.reply.(itemDecoder); ok {
+		return each.decode(body)
+	}
 	data, err := io.ReadAll(body)
 	if err != nil {
 		return err
@@ -145,13 +154,7 @@ func (c *Client) pace(ctx context.Context, k call) *Error {
 		return nil
 	}
 	wait, err := c.options.Pacer.Take(ctx, k.installation, k.effect == dispatches)
-	switch {
-	case err != nil:
-		return &Error{Op: k.String(), Message: "pacing: " + err.Error(), cause: err, retryable: true}
-	case wait > 0:
-		return &Error{Op: k.String(), Message: "held back to stay under GitHub's limit on writes", wait: wait, retryable: true}
-	}
-	return nil
+	return heldBack(k.String(), wait, err)
 }
 
 func (c *Client) observe(k call, reply *gogithub.Response, took time.Duration) {
@@ -160,7 +163,9 @@ func (c *Client) observe(k call, reply *gogithub.Response, took time.Duration) {
 	}
 	seen := Call{Installation: k.installation, Method: k.method, Remaining: -1, Duration: took}
 	if reply != nil {
-		seen.Status = reply.StatusCode
+		if seen.Status = reply.StatusCode; reply.Header.Get(unchangedHeader) != "" {
+			seen.Status = http.StatusNotModified
+		}
 		if left, err := strconv.Atoi(reply.Header.Get("X-RateLimit-Remaining")); err == nil {
 			seen.Remaining = left
 		}

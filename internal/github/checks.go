@@ -16,12 +16,12 @@ const (
 	annotationsPerRequest = 50
 )
 
-// A CheckRun is a finished check on a commit.
+// A CheckRun is a check on a commit.
 type CheckRun struct {
 	Name        string
 	HeadSHA     string
 	ExternalID  string // ours to choose; a fingerprint here lets [Repository.HasCheckRun] spare a repeat
-	Conclusion  string // such as success, neutral or failure
+	Conclusion  string // such as success, neutral or failure; empty for a check that is still to come
 	Title       string
 	Summary     string // Markdown, cut to GitHub's limit
 	Annotations []Annotation
@@ -56,9 +56,12 @@ func (r *Repository) CreateCheckRun(ctx context.Context, run CheckRun) error {
 		HeadSHA    string      `json:"head_sha"`
 		ExternalID string      `json:"external_id,omitempty"`
 		Status     string      `json:"status"`
-		Conclusion string      `json:"conclusion"`
+		Conclusion string      `json:"conclusion,omitempty"`
 		Output     checkOutput `json:"output"`
 	}{run.Name, run.HeadSHA, run.ExternalID, "completed", run.Conclusion, output}
+	if run.Conclusion == "" {
+		body.Status = "queued"
+	}
 	var created struct {
 		ID int64 `json:"id"`
 	}

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,7 @@ import (
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	gogithub "github.com/google/go-github/v62/github"
 
+	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/event"
 )
 
@@ -40,6 +42,9 @@ type Options struct {
 	// reschedules the work; a workflow step has nothing better to do than wait.
 	Patience time.Duration
 
+	// OneEvent says that the process handles one event, so a file that it has missed need not be looked for again.
+	OneEvent bool
+
 	Pacer   Pacer      // optional
 	Observe func(Call) // optional; told of every attempt, from any goroutine
 }
@@ -49,6 +54,8 @@ type Pacer interface {
 	// Take claims one write for the installation (0 with a token), or says how long to wait for one.
 	// It may block briefly. A wait above 0 fails the call with a [Retryable] error before anything is sent.
 	Take(ctx context.Context, installation int64, dispatch bool) (wait time.Duration, err error)
+	// Wait claims nothing. It says how long it is until less than a share of the limit is in use; a dispatch has all of it.
+	Wait(ctx context.Context, installation int64, share float64) (time.Duration, error)
 }
 
 // Call describes one attempt at a request, for metrics.
@@ -65,6 +72,7 @@ type Client struct {
 	options   Options
 	base      *url.URL
 	transport http.RoundTripper
+	cache     cache.Cache
 	own       *gogithub.Client // acts as the App itself, or with the token
 
 	self         atomic.Pointer[event.User]
@@ -72,6 +80,7 @@ type Client struct {
 
 	mu            sync.Mutex
 	installations map[int64]*gogithub.Client
+	quotas        map[int64]quota
 }
 
 // New checks the options and returns a client. It makes no request.
@@ -81,7 +90,10 @@ func New(o Options) (*Client, error) {
 		return nil, fmt.Errorf("the GitHub API URL must look like %s or https://HOST/api/v3, with no user name", DefaultBaseURL)
 	}
 	o.Token = strings.TrimSpace(o.Token)
-	c := &Client{options: o, base: base, transport: newTransport(), installations: map[int64]*gogithub.Client{}}
+	c := &Client{
+		options: o, base: base, transport: newTransport(), cache: cache.New(cacheBytes),
+		installations: map[int64]*gogithub.Client{}, quotas: map[int64]quota{},
+	}
 
 	transport := c.transport
 	switch hasKey := len(o.PrivateKey) > 0; {
@@ -98,7 +110,7 @@ func New(o Options) (*Client, error) {
 	case o.Token != "":
 		transport = tokenTransport{o.Token, transport}
 	}
-	c.own = c.api(transport)
+	c.own = c.api(0, transport)
 	return c, nil
 }
 
@@ -124,7 +136,13 @@ func (c *Client) appTransport() (*ghinstallation.AppsTransport, error) {
 	return transport, nil
 }
 
-func (c *Client) api(transport http.RoundTripper) *gogithub.Client {
+// cacheOf keeps installations apart: what one may read says nothing of another.
+func (c *Client) cacheOf(installation int64) cache.Cache {
+	return c.cache.In(strconv.FormatInt(installation, 10))
+}
+
+func (c *Client) api(installation int64, transport http.RoundTripper) *gogithub.Client {
+	transport = conditionalTransport{c.cacheOf(installation), transport}
 	api := gogithub.NewClient(&http.Client{Transport: transport, Timeout: callTimeout, CheckRedirect: stayOn(c.base)})
 	api.BaseURL, api.UserAgent = c.base, "scopefit"
 	return api
@@ -146,7 +164,7 @@ func (c *Client) as(installation int64) (*gogithub.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.installations[installation] = c.api(ghinstallation.NewFromAppsTransport(app, installation))
+	c.installations[installation] = c.api(installation, ghinstallation.NewFromAppsTransport(app, installation))
 	return c.installations[installation], nil
 }
 

@@ -22,7 +22,7 @@ func TestReadingFiles(t *testing.T) {
 	equal(t, len(must(client.File(t.Context(), "empty", "", 1))), 0)
 	equal(t, len(must(client.File(t.Context(), "docs/deep/b.md", "", len(large)))), len(large))
 	equal(t, string(must(client.FileOf(t.Context(), event.Repo{Owner: "acme", Name: ".github"}, ".github/scopefit.yml", 100))), "dry_run: true")
-	equal(t, must(client.Folder(t.Context(), "docs")), []string{"docs/a #1?.md"})
+	equal(t, github.Tree{Entries: must(client.Folder(t.Context(), "docs"))}.Files(), []string{"docs/a #1?.md"})
 	equal(t, must(client.Paths(t.Context())), []string{"docs/a #1?.md", "docs/deep/b.md", "empty"})
 
 	_, err := client.File(t.Context(), "docs/deep/b.md", "", len(large)-1)

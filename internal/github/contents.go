@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 
 	gogithub "github.com/google/go-github/v62/github"
 
@@ -26,7 +27,11 @@ func (r *Repository) File(ctx context.Context, path, ref string, limit int) ([]b
 	var data []byte
 	k := r.read("contents/"+segments(path), at(ref))
 	k.media, k.limit, k.reply = rawMedia, int64(limit), &data
-	err := r.client.send(ctx, k)
+	send := r.client.send
+	if ref == "" {
+		send = r.readOrMiss
+	}
+	err := send(ctx, k)
 	return data, err
 }
 
@@ -42,8 +47,8 @@ func (r *Repository) FileOf(ctx context.Context, repo event.Repo, path string, l
 	return r.client.Repository(r.installation, repo).File(ctx, path, "", limit)
 }
 
-// Folder lists the paths of the files directly in a folder of the default branch, up to GitHub's limit of 1,000.
-func (r *Repository) Folder(ctx context.Context, path string) ([]string, error) {
+// Folder lists the files directly in a folder of the default branch, up to GitHub's limit of 1,000.
+func (r *Repository) Folder(ctx context.Context, path string) ([]Entry, error) {
 	var listing Tree
 	k := r.read("contents/"+segments(path), nil)
 	k.reply = &listing.Entries
@@ -51,7 +56,7 @@ func (r *Repository) Folder(ctx context.Context, path string) ([]string, error) 
 	if _, isFile := errors.AsType[*json.UnmarshalTypeError](err); isFile {
 		return nil, &Error{Op: k.String(), Status: http.StatusNotFound, Message: "it is a file, not a folder"}
 	}
-	return listing.Files(), err
+	return slices.DeleteFunc(listing.Entries, func(e Entry) bool { return !e.IsFile() }), err
 }
 
 // Paths lists every file of the default branch, as far as GitHub will.

@@ -104,6 +104,10 @@ func (f pacerFunc) Take(_ context.Context, _ int64, dispatch bool) (time.Duratio
 	return f(dispatch), nil
 }
 
+func (f pacerFunc) Wait(_ context.Context, _ int64, share float64) (time.Duration, error) {
+	return f(share == 1), nil
+}
+
 func TestThePacerHoldsBackWritesButNotReads(t *testing.T) {
 	gh, repo, _ := start(t, githubtest.Options{})
 	repo.SetWorkflow("run.yml", "on: workflow_dispatch")

@@ -61,10 +61,6 @@ func (r *Repository) Comments(ctx context.Context, number int) ([]event.Comment,
 	return r.comments(ctx, fmt.Sprintf("issues/%d/comments", number), event.IssueComment)
 }
 
-func (r *Repository) comments(ctx context.Context, path string, kind event.CommentKind) ([]event.Comment, error) {
-	return list(ctx, r.client, r.read(path, nil), func(c event.WireComment) event.Comment { return c.Slim(kind) })
-}
-
 // CreateComment adds a comment to an issue or pull request.
 func (r *Repository) CreateComment(ctx context.Context, number int, body string) (event.Comment, error) {
 	var comment event.WireComment

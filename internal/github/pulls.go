@@ -79,12 +79,19 @@ type ChangedFile struct {
 	SHA          string `json:"sha"`               // of the blob
 	Additions    int    `json:"additions"`
 	Deletions    int    `json:"deletions"`
-	Patch        string `json:"patch"` // absent for a binary or a large change
+	Patch        string `json:"patch"` // absent for a binary or a large change, and past MaxListText
 }
 
 // PullFiles lists the files that a pull request changes, up to [MaxPullFiles].
 func (r *Repository) PullFiles(ctx context.Context, number int) ([]ChangedFile, error) {
-	return list(ctx, r.client, r.read(fmt.Sprintf("pulls/%d/files", number), nil), same[ChangedFile])
+	room := MaxListText
+	return stream(ctx, r.client, r.read(fmt.Sprintf("pulls/%d/files", number), nil), func(files []ChangedFile, f ChangedFile) []ChangedFile {
+		if len(f.Patch) > room {
+			f.Patch = ""
+		}
+		room -= len(f.Patch)
+		return append(files, f)
+	})
 }
 
 // Reviews lists a pull request's reviews, oldest first.

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/event"
 )
 
@@ -25,6 +26,11 @@ func (c *Client) Repository(installation int64, repo event.Repo) *Repository {
 		installation = 0
 	}
 	return &Repository{client: c, installation: installation, repo: repo}
+}
+
+// Cache is where to keep what is made of this repository's files. It lasts as long as the client.
+func (r *Repository) Cache() cache.Cache {
+	return r.client.cacheOf(r.installation).In(r.repo.FullName())
 }
 
 // Self is the account that our comments appear under; see [Client.Self].

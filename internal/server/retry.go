@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -28,14 +29,12 @@ func conclude(d store.Delivery, outcome bot.Outcome, err error) store.Result {
 	if err != nil {
 		result.Reason, result.Failures = err.Error(), d.Failures+1
 	}
-	switch {
+	switch wait, _ := github.Retryable(err); {
+	case wait > 0 && limitedBy(err) == 0:
+		// What we hold back ourselves has not failed, and must not keep the next request from its dispatch.
+		result.State, result.After, result.Failures = store.Waiting, min(wait, cmp.Or(outcome.RetryIn, wait)), d.Failures
 	case err != nil && mayPass(err) && result.Failures < maxFailures:
-		wait, _ := github.Retryable(err)
 		result.State, result.After = store.Retrying, wait+backoff(result.Failures)
-		if wait > 0 && limitedBy(err) == 0 {
-			// A comment that we hold back ourselves must not keep the next request from its dispatch.
-			result.State = store.Waiting
-		}
 	case outcome.RetryIn > 0:
 		// Even after a permanent error, such as a label that is forbidden, a run may still have to be found.
 		result.State, result.After = store.Waiting, outcome.RetryIn

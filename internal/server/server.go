@@ -48,18 +48,11 @@ func New(o Options, log *slog.Logger) (*Server, error) {
 	s := &Server{options: o, log: log, metrics: newMetrics()}
 	o.GitHub.Observe = s.metrics.observeCall
 	if o.WritesPerMinute > 0 {
-		o.GitHub.Pacer = pacer{s}
+		o.GitHub.Pacer = newPacer(s)
 	}
 	var err error
 	s.github, err = github.New(o.GitHub)
 	return s, err
-}
-
-// pacer lets the GitHub client be made, and its credentials checked, before the store is open.
-type pacer struct{ *Server }
-
-func (p pacer) Take(ctx context.Context, installation int64, dispatch bool) (time.Duration, error) {
-	return p.store.Pacer(p.options.WritesPerMinute).Take(ctx, installation, dispatch)
 }
 
 // Run serves until ctx ends, then lets the requests and the work in hand finish.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"math"
 	"strconv"
 	"time"
 )
@@ -12,6 +13,9 @@ const (
 	WritesPerMinute = 80
 	writesPerHour   = 500
 )
+
+// othersShare keeps the last fifth of each limit for dispatches: a late label matters less than a late run.
+const othersShare = 0.8
 
 // A Pacer keeps each installation's writes to GitHub within a limit per minute and one per hour, across replicas.
 type Pacer struct {
@@ -28,42 +32,38 @@ func (p Pacer) Take(ctx context.Context, installation int64, dispatch bool) (wai
 		if err := p.store.exclude(ctx, tx, lockPacing, strconv.FormatInt(installation, 10)); err != nil {
 			return err
 		}
-		now := time.Now()
-		for _, w := range windows(p.perMinute, dispatch) {
-			// The window is full for as long as the write that many back is inside it.
-			earliest, err := collect(ctx, tx, single[int64],
-				`SELECT at FROM writes WHERE installation = $1 ORDER BY at DESC LIMIT 1 OFFSET $2`, installation, w.writes-1)
-			if err != nil {
-				return err
-			}
-			for _, at := range earliest {
-				wait = max(wait, time.UnixMilli(at).Add(w.length).Sub(now))
-			}
+		share := othersShare
+		if dispatch {
+			share = 1
 		}
-		if wait > 0 {
-			return nil
+		if wait, err = p.wait(ctx, tx, installation, share); wait > 0 || err != nil {
+			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO writes (installation, at) VALUES ($1, $2)`, installation, now.UnixMilli())
+		_, err := tx.ExecContext(ctx, `INSERT INTO writes (installation, at) VALUES ($1, $2)`, installation, time.Now().UnixMilli())
 		return err
 	})
 	return wait, err
 }
 
-type window struct {
-	length time.Duration
-	writes int
+// Wait says how long it is until less than a share of each limit is in use. It claims nothing.
+func (p Pacer) Wait(ctx context.Context, installation int64, share float64) (time.Duration, error) {
+	return p.wait(ctx, p.store.reader, installation, share)
 }
 
-// windows keeps the last fifth of each limit for dispatches: a late label matters less than a late run.
-func windows(perMinute int, dispatch bool) []window {
-	limits := []window{
-		{time.Minute, perMinute},
-		{time.Hour, max(writesPerHour, perMinute*writesPerHour/WritesPerMinute)},
-	}
-	if !dispatch {
-		for i := range limits {
-			limits[i].writes -= limits[i].writes / 5
+func (p Pacer) wait(ctx context.Context, db querier, installation int64, share float64) (wait time.Duration, err error) {
+	for window, limit := range map[time.Duration]int{
+		time.Minute: p.perMinute,
+		time.Hour:   max(writesPerHour, p.perMinute*writesPerHour/WritesPerMinute),
+	} {
+		// The window is full for as long as the write that many back is inside it.
+		earliest, err := collect(ctx, db, single[int64], `SELECT at FROM writes WHERE installation = $1 ORDER BY at DESC LIMIT 1 OFFSET $2`,
+			installation, int(math.Ceil(share*float64(limit)))-1)
+		if err != nil {
+			return 0, err
+		}
+		for _, at := range earliest {
+			wait = max(wait, time.Until(time.UnixMilli(at).Add(window)))
 		}
 	}
-	return limits
+	return wait, nil
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/heavy"
+	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/ledger"
@@ -34,6 +36,7 @@ const (
 type Files interface {
 	Tree(ctx context.Context, ref string) (github.Tree, error)
 	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
+	Cache() cache.Cache
 }
 
 // Writer commits to a repository, and refuses with [github.ErrConflict] to
@@ -54,11 +57,15 @@ func Read(ctx context.Context, repo Files, cfg config.Config, now time.Time) (en
 	now = now.UTC()
 	entries, warnings, err = Since(ctx, repo, time.Date(now.Year(), now.Month()-recentMonths, 1, 0, 0, 0, 0, time.UTC))
 	// A line dated next year would otherwise stay the most recent until then.
-	return slices.DeleteFunc(entries, func(e ledger.Entry) bool { return e.At.After(now.Add(24 * time.Hour)) }), warnings, err
+	if future := func(e ledger.Entry) bool { return e.At.After(now.Add(24 * time.Hour)) }; slices.ContainsFunc(entries, future) {
+		entries = slices.DeleteFunc(slices.Clone(entries), future)
+	}
+	return entries, warnings, err
 }
 
 // Since reads the files of the months from since on, and any other .jsonl file
 // at the top of the branch, which is where people put imported history.
+// Each version of a file is parsed once, so callers share the entries and must not change them.
 func Since(ctx context.Context, repo Files, since time.Time) (entries []ledger.Entry, warnings []string, err error) {
 	tree, err := repo.Tree(ctx, Branch)
 	if errors.Is(err, github.ErrNotFound) {
@@ -67,34 +74,74 @@ func Since(ctx context.Context, repo Files, since time.Time) (entries []ledger.E
 	if err != nil {
 		return nil, nil, fmt.Errorf("listing the ledger: %w", err)
 	}
-	files := slices.DeleteFunc(tree.Files(), func(file string) bool {
-		month, err := time.Parse(monthFile, file)
-		return path.Ext(file) != ".jsonl" || strings.Contains(file, "/") || err == nil && !month.AddDate(0, 1, 0).After(since)
+	files := slices.DeleteFunc(tree.Entries, func(file github.Entry) bool {
+		month, err := time.Parse(monthFile, file.Path)
+		return !file.IsFile() || path.Ext(file.Path) != ".jsonl" || strings.Contains(file.Path, "/") || err == nil && !month.AddDate(0, 1, 0).After(since)
 	})
 	if len(files) > maxFiles {
 		return nil, nil, fmt.Errorf("the branch %s has over %d ledger files; delete old ones", Branch, maxFiles)
 	}
-	slices.Sort(files)
-	room := ledger.MaxBytes
-	for _, file := range files {
-		name := text.Printable(text.Truncate(file, 100))
-		content, err := repo.File(ctx, file, Branch, max(room, 1))
-		if err != nil {
-			return nil, nil, fmt.Errorf("reading %s on %s: %w", name, Branch, err)
-		}
-		room -= len(content)
-		more, skipped, err := ledger.Parse(bytes.NewReader(content))
-		if err != nil {
-			return nil, nil, fmt.Errorf("%s on %s: %w", name, Branch, err)
-		}
-		if entries = append(entries, more...); len(entries) > ledger.MaxEntries {
-			return nil, nil, fmt.Errorf("the ledger on %s: %w", Branch, ledger.ErrTooLong)
-		}
-		for _, warning := range skipped {
-			warnings = append(warnings, name+": "+warning)
-		}
+	slices.SortFunc(files, func(a, b github.Entry) int { return strings.Compare(a.Path, b.Path) })
+	all, err := cache.Load(ctx, repo.Cache(), Branch, fmt.Sprint(files), func() (parsed, int, error) { return join(ctx, repo, files) })
+	return slices.Clip(all.entries), slices.Clip(all.warnings), err
+}
+
+// parsed is a file of the ledger, or several.
+type parsed struct {
+	entries  []ledger.Entry
+	warnings []string
+	bytes    int  // that were read
+	moved    bool // a run was recorded after the branch was listed
+}
+
+// EntryBytes is about the memory that an entry takes, besides its text.
+const EntryBytes = 400
+
+// size is the memory that p takes, as the cache wants it.
+func (p parsed) size() int {
+	if p.moved {
+		return cache.Unkept
 	}
-	return entries, warnings, nil
+	return p.bytes + len(p.entries)*EntryBytes
+}
+
+// join reads the files that have changed, which is most often just this month's.
+func join(ctx context.Context, repo Files, files []github.Entry) (all parsed, size int, err error) {
+	var parts [][]ledger.Entry
+	count := 0
+	for _, file := range files {
+		part, err := cache.Load(ctx, repo.Cache(), Branch+":"+file.Path, file.SHA, func() (parsed, int, error) {
+			part, err := readFile(ctx, repo, file, max(ledger.MaxBytes-all.bytes, 1))
+			return part, part.size(), err
+		})
+		if err != nil {
+			return parsed{}, 0, err
+		}
+		if count += len(part.entries); count > ledger.MaxEntries {
+			return parsed{}, 0, fmt.Errorf("the ledger on %s: %w", Branch, ledger.ErrTooLong)
+		}
+		parts, all.warnings = append(parts, part.entries), append(all.warnings, part.warnings...)
+		all.bytes, all.moved = all.bytes+part.bytes, all.moved || part.moved
+	}
+	all.entries = slices.Concat(parts...)
+	return all, all.size(), nil
+}
+
+func readFile(ctx context.Context, repo Files, file github.Entry, limit int) (parsed, error) {
+	name := text.Printable(text.Truncate(file.Path, 100))
+	content, err := repo.File(ctx, file.Path, Branch, limit)
+	if err != nil {
+		return parsed{}, fmt.Errorf("reading %s on %s: %w", name, Branch, err)
+	}
+	defer heavy.Begin(len(content))()
+	entries, warnings, err := ledger.Parse(bytes.NewReader(content))
+	if err != nil {
+		return parsed{}, fmt.Errorf("%s on %s: %w", name, Branch, err)
+	}
+	for i, warning := range warnings {
+		warnings[i] = name + ": " + warning
+	}
+	return parsed{entries, warnings, len(content), github.BlobSHA(content) != file.SHA}, nil
 }
 
 // Each lost race is another writer's success, so this many writers at once all

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 )
@@ -41,10 +42,16 @@ func (o *offline) FileOf(context.Context, event.Repo, string, int) ([]byte, erro
 	return nil, notFound()
 }
 
-func (o *offline) Folder(context.Context, string) ([]string, error) {
+func (o *offline) Folder(context.Context, string) ([]github.Entry, error) {
 	o.assume("no other workflow answers the same request")
 	return nil, nil
 }
+
+func (o *offline) Cache() cache.Cache { return cache.Cache{} }
+
+func (o *offline) CanDispatch(context.Context) error { return nil }
+
+func (o *offline) OnBehalfOf(ctx context.Context, _ string, _ float64) context.Context { return ctx }
 
 func (o *offline) Paths(context.Context) ([]string, error) { return nil, nil }
 

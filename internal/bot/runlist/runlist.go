@@ -46,6 +46,8 @@ func (rd *Reader) Memory(ctx context.Context, host bot.Host) (_ bot.Memory, err 
 	switch {
 	case !asked && !rd.Event.OnReview(): // another part of a review may ask
 		return m, nil
+	case !rd.senderMayAsk(ctx):
+		return m, nil
 	case host == bot.SizingJob:
 		m.runs, err = rd.sizingRuns(ctx)
 	default:
@@ -59,6 +61,12 @@ func (rd *Reader) Memory(ctx context.Context, host bot.Host) (_ bot.Memory, err 
 		return nil, fmt.Errorf("looking for a held request: %w", err)
 	}
 	return m, nil
+}
+
+// senderMayAsk spares an outsider's mention the cost of listing runs. In doubt it says yes: the bot checks for itself.
+func (rd *Reader) senderMayAsk(ctx context.Context) bool {
+	writer, err := rd.canWrite(ctx, rd.Event.Sender.Login)
+	return writer || err != nil
 }
 
 // Ended recalls only an issue's ended runs, which is enough to report on another.

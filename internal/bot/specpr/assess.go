@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/scopefit/scopefit/internal/bot/heavy"
+	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -41,7 +43,7 @@ type assessor struct {
 	project survey.Project
 	base    func() (string, error) // the commit that the changes are relative to
 	bytes   atomic.Int64
-	parsing sync.Mutex
+	blobs   map[string]string // the SHA of each file at the head
 }
 
 func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) (report.SpecPull, error) {
@@ -60,6 +62,13 @@ func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) 
 		return verdict, err
 	}
 	paths := tree.Files()
+	a.blobs = map[string]string{}
+	for _, entry := range tree.Entries {
+		a.blobs[entry.Path] = entry.SHA
+	}
+	for path, change := range a.changes {
+		a.blobs[path] = cmp.Or(a.blobs[path], change.SHA) // a large tree is cut short
+	}
 	if err := a.detect(ctx, paths); err != nil {
 		return verdict, err
 	}
@@ -113,7 +122,7 @@ func specChanges(files []github.ChangedFile, cfg config.Spec) map[string]github.
 
 func (a *assessor) detect(ctx context.Context, paths []string) (failure error) {
 	a.project = spec.Detect(survey.Tree{Paths: paths, Read: func(path string) (string, error) {
-		data, err := a.gh.File(ctx, path, a.pull.HeadSHA, maxManifestBytes)
+		data, err := a.file(ctx, path, a.pull.HeadSHA, maxManifestBytes)
 		if err != nil {
 			failure = cmp.Or(failure, onlyRetryable(err))
 			return "", err
@@ -207,11 +216,12 @@ func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error)
 	return f, nil
 }
 
-// check takes one feature at a time. Reading in parallel saves waiting, but
-// parsing in parallel would only multiply the memory that a huge spec takes.
 func (a *assessor) check(set spec.FileSet, docs []spec.Document) spec.Feature {
-	a.parsing.Lock()
-	defer a.parsing.Unlock()
+	size := 0
+	for _, doc := range docs {
+		size += len(doc.Text)
+	}
+	defer heavy.Begin(size)()
 	return spec.Check(set.ID, docs, a.project, a.cfg)
 }
 
@@ -258,7 +268,7 @@ func (a *assessor) read(ctx context.Context, path, commit string) (doc spec.Docu
 	if a.bytes.Load() > maxTotalBytes {
 		return doc, nil, errOverLimit
 	}
-	data, err := a.gh.File(ctx, path, commit, spec.MaxBytes)
+	data, err := a.file(ctx, path, commit, spec.MaxBytes)
 	switch {
 	case errors.Is(err, github.ErrTooLarge):
 		a.bytes.Add(spec.MaxBytes)
@@ -272,6 +282,21 @@ func (a *assessor) read(ctx context.Context, path, commit string) (doc spec.Docu
 	content, problem := text.Decode(data)
 	doc = spec.Document{Path: path, Text: content}
 	return doc, cmp.Or(errors.Unwrap(doc.Validate()), problem), nil
+}
+
+// file fetches only what no earlier push has had. At the head it goes by the blob, and at the base by the commit.
+func (a *assessor) file(ctx context.Context, path, commit string, limit int) ([]byte, error) {
+	name, sha := commit+":"+path, ""
+	if commit == a.pull.HeadSHA && a.blobs[path] != "" {
+		name, sha = "blob "+a.blobs[path], a.blobs[path]
+	}
+	return cache.Load(ctx, a.gh.Cache(), name, "", func() ([]byte, int, error) {
+		data, err := a.gh.File(ctx, path, commit, limit)
+		if sha != "" && github.BlobSHA(data) != sha { // a link, which GitHub followed
+			return data, cache.Unkept, err
+		}
+		return data, cap(data), err
+	})
 }
 
 // severity orders features by status. Within one, losing the override and

@@ -12,7 +12,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
+	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -29,6 +31,7 @@ type GitHub interface {
 	EditComment(ctx context.Context, id int64, body string) error
 	HasCheckRun(ctx context.Context, run github.CheckRun) (bool, error)
 	CreateCheckRun(ctx context.Context, run github.CheckRun) error
+	OnBehalfOf(ctx context.Context, login string, share float64) context.Context
 }
 
 // Reader reads a pull request's files as data.
@@ -38,6 +41,7 @@ type Reader interface {
 	MergeBase(ctx context.Context, base, head string) (string, error)
 	Tree(ctx context.Context, ref string) (github.Tree, error)
 	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
+	Cache() cache.Cache
 }
 
 var _ GitHub = (*github.Repository)(nil)
@@ -46,6 +50,8 @@ var _ GitHub = (*github.Repository)(nil)
 type Options struct {
 	// CheckRun asks for a check run. A workflow has no need: its job is one.
 	CheckRun bool
+	// Sender caused the event. A fork's check is held to an outsider's share of the quota, unless they have write access.
+	Sender string
 }
 
 // A Result is the verdict, and what became of it.
@@ -66,6 +72,29 @@ func Check(ctx context.Context, gh GitHub, repo event.Repo, pull event.Pull, cfg
 	if !cfg.Spec.PullRequests {
 		return Result{}, nil
 	}
+	if !pull.Fork {
+		return check(ctx, gh, repo, pull, cfg, opts)
+	}
+	result, err := check(gh.OnBehalfOf(ctx, opts.Sender, github.OutsiderShare), gh, repo, pull, cfg, opts)
+	if errors.Is(err, github.ErrPutOff) && opts.CheckRun && !cfg.DryRun {
+		wait, _ := github.Retryable(err)
+		// The notice is a courtesy with a share of its own. The check is done later whether or not it went out.
+		_ = createOnce(gh.OnBehalfOf(ctx, opts.Sender, github.NoticeShare), gh, putOff(pull, time.Now().Add(wait)))
+	}
+	return result, err
+}
+
+// putOff stands in for a check until there is quota for it. It has no conclusion, so it passes no required check.
+func putOff(pull event.Pull, until time.Time) github.CheckRun {
+	return github.CheckRun{
+		Name: checkName, HeadSHA: pull.HeadSHA, ExternalID: "put-off",
+		Title: "Put off until about " + until.UTC().Format("15:04 UTC"),
+		Summary: "What is left of scopefit's quota on GitHub is kept for people with write access. " +
+			"The specs of the newest push will be checked when there is more; nobody needs to do anything.",
+	}
+}
+
+func check(ctx context.Context, gh GitHub, repo event.Repo, pull event.Pull, cfg config.Config, opts Options) (Result, error) {
 	pull, err := newest(ctx, gh, pull)
 	if err != nil || pull.Closed {
 		return Result{}, err
@@ -138,9 +167,10 @@ func (p publisher) publish(ctx context.Context, verdict report.SpecPull, opts Op
 	if err != nil {
 		return err
 	}
-	// A required check has to be reported on every pull request.
-	if verdict.Empty() && old == nil && (!opts.CheckRun || !verdict.Config.Spec.CanFail()) {
-		return nil
+	if verdict.Empty() && old == nil {
+		if awaited, err := p.checkIsAwaited(ctx, verdict.Config, opts); !awaited {
+			return err
+		}
 	}
 	now, err := newest(ctx, p.gh, p.pull)
 	if result.Stale = now.HeadSHA != p.pull.HeadSHA; result.Stale || err != nil {
@@ -162,6 +192,16 @@ func (p publisher) publish(ctx context.Context, verdict report.SpecPull, opts Op
 		return fmt.Errorf("reporting the check on #%d: %w", p.pull.Number, err)
 	}
 	return nil
+}
+
+// checkIsAwaited reports whether a check run is due even with nothing to say: a required
+// check is on every pull request, and one that was put off has promised a verdict.
+func (p publisher) checkIsAwaited(ctx context.Context, cfg config.Config, opts Options) (bool, error) {
+	if !opts.CheckRun || cfg.Spec.CanFail() || !p.pull.Fork {
+		return opts.CheckRun && cfg.Spec.CanFail(), nil
+	}
+	promised, err := p.gh.HasCheckRun(ctx, putOff(p.pull, time.Time{}))
+	return promised, onlyRetryable(err)
 }
 
 // findComment returns our comment, if there is one. Anybody can copy the marker.
@@ -212,8 +252,12 @@ func (p publisher) checkRun(ctx context.Context, verdict report.SpecPull, result
 	for _, a := range result.Annotations {
 		run.Annotations = append(run.Annotations, github.Annotation{Path: a.Path, StartLine: a.Line, EndLine: a.Line, Level: a.Level, Title: a.Title, Message: a.Message})
 	}
-	if done, err := p.gh.HasCheckRun(ctx, run); done || err != nil && !errors.Is(err, github.ErrNotFound) {
+	return createOnce(ctx, p.gh, run)
+}
+
+func createOnce(ctx context.Context, gh GitHub, run github.CheckRun) error {
+	if done, err := gh.HasCheckRun(ctx, run); done || err != nil && !errors.Is(err, github.ErrNotFound) {
 		return err
 	}
-	return p.gh.CreateCheckRun(ctx, run)
+	return gh.CreateCheckRun(ctx, run)
 }

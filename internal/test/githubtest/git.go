@@ -155,7 +155,8 @@ func (s *Server) compare(x *exchange) reply {
 }
 
 func (s *Server) getTree(x *exchange) reply {
-	files := x.repo.commits[x.repo.resolve(x.params["tree_sha"])].files
+	sha := x.repo.resolve(strings.TrimPrefix(x.params["tree_sha"], "HEAD"))
+	files := x.repo.commits[sha].files
 	if files == nil {
 		return notFound()
 	}
@@ -164,7 +165,7 @@ func (s *Server) getTree(x *exchange) reply {
 		paths = slices.DeleteFunc(paths, func(name string) bool { return strings.Contains(name, "/") })
 	}
 	entries := each(paths[:min(len(paths), limit)], func(name string) object { return files.entry(name, "blob", "tree") })
-	return ok(object{"tree": entries, "truncated": len(paths) > limit})
+	return ok(object{"sha": sha, "tree": entries, "truncated": len(paths) > limit})
 }
 
 func (s *Server) createTree(x *exchange) reply {

@@ -83,6 +83,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	answer, call, drop := s.answer(x, violation)
 	data := encode(answer.body, x.header) // while the lock still guards what the body points to
+	data = s.settle(x, &call, data)
+	s.calls = append(s.calls, call)
 	onCall := s.onCall
 	s.mu.Unlock()
 
@@ -92,7 +94,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if drop {
 		panic(http.ErrAbortHandler)
 	}
-	w.WriteHeader(answer.status)
+	w.WriteHeader(call.Status)
 	_, _ = w.Write(data) // JSON or a raw file, for a caller that may have gone
 }
 
@@ -129,7 +131,6 @@ func (s *Server) answer(x *exchange, violation error) (answer reply, call Call, 
 		}
 	}
 	call.Status = answer.status
-	s.calls = append(s.calls, call)
 	return answer, call, drop
 }
 
@@ -137,6 +138,9 @@ func (s *Server) carryOut(x *exchange) reply {
 	var known bool
 	if x.caller, known = s.authenticate(x.Header.Get("Authorization")); !known {
 		return refuse(http.StatusUnauthorized, "Bad credentials")
+	}
+	if s.exhausted(x) {
+		return refuse(http.StatusForbidden, "API rate limit exceeded")
 	}
 	if owner, named := x.params["owner"]; named {
 		if x.repo = s.repos[strings.ToLower(owner+"/"+x.params["repo"])]; x.repo == nil {

@@ -43,6 +43,9 @@ type Options struct {
 	TreeLimit int
 	// Unchecked skips the check against GitHub's description, so that a load run's processor goes to the server.
 	Unchecked bool
+	// Quota, unless zero, is how many counted calls an installation or a token has in each QuotaPeriod.
+	Quota       int
+	QuotaPeriod time.Duration
 	// Seed decides which requests a [Fault] with a Rate strikes.
 	Seed uint64
 }
@@ -70,6 +73,7 @@ type Server struct {
 	faults        []*Fault
 	random        *rand.Rand
 	calls         []Call
+	allowances    map[string]*allowance
 	onCall        func(Call)
 	violations    []string
 	logHost       *httptest.Server // started with the first log
@@ -91,14 +95,15 @@ func New(t testing.TB, options Options) *Server {
 // Start starts a fake outside a test. The caller must [Server.Close] it.
 func Start(options Options) *Server {
 	s := &Server{
-		options:   options,
-		lastID:    1000, // so that no id passes for an issue's number
-		repos:     map[string]*Repo{},
-		tokens:    map[string]credential{},
-		manifests: map[string]object{},
-		slug:      AppSlug,
-		grants:    github.NeededGrants(),
-		random:    rand.New(rand.NewPCG(options.Seed, 0)), // it must repeat
+		options:    options,
+		lastID:     1000, // so that no id passes for an issue's number
+		repos:      map[string]*Repo{},
+		tokens:     map[string]credential{},
+		manifests:  map[string]object{},
+		allowances: map[string]*allowance{},
+		slug:       AppSlug,
+		grants:     github.NeededGrants(),
+		random:     rand.New(rand.NewPCG(options.Seed, 0)), // it must repeat
 	}
 	operations() // load the description now, not in the midst of somebody's timed request
 	s.http = httptest.NewServer(http.HandlerFunc(s.serve))
@@ -151,6 +156,7 @@ type Call struct {
 	Method, Path string
 	Status       int  // of the reply
 	Changed      bool // it was a write to a repository, and was carried out even if its reply was lost
+	Counted      bool // against the quota
 }
 
 // Calls lists the requests so far.
