@@ -156,6 +156,17 @@ func TestCapKeepsBudgetsButNotTheLimitsOnRuns(t *testing.T) {
 	w.cap(schedule, vars{"observe": "true"}).gives(runs)
 }
 
+func TestRefusedStrangersSpendNoBudget(t *testing.T) {
+	w := newWorld(t, "limits: {max_budget_usd: 2, monthly_budget_usd: 3}")
+	j := w.ownJob(w.OpenIssue("mallory", "Crash", "@claude fix this"))
+	j.env["INPUT_GITHUB_TOKEN"], j.env["SCOPEFIT_JOB_STATUS"] = w.gh.ActionsToken("write-all"), "failure"
+	j.step("cap", nil).gives(runs)
+	j.step("record", nil).gives(vars{"outcome": "incomplete"})
+	w.cap(schedule, nil).gives(runs)
+	w.remember(0, ledger.Entry{ID: "timed-out", Mode: agent.Ask, DurationMS: time.Hour.Milliseconds()})
+	w.cap(schedule, nil).gives(vars{"should_run": "false"})
+}
+
 func TestCapsOwnTroubleNeverStopsTheAgent(t *testing.T) {
 	w := newWorld(t, "turns: [")
 	pull, own := w.pullOf(1, nil), vars{"claude_args": "--verbose"}

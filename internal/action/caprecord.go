@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/bot/job"
@@ -20,6 +21,7 @@ func (s *step) passToRecord(t job.Ticket) {
 	if left, err := os.Stat(s.usualExecutionFile()); err == nil {
 		t.Capped.Leftover = left.ModTime().UnixNano()
 	}
+	t.AdmittedAt = time.Now()
 	word := encode(t)
 	s.output("request", word)
 	if s.Getenv("RUNNER_TEMP") != "" { // else nothing would clear it away

@@ -136,11 +136,34 @@ func TestIntegrationTheManualsWorkflows(t *testing.T) {
 	for i, name := range []string{"claude.yml", "specs.yml", "cache.yml"} {
 		c.SetWorkflow(name, examples[i][1])
 	}
-	c.concludes(c.runner.On("claude.yml", c.OpenIssue("mallory", "Crash on save", "@claude fix the bug")), "success")
-	result := c.runner.On("claude.yml", c.Comment(1, "alice", "/scopefit run turns=12"), attempt{Say: "Fixed."})
-	c.concludes(result, "success")
-	holds(t, strings.Join(c.ledger(), "\n"), `"max_turns":12`, `"outcome":"success"`)
+	review := c.runner.On("claude.yml", c.pullOf(1, nil), attempt{Say: "Sound."})
+	holds(t, c.concludes(review, "success"), `scopefit-run: {"v":1,`, `"outcome":"success"`)
+	lacks(t, review.Log, "::warning", "::error")
+	holds(t, review.Calls[0].Inputs["claude_args"], `--allowedTools "Bash(gh pr:*)" --max-turns=`)
 
 	c.concludes(c.runner.On("specs.yml", c.OpenPull(githubtest.NewPull{Author: "bob", Files: files{"docs/specs/orders.md": hugeSpec()}})), "failure")
 	lacks(t, c.concludes(c.runner.On("cache.yml", acttest.DispatchHook(c.Repo, githubtest.Run{})), "success"), "::warning")
+}
+
+// The manual's workflow has continue-on-error too, which must not be needed for cap.
+func TestIntegrationTheAgentOutlivesCap(t *testing.T) {
+	c := newComposite(t)
+	const own = `--max-turns=25 --mcp-config '{"a": 1}'`
+	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(projectFiles(t, "docs/action.md"))[1]
+	example = strings.Replace(example, "        continue-on-error: true\n", "", 1)
+	example = regexp.MustCompile(`claude_args: --.*`).ReplaceAllString(example, "claude_args: |-\n            "+own)
+	runsAsBefore := func(with, logged string) {
+		t.Helper()
+		c.SetWorkflow("claude.yml", strings.Replace(example, "command: cap", "command: cap\n          "+with, 1))
+		result := c.runner.On("claude.yml", c.pullOf(1, nil), attempt{Say: "Sound."})
+		holds(t, c.concludes(result, "success"), logged)
+		if got := result.Calls[0].Inputs["claude_args"]; got != own {
+			t.Errorf("the agent got %q", got)
+		}
+	}
+	runsAsBefore("binary: /bin/false", "")
+	c.runner.Release["checksums.txt"] = strings.Repeat("0", 64) + "  " + acttest.Archive + "\n"
+	runsAsBefore("", "does not match its checksum")
+	clear(c.runner.Release) // and the Action's folder holds no source to build
+	runsAsBefore("", "go.mod")
 }

@@ -1,6 +1,7 @@
 package action_test
 
 import (
+	"fmt"
 	"net/http"
 	"strconv"
 	"sync"
@@ -63,7 +64,7 @@ func TestTwentyConcurrentRecordsTeachSize(t *testing.T) {
 	before := turns()
 	var jobs sync.WaitGroup
 	for i := range 20 {
-		agent := w.job(w.dispatched(vars{"request_id": strconv.Itoa(i), "max_turns": "90"}))
+		agent := w.job(w.dispatched(vars{"request_id": fmt.Sprintf("sf-1-%012x", i), "max_turns": "90"}))
 		jobs.Go(func() { agent.record(acttest.Succeeds, 12, "Done.", nil).has(vars{"next": "done"}) })
 	}
 	jobs.Wait()

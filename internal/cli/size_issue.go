@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
@@ -76,7 +78,7 @@ func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags) error {
 		return err
 	}
 	req.ID = fmt.Sprintf("%s#%d", address.repo, address.number)
-	req.Title, req.Body, req.OnPull = issue.Title, issue.Body, issue.IsPull
+	req.Title, req.Body, req.OnPull, req.Pull = issue.Title, issue.Body, issue.IsPull, issue.Number
 	req.Labels = issue.Labels
 	req.Thread = cmp.Or(req.Thread, issue.Comments)
 	if cfg.Profile == config.Calibrated {
@@ -94,6 +96,12 @@ func (a *app) consultRepository(ctx context.Context, repo remote, cfg config.Con
 			a.warn("sizing without the list of files: " + err.Error())
 		}
 		req.Files = survey.SourcePaths(tree.Paths, cfg.Survey)
+	}
+	if policy.Reviews(*req, agent.Limits{}, cfg) {
+		var err error
+		if *req, err = bot.WithChanges(ctx, repo.Repository, *req, cfg); err != nil {
+			a.warn("sizing without the changed files: " + err.Error())
+		}
 	}
 	if f.ledger == "" {
 		entries, warnings, err := history.Read(ctx, repo.Repository, cfg, time.Now())

@@ -46,6 +46,9 @@ func served() []*operation {
 		undescribed(op("graphql", anyone, (*Server).getViewer), "POST", "/graphql"),
 		undescribed(op("repos/list-for-org", anyone, (*Server).listOrgRepos), "GET", "/orgs/{org}/repos"),
 		undescribed(op("actions/download-job-logs-for-workflow-run", "actions", (*Server).getJobLog), "GET", "/repos/{owner}/{repo}/actions/jobs/{job_id}/logs"),
+		undescribed(op("repos/get-release-by-tag", anyone, (*Server).noRelease), "GET", "/repos/{owner}/scopefit/releases/tags/{tag}"),
+		undescribed(op("repos/list-tags", anyone, (*Server).noRelease), "GET", "/repos/{owner}/scopefit/tags"),
+		undescribed(op("repos/get-commit", anyone, (*Server).noRelease), "GET", "/repos/{owner}/scopefit/commits/{ref}"),
 
 		op("apps/get-authenticated", appKey, (*Server).getApp),
 		op("apps/get-repo-installation", appKey, (*Server).getInstallation),
