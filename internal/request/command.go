@@ -15,7 +15,7 @@ const commandWord = "/scopefit"
 // A Verb is what a person wants done.
 type Verb string
 
-// The verbs. Every ask that is not a command is VerbRun.
+// The verbs.
 const (
 	VerbRun   Verb = "run"
 	VerbSize  Verb = "size"
@@ -23,76 +23,88 @@ const (
 	VerbStop  Verb = "stop"
 )
 
-// A Command is a line such as "/scopefit run turns=120 budget=5".
+// A Command is what "/scopefit run turns=120 budget=5" or "@claude stop" says to do.
 type Command struct {
 	Verb    Verb
 	Given   agent.Limits
-	Mistake Reason // set when the line cannot be obeyed
+	Mistake Reason // set when it cannot be obeyed
 }
 
-// findCommand returns the first line of the author's own prose that starts
-// with the command word, and the part of body that the command takes up.
-func findCommand(body string) (command Command, written string, ok bool) {
-	if !strings.Contains(strings.ToLower(body), commandWord) {
-		return Command{}, "", false
-	}
-	for line := range strings.Lines(markdown.Parse(body).Prose()) {
+// readCommand finds the first command word that starts a line of the author's own
+// prose or follows the phrase, and the limits anywhere in it. With none, the
+// verb is empty. Rest is the body without the command and the options that stand by themselves.
+func readCommand(body, phrase string) (c Command, rest string) {
+	rest = body
+	for _, line := range ownLines(body) {
 		words := strings.Fields(line)
-		if len(words) == 0 || !strings.EqualFold(words[0], commandWord) {
-			continue
+		from := 1 + slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(strings.Trim(word, "*_()[],:"), phrase) })
+		if len(words) > 0 && strings.EqualFold(words[0], commandWord) {
+			from = 0
 		}
-		command, used := parseCommand(words[1:])
-		end := 0
-		for _, word := range words[:1+used] {
-			end += strings.Index(line[end:], word) + len(word)
+		to := from
+		if from < len(words) && c.Verb == "" && strings.EqualFold(words[from], commandWord) {
+			to += c.takeVerb(words[from+1:])
+			if c.Verb == VerbRun {
+				to += c.takeOptions(words[to:], true)
+			}
+			if from == 1 { // the phrase only introduces the command
+				from = 0
+			}
+		} else {
+			c.takeOptions(words[:from], false)
+			to += c.takeOptions(words[from:], false)
 		}
-		return command, strings.TrimSpace(line[:end]), true
+		if to > from {
+			rest = strings.Replace(rest, span(line, words, from, to), "", 1)
+		}
 	}
-	return Command{}, "", false
+	return c, strings.TrimSpace(rest)
 }
 
-// parseCommand reads a verb and its options, and says how many words they are.
-// What follows them is the person's message to the agent.
-func parseCommand(words []string) (command Command, used int) {
+// ownLines is the author's prose with its code spans, and any block of code that holds only options.
+func ownLines(body string) (lines []string) {
+	for _, block := range markdown.Parse(body).Blocks {
+		if words := strings.Fields(block.Text); block.Kind == markdown.CodeBlock && new(Command).takeOptions(words, false) == len(words) {
+			lines = append(lines, block.Text)
+		}
+		var prose strings.Builder
+		for i, part := range strings.Split(block.Prose, markdown.CodeMark) {
+			if i > 0 && i <= len(block.Spans) {
+				// Words in code may be a limit, but are no command and no mention.
+				prose.WriteString("`" + strings.Join(strings.Fields(block.Spans[i-1]), "` `") + "`")
+			}
+			prose.WriteString(part)
+		}
+		lines = slices.AppendSeq(lines, strings.Lines(prose.String()))
+	}
+	return lines
+}
+
+// span is words[from:to] as the line has them.
+func span(line string, words []string, from, to int) string {
+	start, end := 0, 0
+	for i, word := range words[:to] {
+		end += strings.Index(line[end:], word) + len(word)
+		if i == from {
+			start = end - len(word)
+		}
+	}
+	return strings.ReplaceAll(line[start:end], "` `", " ")
+}
+
+// takeVerb reads what follows the command word, and says how many words the two are.
+func (c *Command) takeVerb(words []string) int {
 	const usage = "Use `/scopefit run`, `/scopefit size`, `/scopefit split` or `/scopefit stop`."
 	if len(words) == 0 {
-		return Command{Verb: VerbRun, Mistake: Reason{"The command does not say what to do.", usage}}, 0
+		c.Verb, c.Mistake = VerbRun, Reason{"The command does not say what to do.", usage}
+		return 1
 	}
-	command.Verb = Verb(strings.ToLower(trimPunctuation(words[0])))
-	if !slices.Contains([]Verb{VerbRun, VerbSize, VerbSplit, VerbStop}, command.Verb) {
-		return Command{Verb: VerbRun, Mistake: Reason{fmt.Sprintf("There is no such command: %s.", quote(words[0])), usage}}, 1
+	c.Verb = Verb(strings.ToLower(plain(words[0])))
+	if !slices.Contains([]Verb{VerbRun, VerbSize, VerbSplit, VerbStop}, c.Verb) {
+		c.Verb, c.Mistake = VerbRun, Reason{fmt.Sprintf("There is no such command: %s.", quote(words[0])), usage}
 	}
-	used = 1
-	for i, word := range words[1:] {
-		name, value, isOption := strings.Cut(strings.ToLower(trimPunctuation(word)), "=")
-		name = strings.TrimLeft(name, "-")
-		isOption = isOption && !strings.Contains(name, "/") // not an address with a query
-		if command.Verb != VerbRun || !isOption && !isLimit(name, words[i+2:]) {
-			continue
-		}
-		// A limit that is misspelt must not start a run without it.
-		if !slices.Contains(options, name) || command.Given.Set(name, value) != nil {
-			command.Mistake = Reason{
-				fmt.Sprintf("An option could not be read: %s.", quote(word)),
-				"Write it like `/scopefit run turns=120 budget=5 mode=plan`; each part is optional.",
-			}
-		}
-		if used == i+1 {
-			used++
-		}
-	}
-	return command, used
+	return 2
 }
-
-// isLimit knows a limit written without its equals sign: "turns 50", "budget = 5".
-func isLimit(word string, rest []string) bool {
-	return (word == "turns" || word == "budget") && len(rest) > 0 && strings.ContainsAny(rest[0][:1], "=$0123456789")
-}
-
-// options are the limits that a comment may give.
-var options = []string{"turns", "budget", "mode", "model"}
-
-func trimPunctuation(word string) string { return strings.TrimRight(word, ".,;:!") }
 
 // quote marks someone else's word as code in a [Reason].
 func quote(word string) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -18,7 +19,7 @@ import (
 // "/scopefit run" takes over the latest held request. With none held and no
 // words of its own, it asks again for the last thing that did not succeed, and
 // failing that for the issue itself. What was given then carries over, unless
-// the new comment gives another value.
+// the new comment gives another value. So it does with [Ask.Repeats].
 func New(e event.Event, ask Ask, thread Thread, now time.Time) Request {
 	r := Request{
 		Ref: e.Ref(), Key: ask.Key, Requester: e.Sender.Login,
@@ -33,8 +34,15 @@ func New(e event.Event, ask Ask, thread Thread, now time.Time) Request {
 	}
 	if earlier, found := TakenUp(ask, thread); found {
 		r.Ask = strings.TrimSpace(earlier.Ask + "\n\n" + ask.Text)
-		r.Given = ask.Given.Over(earlier.Given).Over(agent.Limits{Mode: earlier.Mode})
-		r.Breakdown = earlier.Breakdown && ask.Given.Mode == ""
+		kept := earlier.Given.Over(agent.Limits{Mode: earlier.Mode})
+		if ask.Stance == sizing.Amends { // its own words say what it is
+			kept.Mode = ""
+		}
+		r.Given = ask.Given.Over(kept)
+		r.Breakdown = earlier.Breakdown && ask.Given.Mode == "" && kept.Mode != ""
+		if ask.asChange() && earlier.Mode.ReadOnly() {
+			r.Ask += "\n\nThis time, carry it out as a change."
+		}
 		if earlier.State == Held {
 			r.Resumes, r.Issue = earlier.Key, cmp.Or(earlier.Issue, r.Issue)
 		}
@@ -50,7 +58,8 @@ func TakenUp(ask Ask, thread Thread) (earlier Request, found bool) {
 	}
 	last := thread.Requests[len(thread.Requests)-1]
 	repeats := ask.Text == "" && last.fellShort()
-	if repeats && last.Breakdown { // the person chose it over running what is held
+	// The person chose a breakdown over running what is held.
+	if ask.again() || ask.asChange() && last.Mode.ReadOnly() && !last.Breakdown || repeats && last.Breakdown {
 		return last, true
 	}
 	for _, r := range slices.Backward(thread.Requests) {
@@ -61,8 +70,15 @@ func TakenUp(ask Ask, thread Thread) (earlier Request, found bool) {
 	return last, repeats
 }
 
-// Resumes reports whether the ask is "/scopefit run", which alone takes up an earlier request.
-func (a Ask) Resumes() bool { return a.Source == ByCommand && a.Verb == VerbRun }
+// Resumes reports whether the ask may take up an earlier request.
+func (a Ask) Resumes() bool { return a.Verb == VerbRun && (a.Source == ByCommand || a.again()) }
+
+// Repeats reports whether the ask may take up the last request even if that
+// succeeded: "try again", or "/scopefit run mode=implement" after a read-only run.
+func (a Ask) Repeats() bool { return a.Verb == VerbRun && (a.again() || a.asChange()) }
+
+func (a Ask) again() bool    { return a.Stance == sizing.Repeats || a.Stance == sizing.Amends }
+func (a Ask) asChange() bool { return a.Text == "" && a.Given.Mode == agent.Implement }
 
 // Releases reports whether r has taken over a held request.
 func (r Request) Releases(held Request) bool { return r.Resumes == held.Key && r.State != Refused }

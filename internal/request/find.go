@@ -1,14 +1,14 @@
 package request
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/sizing"
 )
 
 // A Source is the way in which a person asked.
@@ -29,8 +29,9 @@ type Ask struct {
 	Source  Source
 	Key     string
 	At      Moment
-	Trigger string // the phrase, or the command's first word
-	Text    string // the sender's own words; empty when the issue itself is the request
+	Stance  sizing.Stance // of a comment's words
+	Trigger string        // the phrase as claude-code-action must be told it, or the command's first word
+	Text    string        // the sender's own words; empty when the issue itself is the request
 }
 
 // KeyOpened is shared by an issue's opening and the labels and assignees that
@@ -50,14 +51,36 @@ func Find(e event.Event, trigger config.Trigger) (Ask, bool) {
 		return inComment(*e.Comment, trigger.Phrase)
 	case e.Name != event.Issues, e.Transferred: // whoever moves an issue did not write it, or has asked already
 		return Ask{}, false
-	case e.Action == "opened" && !IsOurs(e.Issue.Body) && (says(e.Issue.Title, trigger.Phrase) || says(e.Issue.Body, trigger.Phrase)):
-		return Ask{Command: Command{Verb: VerbRun}, Source: ByPhrase, Key: KeyOpened, At: Moment{At: e.Issue.CreatedAt}, Trigger: trigger.Phrase}, true
+	case e.Action == "opened":
+		return inIssue(e.Issue, trigger.Phrase)
+	case e.Issue.Closed: // tidying up an old issue asks for nothing
+		return Ask{}, false
 	case e.Action == "labeled" && trigger.Label != "" && strings.EqualFold(e.Label, trigger.Label):
 		return onIssue(e, ByLabel, "label", trigger.Phrase), true
 	case e.Action == "assigned" && trigger.Assignee != "" && strings.EqualFold(e.Assignee, strings.TrimPrefix(trigger.Assignee, "@")):
 		return onIssue(e, ByAssignee, "assignee", trigger.Phrase), true
 	}
 	return Ask{}, false
+}
+
+func inIssue(issue event.Issue, phrase string) (Ask, bool) {
+	whole := ". " + issue.Title + "\n\n" + issue.Body
+	trigger, found := mention(issue.Title, phrase)
+	if !found {
+		trigger, found = mention(issue.Body, phrase)
+	}
+	if !found || IsOurs(issue.Body) || sizing.StanceOf(whole, phrase) == sizing.AsksNothing {
+		return Ask{}, false
+	}
+	ask := Ask{Command: Command{Verb: VerbRun}, Source: ByPhrase, Key: KeyOpened, At: Moment{At: issue.CreatedAt}, Trigger: trigger}
+	// The rest of an issue is a report, and the limits in it are some program's.
+	for _, line := range ownLines(whole) {
+		if strings.Contains(strings.ToLower(line), strings.ToLower(phrase)) {
+			command, _ := readCommand(line, phrase)
+			ask.Given, ask.Mistake = command.Given.Over(ask.Given), cmp.Or(command.Mistake, ask.Mistake)
+		}
+	}
+	return ask, true
 }
 
 func onIssue(e event.Event, source Source, kind, phrase string) Ask {
@@ -69,20 +92,29 @@ func onIssue(e event.Event, source Source, kind, phrase string) Ask {
 }
 
 func inComment(c event.Comment, phrase string) (Ask, bool) {
-	if IsOurs(c.Body) {
+	lower := strings.ToLower(c.Body)
+	if !strings.Contains(lower, commandWord) && !strings.Contains(lower, strings.ToLower(phrase)) ||
+		IsOurs(c.Body) || agentReply().MatchString(c.Body) {
 		return Ask{}, false
 	}
-	ask := Ask{Key: commentKey(c), At: Moment{At: c.CreatedAt}, Text: c.Body}
+	ask := Ask{Key: commentKey(c), At: Moment{At: c.CreatedAt}, Text: ownWords(c.Body)}
 	if c.Kind == event.IssueComment {
 		ask.At.Comment = c.ID
 	}
-	if command, line, ok := findCommand(c.Body); ok {
-		ask.Command, ask.Source, ask.Trigger = command, ByCommand, commandWord
-		ask.Text = strings.TrimSpace(strings.Replace(c.Body, line, "", 1))
+	var rest string
+	ask.Command, rest = readCommand(ask.Text, phrase)
+	ask.Stance = sizing.StanceOf(rest, phrase)
+	if ask.Verb != "" {
+		ask.Source, ask.Trigger, ask.Text = ByCommand, commandWord, rest
 		return ask, true
 	}
-	ask.Verb, ask.Source, ask.Trigger = VerbRun, ByPhrase, phrase
-	return ask, says(c.Body, phrase)
+	var mentioned bool
+	ask.Trigger, mentioned = mention(ask.Text, phrase)
+	ask.Source, ask.Verb = ByPhrase, VerbRun
+	if ask.Stance == sizing.Stops {
+		ask.Verb = VerbStop
+	}
+	return ask, mentioned && ask.Stance != sizing.AsksNothing
 }
 
 // commentKey gives a review and all its inline comments one key.
@@ -96,24 +128,4 @@ func commentKey(c event.Comment) string {
 // Includes reports whether a comment is part of the ask itself.
 func (r Request) Includes(c event.Comment) bool {
 	return commentKey(c) == r.Key || commentKey(c) == r.Resumes
-}
-
-// IsOurs reports whether scopefit wrote the text. With a personal token its
-// writes come back under a person's name, so the sender alone cannot tell.
-// A quoted marker does not count, and a forged one only silences the forger.
-func IsOurs(body string) bool {
-	const marker = "<!-- scopefit:"
-	return strings.HasPrefix(body, marker) || strings.Contains(body, "\n"+marker)
-}
-
-// says reports whether the author's own prose holds the phrase. The bounds of
-// the phrase are claude-code-action's, so that in a workflow both agree; unlike
-// there, quotes, code and HTML comments do not count.
-func says(body, phrase string) bool {
-	if !strings.Contains(strings.ToLower(body), strings.ToLower(phrase)) {
-		return false
-	}
-	const space = `\s\v\p{Z}\x{FEFF}` // JavaScript's \s
-	bounded, err := regexp.Compile(`(?i)(?:^|[` + space + `])` + regexp.QuoteMeta(phrase) + `(?:$|[` + space + `.,!?;:])`)
-	return err == nil && bounded.MatchString(body) && bounded.MatchString(markdown.Parse(body).Prose())
 }

@@ -82,6 +82,9 @@ func TestCommands(t *testing.T) {
 		"/scopefit run turns=9\nSet debug=true.":   {Command: Command{Verb: VerbRun, Given: agent.Limits{MaxTurns: 9}}, Text: "Set debug=true."},
 		"/scopefit run please, with turns=9":       {Command: Command{Verb: VerbRun, Given: agent.Limits{MaxTurns: 9}}, Text: "please, with turns=9"},
 		"/scopefit run as in http://x.test/?a=b":   {Command: Command{Verb: VerbRun}, Text: "as in http://x.test/?a=b"},
+		"@claude /scopefit size":                   {Command: Command{Verb: VerbSize}},
+		"**@claude**, /scopefit stop":              {Command: Command{Verb: VerbStop}},
+		"/scopefit run\n\n`--max-turns 9`":         {Command: Command{Verb: VerbRun, Given: agent.Limits{MaxTurns: 9}}},
 		"/scopefit stop!":                          {Command: Command{Verb: VerbStop}},
 	} {
 		got, _ := askIn(body)
@@ -92,8 +95,8 @@ func TestCommands(t *testing.T) {
 }
 
 func TestAMisspeltLimitStartsNothing(t *testing.T) {
-	for _, options := range []string{"turns=0", "turns=-5", "turns=", "turns=1e3", "turn=5", "turns 5", "turns: 5", "turns = 5",
-		"max_turns=5", "budget=NaN", "budget=inf", "budget=0", "budget=2,50", "mode=yolo"} {
+	for _, options := range []string{"turns=0", "turns=-5", "turns=", "turns=1e3", "turn=5", "--max-turns", "--max-turns lots", "\nturn=5",
+		"`budget=five`", "turns=5 turns=6", "budget=NaN", "budget=inf", "budget=0", "budget=2,50", "mode=yolo"} {
 		if ask, _ := askIn("/scopefit run " + options); ask.Mistake.Remedy == "" {
 			t.Errorf("%q was accepted as %+v", options, ask.Command)
 		}

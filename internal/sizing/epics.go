@@ -91,12 +91,3 @@ func load(s sentence) int {
 	}
 	return total
 }
-
-func endsWith(set *phraseSet, words []word) bool {
-	for i := max(0, len(words)-2); i < len(words); i++ {
-		if set.prefix(words[i:]) == len(words)-i {
-			return true
-		}
-	}
-	return false
-}

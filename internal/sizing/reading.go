@@ -127,7 +127,7 @@ func (r *reader) withoutTrigger(prose string) string {
 			line = withoutCommand(line)
 		} else if at := indexFold(line, r.trigger); at >= 0 {
 			r.current.addressed = true
-			line = line[:at] + " , " + strings.TrimLeft(line[at+len(r.trigger):], " /") // as in "@claude /review"
+			line = line[:at] + " , " + withoutOptions(strings.TrimLeft(line[at+len(r.trigger):], " /")) // as in "@claude /review"
 		}
 		kept.WriteString(line)
 	}
@@ -136,11 +136,18 @@ func (r *reader) withoutTrigger(prose string) string {
 
 func withoutCommand(line string) string {
 	fields := strings.Fields(line)
-	fields = fields[min(2, len(fields)):]
-	for len(fields) > 0 && strings.Contains(fields[0], "=") {
-		fields = fields[1:]
+	return withoutOptions(strings.Join(fields[min(2, len(fields)):], " ") + "\n")
+}
+
+// withoutOptions drops words such as "turns=9" from the start of a line.
+func withoutOptions(line string) string {
+	for {
+		first, rest, found := strings.Cut(line, " ")
+		if !found || !strings.Contains(first, "=") {
+			return line
+		}
+		line = rest
 	}
-	return strings.Join(fields, " ") + "\n"
 }
 
 func indexFold(s, part string) int {

@@ -58,10 +58,11 @@ func (rd *Reader) unmetAsks(ctx context.Context, host bot.Host, e event.Event, a
 	if err != nil {
 		return nil, err
 	}
+	repeated := ask.Repeats() // by the ask that follows the one in hand
 	for _, comment := range slices.Backward(comments) {
 		e.Comment, e.Sender = &comment, comment.Author
 		earlier, asked := request.Find(e, rd.Config.Trigger)
-		if !asked || !earlier.At.Before(ask.At) || earlier.Verb == request.VerbSize {
+		if !asked || !earlier.At.Before(ask.At) || earlier.Verb == request.VerbSize || earlier.Verb == request.VerbStop && repeated {
 			continue
 		}
 		if writer, err := rd.canWrite(ctx, comment.Author.Login); err != nil {
@@ -73,11 +74,11 @@ func (rd *Reader) unmetAsks(ctx context.Context, host bot.Host, e event.Event, a
 			break
 		}
 		state, err := rd.stateOf(ctx, host, e.Ref(), earlier)
-		if err != nil || state == request.Untracked {
+		if err != nil || state == request.Untracked && !repeated {
 			return asks, err
 		}
 		asks = append(asks, pastAsk{earlier, e, state})
-		if earlier.Source != request.ByCommand { // so it took up nothing itself
+		if repeated = earlier.Repeats(); earlier.Source != request.ByCommand && !repeated { // so it took up nothing itself
 			break
 		}
 	}
