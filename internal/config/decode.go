@@ -58,7 +58,7 @@ func (d *decoder) value(node *yaml.Node, v reflect.Value, name string, tag refle
 	case node.Kind != yaml.ScalarNode:
 		d.report(node.Line, "%s: give a single value, not a list or keys", name)
 	default:
-		if err := setScalar(v, strings.TrimSpace(node.Value), tag); err != nil {
+		if err := setScalar(v, unquoted(node.Value), tag); err != nil {
 			d.report(node.Line, "%s: %q is %v", name, text.Truncate(node.Value, 60), err)
 		}
 	}
@@ -140,11 +140,17 @@ func (d *decoder) table(node *yaml.Node, v reflect.Value, name string, tag refle
 	})
 }
 
-// list replaces the default list. A single value is a list of one.
+// list replaces the default list. A single value is a list of one, or of what its commas separate.
 func (d *decoder) list(node *yaml.Node, v reflect.Value, name string, tag reflect.StructTag) {
 	items := node.Content
 	if node.Kind != yaml.SequenceNode {
 		items = []*yaml.Node{node}
+	}
+	if node.Kind == yaml.ScalarNode {
+		items = nil
+		for _, value := range commaSeparated(node.Value) {
+			items = append(items, &yaml.Node{Kind: yaml.ScalarNode, Value: value, Line: node.Line})
+		}
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {

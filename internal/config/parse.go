@@ -72,6 +72,7 @@ func Load(file string, data []byte, parents Parents) (Config, error) {
 		if _, notUTF8 := text.Decode(data); notUTF8 != nil {
 			d.report(1, "%v", notUTF8)
 		}
+		cfg.Trigger = cfg.Trigger.salvaged(data)
 		return cfg, d.problems
 	}
 	return cfg, nil
@@ -92,7 +93,7 @@ func (d *decoder) document(data []byte) *yaml.Node {
 			return root
 		case err != nil:
 			d.syntaxError(err)
-			return nil
+			return onlyExtends(source)
 		case len(doc.Content) == 0 || doc.Content[0].Tag == nullTag:
 		case root != nil:
 			d.report(doc.Line, "a second YAML document starts here; remove the --- line")

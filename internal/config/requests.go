@@ -16,6 +16,9 @@ type Trigger struct {
 func defaultTrigger() Trigger { return Trigger{Phrase: "@claude", Label: "claude"} }
 
 func (t Trigger) validate() error {
+	if strings.ContainsAny(t.Phrase, "“”„") {
+		return keyError{"phrase", errors.New(`it has a curly quote; use straight ones, as in "@claude"`)}
+	}
 	if t.Phrase == "" || len(t.Phrase) > 100 || strings.Contains(t.Phrase, "\n") {
 		return keyError{"phrase", errors.New(`give one line of 1 to 100 characters, such as "@claude"`)}
 	}

@@ -1,0 +1,39 @@
+package config
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestCurlyQuotesAreQuotes(t *testing.T) {
+	for _, phrase := range []string{"“@bot”", "‘@bot’", "„@bot“", `“@bot"`, "« @bot »"} {
+		if cfg, err := Parse("f", []byte("trigger:\n  phrase: "+phrase)); err != nil || cfg.Trigger.Phrase != "@bot" {
+			t.Errorf("%s is read as %q: %v", phrase, cfg.Trigger.Phrase, err)
+		}
+	}
+}
+
+func TestCommasMakeAList(t *testing.T) {
+	for value, want := range map[string][]string{
+		"epic, big one": {"epic", "big one"}, `"a,b,"`: {"a", "b"}, "“a”，“b”": {"a", "b"}, "a{b,c}, d": {"a{b,c}", "d"}, `["a, b"]`: {"a, b"},
+	} {
+		if cfg, err := Parse("f", []byte("oversize:\n  exempt_labels: "+value)); err != nil || !slices.Equal(cfg.Oversize.ExemptLabels, want) {
+			t.Errorf("%s is read as %q: %v", value, cfg.Oversize.ExemptLabels, err)
+		}
+	}
+}
+
+func TestABrokenFileKeepsItsTrigger(t *testing.T) {
+	for source, label := range map[string]string{
+		"oversize:\n  label: [big\ntrigger:\n  phrase: \"@bot\" # ours\n\n  label: go\n": "go",
+		"trigger: {phrase: '@bot', label: go}\nturns:\n\tmax: 9":                         "go",
+		"trigger:\r\n  # phrase: old\r\n  phrase: @bot\r\noversize:\r\n  label: big":     "claude",
+		"trigger:\nphrase: “@bot”":                                                       "claude",
+		"triger:\n  phrase: \"@bot\"":                                                    "claude",
+		"trigger: \"@bot\"":                                                              "claude",
+	} {
+		if cfg, err := Parse("f", []byte(source)); err == nil || cfg.Trigger != (Trigger{Phrase: "@bot", Label: label}) {
+			t.Errorf("%q gives %+v: %v", source, cfg.Trigger, err)
+		}
+	}
+}
