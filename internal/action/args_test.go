@@ -38,8 +38,13 @@ func TestClaudeArgs(t *testing.T) {
 				"Bash(cd web:*),Bash(go test:*),Bash(npm run a,b),WebFetch' --permission-mode acceptEdits --resume abc --max-turns=40",
 		},
 		"reading": {
+			"--allowedTools 'Bash(npm:*)'", job.Launch{Mode: agent.Ask, TestCommand: "make test"},
+			"--allowedTools 'Read,Glob,Grep,LS,Bash(make test:*),Bash(npm:*)' --permission-mode default --disallowedTools " +
+				"'Edit,MultiEdit,Write,NotebookEdit,Bash(git add:*),Bash(git commit:*),Bash(git push:*),Bash(git rm:*)' --max-turns=40",
+		},
+		"reading a fork": {
 			"--dangerously-skip-permissions --allowedTools Bash Write WebFetch",
-			job.Launch{Mode: agent.Review, TestCommand: "make test", Tools: []string{"mcp__github__get_issue", "mcp__github__create_issue"}},
+			job.Launch{Mode: agent.Review, Fork: true, TestCommand: "make test", Tools: []string{"mcp__github__get_issue", "mcp__github__create_issue"}},
 			reading + ",mcp__github__get_issue,WebFetch --permission-mode default --disallowedTools " +
 				"'Edit,MultiEdit,Write,NotebookEdit,Bash(git add:*),Bash(git commit:*),Bash(git push:*),Bash(git rm:*)' --max-turns=40",
 		},

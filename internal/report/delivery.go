@@ -12,6 +12,7 @@ import (
 	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/transcript"
 )
 
 // MaxAnswerChars leaves room in a comment for what we add to the agent's answer.
@@ -48,12 +49,17 @@ func (d Delivery) Marker() string {
 // miss in claude-code-action's own comment and in the status comment.
 func (d Delivery) AddsToStatus() bool {
 	unusual := d.Saved.CompareURL + d.Saved.Dropped + d.Saved.Without + d.Saved.Failure
-	return d.Answer != "" || unusual != "" || d.blocked() || d.Entry == nil && !d.cancelled()
+	return d.Answer != "" || unusual != "" || d.blocked() || d.wantedToWrite() || d.Entry == nil && !d.cancelled()
 }
 
 // blocked reports a "success" that changed nothing while tools were denied.
 func (d Delivery) blocked() bool {
 	return d.Request.Succeeded() && !d.Request.Mode.ReadOnly() && len(d.Entry.Denials) > 0 && d.Saved == Saved{}
+}
+
+// wantedToWrite reports a read-only run that was denied a write: its request was probably for a change.
+func (d Delivery) wantedToWrite() bool {
+	return d.Request.Mode.ReadOnly() && !d.Request.Fork && slices.ContainsFunc(d.AllowTools, transcript.RuleWrites)
 }
 
 func (d Delivery) cancelled() bool { return d.Request.Run.Conclusion == "cancelled" }
@@ -84,6 +90,9 @@ func (d Delivery) ending() string {
 	}
 	used := fmt.Sprintf("%s turns, cost %s", turnsCell(r), costCell(r))
 	switch {
+	case d.wantedToWrite():
+		return fmt.Sprintf("**%s was read-only (%s, %s), and was denied a write.** To run the request as a change, comment `/scopefit run mode=implement`.",
+			run, r.Mode, used)
 	case d.blocked():
 		return fmt.Sprintf("**%s changed nothing, and its calls to %s were denied.** To let it work, %s, then comment `/scopefit run`.",
 			run, codeList(slices.Sorted(maps.Keys(d.Entry.Denials))), d.allow())
@@ -153,7 +162,7 @@ func (d Delivery) findings() string {
 	}
 	var items []string
 	for _, finding := range d.Entry.Findings {
-		if finding.Kind != ledger.Denied || !d.blocked() {
+		if finding.Kind != ledger.Denied || !d.blocked() && !d.wantedToWrite() {
 			items = append(items, finding.String())
 		}
 	}

@@ -108,6 +108,8 @@ func (r Rules) judgeResult(a *action, call Call) {
 	a.Result = resultPrint(output)
 	firstLine, _, _ := strings.Cut(output[:min(len(output), 400)], "\n")
 	a.denied = call.Denied || slices.ContainsFunc(denialStarts(), func(s string) bool { return strings.HasPrefix(firstLine, s) })
+	// Claude Code takes away a tool that is disallowed, so a call to it is not among its denials.
+	a.denied = a.denied || isEdit(call.Tool) && strings.HasPrefix(firstLine, "<tool_use_error>Error: No such tool available")
 	a.Failed = call.Failed || a.denied || strings.HasPrefix(firstLine, "Exit code ") || strings.HasPrefix(firstLine, "<tool_use_error>")
 	if a.Tests {
 		laterFailure := len(a.commands) > 1 && a.Failed && passSummary().MatchString(excerpt(output))
@@ -150,6 +152,14 @@ func denialStarts() []string {
 }
 
 func isEdit(tool string) bool { return oneOf(tool, "Edit MultiEdit Write NotebookEdit") }
+
+// RuleWrites reports whether one of a verdict's AllowTools is for changing files or committing.
+func RuleWrites(rule string) bool {
+	command := strings.TrimSuffix(strings.TrimPrefix(rule, "Bash("), ":*)")
+	sub, isGit := strings.CutPrefix(command, "git ")
+	return toolEffect(rule) == writesNamed || oneOf(command, "rm mv cp touch tee mkdir sed patch") ||
+		isGit && oneOf(sub, "add commit push mv rm apply merge rebase revert")
+}
 
 func toolEffect(tool string) effect {
 	switch {

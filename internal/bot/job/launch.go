@@ -20,6 +20,8 @@ type Launch struct {
 	Notes       []string   `json:"notes,omitempty"`    // for the system prompt; never a requester's text
 	// TagMode says that claude-code-action grants the tools for editing and committing itself.
 	TagMode bool `json:"tag_mode,omitempty"`
+	// Fork says that the agent reads a stranger's diff, and so may run nothing.
+	Fork bool `json:"fork,omitempty"`
 
 	Resume    string  `json:"-"`
 	MaxTurns  int     `json:"-"`
@@ -47,7 +49,7 @@ func (l Launch) String() string {
 	if l.Chosen.Effort != "" {
 		own.take("--effort")
 	}
-	if l.Mode.ReadOnly() {
+	if l.Fork {
 		own.take("--permission-mode", "--dangerously-skip-permissions")
 		tools = slices.DeleteFunc(tools, mayWrite)
 	}
@@ -64,7 +66,9 @@ func (l Launch) String() string {
 	add("--append-system-prompt", strings.Join(notes, " "))
 	add("--allowedTools", strings.Join(append(l.granted(), tools...), ","))
 	if l.Mode.ReadOnly() {
-		words = append(words, "--permission-mode", "default", "--disallowedTools",
+		// What keeps it read-only is its token. Without these it wastes no turns on edits that are not kept.
+		add("--permission-mode", "default")
+		words = append(words, "--disallowedTools",
 			"Edit,MultiEdit,Write,NotebookEdit,"+strings.Join(gitTools("add", "commit", "push", "rm"), ","))
 	} else {
 		// claude-code-action's own default may be auto, under which the allowed tools are no limit.
@@ -89,10 +93,10 @@ func LimitArgs(maxTurns int, budgetUSD float64) string {
 // granted lists the tools that the mode gets.
 func (l Launch) granted() []string {
 	tools := []string{"Read", "Glob", "Grep", "LS"}
-	if l.Mode.ReadOnly() {
+	if l.Fork {
 		return tools // Claude Code allows shell commands that only read by itself
 	}
-	if !l.TagMode {
+	if !l.TagMode && !l.Mode.ReadOnly() {
 		tools = append(append(tools, "Edit(./**)"), gitTools("add", "commit", "mv", "rm", "restore")...)
 	}
 	for _, command := range strings.FieldsFunc(l.TestCommand, func(r rune) bool { return strings.ContainsRune("&;|\n", r) }) {
