@@ -100,7 +100,12 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 	facts.Skip = d.Skip
 	r = request.Decide(r.Marked(d.FixedCap, d.Arm), facts)
 	v.outcome.Size = r.Shown()
-	return r, d.Quota, nil
+	if r.State.Counted() && r.Standing.SubIssues > 0 {
+		var children []event.Issue
+		children, err = v.GitHub.SubIssues(ctx, e.Issue.Number)
+		r.Standing = r.Standing.Naming(children)
+	}
+	return r, d.Quota, v.optional("the sub-issues", err)
 }
 
 // asBreakdown asks the agent for the slices of an issue that we cannot cut.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/pack"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/survey"
@@ -45,7 +46,7 @@ func (v *visit) task(ctx context.Context, r request.Request, maxChars int) (stri
 	brief := pack.Brief{
 		Ask: r.Ask, Requester: r.Requester, Issue: *r.Issue, Trigger: r.Asked.At,
 		Mode: r.Mode, MaxTurns: r.MaxTurns, Oversize: r.Size.Oversize, Breakdown: r.Breakdown,
-		Fork: r.Fork, MaxChars: maxChars,
+		Fork: r.Fork, Notes: standing(r.Standing), MaxChars: maxChars,
 	}
 	var err error
 	if brief.Comments, err = v.conversation(ctx, r); v.optional("part of the thread", err) != nil {
@@ -75,6 +76,15 @@ func (v *visit) task(ctx context.Context, r request.Request, maxChars int) (stri
 		return "", packError{err}
 	}
 	return packed.Prompt, nil
+}
+
+// standing adds to the notes on an issue the titles of its sub-issues.
+func standing(s request.Standing) string {
+	notes := strings.Join(s.Notes(), " ")
+	for _, child := range s.Named {
+		notes += fmt.Sprintf("\n- #%d is titled %q", child.Number, markdown.Clean(child.Title))
+	}
+	return notes
 }
 
 // A packError is a prompt that cannot be made within the configured limit.

@@ -88,6 +88,10 @@ type Issue struct {
 	IsPull    bool      `json:"is_pull,omitempty"`
 	CreatedAt time.Time `json:"created_at,omitzero"`
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
+
+	// These count only those that are open.
+	SubIssues int `json:"sub_issues,omitempty"`
+	Blockers  int `json:"blockers,omitempty"`
 }
 
 // HasLabel looks for a label without regard to case.

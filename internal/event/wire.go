@@ -43,6 +43,13 @@ type WireIssue struct {
 	PullRequest *struct{}   `json:"pull_request"`
 	CreatedAt   time.Time   `json:"created_at"`
 	UpdatedAt   time.Time   `json:"updated_at"`
+	SubIssues   struct {
+		Total     int `json:"total"`
+		Completed int `json:"completed"`
+	} `json:"sub_issues_summary"`
+	Dependencies struct {
+		BlockedBy int `json:"blocked_by"`
+	} `json:"issue_dependencies_summary"`
 }
 
 // Slim converts it.
@@ -51,6 +58,7 @@ func (w WireIssue) Slim() Issue {
 		ID: w.ID, Number: w.Number, Title: w.Title, Body: text.NormalizeLines(w.Body), Author: w.User,
 		Comments: w.Comments, Closed: w.State == "closed", IsPull: w.PullRequest != nil,
 		CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt,
+		SubIssues: w.SubIssues.Total - w.SubIssues.Completed, Blockers: w.Dependencies.BlockedBy,
 	}
 	for _, label := range w.Labels {
 		issue.Labels = append(issue.Labels, label.Name)

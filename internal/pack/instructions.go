@@ -21,6 +21,9 @@ func (b Brief) instructions() string {
 			requester, b.noun(), b.Issue.Number),
 		"Mode: " + string(b.Mode) + ". " + modeInstructions(b.Mode),
 	}
+	if b.Notes != "" {
+		paragraphs = append(paragraphs, b.Notes)
+	}
 	if b.Fork {
 		paragraphs = append(paragraphs, "The pull request comes from a fork, which is not checked out: the files here are those of the base. "+
 			"Its changes are given only as a diff. Do not fetch or run them.")

@@ -34,6 +34,8 @@ type Brief struct {
 	Mode     agent.Mode
 	MaxTurns int
 	Oversize bool
+	// Notes say what the issue's text does not, such as that it is blocked.
+	Notes string
 	// Breakdown asks for sub-issues in place of the work, for an oversized issue with no structure.
 	Breakdown bool
 	// Fork says that the pull request's head is not checked out, so Diff stands for it.

@@ -24,6 +24,7 @@ func New(e event.Event, ask Ask, thread Thread, now time.Time) Request {
 	r := Request{
 		Ref: e.Ref(), Key: ask.Key, Requester: e.Sender.Login,
 		Asked: ask.At, AdmittedAt: now, Ask: ask.Text, Given: ask.Given, Issue: &e.Issue,
+		Standing: Standing{Closed: e.Issue.Closed, Blockers: e.Issue.Blockers, SubIssues: e.Issue.SubIssues},
 	}
 	r.Asked.At = cmp.Or(r.Asked.At, now)
 	if e.Comment != nil {
@@ -154,7 +155,7 @@ func Decide(r Request, f Facts) Request {
 			"Comment `/scopefit run` to run it anyway, or `/scopefit split` to cut it up.",
 		})
 	}
-	return r.With(Waiting, Reason{Cause: strings.Join(f.Lowered, " ")})
+	return r.With(Waiting, Reason{Cause: strings.Join(slices.Concat(f.Lowered, r.Standing.Warnings()), " ")})
 }
 
 func roughly(d time.Duration) string {

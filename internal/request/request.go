@@ -74,6 +74,8 @@ type Request struct {
 	HeadSHA string       `json:"head_sha,omitempty"`
 	Fork    bool         `json:"fork,omitempty"`
 
+	Standing Standing `json:"standing,omitzero"`
+
 	Children []int `json:"children,omitempty"` // the sub-issues that it was split into
 
 	Dispatch Dispatch  `json:"dispatch,omitzero"`

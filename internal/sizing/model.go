@@ -63,6 +63,8 @@ const (
 	ruleDiscount = 0.25
 	// tinyProject is how many files even a rewrite fits into one run.
 	tinyProject = 5
+	// severalChildren is how many open sub-issues make an issue more than one job.
+	severalChildren = 2
 	// longSlice is how many tasks a slice may hold before its signals count. Any list looks big to them.
 	longSlice = 10
 )
@@ -81,6 +83,8 @@ func (m Model) score(s subject, covered coverage, cfg config.Oversize) Score {
 			lower("it changes no code")
 		case covered.swept > cfg.MaxFiles:
 			raise(fmt.Sprintf("it covers %s, and the limit is %d", text.Count(covered.swept, "source file"), cfg.MaxFiles))
+		case b.children >= severalChildren:
+			raise("it has " + text.Count(b.children, "open sub-issue"))
 		case epic != "":
 			raise(epic)
 		case b.slice && max(o.tasks, o.orders) < longSlice:

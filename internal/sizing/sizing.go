@@ -40,6 +40,8 @@ type Request struct {
 	OnPull bool
 	// Labels are the issue's. One of them may exempt it from being oversized.
 	Labels []string
+	// SubIssues is how many of the issue's are open.
+	SubIssues int
 
 	Mode        agent.Mode // if set, it is not read from the text
 	Thread      int        // messages in the thread

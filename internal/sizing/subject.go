@@ -27,6 +27,7 @@ type brief struct {
 	headline []sentence // the title, or a comment's first sentence
 	body     reading
 	titled   bool
+	children int  // open sub-issues
 	slice    bool // it is a sub-issue that scopefit cut to size
 }
 
@@ -63,6 +64,7 @@ func newSubject(req Request, trigger string) subject {
 		s.work[0] = untitled(read(req.Body, trigger))
 		s.work[0].slice = true
 	}
+	s.work[0].children = req.SubIssues
 
 	if strings.TrimSpace(req.Comment) == "" {
 		s.mode, s.modeReason = chooseMode(req.Mode, func() intent {

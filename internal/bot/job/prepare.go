@@ -56,6 +56,7 @@ func (c Courier) Prepare(ctx context.Context, gh Issues, t Ticket, setup Setup) 
 		return Blocked(t, err), err
 	}
 	st := NewState(t)
+	setup.Launch.Fork = t.Fork || work.Pull != nil && work.Pull.Fork
 	st.Prepared, st.Work, st.Launch = true, &work, setup.launch(t, overtaken)
 	return st, nil
 }
@@ -86,7 +87,7 @@ func (st State) BaseBranch() string {
 func (s Setup) launch(t Ticket, overtaken bool) Launch {
 	l := s.Launch
 	l.Mode, l.TagMode = t.Mode, t.Task == ""
-	if l.TestCommand != "" && !l.Mode.ReadOnly() {
+	if l.TestCommand != "" && !l.Fork {
 		l.Notes = append(l.Notes, "You may run the project's tests with: "+l.TestCommand+" .")
 	}
 	if l.TagMode { // else the task says it
@@ -109,6 +110,7 @@ func tagModeNotes(t Ticket, askFile string) []string {
 	case t.Size.Oversize:
 		notes = append(notes, "This request is probably too big for one run. Plan it in slices first, commit after each, and end by saying which remain.")
 	}
+	notes = append(notes, t.Standing.Notes()...)
 	if askFile != "" {
 		notes = append(notes, "The comment that triggered you is not the whole request. Read all of it first, in "+askFile+" , and carry that out.")
 	}

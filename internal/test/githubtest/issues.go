@@ -172,7 +172,10 @@ func (r *Repo) renderIssue(i *Issue) object {
 	}
 	if i.Pull != nil {
 		rendered["pull_request"] = object{"html_url": r.issueURL(i)}
+		return rendered
 	}
+	open := len(slices.DeleteFunc(slices.Clone(i.SubIssues), func(number int) bool { return r.must(number).state() != "open" }))
+	rendered["sub_issues_summary"] = object{"total": len(i.SubIssues), "completed": len(i.SubIssues) - open}
 	return rendered
 }
 
