@@ -28,6 +28,7 @@ type sizeFlags struct {
 	githubTools          bool
 	repo, ledger         string
 	batch, explain, json bool
+	rules                ruleFlags
 }
 
 func (a *app) sizeCommand() *cobra.Command {
@@ -49,6 +50,7 @@ JSON: its result, or its id and an error.`,
 		Example: `  scopefit size --title "Fix the crash when a profile has no name"
   scopefit size issue.md --explain --repo . --ledger runs.jsonl
   scopefit size https://github.com/acme/app/issues/12 --comment "why?"
+  scopefit size --workflow review.yml --event pull_request --changed docs/a.md --explain
   scopefit size --batch < issues.jsonl`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 {
@@ -73,8 +75,9 @@ JSON: its result, or its id and an error.`,
 	flags.StringVar(&f.workflow, "workflow", "", "learn from the runs of the workflow with this file `name` (default: from runs that were requested)")
 	flags.StringVar(&f.job, "job", "", "learn from the runs of the job with this `id` only")
 	flags.BoolVar(&f.batch, "batch", false, "size each line of a JSON Lines file or of standard input")
-	flags.BoolVar(&f.explain, "explain", false, "show the arithmetic, under both profiles, and how to slice an oversized issue")
+	flags.BoolVar(&f.explain, "explain", false, "show the arithmetic under both profiles, which rules apply, and how to slice an oversized issue")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
+	f.rules.register(flags)
 	for _, single := range []string{"title", "body", "comment", "explain"} {
 		cmd.MarkFlagsMutuallyExclusive("batch", single)
 	}
@@ -96,6 +99,9 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 	if f.batch {
 		return a.sizeBatch(cmp.Or(source, "-"), req, cfg)
 	}
+	if req.Event != "" && source+f.title+f.body+f.comment == "" {
+		return a.printSize(unasked(req, cfg), cfg, f)
+	}
 	if err := a.readRequest(source, f, &req.Request); err != nil {
 		return err
 	}
@@ -103,7 +109,7 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 }
 
 func (a *app) printSize(req policy.Work, cfg config.Config, f sizeFlags) error {
-	result := policy.Decide(req, agent.Limits{}, cfg).Size
+	result, decision := decide(req, cfg)
 	var slices []slice.Slice
 	if f.explain && result.Oversize {
 		req.History = req.LikeRuns(cfg)
@@ -111,18 +117,18 @@ func (a *app) printSize(req policy.Work, cfg config.Config, f sizeFlags) error {
 	}
 	working := ""
 	if f.explain {
-		working = report.SizeWorking(result, slices)
+		working = report.SizeWorking(decision.Size, slices) + report.RuleWorking(decision.Rules)
 	}
 	if f.json || !isTerminal(a.stderr) { // to a person it would only repeat the result
 		result.Log(a.decisionLog())
 	}
 	if !f.json {
-		fmt.Fprint(a.stdout, report.Size(result), working)
+		fmt.Fprint(a.stdout, report.Size(decision), working)
 		return nil
 	}
 	fmt.Fprint(a.stderr, working)
 	return a.json().Encode(struct {
-		sizing.Result
+		decided
 		Slices []slice.Slice `json:"slices,omitempty"`
 	}{result, slices})
 }
@@ -159,5 +165,5 @@ func (a *app) sizeSetting(ctx context.Context, f sizeFlags, cfg config.Config) (
 		}
 		req.Ledger = entries
 	}
-	return req, nil
+	return f.rules.apply(req)
 }

@@ -31,7 +31,7 @@ type requestLine struct {
 
 type sizedLine struct {
 	ID json.RawMessage `json:"id"`
-	*sizing.Result
+	*decided
 	Error string `json:"error,omitempty"`
 }
 
@@ -63,7 +63,8 @@ func (a *app) sizeBatch(path string, setting policy.Work, cfg config.Config) err
 			failed++
 			sized.Error = fmt.Sprintf("line %d: %v", line.Number, err)
 		} else {
-			sized.Result = new(policy.Decide(req, agent.Limits{}, cfg).Size)
+			result, _ := decide(req, cfg)
+			sized.decided = &result
 			sized.Log(log)
 		}
 		if err := out.Encode(sized); err != nil {

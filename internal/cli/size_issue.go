@@ -79,7 +79,7 @@ func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags) error {
 	}
 	req.ID = fmt.Sprintf("%s#%d", address.repo, address.number)
 	req.Title, req.Body, req.OnPull, req.Pull = issue.Title, issue.Body, issue.IsPull, issue.Number
-	req.Labels = issue.Labels
+	req.Labels, req.Subject, req.Author = append(req.Labels, issue.Labels...), int64(issue.Number), cmp.Or(req.Author, issue.Author.Login)
 	req.Thread = cmp.Or(req.Thread, issue.Comments)
 	if cfg.Profile == config.Calibrated {
 		a.consultRepository(ctx, repo, cfg, f, &req)

@@ -105,8 +105,8 @@ func (w When) validate() error {
 		}
 	}
 	for _, event := range w.Event {
-		if err := checkEvent(event); err != nil {
-			return keyError{"event", fmt.Errorf("%q is %w", text.Truncate(event, 60), err)}
+		if err := CheckEvent(event); err != nil {
+			return keyError{"event", err}
 		}
 	}
 	return nil
@@ -128,19 +128,19 @@ func notA(value, wanted string) error {
 
 func isYAML(name string) bool { return path.Ext(name) == ".yml" || path.Ext(name) == ".yaml" }
 
-// checkEvent knows every event that starts a workflow, since a misspelt one
-// would make a rule that never applies. Its errors complete `"value" is …`.
-func checkEvent(event string) error {
+// CheckEvent knows every event that starts a workflow, since a misspelt one
+// would make a rule that never applies.
+func CheckEvent(event string) error {
 	name, action, _ := strings.Cut(strings.ToLower(event), ".")
 	names := strings.Fields(`issues issue_comment pull_request pull_request_target pull_request_review pull_request_review_comment
 		schedule workflow_dispatch workflow_run repository_dispatch push merge_group release discussion discussion_comment
 		check_run check_suite status deployment deployment_status create delete fork gollum label milestone page_build
 		public registry_package watch branch_protection_rule image_version`)
 	if !slices.Contains(names, name) {
-		return fmt.Errorf("no event that starts a workflow; did you mean %q?", text.Nearest(name, names))
+		return fmt.Errorf("%q is no event that starts a workflow; did you mean %q?", text.Truncate(event, 60), text.Nearest(name, names))
 	}
 	if actions := actionsOf(name); action != "" && actions != nil && !slices.Contains(actions, action) {
-		return fmt.Errorf("no action of that event; did you mean %q?", name+"."+text.Nearest(action, actions))
+		return fmt.Errorf("%q is no action of that event; did you mean %q?", text.Truncate(event, 60), name+"."+text.Nearest(action, actions))
 	}
 	return nil
 }

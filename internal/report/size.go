@@ -11,16 +11,6 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// Size is the verdict on a request, for a terminal.
-func Size(r sizing.Result) string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "%s · %s · %s\n\n", r.Mode, text.Count(r.MaxTurns, "turn"), fitWords(r.Oversize))
-	for _, reason := range r.Reasons {
-		fmt.Fprintf(&out, "- %s\n", reason)
-	}
-	return out.String()
-}
-
 // SizeWorking is the arithmetic behind a size, under both profiles, and any
 // proposed slices, for a terminal.
 func SizeWorking(r sizing.Result, slices []slice.Slice) string {
