@@ -49,9 +49,12 @@ func (s *step) cap(ctx context.Context) error {
 	in.observe = in.observe || cfg.DryRun
 
 	work := s.gatherWork(ctx, in, cfg)
+	var since string
+	work.EarlierRuns, since = s.reviewedBefore(ctx, work, cfg)
+	s.output("since", since)
 	decision := policy.Decide(work, agent.Limits{}, cfg)
 	decision.Size.Log(s.log)
-	s.capOutputs(in, work, decision, cmp.Or(decision.Skip.Cause, work.Overspends(decision.Limits, cfg, time.Now())))
+	s.capOutputs(in, work, decision, cmp.Or(decision.Skip.Cause, work.Overspends(decision.Limits, cfg, time.Now()), s.overQuota(ctx, work, decision)))
 	return nil
 }
 
@@ -146,7 +149,6 @@ func (s *step) capOutputs(in capInputs, w policy.Work, d policy.Decision, skip s
 	s.output("mode", string(run.Mode))
 	s.output("claude_args", args.String())
 	s.output("model", run.Model)
-	s.output("since", "")
 	s.passToRecord(job.Ticket{
 		Request: request.Request{
 			Ref: event.Ref{Repo: s.event.Repo, Number: cmp.Or(w.Pull, s.event.Issue.Number)}, Requester: s.event.Sender.Login, Limits: run, Arm: d.Arm,

@@ -40,7 +40,10 @@ func (s *step) gatherWork(ctx context.Context, in capInputs, cfg config.Config) 
 			pull, err := s.github.Pull(ctx, w.Pull)
 			w.Draft, w.FilesToRead, pullErr = pull.Draft, pull.ChangedFiles, err
 		}
-		const lists = 2 // of the changed files, and of the ledger's
+		lists := 2 // of the changed files, and of the ledger's
+		if s.followsEarlierRuns() {
+			lists++
+		}
 		ledgerFiles = newestFiles{s.github, max(1, maxPullCalls-lists-int(s.calls.Load()))}
 		w, filesErr = bot.WithChanges(ctx, s.github, w, cfg)
 		if errors.Is(filesErr, github.ErrForbidden) {

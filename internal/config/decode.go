@@ -74,7 +74,7 @@ func (d *decoder) section(node *yaml.Node, v reflect.Value, name string) {
 		} else if key != "" {
 			keys, fields[key] = append(keys, key), field
 		} else if field.Type == reflect.TypeFor[Place]() {
-			v.FieldByIndex(field.Index).Set(reflect.ValueOf(Place{d.file, node.Line}))
+			v.FieldByIndex(field.Index).Set(reflect.ValueOf(Place{File: d.file, Line: node.Line}))
 		}
 	}
 	if node.Kind != yaml.MappingNode {

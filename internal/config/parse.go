@@ -64,6 +64,9 @@ func Load(file string, data []byte, parents Parents) (Config, error) {
 			continue
 		}
 		inherited := cfg.Rules
+		for i := range inherited {
+			inherited[i].At.Inherited = true
+		}
 		d.file, cfg.Rules, cfg.Extends, cfg.ProbotExtends = layer.file, nil, "", ""
 		d.value(layer.root, reflect.ValueOf(&cfg).Elem(), "", "")
 		cfg.Rules = append(inherited, cfg.Rules...)

@@ -32,8 +32,9 @@ type Rule struct {
 
 // A Place is a line of a config file.
 type Place struct {
-	File string
-	Line int
+	File      string
+	Line      int
+	Inherited bool // the file is one that the config extends
 }
 
 func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }

@@ -2,6 +2,7 @@ package request
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,18 @@ func (q Quota) With(rule config.Rule) Quota {
 		over(q.RunsPerDay, float64(rule.RunsPerDay)),
 		over(q.RunsPerSender, float64(rule.RunsPerSender)),
 		over(q.DailyBudgetUSD, rule.DailyBudgetUSD),
+	}
+}
+
+// All yields the limits that are set, each with its key in the config.
+func (q Quota) All() iter.Seq2[string, Allowance] {
+	return func(yield func(string, Allowance) bool) {
+		keys := []string{"runs_per_day", "runs_per_sender", "daily_budget_usd"}
+		for i, a := range []Allowance{q.RunsPerDay, q.RunsPerSender, q.DailyBudgetUSD} {
+			if a.Amount > 0 && !yield(keys[i], a) {
+				return
+			}
+		}
 	}
 }
 

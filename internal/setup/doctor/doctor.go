@@ -86,6 +86,7 @@ func Examine(setup Setup) Report {
 	}
 	e.checkTarget()
 	e.checkDuplicates()
+	e.checkRules()
 	e.checkApp()
 
 	slices.SortStableFunc(e.findings, func(a, b Finding) int {

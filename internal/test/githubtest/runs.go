@@ -32,6 +32,7 @@ type Run struct {
 	Pull       int       // the pull request that it ran on, if any
 	CreatedAt  time.Time // to the nanosecond, by the fake's clock
 
+	head string // of Pull, when the run started
 	logs []*Log
 }
 
@@ -53,6 +54,9 @@ func (r *Repo) start(run Run) *Run {
 	}
 	run.ID, run.Attempt, run.CreatedAt = cmp.Or(run.ID, r.server.nextID()), max(run.Attempt, 1), cmp.Or(run.CreatedAt, r.server.now())
 	run.Event, run.Status = cmp.Or(run.Event, "workflow_dispatch"), cmp.Or(run.Status, "in_progress")
+	if run.Pull != 0 {
+		run.head = r.must(run.Pull).Pull.HeadSHA
+	}
 	r.runs = append(r.runs, &run)
 	return &run
 }
@@ -82,7 +86,7 @@ func (r *Repo) renderRun(run *Run) object {
 	owner, branch, sha := r.owner, DefaultBranch, r.branches[DefaultBranch]
 	if run.Pull != 0 {
 		pull := r.must(run.Pull).Pull
-		if branch, sha = pull.Head, pull.HeadSHA; pull.Fork {
+		if branch, sha = pull.Head, run.head; pull.Fork {
 			owner = ForkOwner
 		}
 	}
