@@ -114,9 +114,7 @@ func TestRulesSkip(t *testing.T) {
 		d.starts(docs, "alice", "@claude review this")
 		if d.door == "serve" {
 			for range 2 {
-				d.gh.Deliver(d.CompleteRun(d.Runs()[len(d.Runs())-1].ID, "success"))
-				d.CompleteRun(d.Runs()[0].ID, "success")
-				d.ask(mixed, "alice", "@claude review this")
+				d.ask(mixed, "alice", "@claude review this") // it counts, whether it starts or waits
 			}
 			d.refuses(mixed, "alice", "@claude review this", "scopefit.yml:5")
 		}
