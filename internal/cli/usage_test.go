@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -32,5 +33,29 @@ func TestUsageOfARepository(t *testing.T) {
 	}
 	if _, err := usage(""); err == nil || !strings.Contains(err.Error(), "GITHUB_TOKEN") {
 		t.Errorf("without a token: %v", err)
+	}
+}
+
+func TestUsageComparesWhatWasMerged(t *testing.T) {
+	gh := githubtest.New(t, githubtest.Options{})
+	repo := gh.Repo("acme/app")
+	var lines strings.Builder
+	for i := range 30 {
+		arm, model, branch := []string{"usual", "tried"}[i%2], []string{"opus", "sonnet"}[i%2], fmt.Sprint("work-", i)
+		number := repo.OpenPull(githubtest.NewPull{Author: "bob", Head: branch, Files: githubtest.Files{"a": branch}}).Number
+		if arm == "usual" {
+			repo.Merge(number)
+		} else {
+			repo.CloseIssue(number, "bob")
+		}
+		fmt.Fprintf(&lines, `{"repository":"acme/app","mode":"implement","turns":9,"outcome":"success","cost_usd":%d,"arm":%q,"model":%q,"branch":%q}`+"\n", 1+i%3, arm, model, branch)
+	}
+	repo.Commit(history.Branch, githubtest.Files{"imported.jsonl": lines.String()})
+
+	var out strings.Builder
+	cmd := (&app{stdout: &out, stderr: &out, getenv: func(name string) string { return map[string]string{"GITHUB_API_URL": gh.URL}[name] }}).rootCommand()
+	cmd.SetArgs([]string{"usage", "--repo", "acme/app", "--markdown"})
+	if err := cmd.ExecuteContext(t.Context()); err != nil || !strings.Contains(out.String(), "| Merged |") || !strings.Contains(out.String(), "opus is better: it gets more of the work done") {
+		t.Errorf("%v\n%s", err, &out)
 	}
 }
