@@ -31,6 +31,9 @@ import (
 // patience is how long one call may wait out a rate limit. The job is billed meanwhile.
 const patience = 2 * time.Minute
 
+// outage is how long a step may wait, in all, for a GitHub that fails.
+const outage = 15 * time.Second
+
 // workflowDispatch is the event of a run that was dispatched.
 const workflowDispatch = "workflow_dispatch"
 
@@ -130,7 +133,8 @@ func (s *step) start(adjust func(*config.Config)) error {
 
 	s.token = cmp.Or(s.GetInput("github_token"), s.Getenv("GITHUB_TOKEN"))
 	client, err := github.New(github.Options{
-		BaseURL: cmp.Or(s.Getenv("SCOPEFIT_GITHUB_API_URL"), s.Getenv("GITHUB_API_URL")), Token: s.token, Patience: patience, OneEvent: true,
+		BaseURL: cmp.Or(s.Getenv("SCOPEFIT_GITHUB_API_URL"), s.Getenv("GITHUB_API_URL")), Token: s.token,
+		Patience: patience, Outage: outage, OneEvent: true,
 		Observe: func(github.Call) { s.calls.Add(1) },
 	})
 	if err != nil {

@@ -149,6 +149,7 @@ func TestARecordedRunCountsAtItsCost(t *testing.T) {
 	holds(t, w.said(second.Number), "$5.00 a day")
 
 	agent.record(acttest.Succeeds, 10, "Done.", vars{"request": request}).gives(vars{"next": "done"})
+	w.CompleteRun(run.ID, "success")
 	w.size(w.Comment(second.Number, "alice", "/scopefit run")).gives(runs)
 }
 

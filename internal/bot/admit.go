@@ -138,7 +138,10 @@ func (v *visit) spends(r request.Request, quota request.Quota) (request.Request,
 	}
 	var spends []request.Spend
 	for _, run := range ledger.Runs(entries) {
-		spends = append(spends, request.Spend{RequestID: run.RequestID, At: run.At, CostUSD: run.CostUSD})
+		spends = append(spends, request.Spend{
+			RequestID: run.RequestID, At: run.At, CostUSD: run.CostUSD,
+			Attempt: run.RunAttempt, Partial: run.Next == ledger.Extend || run.Next == ledger.Retry,
+		})
 	}
 	return r, spends, err
 }

@@ -28,6 +28,9 @@ func (v *visit) settle(ctx context.Context, react bool) error {
 // advance takes the requests in order, so that each sees what became of those
 // before it. Every step is stored, and any of them may be where a crash left off.
 func (v *visit) advance(ctx context.Context) error {
+	if err := v.obeyStop(ctx); err != nil {
+		return err
+	}
 	for i := range v.thread.Requests {
 		for moved := true; moved; {
 			r := v.thread.Requests[i]
@@ -39,13 +42,12 @@ func (v *visit) advance(ctx context.Context) error {
 			moved = r.State == request.Sending && (state == request.Waiting || state == request.Started)
 		}
 	}
-	return nil
+	return v.obeyStop(ctx) // a run that was lost track of just now cannot be stopped
 }
 
 func (v *visit) step(ctx context.Context, r request.Request, earlier []request.Request) error {
-	unstarted := r.State == request.Waiting || r.State == request.Held
 	switch {
-	case unstarted && r.StoppedBy != "":
+	case r.State == request.Waiting && r.StoppedBy != "": // its dispatch was in doubt, and started nothing
 		return v.save(ctx, r.With(request.Stopped, request.Reason{}))
 	case r.State == request.Held && v.resumed(r):
 		return v.save(ctx, r.With(request.Released, request.Reason{}))

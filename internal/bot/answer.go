@@ -11,13 +11,13 @@ import (
 // admitter is what taking a request needs of GitHub.
 type admitter interface {
 	CanWrite(ctx context.Context, login string) (bool, error)
+	Issue(ctx context.Context, number int) (event.Issue, error)
 	Pull(ctx context.Context, number int) (event.Pull, error)
 	// React puts eyes on the comment, or on the issue if comment is nil or a review.
 	React(ctx context.Context, number int, comment *event.Comment) error
 }
 
-// answer does what the event's sender asked for, if they may ask. This is the
-// only check of access that a dispatched run gets.
+// answer does what the event's sender asked for, if they may ask.
 func (v *visit) answer(ctx context.Context) error {
 	ask, asked, err := v.findAsk(ctx)
 	if !asked {
@@ -28,16 +28,11 @@ func (v *visit) answer(ctx context.Context) error {
 		v.explain("this request was already taken")
 		return v.settle(ctx, false)
 	}
-	allowed, err := v.asks.CanWrite(ctx, v.event.Sender.Login)
-	if err != nil {
-		return fmt.Errorf("checking the sender's access: %w", err)
-	}
-	if !allowed {
-		v.explain("the sender has no write access")
-		return nil
-	}
 	if ask.Verb == request.VerbStop {
-		return v.stop(ctx, ask)
+		return v.stop(ctx)
+	}
+	if allowed, err := v.senderMayAsk(ctx); !allowed {
+		return err
 	}
 	target, err := v.findTarget(ctx)
 	switch {
@@ -52,40 +47,15 @@ func (v *visit) answer(ctx context.Context) error {
 	return v.admit(ctx, ask, target)
 }
 
-// stop marks what was asked for before the command, so that a redelivery of it
-// spares later runs, and a request that it overtook never starts.
-func (v *visit) stop(ctx context.Context, ask request.Ask) error {
-	if v.dryRun("stop") {
-		return nil
+func (v *visit) senderMayAsk(ctx context.Context) (bool, error) {
+	allowed, err := v.asks.CanWrite(ctx, v.event.Sender.Login)
+	if err != nil {
+		return false, fmt.Errorf("checking the sender's access: %w", err)
 	}
-	v.explain("asked to stop")
-	if notes := &v.thread.Notes; notes.Stop.Before(ask.At) {
-		notes.Stop, notes.StoppedBy = ask.At, v.event.Sender.Login
-		if err := v.saveNotes(ctx); err != nil {
-			return err
-		}
+	if !allowed {
+		v.explain("the sender has no write access")
 	}
-	for _, r := range v.thread.Requests {
-		switch recent := v.now().Sub(r.AdmittedAt) < v.settings.Limits.MaxRequestAge; {
-		case r.StoppedBy != "" || ask.At.Before(r.Asked):
-			continue
-		case r.State.Live() || r.State == request.Held:
-			r.StoppedBy = v.event.Sender.Login
-		case r.State == request.Untracked && r.Reason != untraceable && recent:
-			r = r.With(r.State, untraceable)
-		default:
-			continue
-		}
-		if err := v.save(ctx, r); err != nil {
-			return err
-		}
-	}
-	return v.settle(ctx, true)
-}
-
-var untraceable = request.Reason{
-	Cause:  "The run could not be stopped, because scopefit cannot tell which one it is.",
-	Remedy: "Cancel it on the Actions tab. With `request_id` in the workflow's `run-name`, scopefit can find later ones.",
+	return allowed, nil
 }
 
 // reportSize answers "/scopefit size".

@@ -63,7 +63,7 @@ type Bot struct {
 	Host   Host
 
 	// The rest is optional.
-	DispatchWait time.Duration        // how long to look for a run before resending
+	DispatchWait time.Duration        // how long to look for a run before resending, and to wait on a cancel before forcing
 	Adjust       func(*config.Config) // applied to the repository's config
 	Summariser   pack.Summariser
 	Workflow     string // in which the agent runs, if not the one that the config names
@@ -81,6 +81,8 @@ type Outcome struct {
 	Started  []request.Request // by this call; for a SizingJob, the one that its agent should run
 	Finished []request.Request // whose end this call recorded
 	Task     string            // for a SizingJob, the prompt that a dispatch would have carried
+	Stopped  bool              // the event is a stop by someone who may, and is stored
+	Settled  bool              // none of the issue's requests needs [Bot.Reconcile]
 	RetryIn  time.Duration     // if not zero, handle the same event again after this long
 }
 
@@ -135,9 +137,29 @@ func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 	return v.outcome, err
 }
 
-func (b *Bot) begin(ctx context.Context, e event.Event) (v *visit, err error) {
+// Reconcile moves an issue's requests on without an event: e only names the
+// issue and the installation. Like [Bot.Handle], it must have the issue to itself.
+func (b *Bot) Reconcile(ctx context.Context, e event.Event) (Outcome, error) {
+	v, err := b.begin(ctx, e)
+	if err != nil {
+		return v.outcome, err
+	}
+	err = v.settle(ctx, false)
+	v.outcome.Settled = !slices.ContainsFunc(v.thread.Requests, func(r request.Request) bool { return r.State.Pending() })
+	return v.outcome, err
+}
+
+func (b *Bot) begin(ctx context.Context, e event.Event) (*visit, error) {
+	v := b.newVisit(ctx, e)
+	if err := v.configure(ctx); err != nil {
+		return v, err
+	}
+	return v, v.recall(ctx)
+}
+
+func (b *Bot) newVisit(ctx context.Context, e event.Event) *visit {
 	gh := b.GitHub
-	v = &visit{Bot: b, event: e, workflows: gh, threads: gh, asks: gh, labels: gh, comments: gh, runs: gh}
+	v := &visit{Bot: b, event: e, workflows: gh, threads: gh, asks: gh, labels: gh, comments: gh, runs: gh}
 	v.ledger = sync.OnceValues(func() ([]ledger.Entry, error) {
 		entries, warnings, err := history.Read(ctx, b.GitHub, v.settings.Config, b.now())
 		if len(warnings) > 0 { // they may quote the ledger, which the agent can write
@@ -146,15 +168,25 @@ func (b *Bot) begin(ctx context.Context, e event.Event) (v *visit, err error) {
 		return entries, err
 	})
 	v.paths = sync.OnceValues(func() ([]string, error) { return b.GitHub.Paths(ctx) })
-	v.settings, err = loadSettings(ctx, b.GitHub, e.Repo.Owner)
-	if b.Adjust != nil {
-		b.Adjust(&v.settings.Config)
+	return v
+}
+
+func (v *visit) configure(ctx context.Context) (err error) {
+	v.settings, err = loadSettings(ctx, v.GitHub, v.event.Repo.Owner)
+	if v.Adjust != nil {
+		v.Adjust(&v.settings.Config)
 	}
-	if v.outcome.Config = v.settings.Config; err != nil {
-		return v, err
+	v.outcome.Config = v.settings.Config
+	return err
+}
+
+// recall reads the thread. Its repository may have been renamed or transferred since.
+func (v *visit) recall(ctx context.Context) (err error) {
+	v.thread, err = v.Memory.Thread(ctx, v.event.Ref())
+	for i := range v.thread.Requests {
+		v.thread.Requests[i].Ref, v.thread.Requests[i].Installation = v.event.Ref(), v.event.Installation
 	}
-	v.thread, err = b.Memory.Thread(ctx, e.Ref())
-	return v, err
+	return err
 }
 
 // beginOn begins a visit that no event prompted.
@@ -204,10 +236,10 @@ func (v *visit) saveNotes(ctx context.Context) error {
 }
 
 // permanent reports whether a call to GitHub failed in a way that calling again
-// would not change.
+// would not change. Credentials that are refused may be mended meanwhile.
 func permanent(err error) bool {
 	_, retryable := github.Retryable(err)
-	return err != nil && !retryable && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
+	return err != nil && !retryable && !github.LockedOut(err) && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
 }
 
 // optional drops a permanent failure to read something that we can do without.

@@ -1,19 +1,23 @@
 package bot
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/request"
 )
 
-// reportsOn reports whether the event tells of an end of r's run that is not
-// yet recorded: the first, or that of a re-run.
+// reportsOn reports whether the event has news of r's run: an end that is not
+// yet recorded, or a re-run.
 func (v *visit) reportsOn(r request.Request) bool {
 	run := v.event.Run
-	if run == nil || !r.State.Counted() {
+	if run == nil || !r.State.Counted() || run.Attempt < r.Run.Attempt {
 		return false
 	}
 	if r.State == request.Finished {
@@ -26,6 +30,10 @@ func (v *visit) reportsOn(r request.Request) bool {
 // follow brings a dispatched request up to date with its run.
 func (v *visit) follow(ctx context.Context, r request.Request) error {
 	run, err := v.currentRun(ctx, r)
+	if permanent(err) && !errors.Is(err, github.ErrNotFound) && v.now().Sub(r.AdmittedAt) < config.LongestRequestAge {
+		v.Log.Warn("A run could not be read, so it is taken to be as it was", "request", r.ID, "error", err)
+		run, err = r.Run, nil
+	}
 	switch {
 	case permanent(err), err == nil && run.ID == 0 && v.now().After(r.Dispatch.LookUntil):
 		return v.save(ctx, r.With(request.Untracked, r.Reason))
@@ -34,22 +42,44 @@ func (v *visit) follow(ctx context.Context, r request.Request) error {
 	case run.ID == 0:
 		v.lookAgain(r)
 		return nil
-	case run.Completed():
-		r.Run = run
-		return v.finish(ctx, r)
-	case r.StoppedBy != "" && !r.Dispatch.Cancelled:
-		r.Run = run
-		return v.cancel(ctx, r)
-	case run.ID != r.Run.ID:
-		r.Run = run
-		return v.save(ctx, r)
 	}
-	return nil
+	return v.update(ctx, r, run)
+}
+
+// update records how a request's run stands, and cancels it if it should have stopped.
+func (v *visit) update(ctx context.Context, was request.Request, run event.Run) error {
+	r, rerun := was, run.Attempt > max(was.Run.Attempt, 1)
+	if r.State == request.Finished && !rerun {
+		return nil
+	}
+	if r.Run = run; rerun {
+		r = r.With(request.Started, request.Reason{})
+		r.Result, r.StoppedBy = nil, ""
+	}
+	if stop := v.thread.Notes.Stop; stop.Covers(r) {
+		r.StoppedBy = cmp.Or(r.StoppedBy, stop.By)
+	}
+	if run.Completed() {
+		return v.finish(ctx, r)
+	}
+	if r.StoppedBy != "" {
+		refused, err := v.cancel(ctx, run.ID)
+		if err != nil {
+			return err
+		}
+		if refused != r.Reason {
+			r = r.With(r.State, refused)
+		}
+	}
+	if !rerun && run.ID == was.Run.ID && r.Reason == was.Reason && r.StoppedBy == was.StoppedBy {
+		return nil
+	}
+	return v.save(ctx, r)
 }
 
 func (v *visit) currentRun(ctx context.Context, r request.Request) (event.Run, error) {
 	switch {
-	case v.Host != Server:
+	case v.Host != Server && r.StoppedBy == "":
 		return r.Run, nil // the Memory has just listed it
 	case r.Dispatch.Sends > 1:
 		// The run that we know of may be the duplicate that exits at once.
@@ -60,8 +90,10 @@ func (v *visit) currentRun(ctx context.Context, r request.Request) (event.Run, e
 		return v.findRun(ctx, r)
 	}
 	switch {
-	case v.reportsOn(r):
+	case v.reportsOn(r) && v.event.Run.Completed():
 		return *v.event.Run, nil
+	case v.reportsOn(r):
+		r.Run = *v.event.Run // it may have ended since
 	case r.Run.ID == 0:
 		return event.Run{}, nil
 	}
@@ -72,19 +104,27 @@ func (v *visit) currentRun(ctx context.Context, r request.Request) (event.Run, e
 	return run, err
 }
 
-func (v *visit) cancel(ctx context.Context, r request.Request) error {
-	err := v.runs.CancelRun(ctx, r.Run.ID)
-	switch {
-	case permanent(err):
-		r.StoppedBy, r.Announced = "", false
-		r.Reason = refusal("The run could not be cancelled", err, "Actions: write")
-		r.Reason.Remedy = "Cancel it from its page. scopefit needs the permission `Actions: write` to do that."
-	case err != nil:
-		return err
-	default:
-		r.Dispatch.Cancelled = true
+// rerunnable lists the issue's latest ended requests, whose runs a person may have started again.
+func (v *visit) rerunnable() []request.Request {
+	const most = 10
+	ended := slices.DeleteFunc(slices.Clone(v.thread.Requests), func(r request.Request) bool { return r.State != request.Finished })
+	return ended[max(0, len(ended)-most):]
+}
+
+// findRerun reports whether an ended run is going again. The event that says so may be late, or lost.
+func (v *visit) findRerun(ctx context.Context) (live bool, err error) {
+	for _, r := range v.rerunnable() {
+		run, err := v.runs.Run(ctx, r.Run.ID)
+		if err != nil {
+			err = v.optional("a look for a re-run", err)
+		} else if run.Attempt > max(r.Run.Attempt, 1) {
+			live, err = live || !run.Completed(), v.update(ctx, r, run)
+		}
+		if err != nil {
+			return false, err
+		}
 	}
-	return v.save(ctx, r)
+	return live, nil
 }
 
 func (v *visit) finish(ctx context.Context, r request.Request) error {

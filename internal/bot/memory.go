@@ -14,10 +14,13 @@ type Memory interface {
 	// Thread returns the zero Thread for an issue it has not seen.
 	Thread(ctx context.Context, ref event.Ref) (request.Thread, error)
 	SaveNotes(ctx context.Context, ref event.Ref, notes request.Notes) error
+	// SaveStop keeps the issue's stop, unless it has a later one. Thread gives it among the notes.
+	SaveStop(ctx context.Context, ref event.Ref, stop request.Stop) error
+	// Charges lists the repository's counted requests that are live or were admitted from since on.
+	Charges(ctx context.Context, repo event.Repo, since time.Time) ([]request.Charge, error)
 	// Admit stores the request that judge returns, in one transaction with
-	// reading the charges that judge is given: the repository's counted requests
-	// admitted from since on. If the key is taken, it stores nothing and reports
-	// false. judge is pure and may be called more than once.
+	// reading the charges that judge is given. If the key is taken, it stores
+	// nothing and reports false. judge is pure and may be called more than once.
 	Admit(ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]request.Charge) request.Request) (bool, error)
 	// Save replaces the stored request that has r's Ref and Key.
 	Save(ctx context.Context, r request.Request) error

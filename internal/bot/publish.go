@@ -50,7 +50,9 @@ func (v *visit) publish(ctx context.Context, asked bool) error {
 		return err
 	}
 	comments, err := v.comments.Comments(ctx, v.event.Issue.Number)
-	if err != nil {
+	if errors.Is(err, github.ErrNotFound) {
+		return nil // the issue has gone, so there is nobody to tell
+	} else if err != nil {
 		return fmt.Errorf("reading the comments of %s: %w", v.event.Ref(), err)
 	}
 	find := func(marker string, by func(event.User) bool) int {

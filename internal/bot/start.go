@@ -23,8 +23,8 @@ type dispatcher interface {
 	Run(ctx context.Context, id int64) (event.Run, error)
 	// Runs lists the runs of a workflow, by its file name, created from since on.
 	Runs(ctx context.Context, workflow string, since time.Time) ([]event.Run, error)
-	// CancelRun succeeds if the run has already ended.
-	CancelRun(ctx context.Context, id int64) error
+	// CancelRun asks for a run's end. Its success does not mean that the run will end.
+	CancelRun(ctx context.Context, id int64, force bool) error
 }
 
 const (
@@ -32,9 +32,6 @@ const (
 	maxSends = 10
 	// lookEvery is the pause between looks for a run that is not listed yet.
 	lookEvery = 5 * time.Second
-	// waitEvery is the pause between looks at the run that a request waits for.
-	// That run's own event usually ends the wait sooner.
-	waitEvery = time.Minute
 )
 
 // start dispatches a waiting request. While an earlier one is live, it leaves
@@ -44,23 +41,33 @@ func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool
 	if v.Host == SizingJob {
 		return v.handOver(ctx, r)
 	}
-	if err := v.runs.CanDispatch(ctx); err != nil {
-		return err
-	}
 	target, err := v.findTarget(ctx)
 	if err != nil {
 		return err
 	}
-	switch fault := cmp.Or(v.settings.fault(), target.fault); {
-	case fault != request.Reason{}:
-		return v.save(ctx, r.With(request.Failed, fault))
-	case v.now().Sub(r.AdmittedAt) > v.settings.Limits.MaxRequestAge:
+	if v.now().Sub(r.AdmittedAt) > v.settings.Limits.MaxRequestAge && v.settings.broken == nil {
 		return v.save(ctx, r.With(request.Failed, request.Reason{
 			Cause: "It waited so long for its turn that it may no longer be wanted.", Remedy: "Comment `/scopefit run` if it is.",
 		}))
-	case behindAnother && v.Host == Server && !target.Queues():
-		v.comeBackIn(waitEvery)
-		return nil
+	}
+	if v.Host == Server && !target.Queues() {
+		if !behindAnother {
+			behindAnother, err = v.findRerun(ctx)
+		}
+		if behindAnother || err != nil {
+			return err
+		}
+	}
+	if fault := cmp.Or(v.settings.fault(), target.fault); fault != (request.Reason{}) {
+		return v.save(ctx, r.With(request.Failed, fault))
+	}
+	if err := v.runs.CanDispatch(ctx); err != nil {
+		return err
+	}
+	if r, err = v.recheck(ctx, r); err != nil {
+		return err
+	} else if r.State != request.Waiting {
+		return v.save(ctx, r)
 	}
 	inputs, err := v.inputs(ctx, r, target, github.MaxInputChars)
 	if err != nil {
@@ -77,6 +84,13 @@ func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool
 	}
 	if err := v.save(ctx, sending); err != nil {
 		return err
+	}
+	// [Bot.Stop] stores its stop and then reads the requests, so one of us sees the other.
+	if latest, err := v.Memory.Thread(ctx, r.Ref); err != nil {
+		return err
+	} else if latest.Notes.Stop.Covers(r) {
+		v.thread.Notes.Stop = latest.Notes.Stop
+		return v.save(ctx, r) // still Waiting, which the stop ends
 	}
 	sending.Run, err = v.runs.Dispatch(ctx, v.settings.Workflow, inputs)
 	// GitHub does not say whether its limit counts bytes or JSON's escapes. A refusal starts nothing.
@@ -114,7 +128,7 @@ func (v *visit) recordReply(ctx context.Context, waiting, r request.Request, rep
 	case github.Unclear(reply):
 		v.Log.Warn("The reply to a dispatch was unclear", "request", r.ID, "error", reply)
 		return v.markUnconfirmed(ctx, r)
-	case retryable:
+	case retryable, github.LockedOut(reply):
 		return errors.Join(reply, v.save(ctx, waiting)) // nothing was started
 	case answered && permanent(reply):
 		return v.save(ctx, r.With(request.Failed, dispatchRefusal(r, reply)))
@@ -143,7 +157,7 @@ func (v *visit) markUnconfirmed(ctx context.Context, r request.Request) error {
 	if !r.Dispatch.Named {
 		return v.giveUp(ctx, r, fmt.Sprintf("It was not sent again, because the run names of `%s` lack `request_id`.", r.Dispatch.Workflow))
 	}
-	r.Dispatch.LookUntil = v.now().Add(cmp.Or(v.DispatchWait, DefaultDispatchWait))
+	r.Dispatch.LookUntil = v.now().Add(v.patience())
 	v.lookAgain(r)
 	return v.save(ctx, r)
 }
@@ -164,9 +178,9 @@ func (v *visit) resolve(ctx context.Context, r request.Request) error {
 	waited := v.now().After(r.Dispatch.LookUntil)
 	run, err := v.findRun(ctx, r)
 	switch {
-	case permanent(err):
+	case permanent(err) && waited:
 		return v.giveUp(ctx, r, "The list of runs could not be read.")
-	case err != nil:
+	case err != nil && !permanent(err):
 		return err
 	case run.ID != 0:
 		r.Run = run
@@ -185,13 +199,12 @@ func (v *visit) lookAgain(r request.Request) {
 	v.comeBackIn(max(soon, min(lookEvery, r.Dispatch.LookUntil.Sub(v.now()))))
 }
 
-// clockSlack allows for our clock being ahead of GitHub's.
-const clockSlack = 15 * time.Minute
-
 // findRun returns the first run that has the request's ID in its name; a later
 // one exits at once. It is zero if none is listed.
 func (v *visit) findRun(ctx context.Context, r request.Request) (first event.Run, err error) {
-	runs, err := v.runs.Runs(ctx, r.Dispatch.Workflow, r.Dispatch.FirstSent.Add(-clockSlack))
+	// The time of the ask is GitHub's own. Ours may be wrong, and would then hide the run.
+	const slack = time.Minute
+	runs, err := v.runs.Runs(ctx, r.Dispatch.Workflow, r.Asked.At.Add(-slack))
 	for _, run := range runs {
 		if id, _ := request.FindID(run.Title); id == r.ID && (first.ID == 0 || run.ID < first.ID) {
 			first = run

@@ -98,9 +98,7 @@ func TestAFollowUpWaitsWhereTheWorkflowHasNoQueue(t *testing.T) {
 	w.SetWorkflow(target, strings.Replace(githubtest.DispatchWorkflow, "      queue: max\n", "", 1))
 	n := w.openBug()
 	w.say(n, "@claude fix it")
-	if outcome := w.once(w.Comment(n, maintainer, "@claude add a test too")); outcome.RetryIn == 0 {
-		t.Error("nothing would look at the waiting request again")
-	}
+	w.say(n, "@claude add a test too")
 	w.wantComments(n, 1, "waiting its turn")
 	w.deliver(w.CompleteRun(w.wantRuns(1).ID, "success"))
 	wantText(t, w.wantRuns(2).Inputs["task"], "add a test too")

@@ -164,6 +164,7 @@ type Run struct {
 	HeadRepo   string    `json:"head_repo,omitempty"` // "owner/name"
 	URL        string    `json:"url,omitempty"`
 	CreatedAt  time.Time `json:"created_at,omitzero"`
+	StartedAt  time.Time `json:"started_at,omitzero"` // of its latest attempt
 }
 
 // Completed reports whether the run has ended, in whatever way.

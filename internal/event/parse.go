@@ -37,9 +37,9 @@ func actions(name string) []string {
 	case PullRequest, PullRequestTarget:
 		return []string{"opened", "synchronize", "reopened", "ready_for_review"}
 	case WorkflowRun:
-		return []string{"completed"}
+		return []string{"in_progress", "completed"}
 	case InstallationChange:
-		return []string{"created", "deleted", "suspend", "unsuspend"}
+		return []string{"created", "deleted", "suspend", "unsuspend", "new_permissions_accepted"}
 	}
 	return nil
 }
@@ -54,6 +54,8 @@ func (e Event) RuledOut() string {
 		return "not an action that scopefit acts on"
 	case e.Name == WorkflowRun && e.Run.Event != "workflow_dispatch":
 		return "not a dispatched run"
+	case e.Name == WorkflowRun && e.Action == "in_progress" && e.Run.Attempt <= 1:
+		return "neither the end of a run nor a re-run"
 	case e.Sender.IsBot() && (e.Comment != nil || e.Name == Issues):
 		// A bot's pull request is still checked: agents write most specs.
 		return "sent by a bot"

@@ -143,6 +143,7 @@ type WireRun struct {
 	HeadBranch string    `json:"head_branch"`
 	HTMLURL    string    `json:"html_url"`
 	CreatedAt  time.Time `json:"created_at"`
+	StartedAt  time.Time `json:"run_started_at"`
 	HeadRepo   struct {
 		FullName string `json:"full_name"`
 	} `json:"head_repository"`
@@ -152,6 +153,7 @@ type WireRun struct {
 func (w WireRun) Slim() Run {
 	return Run{
 		ID: w.ID, Attempt: w.Attempt, Title: w.Title, Path: w.Path, Event: w.Event, Status: w.Status, Conclusion: w.Conclusion,
-		Actor: w.Actor, HeadSHA: w.HeadSHA, HeadBranch: w.HeadBranch, HeadRepo: w.HeadRepo.FullName, URL: w.HTMLURL, CreatedAt: w.CreatedAt,
+		Actor: w.Actor, HeadSHA: w.HeadSHA, HeadBranch: w.HeadBranch, HeadRepo: w.HeadRepo.FullName, URL: w.HTMLURL,
+		CreatedAt: w.CreatedAt, StartedAt: w.StartedAt,
 	}
 }

@@ -46,23 +46,23 @@ func (r *Repository) Dispatch(ctx context.Context, workflow string, inputs map[s
 
 func workflowPath(file string) string { return "actions/workflows/" + segment(path.Base(file)) }
 
-// Runs lists a workflow's runs created since a time, newest first. GitHub lists a run some
-// seconds after it starts, and gives 1,000 at most.
+// Runs lists a workflow's runs created since a time by GitHub's clock, newest first. GitHub lists a run some
+// seconds after it starts. Its own filter is not used: that ends at 1,000 runs, and its index can be days stale.
 func (r *Repository) Runs(ctx context.Context, workflow string, since time.Time) ([]event.Run, error) {
 	type page struct {
 		Runs []event.WireRun `json:"workflow_runs"`
 	}
-	query := url.Values{"created": {">=" + since.UTC().Format(time.RFC3339)}, "exclude_pull_requests": {"true"}}
 	var runs []event.Run
 	seen := map[int64]bool{} // a run that starts meanwhile pushes others on to the next page
-	err := eachPage(ctx, r.client, r.read(workflowPath(workflow)+"/runs", query), func(p page) bool {
+	list := r.read(workflowPath(workflow)+"/runs", url.Values{"exclude_pull_requests": {"true"}})
+	err := eachPage(ctx, r.client, list, func(p page) (more bool) {
 		for _, run := range p.Runs {
-			if !seen[run.ID] {
+			if more = !run.CreatedAt.Before(since.Truncate(time.Second)); more && !seen[run.ID] {
 				seen[run.ID] = true
 				runs = append(runs, run.Slim())
 			}
 		}
-		return true
+		return more
 	})
 	return runs, err
 }
@@ -74,9 +74,14 @@ func (r *Repository) Run(ctx context.Context, id int64) (event.Run, error) {
 	return run.Slim(), err
 }
 
-// CancelRun cancels a run, unless it has ended already.
-func (r *Repository) CancelRun(ctx context.Context, id int64) error {
-	err := r.write(ctx, sets, http.MethodPost, fmt.Sprintf("actions/runs/%d/cancel", id), nil, nil)
+// CancelRun asks GitHub to cancel a run; force also skips the steps that always run. Success is no
+// promise: GitHub answers a run that is not queued yet as it does one that has ended, so look again.
+func (r *Repository) CancelRun(ctx context.Context, id int64, force bool) error {
+	verb := "cancel"
+	if force {
+		verb = "force-cancel"
+	}
+	err := r.write(ctx, cancels, http.MethodPost, fmt.Sprintf("actions/runs/%d/%s", id, verb), nil, nil)
 	if errors.Is(err, ErrConflict) {
 		return nil
 	}

@@ -19,6 +19,7 @@ import (
 const (
 	maxAttempts  = 3
 	firstBackoff = 100 * time.Millisecond
+	outagePause  = time.Second
 )
 
 var errNotJSON = errors.New("the reply is not the JSON expected: check the GitHub API URL")
@@ -28,6 +29,7 @@ type effect int
 
 const (
 	reads      effect = iota
+	cancels           // a write that creates nothing and must not wait, so it is not paced
 	sets              // a write that comes to the same when repeated
 	creates           // a write that must happen at most once
 	dispatches        // a creation that starts a run, and so goes first when writes are scarce
@@ -75,6 +77,8 @@ func (c *Client) do(ctx context.Context, k call) (*gogithub.Response, error) {
 			patience -= pause
 		case err.retryable && err.wait == 0 && attempt < maxAttempts && k.effect < creates:
 			pause = firstBackoff<<(attempt-1) + rand.N(firstBackoff) // jitter needs no secrecy
+		case err.retryable && err.wait == 0 && (k.effect < creates || !unclear) && c.outageLeft.Add(-int64(outagePause)) >= 0:
+			pause = outagePause
 		default:
 			return nil, err
 		}
@@ -150,7 +154,7 @@ func (k call) decode(body io.ReadCloser) error {
 }
 
 func (c *Client) pace(ctx context.Context, k call) *Error {
-	if c.options.Pacer == nil || k.effect == reads || !strings.HasPrefix(k.path, "repos/") {
+	if c.options.Pacer == nil || k.effect < sets || !strings.HasPrefix(k.path, "repos/") {
 		return nil
 	}
 	wait, err := c.options.Pacer.Take(ctx, k.installation, k.effect == dispatches)

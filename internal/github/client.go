@@ -41,6 +41,8 @@ type Options struct {
 	// Patience is how long one call may sleep to sit out rate limits. A server leaves it 0 and
 	// reschedules the work; a workflow step has nothing better to do than wait.
 	Patience time.Duration
+	// Outage is how long all the client's calls together may sleep to sit out 5xx replies and broken connections.
+	Outage time.Duration
 
 	// OneEvent says that the process handles one event, so a file that it has missed need not be looked for again.
 	OneEvent bool
@@ -76,7 +78,8 @@ type Client struct {
 	own       *gogithub.Client // acts as the App itself, or with the token
 
 	self         atomic.Pointer[event.User]
-	noRunDetails atomic.Bool // this GitHub refuses to return a dispatch's run
+	noRunDetails atomic.Bool  // this GitHub refuses to return a dispatch's run
+	outageLeft   atomic.Int64 // of Options.Outage
 
 	mu            sync.Mutex
 	installations map[int64]*gogithub.Client
@@ -94,6 +97,7 @@ func New(o Options) (*Client, error) {
 		options: o, base: base, transport: newTransport(), cache: cache.New(cacheBytes),
 		installations: map[int64]*gogithub.Client{}, quotas: map[int64]quota{},
 	}
+	c.outageLeft.Store(int64(o.Outage))
 
 	transport := c.transport
 	switch hasKey := len(o.PrivateKey) > 0; {

@@ -133,7 +133,7 @@ func TestDispatchAndFindTheRun(t *testing.T) {
 	equal(t, len(must(client.Runs(t.Context(), "agent.yml", gh.Now()))), 0)
 
 	for range 2 {
-		wantErr(t, client.CancelRun(t.Context(), run.ID), nil)
+		wantErr(t, client.CancelRun(t.Context(), run.ID, false), nil)
 	}
 	equal(t, must(client.Run(t.Context(), run.ID)), *repo.CompleteRun(run.ID, "cancelled").Event().Run)
 }

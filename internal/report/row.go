@@ -8,7 +8,7 @@ type Row struct{ State, Turns, Cost string }
 // RowOf describes where a request stands.
 func RowOf(r request.Request) Row {
 	row := Row{State: stateWords(r), Turns: turnsCell(r), Cost: costCell(r)}
-	if r.StoppedBy != "" && !r.Succeeded() {
+	if r.WasStopped() {
 		row.State = "stopped" // the comment goes on to name the person, in Markdown
 	}
 	return row

@@ -114,8 +114,11 @@ func costCell(r request.Request) string {
 }
 
 func stateWords(r request.Request) string {
-	if r.StoppedBy != "" && !r.Succeeded() {
+	switch {
+	case r.WasStopped():
 		return "stopped by " + markdown.Escape(r.StoppedBy)
+	case r.Stopping():
+		return "stopping"
 	}
 	switch r.State {
 	case request.Waiting:

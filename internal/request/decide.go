@@ -24,7 +24,8 @@ func New(e event.Event, ask Ask, thread Thread, now time.Time) Request {
 	r := Request{
 		Ref: e.Ref(), Key: ask.Key, Requester: e.Sender.Login,
 		Asked: ask.At, AdmittedAt: now, Ask: ask.Text, Given: ask.Given, Issue: &e.Issue,
-		Standing: Standing{Closed: e.Issue.Closed, Blockers: e.Issue.Blockers, SubIssues: e.Issue.SubIssues},
+		Standing:     Standing{Closed: e.Issue.Closed, Blockers: e.Issue.Blockers, SubIssues: e.Issue.SubIssues},
+		Installation: e.Installation, Event: e.Name, Action: e.Action,
 	}
 	r.Asked.At = cmp.Or(r.Asked.At, now)
 	if e.Comment != nil {
@@ -129,8 +130,8 @@ func Decide(r Request, f Facts) Request {
 			fmt.Sprintf("The request reached scopefit %s after it was made, so it may no longer be wanted.", roughly(age)),
 			"Comment `/scopefit run` if it is.",
 		})
-	case r.Asked.Before(f.Thread.Notes.Stop):
-		r.StoppedBy = f.Thread.Notes.StoppedBy
+	case r.Asked.Before(f.Thread.Notes.Stop.At):
+		r.StoppedBy = f.Thread.Notes.Stop.By
 		return r.With(Stopped, Reason{})
 	case (f.Ask.Source == ByLabel || f.Ask.Source == ByAssignee) && f.Ask.Key != KeyOpened && f.Thread.Live():
 		r = r.With(Refused, Reason{Cause: "A run was already under way, so the label or assignment started no second one."})

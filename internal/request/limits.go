@@ -14,6 +14,8 @@ type Spend struct {
 	RequestID string
 	At        time.Time
 	CostUSD   *float64 // nil when unknown
+	Attempt   int      // of the workflow run; a re-run raises it
+	Partial   bool     // the agent was to go on, and what that cost is not recorded
 }
 
 // CountFrom is the time from which [Limit] needs the charges.
@@ -62,29 +64,42 @@ func Limit(r Request, limits config.Limits, charges []Charge, ledger []Spend) Re
 	return r
 }
 
-// spent adds up the runs from a time on. One that is live, or whose cost is
-// unknown, counts at its budget.
+// spent adds up the runs from a time on. One that is live, whenever it began, or
+// whose whole cost is unknown, counts at its budget or what it has cost if that is more.
 func spent(from time.Time, charges []Charge, ledger []Spend, defaultBudget float64) (total float64) {
-	unsettled := map[string]float64{}
+	type account struct {
+		Charge
+		paid    float64 // for its latest attempt
+		settled bool
+	}
+	accounts := map[string]account{}
 	for _, charge := range charges {
-		if !charge.At.Before(from) {
-			unsettled[charge.ID] += cmp.Or(charge.BudgetUSD, defaultBudget)
+		if charge.Live || !charge.At.Before(from) {
+			charge.BudgetUSD = accounts[charge.ID].BudgetUSD + cmp.Or(charge.BudgetUSD, defaultBudget)
+			accounts[charge.ID] = account{Charge: charge}
 		}
 	}
 	for _, run := range ledger {
-		budget := cmp.Or(unsettled[run.RequestID], defaultBudget)
-		switch {
-		case run.At.Before(from):
+		if run.At.Before(from) {
 			continue
-		case run.CostUSD == nil:
-			total += budget
-		default:
-			total += *run.CostUSD
 		}
-		delete(unsettled, run.RequestID)
+		a, charged := accounts[run.RequestID]
+		var cost float64
+		if run.CostUSD != nil {
+			cost = *run.CostUSD
+		}
+		if run.CostUSD == nil || run.Partial {
+			cost = max(cost, cmp.Or(a.BudgetUSD, defaultBudget))
+		}
+		if total += cost; charged && max(run.Attempt, 1) >= a.Attempt {
+			a.paid, a.settled = a.paid+cost, !a.Live
+			accounts[run.RequestID] = a
+		}
 	}
-	for _, budget := range unsettled {
-		total += budget
+	for _, a := range accounts {
+		if !a.settled {
+			total += max(a.BudgetUSD-a.paid, 0)
+		}
 	}
 	return total
 }

@@ -40,6 +40,9 @@ const (
 // Live reports whether a run is under way or about to be.
 func (s State) Live() bool { return s == Waiting || s == Sending || s == Started }
 
+// Pending reports whether the request has yet to be moved on, with nothing more asked of anyone.
+func (s State) Pending() bool { return s.Live() || s == Splitting }
+
 // Counted reports whether the request counts towards the limits.
 func (s State) Counted() bool { return s.Live() || s == Finished || s == Untracked || s == Unsure }
 
@@ -52,6 +55,11 @@ type Request struct {
 	URL        string    `json:"url,omitempty"` // of the comment that asked
 	Asked      Moment    `json:"asked"`
 	AdmittedAt time.Time `json:"admitted_at"`
+
+	// Of the event that asked.
+	Installation int64  `json:"installation,omitempty"`
+	Event        string `json:"event,omitempty"`
+	Action       string `json:"action,omitempty"`
 
 	State     State  `json:"state"`
 	Reason    Reason `json:"reason,omitzero"`
@@ -93,6 +101,19 @@ func (r Request) With(state State, reason Reason) Request {
 	return r
 }
 
+// Abandoned returns r as it is kept once its repository is out of reach: ended, and without anyone's text.
+func (r Request) Abandoned() Request {
+	reason := Reason{Cause: "scopefit lost its access to the repository."}
+	switch {
+	case r.State == Sending, r.State == Started:
+		r = r.With(Untracked, reason)
+	case r.State.Pending(), r.State == Held:
+		r = r.With(Failed, reason)
+	}
+	r.Ask, r.Issue, r.Size.Proposal = "", nil, ""
+	return r
+}
+
 // Upgraded fills in the limits of a request that was stored with only a size and
 // a budget. Its budget may have been a person's, so it counts as given.
 func (r Request) Upgraded() Request {
@@ -124,7 +145,7 @@ func (r Request) Succeeded() bool {
 // NeedsPerson reports whether the request goes no further unless someone acts.
 func (r Request) NeedsPerson() bool {
 	if r.State == Finished {
-		return !r.Succeeded() && r.StoppedBy == ""
+		return !r.Succeeded() && !r.WasStopped()
 	}
 	return r.Reason.Remedy != ""
 }
@@ -135,6 +156,12 @@ type Reason struct {
 	Cause  string `json:"cause"`
 	Remedy string `json:"remedy,omitempty"`
 }
+
+// Why a request that was in order when it was made does not start. Neither needs anyone's attention.
+var (
+	ClosedSince = Reason{Cause: "The issue or pull request was closed after the request was made."}
+	AccessLost  = Reason{Cause: "The person who asked no longer has write access."}
+)
 
 // Gist is the cause without the details after a colon, which may quote a file
 // or a person and so do not belong in a log.
@@ -160,7 +187,6 @@ type Dispatch struct {
 	Sends     int       `json:"sends"`
 	FirstSent time.Time `json:"first_sent"`
 	LookUntil time.Time `json:"look_until,omitzero"` // when to stop looking for the run
-	Cancelled bool      `json:"cancelled,omitempty"`
 }
 
 // A Result is what the ledger says of a finished run. The agent could have

@@ -22,8 +22,7 @@ type Notes struct {
 	Measured   Size   `json:"measured,omitzero"` // by the latest /scopefit size
 	MeasuredAt Moment `json:"measured_at,omitzero"`
 
-	Stop      Moment `json:"stop,omitzero"` // of the latest /scopefit stop
-	StoppedBy string `json:"stopped_by,omitempty"`
+	Stop
 
 	Rival string `json:"rival,omitempty"` // another workflow that answers mentions, and the request that was told so
 }
@@ -55,9 +54,14 @@ type Charge struct {
 	Requester string    // empty if unknown
 	At        time.Time // when it was admitted
 	BudgetUSD float64
+	Live      bool
+	Attempt   int // of its run; a re-run raises it
 }
 
 // Charge is what the request counts as.
 func (r Request) Charge() Charge {
-	return Charge{ID: r.ID, Issue: r.Ref.Number, Requester: r.Requester, At: r.AdmittedAt, BudgetUSD: r.BudgetUSD}
+	return Charge{
+		ID: r.ID, Issue: r.Ref.Number, Requester: r.Requester, At: r.AdmittedAt,
+		BudgetUSD: r.BudgetUSD, Live: r.State.Live(), Attempt: r.Run.Attempt,
+	}
 }

@@ -112,8 +112,14 @@ func (m *metrics) forget(installation int64) {
 
 func (m *metrics) observeWork(d store.Delivery, outcome bot.Outcome, result store.Result) {
 	m.work.WithLabelValues(string(result.State)).Inc()
-	for _, r := range outcome.Started {
+	for range outcome.Started {
 		m.toDispatch.Observe(time.Since(d.ReceivedAt).Seconds())
+	}
+	m.observeRuns(outcome)
+}
+
+func (m *metrics) observeRuns(outcome bot.Outcome) {
+	for _, r := range outcome.Started {
 		m.allocated.WithLabelValues(string(r.Mode)).Observe(float64(r.MaxTurns))
 	}
 	for _, r := range outcome.Finished {

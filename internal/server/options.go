@@ -30,6 +30,8 @@ type Options struct {
 	Database  string
 	Retention time.Duration
 
+	ReconcileEvery time.Duration // the pause between looks at an issue that has a request under way
+
 	// Bot holds the settings of the bot. Each event gets a copy, with its own GitHub, Memory and Log.
 	Bot bot.Bot
 }
@@ -51,6 +53,8 @@ func (o Options) check() error {
 		return errors.New("SCOPEFIT_WRITES_PER_MINUTE is negative: give a limit, or 0 for none")
 	case o.Bot.DispatchWait <= 0:
 		return errors.New("SCOPEFIT_DISPATCH_WAIT must be more than 0, such as 2m")
+	case o.ReconcileEvery <= 0:
+		return errors.New("SCOPEFIT_RECONCILE_EVERY must be more than 0, such as 1m")
 	case o.Retention < MinRetention:
 		return fmt.Errorf("SCOPEFIT_RETENTION_DAYS must be at least %.0f, because a monthly budget counts the requests of a month", MinRetention.Hours()/24)
 	}

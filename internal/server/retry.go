@@ -20,19 +20,32 @@ const (
 	maxFailures  = 90
 )
 
-var errPanic = errors.New("scopefit has a bug; the log has the details")
+// A time-out costs minutes of a worker, so it counts as many failures.
+const timeoutFailures = 10
+
+var (
+	errPanic    = errors.New("scopefit has a bug; the log has the details")
+	errTimedOut = errors.New("the work took too long, and was cut off")
+)
 
 // conclude decides what becomes of a delivery after one call of the bot.
 func conclude(d store.Delivery, outcome bot.Outcome, err error) store.Result {
-	acts := len(outcome.Started)+len(outcome.Finished) > 0
+	acts := len(outcome.Started)+len(outcome.Finished) > 0 || outcome.Stopped || outcome.Request != nil && outcome.Request.State.Live()
 	result := store.Result{State: store.Skipped, Reason: outcome.Reason, Acted: d.Acted || acts}
 	if err != nil {
 		result.Reason, result.Failures = err.Error(), d.Failures+1
 	}
+	if errors.Is(err, errTimedOut) {
+		result.Failures = d.Failures + timeoutFailures
+	}
 	switch wait, _ := github.Retryable(err); {
+	case github.Suspended(err):
+		result.State, result.Reason = store.Failed, store.SuspendedReason
 	case wait > 0 && limitedBy(err) == 0:
 		// What we hold back ourselves has not failed, and must not keep the next request from its dispatch.
 		result.State, result.After, result.Failures = store.Waiting, min(wait, cmp.Or(outcome.RetryIn, wait)), d.Failures
+	case errors.Is(err, errTimedOut) && result.Failures < maxFailures:
+		result.State, result.After = store.Waiting, backoff(result.Failures) // the other events may well get through
 	case err != nil && mayPass(err) && result.Failures < maxFailures:
 		result.State, result.After = store.Retrying, wait+backoff(result.Failures)
 	case outcome.RetryIn > 0:
@@ -69,13 +82,13 @@ func mayPass(err error) bool {
 	switch cause := err.(type) { //nolint:errorlint // errors.As would stop at the first of several
 	case *github.Error:
 		_, retryable := github.Retryable(cause)
-		return retryable
+		return retryable || github.LockedOut(cause)
 	case interface{ Unwrap() []error }:
 		return slices.ContainsFunc(cause.Unwrap(), mayPass)
 	case interface{ Unwrap() error }:
 		return mayPass(cause.Unwrap())
 	}
-	return !errors.Is(err, errPanic) && !errors.Is(err, github.ErrTooLarge)
+	return !errors.Is(err, errPanic) && !errors.Is(err, errOutOfReach) && !errors.Is(err, github.ErrTooLarge)
 }
 
 // backoff is scattered, so that work that was held up together does not come back together.

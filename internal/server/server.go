@@ -61,6 +61,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.store.Close()) }()
+	s.store.WatchEvery = s.options.ReconcileEvery
 
 	public, err := net.Listen("tcp", s.options.Addr)
 	if err != nil {
@@ -72,11 +73,13 @@ func (s *Server) Run(ctx context.Context) (err error) {
 		return fmt.Errorf("%w; choose another SCOPEFIT_ADMIN_ADDR", err)
 	}
 
-	door := newDoor(s)
+	door, worker := newDoor(s), newWorker(s)
 	tasks, ctx := errgroup.WithContext(ctx)
 	tasks.Go(func() error { return s.serve(ctx, public, s.publicRoutes(door)) })
 	tasks.Go(func() error { return s.serve(ctx, admin, s.adminRoutes(door)) })
-	tasks.Go(func() error { return s.store.Work(ctx, workers, newWorker(s).handle) })
+	tasks.Go(func() error { return s.store.Work(ctx, workers, worker.handle) })
+	tasks.Go(func() error { s.store.Reconcile(ctx, worker.reconcile); return nil })
+	tasks.Go(func() error { s.resumeUnsuspended(ctx); return nil })
 	tasks.Go(func() error { s.keepUp(ctx); return nil })
 	s.log.Info("Listening", "addr", public.Addr().String(), "admin_addr", admin.Addr().String())
 

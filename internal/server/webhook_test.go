@@ -58,6 +58,7 @@ func TestARealPayloadIsAnswered(t *testing.T) {
 	hook := githubtest.Sample("issues.opened")
 	sample := hook.Event()
 	repo := newRepo(s.gh, sample.Repo.FullName())
+	repo.SetID(sample.Repo.ID)
 	repo.Grant(sample.Sender.Login, "admin")
 	repo.OpenIssue(sample.Sender.Login, "Epic: rewrite the whole platform", epic)
 	hook.Payload = []byte(strings.NewReplacer(

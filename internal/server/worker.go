@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/store"
 )
 
@@ -27,16 +29,26 @@ func newWorker(s *Server) *worker {
 }
 
 func (w *worker) handle(ctx context.Context, d store.Delivery, e event.Event) store.Result {
-	if wait := w.limitedFor(e); wait > 0 {
+	if wait := w.limitedFor(e); wait > 0 && !d.IsStop() { // the limit may be on other calls than a stop makes
 		return postpone(d, "waiting for GitHub's rate limit", wait+backoff(1))
 	}
 	log := w.log.With("delivery", d.GUID, "event", d.Event, "repository", d.Repository, "issue", d.Issue)
-	outcome, err := w.apply(ctx, log, e)
+	do := (*bot.Bot).Handle
+	if d.IsStop() {
+		do = (*bot.Bot).Stop
+	}
+	outcome, err := w.apply(ctx, log, e, do)
+	if d.IsStop() && outcome.Stopped && (d.State != store.Waiting || outcome.RetryIn == 0) {
+		err = errors.Join(err, w.store.Wake(ctx, e.Ref())) // for the status to say "stopping", and then "stopped"
+	}
 	w.noteLimit(e, err)
 	w.noteRepository(ctx, store.Repository{Name: d.Repository, Coverage: outcome.Config.Turns.Coverage})
 
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = errTimedOut
+	}
 	result := conclude(d, outcome, err)
-	if err != nil && ctx.Err() != nil {
+	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
 		// A shutdown or a lost lease says nothing about the event.
 		result.State, result.After = store.Retrying, 0
 	}
@@ -51,7 +63,13 @@ func (w *worker) handle(ctx context.Context, d store.Delivery, e event.Event) st
 	return result
 }
 
-func (w *worker) apply(ctx context.Context, log *slog.Logger, e event.Event) (outcome bot.Outcome, err error) {
+// An errand is one of the bot's ways of taking an event.
+type errand func(*bot.Bot, context.Context, event.Event) (bot.Outcome, error)
+
+var errOutOfReach = errors.New("the repository was deleted, or scopefit has no access to it")
+
+// apply runs an errand on the event's repository, wherever that is now.
+func (w *worker) apply(ctx context.Context, log *slog.Logger, e event.Event, do errand) (outcome bot.Outcome, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			log.Error("Panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
@@ -61,18 +79,15 @@ func (w *worker) apply(ctx context.Context, log *slog.Logger, e event.Event) (ou
 	if e.Name == event.InstallationChange {
 		return w.followInstallation(ctx, e)
 	}
-	installation := w.actsAs(e)
-	if w.github.IsApp() && installation == 0 {
-		// The event came by a repository's own webhook.
-		found, err := w.github.Installation(ctx, e.Repo)
-		if err != nil {
-			return bot.Outcome{}, fmt.Errorf("finding the App's installation on %s: %w", e.Repo.FullName(), err)
-		}
-		installation = found.ID
+	e.Installation, e.Repo, err = w.github.Locate(ctx, w.actsAs(e), e.Repo)
+	if errors.Is(err, github.ErrNotFound) {
+		return outcome, fmt.Errorf("%w: %w", errOutOfReach, err)
+	} else if err != nil {
+		return outcome, fmt.Errorf("finding the repository: %w", err)
 	}
 	b := w.options.Bot
-	b.GitHub, b.Memory, b.Log = w.github.Repository(installation, e.Repo), w.store, log
-	return b.Handle(ctx, e)
+	b.GitHub, b.Memory, b.Log = w.github.Repository(e.Installation, e.Repo), w.store, log
+	return do(&b, ctx, e)
 }
 
 // actsAs returns the installation whose credentials and limits apply to an event, which is 0 with a token.
@@ -93,6 +108,8 @@ func (w *worker) followInstallation(ctx context.Context, e event.Event) (bot.Out
 		return bot.Outcome{Reason: "the App was suspended"}, w.store.Suspend(ctx, e.Installation)
 	case "unsuspend":
 		return bot.Outcome{Reason: "the App was unsuspended"}, w.store.Resume(ctx, e.Installation)
+	case "new_permissions_accepted":
+		return bot.Outcome{Reason: "the App's permissions changed"}, w.store.Resume(ctx, e.Installation)
 	case "deleted":
 		w.metrics.forget(e.Installation)
 		return bot.Outcome{Reason: "the App was uninstalled"}, w.store.Uninstall(ctx, e.Installation)

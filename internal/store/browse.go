@@ -85,7 +85,7 @@ func (s *Store) SaveRepository(ctx context.Context, r Repository) error {
 
 // A Backlog measures the work that is not done.
 type Backlog struct {
-	Unfinished int
+	Unfinished int       // deliveries, and the issues that one has woken
 	Oldest     time.Time // when the oldest unfinished delivery came; zero without one
 	Failed     int
 }
@@ -93,7 +93,8 @@ type Backlog struct {
 // Backlog counts across all replicas.
 func (s *Store) Backlog(ctx context.Context) (b Backlog, err error) {
 	err = s.reader.QueryRowContext(ctx, `
-		SELECT total, (SELECT received_at FROM deliveries WHERE id = oldest), (SELECT count(*) FROM deliveries WHERE state = 'failed')
+		SELECT total + (SELECT count(*) FROM watches WHERE wakes > 0),
+			(SELECT received_at FROM deliveries WHERE id = oldest), (SELECT count(*) FROM deliveries WHERE state = 'failed')
 		FROM (SELECT count(*) AS total, min(id) AS oldest FROM deliveries WHERE finished_at IS NULL) AS unfinished`,
 	).Scan(&b.Unfinished, millis{&b.Oldest}, &b.Failed)
 	return b, err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -20,7 +21,7 @@ const (
 	Queued   State = "queued"
 	Retrying State = "retrying" // after a failure that may pass
 	Waiting  State = "waiting"  // for something on GitHub, such as a run to be listed
-	Done     State = "done"     // it started a run or recorded the end of one
+	Done     State = "done"     // it took a request or a stop, started a run, or recorded the end of one
 	Skipped  State = "skipped"  // it started nothing, and Reason says why
 	Failed   State = "failed"   // given up, until someone retries it
 )
@@ -43,6 +44,14 @@ type Delivery struct {
 	subject string
 }
 
+// stopLane names the queue of stops, and begins the subject of each.
+const stopLane = "stop"
+
+func inStopLane(subject string) bool { return strings.HasPrefix(subject, stopLane) }
+
+// IsStop reports whether the delivery is in the lane of stops, where its handler does not have the issue to itself.
+func (d Delivery) IsStop() bool { return inStopLane(d.subject) }
+
 const deliveryFields = `id, guid, event, installation, repository, issue, url, state, reason, failures, acted, received_at`
 
 func deliveryColumns(d *Delivery) []any {
@@ -64,7 +73,11 @@ func Describe(guid string, e event.Event) Delivery {
 		d.Repository = field(e.Repo.FullName())
 	}
 	if d.Issue != 0 {
-		d.URL, d.subject = field(e.Ref().URL()), fmt.Sprintf("%d#%d", e.Repo.ID, d.Issue)
+		d.URL, d.subject = field(e.Ref().URL()), subjectOf(e.Repo.ID, d.Issue)
+	}
+	if _, isStop := request.FindStop(e); isStop {
+		// A line for each sender, so that an outsider's stop holds up nobody's.
+		d.subject = fmt.Sprint(stopLane, " ", d.subject, " ", field(e.Sender.Login))
 	}
 	return d
 }
@@ -93,35 +106,4 @@ func (s *Store) requeue(ctx context.Context, condition string, args ...any) (cou
 		return s.enqueue(ctx, tx, jobs)
 	})
 	return count, err
-}
-
-// The next three follow an installation's events. They keep no state of their own to go stale when
-// one is missed: GitHub sends nothing for a suspended or removed installation, so only what is
-// already queued needs attention.
-
-const (
-	suspendedReason = "the App's installation is suspended; this is retried when it is unsuspended"
-	// installationsWork spares the installation's own events, one of which is being handled.
-	installationsWork = `installation = $1 AND issue <> 0`
-)
-
-// Suspend sets an installation's unfinished deliveries aside as failed.
-func (s *Store) Suspend(ctx context.Context, installation int64) error {
-	_, err := s.exec(ctx, `UPDATE deliveries SET state = 'failed', reason = $2, finished_at = $3 WHERE finished_at IS NULL AND `+installationsWork,
-		installation, suspendedReason, time.Now().UnixMilli())
-	return err
-}
-
-// Resume queues an installation's failed deliveries again.
-func (s *Store) Resume(ctx context.Context, installation int64) error {
-	_, err := s.requeue(ctx, installationsWork, installation)
-	return err
-}
-
-// Uninstall drops an installation's unfinished and failed deliveries, and their text.
-func (s *Store) Uninstall(ctx context.Context, installation int64) error {
-	_, err := s.exec(ctx, `
-		UPDATE deliveries SET state = 'skipped', reason = 'the App was uninstalled', finished_at = $2, slim = ''
-		WHERE (finished_at IS NULL OR state = 'failed') AND `+installationsWork, installation, time.Now().UnixMilli())
-	return err
 }

@@ -22,6 +22,14 @@ func (s *Store) Thread(ctx context.Context, ref event.Ref) (thread request.Threa
 	if len(notes) > 0 {
 		thread.Notes = notes[0]
 	}
+	stops, err := collect(ctx, s.reader, document[request.Stop],
+		`SELECT stop FROM stops WHERE repository_id = $1 AND issue = $2`, ref.Repo.ID, ref.Number)
+	if err != nil {
+		return request.Thread{}, err
+	}
+	if len(stops) > 0 { // Otherwise the notes may have one that an earlier release stored.
+		thread.Notes.Stop = stops[0]
+	}
 	thread.Requests, err = collect(ctx, s.reader, storedRequest,
 		`SELECT request FROM requests WHERE repository_id = $1 AND issue = $2 ORDER BY id`, ref.Repo.ID, ref.Number)
 	return thread, err
@@ -48,6 +56,20 @@ func (s *Store) SaveNotes(ctx context.Context, ref event.Ref, notes request.Note
 	return err
 }
 
+// SaveStop replaces an issue's stop, unless that is a later one. The caller need not have the issue to itself.
+func (s *Store) SaveStop(ctx context.Context, ref event.Ref, stop request.Stop) error {
+	encoded, err := json.Marshal(stop)
+	if err != nil {
+		return err
+	}
+	_, err = s.exec(ctx, `
+		INSERT INTO stops (repository_id, issue, asked_at, comment, stop) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (repository_id, issue) DO UPDATE SET asked_at = $3, comment = $4, stop = $5
+		WHERE (stops.asked_at, stops.comment) <= (excluded.asked_at, excluded.comment)`,
+		ref.Repo.ID, ref.Number, stop.At.At.UnixMilli(), stop.At.Comment, string(encoded))
+	return err
+}
+
 // Admit stores the request that judge makes of the repository's charges from since on, unless the key
 // is taken. A repository admits one request at a time, so that no two slip under the same limit.
 func (s *Store) Admit(ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]request.Charge) request.Request) (admitted bool, err error) {
@@ -55,48 +77,62 @@ func (s *Store) Admit(ctx context.Context, ref event.Ref, key string, since time
 		if err := s.exclude(ctx, tx, lockAdmission, strconv.FormatInt(ref.Repo.ID, 10)); err != nil {
 			return err
 		}
-		columns := func(c *request.Charge) []any {
-			return []any{&c.ID, &c.Issue, &c.Requester, millis{&c.At}, &c.BudgetUSD}
-		}
-		charges, err := collect(ctx, tx, columns, `
-			SELECT request_id, issue, requester, admitted_at, budget_usd FROM requests
-			WHERE repository_id = $1 AND admitted_at >= $2 AND counted ORDER BY admitted_at`, ref.Repo.ID, since.UnixMilli())
+		charges, err := charges(ctx, tx, ref.Repo, since)
 		if err != nil {
 			return err
 		}
-		values, err := requestValues(ref, key, judge(charges))
-		if err != nil {
-			return err
-		}
-		admitted, err = changed(tx.ExecContext(ctx, `
-			INSERT INTO requests (repository_id, issue, key, repository, request_id, counted, admitted_at, budget_usd, run_id, request, requester)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING`, values...))
+		r := judge(charges)
+		admitted, err = s.write(ctx, tx, ref, key, r, `
+			INSERT INTO requests (repository_id, issue, key, repository, request_id, counted, admitted_at, budget_usd, run_id, request, requester,
+				installation, run_attempt, live)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT DO NOTHING`)
 		return err
 	})
 	return admitted && err == nil, err
 }
 
-// Save replaces a request that was admitted.
-func (s *Store) Save(ctx context.Context, r request.Request) error {
-	values, err := requestValues(r.Ref, r.Key, r)
-	if err != nil {
-		return err
-	}
-	found, err := s.exec(ctx, `
-		UPDATE requests SET repository = $4, request_id = $5, counted = $6, admitted_at = $7, budget_usd = $8, run_id = $9, request = $10, requester = $11
-		WHERE repository_id = $1 AND issue = $2 AND key = $3`, values...)
-	if err == nil && !found {
-		return fmt.Errorf("request %s of %s was never admitted", r.Key, r.Ref)
-	}
-	return err
+// Charges lists a repository's counted requests that are live or were admitted from since on.
+func (s *Store) Charges(ctx context.Context, repo event.Repo, since time.Time) ([]request.Charge, error) {
+	return charges(ctx, s.reader, repo, since)
 }
 
-func requestValues(ref event.Ref, key string, r request.Request) ([]any, error) {
+func charges(ctx context.Context, db querier, repo event.Repo, since time.Time) ([]request.Charge, error) {
+	columns := func(c *request.Charge) []any {
+		return []any{&c.ID, &c.Issue, &c.Requester, millis{&c.At}, &c.BudgetUSD, &c.Live, &c.Attempt}
+	}
+	const ofRepository = `SELECT request_id, issue, requester, admitted_at, budget_usd, live, run_attempt FROM requests WHERE repository_id = $1`
+	return collect(ctx, db, columns, ofRepository+` AND admitted_at >= $2 AND counted UNION ALL `+ofRepository+` AND admitted_at < $2 AND live
+		ORDER BY admitted_at`, repo.ID, since.UnixMilli())
+}
+
+// Save replaces a request that was admitted.
+func (s *Store) Save(ctx context.Context, r request.Request) error {
+	return s.update(ctx, func(tx *sql.Tx) error {
+		found, err := s.write(ctx, tx, r.Ref, r.Key, r, `
+			UPDATE requests SET repository = $4, request_id = $5, counted = $6, admitted_at = $7, budget_usd = $8, run_id = $9, request = $10, requester = $11,
+				installation = $12, run_attempt = $13, live = $14
+			WHERE repository_id = $1 AND issue = $2 AND key = $3`)
+		if err == nil && !found {
+			return fmt.Errorf("request %s of %s was never admitted", r.Key, r.Ref)
+		}
+		return err
+	})
+}
+
+// write runs a statement on a request's columns, and reports whether it changed a row.
+func (s *Store) write(ctx context.Context, tx *sql.Tx, ref event.Ref, key string, r request.Request, statement string) (bool, error) {
 	encoded, err := json.Marshal(r)
-	return []any{
+	if err != nil {
+		return false, err
+	}
+	written, err := changed(tx.ExecContext(ctx, statement,
 		ref.Repo.ID, ref.Number, key, storable(ref.Repo.FullName()),
 		r.ID, r.State.Counted(), r.AdmittedAt.UnixMilli(), r.BudgetUSD, r.Run.ID, string(encoded), storable(r.Requester),
-	}, err
+		r.Installation, r.Run.Attempt, r.State.Live()))
+	if !written {
+		return false, err
+	}
+	return true, s.watch(ctx, tx, r)
 }
 
 // IssueOfRun returns the issue for which a run was started, or 0 if it is none of ours.

@@ -41,6 +41,8 @@ func testMemoryRoundTrip(t *testing.T, r replicas) {
 		admit(t, r[0], each, noon)
 	}
 	refused.State, live.State, live.Run.ID = request.Refused, request.Started, 1<<40
+	old.State = request.Finished
+	check(t, r[0].Save(t.Context(), old))
 	check(t, r[0].Save(t.Context(), refused))
 	check(t, r[0].Save(t.Context(), live))
 	check(t, r[0].SaveNotes(t.Context(), live.Ref, request.Notes{Rival: "replaced"}))
@@ -53,7 +55,7 @@ func testMemoryRoundTrip(t *testing.T, r replicas) {
 		t.Errorf("thread:\n%s", diff)
 	}
 	charges := admit(t, r[1], newRequest(2, "opened", noon), noon)
-	if diff := cmp.Diff([]request.Charge{{ID: live.ID, Issue: 1, At: noon, BudgetUSD: 2.5}}, charges); diff != "" {
+	if diff := cmp.Diff([]request.Charge{{ID: live.ID, Issue: 1, At: noon, BudgetUSD: 2.5, Live: true}}, charges); diff != "" {
 		t.Errorf("charges:\n%s", diff)
 	}
 	if issue := must(r[1].IssueOfRun(t.Context(), repo, live.Run.ID))(t); issue != 1 {

@@ -3,6 +3,8 @@
 // [Store.Accept] commits an event together with a River job, and [Store.Work] hands each event to a
 // handler until it is finished: at least once, one at a time per issue, in order of arrival. A handler
 // may therefore see an event twice, and keeps what it must not repeat in the store's memory.
+// A stop has a lane of its own, which waits for no other event, and [Store.Reconcile] comes back to
+// each issue for as long as it has a request under way.
 package store
 
 import (
@@ -15,6 +17,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
@@ -22,6 +25,11 @@ import (
 
 // A Store is an open database. It is safe for concurrent use.
 type Store struct {
+	// WatchEvery is how long after a request is stored its issue is first looked at. Set it before any work.
+	WatchEvery time.Duration
+	// turnTimeout bounds one call of a handler, GitHub's time-outs and a summary included.
+	turnTimeout time.Duration
+
 	writer, reader *sql.DB
 	driver         riverdriver.Driver[*sql.Tx]
 	jobs           *river.Client[*sql.Tx] // only inserts; Work has a client of its own
@@ -62,6 +70,7 @@ func Attach(ctx context.Context, location string, log *slog.Logger) (*Store, err
 
 func open(ctx context.Context, location string, log *slog.Logger, prepare func(*Store, context.Context) error) (_ *Store, err error) {
 	s := &Store{
+		WatchEvery: DefaultWatchEvery, turnTimeout: turnTimeout,
 		log: log, replica: rand.Text(), turn: make(chan struct{}, 1),
 		held: holdings{issues: map[string]*hold{}, jobs: map[int64]bool{}},
 	}

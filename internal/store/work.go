@@ -15,15 +15,19 @@ import (
 )
 
 const (
-	// jobTimeout bounds one turn of a worker, GitHub's time-outs and a summary included.
-	jobTimeout = 3 * time.Minute
+	turnTimeout = 3 * time.Minute
+	// jobTimeout outlasts any job, which begins no turn once it has run for the length of one.
+	jobTimeout = 2*turnTimeout + 10*time.Second
+	// stopWorkers serve the lane of stops alone.
+	stopWorkers = 8
 	// stopGrace is how long workers get to finish at shutdown. What is cut off is done again later.
 	stopGrace = 8 * time.Second
 	// maxReason bounds the characters kept of a reason, which may quote GitHub.
 	maxReason = 500
 )
 
-// A Handler works on one event. No other handler, in any replica, has an event of the same issue meanwhile.
+// A Handler works on one event. No other handler, in any replica, has an event of the same issue
+// meanwhile, unless one of them [Delivery.IsStop].
 type Handler func(ctx context.Context, d Delivery, e event.Event) Result
 
 // A Result is what became of an event.
@@ -45,6 +49,13 @@ type deliveryJob struct {
 }
 
 func (deliveryJob) Kind() string { return "delivery" }
+
+func (j deliveryJob) InsertOpts() (opts river.InsertOpts) {
+	if inStopLane(j.Subject) {
+		opts.Queue = stopLane
+	}
+	return opts
+}
 
 func jobColumns(j *deliveryJob) []any { return []any{&j.ID, &j.Subject} }
 
@@ -72,7 +83,7 @@ func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return l
 // Work hands queued events to handle, on the given number of workers, until ctx ends and the workers have stopped.
 func (s *Store) Work(ctx context.Context, workers int, handle Handler) error {
 	config := s.riverConfig()
-	config.Queues = map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}}
+	config.Queues = map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}, stopLane: {MaxWorkers: stopWorkers}}
 	config.Workers = river.NewWorkers()
 	river.AddWorker(config.Workers, &worker{store: s, handle: handle})
 	client, err := river.NewClient(s.driver, config)
@@ -130,13 +141,13 @@ func (w *worker) Work(ctx context.Context, job *river.Job[deliveryJob]) error {
 	}
 	defer unlock()
 
-	for {
+	for began := time.Now(); ; {
 		next, err := w.store.nextInLine(ctx, job.Args)
 		if err != nil || next == nil {
 			return err
 		}
-		if wait := time.Until(next.dueAt); wait > 0 {
-			return river.JobSnooze(wait)
+		if wait := time.Until(next.dueAt); wait > 0 || time.Since(began) > w.store.turnTimeout {
+			return river.JobSnooze(max(wait, 0))
 		}
 		finished, err := w.deliver(ctx, next)
 		if err != nil || finished && next.ID == job.Args.ID {
@@ -161,6 +172,7 @@ func (s *Store) nextInLine(ctx context.Context, job deliveryJob) (*queued, error
 	if len(found) == 0 {
 		return nil, err
 	}
+	found[0].subject = job.Subject
 	return &found[0], err
 }
 
@@ -168,7 +180,10 @@ func (w *worker) deliver(ctx context.Context, q *queued) (finished bool, err err
 	var e event.Event
 	result := Result{State: Failed, Reason: "the stored event cannot be read"}
 	if json.Unmarshal(q.slim, &e) == nil {
-		result = w.handle(ctx, q.Delivery, e)
+		// The handler's time runs out before the job's, so that its failure can be recorded.
+		turn, cancel := context.WithTimeout(ctx, w.store.turnTimeout)
+		defer cancel()
+		result = w.handle(turn, q.Delivery, e)
 	}
 	now := time.Now()
 	var finishedAt *int64

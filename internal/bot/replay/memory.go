@@ -23,20 +23,30 @@ func (m memory) SaveNotes(_ context.Context, ref event.Ref, notes request.Notes)
 	return nil
 }
 
-func (m memory) Admit(_ context.Context, ref event.Ref, key string, since time.Time, judge func([]request.Charge) request.Request) (bool, error) {
-	if m[ref].Has(key) {
-		return false, nil
-	}
-	var charges []request.Charge
-	for other, thread := range m {
+func (m memory) SaveStop(ctx context.Context, ref event.Ref, stop request.Stop) error {
+	notes := m[ref].Notes
+	notes.Stop = stop
+	return m.SaveNotes(ctx, ref, notes)
+}
+
+func (m memory) Charges(_ context.Context, repo event.Repo, since time.Time) (charges []request.Charge, _ error) {
+	for ref, thread := range m {
 		for _, r := range thread.Requests {
-			if other.Repo == ref.Repo && r.State.Counted() && !r.AdmittedAt.Before(since) {
+			if ref.Repo == repo && (r.State.Live() || r.State.Counted() && !r.AdmittedAt.Before(since)) {
 				charges = append(charges, r.Charge())
 			}
 		}
 	}
+	return charges, nil
+}
+
+func (m memory) Admit(ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]request.Charge) request.Request) (bool, error) {
+	if m[ref].Has(key) {
+		return false, nil
+	}
+	charges, err := m.Charges(ctx, ref.Repo, since)
 	m[ref] = request.Thread{Notes: m[ref].Notes, Requests: append(m[ref].Requests, judge(charges))}
-	return true, nil
+	return true, err
 }
 
 func (m memory) Save(_ context.Context, r request.Request) error {

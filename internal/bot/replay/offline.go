@@ -22,9 +22,10 @@ type offline struct {
 
 // A thread is what the bot has written on one issue.
 type thread struct {
-	comments []event.Comment
-	labels   []event.LabelChange
-	children []event.Issue
+	comments  []event.Comment
+	labels    []event.LabelChange
+	children  []event.Issue
+	cancelled []int64 // runs
 }
 
 func self() event.User { return event.User{Login: "scopefit[bot]", Type: "Bot"} }
@@ -76,6 +77,8 @@ func (o *offline) LabelChanges(context.Context, int) ([]event.LabelChange, error
 	return o.labels, nil
 }
 
+func (o *offline) Issue(context.Context, int) (event.Issue, error) { return o.event.Issue, nil }
+
 func (o *offline) Pull(_ context.Context, number int) (event.Pull, error) {
 	if o.event.Pull != nil {
 		return *o.event.Pull, nil
@@ -94,6 +97,9 @@ func (o *offline) Reviews(context.Context, int) ([]event.Comment, error) { retur
 func (o *offline) InlineComments(context.Context, int) ([]event.Comment, error) { return nil, nil }
 
 func (o *offline) Run(_ context.Context, id int64) (event.Run, error) {
+	if slices.Contains(o.cancelled, id) {
+		return event.Run{ID: id, Status: "completed", Conclusion: "cancelled"}, nil
+	}
 	o.assume("earlier runs are still going")
 	return event.Run{ID: id, Status: "in_progress"}, nil
 }
@@ -137,7 +143,8 @@ func (o *offline) Dispatch(_ context.Context, workflow string, inputs map[string
 	return event.Run{ID: o.nextID()}, nil
 }
 
-func (o *offline) CancelRun(context.Context, int64) error {
+func (o *offline) CancelRun(_ context.Context, id int64, _ bool) error {
+	o.cancelled = append(o.cancelled, id)
 	o.do(Effect{Kind: CancelRun})
 	return nil
 }

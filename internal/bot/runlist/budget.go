@@ -17,7 +17,7 @@ import (
 // which counts as the most that a run may spend.
 func (rd *Reader) budgetOf(ctx context.Context, host bot.Host, run event.Run, issue int, entries []ledger.Entry) float64 {
 	settled := slices.ContainsFunc(entries, func(entry ledger.Entry) bool { return entry.RunID == run.ID && entry.CostUSD != nil })
-	if settled || !rd.Config.CountsDollars() {
+	if settled && run.Completed() || !rd.Config.CountsDollars() {
 		return 0
 	}
 	const consequence = "An earlier run counts at the full budget, because its request could not be read"

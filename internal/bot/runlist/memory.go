@@ -21,7 +21,7 @@ type runList interface {
 	Live(ctx context.Context, issue int) ([]event.Run, error)
 	// Taken reports whether an earlier run has this request.
 	Taken(ctx context.Context, r request.Request) (bool, error)
-	// Charges lists the runs since a time. Unless exact, it may include some
+	// Charges lists the runs that are live or began since a time. Unless exact, it may include some
 	// that started no agent and gives no budgets, which is much cheaper.
 	Charges(ctx context.Context, since time.Time, exact bool) ([]request.Charge, error)
 }
@@ -128,4 +128,17 @@ func (m *memory) SaveNotes(_ context.Context, ref event.Ref, notes request.Notes
 	}
 	m.notes[ref.Number] = notes
 	return nil
+}
+
+func (m *memory) SaveStop(ctx context.Context, ref event.Ref, stop request.Stop) error {
+	notes := m.notes[ref.Number]
+	notes.Stop = stop
+	return m.SaveNotes(ctx, ref, notes)
+}
+
+func (m *memory) Charges(ctx context.Context, _ event.Repo, since time.Time) ([]request.Charge, error) {
+	if m.runs == nil {
+		return nil, nil
+	}
+	return m.runs.Charges(ctx, since, true)
 }

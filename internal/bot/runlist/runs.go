@@ -21,10 +21,23 @@ import (
 // drops a job that has waited a day.
 const lookBack = 25 * time.Hour
 
-// earliest is the start of the period that one listing must cover.
-func earliest(cfg config.Config) time.Time {
+// earliest is the start of the period that one listing must cover, whichever of
+// our clock and GitHub's is behind.
+func (rd *Reader) earliest() time.Time {
 	now := time.Now().UTC()
-	return slices.MinFunc([]time.Time{now.Add(-lookBack), request.CountFrom(cfg.Limits, now)}, time.Time.Compare)
+	if theirs := rd.Event.Issue.UpdatedAt; theirs.Before(now) && now.Sub(theirs) < lookBack {
+		now = theirs
+	}
+	return slices.MinFunc([]time.Time{now.Add(-lookBack), request.CountFrom(rd.Config.Limits, now)}, time.Time.Compare)
+}
+
+// counts reports whether a run bears on the limits of a period.
+func counts(run event.Run, since time.Time) bool {
+	return !run.Completed() || !run.CreatedAt.Before(since)
+}
+
+func chargeOf(run event.Run) request.Charge {
+	return request.Charge{ID: Key(run), At: run.CreatedAt, Live: !run.Completed(), Attempt: run.Attempt}
 }
 
 // dispatchedRuns are the runs of the dispatched workflow. Each has its request's
@@ -35,7 +48,7 @@ type dispatchedRuns struct {
 }
 
 func (rd *Reader) dispatchedRuns(ctx context.Context) (dispatchedRuns, error) {
-	runs, err := rd.List(ctx, rd.Config.Workflow, earliest(rd.Config))
+	runs, err := rd.List(ctx, rd.Config.Workflow, rd.earliest())
 	slices.SortFunc(runs, func(a, b event.Run) int { return cmp.Compare(a.ID, b.ID) })
 	seen := map[string]bool{"": true}
 	runs = slices.DeleteFunc(runs, func(run event.Run) bool {
@@ -69,10 +82,10 @@ func (d dispatchedRuns) Charges(ctx context.Context, since time.Time, exact bool
 		}
 	}
 	for _, run := range d.runs {
-		if run.CreatedAt.Before(since) {
+		if !counts(run, since) {
 			continue
 		}
-		charge := request.Charge{At: run.CreatedAt}
+		charge := chargeOf(run)
 		if charge.ID, charge.Issue = request.FindID(run.Title); exact {
 			charge.BudgetUSD = d.budgetOf(ctx, bot.DispatchingJob, run, charge.Issue, entries)
 		}
@@ -95,12 +108,18 @@ type askingRun struct {
 	key   string // of the request, as far as the run's name tells
 }
 
+func (run askingRun) charge() request.Charge {
+	charge := chargeOf(run.Run)
+	charge.Issue, charge.Requester = run.issue, run.Actor.Login
+	return charge
+}
+
 func (rd *Reader) sizingRuns(ctx context.Context) (*sizingRuns, error) {
 	list := &sizingRuns{Reader: rd}
 	if rd.Run.Path == "" {
 		return list, nil
 	}
-	runs, err := rd.List(ctx, rd.Run.Path, earliest(rd.Config))
+	runs, err := rd.List(ctx, rd.Run.Path, rd.earliest())
 	for _, run := range runs {
 		// The lowest id wins, so of two runs that see each other only one yields.
 		if asking, ok := readRunName(run, rd.Event, rd.Config.Trigger); ok && run.ID < rd.Run.ID {
@@ -165,8 +184,8 @@ func (l *sizingRuns) Charges(ctx context.Context, since time.Time, exact bool) (
 		return l.exactCharges(ctx, since)
 	}
 	for _, run := range l.runs {
-		if !run.CreatedAt.Before(since) {
-			charges = append(charges, request.Charge{ID: Key(run.Run), Issue: run.issue, Requester: run.Actor.Login, At: run.CreatedAt})
+		if counts(run.Run, since) {
+			charges = append(charges, run.charge())
 		}
 	}
 	return charges, nil
@@ -184,7 +203,7 @@ func (l *sizingRuns) exactCharges(ctx context.Context, since time.Time) (charges
 	for _, entry := range entries {
 		recorded[entry.RunID] = entry.RequestID
 	}
-	runs, err := l.byWriters(ctx, func(run askingRun) bool { return !run.CreatedAt.Before(since) })
+	runs, err := l.byWriters(ctx, func(run askingRun) bool { return counts(run.Run, since) })
 	if err != nil {
 		return nil, err
 	}
@@ -196,10 +215,9 @@ func (l *sizingRuns) exactCharges(ctx context.Context, since time.Time) (charges
 				continue
 			}
 		}
-		charges = append(charges, request.Charge{
-			ID: cmp.Or(recorded[run.ID], Key(run.Run)), Issue: run.issue, Requester: run.Actor.Login, At: run.CreatedAt,
-			BudgetUSD: l.budgetOf(ctx, bot.SizingJob, run.Run, run.issue, entries),
-		})
+		charge := run.charge()
+		charge.ID, charge.BudgetUSD = cmp.Or(recorded[run.ID], charge.ID), l.budgetOf(ctx, bot.SizingJob, run.Run, run.issue, entries)
+		charges = append(charges, charge)
 	}
 	return charges, nil
 }

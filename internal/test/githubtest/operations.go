@@ -100,6 +100,7 @@ func served() []*operation {
 		op("actions/list-workflow-runs", "actions", (*Server).listRuns),
 		op("actions/get-workflow-run", "actions", (*Server).getRun),
 		op("actions/cancel-workflow-run", "actions", (*Server).cancelRun),
+		undescribed(op("actions/force-cancel-workflow-run", "actions", (*Server).forceCancelRun), "POST", "/repos/{owner}/{repo}/actions/runs/{run_id}/force-cancel"),
 		op("actions/list-jobs-for-workflow-run", "actions", (*Server).listJobs),
 	}
 }

@@ -19,6 +19,7 @@ type Repo struct {
 	server       *Server
 	id           int64
 	owner, name  string
+	formerNames  []string
 	installation *installation
 
 	settings  Settings

@@ -31,9 +31,11 @@ type Run struct {
 	Jobs       []github.Job
 	Pull       int       // the pull request that it ran on, if any
 	CreatedAt  time.Time // to the nanosecond, by the fake's clock
+	RerunAt    time.Time // when its latest attempt began, if that is not the first
 
-	head string // of Pull, when the run started
-	logs []*Log
+	head     string // of Pull, when the run started
+	logs     []*Log
+	stubborn bool
 }
 
 // Runs lists the repository's runs, oldest first, whether or not the API lists them yet.
@@ -66,8 +68,34 @@ func (r *Repo) CompleteRun(id int64, conclusion string) Hook {
 	defer r.server.lock()()
 	run := r.run(id)
 	run.Status, run.Conclusion = "completed", conclusion
-	hook := r.hook(event.WorkflowRun, "completed", run.Actor, object{"workflow_run": r.renderRun(run), "workflow": object{"path": workflowDir + run.Workflow}})
-	hook.ID = id
+	return r.runHook(run, "completed")
+}
+
+// FinishRun lets a run succeed unless it has been cancelled, and reports its end either way.
+func (r *Repo) FinishRun(id int64) Hook {
+	defer r.server.lock()()
+	run := r.run(id)
+	run.Status, run.Conclusion = "completed", cmp.Or(run.Conclusion, "success")
+	return r.runHook(run, "completed")
+}
+
+// Rerun starts the next attempt of a run that has ended. GitHub sends no "requested" for that.
+func (r *Repo) Rerun(id int64) Hook {
+	defer r.server.lock()()
+	run := r.run(id)
+	run.Status, run.Conclusion, run.Attempt, run.RerunAt = "in_progress", "", run.Attempt+1, r.server.now()
+	return r.runHook(run, "in_progress")
+}
+
+// IgnoreCancels has a run go on after a cancel that was accepted, until it is forced.
+func (r *Repo) IgnoreCancels(id int64) {
+	defer r.server.lock()()
+	r.run(id).stubborn = true
+}
+
+func (r *Repo) runHook(run *Run, action string) Hook {
+	hook := r.hook(event.WorkflowRun, action, run.Actor, object{"workflow_run": r.renderRun(run), "workflow": object{"path": workflowDir + run.Workflow}})
+	hook.ID = run.ID
 	return hook
 }
 
@@ -95,6 +123,7 @@ func (r *Repo) renderRun(run *Run) object {
 		"event": run.Event, "status": run.Status, "conclusion": orNull(run.Conclusion), "actor": user(run.Actor),
 		"head_sha": sha, "head_branch": branch, "head_repository": object{"full_name": owner + "/" + r.name, "owner": user(owner)},
 		"pull_requests": r.runPulls(run), "html_url": r.runURL(run), "created_at": run.CreatedAt.Truncate(time.Second),
+		"run_started_at": cmp.Or(run.RerunAt, run.CreatedAt).Truncate(time.Second),
 	}
 }
 
@@ -113,8 +142,9 @@ func (s *Server) listRuns(x *exchange) reply {
 	if !known {
 		return notFound()
 	}
+	slices.SortStableFunc(runs, func(a, b *Run) int { return b.CreatedAt.Compare(a.CreatedAt) })
 	total := len(runs)
-	if !since.IsZero() {
+	if !since.IsZero() { // only a filtered list is cut off
 		runs = runs[:min(total, maxListedRuns)]
 	}
 	return ok(object{"total_count": total, "workflow_runs": page(s, x, runs, x.repo.renderRun)})
@@ -132,12 +162,17 @@ func (s *Server) getRun(x *exchange) reply {
 	return x.withRun(func(run *Run) reply { return ok(x.repo.renderRun(run)) })
 }
 
-func (s *Server) cancelRun(x *exchange) reply {
+func (s *Server) cancelRun(x *exchange) reply      { return x.cancel(false) }
+func (s *Server) forceCancelRun(x *exchange) reply { return x.cancel(true) }
+
+func (x *exchange) cancel(force bool) reply {
 	return x.withRun(func(run *Run) reply {
 		if run.Status == "completed" {
 			return refuse(http.StatusConflict, "Cannot cancel a workflow run that is completed.")
 		}
-		run.Status, run.Conclusion = "completed", "cancelled"
+		if force || !run.stubborn {
+			run.Status, run.Conclusion = "completed", "cancelled"
+		}
 		return reply{http.StatusAccepted, object{}}
 	})
 }

@@ -72,7 +72,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return // the caller has gone, perhaps killed by its test
 	}
 	x := &exchange{Request: r, body: body, header: w.Header()}
-	x.operation, x.params = route(r.Method, s.apiPath(r))
+	x.operation, x.params = route(r.Method, s.byName(s.apiPath(r)))
 	var violation error
 	if x.operation == nil {
 		violation = errors.New("the fake has no such endpoint")
@@ -144,7 +144,7 @@ func (s *Server) carryOut(x *exchange) reply {
 	}
 	if owner, named := x.params["owner"]; named {
 		if x.repo = s.repos[strings.ToLower(owner+"/"+x.params["repo"])]; x.repo == nil {
-			return notFound()
+			return s.redirect(x, owner+"/"+x.params["repo"])
 		}
 	}
 	for _, param := range []string{"issue_number", "pull_number"} {

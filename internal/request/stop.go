@@ -1,0 +1,40 @@
+package request
+
+import (
+	"time"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
+)
+
+// A Stop is the latest "/scopefit stop" on an issue. It is kept, so that a request
+// that it overtook never starts, and so that its redelivery spares later runs.
+type Stop struct {
+	At          Moment    `json:"stop,omitzero"`
+	By          string    `json:"stopped_by,omitempty"`
+	HeardAt     time.Time `json:"stop_heard_at,omitzero"`     // by our clock, as is the next
+	CancelledAt time.Time `json:"stop_cancelled_at,omitzero"` // when GitHub first took a cancel for it
+}
+
+// FindStop returns the stop that an event asks for, if any. It needs no config.
+func FindStop(e event.Event) (Stop, bool) {
+	if e.Comment == nil {
+		return Stop{}, false
+	}
+	ask, asked := Find(e, config.Trigger{Phrase: commandWord})
+	return Stop{At: ask.At, By: e.Sender.Login}, asked && ask.Verb == VerbStop
+}
+
+// Covers reports whether the request, and any re-run of it, was asked for before the stop.
+func (s Stop) Covers(r Request) bool {
+	rerunSince := r.Run.Attempt > 1 && r.Run.StartedAt.After(s.At.At)
+	return s.By != "" && !s.At.Before(r.Asked) && !rerunSince
+}
+
+// Stopping reports whether a person has stopped the request and its run may still be going.
+func (r Request) Stopping() bool { return r.StoppedBy != "" && r.State.Live() }
+
+// WasStopped reports whether a person's stop is known to have ended the request.
+func (r Request) WasStopped() bool {
+	return r.StoppedBy != "" && (r.State == Stopped || r.State == Finished && r.Run.Conclusion == "cancelled" && !r.Succeeded())
+}

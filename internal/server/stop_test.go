@@ -1,0 +1,143 @@
+package server_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+)
+
+const (
+	cancelRun = "actions/cancel-workflow-run"
+	getRun    = "actions/get-workflow-run"
+)
+
+// running has a run started on issue 1.
+func (s *scene) running() githubtest.Run {
+	s.Helper()
+	s.deliver(ask(s.repo))
+	s.awaitStatus(1, "[started]")
+	return s.repo.Runs()[0]
+}
+
+func (s *scene) stop() { s.deliver(s.repo.Comment(1, "alice", "/scopefit stop")) }
+
+func (s *scene) awaitCancelled() {
+	s.Helper()
+	s.await("the run to be cancelled", func() bool { return s.repo.Runs()[0].Conclusion == "cancelled" })
+}
+
+func (s *scene) status(issue int) string {
+	return strings.Join(statusComments(s.repo.Issue(issue)), "\n")
+}
+
+func (s *scene) awaitStatus(issue int, words string) {
+	s.Helper()
+	s.await("the status to say "+words, func() bool { return strings.Contains(s.status(issue), words) })
+}
+
+func (s *scene) calls(operation string) int {
+	return len(slices.DeleteFunc(s.gh.Calls(), func(c githubtest.Call) bool { return c.Operation != operation }))
+}
+
+func TestStopWaitsForNothing(t *testing.T) {
+	t.Parallel()
+	for name, obstruct := range map[string]func(*scene){
+		"a comment that cannot be written": func(s *scene) {
+			s.gh.Fail(githubtest.Fault{Operation: "issues/update-comment"})
+			s.deliver(s.repo.Comment(1, "alice", "/scopefit size"), s.repo.Comment(1, "alice", "@claude why?"))
+		},
+		"a config that cannot be read": func(s *scene) { s.gh.Fail(githubtest.Fault{Path: "/contents/"}) },
+		"a dry run":                    func(s *scene) { s.repo.SetFile(config.Path, "dry_run: true") },
+		"a worker that hangs on the issue": func(s *scene) {
+			hanging := make(chan struct{})
+			s.interruptAt(dispatch, func() { close(hanging); <-s.Context().Done() })
+			s.deliver(s.repo.Comment(1, "alice", "@claude why?"))
+			<-hanging
+		},
+		"an outsider's stop that keeps failing": func(s *scene) {
+			s.gh.Fail(githubtest.Fault{Path: "/collaborators/stranger/"})
+			s.deliver(s.repo.Comment(1, "stranger", "/scopefit stop"))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t).start()
+			s.running()
+			obstruct(s)
+			s.stop()
+			s.awaitCancelled()
+		})
+	}
+}
+
+func TestStopPassesAFailingSpecCheck(t *testing.T) {
+	s := newScene(t).start()
+	s.repo.OpenPull(githubtest.NewPull{Author: "bob", Files: githubtest.Files{"a.go": "a\n"}})
+	s.deliver(s.repo.Comment(1, "alice", "@claude review this"))
+	s.awaitStatus(1, "[started]")
+	s.gh.Fail(githubtest.Fault{Operation: "pulls/list-files"})
+	s.deliver(s.repo.Push(1, "bob", githubtest.Files{"specs/a/spec.md": "# A\n"}))
+	s.stop()
+	s.awaitCancelled()
+}
+
+func TestStopPassesThePacer(t *testing.T) {
+	s := newScene(t, "SCOPEFIT_WRITES_PER_MINUTE=5").start()
+	s.running()
+	for range 30 {
+		s.deliver(s.repo.OpenIssue("stranger", "Epic: rewrite the whole platform", epic))
+	}
+	s.await("the pacer to be empty", func() bool { return s.server.Metric(`scopefit_work_total{state="waiting"}`) > 0 })
+	s.stop()
+	s.awaitCancelled()
+}
+
+func TestStopIsTriedUntilTheRunHasEnded(t *testing.T) {
+	t.Parallel()
+	for name, status := range map[string]int{"not queued yet": http.StatusConflict, "accepted in vain": http.StatusAccepted, "refused": http.StatusForbidden} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t).start()
+			s.running()
+			heal := s.gh.Fail(githubtest.Fault{Operation: cancelRun, Status: status})
+			s.stop()
+			s.awaitStatus(1, "[stopping]")
+			if status == http.StatusForbidden {
+				s.awaitStatus(1, "`Actions: write`")
+			}
+			heal()
+			s.awaitCancelled()
+			s.awaitStatus(1, "[stopped by alice]")
+		})
+	}
+}
+
+func TestARunThatIgnoresTheCancelIsForced(t *testing.T) {
+	s := newScene(t, "SCOPEFIT_DISPATCH_WAIT=1s").start()
+	s.repo.IgnoreCancels(s.running().ID)
+	s.stop()
+	s.awaitCancelled()
+	s.awaitStatus(1, "[stopped by alice]")
+}
+
+func TestARunThatEndsByItselfIsNotCalledStopped(t *testing.T) {
+	s := newScene(t).start()
+	run := s.running()
+	s.repo.IgnoreCancels(run.ID)
+	s.stop()
+	s.await("the cancel", func() bool { return s.calls(cancelRun) > 0 })
+	s.deliver(s.repo.CompleteRun(run.ID, "failure"))
+	s.awaitStatus(1, "[failed]")
+}
+
+func TestStopEndsARerunWhoseEventWasLost(t *testing.T) {
+	s := newScene(t).start()
+	run := s.running()
+	s.deliver(s.repo.CompleteRun(run.ID, "failure"))
+	s.awaitStatus(1, "[failed]")
+	s.repo.Rerun(run.ID)
+	s.stop()
+	s.awaitCancelled()
+}
