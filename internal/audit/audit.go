@@ -13,13 +13,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/sizing"
 )
 
 // A Run is one agent step that started. It holds figures and names, and no text from the log.
 type Run struct {
-	// Entry has the outcome [agent.Incomplete] and no cost if the agent left no result.
+	// Entry has the outcome incomplete and no cost if the agent left no result.
 	Entry ledger.Entry `json:"entry"`
 	// Recorded is set if the entry is the one that scopefit's record step printed.
 	Recorded bool `json:"recorded,omitempty"`
@@ -29,8 +30,10 @@ type Run struct {
 	Pull       int    `json:"pull,omitempty"`
 	HeadSHA    string `json:"head_sha,omitempty"`
 	HeadBranch string `json:"head_branch,omitempty"`
-	URL        string `json:"url,omitempty"`
+	URL        string `json:"url,omitempty"` // or the path of the file that it was read from
 
+	// Mention is set if somebody asked in words: the action ran in tag mode.
+	Mention bool `json:"mention,omitempty"`
 	// Fork is set on a fork's pull request, whose author may control the log.
 	Fork bool `json:"fork,omitempty"`
 	// Uncapped is set if the log shows the step's inputs, and no limit among them.
@@ -55,6 +58,7 @@ func (r Run) Unknown() bool { return r.Entry.CostUSD == nil }
 type Source struct {
 	Repository string
 	Workflow   string // file name
+	Folder     string // that holds the log, and stands for a workflow that nothing else names
 	Job        string // its id in the workflow; record knows better, so this one only fills a gap
 	JobName    string
 	RunID      int64
@@ -75,11 +79,11 @@ func (s Source) place(r Run, n int) Run {
 	r.HeadSHA, r.HeadBranch, r.URL, r.Fork = s.HeadSHA, s.HeadBranch, s.URL, s.Fork || r.Fork
 
 	e := &r.Entry
-	e.Repository, e.Workflow = cmp.Or(s.Repository, e.Repository), cmp.Or(s.Workflow, e.Workflow)
+	e.Repository, e.Workflow = cmp.Or(s.Repository, e.Repository), cmp.Or(s.Workflow, e.Workflow, s.Folder)
 	e.RunID, e.RunAttempt = cmp.Or(s.RunID, e.RunID), cmp.Or(s.Attempt, e.RunAttempt)
 	e.Job, e.Issue = cmp.Or(e.Job, s.Job, withoutMatrix(r.JobName)), cmp.Or(e.Issue, r.Pull)
 	e.At, e.Requester = cmp.Or(e.At, s.At), cmp.Or(e.Requester, s.Actor)
-	e.Version, e.Attempt, e.Mode = ledger.Version, max(e.Attempt, 1), cmp.Or(e.Mode, modeOn(r.Event))
+	e.Version, e.Attempt, e.Mode = ledger.Version, max(e.Attempt, 1), cmp.Or(e.Mode, r.kind().Mode())
 	if e.ID == "" {
 		sum := sha256.Sum256(fmt.Appendln(nil, e.RunID, max(e.RunAttempt, 1), r.JobName, n, e.At, e.Turns, r.Cost()))
 		e.ID = fmt.Sprintf("log-%x", sum[:8])
@@ -93,12 +97,17 @@ func withoutMatrix(jobName string) string {
 	return name
 }
 
-// modeOn is the kind of work that a workflow does on an event.
-func modeOn(event string) agent.Mode {
-	if event == "pull_request" || event == "pull_request_target" {
-		return agent.Review
+// kind is the work as the cap step sees it: empty for a request in words.
+func (r Run) kind() sizing.JobKind {
+	switch {
+	case r.Event == event.PullRequest || r.Event == event.PullRequestTarget:
+		return sizing.PullReview
+	case r.Mention || r.Entry.RequestID != "" || r.Event == "":
+		return ""
+	case r.Event == event.Issues:
+		return sizing.Triage
 	}
-	return agent.Implement
+	return sizing.OpenEnded
 }
 
 // Entries returns each run's ledger entry.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -132,9 +133,9 @@ func (s *step) run() Run {
 	_, event, _ := strings.Cut(s.job["event"], "for event: ")
 	r := Run{
 		JobName: text.Printable(text.Truncate(s.job["job"], 200)), Event: word([]byte(event)), Fork: s.job["fork"] != "",
-		Pull: number(s.job["pull"]), Silent: s.silence(),
+		Pull: number(s.job["pull"]), Mention: s.tagMode, Silent: s.silence(),
 	}
-	if modeOn(r.Event) == agent.Review {
+	if r.kind() == sizing.PullReview {
 		r.Pull = cmp.Or(r.Pull, number(s.env["PR_NUMBER"]))
 	}
 	r.Entry = s.entry()

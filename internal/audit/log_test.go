@@ -64,7 +64,7 @@ func recordLine(e ledger.Entry) string {
 	if err != nil {
 		panic(err)
 	}
-	return audit.RecordPrefix + strings.TrimSpace(string(line))
+	return ledger.LogPrefix + strings.TrimSpace(string(line))
 }
 
 var stamps = regexp.MustCompile(`(?m)^\x{feff}?\d{4}-\S+Z `)

@@ -18,7 +18,7 @@ const masked = "***"
 // init message or the result. It is read a line at a time, since its braces may be masked.
 type object struct {
 	kind, subtype, terminalReason, model string
-	isError                              bool
+	isError, autoMode                    bool
 	turns, maxTurns, durationMS          int
 	dollars, budget                      *float64
 	denials                              map[string]int
@@ -50,6 +50,8 @@ func (o *object) read(line []byte) {
 		o.terminalReason = word(value)
 	case "model":
 		o.model = word(value)
+	case "permissionMode":
+		o.autoMode = word(value) == "auto"
 	case "is_error":
 		o.isError = word(value) == "true"
 	case "num_turns":
@@ -110,7 +112,7 @@ func dollars(value []byte) *float64 {
 func (o *object) isResult() bool { return o.kind == "result" || o.kind == "" && o.dollars != nil }
 
 func (o *object) matters() bool {
-	return o.isResult() || o.subtype == "init" || o.maxTurns > 0 || o.budget != nil
+	return o.isResult() || o.subtype == "init" || o.autoMode || o.maxTurns > 0 || o.budget != nil
 }
 
 func (o *object) outcome() agent.Outcome {

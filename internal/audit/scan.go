@@ -7,10 +7,9 @@ import (
 	"io"
 	"strings"
 	"time"
-)
 
-// RecordPrefix starts the line on which the record step prints its ledger entry.
-const RecordPrefix = "scopefit-run: "
+	"github.com/scopefit/scopefit/internal/ledger"
+)
 
 // A kind is what a line of a log means.
 type kind int
@@ -69,7 +68,7 @@ var prefixes = []struct {
 	{"Exiting due to workflow validation skip", declined, ""},
 	{"Skipped, because allow_fork_prs", declined, ""},
 	{"Running Claude with prompt from file:", started, ""},
-	{RecordPrefix, recorded, ""},
+	{ledger.LogPrefix, recorded, ""},
 	{"Complete job name: ", fact, "job"},
 	{"Syncing repository: ", fact, "repository"},
 	{"Auto-detected mode: ", fact, "event"},

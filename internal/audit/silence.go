@@ -2,6 +2,7 @@ package audit
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -30,6 +31,8 @@ func (s *step) silence() Silence {
 		if !strings.Contains(prompt, "--comment") {
 			return NoCommentFlag
 		}
+	case slices.ContainsFunc(s.messages, func(o *object) bool { return o.autoMode }):
+		return "" // it may use tools that nobody listed
 	case !strings.HasPrefix(prompt, "/") && s.inputs["settings"] == "" && !postingTool.MatchString(args+" "+s.inputs["allowed_tools"]):
 		return NoPostingTool // a slash command may bring its own tools
 	}

@@ -27,20 +27,33 @@ type remote struct {
 // remote connects to OWNER/NAME, which may also be given as its web or clone address, with
 // the token in the environment or anonymously. It makes no request.
 func (a *app) remote(name string) (remote, error) {
-	match := regexp.MustCompile(`^(?:https?://[^/]+/|git@[^:]+:)?([\w-]+)/([\w.-]+?)(?:\.git)?/?$`).FindStringSubmatch(strings.TrimSpace(name))
-	if match == nil || strings.Trim(match[2], ".") == "" {
-		return remote{}, fmt.Errorf("%q is not a repository on GitHub; write it as OWNER/NAME", text.Truncate(name, 100))
-	}
-	client, err := github.New(github.Options{
-		BaseURL:  cmp.Or(a.getenv("SCOPEFIT_GITHUB_API_URL"), a.getenv("GITHUB_API_URL")),
-		Token:    strings.TrimSpace(cmp.Or(a.getenv("SCOPEFIT_GITHUB_TOKEN"), a.getenv("GH_TOKEN"), a.getenv("GITHUB_TOKEN"))),
-		Patience: 10 * time.Second,
-	})
+	repo, err := parseRepo(name)
 	if err != nil {
 		return remote{}, err
 	}
-	repo := event.Repo{Owner: match[1], Name: match[2]}
+	client, err := a.client(a.token())
+	if err != nil {
+		return remote{}, err
+	}
 	return remote{client.Repository(0, repo), repo}, nil
+}
+
+func parseRepo(name string) (event.Repo, error) {
+	match := regexp.MustCompile(`^(?:https?://[^/]+/|git@[^:]+:)?([\w-]+)/([\w.-]+?)(?:\.git)?/?$`).FindStringSubmatch(strings.TrimSpace(name))
+	if match == nil || strings.Trim(match[2], ".") == "" {
+		return event.Repo{}, fmt.Errorf("%q is not a repository on GitHub; write it as OWNER/NAME", text.Truncate(name, 100))
+	}
+	return event.Repo{Owner: match[1], Name: match[2]}, nil
+}
+
+func (a *app) token() string {
+	return strings.TrimSpace(cmp.Or(a.getenv("SCOPEFIT_GITHUB_TOKEN"), a.getenv("GH_TOKEN"), a.getenv("GITHUB_TOKEN")))
+}
+
+func (a *app) client(token string) (*github.Client, error) {
+	return github.New(github.Options{
+		BaseURL: cmp.Or(a.getenv("SCOPEFIT_GITHUB_API_URL"), a.getenv("GITHUB_API_URL")), Token: token, Patience: 10 * time.Second,
+	})
 }
 
 // explain gives an error from GitHub its remedy and its exit status.

@@ -8,17 +8,34 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// Append returns a ledger file's content with the entry added, and whether that
+// Append returns a ledger file's content with entries added, and whether that
 // changed it: an attempt that is already there is not added again. Damaged
 // lines stay, so that someone can still mend them.
-func Append(content []byte, e Entry) (updated []byte, changed bool, err error) {
-	line, err := e.Line()
-	if err != nil {
-		return nil, false, err
-	}
+func Append(content []byte, more ...Entry) (updated []byte, changed bool, err error) {
 	entries, _, err := Parse(bytes.NewReader(content))
-	if err != nil || e.in(entries) {
+	if err != nil {
 		return content, false, err
+	}
+	type attempt struct {
+		id     string
+		number int
+	}
+	present := map[attempt]bool{}
+	for _, e := range entries {
+		present[attempt{e.ID, e.Attempt}] = true
+	}
+	var lines []byte
+	for _, e := range more {
+		line, err := e.Line()
+		if err != nil {
+			return nil, false, err
+		}
+		if e.ID == "" || !present[attempt{e.ID, e.Attempt}] {
+			lines, present[attempt{e.ID, e.Attempt}] = append(lines, line...), true
+		}
+	}
+	if lines == nil {
+		return content, false, nil
 	}
 	if !utf8.Valid(content) {
 		if decoded, err := text.Decode(content); err == nil { // UTF-16, to which UTF-8 cannot be added
@@ -26,15 +43,9 @@ func Append(content []byte, e Entry) (updated []byte, changed bool, err error) {
 		}
 	}
 	if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
-		line = append([]byte("\n"), line...)
+		lines = append([]byte("\n"), lines...)
 	}
-	return slices.Concat(content, line), true, nil
-}
-
-func (e Entry) in(entries []Entry) bool {
-	return e.ID != "" && slices.ContainsFunc(entries, func(other Entry) bool {
-		return other.ID == e.ID && other.Attempt == e.Attempt
-	})
+	return slices.Concat(content, lines), true, nil
 }
 
 // AttemptOf tells which attempt an execution file is: the one it was recorded

@@ -37,6 +37,7 @@ type Entry struct {
 	Session    string `json:"session,omitempty"`     // a hash of the Claude Code session's id
 	File       string `json:"file,omitempty"`        // a hash that tells this attempt from the session's others
 	Branch     string `json:"branch,omitempty"`      // holds the work
+	Collected  bool   `json:"collected,omitempty"`   // an audit added it, from the job's log
 
 	Mode      agent.Mode `json:"mode"`
 	Model     string     `json:"model,omitempty"`

@@ -49,7 +49,7 @@ func WorkOn(e event.Event, mode agent.Mode, kind sizing.JobKind, pull int, cfg c
 		w.Kind = sizing.OpenEnded
 	}
 	if w.Kind != "" {
-		w.Mode = map[sizing.JobKind]agent.Mode{sizing.PullReview: agent.Review, sizing.Triage: agent.Ask, sizing.OpenEnded: agent.Implement}[w.Kind]
+		w.Mode = w.Kind.Mode()
 	}
 	return w
 }

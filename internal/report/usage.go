@@ -21,22 +21,7 @@ func UsageText(u ledger.Usage) string {
 	if u.Total.Runs == 0 {
 		return noRuns
 	}
-	rows := usageRows(u, u.Groups, text.Printable)
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
-		}
-	}
-	var out strings.Builder
-	for _, row := range rows {
-		fmt.Fprintf(&out, "%-*s", widths[0], row[0])
-		for i := 1; i < len(row); i++ {
-			fmt.Fprintf(&out, "  %*s", widths[i], row[i])
-		}
-		out.WriteString("\n")
-	}
-	return paragraphs(strings.TrimSuffix(out.String(), "\n"), strings.Join(usageNotes(u), "\n"), turnsHistogram(u.Histogram)) + "\n"
+	return paragraphs(columns(usageRows(u, u.Groups, text.Printable)), strings.Join(usageNotes(u), "\n"), turnsHistogram(u.Histogram)) + "\n"
 }
 
 // UsageMarkdown is a ledger's sums for a step summary.
@@ -52,13 +37,7 @@ func UsageMarkdown(u ledger.Usage) string {
 		}
 		notes = append(notes, "The total includes "+text.Count(hidden, "more row")+".")
 	}
-	var lines []string
-	for i, row := range usageRows(u, groups, markdown.Escape) {
-		if lines = append(lines, "| "+strings.Join(row, " | ")+" |"); i == 0 {
-			lines = append(lines, "|---|"+strings.Repeat("--:|", len(row)-1))
-		}
-	}
-	return paragraphs("### scopefit: usage", strings.Join(lines, "\n"), strings.Join(notes, " "), markdown.Fence(turnsHistogram(u.Histogram), "text")) + "\n"
+	return paragraphs("### scopefit: usage", markdownTable(usageRows(u, groups, markdown.Escape)), strings.Join(notes, " "), markdown.Fence(turnsHistogram(u.Histogram), "text")) + "\n"
 }
 
 func usageRows(u ledger.Usage, groups []ledger.Group, escape func(string) string) [][]string {

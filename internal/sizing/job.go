@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -25,6 +26,18 @@ const (
 	Triage     JobKind = "triage"
 	OpenEnded  JobKind = "open-ended"
 )
+
+// Mode is the mode under which such a job's runs are recorded.
+func (k JobKind) Mode() agent.Mode {
+	switch k {
+	case PullReview:
+		return agent.Review
+	case Triage:
+		return agent.Ask
+	default:
+		return agent.Implement
+	}
+}
 
 // FinalCoverage is the share of runs that a cap should let finish where no
 // extension follows: a review that is cut short posts nothing.

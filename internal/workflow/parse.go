@@ -112,6 +112,7 @@ func input(key, n *yaml.Node) Input {
 func job(key, n *yaml.Node, inherited Permissions) Job {
 	j := Job{
 		ID:          key.Value,
+		Name:        value(field(n, "name")).Text,
 		Line:        key.Line,
 		If:          value(field(n, "if")),
 		RunsOn:      oneLine(field(n, "runs-on")),

@@ -62,6 +62,7 @@ type Input struct {
 // A Job is one entry under "jobs".
 type Job struct {
 	ID          string
+	Name        string // as written; empty if it has none
 	Line        int
 	If          Value
 	RunsOn      Value   // as YAML on one line

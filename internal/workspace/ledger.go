@@ -27,9 +27,9 @@ func ReadLedger(path string) (entries []ledger.Entry, warnings []string, err err
 	return entries, warnings, nil
 }
 
-// AppendLedger adds an entry to a ledger file, which it creates if need be. The
-// line goes out in one appending write, so concurrent processes lose none.
-func AppendLedger(path string, e ledger.Entry) (err error) {
+// AppendLedger adds entries to a ledger file, which it creates if need be. The
+// lines go out in one appending write, so concurrent processes lose none.
+func AppendLedger(path string, entries ...ledger.Entry) (err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func AppendLedger(path string, e ledger.Entry) (err error) {
 	if err != nil {
 		return err
 	}
-	updated, changed, err := ledger.Append(content, e)
+	updated, changed, err := ledger.Append(content, entries...)
 	if !changed {
 		return err
 	}

@@ -1,4 +1,3 @@
-// Package collect gathers the agent's past runs from GitHub's job logs.
 package collect
 
 import (

@@ -1,0 +1,270 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workflow"
+)
+
+// A Finding is something to mend in one job. Its words are plain text, and may hold names from a log.
+type Finding struct {
+	Kind       string `json:"kind"`
+	Repository string `json:"repository"`
+	Path       string `json:"path"`
+	Job        string `json:"job"`
+
+	Title  string `json:"title"`
+	Detail string `json:"detail"`
+	Fix    string `json:"fix"` // a command, or lines for a file
+
+	// CostUSD is what the runs in question cost. SavingUSD is the part that the
+	// fix would have saved, which is only ever the cost of runs that it stops.
+	CostUSD   float64  `json:"cost_usd"`
+	SavingUSD float64  `json:"saving_usd"`
+	Runs      int      `json:"runs"`
+	Links     []string `json:"links"` // to the dearest of them
+}
+
+const maxLinks = 5
+
+// A subject is a job under examination.
+type subject struct {
+	Job
+	path, file string
+	only       bool // it is its workflow's only job
+	report     *Report
+}
+
+func (r *Report) find() {
+	for _, w := range r.Workflows {
+		for _, job := range w.Jobs {
+			s := subject{job, w.Path, job.runs[0].Entry.Workflow, len(w.Jobs) == 1, r}
+			for _, check := range []func() (Finding, []Run){s.cutOff, s.denied, s.silent, s.repeated, s.scheduled, s.runaways, s.uncapped} {
+				f, runs := check()
+				if len(runs) == 0 {
+					continue
+				}
+				f.Repository, f.Path, f.Job, f.Runs, f.Links = w.Repository, w.Path, job.ID, len(runs), links(runs)
+				r.Findings = append(r.Findings, f)
+			}
+		}
+	}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(b.CostUSD, a.CostUSD) })
+}
+
+func dearestFirst(runs []Run) []Run {
+	return slices.SortedStableFunc(slices.Values(runs), func(a, b Run) int { return cmp.Compare(b.Cost(), a.Cost()) })
+}
+
+func links(runs []Run) []string {
+	urls := []string{}
+	for _, run := range dearestFirst(runs) {
+		if run.URL != "" && len(urls) < maxLinks && !slices.Contains(urls, run.URL) {
+			urls = append(urls, run.URL)
+		}
+	}
+	return urls
+}
+
+func (s subject) share(runs []Run) string {
+	return fmt.Sprintf("%s of %s", text.Commas(len(runs)), text.Count(s.Runs, "run"))
+}
+
+func (s subject) cutOff() (Finding, []Run) {
+	runs := filter(s.runs, func(r Run) bool { return r.Entry.Outcome == agent.MaxTurns || r.Entry.Outcome == agent.MaxBudget })
+	f := Finding{
+		Kind: "cut_off", Title: "A limit cut off " + s.share(runs), CostUSD: cost(runs),
+		Detail: "They were paid for and did not finish. A higher limit costs more, and lets such runs finish.",
+	}
+	latest := s.runs[len(s.runs)-1].Entry
+	switch {
+	case s.BudgetHits > s.CapHits:
+		f.Fix = fmt.Sprintf("# In the step's claude_args:\n--max-budget-usd=%.2f", max(s.BudgetUSD, latest.BudgetUSD))
+	case s.Cap < s.MaxTurns:
+		f.Fix = fmt.Sprintf("# In the step's claude_args:\n--max-turns=%d\n# Or let scopefit size each run:\n%s", s.MaxTurns, s.adopt("--resize"))
+	case len(runs) > 0 && runs[len(runs)-1].Entry.MaxTurns < s.Cap:
+		f.Detail = fmt.Sprintf("They were paid for and did not finish. The latest run had a higher cap, of %d.", s.Cap)
+		f.Fix = "# To size each run:\n" + s.adopt("--resize")
+	default:
+		f.Fix = fmt.Sprintf("# Ask for less in one run, or in the step's claude_args:\n--max-turns=%d", s.Cap*3/2)
+	}
+	return f, runs
+}
+
+func denials(e ledger.Entry) (n int) {
+	for _, times := range e.Denials {
+		n += times
+	}
+	return n
+}
+
+func (s subject) denied() (Finding, []Run) {
+	// One owner's review failed with 12 denials in 30 turns; another finished with 2 in 19.
+	const least, oneIn = 3, 3
+	runs := filter(s.runs, func(r Run) bool { return denials(r.Entry) >= least && oneIn*denials(r.Entry) >= r.Entry.Turns })
+	calls, tools := 0, []string{}
+	for _, run := range runs {
+		calls += denials(run.Entry)
+		for tool := range run.Entry.Denials {
+			if tool != unnamedTool && name.MatchString(tool) && !slices.Contains(tools, tool) {
+				tools = append(tools, tool)
+			}
+		}
+	}
+	slices.Sort(tools)
+	f := Finding{
+		Kind: "denied", Title: "Denied tools took up " + s.share(runs), CostUSD: cost(runs),
+		Detail: fmt.Sprintf("%s were denied, at least one for every three turns. Allow what the prompt needs, or tell the agent what it may use.", text.Count(calls, "call")),
+		Fix:    "# In the step's claude_args, for example:\n--allowedTools \"Bash(gh pr view:*),Bash(gh pr diff:*),Bash(gh issue view:*)\"",
+	}
+	if len(tools) > 0 {
+		f.Detail += " The calls were to " + text.List(tools[:min(len(tools), 5)], "and") + "."
+	}
+	return f, runs
+}
+
+func (s subject) silent() (Finding, []Run) {
+	runs := filter(s.runs, func(r Run) bool {
+		return r.Silent != "" && r.kind() == sizing.PullReview && r.Entry.Outcome == agent.Success
+	})
+	f := Finding{Kind: "posted_nothing", Title: text.Count(len(runs), "review") + " succeeded with no way to post", CostUSD: cost(runs)}
+	if len(runs) > 0 && runs[len(runs)-1].Silent == NoCommentFlag {
+		f.Detail = "Without --comment the review plugin posts nothing."
+		f.Fix = "# At the end of the step's prompt:\n--comment"
+	} else {
+		f.Detail = "A step with a prompt posts no comment of its own, and this one allows no tool that does. Unless a later step or the repository's settings see to it, nobody read these reviews."
+		f.Fix = "# In the step's claude_args; and tell the agent to use it:\n--allowedTools \"Bash(gh pr comment:*)\""
+	}
+	return f, runs
+}
+
+func (s subject) repeated() (Finding, []Run) {
+	const enough = 3
+	var extra []Run
+	pulls, most := 0, 0
+	reviews := filter(s.runs, func(r Run) bool { return r.kind() == sizing.PullReview && r.pull() != "" })
+	for _, runs := range groupBy(reviews, Run.pull) {
+		var rounds []string // the legs of a matrix are one round
+		for _, run := range runs {
+			round := run.Entry.ID
+			if run.Entry.RunID != 0 {
+				round = fmt.Sprint(run.Entry.RunID, run.Entry.RunAttempt)
+			}
+			if !slices.Contains(rounds, round) {
+				rounds = append(rounds, round)
+			}
+			if slices.Index(rounds, round) >= enough {
+				extra = append(extra, run)
+			}
+		}
+		if len(rounds) > enough {
+			pulls, most = pulls+1, max(most, len(rounds))
+		}
+	}
+	return Finding{
+		Kind: "repeated_review", Title: fmt.Sprintf("%s had more than %d reviews", text.Count(pulls, "pull request"), enough),
+		CostUSD: cost(extra), SavingUSD: cost(extra),
+		Detail: fmt.Sprintf("One had %d. Stopping after the third would have saved %s, and left those pushes unreviewed.", most, text.Count(len(extra), "run")),
+		Fix:    s.rule(fmt.Sprintf("earlier_runs: %d", enough), "skip: true"),
+	}, extra
+}
+
+// pull tells pull requests apart. GitHub gives no number for a closed one or a fork's, so the branch stands in.
+func (r Run) pull() string {
+	switch {
+	case r.Pull != 0:
+		return strconv.Itoa(r.Pull)
+	case r.HeadBranch == "":
+		return ""
+	case r.Fork:
+		return r.Entry.Requester + ":" + r.HeadBranch
+	}
+	return ":" + r.HeadBranch
+}
+
+func (s subject) scheduled() (Finding, []Run) {
+	onSchedule := func(r Run) bool { return r.Event == "schedule" }
+	runs, total := filter(s.runs, onSchedule), s.report.Total.CostUSD
+	if len(runs) == 0 || 5*cost(runs) < total || 2*cost(filter(s.report.Runs, onSchedule)) <= total {
+		return Finding{}, nil
+	}
+	return Finding{
+		Kind: "schedule", Title: fmt.Sprintf("A schedule is %.0f%% of the spend", 100*cost(runs)/total), CostUSD: cost(runs),
+		Detail: "It runs whether or not there is work. Run it less often, or try a cheaper model on half of its runs.",
+		Fix:    s.rule("", "trial: {model: "+cheaper(runs[len(runs)-1].Entry.Model)+", share: 0.5}"),
+	}, runs
+}
+
+func cheaper(model string) string {
+	if strings.Contains(model, "sonnet") || strings.Contains(model, "haiku") {
+		return "haiku"
+	}
+	return "sonnet"
+}
+
+func (s subject) runaways() (Finding, []Run) {
+	from := runawayCost(s.runs)
+	runs := dearestFirst(filter(s.runs, func(r Run) bool { return r.Cost() >= from }))
+	if len(runs) == 0 {
+		return Finding{}, nil
+	}
+	return Finding{
+		Kind: "runaway", Title: s.share(runs) + " cost five times the usual or more", CostUSD: cost(runs),
+		Detail: fmt.Sprintf("The dearest cost %s. A budget stops such a run, with its work unfinished.", text.Dollars(runs[0].Cost())),
+		Fix:    fmt.Sprintf("# In the step's claude_args:\n--max-budget-usd=%.2f", cmp.Or(s.BudgetUSD, from)),
+	}, runs
+}
+
+func (s subject) uncapped() (Finding, []Run) {
+	if !s.runs[len(s.runs)-1].Uncapped {
+		return Finding{}, nil
+	}
+	return Finding{
+		Kind: "no_cap", Title: "Nothing limits its turns or its cost",
+		Detail: "A cap is insurance against one run going on for hours. It does not make finished work cheaper.",
+		Fix:    fmt.Sprintf("%s\n# Or in the step's claude_args:\n--max-turns=%d", s.adopt(""), s.MaxTurns),
+	}, filter(s.runs, func(r Run) bool { return r.Uncapped })
+}
+
+// plain is a name that needs no quotes, in a shell or in YAML. Any other is left out of a fix.
+var plain = regexp.MustCompile(`^[\w.][\w./-]*$`)
+
+func (s subject) adopt(flag string) string {
+	words := "scopefit adopt " + flag
+	if workflow.IsFile(s.file) && plain.MatchString(s.path) {
+		words += " " + s.path
+	}
+	return strings.Join(strings.Fields(words), " ")
+}
+
+// rule is a rule of the config for this job, with the command that makes rules apply to it.
+func (s subject) rule(condition, effect string) string {
+	var when []string
+	if workflow.IsFile(s.file) {
+		when = append(when, "workflow: "+yamlString(s.file))
+	}
+	if s.ID != "" && (when == nil || !s.only) {
+		when = append(when, "job: "+yamlString(s.ID))
+	}
+	if condition != "" {
+		when = append(when, condition)
+	}
+	return fmt.Sprintf("# After %s, in %s:\nrules:\n  - when: {%s}\n    %s", s.adopt(""), config.Path, strings.Join(when, ", "), effect)
+}
+
+func yamlString(s string) string {
+	if plain.MatchString(s) {
+		return s
+	}
+	return strconv.Quote(s)
+}

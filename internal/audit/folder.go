@@ -1,0 +1,178 @@
+package audit
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/transcript"
+	"github.com/scopefit/scopefit/internal/workflow"
+)
+
+// maxFiles bounds the files and folders of one reading, those in archives included.
+const maxFiles = 100_000
+
+// ReadFolder reads the job logs, GitHub's archives of logs, and execution files at or below root.
+// A file's workflow is the folder that is named like a workflow file, else the first one below root.
+func ReadFolder(fsys fs.FS, root string, cfg config.Config) (Survey, error) {
+	f := &folder{cfg: cfg, seen: map[string]bool{}}
+	if err := f.walk(fsys, root, ""); err != nil {
+		return Survey{}, err
+	}
+	if f.repeats > 0 {
+		f.Missing = append(f.Missing, "Left out "+text.Count(f.repeats, "run")+" that another file holds too.")
+	}
+	return f.Survey, nil
+}
+
+type folder struct {
+	Survey
+	cfg            config.Config
+	seen           map[string]bool
+	files, repeats int
+}
+
+// firstStep is in the folder that an archive has for each job, with a file for each step.
+const firstStep = "1_Set up job.txt"
+
+// numbered matches an archive's file: that of a job or of a step.
+var numbered = regexp.MustCompile(`^-?(\d+)_(.*)\.txt$`)
+
+// walk reads a tree; archive is the path of the one that it is in, if any.
+func (f *folder) walk(fsys fs.FS, root, archive string) error {
+	return fs.WalkDir(fsys, root, func(name string, entry fs.DirEntry, err error) error {
+		if f.files++; f.files > maxFiles {
+			return fmt.Errorf("it holds over %s files; name a folder of logs alone", text.Commas(maxFiles))
+		}
+		shown := path.Join(archive, name)
+		switch {
+		case err != nil && name == root:
+			return err
+		case err != nil:
+			f.skip(shown, err)
+		case name != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__MACOSX"):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case !entry.IsDir():
+			f.skip(shown, f.readFile(fsys, name, shown, archive == ""))
+		case exists(fsys, path.Join(name, firstStep)):
+			f.skip(shown, f.readSteps(fsys, name, shown))
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+func exists(fsys fs.FS, name string) bool {
+	_, err := fs.Stat(fsys, name)
+	return err == nil
+}
+
+func (f *folder) skip(name string, err error) {
+	if err != nil {
+		f.Missing = append(f.Missing, fmt.Sprintf("%s was not read: %v.", name, err))
+	}
+}
+
+func (f *folder) readFile(fsys fs.FS, name, shown string, mayBeArchive bool) error {
+	file, err := fsys.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	content := bufio.NewReader(file)
+	head, _ := content.Peek(512) // a shorter file is an error here, and not below
+	decoded, _ := text.Decode(head)
+	switch at, seeks := file.(io.ReaderAt); {
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")) && seeks && mayBeArchive:
+		info, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		archive, err := zip.NewReader(at, info.Size())
+		if err != nil {
+			return errors.New("it is a damaged archive; download it again")
+		}
+		return f.walk(archive, ".", shown)
+	case strings.Contains(decoded[:min(len(decoded), 64)], "\ufffd"):
+		return errors.New("it is not text, nor a zip archive; unpack it, or save it as UTF-8")
+	case startsJSON.MatchString(decoded):
+		return f.readExecution(content, shown)
+	}
+	return f.readLog(content, shown)
+}
+
+var startsJSON = regexp.MustCompile(`^\s*(\[\s*[{\]]|\{)`)
+
+// readSteps reads a job's steps as one log, unless the job's whole log lies beside their folder.
+func (f *folder) readSteps(fsys fs.FS, dir, shown string) error {
+	beside, _ := fs.ReadDir(fsys, path.Dir(dir)) // the walk has read it already
+	if slices.ContainsFunc(beside, func(e fs.DirEntry) bool {
+		return numbered.ReplaceAllString(e.Name(), "$2") == path.Base(dir) && !e.IsDir()
+	}) {
+		return nil
+	}
+	steps, err := fs.ReadDir(fsys, dir)
+	if err != nil {
+		return err
+	}
+	place := func(e fs.DirEntry) int { return number(numbered.ReplaceAllString(e.Name(), "$1")) }
+	slices.SortFunc(steps, func(a, b fs.DirEntry) int { return cmp.Compare(place(a), place(b)) })
+	var parts []io.Reader
+	for _, step := range steps {
+		file, err := fsys.Open(path.Join(dir, step.Name()))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		parts = append(parts, file, strings.NewReader("\n"))
+	}
+	return f.readLog(io.MultiReader(parts...), shown)
+}
+
+func (f *folder) readLog(log io.Reader, shown string) error {
+	runs, err := ReadLog(log, sourceOf(shown))
+	for _, run := range runs {
+		f.add(run)
+	}
+	return err
+}
+
+func (f *folder) readExecution(file io.Reader, shown string) error {
+	digest, err := transcript.Read(file, f.cfg)
+	if err != nil {
+		return err
+	}
+	f.add(sourceOf(shown).place(Run{Entry: transcript.Judge(digest, transcript.Run{}, f.cfg).Entry}, f.files))
+	return nil
+}
+
+func (f *folder) add(run Run) {
+	if f.seen[run.Entry.ID] {
+		f.repeats++
+		return
+	}
+	f.seen[run.Entry.ID], f.Runs = true, append(f.Runs, run)
+}
+
+func sourceOf(name string) Source {
+	s, folders := Source{URL: name}, strings.Split(path.Dir(name), "/")
+	if i := slices.IndexFunc(folders, workflow.IsFile); i >= 0 {
+		s.Workflow = folders[i]
+	} else if folders[0] != "." && !strings.HasSuffix(strings.ToLower(folders[0]), ".zip") {
+		s.Folder = folders[0]
+	}
+	return s
+}

@@ -1,0 +1,142 @@
+package audit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/policy"
+)
+
+// Trusted leaves out the runs of forks' pull requests.
+func Trusted(runs []Run) []Run { return filter(runs, func(r Run) bool { return !r.Fork }) }
+
+// suggest gives the limits for one job's runs, oldest first.
+func suggest(all []Run, cfg config.Config) Limits {
+	runs := Trusted(all)
+	turns := learnedCap(all[len(all)-1], Entries(runs), cfg)
+
+	// The budget leaves half as much again as the dearest run that was no runaway,
+	// and one that the cap cut off is priced as if it had gone on to the new cap.
+	const headroom, step = 1.5, 0.5
+	dearest, runaway := 0.0, runawayCost(runs)
+	for _, run := range runs {
+		dollars := run.Cost()
+		if e := run.Entry; e.Outcome == agent.MaxTurns && e.Turns > 0 {
+			dollars *= max(1, float64(turns)/float64(e.Turns)/headroom)
+		}
+		if run.Cost() < runaway {
+			dearest = max(dearest, dollars)
+		}
+	}
+	return Limits{turns, math.Ceil(headroom*dearest/step) * step}
+}
+
+// learnedCap is the cap that the cap step would learn from a ledger of these
+// entries, for work like the latest run: for a review, the largest among them.
+func learnedCap(latest Run, entries []ledger.Entry, cfg config.Config) int {
+	cfg.Profile, cfg.Rules = config.Calibrated, nil
+	w := policy.Work{Workflow: "audited", Job: "audited", Kind: latest.kind(), Final: true, Ledger: entries}
+	modes := map[agent.Mode]bool{latest.Entry.Mode: true}
+	for i := range entries {
+		entries[i].Workflow, entries[i].Job = w.Workflow, w.Job // a log on disk may name neither
+		w.FilesToRead, modes[entries[i].Mode] = max(w.FilesToRead, entries[i].Predicted.Files), true
+	}
+	w.Model = latest.Entry.Model
+	if w.Kind != "" {
+		w.Mode = latest.Entry.Mode
+		return policy.Decide(w, agent.Limits{}, cfg).Size.MaxTurns
+	}
+	// A request's cap depends on its words too. This is the base that they adjust, in the heaviest mode.
+	turns := 0.0
+	for w.Mode = range modes {
+		turns = max(turns, policy.Decide(w, agent.Limits{}, cfg).Size.Working.Cap.Learned.Turns)
+	}
+	return int(turns)
+}
+
+// runawayCost is the cost from which a run is far beyond the job's others.
+func runawayCost(runs []Run) float64 {
+	const leastRuns, times, leastDollars = 5, 5, 2
+	var costs []float64
+	for _, run := range runs {
+		if run.Cost() > 0 {
+			costs = append(costs, run.Cost())
+		}
+	}
+	if len(costs) < leastRuns {
+		return math.Inf(1)
+	}
+	return max(times*median(costs), leastDollars)
+}
+
+// Unrecorded returns the entries to add to a ledger: one for each run that it
+// lacks, oldest first. A fork's run is never among them.
+func (s Survey) Unrecorded(existing []ledger.Entry) []ledger.Entry {
+	runs, ids := Trusted(s.Runs), map[string]bool{}
+	for _, run := range runs {
+		ids[run.Entry.ID] = true
+	}
+	// Another audit, or a record step that printed no line, may know a run under another id.
+	present, others := map[string]bool{}, map[string][]ledger.Entry{}
+	for _, e := range existing {
+		if present[e.ID] = true; !ids[e.ID] {
+			for _, key := range aliases(e) {
+				others[key] = append(others[key], e)
+			}
+		}
+	}
+	var entries []ledger.Entry
+	claimed := map[claim]bool{}
+	for _, run := range runs {
+		e := run.Entry
+		if present[e.ID] || claimTwin(e, others, claimed) {
+			continue
+		}
+		if !s.Config(e.Repository).Record.Requester {
+			e.Requester = ""
+		}
+		e.Collected, present[e.ID] = true, true
+		entries = append(entries, e)
+	}
+	slices.SortStableFunc(entries, func(a, b ledger.Entry) int { return a.At.Compare(b.At) })
+	return entries
+}
+
+// A claim is an attempt in the ledger that a run has been matched with. Each agent step is one attempt.
+type claim struct {
+	id      string
+	attempt int
+	at      time.Time
+}
+
+func claimTwin(e ledger.Entry, others map[string][]ledger.Entry, claimed map[claim]bool) bool {
+	for _, key := range aliases(e) {
+		for _, other := range others[key] {
+			c := claim{other.ID, other.Attempt, other.At}
+			if !claimed[c] && (other.Job == e.Job || other.Job == "" || other.Collected && other.Turns == e.Turns) {
+				claimed[c] = true
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// aliases are what else tells a run from others: its execution file, the workflow run, and its figures.
+func aliases(e ledger.Entry) (keys []string) {
+	if e.File != "" {
+		keys = append(keys, e.File)
+	}
+	if e.RunID != 0 {
+		keys = append(keys, fmt.Sprint("run ", e.RunID, max(e.RunAttempt, 1)))
+	}
+	if e.CostUSD != nil && !e.At.IsZero() {
+		keys = append(keys, fmt.Sprint("at ", e.At.Unix(), e.Turns, *e.CostUSD))
+	}
+	return keys
+}

@@ -1,0 +1,235 @@
+// Package collect gathers the agent's past runs from GitHub's job logs.
+package collect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scopefit/scopefit/internal/audit"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// A Repository is what an audit reads. Workflow files need "contents: read".
+type Repository interface {
+	Logs
+	Describe(ctx context.Context) (event.Repo, error)
+	Folder(ctx context.Context, path string) ([]string, error)
+	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
+	EachRun(ctx context.Context, workflow string, visit func(github.PastRun) bool) error
+}
+
+// An Opener connects to a repository.
+type Opener func(event.Repo) Repository
+
+// A Cache remembers the workflow runs that have been read. It is used from several goroutines.
+type Cache interface {
+	Get(repo event.Repo, run github.PastRun) (Reading, bool)
+	Put(repo event.Repo, run github.PastRun, reading Reading)
+}
+
+// A Collector reads the runs of repositories.
+type Collector struct {
+	Open  Opener
+	Cache Cache
+	Since time.Time
+	// Progress, if set, is told how many workflow runs have been read, of those found so far.
+	Progress func(read, found int)
+}
+
+// workers is how many runs are read at once. GitHub allows 100 requests at once, and frowns on a burst.
+const workers = 12
+
+// A collection is one call of [Collector.Collect].
+type collection struct {
+	Collector
+	stop context.CancelCauseFunc
+
+	mu          sync.Mutex
+	survey      audit.Survey
+	read, found int
+	gaps        map[string]*gap // by repository
+}
+
+// A gap is what is missing of one repository.
+type gap struct {
+	err                     error // why it could not be listed, or not to its end
+	runErr                  error // the first failure to read a run
+	unread, expired, active int
+}
+
+// Collect reads every finished run of the workflows that run the agent. What
+// cannot be read is named in the survey; a rate limit ends the reading. The error
+// is set only if there is nothing to report: it is then the first failure.
+func (c Collector) Collect(ctx context.Context, repos []event.Repo) (audit.Survey, error) {
+	reading, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	all := &collection{Collector: c, stop: stop, gaps: map[string]*gap{}, survey: audit.Survey{Until: time.Now().UTC()}}
+	for _, repo := range repos {
+		all.gaps[repo.FullName()] = &gap{}
+	}
+	var listers, readers errgroup.Group
+	listers.SetLimit(workers / 3)
+	readers.SetLimit(workers)
+	for _, repo := range repos {
+		listers.Go(func() error {
+			err := all.list(reading, repo, &readers)
+			all.note(repo, err, func(g *gap) { g.err = err })
+			return nil
+		})
+	}
+	_, _ = listers.Wait(), readers.Wait() // each notes its own failure
+	if ctx.Err() != nil {
+		return audit.Survey{}, ctx.Err()
+	}
+	return all.finish(repos, context.Cause(reading))
+}
+
+// list finds a repository's runs and hands each to the readers.
+func (c *collection) list(ctx context.Context, repo event.Repo, readers *errgroup.Group) error {
+	gh := c.Open(repo)
+	// A missing folder and a repository that we may not see both answer 404.
+	if repo.DefaultBranch == "" {
+		if _, err := gh.Describe(ctx); err != nil {
+			return err
+		}
+	}
+	workflows, broken, err := (&finder{open: c.Open, repo: repo}).workflows(ctx)
+	if err != nil {
+		return err
+	}
+	c.note(repo, nil, func(*gap) {
+		for _, err := range broken {
+			c.survey.Missing = append(c.survey.Missing, fmt.Sprintf("%s: a workflow was passed over: %v.", repo.FullName(), err))
+		}
+	})
+	// Listing comes first, so that at a rate limit the cache still gives its runs and the rest are counted.
+	type listed struct {
+		agentWorkflow
+		run github.PastRun
+	}
+	var runs []listed
+	var failure error
+	for _, w := range workflows {
+		err := gh.EachRun(ctx, w.file, func(run github.PastRun) bool {
+			if run.CreatedAt.Before(c.Since) {
+				return false
+			}
+			if run.Path = w.file; !neverStarted(run) {
+				runs = append(runs, listed{w, run})
+			}
+			return true
+		})
+		if failure == nil && !errors.Is(err, github.ErrNotFound) { // GitHub knows no workflow that has never been able to run
+			failure = err
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b listed) int { return b.run.CreatedAt.Compare(a.run.CreatedAt) })
+	c.note(repo, nil, func(*gap) { c.found += len(runs) })
+	for _, l := range runs {
+		readers.Go(func() error {
+			c.readRun(ctx, repo, l.agentWorkflow, l.run)
+			return nil
+		})
+	}
+	return failure
+}
+
+func (c *collection) readRun(ctx context.Context, repo event.Repo, w agentWorkflow, run github.PastRun) {
+	var err error
+	reading, cached := c.Cache.Get(repo, run)
+	if !cached && run.Completed() {
+		if reading, err = ReadRun(ctx, c.Open(repo), repo.FullName(), run, w.filter); err == nil {
+			c.Cache.Put(repo, run, reading)
+		}
+	}
+	c.note(repo, err, func(g *gap) {
+		for _, r := range reading.Runs {
+			if job, _ := w.job(r.JobName); job.handsOn {
+				r.Silent = ""
+			}
+			c.survey.Runs = append(c.survey.Runs, r)
+		}
+		c.read, g.expired = c.read+1, g.expired+reading.Expired
+		if !run.Completed() {
+			g.active++
+		} else if err != nil {
+			if g.unread++; g.runErr == nil {
+				g.runErr = err
+			}
+		}
+	})
+}
+
+// note changes the collection under its lock, and ends the reading if err is a rate limit.
+func (c *collection) note(repo event.Repo, err error, change func(*gap)) {
+	if wait, _ := github.Retryable(err); wait > 0 {
+		c.stop(err)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if change(c.gaps[repo.FullName()]); c.Progress != nil {
+		c.Progress(c.read, c.found)
+	}
+}
+
+// finish says what is missing. limit is the rate limit that ended the reading, if one did.
+func (c *collection) finish(repos []event.Repo, limit error) (audit.Survey, error) {
+	s := c.survey
+	slices.Sort(s.Missing)
+	say := func(format string, args ...any) { s.Missing = append(s.Missing, fmt.Sprintf(format, args...)) }
+	failure, whole, unread, unlisted := limit, false, 0, 0
+	for _, repo := range repos {
+		g, name := c.gaps[repo.FullName()], repo.FullName()
+		switch {
+		case g.err != nil && limit != nil && !errors.Is(g.err, github.ErrNotFound) && !errors.Is(g.err, github.ErrForbidden):
+			unlisted++
+		case g.err != nil:
+			say("%s could not be read, or not all of it: %v.", name, explain(g.err))
+		}
+		if limit != nil {
+			unread += g.unread
+		} else if g.unread > 0 {
+			say("%s: %s could not be read: %v.", name, text.Count(g.unread, "workflow run"), explain(g.runErr))
+		}
+		if g.expired > 0 {
+			say("%s: GitHub no longer has %s, so any cost there is not counted.", name, text.Count(g.expired, "job log"))
+		}
+		if g.active > 0 {
+			say("%s: left out %s still under way.", name, text.Count(g.active, "workflow run"))
+		}
+		if err := cmp.Or(g.err, g.runErr); err == nil {
+			whole = true
+		} else if failure == nil {
+			failure = fmt.Errorf("%s: %w", name, explain(err))
+		}
+	}
+	if wait, _ := github.Retryable(limit); wait > 0 {
+		say("GitHub's rate limit left %s unread, and the runs of %d of the repositories unlisted. An audit in %s will carry on from here.",
+			text.Count(unread, "workflow run"), unlisted, text.Count(int(wait.Minutes())+1, "minute"))
+	}
+	if len(s.Runs) > 0 || whole {
+		return s, nil
+	}
+	return s, failure
+}
+
+func explain(err error) error {
+	switch {
+	case errors.Is(err, github.ErrNotFound):
+		return fmt.Errorf("%w; check the name, and that the token may see the repository", err)
+	case errors.Is(err, github.ErrForbidden):
+		return fmt.Errorf("%w; the token must be able to read the repository's actions and contents", err)
+	case errors.Is(err, github.ErrTooLarge):
+		return fmt.Errorf("%w; audit a shorter time", err)
+	}
+	return err
+}

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scopefit/scopefit/internal/audit"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+type auditFlags struct {
+	repos                          []string
+	org, logs, since, ledger, html string
+	json, markdown                 bool
+}
+
+func (a *app) auditCommand() *cobra.Command {
+	var f auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "Show what Claude has cost, from the logs of past workflow runs",
+		Long: `Audit reads the job logs of the workflows that run claude-code-action, and says
+what they cost, where money was wasted, and what their limits should be. Nothing
+need be installed in the repository. The token comes from SCOPEFIT_GITHUB_TOKEN,
+GH_TOKEN, GITHUB_TOKEN or "gh auth token", and must be able to read actions and
+contents. The figures of each run are kept in your cache folder, so a second
+audit reads only what is new.`,
+		Example: `  scopefit audit --repo acme/shop
+  scopefit audit --org acme --since 2026-12-01 --html audit.html
+  scopefit audit --logs testdata/logs`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.audit(cmd.Context(), f) },
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.repos, "repo", nil, "GitHub repository, as `OWNER/NAME`; may be repeated (default: the checkout's origin)")
+	flags.StringVar(&f.org, "org", "", "audit every repository of the organisation `NAME`")
+	flags.StringVar(&f.logs, "logs", "", "read job logs, GitHub's log archives and execution files in `DIR`, not GitHub")
+	flags.StringVar(&f.since, "since", "", "leave out runs before this `date`, such as 2026-12-01 (UTC; default on GitHub: 90 days ago)")
+	flags.StringVar(&f.ledger, "ledger", "", "add the runs to this ledger `file`, each once")
+	flags.StringVar(&f.html, "html", "", "also write the report to this `file`, as one page with plots")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown")
+	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
+	return cmd
+}
+
+func (a *app) audit(ctx context.Context, f auditFlags) error {
+	since, err := ledger.ParseTime(f.since)
+	if err != nil {
+		return fmt.Errorf("--since: %w", err)
+	}
+	var survey audit.Survey
+	switch {
+	case f.logs == "":
+		survey, err = a.surveyGitHub(ctx, f, since)
+	case f.org != "" || len(f.repos) > 0:
+		return errors.New("give either --logs, or --repo and --org")
+	default:
+		survey, err = a.surveyFolder(f.logs)
+	}
+	if err != nil {
+		return err
+	}
+	r := audit.Summarize(survey, since)
+	r.Trials = a.trials(ctx, audit.Entries(audit.Trusted(r.Runs)), f.logs == "")
+	switch {
+	case f.json:
+		for _, missing := range r.Missing {
+			a.warn(missing)
+		}
+		err = a.json().Encode(r)
+	case f.markdown:
+		_, err = fmt.Fprint(a.stdout, report.AuditMarkdown(r))
+	default:
+		_, err = fmt.Fprint(a.stdout, report.AuditText(r))
+	}
+	if f.html != "" {
+		err = errors.Join(err, a.writePage(f.html, r))
+	}
+	if survey.Runs = r.Runs; f.ledger != "" {
+		err = errors.Join(err, a.learn(f.ledger, survey))
+	}
+	return err
+}
+
+func (a *app) surveyFolder(path string) (audit.Survey, error) {
+	cfg, err := a.config(".")
+	if err != nil {
+		return audit.Survey{}, err
+	}
+	dir, root := path, "."
+	if info, err := os.Stat(path); err != nil {
+		return audit.Survey{}, fmt.Errorf("--logs %s: %w; check the path", path, errors.Unwrap(err))
+	} else if !info.IsDir() {
+		dir, root = filepath.Dir(path), filepath.Base(path)
+	}
+	survey, err := audit.ReadFolder(workspace.FS(dir), root, cfg)
+	if err == nil && len(survey.Runs) == 0 && root != "." && len(survey.Missing) > 0 {
+		err = errors.New(text.Printable(survey.Missing[0]))
+	}
+	if err != nil {
+		return survey, fmt.Errorf("--logs %s: %w", path, err)
+	}
+	survey.Configs = map[string]config.Config{"": cfg}
+	return survey, nil
+}
+
+func (a *app) writePage(path string, r audit.Report) error {
+	page, err := report.AuditHTML(r)
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o777)
+	}
+	if err == nil {
+		err = os.WriteFile(path, []byte(page), 0o666)
+	}
+	if err != nil {
+		return outside(fmt.Errorf("--html: %w", err))
+	}
+	fmt.Fprintf(a.stderr, "Wrote %s.\n", path)
+	return nil
+}
+
+// learn adds the survey's runs to a ledger file.
+func (a *app) learn(path string, survey audit.Survey) error {
+	existing, warnings, err := workspace.ReadLedger(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, warning := range warnings {
+		a.warn(warning)
+	}
+	entries := survey.Unrecorded(existing)
+	if err := workspace.AppendLedger(path, entries...); err != nil {
+		return outside(fmt.Errorf("--ledger: %w", err))
+	}
+	fmt.Fprintf(a.stderr, "Added %s to %s.\n", text.Count(len(entries), "run"), path)
+	return nil
+}

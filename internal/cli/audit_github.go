@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/audit"
+	"github.com/scopefit/scopefit/internal/bot/collect"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+// logDays is how long GitHub keeps logs by default.
+const logDays = 90
+
+func (a *app) surveyGitHub(ctx context.Context, f auditFlags, since time.Time) (audit.Survey, error) {
+	repos, err := namedRepos(ctx, f)
+	if err != nil {
+		return audit.Survey{}, err
+	}
+	client, host, err := a.auditClient(ctx)
+	if err != nil {
+		return audit.Survey{}, err
+	}
+	if org := strings.Trim(f.org, " /@"); org != "" {
+		owned, err := client.OwnerRepositories(ctx, org)
+		if errors.Is(err, github.ErrNotFound) {
+			return audit.Survey{}, fmt.Errorf("--org: %w; check the name, and use --repo for a person's repositories", err)
+		} else if err != nil {
+			return audit.Survey{}, outside(err)
+		}
+		repos = append(owned, repos...)
+	}
+	key := func(r event.Repo) string { return strings.ToLower(r.FullName()) }
+	slices.SortStableFunc(repos, func(a, b event.Repo) int { return strings.Compare(key(a), key(b)) })
+	repos = slices.CompactFunc(repos, func(a, b event.Repo) bool { return key(a) == key(b) })
+
+	cacheDir, err := os.UserCacheDir()
+	if err != nil {
+		return audit.Survey{}, fmt.Errorf("there is no cache folder: %w; set HOME", err)
+	}
+	collector := collect.Collector{
+		Open:  func(repo event.Repo) collect.Repository { return client.Repository(0, repo) },
+		Since: cmp.Or(since, time.Now().AddDate(0, 0, -logDays)),
+		Cache: collect.FileCache{Files: &workspace.Cache{
+			Dir:  filepath.Join(cacheDir, "scopefit", "audit", strings.ReplaceAll(host, ":", "_")),
+			Warn: func(err error) { a.warn(fmt.Sprintf("The next audit will read these runs again: %v", err)) },
+		}},
+	}
+	progress := func(string) {}
+	if isTerminal(a.stderr) {
+		progress = func(line string) { fmt.Fprintf(a.stderr, "\r%-60s\r", line) }
+	}
+	collector.Progress = func(read, found int) {
+		progress(fmt.Sprintf("Read %s of %s", text.Commas(read), text.Count(found, "workflow run")))
+	}
+	progress("Looking for workflows that run Claude")
+	survey, err := collector.Collect(ctx, repos)
+	progress("")
+	if errors.Is(err, github.ErrNotFound) {
+		return survey, err
+	} else if err != nil {
+		return survey, outside(err)
+	}
+	survey.Configs, err = a.auditedConfigs(ctx, client, survey.Runs)
+	return survey, err
+}
+
+// namedRepos are those of --repo, or else the checkout's origin.
+func namedRepos(ctx context.Context, f auditFlags) (repos []event.Repo, err error) {
+	for _, name := range f.repos {
+		repo, err := parseRepo(name)
+		if err != nil {
+			return nil, err
+		}
+		repos = append(repos, repo)
+	}
+	if repos != nil || strings.Trim(f.org, " /@") != "" {
+		return repos, nil
+	}
+	origin, known := workspace.Origin(ctx, ".")
+	if !known {
+		return nil, errors.New("this is no checkout of a repository on GitHub; give --repo OWNER/NAME, --org NAME or --logs DIR")
+	}
+	return []event.Repo{origin}, nil
+}
+
+// auditClient asks gh for its token if the environment has none, since GitHub gives no log without one.
+func (a *app) auditClient(ctx context.Context) (client *github.Client, host string, err error) {
+	if client, err = a.client(a.token()); err != nil {
+		return nil, "", err
+	}
+	site, err := url.Parse(client.WebURL())
+	if err != nil {
+		return nil, "", err
+	}
+	if a.token() != "" {
+		return client, site.Host, nil
+	}
+	token, _ := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", site.Host).Output() // nothing, if it is absent or logged out
+	if strings.TrimSpace(string(token)) == "" {
+		return nil, "", errors.New("GitHub gives logs only with a token, even those of a public repository; set GH_TOKEN, or run gh auth login")
+	}
+	client, err = a.client(string(token))
+	return client, site.Host, err
+}
+
+// auditedConfigs reads the config of each repository that has runs. Without one, caps are suggested by the defaults.
+func (a *app) auditedConfigs(ctx context.Context, client *github.Client, runs []audit.Run) (map[string]config.Config, error) {
+	configs := map[string]config.Config{}
+	for _, run := range runs {
+		name := run.Entry.Repository
+		if _, read := configs[name]; read {
+			continue
+		}
+		repo, _ := parseRepo(name) // it was made from one
+		cfg, err := a.remoteConfig(ctx, remote{client.Repository(0, repo), repo})
+		if err != nil && a.configFile != "" {
+			return nil, err
+		} else if err != nil {
+			a.warn(fmt.Sprintf("The limits suggested for %s go by the default config: %v", name, err))
+			cfg = config.Default()
+		}
+		configs[name] = cfg
+	}
+	return configs, nil
+}
