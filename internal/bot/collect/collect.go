@@ -22,7 +22,7 @@ import (
 type Repository interface {
 	Logs
 	Describe(ctx context.Context) (event.Repo, error)
-	Folder(ctx context.Context, path string) ([]string, error)
+	Folder(ctx context.Context, path string) ([]github.Entry, error)
 	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
 	EachRun(ctx context.Context, workflow string, visit func(github.PastRun) bool) error
 }

@@ -56,13 +56,13 @@ type finder struct {
 func (f *finder) workflows(ctx context.Context) (found []agentWorkflow, broken []error, err error) {
 	gh := f.open(f.repo)
 	f.calls = map[string]*workflow.Workflow{}
-	paths, err := gh.Folder(ctx, workflow.Dir)
+	entries, err := gh.Folder(ctx, workflow.Dir)
 	if errors.Is(err, github.ErrNotFound) {
 		return nil, nil, nil
 	} else if err != nil {
 		return nil, nil, err
 	}
-	for _, file := range paths {
+	for _, file := range (github.Tree{Entries: entries}).Files() {
 		if !workflow.IsFile(file) {
 			continue
 		}
