@@ -142,6 +142,7 @@ func change(files []*file, problems []Problem, do func(site) (*file, Step, error
 			plan.Files = append(plan.Files, result)
 		}
 	}
+	plan.NotAdopted = slices.Compact(plan.NotAdopted) // an alias has its anchor's line
 	return plan
 }
 

@@ -164,8 +164,10 @@ func TestAFileIsAdoptedAsItWasSaved(t *testing.T) {
 		for name, archive := range shapes(t) {
 			t.Run(how+"/"+filepath.Base(name), func(t *testing.T) {
 				clean, _ := filesOf(archive).adopt(adopt.Options{})
-				saved, _ := keepsPromises(t, filesOf(archive).each(save))
+				saved, _ := filesOf(archive).each(save).adopt(adopt.Options{})
 				same(t, "adopted", clean.each(save), saved)
+				removed, _ := saved.remove()
+				same(t, "removed", filesOf(archive).each(save), removed)
 			})
 		}
 	}

@@ -3,6 +3,7 @@ package adopt
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -13,8 +14,9 @@ import (
 const maxExpression = 21000
 
 var (
-	embedded = pattern(`\$\{\{((?:'[^']*'|[^'])*?)\}\}`)
-	property = pattern(`^[\w.-]+$`)
+	embedded  = pattern(`\$\{\{((?:'[^']*'|[^'])*?)\}\}`)
+	reference = pattern(`(?i)\b(steps|env)(?:\.([\w-]+)|\[\s*'([^']*)'\s*\])`)
+	property  = pattern(`^[\w.-]+$`)
 )
 
 func pattern(s string) func() *regexp.Regexp {
@@ -43,13 +45,11 @@ func asOperand(text string) string {
 	return "format(" + quote(template.String()) + ", " + strings.Join(values, ", ") + ")"
 }
 
-// reads reports whether a text names a property of a context, such as steps.review.
+// reads reports whether a text names a property of the context steps or env.
 func reads(text, context, name string) bool {
-	if !strings.Contains(strings.ToLower(text), strings.ToLower(name)) {
-		return false
-	}
-	name = regexp.QuoteMeta(name)
-	return regexp.MustCompile(`(?i)\b` + context + `(\.` + name + `([^\w-]|$)|\[\s*'` + name + `'\s*\])`).MatchString(text)
+	return slices.ContainsFunc(reference().FindAllStringSubmatch(text, -1), func(found []string) bool {
+		return strings.EqualFold(found[1], context) && strings.EqualFold(found[2]+found[3], name)
+	})
 }
 
 // gate is the condition under which the agent runs. A cap step that failed has no outputs, and so passes.

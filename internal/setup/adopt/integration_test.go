@@ -1,0 +1,174 @@
+//go:build integration
+
+package adopt_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/setup/adopt"
+	"github.com/scopefit/scopefit/internal/test/acttest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+)
+
+// ownWorkflow takes the trigger, further keys of the job, and the agent's last inputs. Its token can only read.
+const ownWorkflow = `on: %s
+jobs:
+  agent:
+    runs-on: ubuntu-latest
+    permissions: {contents: read, issues: read, pull-requests: read}
+    %s
+    steps:
+      - uses: actions/checkout@v5
+      - uses: anthropics/claude-code-action@v1
+        if: github.actor != 'nobody'
+        with:
+          anthropic_api_key: ${{ secrets.ANTHROPIC_API_KEY }}
+          github_token: the-agents-own
+          %s
+`
+
+// ownArgs has all that the fallback must escape: quotes, braces and an expression.
+const ownArgs = `claude_args: >-
+            --allowedTools "Bash(gh pr diff:*),Read"
+            --mcp-config '{"mcpServers": {"a": {}}}'
+            --add-dir ${{ github.job }}`
+
+const prompted = "prompt: Do it.\n          " + ownArgs
+
+var (
+	wantArgs = []string{"--allowedTools", "Bash(gh pr diff:*),Read", "--mcp-config", `{"mcpServers": {"a": {}}}`, "--add-dir", "agent"}
+	schedule = githubtest.Hook{Name: "schedule", Payload: []byte(`{"schedule": "0 3 * * *"}`)}
+)
+
+const nightly = `{schedule: [{cron: "0 3 * * *"}]}`
+
+// A stage is a repository whose one workflow has been adopted.
+type stage struct {
+	*githubtest.Repo
+	t      *testing.T
+	gh     *githubtest.Server
+	runner *acttest.Runner
+}
+
+func newStage(t *testing.T, on, jobKeys, inputs string) stage {
+	t.Parallel()
+	gh := githubtest.New(t, githubtest.Options{})
+	s := stage{Repo: gh.Repo("acme/shop"), t: t, gh: gh}
+	s.Grant("alice", "write")
+	adopted, _ := repo{reviewPath: fmt.Sprintf(ownWorkflow, on, jobKeys, inputs)}.adopt(adopt.Options{Action: acttest.Action})
+	s.SetFile(reviewPath, adopted[reviewPath])
+	s.runner = acttest.New(t, gh, s.Repo)
+	return s
+}
+
+// run expects a green run in which the agent starts so often, with its own arguments and then a cap.
+func (s stage) run(hook githubtest.Hook, starts int) acttest.Result {
+	s.t.Helper()
+	file := filepath.Join(s.t.TempDir(), "execution.json")
+	if err := os.WriteFile(file, []byte(acttest.Attempt{Turns: 3, Say: "Done."}.ExecutionFile()), 0o666); err != nil {
+		s.t.Fatal(err)
+	}
+	attempt := acttest.Attempt{Play: func(acttest.Call) string { return file }}
+	result := s.runner.On("review.yml", hook, slices.Repeat([]acttest.Attempt{attempt}, starts)...)
+	if result.Conclusion != "success" {
+		s.t.Errorf("the run ended in %s", result.Conclusion)
+	}
+	for _, call := range result.Calls {
+		if want := append(slices.Clone(wantArgs), fmt.Sprint("--max-turns=", call.MaxTurns)); !slices.Equal(call.Args, want) {
+			s.t.Errorf("the agent got %q, want %q", call.Args, want)
+		}
+	}
+	return result
+}
+
+func (s stage) hasCap(result acttest.Result, want int) {
+	s.t.Helper()
+	if got := result.Calls[0].MaxTurns; got != want {
+		s.t.Errorf("the cap is %d, want %d", got, want)
+	}
+}
+
+// recorded expects no warning, and so many different runs in the log, each with the cap that the agent had.
+func (s stage) recorded(result acttest.Result, runs int) {
+	s.t.Helper()
+	ids := map[string]bool{}
+	for _, line := range regexp.MustCompile(ledger.LogPrefix+`.*`).FindAllString(result.Log, -1) {
+		ids[regexp.MustCompile(`"id":"[^"]*"`).FindString(line)] = true
+		if !strings.Contains(line, fmt.Sprintf(`"max_turns":%d`, result.Calls[0].MaxTurns)) || !strings.Contains(line, `"outcome":"success"`) {
+			s.t.Errorf("recorded %s", line)
+		}
+	}
+	if len(ids) != runs || strings.Contains(result.Log, "::warning") {
+		s.t.Errorf("recorded %q; want %d runs, and no warning", slices.Sorted(maps.Keys(ids)), runs)
+	}
+}
+
+func TestIntegrationAnAdoptedMentionIsSized(t *testing.T) {
+	s := newStage(t, "issue_comment", "if: contains(github.event.comment.body, '@claude')", ownArgs)
+	issue := s.OpenIssue("bob", "Crash on save", "Saving an empty profile crashes.")
+	question := s.run(s.Comment(issue.Number, "alice", "@claude where is the profile saved?"), 1)
+	work := s.run(s.Comment(issue.Number, "alice", "@claude fix this, and add tests"), 1)
+	s.recorded(work, 1)
+	if ask, fix := question.Calls[0].MaxTurns, work.Calls[0].MaxTurns; ask >= fix {
+		t.Errorf("a question got %d turns, and a fix %d", ask, fix)
+	}
+}
+
+func TestIntegrationAnAdoptedReviewGrowsWithItsFiles(t *testing.T) {
+	s := newStage(t, "pull_request", "", prompted)
+	files := githubtest.Files{}
+	for i := range 30 {
+		files[fmt.Sprintf("shop/part%d.go", i)] = "package shop\n"
+	}
+	result := s.run(s.OpenPull(githubtest.NewPull{Author: "bob", Files: files}), 1)
+	s.hasCap(result, 100)
+	s.recorded(result, 1)
+}
+
+func TestIntegrationEachLegOfAnAdoptedScheduleIsARun(t *testing.T) {
+	s := newStage(t, nightly, "strategy: {max-parallel: 1, matrix: {part: [web, api]}}", prompted)
+	result := s.run(schedule, 2)
+	s.hasCap(result, 150)
+	s.recorded(result, 2)
+}
+
+func TestIntegrationARuleSkipsAnAdoptedAgent(t *testing.T) {
+	s := newStage(t, nightly, "", prompted)
+	s.SetFile(config.Path, "rules: [{when: {workflow: review.yml}, skip: true}]")
+	s.recorded(s.run(schedule, 0), 0)
+}
+
+func TestIntegrationAnAdoptedAgentRunsWithGitHubDown(t *testing.T) {
+	s := newStage(t, "pull_request", "", prompted)
+	hook := s.OpenPull(githubtest.NewPull{Author: "bob", Files: githubtest.Files{"shop.go": "package shop\n"}})
+	s.gh.Fail(githubtest.Fault{})
+	s.hasCap(s.run(hook, 1), 40)
+}
+
+func TestIntegrationAnAdoptedAgentRunsWithNoBinary(t *testing.T) {
+	s := newStage(t, nightly, "", prompted+" --max-turns=7")
+	clear(s.runner.Release) // and the Action's folder has no source to build
+	result := s.run(schedule, 1)
+	s.hasCap(result, 7)
+	if strings.Contains(result.Log, ledger.LogPrefix) {
+		t.Error("a binary was found")
+	}
+}
+
+func TestIntegrationAnAdoptedAgentRunsWhenTheCapStepHasNoOutputs(t *testing.T) {
+	s := newStage(t, nightly, "", prompted+" --max-turns=7")
+	const broken = "{name: Broken, description: Fails, runs: {using: composite, steps: [{shell: bash, run: exit 1}]}}"
+	if err := os.WriteFile(filepath.Join(s.runner.Actions[acttest.Action], "action.yml"), []byte(broken), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	s.hasCap(s.run(schedule, 1), 7)
+}
