@@ -73,12 +73,16 @@ func newStage(t *testing.T, on, jobKeys, inputs string) stage {
 // run expects a green run in which the agent starts so often, with its own arguments and then a cap.
 func (s stage) run(hook githubtest.Hook, starts int) acttest.Result {
 	s.t.Helper()
-	file := filepath.Join(s.t.TempDir(), "execution.json")
-	if err := os.WriteFile(file, []byte(acttest.Attempt{Turns: 3, Say: "Done."}.ExecutionFile()), 0o666); err != nil {
-		s.t.Fatal(err)
+	attempts := make([]acttest.Attempt, starts)
+	for i := range attempts {
+		file := filepath.Join(s.t.TempDir(), "execution.json")
+		session := strings.ReplaceAll(acttest.Attempt{Turns: 3, Say: "Done."}.ExecutionFile(), acttest.Session, fmt.Sprint(acttest.Session[1:], i))
+		if err := os.WriteFile(file, []byte(session), 0o666); err != nil {
+			s.t.Fatal(err)
+		}
+		attempts[i].Play = func(acttest.Call) string { return file } // as the Claude App, it needs nothing of the job's token
 	}
-	attempt := acttest.Attempt{Play: func(acttest.Call) string { return file }}
-	result := s.runner.On("review.yml", hook, slices.Repeat([]acttest.Attempt{attempt}, starts)...)
+	result := s.runner.On("review.yml", hook, attempts...)
 	if result.Conclusion != "success" {
 		s.t.Errorf("the run ended in %s", result.Conclusion)
 	}
