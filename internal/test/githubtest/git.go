@@ -133,6 +133,8 @@ func (s *Server) putContent(x *exchange) reply {
 	switch {
 	case x.repo.branches[branch] == "":
 		return refuse(http.StatusNotFound, "Branch "+branch+" not found")
+	case x.repo.settings.Ruleset:
+		return refuse(http.StatusConflict, "Repository rule violations found")
 	case exists && in.SHA == "":
 		return invalid("Invalid request.\n\n\"sha\" wasn't supplied.")
 	case exists && in.SHA != github.BlobSHA([]byte(old)):
@@ -201,6 +203,8 @@ func (s *Server) createRef(x *exchange) reply {
 		return invalid("Object does not exist")
 	case x.repo.branches[branch] != "":
 		return invalid("Reference already exists")
+	case x.repo.settings.Ruleset:
+		return invalid("Reference update failed")
 	default:
 		x.repo.branches[branch] = in.SHA
 		return created(object{"ref": in.Ref, "object": object{"sha": in.SHA}})

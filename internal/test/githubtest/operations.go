@@ -77,6 +77,7 @@ func served() []*operation {
 		op("issues/list-events", conversation, (*Server).listEvents),
 
 		op("reactions/create-for-pull-request-review-comment", "pull_requests", (*Server).reactToComment),
+		undescribed(op("pulls/update-review-comment", "pull_requests", (*Server).updateComment), "PATCH", "/repos/{owner}/{repo}/pulls/comments/{comment_id}"),
 		op("pulls/get", "pull_requests", (*Server).getPull),
 		op("pulls/list", "pull_requests", (*Server).listPulls),
 		op("pulls/create", "pull_requests", (*Server).createPull),

@@ -40,6 +40,7 @@ type Settings struct {
 	NoPullsByActions  bool     // a workflow's token may not open pull requests
 	NoDrafts          bool     // its plan has no draft pull requests
 	DisabledWorkflows []string // by file name
+	Ruleset           bool     // a ruleset refuses every write to a branch through the API
 	ExternalGit       bool     // branches are pushed to a real remote, so a pull request's unknown head is taken on trust
 }
 
