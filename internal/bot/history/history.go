@@ -144,27 +144,45 @@ func readFile(ctx context.Context, repo Files, file github.Entry, limit int) (pa
 	return parsed{entries, warnings, len(content), github.BlobSHA(content) != file.SHA}, nil
 }
 
-// Each lost race is another writer's success, so this many writers at once all
-// get through, however unlucky.
-const maxTries = 50
+const (
+	// Each lost race is another writer's success, so this many writers at once all
+	// get through, however unlucky.
+	maxTries = 50
+	// maxStaleReads is how often a read may lag behind the write that won a race.
+	maxStaleReads = 3
+	maxOutages    = 3
+)
 
 // Append adds an entry to the file of its month, creating the branch if need
-// be. When another job writes first it reads again and retries, so no line is
-// lost. It does nothing if the ledger is off, in a dry run, or if the attempt is
+// be. When a fresh read shows that another job wrote first, it retries, so no line
+// is lost. It does nothing if the ledger is off, in a dry run, or if the attempt is
 // already there.
 func Append(ctx context.Context, repo Writer, cfg config.Config, e ledger.Entry) error {
 	if !cfg.Ledger.Enabled() || cfg.DryRun {
 		return nil
 	}
-	const maxOutages = 3
-	for try, outages := 1, 0; ; try++ {
-		err := commit(ctx, repo, e)
-		if err == nil {
-			return nil
+	var (
+		conflict       error  // the last write's
+		refused        string // what that write was to replace
+		outages, stale int
+	)
+	for try := 1; ; try++ {
+		change, err := read(ctx, repo, e)
+		switch {
+		case err != nil:
+		case conflict != nil && change.Replaces == refused:
+			if err, stale = conflict, stale+1; stale == maxStaleReads {
+				return fmt.Errorf("writing to %s: %w; no other job has written, so a ruleset or a branch named scopefit is in the way. "+
+					"Exempt the branch from the ruleset, or set \"ledger: off\"", Branch, err)
+			}
+		default:
+			if err, conflict = commit(ctx, repo, change, e), nil; errors.Is(err, github.ErrConflict) || errors.Is(err, github.ErrInvalid) {
+				conflict, refused, stale = err, change.Replaces, 0
+			}
 		}
 		if wait, retryable := github.Retryable(err); retryable && wait == 0 {
 			outages++ // if the write went through after all, the next read will show it
-		} else if !errors.Is(err, github.ErrConflict) {
+		} else if !errors.Is(err, conflict) || err == nil {
 			return explain(err)
 		}
 		if try == maxTries || outages == maxOutages {
@@ -178,16 +196,19 @@ func Append(ctx context.Context, repo Writer, cfg config.Config, e ledger.Entry)
 	}
 }
 
-func commit(ctx context.Context, repo Writer, e ledger.Entry) error {
-	change := github.Change{Branch: Branch, Path: e.At.UTC().Format(monthFile), Message: "Record a run [skip ci]"}
-	content, err := repo.File(ctx, change.Path, Branch, ledger.MaxBytes)
-	if err == nil {
-		change.Replaces = github.BlobSHA(content)
-	} else if !errors.Is(err, github.ErrNotFound) {
-		return err
+// read gives a change that leaves the entry's file as it is now.
+func read(ctx context.Context, repo Writer, e ledger.Entry) (change github.Change, err error) {
+	change = github.Change{Branch: Branch, Path: e.At.UTC().Format(monthFile), Message: "Record a run [skip ci]"}
+	if change.Content, err = repo.File(ctx, change.Path, Branch, ledger.MaxBytes); errors.Is(err, github.ErrNotFound) {
+		return change, nil
 	}
+	change.Replaces = github.BlobSHA(change.Content)
+	return change, err
+}
+
+func commit(ctx context.Context, repo Writer, change github.Change, e ledger.Entry) (err error) {
 	var changed bool
-	if change.Content, changed, err = ledger.Append(content, e); !changed {
+	if change.Content, changed, err = ledger.Append(change.Content, e); !changed {
 		return err
 	}
 	if err = repo.PutFile(ctx, change); errors.Is(err, github.ErrNotFound) && change.Replaces == "" {
@@ -197,7 +218,10 @@ func commit(ctx context.Context, repo Writer, e ledger.Entry) error {
 }
 
 func explain(err error) error {
-	if errors.Is(err, github.ErrForbidden) {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, github.ErrForbidden):
 		return fmt.Errorf("writing to %s: %w; give the job \"contents: write\", or set \"ledger: off\"", Branch, err)
 	}
 	return fmt.Errorf("writing to %s: %w", Branch, err)

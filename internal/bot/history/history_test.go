@@ -3,6 +3,7 @@ package history_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -67,6 +68,24 @@ func TestAReadOnlyTokenIsToldWhatToGrant(t *testing.T) {
 	_, _, client := setUp(t, "contents:read")
 	if err := history.Append(t.Context(), client, config.Default(), run("a", now)); err == nil || !strings.Contains(err.Error(), `"contents: write"`) {
 		t.Error(err)
+	}
+}
+
+func TestARulesetIsNoLostRace(t *testing.T) {
+	for name, branchExists := range map[string]bool{"creating the branch": false, "adding a line": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			gh, repo, client := setUp(t, "contents:write")
+			if branchExists {
+				repo.Commit(history.Branch, githubtest.Files{"2026-12.jsonl": "\n"})
+			}
+			repo.Configure(githubtest.Settings{Ruleset: true})
+			err := history.Append(t.Context(), client, config.Default(), run("a", now))
+			writes := slices.DeleteFunc(gh.Calls(), func(call githubtest.Call) bool { return call.Method == http.MethodGet })
+			if err == nil || !strings.Contains(err.Error(), "ruleset") || len(writes) > 4 {
+				t.Errorf("after %d writes: %v", len(writes), err)
+			}
+		})
 	}
 }
 
