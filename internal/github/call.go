@@ -1,6 +1,7 @@
 package github
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,7 +23,10 @@ const (
 	outagePause  = time.Second
 )
 
-var errNotJSON = errors.New("the reply is not the JSON expected: check the GitHub API URL")
+var (
+	errNotJSON = errors.New("the reply is not the JSON expected: check the GitHub API URL")
+	errEmpty   = errors.New("the reply is empty")
+)
 
 // effect says what a call does to GitHub, which decides whether it is paced and whether it may be retried.
 type effect int
@@ -113,8 +117,8 @@ func (c *Client) attempt(ctx context.Context, k call) (*gogithub.Response, *Erro
 
 	start := time.Now()
 	reply, err := api.BareDo(ctx, req)
-	if _, accepted := errors.AsType[*gogithub.AcceptedError](err); accepted {
-		err = nil // go-github reports a 202 as an error
+	if accepted, ok := errors.AsType[*gogithub.AcceptedError](err); ok {
+		err = k.decode(io.NopCloser(bytes.NewReader(accepted.Raw))) // go-github reports a 202 as an error
 	} else if err == nil {
 		err = k.decode(reply.Body)
 	}
@@ -145,6 +149,8 @@ func (k call) decode(body io.ReadCloser) error {
 			return fmt.Errorf("%w: over the limit of %d bytes", ErrTooLarge, k.limit)
 		}
 		*raw = data
+	} else if k.reply != nil && len(data) == 0 && k.effect == reads {
+		return errEmpty // which would pass for a reply that says no to everything
 	} else if k.reply != nil && len(data) > 0 {
 		if err := json.Unmarshal(data, k.reply); err != nil {
 			return fmt.Errorf("%w: %w", errNotJSON, err)

@@ -167,3 +167,13 @@ func TestRepliesAreBounded(t *testing.T) {
 		t.Errorf("for a web page: %v", err)
 	}
 }
+
+func TestAnEmptyReplyIsNoAnswer(t *testing.T) {
+	for _, status := range []int{http.StatusOK, http.StatusAccepted, http.StatusNoContent} {
+		client := clientOf(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })
+		_, err := client.CanWrite(t.Context(), "alice")
+		if _, retryable := github.Retryable(err); !retryable {
+			t.Errorf("%d: %v", status, err)
+		}
+	}
+}

@@ -104,6 +104,11 @@ func (r *Repository) InlineComments(ctx context.Context, number int) ([]event.Co
 	return r.comments(ctx, fmt.Sprintf("pulls/%d/comments", number), event.InlineComment)
 }
 
+// EditInlineComment replaces the text of a comment on a pull request's diff.
+func (r *Repository) EditInlineComment(ctx context.Context, id int64, body string) error {
+	return r.write(ctx, sets, http.MethodPatch, fmt.Sprintf("pulls/comments/%d", id), gogithub.PullRequestComment{Body: &body}, nil)
+}
+
 // MergeBase is the commit at which head left base, and so what a pull request's changes are relative to.
 func (r *Repository) MergeBase(ctx context.Context, base, head string) (string, error) {
 	var comparison struct {
