@@ -29,7 +29,9 @@ const (
 	firstBackoff   = 500 * time.Millisecond
 	// maxOutputTokens is about what a small model writes within the default time limit.
 	maxOutputTokens = 1500
-	maxReplyBytes   = 1 << 20
+	// thinkingTokens is the further room for a model that cannot be told not to think.
+	thinkingTokens = 4000
+	maxReplyBytes  = 1 << 20
 )
 
 const instructions = `You shorten material from a software project for a coding agent that has a task to do.
@@ -74,6 +76,11 @@ type request struct {
 	MaxTokens int       `json:"max_tokens"`
 	System    string    `json:"system"`
 	Messages  []message `json:"messages"`
+	Thinking  thinking  `json:"thinking,omitzero"`
+}
+
+type thinking struct {
+	Type string `json:"type"`
 }
 
 type message struct {
@@ -88,8 +95,11 @@ type reply struct {
 		InputTokens  int `json:"input_tokens"`
 		OutputTokens int `json:"output_tokens"`
 	}
-	Error struct{ Type string }
+	Error struct{ Type, Message string }
 }
+
+// errMustThink is the refusal of a model that always thinks.
+var errMustThink = errors.New("HTTP 400: the model cannot do without thinking")
 
 // A retryableError is a failure that another attempt may not meet.
 type retryableError struct {
@@ -103,29 +113,31 @@ func (c *client) Summarise(ctx context.Context, task, material string, maxTokens
 	defer cancel()
 	deadline, _ := ctx.Deadline()
 	maxTokens = min(maxTokens, maxOutputTokens)
-	body, err := json.Marshal(request{
+	ask := request{
 		Model:     c.model,
 		MaxTokens: maxTokens,
 		System:    fmt.Sprintf(instructions, max(1, maxTokens/2)),
 		Messages:  []message{{"user", "Material:\n" + markdown.Fence(material, "") + "\n\nThe agent's task:\n" + markdown.Fence(task, "")}},
-	})
-	if err != nil {
-		return "", pack.Usage{}, err
+		Thinking:  thinking{"disabled"}, // else it counts towards MaxTokens, and may use them up
 	}
 
 	var usage pack.Usage
 	for backoff := firstBackoff; ; backoff *= 2 {
 		usage.Requests++
-		answer, err := c.post(ctx, body)
+		answer, err := c.post(ctx, ask)
 		usage.InputTokens += answer.Usage.InputTokens
 		usage.OutputTokens += answer.Usage.OutputTokens
 		if err == nil {
 			summary, err := answer.summary()
 			return summary, usage, err
 		}
+		if errors.Is(err, errMustThink) && ask.Thinking.Type != "" {
+			ask.Thinking, ask.MaxTokens = thinking{}, maxTokens+thinkingTokens
+			continue
+		}
 		retryable, again := errors.AsType[retryableError](err)
 		wait := max(retryable.retryAfter, backoff)
-		if !again || usage.Requests == maxAttempts || time.Until(deadline) < wait {
+		if !again || usage.Requests >= maxAttempts || time.Until(deadline) < wait {
 			return "", usage, cmp.Or(context.Cause(ctx), err)
 		}
 		select {
@@ -136,7 +148,11 @@ func (c *client) Summarise(ctx context.Context, task, material string, maxTokens
 	}
 }
 
-func (c *client) post(ctx context.Context, body []byte) (reply, error) {
+func (c *client) post(ctx context.Context, ask request) (reply, error) {
+	body, err := json.Marshal(ask)
+	if err != nil {
+		return reply{}, err
+	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(body))
 	if err != nil {
 		return reply{}, err
@@ -158,6 +174,9 @@ func (c *client) post(ctx context.Context, body []byte) (reply, error) {
 			return reply{}, fmt.Errorf("malformed reply: %w", malformed)
 		}
 		return answer, nil
+	}
+	if status == http.StatusBadRequest && strings.Contains(answer.Error.Message, "thinking") {
+		return reply{}, errMustThink
 	}
 	err = errors.New(strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, text.Printable(text.Truncate(answer.Error.Type, 60)))))
 	if status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError {

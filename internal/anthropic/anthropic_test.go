@@ -111,6 +111,36 @@ func TestSummaries(t *testing.T) {
 	}
 }
 
+// Some models think unless told not to, and others refuse to be told.
+func TestThinkingDoesNotUseUpTheSummary(t *testing.T) {
+	const thinking = 1200 // tokens
+	for _, mustThink := range []bool{false, true} {
+		standIn := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			var request struct {
+				MaxTokens int `json:"max_tokens"`
+				Thinking  struct{ Type string }
+			}
+			switch err := json.NewDecoder(r.Body).Decode(&request); {
+			case err != nil, mustThink && request.Thinking.Type == "disabled":
+				respond(400, `{"error": {"type": "invalid_request_error", "message": "\"thinking.type.disabled\" is not supported for this model."}}`)(w, r)
+			case request.Thinking.Type != "disabled" && (!mustThink || request.MaxTokens <= thinking):
+				respond(200, `{"content": [{"type": "thinking"}], "stop_reason": "max_tokens"}`)(w, r)
+			default:
+				answer("Quotas are per user.", "end_turn")(w, r)
+			}
+		}))
+		defer standIn.Close()
+		summariser, err := anthropic.FromEnv(environment("SCOPEFIT_SUMMARY_MODEL", "large", "ANTHROPIC_API_KEY", "dummy",
+			"ANTHROPIC_BASE_URL", standIn.URL, "SCOPEFIT_SUMMARY_TIMEOUT", "5m"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if summary, _, err := summariser.Summarise(t.Context(), "task", "material", 300); summary != "Quotas are per user." {
+			t.Errorf("a model that must think (%t): %q, %v", mustThink, summary, err)
+		}
+	}
+}
+
 func checkRequest(t *testing.T, r *http.Request, body []byte) {
 	var request struct {
 		Model     string
