@@ -52,7 +52,9 @@ func planSettings(repo fs.FS) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	merged, err := mergeHooks(old, text.NormalizeLines(pluginHooks))
+	// The first release wrote a command that PowerShell, the shell of hooks on Windows, cannot run.
+	portable := strings.ReplaceAll(old, `"command -v scopefit >/dev/null 2>&1 && scopefit hook || true"`, `"scopefit hook; exit 0"`)
+	merged, err := mergeHooks(portable, text.NormalizeLines(pluginHooks))
 	if err != nil || merged == old {
 		return File{Path: settingsPath, Change: Keep}, err
 	}

@@ -88,3 +88,16 @@ func TestSettingsKeepTheirLineEnds(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+// On Windows without Git Bash, hooks run in Windows PowerShell, which has no && or || and no /dev/null.
+func TestHooksNeedNoPOSIXShell(t *testing.T) {
+	const released = `{"hooks": {"PostToolBatch": [{"hooks": [{"type": "command", "command": "command -v scopefit >/dev/null 2>&1 && scopefit hook || true"}]}]}}`
+	for _, repo := range []fstest.MapFS{{}, {settingsPath: {Data: []byte(released)}}} {
+		if _, err := addClaude(repo); err != nil {
+			t.Fatal(err)
+		}
+		if got := string(repo[settingsPath].Data); strings.ContainsAny(got, "&>") || strings.Contains(got, "||") || strings.Count(got, "scopefit hook") != 3 {
+			t.Errorf("the settings are %s", got)
+		}
+	}
+}
