@@ -36,6 +36,7 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
       - uses: actions/attest-build-provenance@v3
+        if: ${{ !github.event.repository.private }} # there it needs Enterprise Cloud
         with:
           subject-checksums: dist/checksums.txt
 
@@ -76,6 +77,7 @@ jobs:
           labels: ${{ steps.meta.outputs.labels }}
           push: true
       - uses: actions/attest-build-provenance@v3
+        if: ${{ !github.event.repository.private }} # there it needs Enterprise Cloud
         with:
           subject-name: ${{ steps.image.outputs.name }}
           subject-digest: ${{ steps.push.outputs.digest }}
