@@ -89,6 +89,9 @@ outputs:
   base_branch:
     description: "prepare: the branch that the work starts from."
     value: ${{ steps.run.outputs.base_branch }}
+  restrict_untrusted_prs:
+    description: "prepare: for claude-code-action's input of the same name; 'false' on a pull request that scopefit opened."
+    value: ${{ steps.run.outputs.restrict_untrusted_prs }}
   branch:
     description: "prepare: the work branch. deliver: the branch that was pushed, if any."
     value: ${{ steps.run.outputs.branch }}
@@ -120,6 +123,7 @@ runs:
     # No failure of cap may stop the agent: the outputs above then give back its inputs.
     - id: find
       name: Find scopefit
+      if: always() # A cancel tests each of these conditions again, and must not stop record or deliver.
       continue-on-error: ${{ inputs.command == 'cap' }}
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/internal/action/install.sh" find
@@ -140,7 +144,7 @@ runs:
         path: ${{ steps.find.outputs.binary }}
     - id: build
       name: Build scopefit
-      if: steps.find.outputs.key != ''
+      if: always() && steps.find.outputs.key != ''
       continue-on-error: ${{ inputs.command == 'cap' }}
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/internal/action/install.sh" build
@@ -157,7 +161,7 @@ runs:
 
     - id: run
       name: Run scopefit
-      if: steps.find.outputs.binary != ''
+      if: always() && steps.find.outputs.binary != '' && steps.build.outcome != 'failure'
       continue-on-error: ${{ inputs.command == 'cap' }}
       shell: bash
       run: |

@@ -105,7 +105,7 @@ func (s *step) do(ctx context.Context) error {
 	case "record":
 		return s.record(ctx)
 	case "deliver":
-		return s.deliver(ctx)
+		return s.deliver(context.WithoutCancel(ctx)) // a cancelled run has work to save too
 	}
 	return usagef("unknown command %q; use auto, size, cap, check, dispatch, accept, prepare, record or deliver", text.Truncate(command, 40))
 }

@@ -76,6 +76,7 @@ func (s *step) tell(ctx context.Context, res job.Result, saved report.Saved, cfg
 	r := delivery.Request
 	s.summary(delivery.Markdown())
 
+	s.warn("The heading of claude-code-action's comment was not corrected", res.CorrectHeading(ctx, s.github, s.event.Comment))
 	var replyErr error
 	if res.Ticket.Dispatched || delivery.AddsToStatus() {
 		replyErr = job.Reply(ctx, s.github, delivery)

@@ -3,13 +3,20 @@
 package action_test
 
 import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
 	"maps"
+	"net/http"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/test/acttest"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
@@ -45,6 +52,17 @@ func (j *job) leaves(changes files) *job {
 	return j
 }
 
+// ends runs the record step on an attempt.
+func (j *job) ends(a attempt) done {
+	path := filepath.Join(j.env["RUNNER_TEMP"], "claude-execution-output.json")
+	j.w.write(path, a.ExecutionFile())
+	return j.step("record", vars{"execution_file": path})
+}
+
+func basic(token string) string {
+	return base64.StdEncoding.EncodeToString([]byte("x-access-token:" + token))
+}
+
 func (j *job) succeeds() done {
 	j.record(acttest.Succeeds, 3, "Done.", nil).gives(vars{"next": "done"})
 	return j.step("deliver", nil)
@@ -54,7 +72,7 @@ func TestIntegrationWhatSetUpStepsLeaveIsNotCommitted(t *testing.T) {
 	w := newWorkshop(t)
 	j := w.checkedOut(1).leaves(files{"gha-creds-1f.json": "secret", "build/out [1].o": "x", "go.sum": "2\n"})
 	j.step("prepare", nil).gives(vars{"branch": workBranch})
-	j.leaves(files{"save.go": "fixed\n"}).succeeds().gives(vars{"branch": workBranch})
+	j.leaves(files{"save.go": "fixed\n"}).commitsAll().succeeds().gives(vars{"branch": workBranch})
 	w.changes("save.go")
 }
 
@@ -91,6 +109,21 @@ func TestIntegrationWorkSurvivesARefusedPush(t *testing.T) {
 		w.changes("save.go")
 		holds(t, w.said(1), "`.github/workflows` were left out")
 	})
+	for name, since := range map[string]files{"cleanly": {}, "and so has the same line": {"save.go": "rival\n"}} {
+		t.Run("the default branch's workflows have changed "+name, func(t *testing.T) {
+			w := newWorkshop(t)
+			j := w.prepared(1).leaves(files{"save.go": "fixed\n"})
+			w.Commit(githubtest.DefaultBranch, since)
+			w.SetWorkflow("ci.yml", "on: push\n")
+			w.runner.Checkout()
+			j.succeeds().gives(vars{"branch": workBranch})
+			holds(t, w.Files(workBranch)["save.go"], "fixed")
+			lacks(t, w.said(1), "left out", "Not all")
+			if len(since) == 0 {
+				w.changes("save.go")
+			}
+		})
+	}
 	t.Run("the token cannot push", func(t *testing.T) {
 		w := newWorkshop(t)
 		j := w.prepared(1).leaves(files{"save.go": "fixed\n"})
@@ -150,6 +183,73 @@ func TestIntegrationACancelledRunKeepsItsWork(t *testing.T) {
 	j.step("record", nil).gives(vars{"next": "stop"})
 	j.step("deliver", nil).has(vars{"branch": workBranch})
 	holds(t, w.said(1), "was cancelled")
+}
+
+func TestIntegrationAnInterruptCostsNeitherWorkNorAnswer(t *testing.T) {
+	w := newWorkshop(t)
+	j := w.prepared(1).leaves(files{"save.go": "fixed\n"})
+	var interrupt context.CancelFunc
+	j.ctx, interrupt = context.WithCancel(t.Context())
+	w.gh.OnCall(func(githubtest.Call) { interrupt() })
+	j.record(acttest.Succeeds, 3, "Mended the codec.", nil)
+	j.step("deliver", nil).gives(vars{"branch": workBranch})
+	holds(t, w.said(1), "Mended the codec.")
+	holds(t, w.lastRecord(), `"outcome":"success"`)
+}
+
+func TestIntegrationRecordKeepsTheAnswerBeforeItWritesTheLedger(t *testing.T) {
+	w := newWorkshop(t)
+	j := w.prepared(1)
+	var delivered sync.Once
+	w.gh.OnCall(func(call githubtest.Call) {
+		if call.Method == http.MethodPut { // as if record were killed here
+			delivered.Do(func() { j.step("deliver", nil) })
+		}
+	})
+	j.record(acttest.Succeeds, 3, "Mended the codec.", nil)
+	holds(t, w.said(1), "Mended the codec.")
+}
+
+func TestIntegrationContentInLFSIsUploaded(t *testing.T) {
+	w := newWorkshop(t)
+	w.SetFile(".gitattributes", "*.bin filter=lfs -text\n")
+	j := w.prepared(1)
+	j.git("lfs", "install", "--local")
+	j.leaves(files{"model.bin": "first"}).commitsAll().leaves(files{"model.bin": "second"}).succeeds().gives(vars{"branch": workBranch})
+	for _, content := range []string{"first", "second"} {
+		holds(t, w.runner.InLFS(fmt.Sprintf("%x", sha256.Sum256([]byte(content)))), content)
+	}
+}
+
+func TestIntegrationTagModesCommentIsPutRight(t *testing.T) {
+	const failed = "**Claude encountered an error after 2m 1s** —— [View job](%s)\n\n---\n- [x] Read the codec"
+	t.Run("in a review's thread, after an extension", func(t *testing.T) {
+		w := newWorkshop(t)
+		pull := w.OpenPull(githubtest.NewPull{Author: "bob", Head: "feature", Files: files{"feature.go": "1\n"}}).Number
+		w.runner.Checkout()
+		j := w.asked(w.Review(pull, "alice", "", githubtest.Inline{Path: "feature.go", Line: 1, Body: "@claude rename this"})[1])
+		reply := func(author, run string) int64 {
+			body := fmt.Sprintf(failed, "https://github.com/acme/app/actions/runs/"+run)
+			return w.Review(pull, author, "", githubtest.Inline{Path: "feature.go", Line: 1, Body: body})[1].Event().Comment.ID
+		}
+		run := j.env["GITHUB_RUN_ID"]
+		quoted, anotherRuns, ours := reply("bob", run), reply(github.ActionsLogin, run+"0"), reply(github.ActionsLogin, run)
+		j.ends(attempt{End: acttest.HitsCap, Turns: 20}).gives(vars{"next": "extend"})
+		j.succeeds().gives(nil)
+		lacks(t, w.CommentByID(ours).Body, "error")
+		holds(t, w.CommentByID(ours).Body, "finished", "- [x] Read the codec")
+		if w.CommentByID(quoted).Edits+w.CommentByID(anotherRuns).Edits > 0 {
+			t.Error("another comment was edited")
+		}
+	})
+	t.Run("that it is still working", func(t *testing.T) {
+		w := newWorkshop(t)
+		j := w.asked(w.Comment(1, "alice", "@claude fix this"))
+		w.Comment(1, github.ActionsLogin, `Claude Code is working… <img src="spinner" />`+"\n\n[View job run](https://github.com/acme/app/actions/runs/"+j.env["GITHUB_RUN_ID"]+")")
+		j.step("record", nil)
+		j.step("deliver", nil).fails("did not finish")
+		lacks(t, w.said(1), "is working", "spinner")
+	})
 }
 
 func TestIntegrationDeliverAlone(t *testing.T) {

@@ -66,3 +66,37 @@ func TestActionYMLAgreesWithTheCodeAndTheManual(t *testing.T) {
 		}
 	}
 }
+
+type conditionalStep struct{ ID, Uses, If string }
+
+// On a cancel, the runner tests the condition of a composite's own step again, whatever that of the step that uses it.
+func TestACancelDoesNotStopTheAction(t *testing.T) {
+	var metadata struct {
+		Runs struct{ Steps []conditionalStep }
+	}
+	if err := yaml.Unmarshal([]byte(projectFiles(t, "action.yml")), &metadata); err != nil {
+		t.Fatal(err)
+	}
+	for _, step := range metadata.Runs.Steps {
+		if step.ID != "" && !strings.HasPrefix(step.If, "always()") {
+			t.Errorf("a cancel stops the step %s", step.ID)
+		}
+	}
+}
+
+// GitHub attests a private repository's builds only for Enterprise Cloud.
+func TestAPrivateCopyIsReleasedWithoutAttestations(t *testing.T) {
+	var release struct {
+		Jobs map[string]struct{ Steps []conditionalStep }
+	}
+	if err := yaml.Unmarshal([]byte(projectFiles(t, ".github/workflows/release.yml")), &release); err != nil {
+		t.Fatal(err)
+	}
+	for _, job := range release.Jobs {
+		for _, step := range job.Steps {
+			if strings.HasPrefix(step.Uses, "actions/attest") {
+				holds(t, step.If, "!github.event.repository.private")
+			}
+		}
+	}
+}

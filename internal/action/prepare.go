@@ -34,6 +34,7 @@ func (s *step) prepare(ctx context.Context) error {
 	case err == nil:
 		s.output("branch", job.WorkBranch(t.Ref.Number))
 		s.output("base_branch", st.BaseBranch())
+		s.output("restrict_untrusted_prs", strconv.FormatBool(!st.Work.Ours))
 		s.agentOutputs(st.FirstStep())
 	}
 	return errors.Join(err, s.saveState(st))
@@ -52,7 +53,7 @@ func (s *step) setup(t job.Ticket) (job.Setup, error) {
 	if err != nil {
 		return job.Setup{}, fmt.Errorf("registering the budget reminders: %w", err)
 	}
-	setup := job.Setup{OnPullEvent: s.event.Issue.IsPull, BudgetUSD: own.Limits().BudgetUSD, Escape: loggable, Launch: job.Launch{
+	setup := job.Setup{BudgetUSD: own.Limits().BudgetUSD, Escape: loggable, Launch: job.Launch{
 		Own: own.Words(), Settings: settings, Model: s.GetInput("model"),
 		Tools: agent.SplitTools(s.GetInput("allowed_tools")), TestCommand: s.GetInput("test_command"),
 	}}
@@ -76,7 +77,7 @@ func (s *step) agentOutputs(next job.Step) {
 }
 
 func (s *step) courier(t job.Ticket) job.Courier {
-	return job.Courier{Request: t.Request, Checkout: workspace.Checkout{
+	return job.Courier{Request: t.Request, OnPullEvent: s.event.Issue.IsPull, Checkout: workspace.Checkout{
 		Dir: s.workspace(), Remote: s.serverURL() + "/" + s.event.Repo.FullName() + ".git", Token: s.token,
 	}}
 }

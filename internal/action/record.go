@@ -22,6 +22,7 @@ import (
 // record judges the attempt that has just ended, adds it to the ledger, and sets
 // up the follow-up step if one is due.
 func (s *step) record(ctx context.Context) error {
+	interruptible, ctx := ctx, context.WithoutCancel(ctx) // a cancel ends only the pause before a retry
 	if t, capped := s.cappedTicket(); capped && s.GetInput("result") == "" {
 		s.recordCapped(ctx, t)
 		return nil
@@ -40,6 +41,7 @@ func (s *step) record(ctx context.Context) error {
 		return err
 	}
 	st, verdict := s.judge(ctx, st, cfg)
+	saveErr := s.saveState(st) // first, since it alone now holds the answer
 	if !st.HandsOver() {
 		s.appendToLedger(ctx, cfg, verdict.Entry)
 	}
@@ -47,13 +49,10 @@ func (s *step) record(ctx context.Context) error {
 	if verdict.ExtraTurns > 0 {
 		s.agentOutputs(st.FollowUp(verdict))
 	}
-	if err := s.saveState(st); err != nil {
-		return err
+	if saveErr != nil || !st.Prepared {
+		return saveErr // a workflow of the user's own may have no follow-up to wait for
 	}
-	if !st.Prepared {
-		return nil // a workflow of the user's own may have no follow-up to wait for
-	}
-	return sleep(ctx, verdict.RetryAfter)
+	return sleep(interruptible, verdict.RetryAfter)
 }
 
 func (s *step) showVerdict(verdict transcript.Verdict) {
@@ -80,7 +79,7 @@ func (s *step) appendToLedger(ctx context.Context, cfg config.Config, entry ledg
 func (s *step) judge(ctx context.Context, st job.State, cfg config.Config) (job.State, transcript.Verdict) {
 	attempt := s.attempt(s.digest(s.GetInput("execution_file"), cfg, st.Prepared))
 	if st.Work != nil {
-		attempt.Changed, _ = s.courier(st.Ticket).Changed(ctx, *st.Work) // deliver reports a broken checkout
+		attempt.Changed, _ = s.courier(st.Ticket).Review(ctx, st.Work, attempt.Digest) // deliver reports a broken checkout
 	}
 	return st.Judge(attempt, cfg)
 }

@@ -7,9 +7,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/test/acttest"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/servertest"
@@ -227,9 +232,7 @@ func TestIntegrationWorkSurvivesACap(t *testing.T) {
 
 func TestIntegrationWorkSurvivesATimeOut(t *testing.T) {
 	inShapes(t, bothShapes, "", func(t *testing.T, in *installation) {
-		for path, content := range in.Files(githubtest.DefaultBranch) {
-			in.SetFile(path, strings.ReplaceAll(content, "timeout-minutes: 60\n", "timeout-minutes: 1\n"))
-		}
+		in.amend("timeout-minutes: 60\n", "timeout-minutes: 1\n")
 		hook := in.OpenIssue("alice", "Crash on save", "@claude fix this")
 		in.ends(in.on(hook, attempt{End: acttest.Hangs, Commit: files{"committed.go": "1\n"}, Leave: files{"left.go": "2\n"}}), "failure")
 		in.changes("committed.go", "left.go")
@@ -239,7 +242,9 @@ func TestIntegrationWorkSurvivesATimeOut(t *testing.T) {
 }
 
 func TestIntegrationACappedRunIsResumedAndFinishes(t *testing.T) {
-	inShapes(t, bothShapes, "profile: classic\nlimits: {max_budget_usd: 4}", func(t *testing.T, in *installation) {
+	const settings = "profile: classic\nrules: [{when: {mode: implement}, model: sonnet, effort: low, max_budget_usd: 4}]"
+	inShapes(t, bothShapes, settings, func(t *testing.T, in *installation) {
+		in.amend("command: prepare\n", "command: prepare\n          claude_args: --model opus --effort max\n")
 		result := in.on(in.OpenIssue("alice", "Crash on save", "@claude fix the bug"),
 			attempt{End: acttest.HitsCap, Leave: files{"first.go": "1\n"}, Say: "Halfway."},
 			attempt{Turns: 4, Commit: files{"second.go": "2\n"}, Say: "All done now."})
@@ -247,7 +252,9 @@ func TestIntegrationACappedRunIsResumedAndFinishes(t *testing.T) {
 		if first.MaxTurns != 30 || second.MaxTurns != 15 || second.Arg("--resume") != acttest.Session || second.Branch != first.Branch {
 			t.Errorf("first %q on %s, then %q on %s", first.Args, first.Branch, second.Args, second.Branch)
 		}
-		holds(t, second.Inputs["claude_args"], "--max-budget-usd=3.70")
+		holds(t, first.Inputs["claude_args"], "--model sonnet", "--effort low", "--max-budget-usd=4.00")
+		holds(t, second.Inputs["claude_args"], "--model sonnet", "--effort low", "--max-budget-usd=3.70")
+		lacks(t, first.Inputs["claude_args"]+second.Inputs["claude_args"], "opus", "--effort max")
 		in.changes("first.go", "second.go")
 		holds(t, in.thread(1), "All done now.", "34 of 45")
 		holds(t, in.lastRecord(), `"turns":34`, `"extended":true`, `"outcome":"success"`)
@@ -315,5 +322,78 @@ func TestIntegrationAForkIsReviewedAsText(t *testing.T) {
 		lacks(t, result.Log, "❗", "##[")
 		holds(t, in.thread(pull), "Looks right.")
 		lacks(t, in.thread(pull), "Ask @claude", "or @bob")
+	})
+}
+
+// released puts the workflow that the first release wrote in place of today's.
+func (in *installation) released() {
+	name := map[shape]string{noServer: sizingWorkflow, withServer: dispatchedWorkflow}[in.shape]
+	in.SetWorkflow(name, in.read(filepath.Join("testdata/released", name)))
+}
+
+// amend edits what init wrote.
+func (in *installation) amend(old, with string) {
+	for path, content := range in.Files(githubtest.DefaultBranch) {
+		in.SetFile(path, strings.ReplaceAll(content, old, with))
+	}
+}
+
+func TestIntegrationAFollowUpOnOurDraftDeliversItsWorkAndNothingElse(t *testing.T) {
+	inShapes(t, []shape{noServer}, "", func(t *testing.T, in *installation) {
+		in.Commit(githubtest.DefaultBranch, files{"AGENTS.md": "Base.\n", "go.sum": "1\n"})
+		in.amend("      - id: prepare\n", "      - run: echo set-up | tee -a go.sum go.mod\n      - id: prepare\n")
+		in.OpenIssue("bob", "Crash on save", "")
+		draft := files{"AGENTS.md": "Author.\n", "CLAUDE.md": "Added.\n", "go.sum": "2\n"}
+		pull := in.OpenPull(githubtest.NewPull{Author: github.ActionsLogin, Head: workBranch, Draft: true, Files: draft}).Number
+		want := in.Files(workBranch)
+		in.runner.Checkout()
+		in.SetFile("README.md", "The base has moved.\n")
+
+		result := in.on(in.Comment(pull, "alice", "@claude add a test too"),
+			attempt{End: acttest.HitsCap, Commit: files{"save_test.go": "1\n"}, Say: "Halfway."},
+			attempt{Commit: files{"save.go": "fixed\n"}, Say: "All done now."})
+		first, resumed := result.Calls[0], result.Calls[1]
+		if first.Diff != "AGENTS.md\nCLAUDE.md\ngo.sum\n" || !first.ReadsCI || first.TestsDenied || resumed.TestsDenied {
+			t.Errorf("the diff is %q; reads CI: %t; tests denied: %t, then %t", first.Diff, first.ReadsCI, first.TestsDenied, resumed.TestsDenied)
+		}
+		holds(t, first.Files["go.mod"], "set-up")
+		want["save_test.go"], want["save.go"] = "1\n", "fixed\n"
+		if diff := cmp.Diff(want, in.Files(workBranch)); diff != "" {
+			t.Errorf("the draft (-want +got):\n%s", diff)
+		}
+		holds(t, in.thread(pull), "All done now.")
+		lacks(t, in.thread(pull), "encountered an error")
+		in.ends(result, "success")
+	})
+}
+
+func TestIntegrationAReleasedWorkflowStillDelivers(t *testing.T) {
+	inShapes(t, bothShapes, "", func(t *testing.T, in *installation) {
+		in.released()
+		result := in.on(in.OpenIssue("alice", "Crash on save", "@claude fix this"), attempt{
+			Commit: files{"save.go": "fixed\n"}, Say: "Mended the codec.", Silent: true,
+			Meanwhile: func() { in.SetWorkflow("ci.yml", "on: push\n") },
+		})
+		holds(t, in.thread(1), "Mended the codec.")
+		in.ends(result, "success")
+		in.changes("save.go")
+	})
+}
+
+func TestIntegrationACancelDuringDeliveryLosesNothing(t *testing.T) {
+	inShapes(t, []shape{noServer}, "", func(t *testing.T, in *installation) {
+		cancelAtNextCall := func() {
+			var once sync.Once
+			in.gh.OnCall(func(githubtest.Call) {
+				once.Do(func() {
+					in.runner.Cancel()
+					time.Sleep(time.Second) // in which act kills a step that has no reason to go on
+				})
+			})
+		}
+		in.on(in.OpenIssue("alice", "Crash on save", "@claude fix this"),
+			attempt{Leave: files{"save.go": "fixed\n"}, Say: "Mended the codec.", Meanwhile: cancelAtNextCall})
+		in.changes("save.go")
+		holds(t, in.lastRecord(), `"outcome":"success"`)
 	})
 }

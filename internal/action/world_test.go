@@ -2,6 +2,7 @@ package action_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -88,12 +89,13 @@ func (w *world) dispatched(inputs vars) (githubtest.Hook, githubtest.Run) {
 type job struct {
 	w   *world
 	env vars
+	ctx context.Context // ends when the runner interrupts a step
 }
 
 func (w *world) job(hook githubtest.Hook, run githubtest.Run) *job {
 	dir := w.t.TempDir()
 	w.write(filepath.Join(dir, "event.json"), string(hook.Payload))
-	return &job{w: w, env: vars{
+	return &job{w: w, ctx: w.t.Context(), env: vars{
 		"GITHUB_API_URL": w.gh.URL, "GITHUB_SERVER_URL": "http://127.0.0.1:1", "GITHUB_REPOSITORY": "acme/app",
 		"GITHUB_EVENT_NAME": hook.Name, "GITHUB_EVENT_PATH": filepath.Join(dir, "event.json"),
 		"GITHUB_RUN_ID": strconv.FormatInt(run.ID, 10), "GITHUB_RUN_ATTEMPT": "1", "GITHUB_ACTOR": run.Actor,
@@ -125,7 +127,7 @@ func (j *job) step(command string, inputs vars) done {
 		j.w.write(env[file], "")
 	}
 	var log strings.Builder
-	err := action.Run(j.w.t.Context(), action.Process{Getenv: func(name string) string { return env[name] }, Stdout: &log, Stderr: &log})
+	err := action.Run(j.ctx, action.Process{Getenv: func(name string) string { return env[name] }, Stdout: &log, Stderr: &log})
 	maps.Copy(j.env, assignments(j.w.read(env["GITHUB_ENV"])))
 	return done{j.w.t, assignments(j.w.read(env["GITHUB_OUTPUT"])), j.w.read(env["GITHUB_STEP_SUMMARY"]), log.String(), err}
 }

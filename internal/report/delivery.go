@@ -27,7 +27,11 @@ type Saved struct {
 	Dropped    string // a second branch with the same commits, which claude-code-action's comment names
 	Without    string // a folder whose changes had to be left out
 	Failure    string // why some or all of the work is lost
+	// LeftOut lists files that claude-code-action swapped for the base's, and that the agent may have changed.
+	LeftOut []string
 }
+
+func (s Saved) nothing() bool { return s.Branch+s.Without+s.Failure == "" && len(s.LeftOut) == 0 }
 
 // A Delivery is the comment that brings a finished run to the person who asked.
 type Delivery struct {
@@ -49,12 +53,12 @@ func (d Delivery) Marker() string {
 // miss in claude-code-action's own comment and in the status comment.
 func (d Delivery) AddsToStatus() bool {
 	unusual := d.Saved.CompareURL + d.Saved.Dropped + d.Saved.Without + d.Saved.Failure
-	return d.Answer != "" || unusual != "" || d.blocked() || d.wantedToWrite() || d.Entry == nil && !d.cancelled()
+	return d.Answer != "" || unusual != "" || len(d.Saved.LeftOut) > 0 || d.blocked() || d.wantedToWrite() || d.Entry == nil && !d.cancelled()
 }
 
 // blocked reports a "success" that changed nothing while tools were denied.
 func (d Delivery) blocked() bool {
-	return d.Request.Succeeded() && !d.Request.Mode.ReadOnly() && len(d.Entry.Denials) > 0 && d.Saved == Saved{}
+	return d.Request.Succeeded() && !d.Request.Mode.ReadOnly() && len(d.Entry.Denials) > 0 && d.Saved.nothing()
 }
 
 // wantedToWrite reports a read-only run that was denied a write: its request was probably for a change.
@@ -141,7 +145,7 @@ func (d Delivery) work() string {
 		sentences = append(sentences, fmt.Sprintf("The work is on %s. This workflow could not open a pull request, so %s.", branch, link("open one here", saved.CompareURL)))
 	case saved.Branch != "":
 		sentences = append(sentences, fmt.Sprintf("The work is on %s, in %s.", branch, link("this pull request", saved.PullURL)))
-	case saved == Saved{} && d.Entry != nil && !d.blocked() && !d.Request.Mode.ReadOnly():
+	case saved.nothing() && d.Entry != nil && !d.blocked() && !d.Request.Mode.ReadOnly():
 		sentences = append(sentences, "No files were changed.")
 	}
 	if saved.Dropped != "" {
@@ -149,6 +153,10 @@ func (d Delivery) work() string {
 	}
 	if saved.Without != "" {
 		sentences = append(sentences, "The changes to "+markdown.Code(saved.Without)+" were left out, because a workflow's token may not push them.")
+	}
+	if len(saved.LeftOut) > 0 {
+		sentences = append(sentences, "The pull request keeps its own "+codeList(saved.LeftOut)+
+			": claude-code-action shows the agent the base's version of some files, and what changed there would undo the author's work.")
 	}
 	if saved.Failure != "" {
 		sentences = append(sentences, "**Not all of the work could be saved:** "+d.quoted(saved.Failure))

@@ -34,6 +34,7 @@ type Digest struct {
 	// FinalMessage is the agent's answer or, if it was cut short, the last
 	// thing it said. It never enters the ledger.
 	FinalMessage string
+	Commented    bool // it wrote through the comment tool of claude-code-action
 	Warnings     []string
 
 	firstUUID string

@@ -142,6 +142,7 @@ func (d *digester) addResults(e *entry) {
 		a := d.rules.understand(call)
 		r.call, r.step, r.command = Call{}, &a.Step, text.Truncate(a.input.Command, maxQuote)
 		d.facts.add(r.number, a, call)
+		d.Commented = d.Commented || !a.Failed && strings.HasSuffix(call.Tool, "__update_claude_comment")
 		switch {
 		case a.denied:
 			d.deny(denial{call.Tool, b.ToolUseID, a.input})

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/text"
@@ -24,6 +25,8 @@ type Checkout struct {
 	Dir    string
 	Remote string // the repository's address
 	Token  string
+
+	index string // a file to use in place of the index
 }
 
 // Head is the commit that is checked out, and its branch, if it is on one.
@@ -49,10 +52,20 @@ func (c Checkout) Tip(ctx context.Context, branch string) (string, error) {
 
 // Fetch brings a branch of the remote into the clone and returns its commit.
 func (c Checkout) Fetch(ctx context.Context, branch string) (string, error) {
+	return c.fetch(ctx, branch, fetchDepth)
+}
+
+// FetchHistory is [Checkout.Fetch] with all the history, that of the clone's
+// other branches too, so that any two have their merge base.
+func (c Checkout) FetchHistory(ctx context.Context, branch string) (string, error) {
+	return c.fetch(ctx, branch, "--unshallow")
+}
+
+func (c Checkout) fetch(ctx context.Context, branch, ifShallow string) (string, error) {
 	tracking := "refs/remotes/origin/" + branch
 	args := []string{"fetch", "--no-tags", "--no-recurse-submodules"}
 	if shallow, _ := c.git(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" {
-		args = append(args, fetchDepth)
+		args = append(args, ifShallow)
 	}
 	if _, err := c.git(ctx, append(args, c.Remote, "+refs/heads/"+branch+":"+tracking)...); err != nil {
 		return "", err
@@ -61,12 +74,23 @@ func (c Checkout) Fetch(ctx context.Context, branch string) (string, error) {
 }
 
 // Switch checks a commit out as the named branch. It keeps what earlier steps
-// changed, unless that is in the way.
+// changed, but for the files that differ there.
 func (c Checkout) Switch(ctx context.Context, branch, commit string) error {
-	if _, err := c.git(ctx, "checkout", "-B", branch, commit); err == nil {
-		return nil
+	differing, err := c.Differing(ctx, "HEAD", commit)
+	if err != nil {
+		return err
 	}
-	_, err := c.git(ctx, "checkout", "--force", "-B", branch, commit)
+	modified, err := c.modified(ctx)
+	if err != nil {
+		return err
+	}
+	inTheWay := slices.DeleteFunc(modified, func(path string) bool { return !slices.Contains(differing, path) })
+	if err := c.gitOnPaths(ctx, inTheWay, "restore", "--source=HEAD", "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+		return err
+	}
+	if _, err = c.git(ctx, "checkout", "-B", branch, commit); err != nil {
+		_, err = c.git(ctx, "checkout", "--force", "-B", branch, commit) // something that git does not list is in the way
+	}
 	return err
 }
 
@@ -80,11 +104,24 @@ func (c Checkout) Ahead(ctx context.Context, of ...string) (bool, error) {
 // Push moves a branch of the remote forward to HEAD. If the branch is at the
 // commit replaces, it is overwritten instead.
 func (c Checkout) Push(ctx context.Context, branch, replaces string) error {
+	if err := c.pushLFS(ctx); err != nil {
+		return err
+	}
 	args := []string{"push", "--no-verify"}
 	if replaces != "" {
 		args = append(args, "--force-with-lease=refs/heads/"+branch+":"+replaces)
 	}
 	_, err := c.git(ctx, append(args, c.Remote, "HEAD:refs/heads/"+branch)...)
+	return err
+}
+
+// pushLFS does the work of the hook of Git LFS, since no hook runs.
+func (c Checkout) pushLFS(ctx context.Context) error {
+	store, err := c.gitPath(ctx, "lfs/objects")
+	if objects, _ := os.ReadDir(store); err != nil || len(objects) == 0 {
+		return err
+	}
+	_, err = c.git(ctx, "lfs", "push", c.Remote, "HEAD")
 	return err
 }
 
@@ -153,6 +190,9 @@ func (c Checkout) environment() []string {
 		"GIT_AUTHOR_NAME="+committer, "GIT_AUTHOR_EMAIL="+committerEmail,
 		"GIT_COMMITTER_NAME="+committer, "GIT_COMMITTER_EMAIL="+committerEmail,
 		fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(settings)))
+	if c.index != "" {
+		env = append(env, "GIT_INDEX_FILE="+c.index)
+	}
 	for i, s := range settings {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s[1]))
 	}

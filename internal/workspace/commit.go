@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -49,7 +48,7 @@ func (c Checkout) SetAside(ctx context.Context) (changed map[string]string, err 
 	if err != nil {
 		return nil, err
 	}
-	modified, err := c.gitNames(ctx, "diff", "-z", "--name-only", "--no-renames", "HEAD", "--")
+	modified, err := c.modified(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -71,24 +70,32 @@ func (c Checkout) Untouched(setAside map[string]string) []string {
 	return paths
 }
 
-// Dirty reports whether [Checkout.CommitAll] would commit anything.
-func (c Checkout) Dirty(ctx context.Context, except []string) (bool, error) {
-	lines, err := c.gitNames(ctx, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-	return slices.ContainsFunc(lines, func(line string) bool {
-		path := line[len("XY "):]
-		return !slices.ContainsFunc(except, func(skip string) bool { return path == skip || strings.HasPrefix(path, skip+"/") })
-	}), err
+func (c Checkout) modified(ctx context.Context) ([]string, error) {
+	return c.gitNames(ctx, "diff", "-z", "--name-only", "--no-renames", "HEAD", "--")
 }
 
-// CommitAll commits whatever is uncommitted, if anything, except the given files and folders.
-func (c Checkout) CommitAll(ctx context.Context, message string, except []string) error {
+// Stage stages whatever is uncommitted. One unreadable file does not cost the others.
+func (c Checkout) Stage(ctx context.Context) error {
 	// An agent that was killed in the middle of a git command leaves its lock behind.
 	if lock, err := c.gitPath(ctx, "index.lock"); err == nil {
 		_ = os.Remove(lock) // there usually is none
 	}
-	// One unreadable file must not cost the others.
-	_, addErr := c.git(ctx, "add", "--all", "--ignore-errors")
-	return errors.Join(c.commitStaged(ctx, message, except), addErr)
+	_, err := c.git(ctx, "add", "--all", "--ignore-errors")
+	return err
+}
+
+// StageFrom stages files and folders as a commit has them. The working tree stays as it is.
+func (c Checkout) StageFrom(ctx context.Context, commit string, paths ...string) error {
+	return c.gitOnPaths(ctx, paths, "reset", "--quiet", commit, "--pathspec-from-file=-", "--pathspec-file-nul")
+}
+
+// Commit commits what is staged, if anything.
+func (c Checkout) Commit(ctx context.Context, message string) error {
+	if staged, err := c.git(ctx, "diff", "--cached", "--name-only"); err != nil || staged == "" {
+		return err
+	}
+	_, err := c.git(ctx, "commit", "--no-verify", "--message", message)
+	return err
 }
 
 // SquashWithout replaces the commits after start with one that leaves a path as
@@ -100,18 +107,30 @@ func (c Checkout) SquashWithout(ctx context.Context, start, path, message string
 	if _, err := c.git(ctx, "reset", "--soft", start); err != nil {
 		return false, err
 	}
-	return true, c.commitStaged(ctx, message, []string{path})
+	if err := c.StageFrom(ctx, start, path); err != nil {
+		return false, err
+	}
+	return true, c.Commit(ctx, message)
 }
 
-func (c Checkout) commitStaged(ctx context.Context, message string, except []string) error {
-	if err := c.gitOnPaths(ctx, except, "reset", "--quiet", "HEAD", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
-		return err
+// CatchUp gives HEAD a folder as a branch of the remote has it now: by a merge,
+// or by a copy if that does not do. It reports false if the two were alike already.
+func (c Checkout) CatchUp(ctx context.Context, branch, folder string) (bool, error) {
+	tip, err := c.FetchHistory(ctx, branch)
+	if err != nil {
+		return false, err
 	}
-	if staged, err := c.git(ctx, "diff", "--cached", "--name-only"); err != nil || staged == "" {
-		return err
+	if differing, err := c.git(ctx, "diff-tree", "-r", "--name-only", "HEAD", tip, "--", folder); err != nil || differing == "" {
+		return false, err
 	}
-	_, err := c.git(ctx, "commit", "--no-verify", "--message", message)
-	return err
+	why := "\n\nGitHub takes a new branch from a workflow only with the " + folder + " of " + branch + "."
+	if _, err := c.git(ctx, "merge", "--no-verify", "--message", "Merge "+branch+why, tip); err != nil {
+		_, _ = c.git(ctx, "merge", "--abort") // it may never have begun
+	}
+	if err := c.StageFrom(ctx, tip, folder); err != nil {
+		return false, err
+	}
+	return true, c.Commit(ctx, "Take "+folder+" from "+branch+why)
 }
 
 // ignore adds exact paths to the clone's own ignore list.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/request"
@@ -13,6 +15,7 @@ import (
 
 // Issues reads what a run is about.
 type Issues interface {
+	Self(ctx context.Context) (event.User, error)
 	Issue(ctx context.Context, number int) (event.Issue, error)
 	Pull(ctx context.Context, number int) (event.Pull, error)
 	ClosedPulls(ctx context.Context, owner, branch string) ([]event.Pull, error)
@@ -22,6 +25,9 @@ type Issues interface {
 type Courier struct {
 	Checkout workspace.Checkout
 	Request  request.Request
+	// OnPullEvent says that claude-code-action takes the agent's settings from the
+	// base itself, and would lose the pull request's files if we had done so.
+	OnPullEvent bool
 }
 
 // Work says where a run starts and where its commits belong.
@@ -31,17 +37,23 @@ type Work struct {
 	Start  string      `json:"start"`            // and its commit
 	Pull   *event.Pull `json:"pull,omitempty"`   // the pull request that was commented on
 	Title  string      `json:"title,omitempty"`  // of the issue
+	ByBot  bool        `json:"by_bot,omitempty"` // a bot opened it
+	Ours   bool        `json:"ours,omitempty"`   // it is a draft that an earlier run opened
 
 	Initial  string            `json:"initial"`             // the commit that the job checked out
 	Spent    string            `json:"spent,omitempty"`     // Branch's commit, if its pull request has been closed
 	SetAside map[string]string `json:"set_aside,omitempty"` // files that set-up steps changed
+	// Reversed holds the files that went back towards the base: true if the agent did it.
+	Reversed map[string]bool `json:"reversed,omitempty"`
 }
 
 // onOpenPull reports whether the work goes to the pull request that was commented on.
 func (w Work) onOpenPull() bool { return w.Pull != nil && w.Branch == w.Pull.HeadRef }
 
+const workBranchPrefix = "scopefit/issue-"
+
 // WorkBranch is the branch that every request on an issue continues.
-func WorkBranch(issue int) string { return fmt.Sprintf("scopefit/issue-%d", issue) }
+func WorkBranch(issue int) string { return workBranchPrefix + strconv.Itoa(issue) }
 
 // agentSettings are the files through which a pull request could give the agent
 // hooks, tools or orders.
@@ -60,6 +72,11 @@ func (c Courier) begin(ctx context.Context, gh Issues) (Work, error) {
 	}
 	if w.Initial, _, err = c.Checkout.Head(ctx); err != nil {
 		return w, fmt.Errorf("%w; run actions/checkout first", err)
+	}
+	if w.onOpenPull() { // the agent is told to compare the two
+		if _, err := c.Checkout.FetchHistory(ctx, w.Pull.BaseRef); err != nil {
+			return w, err
+		}
 	}
 	// A request may have waited in the queue, so even the checkout's own branch can have moved.
 	if w.Start, err = c.Checkout.Fetch(ctx, w.From); err != nil {
@@ -99,7 +116,11 @@ func (c Courier) locate(ctx context.Context, gh Issues) (Work, error) {
 			return w, nil
 		// A release pull request's head may be the default branch, which no run pushes to.
 		case !pull.Closed && pull.HeadRef != ref.Repo.DefaultBranch:
-			w.Branch, w.From = pull.HeadRef, pull.HeadRef
+			w.Branch, w.From, w.ByBot = pull.HeadRef, pull.HeadRef, issue.Author.IsBot()
+			if w.ByBot && strings.HasPrefix(pull.HeadRef, workBranchPrefix) {
+				self, _ := gh.Self(ctx) // in doubt, it is not ours
+				w.Ours = issue.Author.Is(self.Login)
+			}
 			return w, nil
 		}
 	}
@@ -117,10 +138,14 @@ func (c Courier) locate(ctx context.Context, gh Issues) (Work, error) {
 	return w, err
 }
 
-// enter checks the work's branch out, for an agent that will not do so itself.
-func (c Courier) enter(ctx context.Context, w Work) error {
-	if w.Branch == "" {
+// enter checks the work's branch out. Tag mode makes that branch itself, after a
+// plain checkout of the one to start from, which fails if a set-up step is in its way.
+func (c Courier) enter(ctx context.Context, w Work, tagMode bool) error {
+	switch {
+	case w.Branch == "":
 		return nil
+	case tagMode:
+		return c.Checkout.Switch(ctx, w.From, w.Start)
 	}
 	return c.Checkout.Switch(ctx, w.Branch, w.Start)
 }

@@ -25,9 +25,6 @@ type Setup struct {
 	Launch    Launch  // the workflow's own arguments, model, tools and test command
 	BudgetUSD float64 // among those arguments
 	AskFile   string  // holds the ticket's Ask, if it has one
-	// OnPullEvent says that claude-code-action takes the agent's settings from the
-	// base itself, and would lose the pull request's files if we had done so.
-	OnPullEvent bool
 	// Escape makes a prompt safe for the runner's log.
 	Escape func(string) string
 }
@@ -46,10 +43,10 @@ func (c Courier) Prepare(ctx context.Context, gh Issues, t Ticket, setup Setup) 
 	if size := len(setup.Escape(t.Task)); size > maxPromptBytes {
 		err = fmt.Errorf("the task is %d bytes long, and %w", size, ErrLongTask)
 	}
-	if err == nil && t.Task != "" { // tag mode makes the branch itself
-		err = c.enter(ctx, work)
+	if err == nil {
+		err = c.enter(ctx, work, t.Task == "")
 	}
-	if err == nil && !setup.OnPullEvent {
+	if err == nil && !c.OnPullEvent {
 		err = c.trustBase(ctx, work)
 	}
 	if err != nil {
@@ -57,7 +54,8 @@ func (c Courier) Prepare(ctx context.Context, gh Issues, t Ticket, setup Setup) 
 	}
 	st := NewState(t)
 	setup.Launch.Fork = t.Fork || work.Pull != nil && work.Pull.Fork
-	st.Prepared, st.Work, st.Launch = true, &work, setup.launch(t, overtaken)
+	distrusted := c.OnPullEvent && work.ByBot && !work.Ours
+	st.Prepared, st.Work, st.Launch = true, &work, setup.launch(t, overtaken, distrusted)
 	return st, nil
 }
 
@@ -84,10 +82,11 @@ func (st State) BaseBranch() string {
 	return st.Ticket.Ref.Repo.DefaultBranch
 }
 
-func (s Setup) launch(t Ticket, overtaken bool) Launch {
+// launch promises no tests on a pull request that claude-code-action distrusts, where it denies them.
+func (s Setup) launch(t Ticket, overtaken, distrusted bool) Launch {
 	l := s.Launch
 	l.Mode, l.TagMode = t.Mode, t.Task == ""
-	if l.TestCommand != "" && !l.Fork {
+	if l.TestCommand != "" && !l.Fork && !distrusted {
 		l.Notes = append(l.Notes, "You may run the project's tests with: "+l.TestCommand+" .")
 	}
 	if l.TagMode { // else the task says it

@@ -55,8 +55,8 @@ func (st State) Judge(a Attempt, cfg config.Config) (State, transcript.Verdict) 
 
 	st.Entry, st.AllowTools = &verdict.Entry, verdict.AllowTools
 	st.MaxTurns = cmp.Or(verdict.ExtraTurns, st.MaxTurns)
-	inTagMode := st.Launch.TagMode && previous == nil
-	if !inTagMode && verdict.Entry.Outcome != agent.APIError {
+	// Tag mode posts only what the agent gives the comment tool, which no later attempt has.
+	if posted := st.Launch.TagMode && a.Digest.Commented; !posted && verdict.Entry.Outcome != agent.APIError {
 		st.Answer = text.Truncate(cmp.Or(redact(a.Digest.FinalMessage, a.Token), st.Answer), report.MaxAnswerChars)
 	}
 	return st, verdict

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/transcript"
 )
 
 const (
@@ -15,17 +16,6 @@ const (
 	// tagBranchPrefix starts the name that tag mode gives its branch when ours exists already.
 	tagBranchPrefix = "claude/"
 )
-
-// Changed reports whether the run has left anything to save.
-func (c Courier) Changed(ctx context.Context, w Work) (bool, error) {
-	if !c.mayChange(w) {
-		return false, nil
-	}
-	if dirty, err := c.Checkout.Dirty(ctx, c.notTheAgents(w)); dirty || err != nil {
-		return dirty, err
-	}
-	return c.moved(ctx, w)
-}
 
 // Save puts what a run left on its branch, and says where. In a workflow that
 // went without prepare, prepared is nil and the run is taken to have begun at start.
@@ -48,22 +38,86 @@ func (c Courier) Save(ctx context.Context, gh Issues, prepared *Work, start stri
 	return w, saved, fmt.Errorf("saving the work: %w", err)
 }
 
-// commitAndPush commits what is uncommitted and pushes if HEAD has moved. If the work's
-// branch refuses the push, it saves what it can on a branch of the run's own.
+// commitAndPush commits the agent's work, takes back what else its commits hold, and pushes if HEAD has moved.
 func (c Courier) commitAndPush(ctx context.Context, w Work) (report.Saved, error) {
 	if !c.mayChange(w) {
 		return report.Saved{}, nil
 	}
-	r := c.Request
-	message := fmt.Sprintf("Save work on #%d\n\nThe agent had not committed this when its run ended.", r.Ref.Number)
-	commitErr := c.Checkout.CommitAll(ctx, message, c.notTheAgents(w))
-	if moved, err := c.moved(ctx, w); err != nil || !moved {
-		return report.Saved{}, errors.Join(commitErr, err)
+	leftOut, commitErr := c.commit(ctx, w)
+	if news, err := c.hasNews(ctx, w); err != nil || !news {
+		return report.Saved{LeftOut: leftOut}, errors.Join(commitErr, err)
 	}
-	saved, err := c.push(ctx, w)
+	saved, err := c.pushSomehow(ctx, w)
+	saved.LeftOut = leftOut
 	return saved, errors.Join(commitErr, err)
 }
 
+// commit returns the swapped files in which it may have left out a change of the agent's.
+func (c Courier) commit(ctx context.Context, w Work) (leftOut []string, err error) {
+	s, siftErr := c.sift(ctx, w, transcript.Digest{})
+	stageErr := c.Checkout.Stage(ctx)
+	if err := c.Checkout.StageFrom(ctx, s.footing, s.foreign...); err != nil {
+		return nil, err
+	}
+	for _, edit := range s.edits {
+		if c.Checkout.Graft(ctx, edit.path, edit.base, edit.edited) != nil {
+			leftOut, err = append(leftOut, edit.path), errors.Join(err, c.Checkout.StageFrom(ctx, s.footing, edit.path))
+		}
+	}
+	for _, r := range s.reversals {
+		if _, reviewed := w.Reversed[r.path]; !reviewed && r.whole && !r.added {
+			leftOut = append(leftOut, r.path)
+		}
+	}
+	message := fmt.Sprintf("Save work on #%d\n\nThis adds what the agent had not committed when its run ended, and takes\n"+
+		"back anything in its commits that was not its work.", c.Request.Ref.Number)
+	return leftOut, errors.Join(siftErr, stageErr, err, c.Checkout.Commit(ctx, message))
+}
+
+// hasNews is false of commits that add up to no change, unless the agent has pushed some of them.
+func (c Courier) hasNews(ctx context.Context, w Work) (bool, error) {
+	if moved, err := c.moved(ctx, w); err != nil || !moved {
+		return false, err
+	}
+	footing, _ := c.Checkout.Footing(ctx, w.Start)
+	if changes, err := c.Checkout.Differing(ctx, w.Start, "HEAD"); err != nil || len(changes) > 0 || footing != w.Start {
+		return true, nil
+	}
+	tip, err := c.Checkout.Tip(ctx, w.Branch)
+	return tip != "" && tip != w.Start && tip != w.Spent, err
+}
+
+// pushSomehow gets around what GitHub refuses to a workflow's token: a change
+// to the workflows, and a new branch whose workflows are not the default branch's.
+func (c Courier) pushSomehow(ctx context.Context, w Work) (report.Saved, error) {
+	saved, refusal := c.push(ctx, w)
+	if refusal == nil {
+		return saved, nil
+	}
+	without := ""
+	message := fmt.Sprintf("Save work on #%d\n\nIts changes to %s could not be pushed.", c.Request.Ref.Number, workflowFolder)
+	squashed, err := c.Checkout.SquashWithout(ctx, w.Start, workflowFolder, message)
+	if err != nil {
+		return saved, errors.Join(refusal, err)
+	}
+	if squashed {
+		without = workflowFolder
+		if moved, err := c.moved(ctx, w); err != nil || !moved {
+			return report.Saved{Without: without}, err
+		}
+		saved, refusal = c.push(ctx, w)
+	}
+	if refusal != nil {
+		var caughtUp bool
+		if caughtUp, err = c.Checkout.CatchUp(ctx, c.Request.Ref.Repo.DefaultBranch, workflowFolder); caughtUp {
+			saved, refusal = c.push(ctx, w)
+		}
+	}
+	saved.Without = without
+	return saved, errors.Join(refusal, err)
+}
+
+// push tries the work's branch, and then one of the run's own.
 func (c Courier) push(ctx context.Context, w Work) (report.Saved, error) {
 	var refusal error
 	for range 2 { // The first failure may be the network's.
@@ -76,16 +130,7 @@ func (c Courier) push(ctx context.Context, w Work) (report.Saved, error) {
 	if c.Checkout.Push(ctx, spare, "") == nil {
 		return report.Saved{Branch: spare, InsteadOf: w.Branch}, nil
 	}
-	message := fmt.Sprintf("Save work on #%d\n\nIts changes to %s could not be pushed.", c.Request.Ref.Number, workflowFolder)
-	if squashed, err := c.Checkout.SquashWithout(ctx, w.Start, workflowFolder, message); err != nil || !squashed {
-		return report.Saved{}, errors.Join(refusal, err)
-	}
-	if moved, err := c.moved(ctx, w); err != nil || !moved {
-		return report.Saved{Without: workflowFolder}, err
-	}
-	saved, err := c.push(ctx, w) // No commit touches the folder now, so this ends.
-	saved.Without = workflowFolder
-	return saved, err
+	return report.Saved{}, refusal
 }
 
 // dropTagBranch keeps an issue to one branch: tag mode will not work on a branch
@@ -109,14 +154,4 @@ func (c Courier) mayChange(w Work) bool { return w.Branch != "" && !c.Request.Mo
 // step that failed early leaves HEAD where the job put it.
 func (c Courier) moved(ctx context.Context, w Work) (bool, error) {
 	return c.Checkout.Ahead(ctx, w.Start, w.Initial, "refs/remotes/origin/"+c.Request.Ref.Repo.DefaultBranch)
-}
-
-// notTheAgents lists what differs from HEAD through no work of the agent's.
-func (c Courier) notTheAgents(w Work) []string {
-	paths := c.Checkout.Untouched(w.SetAside)
-	if w.onOpenPull() {
-		// claude-code-action takes a few more from the base, and keeps the originals in .claude-pr.
-		paths = append(append(paths, agentSettings()...), ".claude-pr", ".gitmodules", ".husky", ".ripgreprc")
-	}
-	return paths
 }

@@ -50,11 +50,14 @@ type Runner struct {
 	gh     *githubtest.Server
 	repo   *githubtest.Repo
 	remote *remote
+	lfs    lfsStore
 	home   string
 
-	mu     sync.Mutex
-	script []Attempt
-	calls  []Call
+	mu      sync.Mutex
+	script  []Attempt
+	calls   []Call
+	granted map[string][]string // the permissions of each job of the current run
+	running *os.Process
 }
 
 // New starts the remote of a repository. What a test commits to the fake's default branch or to a pull request
@@ -67,6 +70,8 @@ func New(t testing.TB, gh *githubtest.Server, repo *githubtest.Repo) *Runner {
 	mux.HandleFunc("GET /acme/scopefit/releases/download/v1.0.0/{file}", r.serveRelease)
 	mux.Handle("/"+repo.Slim().FullName()+"/{rest...}", r.remote)
 	mux.Handle("/"+repo.Slim().FullName()+".git/{rest...}", r.remote)
+	mux.HandleFunc("POST /"+repo.Slim().FullName()+".git/info/lfs/objects/batch", r.lfs.batch)
+	mux.HandleFunc("PUT /lfs/{oid}", r.lfs.upload)
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	r.URL, r.Release = server.URL, release(t)
@@ -102,6 +107,7 @@ func (r *Runner) Checkout() string {
 	r.remote.follow()
 	dir := r.t.TempDir()
 	git(r.t, dir, "clone", "--depth=1", r.URL+"/"+r.repo.Slim().FullName(), ".")
+	git(r.t, dir, "remote", "set-branches", "origin", "*")
 	return dir
 }
 

@@ -29,6 +29,11 @@ type Call struct {
 	Files    githubtest.Files // of the checkout, as the agent found them
 	Attached string           // the text of the Markdown file that the system prompt names, if any
 	Env      map[string]string
+
+	// On a pull request only:
+	Diff        string // the files that `git diff origin/main...HEAD` lists, or git's complaint
+	ReadsCI     bool   // it has the tools that read CI results
+	TestsDenied bool   // test runners and build tools are denied, whatever its arguments allow
 }
 
 // Dir is the checkout, which lasts as long as the job.
@@ -53,8 +58,13 @@ func (r *Runner) playAgent(w http.ResponseWriter, req *http.Request) {
 	if err == nil {
 		err = cmp.Or(call.checkArgs(), r.checkTrigger(call))
 	}
+	var tracking trackingComment
 	if err == nil && call.tagMode() {
-		r.enterBranch(call)
+		tracking = r.track(call)
+		err = r.enterBranch(call)
+	}
+	if err == nil {
+		r.guardPull(&call)
 	}
 	attempt, scripted := r.take(call)
 	if err == nil && !scripted {
@@ -63,10 +73,13 @@ func (r *Runner) playAgent(w http.ResponseWriter, req *http.Request) {
 	if err == nil {
 		err = r.work(req.Context(), call, attempt)
 	}
+	if err == nil && call.tagMode() && attempt.End != Hangs {
+		r.conclude(tracking, attempt)
+	}
 	if err != nil {
 		r.t.Errorf("claude-code-action in job %s: %v", call.Job, err)
 	}
-	if err != nil || attempt.End != Succeeds && attempt.End != IsDenied {
+	if err != nil || attempt.fails() {
 		http.Error(w, "Claude Code failed.", http.StatusInternalServerError)
 	}
 	fmt.Fprintln(w, call.Prompt()) // the real one logs it as it is
@@ -137,23 +150,6 @@ func (r *Runner) event(c Call) event.Event {
 	return e
 }
 
-// enterBranch does as tag mode: it takes an open pull request's head, else
-// makes a branch, under a name of its own if the one it is given exists.
-func (r *Runner) enterBranch(c Call) {
-	issue := r.repo.Issue(r.event(c).Issue.Number)
-	from, branch := cmp.Or(c.Inputs["base_branch"], githubtest.DefaultBranch), c.Inputs["branch_name_template"]
-	switch {
-	case issue.Pull != nil && issue.Pull.Fork:
-		r.t.Error("tag mode would check a fork out")
-	case issue.Pull != nil && !issue.Closed:
-		from, branch = issue.Pull.Head, issue.Pull.Head
-	case branch == "" || r.repo.Files(branch) != nil:
-		branch = fmt.Sprintf("claude/issue-%d-%s", issue.Number, c.Env["GITHUB_RUN_ID"])
-	}
-	git(r.t, c.Dir(), "fetch", "--depth=1", "origin", from)
-	git(r.t, c.Dir(), "checkout", "-B", branch, "FETCH_HEAD")
-}
-
 // take notes a call, and gives the attempt that the test has for it.
 func (r *Runner) take(call Call) (Attempt, bool) {
 	dir := call.Dir()
@@ -179,14 +175,18 @@ func (r *Runner) work(ctx context.Context, c Call, a Attempt) error {
 	if len(a.Commit)+len(a.Leave) > 0 && (!mayCommit || strings.Contains(c.Arg("--disallowedTools"), "Write")) {
 		return fmt.Errorf("it may not edit and commit with %q", c.Args)
 	}
+	if a.Meanwhile != nil {
+		a.Meanwhile()
+		r.remote.follow()
+	}
 	for path, content := range a.Commit {
 		writeFile(r.t, filepath.Join(dir, path), content)
-		git(r.t, dir, "add", path)
 	}
 	if len(a.Commit) > 0 {
+		git(r.t, dir, "add", "--all")
 		git(r.t, dir, "commit", "--message", "Work of the agent")
 		if c.tagMode() {
-			git(r.t, dir, "push", "origin", "HEAD")
+			_ = gitCommand(dir, "push", "origin", "HEAD").Run() // an agent that is refused carries on
 		}
 	}
 	for path, content := range a.Leave {
@@ -200,12 +200,9 @@ func (r *Runner) work(ctx context.Context, c Call, a Attempt) error {
 		a.Turns = c.MaxTurns
 	}
 	a.Turns = cmp.Or(a.Turns, min(3, c.MaxTurns))
+	a.commented = c.tagMode() && !a.Silent && a.Say != ""
 	r.leaveRecord(c, a.ExecutionFile())
-	if !c.tagMode() {
-		return nil
-	}
-	_, err := r.repo.ClientWith(c.Env[tokenVariable(c.Job)]).CreateComment(ctx, r.event(c).Issue.Number, "Claude says: "+a.Say)
-	return err
+	return nil
 }
 
 func (r *Runner) leaveRecord(c Call, content string) {

@@ -24,15 +24,23 @@ const Session = "0b5f3c1e-7a52-4c0b-9d55-3f1a2b4c5d6e"
 
 // An Attempt scripts one step of the agent.
 type Attempt struct {
-	Commit githubtest.Files // written and committed; in tag mode, pushed too
+	Commit githubtest.Files // written, and committed after `git add --all`; in tag mode, pushed too
 	Leave  githubtest.Files // written and left uncommitted
 	Say    string           // its last message
 	Turns  int              // each costs a cent; by default 3, or with HitsCap the cap
 	End    Ending
+	Silent bool // in tag mode, it never uses the comment tool
+
+	// Meanwhile, if set, is called once the agent has started. What it commits to the fake reaches the remote.
+	Meanwhile func()
 
 	// Play, if set, does the work in place of all the above, and returns the execution file's path.
 	Play func(Call) string
+
+	commented bool
 }
+
+func (a Attempt) fails() bool { return a.End != Succeeds && a.End != IsDenied }
 
 // ExecutionFile is claude-code-action's record of the attempt.
 func (a Attempt) ExecutionFile() string {
@@ -41,14 +49,28 @@ func (a Attempt) ExecutionFile() string {
 	entries := []object{{"type": "system", "subtype": "init", "session_id": Session, "model": model}}
 	for turn := range a.Turns {
 		id := fmt.Sprint(a.End, turn)
-		content := []object{{"type": "text", "text": a.Say}}
-		working := a.End == HitsCap || turn < a.Turns-1
-		if working {
-			content = append(content, object{"type": "tool_use", "id": id, "name": "Edit", "input": object{"file_path": id + ".txt", "old_string": "", "new_string": id}})
+		content, results := []object{{"type": "text", "text": a.Say}}, []object{}
+		call := func(tool string, input object) {
+			use := fmt.Sprint(id, "-", len(results))
+			content = append(content, object{"type": "tool_use", "id": use, "name": tool, "input": input})
+			results = append(results, object{"type": "tool_result", "tool_use_id": use, "content": "done " + use})
+		}
+		if a.End == HitsCap || turn < a.Turns-1 {
+			call("Edit", object{"file_path": id + ".txt", "old_string": "", "new_string": id})
+		}
+		if turn == 0 {
+			for _, files := range []githubtest.Files{a.Commit, a.Leave} {
+				for path, text := range files {
+					call("Write", object{"file_path": path, "content": text})
+				}
+			}
+			if a.commented {
+				call("mcp__github_comment__update_claude_comment", object{"body": a.Say})
+			}
 		}
 		entries = append(entries, object{"type": "assistant", "session_id": Session, "message": object{"id": id, "model": model, "content": content}})
-		if working {
-			entries = append(entries, object{"type": "user", "message": object{"content": []object{{"type": "tool_result", "tool_use_id": id, "content": "done " + id}}}})
+		if len(results) > 0 {
+			entries = append(entries, object{"type": "user", "message": object{"content": results}})
 		}
 	}
 	result := object{"type": "result", "subtype": "success", "result": a.Say, "session_id": Session, "total_cost_usd": float64(a.Turns) / 100}

@@ -33,9 +33,12 @@ func newRemote(t testing.TB, gh *githubtest.Server, repo *githubtest.Repo) *remo
 	r := &remote{t: t, gh: gh, repo: repo, dir: t.TempDir()}
 	git(t, r.dir, "init", "--bare", "--initial-branch="+githubtest.DefaultBranch)
 	git(t, r.dir, "config", "http.receivepack", "true")
-	// Like GitHub, it takes no change to a workflow from a workflow's token.
+	// Like GitHub, it takes from a workflow's token no change to a workflow, and no
+	// new branch whose workflows differ from the default branch's.
 	writeFile(t, filepath.Join(r.dir, "hooks", "update"), `#!/bin/sh
-[ -z "$GATEWAY_INTERFACE" ] || [ -z "$(git rev-list --ignore-missing "$3" --not --all -- .github/workflows)" ] ||
+exists() { git cat-file -e "$1" 2>/dev/null; }
+if [ -z "$GATEWAY_INTERFACE" ] || ! exists "$3" || git diff --quiet HEAD "$3" -- .github/workflows; then exit 0; fi
+exists "$2" && [ -z "$(git rev-list "$3" --not --all -- .github/workflows)" ] ||
   { echo "refusing to allow a GitHub App to create or update workflow"; exit 1; }
 `)
 	return r

@@ -69,12 +69,12 @@ func (r *Runner) act(run *githubtest.Run, payload []byte, fromFork bool, attempt
 	r.t.Helper()
 	r.requireIsolation()
 	r.remote.follow()
-	r.mu.Lock()
-	r.script, r.calls = attempts, nil
-	r.mu.Unlock()
 
 	dir, path := r.t.TempDir(), ".github/workflows/"+run.Workflow
 	source, permissions := r.adapt(r.repo.Files(githubtest.DefaultBranch)[path])
+	r.mu.Lock()
+	r.script, r.calls, r.granted = attempts, nil, permissions
+	r.mu.Unlock()
 	writeFile(r.t, filepath.Join(dir, path), source)
 	writeFile(r.t, filepath.Join(dir, "event.json"), string(payload))
 	writeFile(r.t, filepath.Join(dir, "run-name"), run.Title)
@@ -108,8 +108,16 @@ func (r *Runner) act(run *githubtest.Run, payload []byte, fromFork bool, attempt
 	}
 	cmd := exec.CommandContext(r.t.Context(), "act", args...)
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.home, "ACT_DISABLE_VERSION_CHECK=1"}
-	out, err := cmd.CombinedOutput()
-	if result.read(string(out)); err != nil && result.Conclusion != "failure" {
+	var out strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &out
+	r.mu.Lock()
+	err := cmd.Start()
+	r.running = cmd.Process
+	r.mu.Unlock()
+	if err == nil {
+		err = cmd.Wait()
+	}
+	if result.read(out.String()); err != nil && result.Conclusion != "failure" {
 		r.t.Fatalf("act: %v\n%s", err, result.Log)
 	}
 	r.t.Cleanup(func() {
@@ -128,6 +136,15 @@ func (r *Runner) act(run *githubtest.Run, payload []byte, fromFork bool, attempt
 		r.t.Fatalf("the agent was started %d times, want %d", len(r.calls), len(attempts))
 	}
 	return result
+}
+
+// Cancel cancels the run that is under way.
+func (r *Runner) Cancel() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.running.Signal(os.Interrupt); err != nil {
+		r.t.Error(err)
+	}
 }
 
 // adapt makes a workflow fit for act, which knows neither queues nor run names, and reads its jobs' permissions.

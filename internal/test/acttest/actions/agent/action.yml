@@ -11,6 +11,7 @@ inputs:
   assignee_trigger: { description: As in claude-code-action }
   base_branch: { description: As in claude-code-action }
   branch_name_template: { description: As in claude-code-action }
+  restrict_untrusted_prs: { description: As in claude-code-action, default: "true" }
 outputs:
   execution_file:
     description: As in claude-code-action.

@@ -13,4 +13,5 @@ runs:
       run: |
         token=ACTTEST_TOKEN_${GITHUB_JOB//-/_}
         git clone --quiet --depth=1 --branch "$BRANCH" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
+        git remote set-branches origin '*'
         git config "http.$GITHUB_SERVER_URL/.extraheader" "AUTHORIZATION: basic $(printf 'x-access-token:%s' "${!token}" | base64)"
