@@ -28,7 +28,7 @@ type initFlags struct {
 
 // github reports whether workflows are wanted: --claude alone is only about Claude Code.
 func (f initFlags) github() bool {
-	return !f.claude || f.Dispatched || f.Action+f.App+f.TestCommand != ""
+	return !f.claude || f.Dispatched || f.EnterpriseServer || f.Action+f.App+f.TestCommand != ""
 }
 
 func (a *app) initCommand() *cobra.Command {
@@ -54,6 +54,7 @@ all else there, and the /scope-check skill.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.Action, "action", "", "your copy of the Action, as `OWNER/REPO@REF` (default: the release that this binary is from, else scopefit@main beside this repository)")
 	flags.BoolVar(&f.Dispatched, "dispatch", false, "write the workflow that a server starts")
+	flags.BoolVar(&f.EnterpriseServer, "enterprise-server", false, "write workflows for GitHub Enterprise Server, with no queue and no YAML anchors")
 	flags.StringVar(&f.App, "app", "", "`slug` of the server's GitHub App, for allowed_bots")
 	flags.StringVar(&f.TestCommand, "test-command", "", "`command` with which the agent may run the tests (default: detected from the project's files)")
 	flags.BoolVar(&f.claude, "claude", false, "install the Claude Code hooks and skill")

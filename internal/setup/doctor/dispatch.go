@@ -50,7 +50,8 @@ func (e *exam) checkTarget() {
 		e.warn("run-name", w.Path, max(w.RunName.Line, 1), "runs are not named after request_id, so a dispatch with an unclear reply cannot be repeated",
 			`declare the input request_id and set run-name: "scopefit #${{ inputs.issue }} ${{ inputs.request_id }}"`)
 	}
-	if group := w.Concurrency.Group; !w.Queues() {
+	// Ours has no queue only on Enterprise Server, where the server holds a request back.
+	if group := w.Concurrency.Group; !w.Queues() && (w.Runs("accept") == 0 || len(e.dispatchers()) > 0) {
 		for _, job := range w.Jobs {
 			if job.Concurrency.Group.Line > 0 {
 				group = job.Concurrency.Group

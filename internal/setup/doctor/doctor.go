@@ -83,6 +83,7 @@ func Examine(setup Setup) Report {
 		for _, job := range w.Jobs {
 			e.checkPermissions(w, job)
 		}
+		e.checkOutdated(w)
 	}
 	e.checkTarget()
 	e.checkDuplicates()

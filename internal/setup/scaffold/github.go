@@ -30,6 +30,8 @@ type Options struct {
 	Dispatched  bool   // the workflow that a server starts, not the no-server set
 	App         string // slug of the server's App
 	TestCommand string
+	// EnterpriseServer writes workflows that GitHub Enterprise Server accepts.
+	EnterpriseServer bool
 	// Config is the repository's config, or the defaults if it has none.
 	Config config.Config
 }
@@ -65,6 +67,7 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 
 	settings := old.options
 	settings.Action, settings.Dispatched, settings.Phrase = o.Action, o.Dispatched, cfg.Trigger.Phrase
+	settings.EnterpriseServer = o.EnterpriseServer
 	settings.TestCommand = cmp.Or(o.TestCommand, settings.TestCommand, detectTestCommand(repo))
 	if o.App != "" {
 		settings.AllowedBots = []string{strings.TrimSuffix(o.App, "[bot]")}

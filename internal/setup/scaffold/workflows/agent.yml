@@ -10,7 +10,52 @@
 [[- template "further permissions" .]]
       issues: write
       pull-requests: write
-    steps: &steps
+    steps:[[if not .EnterpriseServer]] &steps[[end]]
+[[- template "steps" .]]
+
+  # Questions, plans and reviews take the same steps with a token that cannot push.
+  answer:
+    needs: [[.Gate]]
+    if: needs.[[.Gate]].outputs.should_run == 'true' && needs.[[.Gate]].outputs.read_only == 'true'
+    runs-on: [[.RunsOn]]
+    timeout-minutes: [[.JobMinutes]]
+[[- template "job settings" .]]
+    permissions:
+      contents: read
+[[- template "further permissions" .]]
+[[- if .Dispatched]]
+      issues: read
+      pull-requests: read
+[[- else]]
+      issues: write # For claude-code-action's own comment.
+      pull-requests: write
+[[- end]]
+    outputs:
+      result: ${{ steps.deliver.outputs.result }}
+    steps:[[if .EnterpriseServer]][[template "steps" .]][[else]] *steps[[end]]
+
+  # Writes what that token could not: the ledger and the reply.
+  report:
+    needs: answer
+    if: always() && needs.answer.result != 'skipped' && needs.answer.outputs.result != ''
+    runs-on: [[.RunsOn]]
+    timeout-minutes: 15
+    permissions:
+      contents: write
+      issues: write
+      pull-requests: write
+    steps:
+      - if: always()
+        uses: [[.Action]]
+        with:
+          command: record
+          result: ${{ needs.answer.outputs.result }}
+      - if: always()
+        uses: [[.Action]]
+        with:
+          command: deliver
+          result: ${{ needs.answer.outputs.result }}
+[[- define "steps"]]
       - uses: actions/checkout@v5
         with:
           ref: ${{ github.event.repository.default_branch }}
@@ -76,51 +121,13 @@
         with:
           command: deliver
           request: ${{ needs.[[.Gate]].outputs.request }}
-
-  # Questions, plans and reviews take the same steps with a token that cannot push.
-  answer:
-    needs: [[.Gate]]
-    if: needs.[[.Gate]].outputs.should_run == 'true' && needs.[[.Gate]].outputs.read_only == 'true'
-    runs-on: [[.RunsOn]]
-    timeout-minutes: [[.JobMinutes]]
-[[- template "job settings" .]]
-    permissions:
-      contents: read
-[[- template "further permissions" .]]
-[[- if .Dispatched]]
-      issues: read
-      pull-requests: read
-[[- else]]
-      issues: write # For claude-code-action's own comment.
-      pull-requests: write
 [[- end]]
-    outputs:
-      result: ${{ steps.deliver.outputs.result }}
-    steps: *steps
-
-  # Writes what that token could not: the ledger and the reply.
-  report:
-    needs: answer
-    if: always() && needs.answer.result != 'skipped' && needs.answer.outputs.result != ''
-    runs-on: [[.RunsOn]]
-    timeout-minutes: 15
-    permissions:
-      contents: write
-      issues: write
-      pull-requests: write
-    steps:
-      - uses: [[.Action]]
-        with:
-          command: record
-          result: ${{ needs.answer.outputs.result }}
-      - uses: [[.Action]]
-        with:
-          command: deliver
-          result: ${{ needs.answer.outputs.result }}
 [[- define "job settings"]]
     concurrency:
       group: scopefit-${{ [[if .Dispatched]]inputs.issue[[else]]github.event.issue.number || github.event.pull_request.number[[end]] }}
+[[- if not .EnterpriseServer]]
       queue: max
+[[- end]]
 [[- with .JobSettings]]
 [[indent 4 .]]
 [[- end]]

@@ -39,6 +39,8 @@ type Options struct {
 	Action string
 	// Dispatched selects the workflow that a server starts over the no-server set.
 	Dispatched bool
+	// EnterpriseServer does without what GitHub Enterprise Server refuses: queues and YAML anchors.
+	EnterpriseServer bool
 	// Phrase is the trigger phrase; the default is @claude.
 	Phrase string
 	// AgentAction is the claude-code-action to use; the default is its v1.
@@ -51,7 +53,7 @@ type Options struct {
 	Env []Setting
 	// IDToken grants `id-token: write`, for signing in to a cloud with OIDC.
 	IDToken bool
-	// Reads lists further scopes, such as actions, that the agent's jobs may read.
+	// Reads lists further scopes, such as packages, that the agent's jobs may read.
 	Reads []string
 	// Checkout holds further inputs of actions/checkout, such as submodules.
 	// Those that choose what is checked out, or where, are left out.
@@ -142,10 +144,15 @@ func newView(o Options) view {
 	if len(o.With) == 0 {
 		o.With = []Setting{{"anthropic_api_key", "${{ secrets.ANTHROPIC_API_KEY }}"}}
 	}
+	const restrict = "restrict_untrusted_prs" // by default it denies the tests on our own drafts, which a bot opens
+	if !o.Dispatched && !slices.ContainsFunc(o.With, func(s Setting) bool { return s.Name == restrict }) {
+		o.With = append(o.With, Setting{restrict, "${{ steps.prepare.outputs." + restrict + " }}"})
+	}
 	o.Checkout = slices.DeleteFunc(slices.Clone(o.Checkout), func(s Setting) bool {
 		return s.Name == "ref" || s.Name == "repository" || s.Name == "path"
 	})
-	o.Reads = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(o.Reads))), func(scope string) bool {
+	reads := append([]string{"actions"}, o.Reads...) // for the tools that read CI results
+	o.Reads = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(reads))), func(scope string) bool {
 		return slices.Contains([]string{"contents", "id-token", "issues", "pull-requests"}, scope) // the jobs set these
 	})
 
