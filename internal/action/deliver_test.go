@@ -252,6 +252,26 @@ func TestIntegrationTagModesCommentIsPutRight(t *testing.T) {
 	})
 }
 
+func TestIntegrationAnotherBotsPullRequestStaysDistrusted(t *testing.T) {
+	w := newWorkshop(t)
+	pull := w.OpenPull(githubtest.NewPull{Author: "renovate[bot]", Head: workBranch, Files: files{"go.sum": "2\n"}}).Number
+	dir, hook := w.runner.Checkout(), w.Comment(pull, "alice", "@claude fix the build")
+	j := w.job(hook, w.runOn(hook))
+	j.env["GITHUB_WORKSPACE"], j.env["GITHUB_SERVER_URL"] = dir, w.runner.URL
+	inputs := vars{"request": j.step("size", nil).gives(runs).outputs["request"], "test_command": "go test ./..."}
+	lacks(t, j.step("prepare", inputs).gives(vars{"restrict_untrusted_prs": "true"}).outputs["claude_args"], "You may run")
+}
+
+func TestIntegrationADispatchedModelAndTheWorkflowsBudgetHoldForBothSteps(t *testing.T) {
+	w := newWorkshop(t)
+	j := w.job(w.dispatched(vars{"model": "haiku:low"}))
+	j.env["GITHUB_WORKSPACE"], j.env["GITHUB_SERVER_URL"], j.env["ANTHROPIC_MODEL"] = w.runner.Checkout(), w.runner.URL, "opus"
+	inputs := vars{"request": j.step("accept", nil).gives(nil).outputs["request"], "model": "sonnet", "claude_args": "--max-budget-usd 3"}
+	holds(t, j.step("prepare", inputs).gives(nil).outputs["claude_args"], "--model haiku --effort low", "--max-budget-usd=3.00")
+	holds(t, j.record(acttest.HitsCap, 20, "", nil).outputs["claude_args"], "--model haiku --effort low", "--max-budget-usd=2.80")
+	holds(t, j.env["ANTHROPIC_MODEL"], "haiku")
+}
+
 func TestIntegrationDeliverAlone(t *testing.T) {
 	w := newWorkshop(t)
 	j := w.checkedOut(1).leaves(files{"save.go": "fixed\n"})

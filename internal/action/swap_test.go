@@ -131,3 +131,19 @@ func TestIntegrationAMergeOfTheBaseIsNoSwap(t *testing.T) {
 	j.succeeds().gives(vars{"branch": "feature"})
 	holds(t, w.Files("feature")["save.go"], "mended since")
 }
+
+// With no record of the agent's calls, only a file that equals the base's is in doubt.
+func TestIntegrationASwapIsUndoneAfterATimeOut(t *testing.T) {
+	w := newWorkshop(t)
+	authors := files{"CLAUDE.md": "Author.\n", "go.sum": "2\n", "save.go": "broken\nmended\ndebug\n"}
+	pull := w.OpenPull(githubtest.NewPull{Author: "bob", Head: "feature", Files: authors}).Number
+	want := w.Files("feature")
+	j := w.asked(w.Comment(pull, "alice", "@claude remove the debug line"))
+	acttest.Swap(t, j.env["GITHUB_WORKSPACE"], "CLAUDE.md")
+	j.leaves(files{"go.sum": "1\n", "save.go": "broken\nmended\n"}).step("record", nil)
+	j.step("deliver", nil).has(vars{"branch": "feature"})
+	if want["save.go"] = "broken\nmended\n"; !maps.Equal(want, w.Files("feature")) {
+		t.Errorf("the pull request has %q", w.Files("feature"))
+	}
+	holds(t, w.said(pull), "keeps its own `go.sum`:")
+}

@@ -40,11 +40,14 @@ type reversal struct {
 	added bool // the pull request does not have it
 }
 
-// byAgent goes by the record of an attempt, which may be missing.
-func (r reversal) byAgent(d transcript.Digest) bool {
+// byAgent goes by what earlier attempts showed, and by the record of the last, which may be missing.
+func (r reversal) byAgent(earlier map[string]bool, d transcript.Digest) bool {
+	own, reviewed := earlier[r.path]
 	switch {
+	case own:
+		return true
 	case d.Outcome() == agent.Incomplete:
-		return !r.whole
+		return !reviewed && !r.whole
 	case r.added: // of which no copy could be kept, so that a formatter's run proves nothing
 		return d.Names(r.path)
 	}
@@ -102,9 +105,7 @@ func (c Courier) sift(ctx context.Context, w Work, d transcript.Digest) (s sifti
 		base, r, reversed := c.reversal(ctx, bases, s.footing, s.tree, path)
 		swapped := len(bases) > 0 && c.copyKept(path)
 		if reversed && !swapped && !merging {
-			own, reviewed := w.Reversed[path]
-			swapped = !own && (reviewed && d.Outcome() == agent.Incomplete || !r.byAgent(d))
-			s.reversals = append(s.reversals, r)
+			swapped, s.reversals = !r.byAgent(w.Reversed, d), append(s.reversals, r)
 		}
 		if !swapped {
 			s.own = append(s.own, path)
