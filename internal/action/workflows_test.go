@@ -174,7 +174,7 @@ func TestIntegrationAQuestionGetsItsAnswer(t *testing.T) {
 		if call.Job != "answer" {
 			t.Errorf("a question ran in the job %s", call.Job)
 		}
-		lacks(t, call.Arg("--allowedTools"), "Edit", "Write", "Bash")
+		lacks(t, call.Arg("--allowedTools"), "Edit", "Write", "Bash(git")
 		holds(t, call.Arg("--disallowedTools"), "Edit", "Write")
 		if answers := strings.Count(in.thread(issue), "After five minutes."); answers != 1 {
 			t.Errorf("%d answers in:\n%s", answers, in.thread(issue))

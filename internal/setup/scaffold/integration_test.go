@@ -24,7 +24,7 @@ func TestIntegrationWhatInitWritesPassesActionlint(t *testing.T) {
 			t.Fatal(err)
 		}
 		files, _ := filepath.Glob(filepath.Join(dir, workflow.Dir, "*"))
-		out, err := exec.Command("actionlint", append([]string{"-ignore", workflows.QueueLintMessage}, files...)...).CombinedOutput()
+		out, err := exec.Command("actionlint", append([]string{"-ignore", workflows.LintMessages}, files...)...).CombinedOutput()
 		if err != nil || len(files) == 0 {
 			t.Errorf("actionlint on %d files: %v\n%s", len(files), err, out)
 		}

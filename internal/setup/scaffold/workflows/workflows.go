@@ -21,9 +21,9 @@ var templates embed.FS
 // Dir is where GitHub looks for workflows.
 const Dir = ".github/workflows/"
 
-// QueueLintMessage matches the one complaint that actionlint has about these
-// workflows: it does not know the concurrency key `queue`.
-const QueueLintMessage = `unexpected key "queue" for "concurrency" section`
+// LintMessages matches what actionlint says of these workflows: they use a key
+// and an input that are newer than it is.
+const LintMessages = `unexpected key "queue" for "concurrency" section|input "restrict_untrusted_prs" is not defined`
 
 const (
 	// fallbackTurns caps a run whose computed arguments went missing, since an
