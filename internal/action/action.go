@@ -96,6 +96,8 @@ func (s *step) do(ctx context.Context) error {
 		return s.size(ctx, bot.DispatchingJob)
 	case "cap":
 		return s.cap(ctx)
+	case "audit":
+		return s.audit(ctx)
 	case "check":
 		return s.check(ctx)
 	case "accept":
@@ -107,7 +109,7 @@ func (s *step) do(ctx context.Context) error {
 	case "deliver":
 		return s.deliver(context.WithoutCancel(ctx)) // a cancelled run has work to save too
 	}
-	return usagef("unknown command %q; use auto, size, cap, check, dispatch, accept, prepare, record or deliver", text.Truncate(command, 40))
+	return usagef("unknown command %q; use auto, size, cap, check, dispatch, accept, prepare, record, deliver or audit", text.Truncate(command, 40))
 }
 
 func (s *step) onPullEvent() bool {

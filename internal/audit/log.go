@@ -111,7 +111,7 @@ func assemble(marks []mark) []*step {
 			s.end = m
 		}
 	}
-	steps = slices.DeleteFunc(steps, func(s *step) bool { return s.start == nil && s.record == nil })
+	steps = slices.DeleteFunc(steps, func(s *step) bool { return s.start == nil && (s.record == nil || s.record.CostUSD == nil) })
 	// Where one run took time, another that took none is some step's output.
 	if slices.ContainsFunc(steps, func(s *step) bool { return s.result != nil && !s.instant() }) {
 		steps = slices.DeleteFunc(steps, (*step).instant)

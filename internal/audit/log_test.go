@@ -100,6 +100,7 @@ func TestFormsOfLog(t *testing.T) {
 		},
 		"record":                    {job(step{Turns: 20, Cost: 1.25}).Record(recordLine(entry)), "success 7/60 $1.5 map[Bash:1]"},
 		"record found no file":      {job(step{Turns: 20, Cost: 1.25}).Record(recordLine(noFile)), "success 20/0 $1.25"},
+		"record, but no agent":      {job(step{Declines: "##[error]No key"}).Record(recordLine(noFile)), ""},
 		"record's line is cut":      {job(step{Turns: 20, Cost: 1.25}).Record(recordLine(entry)[:80]), "success 20/0 $1.25"},
 		"another step prints one":   {job(step{Turns: 20, Cost: 1.25}).Header("cat answer").Print(recordLine(entry)), "success 20/0 $1.25"},
 		"an extension is no second": {job(step{Cost: 1.5}).Record(recordLine(entry)).Agent("", step{Cost: 0.5}).Record(recordLine(extended)), "success 70/90 $2"},

@@ -75,19 +75,20 @@ func (a *app) adopt(ctx context.Context, args []string, f adoptFlags) error {
 	if origin, ok := workspace.Origin(ctx, dir); ok {
 		f.Repo = origin.FullName()
 	}
-	planner := adopt.Adopt
+	planner, collector := adopt.Adopt, adopt.Plan.WithCollector
 	if f.remove {
-		planner = adopt.Remove
+		planner, collector = adopt.Remove, adopt.Plan.WithoutCollector
 	}
 	plan, err := planner(os.DirFS(dir), paths, f.Options)
 	if err != nil {
 		return err
 	}
+	plan = collector(plan, os.DirFS(dir), f.Options)
 	for _, file := range plan.Files {
 		if !file.Changed || f.dryRun {
 			continue
 		}
-		if err := workspace.Replace(filepath.Join(dir, file.Path), file.New); err != nil {
+		if err := writeAdopted(filepath.Join(dir, file.Path), file); err != nil {
 			return outside(fmt.Errorf("writing %s: %w; mend that and run adopt again, which keeps what is done", file.Path, err))
 		}
 	}
@@ -96,6 +97,17 @@ func (a *app) adopt(ctx context.Context, args []string, f adoptFlags) error {
 	}
 	a.printAdoption(plan, f)
 	return nil
+}
+
+// writeAdopted changes a file; the collector's may be new, or may go.
+func writeAdopted(path string, file adopt.File) error {
+	switch {
+	case file.Old == "":
+		return workspace.Create(path, file.New)
+	case file.New == "":
+		return os.Remove(path)
+	}
+	return workspace.Replace(path, file.New)
 }
 
 // inRepository returns the top of the repository that holds the files, and their paths in it.
@@ -191,7 +203,7 @@ func (a *app) printAdoption(plan adopt.Plan, f adoptFlags) {
 	}
 	say("")
 	switch changed := text.Count(steps, "agent step") + " in " + text.Count(files, "file"); {
-	case steps == 0:
+	case files == 0:
 		say("Nothing changed.")
 	case f.dryRun:
 		say("This would change %s. It was a dry run: nothing was written.", changed)

@@ -117,6 +117,11 @@ func (r *Repository) JobLog(ctx context.Context, jobID int64) (io.ReadCloser, er
 // keepRedirectKey marks the context of a call whose redirect is its answer.
 type keepRedirectKey struct{}
 
+// Other is another repository, or the same, under the same credentials.
+func (r *Repository) Other(repo event.Repo) *Repository {
+	return r.client.Repository(r.installation, repo)
+}
+
 // OwnerRepositories lists the repositories of an organisation that the credentials can see.
 func (c *Client) OwnerRepositories(ctx context.Context, org string) ([]event.Repo, error) {
 	k := call{method: http.MethodGet, path: "orgs/" + segment(org) + "/repos"}

@@ -153,12 +153,12 @@ const (
 	maxOutages    = 3
 )
 
-// Append adds an entry to the file of its month, creating the branch if need
+// Append adds entries of one month to its file, creating the branch if need
 // be. When a fresh read shows that another job wrote first, it retries, so no line
 // is lost. It does nothing if the ledger is off, in a dry run, or if the attempt is
 // already there.
-func Append(ctx context.Context, repo Writer, cfg config.Config, e ledger.Entry) error {
-	if !cfg.Ledger.Enabled() || cfg.DryRun {
+func Append(ctx context.Context, repo Writer, cfg config.Config, entries ...ledger.Entry) error {
+	if !cfg.Ledger.Enabled() || cfg.DryRun || len(entries) == 0 {
 		return nil
 	}
 	var (
@@ -167,7 +167,7 @@ func Append(ctx context.Context, repo Writer, cfg config.Config, e ledger.Entry)
 		outages, stale int
 	)
 	for try := 1; ; try++ {
-		change, err := read(ctx, repo, e)
+		change, err := read(ctx, repo, entries)
 		switch {
 		case err != nil:
 		case conflict != nil && change.Replaces == refused:
@@ -176,7 +176,7 @@ func Append(ctx context.Context, repo Writer, cfg config.Config, e ledger.Entry)
 					"Exempt the branch from the ruleset, or set \"ledger: off\"", Branch, err)
 			}
 		default:
-			if err, conflict = commit(ctx, repo, change, e), nil; errors.Is(err, github.ErrConflict) || errors.Is(err, github.ErrInvalid) {
+			if err, conflict = commit(ctx, repo, change, entries), nil; errors.Is(err, github.ErrConflict) || errors.Is(err, github.ErrInvalid) {
 				conflict, refused, stale = err, change.Replaces, 0
 			}
 		}
@@ -196,9 +196,22 @@ func Append(ctx context.Context, repo Writer, cfg config.Config, e ledger.Entry)
 	}
 }
 
-// read gives a change that leaves the entry's file as it is now.
-func read(ctx context.Context, repo Writer, e ledger.Entry) (change github.Change, err error) {
-	change = github.Change{Branch: Branch, Path: e.At.UTC().Format(monthFile), Message: "Record a run [skip ci]"}
+func fileOf(e ledger.Entry) string { return e.At.UTC().Format(monthFile) }
+
+// ByMonth cuts entries that are in order of time into the parts that [Append] takes.
+func ByMonth(entries []ledger.Entry) (months [][]ledger.Entry) {
+	for i, e := range entries {
+		if i == 0 || fileOf(e) != fileOf(entries[i-1]) {
+			months = append(months, nil)
+		}
+		months[len(months)-1] = append(months[len(months)-1], e)
+	}
+	return months
+}
+
+// read gives a change that leaves the entries' file as it is now.
+func read(ctx context.Context, repo Writer, entries []ledger.Entry) (change github.Change, err error) {
+	change = github.Change{Branch: Branch, Path: fileOf(entries[0]), Message: "Record " + text.Count(len(entries), "run") + " [skip ci]"}
 	if change.Content, err = repo.File(ctx, change.Path, Branch, ledger.MaxBytes); errors.Is(err, github.ErrNotFound) {
 		return change, nil
 	}
@@ -206,9 +219,9 @@ func read(ctx context.Context, repo Writer, e ledger.Entry) (change github.Chang
 	return change, err
 }
 
-func commit(ctx context.Context, repo Writer, change github.Change, e ledger.Entry) (err error) {
+func commit(ctx context.Context, repo Writer, change github.Change, entries []ledger.Entry) (err error) {
 	var changed bool
-	if change.Content, changed, err = ledger.Append(change.Content, e); !changed {
+	if change.Content, changed, err = ledger.Append(change.Content, entries...); !changed {
 		return err
 	}
 	if err = repo.PutFile(ctx, change); errors.Is(err, github.ErrNotFound) && change.Replaces == "" {

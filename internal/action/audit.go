@@ -1,0 +1,50 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/audit"
+	"github.com/scopefit/scopefit/internal/bot/collect"
+	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/trial"
+)
+
+// auditDays is how far back the collector looks. A job's token has 1,000 calls an hour, which its repository's other jobs share.
+const auditDays = 30
+
+// audit is the collector: it adds the runs in the repository's logs to the ledger, and reports on them.
+func (s *step) audit(ctx context.Context) error {
+	cfg, err := s.config(ctx) // it may turn the ledger off, so nothing is written without it
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	existing, _, err := history.Read(ctx, s.github, cfg, now)
+	if err != nil {
+		return err
+	}
+	collector := collect.Collector{
+		Open:  func(repo event.Repo) collect.Repository { return s.github.Other(repo) },
+		Cache: collect.NewLedgerCache(existing), Since: now.AddDate(0, 0, -auditDays),
+	}
+	survey, err := collector.Collect(ctx, []event.Repo{s.event.Repo})
+	if err != nil {
+		return err
+	}
+	survey.Configs = map[string]config.Config{"": cfg}
+	r := audit.Summarize(survey, time.Time{})
+	r.Trials = trial.Compare(audit.Entries(audit.Trusted(r.Runs)), nil)
+	s.summary(report.AuditMarkdown(r))
+
+	entries := survey.Unrecorded(existing)
+	s.log.Info("Read the logs", "runs", r.Total.Runs, "new", len(entries))
+	for _, month := range history.ByMonth(entries) {
+		err = errors.Join(err, history.Append(ctx, s.github, cfg, month...))
+	}
+	return err
+}
