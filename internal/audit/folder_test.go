@@ -1,0 +1,51 @@
+package audit_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/scopefit/scopefit/internal/audit"
+	"github.com/scopefit/scopefit/internal/config"
+)
+
+func TestArchives(t *testing.T) {
+	log := job(step{Turns: 3, Cost: 1}).Record(forgeries()[1]).String()
+	setUp, rest, _ := strings.Cut(log, "Complete job name: claude\n")
+	agentStep, recordStep, _ := strings.Cut(rest, "claude-execution-output.json\n")
+	steps := map[string]string{"claude/1_Set up job.txt": setUp + "Complete job name: claude\n", "claude/2_Run.txt": agentStep, "claude/10_Record.txt": recordStep}
+	both := map[string]string{"0_claude.txt": log}
+	for name, content := range steps {
+		both[name] = content
+	}
+	for name, files := range map[string]map[string]string{"whole": {"0_claude.txt": log, "claude/system.txt": "Waiting"}, "steps": steps, "both": both} {
+		var zipped bytes.Buffer
+		archive, unpacked := zip.NewWriter(&zipped), fstest.MapFS{}
+		for name, content := range files {
+			file, _ := archive.Create(name)
+			fmt.Fprint(file, content)
+			unpacked["review.yml/logs_1/"+name] = &fstest.MapFile{Data: []byte(content)}
+		}
+		archive.Close()
+		for _, folder := range []fstest.MapFS{unpacked, {"review.yml/logs_1.zip": {Data: zipped.Bytes()}}} {
+			s, err := audit.ReadFolder(folder, ".", config.Default())
+			if err != nil || brief(s.Runs) != "success 999/0 $999" || s.Runs[0].Entry.Workflow != "review.yml" || s.Missing != nil {
+				t.Errorf("%s: %v, %+v", name, err, s)
+			}
+		}
+	}
+}
+
+func TestAFolderSaysWhatItLeftOut(t *testing.T) {
+	log := &fstest.MapFile{Data: []byte(job(step{Turns: 3, Cost: 1}).String())}
+	s, err := audit.ReadFolder(fstest.MapFS{
+		"a.txt": log, "copy of a.txt": log, "cut.zip": {Data: []byte("PK\x03\x04...")}, "b.txt.gz": {Data: []byte("\x1f\x8b\x08\x00")}, ".DS_Store": {Data: []byte("\x00")},
+	}, ".", config.Default())
+	missing := strings.Join(s.Missing, "\n")
+	if err != nil || len(s.Runs) != 1 || len(s.Missing) != 3 || !strings.Contains(missing, "damaged archive") || !strings.Contains(missing, "unpack it") {
+		t.Errorf("%v, %s\n%s", err, brief(s.Runs), missing)
+	}
+}

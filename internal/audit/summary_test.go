@@ -1,0 +1,132 @@
+package audit_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/audit"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/report"
+)
+
+// reviews are healthy runs of a dollar each, on a pull request each, after change has had its way with them.
+func reviews(n int, change func(i int, r *audit.Run)) (runs []audit.Run) {
+	for i := range n {
+		r := audit.Run{Event: "pull_request", Pull: i + 1, URL: fmt.Sprint("https://github.com/acme/shop/actions/runs/", i+1), Entry: ledger.Entry{
+			ID: fmt.Sprint(i), RunID: int64(i + 1), At: noon.AddDate(0, 0, i), Repository: "acme/shop", Workflow: "review.yml", Job: "review",
+			Mode: agent.Review, Outcome: agent.Success, Turns: 19, MaxTurns: 20, CostUSD: new(1.0),
+		}}
+		change(i, &r)
+		runs = append(runs, r)
+	}
+	return runs
+}
+
+func TestFindings(t *testing.T) {
+	on := func(n int, change func(*audit.Run)) func(int, *audit.Run) {
+		return func(i int, r *audit.Run) {
+			if i < n {
+				change(r)
+			}
+		}
+	}
+	for name, c := range map[string]struct {
+		change    func(int, *audit.Run)
+		want, fix string
+	}{
+		"healthy":                {on(0, nil), "", ""},
+		"cut off":                {on(2, func(r *audit.Run) { r.Entry.Outcome = agent.MaxTurns }), "cut_off 2 $2 saves $0", "adopt --resize .github/workflows/review.yml"},
+		"out of budget":          {on(2, func(r *audit.Run) { r.Entry.Outcome = agent.MaxBudget }), "cut_off 2 $2 saves $0", "--max-budget-usd=1.50"},
+		"extended and done":      {on(2, func(r *audit.Run) { r.Entry.Extended = true }), "", ""},
+		"a few denials":          {on(9, func(r *audit.Run) { r.Entry.Denials = map[string]int{"Bash": 2} }), "", ""},
+		"many denials":           {on(1, func(r *audit.Run) { r.Entry.Denials = map[string]int{"Bash": 9} }), "denied 1 $1 saves $0", "--allowedTools"},
+		"silent":                 {on(4, func(r *audit.Run) { r.Silent = audit.NoCommentFlag }), "posted_nothing 4 $4 saves $0", "--comment"},
+		"silent, no review":      {on(4, func(r *audit.Run) { r.Silent, r.Event = audit.NoPostingTool, "push" }), "", ""},
+		"three rounds":           {on(3, func(r *audit.Run) { r.Pull = 1 }), "", ""},
+		"a matrix of six":        {on(6, func(r *audit.Run) { r.Pull, r.Entry.RunID = 1, 1 }), "", ""},
+		"five rounds":            {on(5, func(r *audit.Run) { r.Pull = 1 }), "repeated_review 2 $2 saves $2", "earlier_runs: 3"},
+		"five, since closed":     {on(5, func(r *audit.Run) { r.Pull, r.HeadBranch = 0, "fix" }), "repeated_review 2 $2 saves $2", "skip: true"},
+		"half on a schedule":     {on(5, func(r *audit.Run) { r.Event = "schedule" }), "", ""},
+		"most on a schedule":     {on(7, func(r *audit.Run) { r.Event = "schedule" }), "schedule 7 $7 saves $0", "trial:"},
+		"a runaway":              {on(1, func(r *audit.Run) { r.Entry.CostUSD = new(30.0) }), "runaway 1 $30 saves $0", "--max-budget-usd=1.50"},
+		"no cap":                 {on(10, func(r *audit.Run) { r.Uncapped = true }), "no_cap 10 $0 saves $0", "scopefit adopt .github/workflows/review.yml"},
+		"capped in the meantime": {on(9, func(r *audit.Run) { r.Uncapped = true }), "", ""},
+	} {
+		got, fix := "", ""
+		for _, f := range audit.Summarize(audit.Survey{Runs: reviews(10, c.change)}, time.Time{}).Findings {
+			got, fix = got+fmt.Sprintf("%s %d $%v saves $%v", f.Kind, f.Runs, f.CostUSD, f.SavingUSD), f.Fix
+			if len(f.Links) == 0 {
+				t.Errorf("%s: no links", name)
+			}
+		}
+		if got != c.want || !strings.Contains(fix, c.fix) {
+			t.Errorf("%s: got %q with\n%s\nwant %q with %q", name, got, fix, c.want, c.fix)
+		}
+		if strings.Contains(fix, "rules:") {
+			if cfg, err := config.Parse(config.Path, []byte(fix)); err != nil || len(cfg.Rules) != 1 {
+				t.Errorf("%s: the fix is no config: %v\n%s", name, err, fix)
+			}
+		}
+	}
+}
+
+func TestNamesStayText(t *testing.T) {
+	const hostile = "<img src=x> | [a](b) @ada\x1b[2J\n::error::x"
+	r := audit.Summarize(audit.Survey{Missing: []string{hostile}, Runs: reviews(10, func(_ int, r *audit.Run) {
+		r.Entry.Job, r.Entry.Workflow, r.URL, r.Pull, r.Uncapped = hostile, hostile+".yml", "javascript:"+hostile, 1, true
+	})}, time.Time{})
+	page, err := report.AuditHTML(r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	prose := regexp.MustCompile("(?s)```.*?```|`.*?`").ReplaceAllString(report.AuditMarkdown(r), "")
+	for out, live := range map[string]string{page: `<img|href="javascript`, prose: `[^\\]<img|\[a\]\(b\)| @ada|\x1b`, report.AuditText(r): `\x1b|(?m)^\s*::`} {
+		if found := regexp.MustCompile(live).FindString(out); found != "" {
+			t.Errorf("%q is live in\n%s", found, out)
+		}
+	}
+}
+
+// Each weekday has up to seven runs, whose costs spread as those of real reviews do.
+func TestTheRangeOfAMonthHoldsMostMonths(t *testing.T) {
+	const tries = 200
+	random, held := rand.New(rand.NewPCG(1, 1)), 0
+	for range tries {
+		var past []audit.Run
+		next := 0.0
+		for day := range 60 {
+			for range random.IntN(8) * min(1, day%7/2) {
+				dollars := 1.36 * math.Exp(0.7*random.NormFloat64())
+				if day >= 30 {
+					next += dollars
+				} else {
+					past = append(past, audit.Run{Entry: ledger.Entry{At: noon.AddDate(0, 0, day), Mode: agent.Review, CostUSD: &dollars}})
+				}
+			}
+		}
+		if m := audit.Summarize(audit.Survey{Runs: past, Until: noon.AddDate(0, 0, 29)}, time.Time{}).Total.Month; m.Low <= next && next <= m.High {
+			held++
+		}
+	}
+	if t.Logf("%d of %d", held, tries); held < tries*75/100 || held > tries*95/100 {
+		t.Errorf("the range held %d of %d months", held, tries)
+	}
+}
+
+func TestARunOfUnknownCostIsNotFree(t *testing.T) {
+	runs := reviews(10, func(int, *audit.Run) {})
+	some := slices.Clone(runs)
+	some[3].Entry.CostUSD = nil
+	whole, part := audit.Summarize(audit.Survey{Runs: runs}, time.Time{}).Total, audit.Summarize(audit.Survey{Runs: some}, time.Time{}).Total
+	if part.CostUSD != 9 || part.Unknown != 1 || part.Month.Expected != 30 || whole.Month.Expected != 30 {
+		t.Errorf("got %+v, %+v", part, part.Month)
+	}
+}
