@@ -2,9 +2,9 @@
 package tokens
 
 import (
+	"iter"
 	"math"
 	"runtime"
-	"slices"
 	"sync"
 	"unicode"
 	"unicode/utf8"
@@ -15,7 +15,7 @@ import (
 // maxPiece is the most bytes that the encoder gets at once: it is quadratic on an unbroken run.
 const maxPiece = 512
 
-// minShare is the fewest pieces that are worth a goroutine.
+// minShare is the fewest words that are worth a goroutine.
 const minShare = 64
 
 // encoder takes about 0.1 s and 25 MB to load, so it waits for the first count.
@@ -32,48 +32,57 @@ var encoder = sync.OnceValue(func() *tiktoken.Tiktoken {
 // <|endoftext|> are ordinary text. It is safe for concurrent use.
 func Count(s string) int { return CountEach([]string{s})[0] }
 
-// CountEach returns the [Count] of each text. It uses every core on many or long ones.
+// CountEach returns the [Count] of each text. The encoder is slow and words
+// repeat, so it sees each distinct word once, on every core if there are many.
 func CountEach(texts []string) []int {
-	type piece struct {
-		text       string
-		of, tokens int
-	}
-	var pieces []piece
-	for i, s := range texts {
-		for s != "" {
-			n := pieceLength(s)
-			pieces, s = append(pieces, piece{text: s[:n], of: i}), s[n:]
-		}
-	}
-	var workers sync.WaitGroup
-	for share := range slices.Chunk(pieces, max(minShare, len(pieces)/runtime.GOMAXPROCS(0)+1)) {
-		count := func() {
-			for i := range share {
-				share[i].tokens = len(encoder().EncodeOrdinary(share[i].text))
+	var words []string
+	index := map[string]int{}
+	for _, s := range texts {
+		for word := range splitWords(s) {
+			if _, known := index[word]; !known {
+				index[word], words = len(words), append(words, word)
 			}
 		}
-		if len(share) < minShare {
-			count()
-		} else {
-			workers.Go(count)
-		}
+	}
+
+	sizes := make([]int, len(words))
+	var workers sync.WaitGroup
+	share := max(minShare, len(words)/runtime.GOMAXPROCS(0)+1)
+	for from := 0; from < len(words); from += share {
+		workers.Go(func() {
+			for i := from; i < min(from+share, len(words)); i++ {
+				sizes[i] = len(encoder().EncodeOrdinary(words[i]))
+			}
+		})
 	}
 	workers.Wait()
+
 	counts := make([]int, len(texts))
-	for _, p := range pieces {
-		counts[p.of] += p.tokens
+	for i, s := range texts {
+		for word := range splitWords(s) {
+			counts[i] += sizes[index[word]]
+		}
 	}
 	return counts
 }
 
-// pieceLength cuts before a word's leading space or at the start of a line, which no
-// token spans. With neither in reach it cuts anyway, which may cost a token or two.
-func pieceLength(s string) int {
-	if len(s) <= maxPiece {
-		return len(s)
+func splitWords(s string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := s; rest != ""; {
+			n := wordLength(rest)
+			if !yield(rest[:n]) {
+				return
+			}
+			rest = rest[n:]
+		}
 	}
-	for i := maxPiece; i > 1; i-- {
-		if before := s[i-1]; before != ' ' && before != '\n' {
+}
+
+// wordLength cuts before a word's leading space or at the start of a line, which no
+// token spans. With neither in reach it cuts anyway, which may cost a token or two.
+func wordLength(s string) int {
+	for i := 1; i < min(len(s), maxPiece+1); i++ {
+		if before := s[i-1]; before != '\n' && (before != ' ' || i == 1) {
 			continue
 		}
 		if r, _ := utf8.DecodeRuneInString(s[i:]); unicode.IsSpace(r) {
@@ -83,6 +92,9 @@ func pieceLength(s string) int {
 			return i - 1
 		}
 		return i
+	}
+	if len(s) <= maxPiece {
+		return len(s)
 	}
 	n := maxPiece
 	for n > maxPiece-utf8.UTFMax && !utf8.RuneStart(s[n]) {
