@@ -2,7 +2,7 @@ package config
 
 // Survey says which files of a repository count, and what the counts mean.
 type Survey struct {
-	ExcludeDirectories []string `yaml:"exclude_directories" doc:"Names of directories that are left out, at any depth. A list here replaces the default one."`
+	ExcludeDirectories []string `yaml:"exclude_directories" doc:"Names of directories that are left out, at any depth; bin, out and their like only where they hold built files. A list here replaces the default one."`
 	SmallBelow         int      `yaml:"small_below" min:"0" doc:"A project with fewer files of code is noted as small."`
 	LargeAbove         int      `yaml:"large_above" min:"0" doc:"A project with more files of code is noted as large."`
 	ComprehensiveAbove float64  `yaml:"comprehensive_above" min:"0" doc:"Test files per source file above which the TDD level is comprehensive."`

@@ -48,8 +48,9 @@ type File struct {
 // Classify gives every file of the tree its kind, in the tree's order.
 func Classify(tree Tree, cfg config.Survey) []File {
 	files := make([]File, len(tree.Paths))
+	layout := newLayout(tree.Paths, cfg.ExcludeDirectories)
 	for i, name := range tree.Paths {
-		files[i] = byName(name, cfg.ExcludeDirectories)
+		files[i] = byName(name, layout)
 	}
 	keepOwnDeclarations(files)
 	attributes := generatedAttributes(tree, files)
@@ -98,11 +99,11 @@ func SourcePaths(paths []string, cfg config.Survey) []string {
 // IsTest reports whether a path is that of a test, or of a test's data.
 func IsTest(name string) bool { return purpose(name) == Test }
 
-func byName(name string, excludedDirectories []string) File {
+func byName(name string, layout layout) File {
 	base := lowerBase(name)
 	file := File{Path: name, Language: Language(base)}
 	switch {
-	case inDirectory(name, func(dir string) bool { return slices.Contains(excludedDirectories, dir) }):
+	case layout.excludes(file):
 		file.Kind = InExcludedDirectory
 	case isLockFile(base):
 		file.Kind = Lock

@@ -120,16 +120,44 @@ func firstKnown(value string, parse func(string) (string, bool)) string {
 	return ""
 }
 
+// stackFromManifests passes over the manifest of a helper, such as a package.json
+// that only installs a tool: one whose language is under a tenth of the code.
 func stackFromManifests(tree Tree, files []File) (stack, from string) {
-	for _, m := range manifests(files) {
-		if m.stack == "javascript" && usesTypeScript(tree, files, m.path) {
-			return "typescript", m.path
+	const enoughToTell = 5
+	count, total := map[string]int{}, 0
+	for _, file := range files {
+		if stack, isProgram := stackOf(file.Language); file.Kind.IsCode() && isProgram {
+			count[stack]++
+			total++
 		}
-		if m.stack != "" {
+	}
+	for _, m := range manifests(files) {
+		switch {
+		case m.stack == "", total >= enoughToTell && 10*count[m.stack] < total:
+		case m.stack == "javascript" && usesTypeScript(tree, files, m.path):
+			return "typescript", m.path
+		default:
 			return m.stack, m.path
 		}
 	}
 	return "", ""
+}
+
+// stackOf gives the stack whose manifests build a language, if any does. Markup and
+// scripts are no program, and come with every stack.
+func stackOf(language string) (stack string, isProgram bool) {
+	switch language {
+	case "CSS", "HTML", "SQL", "Shell", "PowerShell", "GraphQL", "Protocol Buffers", "HCL", "Nix":
+		return "", false
+	case typeScript, "Vue", "Svelte", "Astro":
+		return "javascript", true
+	case "Kotlin", "Scala", "Groovy":
+		return "java", true
+	case "C":
+		return "cpp", true
+	}
+	stack, _ = ParseStack(language)
+	return stack, true
 }
 
 func usesTypeScript(tree Tree, files []File, manifest string) bool {
