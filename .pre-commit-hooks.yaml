@@ -6,8 +6,21 @@
   args: [--fail-on=red]
   require_serial: true # the files of one feature are estimated together
   # The default spec.globs and spec.exclude.
-  files: &specs (?i)(^|/)(docs/(proposals|superpowers)|specs?|plans|design|architecture|rfcs|openspec/changes)/.*\.(md|markdown)$|(^|/)spec-[^/]*\.md$|-spec\.md$
-  exclude: &shelved (?i)(^|/)(archive|archived|completed|node_modules|vendor)/
+  files: &specs "(?i)\
+    (^|/)(docs/(proposals|superpowers|prds?|epics|stories)|specs?|plans|design|architecture|rfcs|openspec/changes)/.*\\.(md|markdown)$|\
+    (^|/)spec-[^/]*\\.md$|-spec\\.md$|\
+    (^|/)docs/(prd|epics|prd-[^/]*|[^/]*-prd)\\.md$|\
+    (^|/)\\.taskmaster/docs/[^/]*prd[^/]*\\.(md|markdown|txt)$|\
+    (^|/)_bmad-output/(.*/)?(([^/]*prd|epic|architecture|ux-design|tech-spec|story-|[0-9][^/]*-[0-9][^/]*-)[^/]*|[^/]*\\.story)\\.md$"
+  exclude: &shelved "(?i)(^|/)(\
+    (archive|archived|completed|node_modules|vendor|\\.bmad[^/]*|_bmad|\\.specify/memory)/|\
+    _?templates/(.*/)?((spec|plan|tasks|design|requirements|proposal|research)[^/]*\\.md$|(specs?|plans|design|architecture|rfcs)/)|\
+    (specs?|plans|design|architecture|rfcs|proposals)/(_?template|_templates)/|\
+    ((_|0000-)?template|[^/]*\\.(template|prompt|agent|chatmode|instructions)|skill|claude)\\.md$|\
+    (spec|plan|tasks|design|requirements|proposal|prd|story|epics?|rfc|adr|feature)[-_]template\\.md$|\
+    \\.[^/]*/(commands?|agents?|prompts|skills|rules|workflows|steering|templates|chatmodes|settings)/|\
+    (commands|agents|prompts|skills)/(spec-[^/]*|[^/]*-spec)\\.md$|\
+    _bmad-output/(.*/)?(epic-[^/]*-retro|[^/]*validation-report)[^/]*\\.md$)"
 
 - id: scopefit-check-system
   name: scopefit check

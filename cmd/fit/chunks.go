@@ -3,12 +3,14 @@ package main
 import (
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/spec"
 )
 
@@ -24,40 +26,69 @@ func chunksCommand() *cobra.Command {
 				return err
 			}
 			w := cmd.OutOrStdout()
-			printHeader(w, "Profile", "Files with every line once", "Plans with no cycle", "Chunk files that check GREEN", "Others reported as one block", "Cuts at a heading")
-			for _, profile := range []config.Profile{config.Calibrated, config.Classic} {
-				printChunks(w, features, profile)
-			}
+			printHeader(w, "Documents", "Files with every line once", "Open boxes in one chunk file", "Chunks with an open task", "Plans with no cycle",
+				"Plans with distinct titles", "Code adds up", "Context adds up", "Chunks that are GREEN", "Chunk files that check GREEN")
+			printChunks(w, "As committed", features, func(f *builtFeature) []spec.Document { return f.docs })
+			printChunks(w, "With no box ticked", features, (*builtFeature).unticked)
 			printGrouping(w, features)
 			return nil
 		},
 	}
 }
 
-func printChunks(w io.Writer, features []*builtFeature, profile config.Profile) {
+func printChunks(w io.Writer, name string, features []*builtFeature, documents func(*builtFeature) []spec.Document) {
 	cfg := config.Default()
-	cfg.Profile = profile
-	var whole, ordered, green, reported, atHeading tally
+	var whole, boxes, withTask, ordered, distinct, code, context, green, fileGreen tally
 	for _, feature := range features {
-		f := feature.check(cfg)
+		docs := documents(feature)
+		splitter := feature.split(docs, cfg)
+		f := splitter.Feature()
 		ordered.add(inOrder(f.Plan))
-		for _, doc := range feature.docs {
-			whole.add(coversOnce(f.Chunks, doc))
+		titles, sum := map[string]bool{}, spec.Verdict{}
+		for _, c := range f.Work() {
+			titles[c.Title] = true
+			sum.Estimate.Expected += c.Estimate.Expected
+			sum.ContextTokens += c.ContextTokens
+			if green.add(c.Status == spec.Green); f.Tasks != nil {
+				withTask.add(c.Tasks > 0)
+			}
+		}
+		distinct.add(len(titles) == len(f.Work()))
+		code.add(withinAFifth(sum.Estimate.Expected, f.Estimate.Expected))
+		context.add(withinAFifth(sum.ContextTokens, f.ContextTokens))
 
-			splitter := spec.NewSplitter(doc.Path, []spec.Document{doc}, f.Project, cfg)
-			chunks, sections := splitter.Feature().Chunks, splitter.Sections()
-			for i, file := range splitter.Documents() {
-				isGreen := spec.Check(file.Path, []spec.Document{file}, f.Project, cfg).Status == spec.Green
-				if green.add(isGreen); !isGreen {
-					reported.add(chunks[i].Uncuttable)
-				}
-				if i > 0 {
-					atHeading.add(slices.ContainsFunc(sections, func(s spec.Section) bool { return s.Start == chunks[i].Start }))
-				}
+		written := map[string]int{}
+		for _, file := range splitter.Documents() {
+			if strings.HasPrefix(file.Path, "spec-") {
+				countOpenBoxes(written, file.Text)
+				fileGreen.add(spec.Check(file.Path, []spec.Document{file}, f.Project, cfg).Status == spec.Green)
+			}
+		}
+		listed := map[string]int{}
+		for _, doc := range docs {
+			whole.add(coversOnce(f.Chunks, doc))
+			if path.Base(doc.Path) == "tasks.md" || slices.ContainsFunc(f.Work(), func(c spec.Chunk) bool { return c.Path == doc.Path }) {
+				countOpenBoxes(listed, doc.Text)
+			}
+		}
+		for box, n := range listed {
+			for range n {
+				boxes.add(written[box] == n)
 			}
 		}
 	}
-	printRow(w, string(profile), whole.String(), ordered.String(), green.String(), reported.String(), atHeading.String())
+	printRow(w, name, whole.String(), boxes.String(), withTask.String(), ordered.String(), distinct.String(), code.String(), context.String(), green.String(), fileGreen.String())
+}
+
+func withinAFifth(sum, whole int) bool { return 5*max(sum-whole, whole-sum) <= whole }
+
+// countOpenBoxes goes by the Markdown alone, and so checks the chunker's own idea of a task.
+func countOpenBoxes(count map[string]int, source string) {
+	for _, b := range markdown.Parse(source).Blocks {
+		if b.Task == markdown.OpenTask {
+			count[b.Text]++
+		}
+	}
 }
 
 func coversOnce(chunks []spec.Chunk, doc spec.Document) bool {

@@ -3,9 +3,10 @@ package main
 import (
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,8 +26,8 @@ func specsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if owners := len(byOwner(features)); owners < 3 {
-				return fmt.Errorf("%s has features of %d owners; cross-validation needs 3", args[0], owners)
+			if owners := len(byOwner(features)); owners < 4 {
+				return fmt.Errorf("%s has features of %d owners; cross-validation needs 4", args[0], owners)
 			}
 			printSpecFit(cmd.OutOrStdout(), features)
 			return nil
@@ -38,16 +39,29 @@ func specsCommand() *cobra.Command {
 type builtFeature struct {
 	id, repo, language string
 	docs               []spec.Document
-	code               float64 // tokens of source and tests
-	shipped            spec.Feature
+	code               float64      // tokens of source and tests
+	shipped            spec.Feature // with no task ticked
 }
 
-func (f *builtFeature) check(cfg config.Config) spec.Feature {
+func (f *builtFeature) signals() spec.Signals { return f.shipped.Calibrated.Signals }
+
+var tickedBox = regexp.MustCompile(`(?m)^(\s*(?:[-*+]|\d+[.)]) +)\[[xX]\]`)
+
+// unticked is the documents as they were before the work. Many were committed with their code.
+func (f *builtFeature) unticked() []spec.Document {
+	docs := slices.Clone(f.docs)
+	for i := range docs {
+		docs[i].Text = tickedBox.ReplaceAllString(docs[i].Text, "$1[ ]")
+	}
+	return docs
+}
+
+func (f *builtFeature) split(docs []spec.Document, cfg config.Config) *spec.Splitter {
 	project := survey.Project{Stack: "python", TDD: "standard"}
 	if stack, ok := survey.ParseStack(f.language); ok {
 		project.Stack = stack
 	}
-	return spec.Check(f.id, f.docs, project, cfg)
+	return spec.NewSplitter(f.id, docs, project, cfg)
 }
 
 func readFeatures(path string) ([]*builtFeature, error) {
@@ -75,7 +89,7 @@ func readFeatures(path string) ([]*builtFeature, error) {
 		f.docs = append(f.docs, row.Document)
 	}
 	for _, f := range features {
-		f.shipped = f.check(config.Default())
+		f.shipped = f.split(f.unticked(), config.Default()).Feature()
 	}
 	return features, err
 }
@@ -101,52 +115,6 @@ func byOwner(features []*builtFeature) []fold {
 		}
 	}
 	return folds
-}
-
-// A specRecipe says which signals a model may use.
-type specRecipe struct {
-	name       string
-	codeWeight float64
-	commas     bool
-}
-
-// fitPowers fits the logarithm of the code by least squares. The rate of commas
-// is held between its 5th and 95th percentiles, so that an unusual style of
-// writing cannot carry the estimate far.
-func (r specRecipe) fitPowers(features []*builtFeature) config.SpecModel {
-	m := config.SpecModel{CodeWeight: r.codeWeight, MinCommas: 1, MaxCommas: 1}
-	if r.commas {
-		var rates []float64
-		for _, f := range features {
-			rates = append(rates, f.shipped.Calibrated.Signals.Commas)
-		}
-		m.MinCommas, m.MaxCommas = max(1, percentile(rates, 0.05)), percentile(rates, 0.95)
-	}
-	var x [][]float64
-	var y []float64
-	for _, f := range features {
-		size, commas := f.shipped.Calibrated.Signals.Terms(m)
-		x, y = append(x, []float64{1, math.Log(size), math.Log(commas)}), append(y, math.Log(f.code))
-	}
-	w := leastSquares(x, y)
-	m.Scale, m.SizePower, m.CommaPower = math.Exp(w[0]), w[1], w[2]
-	return m
-}
-
-// fit takes the range from the errors on owners that were left out, since the
-// errors on those that were fitted are too kind. It takes in 82% of them, as the
-// ends are themselves estimates and cover a little less on new owners.
-func (r specRecipe) fit(features []*builtFeature) config.SpecModel {
-	var ratios []float64
-	for _, fold := range byOwner(features) {
-		m := r.fitPowers(fold.rest)
-		for _, f := range fold.held {
-			ratios = append(ratios, f.code/f.shipped.Calibrated.Signals.Expected(m))
-		}
-	}
-	m := r.fitPowers(features)
-	m.Low, m.Planning, m.High = percentile(ratios, 0.09), percentile(ratios, 0.75), percentile(ratios, 0.91)
-	return m
 }
 
 // largeFeature is the tokens of code above which a feature should not be GREEN.
@@ -186,39 +154,37 @@ func (s *specScore) print(w io.Writer, name string) {
 	printRow(w, name, fmt.Sprintf("%.2fx", percentile(s.errors, 0.5)), fmt.Sprintf("%.2fx", mean), s.covered.String(), s.alarmed.String(), s.found.String())
 }
 
+// crossValidate scores each owner's features by a model that was chosen and fitted without them.
+func crossValidate(folds []fold, recipes []specRecipe) (score specScore, byOwner []float64, chosen map[string]int) {
+	chosen = map[string]int{}
+	for _, fold := range folds {
+		recipe, cfg := chooseRecipe(recipes, fold.rest), config.Default()
+		cfg.Spec.Calibrated = recipe.fit(fold.rest)
+		for _, f := range fold.held {
+			score.add(f, f.signals().Working(cfg).Verdict)
+		}
+		byOwner = append(byOwner, percentile(score.errors[len(score.errors)-len(fold.held):], 0.5))
+		chosen[recipe.String()]++
+	}
+	return score, byOwner, chosen
+}
+
 func printSpecFit(w io.Writer, features []*builtFeature) {
-	folds := byOwner(features)
+	folds, recipes := byOwner(features), specRecipes()
 	fmt.Fprintf(w, "%d features of %d owners; each owner is held out in turn.\n\n", len(features), len(folds))
 	printHeader(w, "Model", "Median error", "Geometric mean", "Range covers", "ORANGE or RED", "Over 50K and not GREEN")
 
-	weight := config.Default().Spec.Calibrated.CodeWeight
-	recipes := []specRecipe{
-		{name: "Length alone", codeWeight: 1},
-		{name: "Length, with code weighing less", codeWeight: weight},
-		{name: "The same, and commas (calibrated)", codeWeight: weight, commas: true},
-	}
-	var ownerErrors [][]float64 // by recipe, then by owner
+	nested, ownerErrors, chosen := crossValidate(folds, recipes)
+	nested.print(w, fmt.Sprintf("Calibrated: the best of %d recipes, chosen inside each fold", len(recipes)))
 	// One owner wrote many of the large features, so the rest are shown apart.
-	most := slices.MaxFunc(folds, func(a, b fold) int { return countLarge(a.held) - countLarge(b.held) }).held[0]
-	var others specScore
-	for _, recipe := range recipes {
-		var score specScore
-		var medians []float64
-		for _, fold := range folds {
-			cfg := config.Default()
-			cfg.Spec.Calibrated = recipe.fit(fold.rest)
-			for _, f := range fold.held {
-				verdict := f.check(cfg).Verdict
-				if score.add(f, verdict); recipe.commas && fold.held[0] != most {
-					others.add(f, verdict)
-				}
-			}
-			medians = append(medians, percentile(score.errors[len(score.errors)-len(fold.held):], 0.5))
-		}
-		score.print(w, recipe.name)
-		ownerErrors = append(ownerErrors, medians)
-	}
-	others.print(w, "Calibrated, without the owner of most large features")
+	most := slices.MaxFunc(folds, func(a, b fold) int { return countLarge(a.held) - countLarge(b.held) })
+	others, _, _ := crossValidate(byOwner(most.rest), recipes)
+	others.print(w, "The same, without the owner of most large features")
+	commas, _, _ := crossValidate(folds, []specRecipe{{codeWeight: 0.1, commas: true}})
+	commas.print(w, "Length and commas")
+	length, _, _ := crossValidate(folds, []specRecipe{{codeWeight: 1}})
+	length.print(w, "Length alone")
+
 	var shipped, classic specScore
 	for _, f := range features {
 		shipped.add(f, f.shipped.Verdict)
@@ -227,18 +193,31 @@ func printSpecFit(w io.Writer, features []*builtFeature) {
 	shipped.print(w, "Shipped constants, not cross-validated")
 	classic.print(w, "Classic, standard TDD")
 
-	var better tally
-	calibrated := ownerErrors[len(recipes)-1]
-	for i, byLength := range ownerErrors[0] {
-		better.add(calibrated[i] < byLength)
+	fmt.Fprintf(w, "\nThe owners' median errors run from %.1fx to %.1fx; half are under %.2fx. The folds chose:\n\n", slices.Min(ownerErrors), slices.Max(ownerErrors), percentile(ownerErrors, 0.5))
+	for _, name := range slices.Sorted(maps.Keys(chosen)) {
+		fmt.Fprintf(w, "- %s: %d\n", name, chosen[name])
 	}
-	fmt.Fprintf(w, "\nCalibrated beats length alone for %s of owners. Their median errors run from %.1fx to %.1fx.\n", better, slices.Min(calibrated), slices.Max(calibrated))
 
-	m := recipes[len(recipes)-1].fit(features)
-	fmt.Fprintln(w, strings.Join([]string{
-		"\nFitted on all:\n\nspec:\n  calibrated:",
-		fmt.Sprintf("scale: %.3g", m.Scale), fmt.Sprintf("size_power: %.3f", m.SizePower), fmt.Sprintf("code_weight: %g", m.CodeWeight),
-		fmt.Sprintf("comma_power: %.3f", m.CommaPower), fmt.Sprintf("min_commas: %.1f", m.MinCommas), fmt.Sprintf("max_commas: %.1f", m.MaxCommas),
-		fmt.Sprintf("low: %.2f", m.Low), fmt.Sprintf("high: %.2f", m.High), fmt.Sprintf("planning: %.2f", m.Planning),
-	}, "\n    "))
+	m := chooseRecipe(recipes, features).fit(features)
+	fmt.Fprintf(w, `
+Fitted on all:
+
+spec:
+  calibrated:
+    scale: %.3g
+    size_power: %.3f
+    code_weight: %g
+    comma_power: %.3f
+    min_commas: %.1f
+    max_commas: %.1f
+    enumerations: %s
+    inline_code: %s
+    low: %.2f
+    high: %.2f
+    planning: %.2f
+`, m.Scale, m.SizePower, m.CodeWeight, m.CommaPower, m.MinCommas, m.MaxCommas, signalYAML(m.Enumerations), signalYAML(m.InlineCode), m.Low, m.High, m.Planning)
+}
+
+func signalYAML(s config.SpecSignal) string {
+	return fmt.Sprintf("{power: %.2f, min: %.1f, max: %.1f}", s.Power, s.Min, s.Max)
 }

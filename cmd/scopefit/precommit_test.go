@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,11 +26,13 @@ func TestPreCommitHooksChooseTheSpecs(t *testing.T) {
 	}
 	cfg := config.Default().Spec
 	globs := strings.Join(append(cfg.Globs, cfg.Exclude...), " ")
-	folders := append(regexp.MustCompile(`\.?\w+`).FindAllString(globs, -1), "", "src", "Specs", "openspec/changes")
+	folders := append(regexp.MustCompile(`\.?\w+`).FindAllString(globs, -1), "", "src", "Specs", "openspec/changes", "_bmad-output")
+	slices.Sort(folders)
+	folders = slices.Compact(folders)
 	var paths []string
-	for _, outer := range folders {
+	for _, outer := range []string{"", "docs", "specs", "templates", ".claude", ".taskmaster", ".specify", "_bmad-output"} {
 		for _, inner := range folders {
-			for _, name := range []string{"a.md", "A.Markdown", "spec-a.md", "a-spec.md", "spec.go"} {
+			for _, name := range []string{"a.md", "A.Markdown", "spec-a.md", "a-spec.md", "spec.go", "prd.md", "prd.txt", "1-2-a.md", "spec-template.md"} {
 				paths = append(paths, path.Join(outer, inner, name))
 			}
 		}

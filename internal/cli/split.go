@@ -32,7 +32,8 @@ func (a *app) splitCommand() *cobra.Command {
 		Short: "Cut a spec into chunks that each fit, with a plan for running them",
 		Long: `Split writes each chunk as spec-SLUG.md, and the order of work as PLAN.md. The
 spec itself is left as it is. Given the folder or the files of one feature, it
-cuts the task list or plan, and names the others as background reading.
+cuts the open tasks, or else the plan. Each chunk gets the plan's rules, and
+names the parts of the other files that it needs.
 
 On a terminal it shows its proposal first, which you can accept or change. The
 flags --level, --chunks, --merge and --move make the same changes, one after
@@ -110,7 +111,7 @@ func (s *specSplit) run(ctx context.Context, args []string) error {
 		if s.sections {
 			fmt.Fprintln(s.stdout, report.SpecSectionsText(splitter.Sections()))
 		}
-		if s.interactive() && isTerminal(s.stdout) && !s.yes && !s.dryRun && !slices.Contains(args, "-") && !s.discuss(splitter) {
+		if len(f.Work()) > 0 && s.interactive() && isTerminal(s.stdout) && !s.yes && !s.dryRun && !slices.Contains(args, "-") && !s.discuss(splitter) {
 			fmt.Fprintln(s.stdout, "Nothing was written.")
 			return nil
 		}
@@ -147,13 +148,16 @@ func (s *specSplit) finish(splitter *spec.Splitter) error {
 	for _, c := range f.Work() {
 		switch {
 		case c.Uncuttable:
-			s.warn(fmt.Sprintf("lines %s are a single block, too big to cut; shorten it or break it up", c.Lines))
+			s.warn(fmt.Sprintf("lines %s are a single %s, too big to cut; shorten it or break it up", c.Lines, c.Unit()))
 		case c.Status.AtLeast(spec.Orange):
 			s.warn(fmt.Sprintf("%s is still %s", c.File, c.Status))
 		}
 	}
+	if f.Finished() && len(f.Work()) > 0 {
+		s.warn("every task is ticked, so these chunks repeat finished work")
+	}
 	written := []string{}
-	if !s.dryRun {
+	if !s.dryRun && len(f.Work()) > 0 {
 		var err error
 		if written, err = s.write(splitter); err != nil {
 			return err

@@ -17,7 +17,7 @@ import (
 // targets returns the paths that a split is written to, the plan last, and
 // those of them that exist.
 func (s *specSplit) targets(f *spec.Feature) (paths, taken []string) {
-	for _, c := range f.Work() {
+	for _, c := range f.ToWrite() {
 		paths = append(paths, filepath.Join(s.out, c.File))
 	}
 	paths = append(paths, filepath.Join(s.out, spec.PlanFile))

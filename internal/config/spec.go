@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 
 // Spec says where specs live and how they are judged.
 type Spec struct {
-	Globs        []string `yaml:"globs" doc:"Where specs live, from the repository's root, in any letter case. Only Markdown files count."`
+	Globs        []string `yaml:"globs" doc:"Where specs live, from the repository's root, in any letter case. Only Markdown files count, and Task Master's text files."`
 	Exclude      []string `yaml:"exclude" doc:"Paths that are not specs although a glob matches them."`
 	Stack        string   `yaml:"stack" enum:"auto,python,go,typescript,javascript,rust,java,csharp,cpp" doc:"The project's language; it moves only the classic estimate."`
 	TDD          string   `yaml:"tdd" enum:"auto,none,minimal,standard,comprehensive" doc:"How thoroughly the project is tested; it moves only the classic estimate."`
@@ -25,7 +26,7 @@ type Spec struct {
 	ReadLimit      ReadLimit      `yaml:"read_limit" doc:"The most that the agent reads of one file in one call."`
 	Budget         ContextBudget  `yaml:"budget" doc:"The agent's context, in tokens."`
 	Thresholds     Thresholds     `yaml:"thresholds" doc:"Where each status starts. They scale with the working budget."`
-	Calibrated     SpecModel      `yaml:"calibrated" doc:"The fitted estimate: scale x size^size_power x commas^comma_power."`
+	Calibrated     SpecModel      `yaml:"calibrated" doc:"The fitted estimate: scale x size^size_power x commas^comma_power x the factor of each signal."`
 	Classic        SpecFormulas   `yaml:"classic" doc:"The classic estimate."`
 	Complexity     ComplexityBand `yaml:"complexity" doc:"Upper ends of the bands of NL-CC, the count of branches in prose."`
 	Coupling       CouplingBand   `yaml:"coupling" doc:"Bands of the share of entities that several sections name."`
@@ -62,15 +63,29 @@ type Thresholds struct {
 
 // SpecModel is the calibrated estimate. Its defaults come from "fit specs".
 type SpecModel struct {
-	Scale      float64 `yaml:"scale" min:"0.001" max:"1000" doc:"Multiplies the whole estimate."`
-	SizePower  float64 `yaml:"size_power" min:"0" max:"2" doc:"Power of the size, in cl100k tokens."`
-	CodeWeight float64 `yaml:"code_weight" min:"0" max:"10" doc:"What a token of code in the spec adds to its size; prose and tables add 1."`
-	CommaPower float64 `yaml:"comma_power" min:"-2" max:"2" doc:"Power of the commas per 1,000 tokens of prose and tables."`
-	MinCommas  float64 `yaml:"min_commas" min:"1" max:"1000" doc:"A lower rate of commas counts as this."`
-	MaxCommas  float64 `yaml:"max_commas" min:"1" max:"1000" doc:"A higher rate of commas counts as this."`
-	Low        float64 `yaml:"low" min:"0" max:"1" doc:"The low end of the range, as a multiple of the estimate."`
-	High       float64 `yaml:"high" min:"1" max:"100" doc:"The high end of the range, as a multiple of the estimate."`
-	Planning   float64 `yaml:"planning" min:"0" max:"100" doc:"The multiple of the estimate that counts as context: its 75th percentile."`
+	Scale        float64    `yaml:"scale" min:"0.001" max:"1000" doc:"Multiplies the whole estimate."`
+	SizePower    float64    `yaml:"size_power" min:"0" max:"2" doc:"Power of the size, in cl100k tokens."`
+	CodeWeight   float64    `yaml:"code_weight" min:"0" max:"10" doc:"What a token of code in the spec adds to its size; prose and tables add 1."`
+	CommaPower   float64    `yaml:"comma_power" min:"-2" max:"2" doc:"Power of the commas per 1,000 tokens of prose and tables."`
+	MinCommas    float64    `yaml:"min_commas" min:"1" max:"1000" doc:"A lower rate of commas counts as this."`
+	MaxCommas    float64    `yaml:"max_commas" min:"1" max:"1000" doc:"A higher rate of commas counts as this."`
+	Enumerations SpecSignal `yaml:"enumerations" doc:"Commas, semicolons, list items and table rows, per 1,000 tokens of prose and tables."`
+	InlineCode   SpecSignal `yaml:"inline_code" doc:"Characters in code spans, per 1,000 tokens of prose and tables."`
+	Low          float64    `yaml:"low" min:"0" max:"1" doc:"The low end of the range, as a multiple of the estimate."`
+	High         float64    `yaml:"high" min:"1" max:"100" doc:"The high end of the range, as a multiple of the estimate."`
+	Planning     float64    `yaml:"planning" min:"0" max:"100" doc:"The multiple of the estimate that counts as context: its 75th percentile."`
+}
+
+// A SpecSignal says how far a rate moves the calibrated estimate.
+type SpecSignal struct {
+	Power float64 `yaml:"power" min:"-5" max:"5" doc:"Power of the rate; 0 turns the signal off."`
+	Min   float64 `yaml:"min" min:"1" max:"10000" doc:"A lower rate counts as this."`
+	Max   float64 `yaml:"max" min:"1" max:"10000" doc:"A higher rate counts as this."`
+}
+
+// Factor is 1 for a rate in the geometric middle of the bounds.
+func (s SpecSignal) Factor(rate float64) float64 {
+	return math.Pow(max(s.Min, min(rate, s.Max))/math.Sqrt(s.Min*s.Max), s.Power)
 }
 
 // SpecFormulas holds the constants of the classic estimate.
@@ -127,8 +142,25 @@ func defaultSpec() Spec {
 			"**/.kiro/specs/**",
 			"**/spec-*.md",
 			"**/*-spec.md",
+			"**/docs/{prd,prds,epics,stories}/**",
+			"**/docs/{prd,epics,prd-*,*-prd}.md",
+			"**/.taskmaster/docs/*prd*",
+			"**/_bmad-output/**/{*prd*,epic*,architecture*,ux-design*,tech-spec*,*.story,story-*,[0-9]*-[0-9]*-*}.md",
 		},
-		Exclude:      []string{"**/{archive,archived,completed}/**", "**/{node_modules,vendor}/**"},
+		Exclude: []string{
+			"**/{archive,archived,completed}/**",
+			"**/{node_modules,vendor}/**",
+			// What tools install: blank templates, slash commands and agents' prompts.
+			"**/{templates,_templates}/**/{spec,plan,tasks,design,requirements,proposal,research}*.md",
+			"**/{templates,_templates}/**/{specs,spec,plans,design,architecture,rfcs}/**",
+			"**/{specs,spec,plans,design,architecture,rfcs,proposals}/{template,_template,_templates}/**",
+			"**/{template,_template,0000-template,*.template,*.prompt,*.agent,*.chatmode,*.instructions,skill,claude}.md",
+			"**/{spec,plan,tasks,design,requirements,proposal,prd,story,epic,epics,rfc,adr,feature}[-_]template.md",
+			"**/.*/{commands,command,agents,agent,prompts,skills,rules,workflows,steering,templates,chatmodes,settings}/**",
+			"**/{commands,agents,prompts,skills}/{spec-*,*-spec}.md",
+			"**/{.bmad*,_bmad,.specify/memory}/**",
+			"**/_bmad-output/**/{epic-*-retro,*validation-report}*.md",
+		},
 		Stack:        "auto",
 		TDD:          "auto",
 		FailOn:       "off",
@@ -137,9 +169,11 @@ func defaultSpec() Spec {
 		Budget:       ContextBudget{Window: 200_000, Overhead: 27_000, Compaction: 45_000},
 		Thresholds:   Thresholds{Yellow: 50_000, Orange: 75_000, Red: 100_000, ForBudget: 128_000},
 		Calibrated: SpecModel{
-			Scale: 0.549, SizePower: 0.808, CodeWeight: 0.1,
-			CommaPower: 1.014, MinCommas: 8.2, MaxCommas: 44.6,
-			Low: 0.25, High: 4.32, Planning: 1.85,
+			Scale: 2.01, SizePower: 1.034, CodeWeight: 0.1,
+			CommaPower: 0, MinCommas: 8.2, MaxCommas: 44.6,
+			Enumerations: SpecSignal{Power: 2.22, Min: 39.6, Max: 65},
+			InlineCode:   SpecSignal{Power: -0.41, Min: 261, Max: 1153.3},
+			Low:          0.29, High: 3.88, Planning: 1.8,
 		},
 		Classic: SpecFormulas{
 			ProseChars: 4, CodeLine: 10, TableChars: 3, Markup: 1.15, Expansion: 15,

@@ -27,6 +27,9 @@ func (p SpecPull) Annotations() []Annotation {
 	for i := range p.Features {
 		f := &p.Features[i]
 		work := f.Work()
+		if len(work) == 0 {
+			continue
+		}
 		a := Annotation{Path: work[0].Path, Line: 1, Level: "notice", Message: text.Truncate(strings.Join(f.Recommendations, "\n"), 2000)}
 		a.Title = fmt.Sprintf("%s: %s of context, %s of the budget", f.Label(), spec.Short(f.ContextTokens), specPercent(f.BudgetShare))
 		split := f.NeedsSplit() && !f.Acknowledged

@@ -22,20 +22,17 @@ func SpecPlanFile(f spec.Feature) string {
 	heaviest := slices.MaxFunc(work, func(a, b spec.Chunk) int {
 		return cmp.Or(a.Status.Rank()-b.Status.Rank(), a.ContextTokens-b.ContextTokens)
 	})
-	fmt.Fprintf(&b, "%s\n# Execution plan\n\n%s is %s as a whole, with %s of context. It is cut into %s.\n\n## Chunks\n\n",
-		heaviest.Header(), markdown.Code(f.ID), f.Status, spec.Short(f.ContextTokens), text.Count(len(work), "chunk"))
+	scope := "as a whole"
+	if f.Whole != nil {
+		scope = "for what is left (" + tasksDone(&f) + ")"
+	}
+	fmt.Fprintf(&b, "%s\n# Execution plan\n\n%s is %s %s, with %s of context. It is cut into %s.\n\n## Chunks\n\n",
+		heaviest.Header(), markdown.Code(f.ID), f.Status, scope, spec.Short(f.ContextTokens), text.Count(len(work), "chunk"))
 	b.WriteString(chunkTable(work, len(work), func(c spec.Chunk) string {
 		return fmt.Sprintf("%s, as [%s](%s)", chunkLines(c), c.File, url.PathEscape(c.File))
 	}))
 	b.WriteString(chunkGraph(work))
-	if len(f.Files) > 1 {
-		fmt.Fprintf(&b, "\n## Background\n\nThe chunks are lines of %s. Their figures leave out these files, so read only the parts that a chunk needs:\n\n", markdown.Code(work[0].Path))
-		for _, file := range f.Files {
-			if file.Path != work[0].Path {
-				fmt.Fprintf(&b, "- %s, %s\n", markdown.Code(file.Path), text.Count(file.Tokens, "token"))
-			}
-		}
-	}
+	b.WriteString(backgroundList(&f))
 
 	b.WriteString("\n## Order\n\n")
 	for i, stage := range f.Stages {
@@ -75,6 +72,25 @@ For each chunk, in a fresh context:
 	fmt.Fprintf(&b, "\n## Cost\n\n- API calls: about %s-%s.\n- Coordinator load: %s.\n",
 		text.Commas(f.APICalls.Low), text.Commas(f.APICalls.High), coordinatorWords(f.Coordinator))
 	return b.String()
+}
+
+// backgroundList names the files that are not cut, and the pieces of those that are too long to read.
+func backgroundList(f *spec.Feature) string {
+	var b strings.Builder
+	cut, written := cutFiles(f.Work()), f.ToWrite()
+	for _, file := range f.Files {
+		pieces := slices.DeleteFunc(slices.Clone(written), func(c spec.Chunk) bool { return !c.Background || c.Path != file.Path })
+		if len(pieces) > 0 || !slices.Contains(cut, file.Path) {
+			fmt.Fprintf(&b, "- %s, %s\n", markdown.Code(file.Path), text.Count(file.Tokens, "token"))
+		}
+		for _, c := range pieces {
+			fmt.Fprintf(&b, "  - lines %s, as [%s](%s)\n", c.Lines, c.File, url.PathEscape(c.File))
+		}
+	}
+	if b.Len() == 0 {
+		return ""
+	}
+	return "\n## Background\n\nThese are only to be read. Each chunk names the parts that it needs.\n\n" + b.String()
 }
 
 // chunkTable lists up to limit chunks. where gives the Markdown for a chunk's lines.

@@ -185,7 +185,7 @@ func (p SpecPull) details(f *SpecChange) string {
 	if work := f.Work(); f.NeedsSplit() && len(work) > 1 {
 		fmt.Fprintf(&b, "\n<details><summary>Split plan: %s</summary>\n\n", text.Count(len(work), "chunk"))
 		if len(f.Files) > 1 {
-			fmt.Fprintf(&b, "Chunks of %s; the other files are background reading.\n\n", specPath(work[0].Path))
+			fmt.Fprintf(&b, "Chunks of %s; the other files are background reading.\n\n", specPath(text.List(cutFiles(work), "and")))
 		}
 		b.WriteString(chunkTable(work, maxListedChunks, func(c spec.Chunk) string {
 			return p.linkTo(chunkLines(c), c.Path, fmt.Sprintf("?plain=1#L%d-L%d", c.Start, c.End))

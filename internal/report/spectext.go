@@ -54,7 +54,13 @@ func (t SpecTerminal) Feature(f spec.Feature) string {
 
 // Proposal is the split that a person is about to accept or change.
 func (t SpecTerminal) Proposal(f spec.Feature) string {
+	if len(f.Work()) == 0 {
+		return t.headline(&f) + "  " + tasksDone(&f) + ", so there is nothing to split.\n"
+	}
 	whole := fmt.Sprintf("  As a whole it has %s and needs %s of context.\n", text.Count(f.SpecTokens, "token"), spec.Short(f.ContextTokens))
+	if f.Whole != nil {
+		whole = fmt.Sprintf("  %s; what is left needs %s of context.\n", tasksDone(&f), spec.Short(f.ContextTokens))
+	}
 	if f.Status == spec.Green && len(f.Work()) == 1 {
 		whole += "  It fits in one pass, so it need not be cut.\n"
 	}
@@ -105,8 +111,8 @@ func specPlanText(f *spec.Feature, limit int) string {
 	var b strings.Builder
 	work := f.Work()
 	numbers := chunkNumbers(work)
-	if len(f.Files) > 1 {
-		fmt.Fprintf(&b, "  Chunks of %s; the other files are background reading.\n", text.Printable(work[0].Path))
+	if len(f.Files) > 1 && len(work) > 0 {
+		fmt.Fprintf(&b, "  Chunks of %s; the other files are background reading.\n", text.Printable(text.List(cutFiles(work), "and")))
 	}
 	// The title comes last, since the width of other scripts cannot be known.
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)

@@ -22,15 +22,35 @@ func specSummary(f *spec.Feature, cfg config.Spec) []specRow {
 	if f.Profile != config.Classic {
 		context = fmt.Sprintf("%s spec + %s code, at its 75th percentile", spec.Short(f.SpecTokens), spec.Short(f.Calibrated.Planned))
 	}
-	return []specRow{
-		{"Spec", text.Count(f.SpecTokens, "token") + " in " + text.Count(len(f.Files), "file")},
+	rows := []specRow{{"Spec", text.Count(f.SpecTokens, "token") + " in " + text.Count(len(f.Files), "file")}}
+	switch {
+	case f.Whole != nil:
+		rows = append(rows, specRow{"Tasks", tasksDone(f) + "; the figures are for what is left"})
+		context = fmt.Sprintf("%s of %s, which is %s", specPercent(f.Tasks.Left), spec.Short(f.Whole.ContextTokens), context)
+	case f.Tasks != nil && f.Tasks.Done > 0:
+		rows = append(rows, specRow{"Tasks", tasksDone(f) + "; the classic figures are for all of them"})
+	}
+	return append(rows, []specRow{
 		{"Stack", fmt.Sprintf("%s (%s)", f.Stack, f.StackFrom)},
 		{"TDD", fmt.Sprintf("%s (%s)", f.TDD, f.TDDFrom)},
 		{"Code", fmt.Sprintf("%s tokens, most likely %s", f.Estimate.Range(), spec.Short(f.Estimate.Expected))},
 		{"Context", spec.Short(f.ContextTokens) + " = " + context},
 		{"Budget", fmt.Sprintf("%s = %s window - %s overhead - %s compaction; %s used",
 			spec.Short(b.Working()), spec.Short(b.Window), spec.Short(b.Overhead), spec.Short(b.Compaction), specPercent(f.BudgetShare))},
+	}...)
+}
+
+func tasksDone(f *spec.Feature) string {
+	return fmt.Sprintf("%s of %s done", text.Commas(f.Tasks.Done), text.Count(f.Tasks.Total, "task"))
+}
+
+// cutFiles lists the files that chunks come from.
+func cutFiles(chunks []spec.Chunk) []string {
+	var paths []string
+	for _, c := range chunks {
+		paths = append(paths, c.Path)
 	}
+	return slices.Compact(paths)
 }
 
 func specWorking(f *spec.Feature, cfg config.Config) []specRow {
@@ -61,14 +81,15 @@ func specWorking(f *spec.Feature, cfg config.Config) []specRow {
 
 func calibratedSpecRows(w spec.CalibratedWorking, m config.SpecModel) []specRow {
 	size, commas := w.Signals.Terms(m)
-	held := ""
-	if commas != w.Signals.Commas {
-		held = fmt.Sprintf(", counted as %g", commas)
+	listed, inline := m.Enumerations.Factor(w.Signals.Enumerations), m.InlineCode.Factor(w.Signals.InlineCode)
+	formula := fmt.Sprintf("%g x %.0f^%g x %.2f x %.2f", m.Scale, size, m.SizePower, listed, inline)
+	if m.CommaPower != 0 {
+		formula += fmt.Sprintf(" x %.1f^%g for commas", commas, m.CommaPower)
 	}
 	return []specRow{
 		{"Signals", fmt.Sprintf("size %.0f = %d text + %g x %d code, in plain cl100k tokens", size, w.Signals.Text, m.CodeWeight, w.Signals.Code)},
-		{"", fmt.Sprintf("%.1f commas per 1,000 tokens of text%s", w.Signals.Commas, held)},
-		{"Calibrated", fmt.Sprintf("%g x %.0f^%g x %.1f^%g = %s", m.Scale, size, m.SizePower, commas, m.CommaPower, spec.Short(w.Estimate.Expected))},
+		{"", fmt.Sprintf("per 1,000 tokens of text: %.0f enumerations (x %.2f), %.0f characters of inline code (x %.2f)", w.Signals.Enumerations, listed, w.Signals.InlineCode, inline)},
+		{"Calibrated", formula + " = " + spec.Short(w.Estimate.Expected)},
 		{"", fmt.Sprintf("x %g to x %g for the range, x %g for the context", m.Low, m.High, m.Planning)},
 	}
 }

@@ -14,6 +14,9 @@ const maxAdvisedPlaces = 5
 // text, and may hold a path.
 func recommend(f *Feature, cfg config.Spec) []string {
 	advice := []string{mainAdvice(f)}
+	if f.Finished() {
+		return advice
+	}
 	var files, blocks []string
 	for _, file := range f.Files {
 		switch size, limit := text.Commas(file.Tokens), text.Commas(cfg.ReadLimit.Max); {
@@ -21,13 +24,13 @@ func recommend(f *Feature, cfg config.Spec) []string {
 			files = append(files, fmt.Sprintf("%s has %s tokens, over the read limit of %s.", file.Path, size, limit))
 		case file.ReadLimit == NearLimit:
 			files = append(files, fmt.Sprintf("%s has %s tokens, near the read limit of %s; split it before it grows.", file.Path, size, limit))
-		case file.Claimed != "" && file.Claimed != f.Status && !f.Acknowledged && len(f.Files) == 1:
+		case file.Claimed != "" && file.Claimed != f.Status && !f.Acknowledged && len(f.Files) == 1 && !carriesShare(file, f.Status):
 			files = append(files, fmt.Sprintf("The verdict header says %s, which is out of date; make it %s", file.Claimed, f.Header()))
 		}
 	}
 	for _, c := range f.Chunks {
 		if c.Uncuttable && f.NeedsSplit() {
-			blocks = append(blocks, fmt.Sprintf("Lines %s of %s are a single block, too big to cut (%s tokens); shorten it or break it up.", c.Lines, c.Path, text.Commas(c.Tokens)))
+			blocks = append(blocks, fmt.Sprintf("Lines %s of %s are a single %s, too big to cut (%s tokens); shorten it or break it up.", c.Lines, c.Path, c.Unit(), text.Commas(c.Tokens)))
 		}
 	}
 	advice = append(advice, files[:min(len(files), maxAdvisedPlaces)]...)
@@ -50,12 +53,17 @@ func recommend(f *Feature, cfg config.Spec) []string {
 	return advice
 }
 
+// carriesShare allows for the header of a chunk, which counts its share of files that are not here.
+func carriesShare(file File, own Status) bool { return isChunk(file.Path) && file.Claimed.AtLeast(own) }
+
 func mainAdvice(f *Feature) string {
 	into := ""
 	if n := len(f.Work()); n > 1 {
 		into = " into " + text.Count(n, "chunk")
 	}
 	switch {
+	case f.Finished():
+		return "Every task is ticked, so nothing is left to implement."
 	case f.OverReadLimit():
 		return "Split it" + into + ": the agent cannot read a file this long at once, and no override lifts that limit."
 	case f.Acknowledged:

@@ -1,11 +1,10 @@
 package spec
 
 import (
-	"cmp"
-	"math"
+	"slices"
+	"strings"
 
 	"github.com/scopefit/scopefit/internal/markdown"
-	"github.com/scopefit/scopefit/internal/tokens"
 )
 
 // The costs of cutting before a block, where one more chunk costs 1. A cut
@@ -16,52 +15,81 @@ const (
 	seamParagraph  = 10
 	seamInList     = 11
 	seamBeforeCode = 12 // code and tables belong to the sentence before them
+	seamInGroup    = 20 // between tasks 2.1 and 2.2
 )
 
-// A cutList is a document as pieces between which it may be cut.
+// A cutList is some lines as pieces between which they may be cut.
 type cutList struct {
 	pieces []Piece
-	edges  []int // the block at which each piece starts, then the document's end
+	spans  []span // of each piece
 }
 
-func (c cutList) span(from, to int) span { return span{c.edges[from], c.edges[to]} }
-
-// spans turns the starts of runs of pieces into spans of blocks.
-func (c cutList) spans(starts []int) []span {
-	spans := make([]span, len(starts))
-	for i, from := range starts {
-		to := len(c.pieces)
-		if i+1 < len(starts) {
-			to = starts[i+1]
+// textEdges returns the blocks of s at which a piece of text may start.
+func (o *outline) textEdges(s span) []int {
+	edges := []int{s.from}
+	for i := s.from + 1; i < s.to; i++ {
+		if o.mayCutBefore(i) {
+			edges = append(edges, i)
 		}
-		spans[i] = c.span(from, to)
 	}
-	return spans
+	return edges
 }
 
-func (o *outline) cutList(doc *document) cutList {
+// edges gives each piece an open task, where s has any. Only a task that is too
+// long to read is cut like text.
+func (w *work) edges(s span) []int {
+	tasks := tasksIn(w.open, s)
+	if len(tasks) == 0 {
+		return w.textEdges(s)
+	}
+	first, _ := slices.BinarySearchFunc(w.open, tasks[0], func(a, b task) int { return a.from - b.from })
+	var edges []int
+	for n, from := 0, s.from; n < len(tasks); n++ {
+		piece := span{from, s.to}
+		if n+1 < len(tasks) {
+			piece.to = w.cutBefore(first + n + 1)
+		}
+		if w.readLimit(w.tally(piece)) == WithinLimit {
+			edges = append(edges, piece.from)
+		} else {
+			edges = append(edges, w.textEdges(piece)...)
+		}
+		from = piece.to
+	}
+	return edges
+}
+
+func (w *work) cutList(spans ...span) cutList {
 	var c cutList
-	for i := range blocksOf(doc.blocks) {
-		if i == doc.blocks.from || o.mayCutBefore(i) {
-			c.edges = append(c.edges, i)
+	for _, s := range spans {
+		edges, coupling := append(w.edges(s), s.to), w.couplingAtHeadings(s)
+		for k, i := range edges[:len(edges)-1] {
+			s := span{i, edges[k+1]}
+			piece := Piece{Weight: float64(w.tokens(w.tally(s))) + w.share(s)*w.load, Seam: seamParagraph}
+			switch b := &w.blocks[i]; {
+			case w.isHeading(i):
+				piece.Seam = seamPerLevel*float64(max(0, min(b.level-w.docOf(i).level, 3))) + seamCoupling*coupling[i]
+			case k > 0 && w.inOneGroup(c.spans[len(c.spans)-1], s):
+				piece.Seam = seamInGroup
+			case b.kind == markdown.ListItem:
+				piece.Seam = seamInList
+			case b.kind == markdown.CodeBlock, b.kind == markdown.Table:
+				piece.Seam = seamBeforeCode
+			}
+			c.pieces, c.spans = append(c.pieces, piece), append(c.spans, s)
 		}
-	}
-	c.edges = append(c.edges, doc.blocks.to)
-
-	coupling := o.couplingAtHeadings(doc)
-	for k, i := range c.edges[:len(c.edges)-1] {
-		piece := Piece{Weight: float64(o.tokens(o.tally(c.span(k, k+1)))), Seam: seamParagraph}
-		switch b := &o.blocks[i]; {
-		case o.isHeading(i):
-			piece.Seam = seamPerLevel*float64(max(0, min(b.level-doc.level, 3))) + seamCoupling*coupling[i]
-		case b.kind == markdown.ListItem:
-			piece.Seam = seamInList
-		case b.kind == markdown.CodeBlock, b.kind == markdown.Table:
-			piece.Seam = seamBeforeCode
-		}
-		c.pieces = append(c.pieces, piece)
 	}
 	return c
+}
+
+// inOneGroup reports whether two pieces hold tasks with numbers such as 2.1 and 2.2.
+func (w *work) inOneGroup(a, b span) bool {
+	first, second := tasksIn(w.open, a), tasksIn(w.open, b)
+	if len(first) == 0 || len(second) == 0 {
+		return false
+	}
+	group, _, _ := strings.Cut(w.number(first[0]), ".")
+	return strings.HasPrefix(w.number(second[0]), group+".")
 }
 
 // mayCutBefore keeps a list item whole, and a heading with what it heads.
@@ -76,14 +104,14 @@ func (o *outline) mayCutBefore(i int) bool {
 // couplingAtHeadings says, from 0 to 1, how much the text under each heading
 // has in common with the text under the one before: the entities that both
 // name, as a share of those that the second names.
-func (o *outline) couplingAtHeadings(doc *document) map[int]float64 {
+func (o *outline) couplingAtHeadings(s span) map[int]float64 {
 	const unseen = -2
 	lastUnder := map[int]int{} // the heading under which an entity was last named
 	named, shared := map[int]float64{}, map[int]float64{}
 	previous := unseen
-	for i := range blocksOf(doc.blocks) {
+	for i := range blocksOf(s) {
 		heading := o.blocks[i].heading
-		if heading == i && i > doc.blocks.from {
+		if heading == i && i > s.from {
 			previous = o.blocks[i-1].heading
 		}
 		for _, m := range o.blocks[i].mentions {
@@ -109,62 +137,61 @@ type draft struct {
 	background bool
 }
 
-// propose cuts each document into chunks that fit.
-//
-// The documents of a feature describe the same work several times over, so
-// chunks that each fit could still add up to one piece of work that does not.
-// The document that lists the work is therefore cut finely enough for the whole
-// estimate, and the others are background reading.
-func (o *outline) propose(whole Verdict) []draft {
-	lead := o.leadDocument(whole)
+// drafts makes a chunk of each run of pieces, given by its start. A run that
+// lists no work makes none, and so is left as background.
+func (w *work) drafts(c cutList, starts []int) []draft {
 	var drafts []draft
-	for d := range o.docs {
-		atLeast := 1
-		if d == lead && len(o.docs) > 1 {
-			atLeast = o.fewestChunks(whole)
+	ends := append(slices.Clone(starts), len(c.pieces))[1:]
+	for n, from := range starts {
+		for k, s := range w.joined(c.spans[from:ends[n]]) {
+			if last := len(drafts) - 1; k > 0 && w.docOf(drafts[last].spans[0].from) == w.docOf(s.from) {
+				drafts[last].spans = append(drafts[last].spans, s)
+			} else {
+				drafts = append(drafts, draft{spans: []span{s}})
+			}
 		}
-		for _, s := range o.cutToFit(&o.docs[d], atLeast) {
-			drafts = append(drafts, draft{spans: []span{s}, background: d != lead})
+	}
+	return slices.DeleteFunc(drafts, func(d draft) bool { return w.share(d.spans...) == 0 })
+}
+
+// propose cuts the work into few chunks that each fit.
+func (w *work) propose() []draft {
+	var drafts []draft
+	for _, s := range w.spans {
+		atLeast := 1
+		if len(w.docs) > 1 && len(w.spans) == 1 {
+			atLeast = w.fewestChunks()
+		}
+		c := w.cutList(s)
+		drafts = append(drafts, w.drafts(c, w.cutToFit(c, atLeast))...)
+	}
+	return drafts
+}
+
+// background cuts all that is in no chunk to implement into parts that can be read at once.
+func (w *work) background(chunks []draft) []draft {
+	var all, taken []span
+	for _, doc := range w.docs {
+		all = append(all, doc.blocks)
+	}
+	for _, d := range chunks {
+		taken = append(taken, d.spans...)
+	}
+	var drafts []draft
+	for _, s := range without(all, w.joined(taken)) {
+		c := w.cutList(s)
+		starts := append(w.cutToFit(c, 1), len(c.pieces))
+		for n, from := range starts[:len(starts)-1] {
+			drafts = append(drafts, draft{spans: w.joined(c.spans[from:starts[n+1]]), background: true})
 		}
 	}
 	return drafts
 }
 
-// fewestChunks is how many pieces of work a feature's estimate calls for.
-func (o *outline) fewestChunks(whole Verdict) int {
-	return 1 + whole.ContextTokens/max(Thresholds(o.cfg.Spec).Yellow, 1)
-}
-
-// leadDocument is one that is over the read limit, since that must be cut in any
-// case; or else the task list, the plan, or the longest. A stub, which cannot be
-// cut at all, does not lead a feature that needs cutting.
-func (o *outline) leadDocument(whole Verdict) int {
-	rank := func(doc *document) int {
-		switch {
-		case o.readLimit(o.tokens(o.tally(doc.blocks))) == OverLimit:
-			return math.MaxInt8
-		case o.fewestChunks(whole) > 1 && !o.canCut(doc.blocks):
-			return -1
-		}
-		return workRank(doc.path)
-	}
-	lead, best := 0, math.MinInt8
-	for d := range o.docs {
-		if r := rank(&o.docs[d]); cmp.Or(r-best, len(o.docs[d].text)-len(o.docs[lead].text)) > 0 {
-			lead, best = d, r
-		}
-	}
-	return lead
-}
-
-func (o *outline) cutToFit(doc *document, atLeast int) []span {
-	c, header := o.cutList(doc), headerTally()
-	fits := func(from, to int) bool {
-		v := o.verdict(o.tally(c.span(from, to)).plus(header))
-		return v.Status == Green && o.readLimit(v.SpecTokens) == WithinLimit
-	}
+// cutToFit returns the piece at which each run starts. The pieces have no gaps between them.
+func (w *work) cutToFit(c cutList, atLeast int) []int {
+	fits := func(from, to int) bool { return w.fits(span{c.spans[from].from, c.spans[to-1].to}) }
 	starts := partitionToFit(c.pieces, fits)
-
 	if len(starts) < atLeast {
 		starts = nil
 		even := append(Partition(c.pieces, atLeast), len(c.pieces))
@@ -174,11 +201,5 @@ func (o *outline) cutToFit(doc *document, atLeast int) []span {
 			}
 		}
 	}
-	return c.spans(starts)
-}
-
-// headerTally is what the verdict header adds to a chunk's file.
-func headerTally() tally {
-	line := Verdict{Status: Green, ContextTokens: 10_000}.Header() + "\n"
-	return measure(&markdown.Block{}, line, tokens.Count(line))
+	return starts
 }

@@ -12,21 +12,37 @@ type graph struct {
 	needs [][]int
 }
 
-// dependencies lets what the spec states decide the order, and otherwise keeps
+// dependencies orders the chunks of a task list by [work.taskOrder], and others by what they name.
+func (w *work) dependencies(chunks []draft) graph {
+	if len(w.open) == 0 || len(chunks) < 2 {
+		return w.textDependencies(chunks)
+	}
+	g := graph{needs: w.taskOrder(chunks)}
+	position := g.sort()
+	for c := range g.needs {
+		g.needs[c] = slices.DeleteFunc(g.needs[c], func(need int) bool { return position[need] >= position[c] })
+	}
+	g.dropImplied(position)
+	return g
+}
+
+// textDependencies lets what the spec states decide the order, and otherwise keeps
 // the author's. Within that order, a chunk needs:
 //
 //   - the sections that it says it depends on;
 //   - the chunk that does most with each entity that it names;
 //   - the last chunk to name each file that it names, as both may edit it;
 //   - the chunk that opens the main section within which it starts;
-//   - the chunk before, if it carries on a section or starts a further phase.
-func (o *outline) dependencies(work []draft) graph {
+//   - the chunk before, if it carries on a section or starts a further phase;
+//   - every chunk before, if its title says that it verifies.
+func (o *outline) textDependencies(work []draft) graph {
 	g := graph{needs: o.statedDependencies(work)}
 	position := g.sort()
 
 	openers := o.sectionOpeners(work)
 	type home struct{ chunk, weight int }
 	homes := make([]home, len(o.entities))
+	verified := 0 // the place of the last chunk that waits for all before it
 	for at, c := range g.order {
 		weights := map[int]int{}
 		for i := range blocksOf(work[c].spans...) {
@@ -45,6 +61,9 @@ func (o *outline) dependencies(work []draft) graph {
 		g.needs[c] = append(g.needs[c], openers[c])
 		if c > 0 && o.carriesOn(work[c].spans[0].from) {
 			g.needs[c] = append(g.needs[c], c-1)
+		}
+		if verifyingTitle().MatchString(o.textTitle(work[c])) {
+			g.needs[c], verified = append(g.needs[c], g.order[verified:at]...), at
 		}
 		g.needs[c] = slices.DeleteFunc(g.needs[c], func(need int) bool { return position[need] >= at })
 	}
@@ -78,6 +97,9 @@ func (o *outline) statedDependencies(work []draft) [][]int {
 	chunkOf := map[string]int{}
 	for c, d := range work {
 		for i := range blocksOf(d.spans...) {
+			if !o.isHeading(i) {
+				continue
+			}
 			for _, name := range headingNames(o.blocks[i].title) {
 				if other, seen := chunkOf[name]; seen && other != c {
 					chunkOf[name] = ambiguous

@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"math"
-
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/survey"
 )
@@ -19,6 +17,9 @@ const (
 	codeLines
 	tableChars
 	commas
+	enumerated  // commas, semicolons, list items and table rows
+	inlineChars // in code spans
+	ticks
 	visionSigns
 	designSigns
 	measures
@@ -38,32 +39,15 @@ func (t tally) minus(u tally) tally {
 	return t
 }
 
+// plainTokens leaves out the token that "[x]" has more than "[ ]", so that
+// ticking a box never makes a spec bigger.
+func (t tally) plainTokens() int { return t[proseTokens] + t[tableTokens] + t[codeTokens] - t[ticks] }
+
 // Parts divides a file's tokens by what they are.
 type Parts struct {
 	Prose  int `json:"prose"`
 	Code   int `json:"code"`
 	Tables int `json:"tables"`
-}
-
-// Signals are what the calibrated estimate reads from a spec.
-type Signals struct {
-	Text int `json:"text"` // cl100k tokens of prose and tables
-	Code int `json:"code"` // cl100k tokens of code
-	// Commas, per 1,000 tokens of text, tell a spec that lists much in few
-	// words from one that explains little at length.
-	Commas float64 `json:"commas"`
-}
-
-// Terms returns the two numbers that the model raises to its powers. The rate of
-// commas is held to the range on which the model was fitted.
-func (s Signals) Terms(m config.SpecModel) (size, commas float64) {
-	return float64(s.Text) + m.CodeWeight*float64(s.Code), max(m.MinCommas, min(s.Commas, m.MaxCommas))
-}
-
-// Expected is the most likely size of the code, in tokens.
-func (s Signals) Expected(m config.SpecModel) float64 {
-	size, commas := s.Terms(m)
-	return m.Scale * math.Pow(size, m.SizePower) * math.Pow(commas, m.CommaPower)
 }
 
 // CalibratedWorking is the calibrated estimate with its steps.
@@ -94,21 +78,7 @@ func (j *judge) verdict(t tally) Verdict {
 	if j.cfg.Profile == config.Classic {
 		return j.classic(t).Verdict
 	}
-	return j.calibrated(t).Verdict
-}
-
-func (j *judge) calibrated(t tally) CalibratedWorking {
-	m := j.cfg.Spec.Calibrated
-	s := Signals{Text: t[proseTokens] + t[tableTokens], Code: t[codeTokens]}
-	s.Commas = rounded(1000 * float64(t[commas]) / float64(max(s.Text, 1)))
-
-	expected := s.Expected(m)
-	w := CalibratedWorking{Signals: s, Planned: round(expected * m.Planning)}
-	w.SpecTokens = round(float64(s.Text+s.Code) * j.cfg.Tokens.Factor)
-	w.Estimate = Estimate{round(expected * m.Low), round(expected), round(expected * m.High)}
-	w.ContextTokens = w.SpecTokens + w.Planned
-	w.Status = statusOf(w.ContextTokens, Thresholds(j.cfg.Spec))
-	return w
+	return t.signals().Working(j.cfg).Verdict
 }
 
 func (j *judge) classic(t tally) ClassicWorking {
@@ -145,7 +115,12 @@ func kindOf(t tally) string {
 	return "mixed"
 }
 
-func (j *judge) tokens(t tally) int { return j.verdict(t).SpecTokens }
+func (j *judge) tokens(t tally) int {
+	if j.cfg.Profile == config.Classic {
+		return j.classic(t).SpecTokens
+	}
+	return round(float64(t[proseTokens]+t[tableTokens]+t[codeTokens]) * j.cfg.Tokens.Factor)
+}
 
 // parts rounds so that the three add up to the tokens.
 func (j *judge) parts(t tally) Parts {
@@ -157,8 +132,10 @@ func (j *judge) parts(t tally) Parts {
 	return Parts{Prose: j.tokens(t) - round(code+tables), Code: round(code), Tables: round(code+tables) - round(code)}
 }
 
-func (j *judge) readLimit(tokens int) ReadLimit {
-	switch limit := j.cfg.Spec.ReadLimit; {
+// readLimit counts a ticked box as an empty one, so that ticking cannot take a file over it.
+func (j *judge) readLimit(t tally) ReadLimit {
+	t[proseTokens] -= t[ticks]
+	switch tokens, limit := j.tokens(t), j.cfg.Spec.ReadLimit; {
 	case tokens > limit.Max:
 		return OverLimit
 	case tokens > limit.Warn:

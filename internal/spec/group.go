@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // A FileSet is the paths of one feature's documents.
@@ -19,9 +17,15 @@ type FileSet struct {
 // PlanFile is the name of the execution plan that goes beside a split's chunks.
 const PlanFile = "PLAN.md"
 
+// The names of chunks' files start with these.
+const (
+	chunkPrefix   = "spec-"
+	readingPrefix = "reading-"
+)
+
 // Group sorts paths, which have forward slashes, into features: all in a
 // spec-kit, OpenSpec or Kiro folder, or a design and the plan of the same name.
-// What a split writes stands alone: spec-*.md, and the PLAN.md beside them.
+// What a split writes stands alone: spec-*.md, and the PLAN.md and reading-*.md beside them.
 func Group(paths []string) []FileSet {
 	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
 	hasChunks := map[string]bool{}
@@ -30,7 +34,7 @@ func Group(paths []string) []FileSet {
 	}
 	sets, hasLead := map[string][]string{}, map[string]bool{}
 	for _, p := range paths {
-		if isChunk(p) || path.Base(p) == PlanFile && hasChunks[path.Dir(p)] {
+		if isChunk(p) || (path.Base(p) == PlanFile || strings.HasPrefix(stem(p), readingPrefix)) && hasChunks[path.Dir(p)] {
 			sets[p] = []string{p}
 		} else if leadsFolder(p) {
 			hasLead[path.Dir(p)] = true
@@ -61,9 +65,9 @@ func Group(paths []string) []FileSet {
 
 func stem(p string) string { return strings.ToLower(strings.TrimSuffix(path.Base(p), path.Ext(p))) }
 
-func isChunk(p string) bool { return strings.HasPrefix(stem(p), "spec-") }
+func isChunk(p string) bool { return strings.HasPrefix(stem(p), chunkPrefix) }
 
-var numbered = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{3,}[-_].*\pL`) })
+var numbered = lazyPattern(`^\d{3,}[-_].*\pL`)
 
 // toolFolder returns the spec-kit, OpenSpec or Kiro folder that holds a path.
 func toolFolder(p string) string {
@@ -85,7 +89,10 @@ func toolFolder(p string) string {
 func leadsFolder(p string) bool {
 	dirs := strings.Split(strings.ToLower(path.Dir(p)), "/")
 	last := dirs[len(dirs)-1]
-	return slices.Contains([]string{"spec", "requirements", "proposal", "design", "plan", "tasks"}, stem(p)) &&
+	if last == "prd" && stem(p) == "epic-list" { // one PRD, which BMAD has cut into sections
+		return true
+	}
+	return slices.Contains([]string{"prd", "spec", "requirements", "proposal", "design", "plan", "tasks"}, stem(p)) &&
 		!isShelf(last) && last != "docs" && slices.ContainsFunc(dirs, isShelf)
 }
 
@@ -108,13 +115,18 @@ func isShelf(name string) bool {
 // "export" in docs, in the role "plans/design".
 type topic struct{ path, dir, date, name, role string }
 
-var topicPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(\d{4}-?\d\d-?\d\d[-_])?(.*?)(?:(?:^|[-_.])((?:impl(?:ementation)?[-_])?plan|design(?:[-_](?:doc|spec))?|spec|requirements|proposal|tasks|impl(?:ementation)?))?$`)
-})
+var (
+	topicPattern = lazyPattern(`(?s)^(\d{4}-?\d\d-?\d\d[-_])?(.*?)(?:(?:^|[-_.])((?:impl(?:ementation)?[-_])?plan|design(?:[-_](?:doc|spec))?|spec|requirements|proposal|prd|epics|tasks|impl(?:ementation)?))?$`)
+	// BMAD and Task Master put the role first: prd-export.md, epics-export.md.
+	roleFirst = lazyPattern(`(?s)^(prd|epics|architecture|ux-design(?:-specification)?|tasks)(?:[-_](.+))?$`)
+)
 
 func topicOf(p string) topic {
 	m := topicPattern().FindStringSubmatch(stem(p))
 	t := topic{path: p, dir: path.Dir(p), date: m[1], name: m[2], role: m[3]}
+	if m := roleFirst().FindStringSubmatch(t.name); m != nil && t.role == "" {
+		t.role, t.name = m[1], m[2]
+	}
 	if shelf := strings.ToLower(path.Base(t.dir)); isShelf(shelf) {
 		t.dir, t.role = path.Dir(t.dir), shelf+"/"+t.role
 	}
@@ -155,13 +167,24 @@ func commonDir(paths []string) string {
 	return dir
 }
 
-// workRank is 2 for a task list, 1 for a plan and 0 for any other document.
+// The ranks of documents by how directly they list the work. Any other has 0.
+const (
+	planRank     = 1
+	taskListRank = 2
+)
+
 func workRank(p string) int {
 	switch role := topicOf(p).role; {
-	case strings.HasSuffix(role, "tasks"):
-		return 2
-	case strings.HasSuffix(role, "plan"), strings.Contains(role, "impl"), role == "plans/":
-		return 1
+	case strings.HasSuffix(role, "tasks"), strings.HasSuffix(role, "epics"):
+		return taskListRank
+	case strings.HasSuffix(role, "plan"), strings.Contains(role, "impl"), role == "plans/", strings.HasPrefix(stem(p), "epic-"):
+		return planRank
 	}
 	return 0
+}
+
+// describesOnly reports whether a document's name or place says that it is no plan.
+func describesOnly(p string) bool {
+	_, role := path.Split(topicOf(p).role)
+	return role != "" || toolFolder(p) != ""
 }

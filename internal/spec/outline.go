@@ -18,6 +18,7 @@ type outline struct {
 	blocks []block
 	sums   []tally // sums[i] is the tally of blocks[:i]
 	reader
+	taskList
 }
 
 type document struct {
@@ -37,26 +38,13 @@ type block struct {
 	doc        int
 	start, end int    // lines, inclusive
 	source     string // those lines
-	title      string // of a heading
-	heading    int    // the nearest heading at or before the block, or -1
+	title      string // of a heading or a list item
+	box        markdown.Task
+	heading    int // the nearest heading at or before the block, or -1
+	parent     int // of a heading, the heading over it; otherwise -1
+	sectionEnd int // of a heading, the block after its last subsection
 	mentions   []mention
 	needs      []string // what it says it depends on
-}
-
-// A span is the blocks from one index up to, and not including, another.
-type span struct{ from, to int }
-
-// blocksOf yields the indexes in some spans.
-func blocksOf(spans ...span) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for _, s := range spans {
-			for i := s.from; i < s.to; i++ {
-				if !yield(i) {
-					return
-				}
-			}
-		}
-	}
 }
 
 func newOutline(docs []Document, j judge) *outline {
@@ -64,6 +52,7 @@ func newOutline(docs []Document, j judge) *outline {
 	for _, doc := range docs {
 		o.add(doc)
 	}
+	o.taskList = o.findTasks()
 	return o
 }
 
@@ -83,14 +72,23 @@ func (o *outline) add(doc Document) {
 	preamble := true // only front matter and comments so far, which make no chunk
 	for i := range parsed {
 		p := &parsed[i]
-		b := block{kind: p.Kind, level: p.Level, continues: p.Continues || preamble, doc: len(o.docs), start: line, source: sources[i]}
+		b := block{kind: p.Kind, level: p.Level, continues: p.Continues || preamble, doc: len(o.docs), start: line, parent: -1, source: sources[i]}
 		preamble = preamble && (p.Kind == markdown.FrontMatter || p.Kind == markdown.HTML && i < 2)
 		b.end = line + strings.Count(strings.TrimSuffix(b.source, "\n"), "\n")
 		if isSectionHeading(p) {
+			for ; heading >= 0 && o.blocks[heading].level >= b.level; heading = o.blocks[heading].parent {
+				o.blocks[heading].sectionEnd = len(o.blocks)
+			}
+			b.parent, b.sectionEnd = heading, d.blocks.to
 			heading, b.title = len(o.blocks), plainTitle(p.Text)
+		} else if box, item := readBox(p); box != markdown.NoTask || p.Kind == markdown.ListItem && !p.Continues {
+			b.box, b.title = box, plainTitle(item)
 		}
 		b.heading = heading
 		t := measure(p, b.source, counts[i]).plus(o.read(p, &b))
+		if b.box == markdown.DoneTask {
+			t[ticks] = 1
+		}
 		o.blocks, o.sums = append(o.blocks, b), append(o.sums, o.sums[len(o.sums)-1].plus(t))
 		line = b.end + 1
 	}
@@ -173,6 +171,32 @@ func (o *outline) tally(spans ...span) tally {
 func isSectionHeading(b *markdown.Block) bool { return b.Kind == markdown.Heading && b.Depth == 0 }
 
 func (o *outline) isHeading(i int) bool { return o.blocks[i].heading == i }
+
+func (o *outline) docOf(i int) *document { return &o.docs[o.blocks[i].doc] }
+
+// headingsOver yields the headings of the sections that hold block i, from the nearest.
+func (o *outline) headingsOver(i int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for h := o.blocks[i].heading; h >= 0 && yield(h); {
+			h = o.blocks[h].parent
+		}
+	}
+}
+
+// section is the nearest section that holds block i, which must be under a heading.
+func (o *outline) section(i int) span {
+	h := o.blocks[i].heading
+	return span{h, o.blocks[h].sectionEnd}
+}
+
+// nextHeading is the first heading after heading h, or the end of its document.
+func (o *outline) nextHeading(h int) int {
+	next := h + 1
+	for next < o.blocks[h].sectionEnd && !o.isHeading(next) {
+		next++
+	}
+	return next
+}
 
 // mainLevel is the highest level that has two headings, which passes over a
 // title. Failing that it is the lowest level there is.

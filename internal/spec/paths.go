@@ -14,7 +14,8 @@ import (
 // forward slashes, is where specs live. It reads and loads nothing.
 func IsSpec(name string, cfg config.Spec) bool {
 	name = strings.ToLower(name)
-	if ext := path.Ext(name); ext != ".md" && ext != ".markdown" {
+	// Task Master's usual name for a PRD is prd.txt.
+	if ext := path.Ext(name); ext != ".md" && ext != ".markdown" && (ext != ".txt" || !strings.Contains(name, ".taskmaster/docs/")) {
 		return false
 	}
 	name = path.Clean(name)

@@ -1,15 +1,12 @@
 package spec
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/tokens"
 )
 
@@ -31,17 +28,29 @@ type Chunk struct {
 	Title string `json:"title"`
 	File  string `json:"file"`
 	Lines
-	// Ranges has more than one entry only after a person has moved sections.
+	// Ranges has more than one entry only after a person has changed the cuts.
 	Ranges []Lines `json:"ranges"`
 	Tokens int     `json:"tokens"`
-	// Verdict is what a check of the chunk's file gives, header line included.
+	Tasks  int     `json:"tasks"` // that are open
+	// Verdict is the chunk's share of the feature's. Under the classic profile
+	// it is the formula on the chunk's own lines.
 	Verdict
 	DependsOn []string `json:"depends_on"`
-	// Background marks part of a document that supports the task list or plan
-	// of its feature: it is there to be read, and is in no stage.
+	// Reading is what the chunk's agent needs from outside its lines.
+	Reading []Passage `json:"reading,omitempty"`
+	// Background marks lines that list no open work: they are there to be read,
+	// and are in no stage.
 	Background bool `json:"background,omitempty"`
-	// Uncuttable marks a single block that is too big for a chunk.
+	// Uncuttable marks a single block or task that is too big for a chunk.
 	Uncuttable bool `json:"uncuttable,omitempty"`
+}
+
+// Unit is what an uncuttable chunk is one of: "task" or "block".
+func (c Chunk) Unit() string {
+	if c.Tasks > 0 {
+		return "task"
+	}
+	return "block"
 }
 
 // Lines is a range of lines, from 1 and inclusive.
@@ -78,137 +87,88 @@ func (p *Plan) Work() []Chunk {
 	return slices.DeleteFunc(slices.Clone(p.Chunks), func(c Chunk) bool { return c.Background })
 }
 
-func (o *outline) plan(drafts []draft) Plan {
-	var p Plan
-	var work []draft
-	var at []int // where each of work is among the chunks
-	names, header := namer{}, headerTally()
-	for i, d := range drafts {
-		c := o.chunk(d, header)
-		c.Name = names.unique(slug(o.title(d)))
-		c.File = "spec-" + c.Name + ".md"
-		if p.Chunks = append(p.Chunks, c); !d.background {
-			work, at = append(work, d), append(at, i)
+// plan returns the plan for some chunks to implement, and the draft of each of its chunks.
+func (w *work) plan(work []draft) (Plan, []draft) {
+	drafts := slices.Concat(work, w.background(work))
+	chunks, names, titles := make([]Chunk, len(drafts)), namer{}, namer{}
+	for n, d := range drafts {
+		c := w.chunk(d)
+		first, _, _ := strings.Cut(c.Title, titleGap)
+		c.Name, c.Title = names.unique(slug(first), "%s-%d"), titles.unique(c.Title, "%s (%d)")
+		if c.File = chunkPrefix + c.Name + ".md"; d.background {
+			c.File = readingPrefix + c.Name + ".md"
 		}
+		chunks[n] = c
 	}
+	w.addReading(chunks, drafts, len(work))
 
-	g := o.dependencies(work)
-	for i, needs := range g.needs {
-		for _, j := range needs {
-			p.Chunks[at[i]].DependsOn = append(p.Chunks[at[i]].DependsOn, p.Chunks[at[j]].Name)
+	p, g := Plan{Stages: [][]string{}}, w.dependencies(work)
+	for n, needs := range g.needs {
+		for _, need := range needs {
+			chunks[n].DependsOn = append(chunks[n].DependsOn, chunks[need].Name)
 		}
 	}
 	for _, stage := range g.stages() {
 		var names []string
-		for _, i := range stage {
-			names = append(names, p.Chunks[at[i]].Name)
+		for _, n := range stage {
+			names = append(names, chunks[n].Name)
 		}
 		p.Stages = append(p.Stages, names)
 	}
 
-	cfg := o.cfg.Spec
-	p.SharedHeader = o.sharedHeader(work)
+	at := map[int]Chunk{}
+	for n, d := range drafts {
+		at[d.spans[0].from] = chunks[n]
+	}
+	slices.SortFunc(drafts, func(a, b draft) int { return byStart(a.spans[0], b.spans[0]) })
+	for _, d := range drafts {
+		p.Chunks = append(p.Chunks, at[d.spans[0].from])
+	}
+
+	cfg := w.cfg.Spec
+	p.SharedHeader = w.sharedHeader(work)
 	p.APICalls = APICalls{len(work) * cfg.Plan.CallsLow, len(work) * cfg.Plan.CallsHigh}
-	p.Coordinator = coordinator(o.tokens(o.sums[len(o.blocks)]), len(work), cfg)
-	return p
+	p.Coordinator = coordinator(w.tokens(w.sums[len(w.blocks)]), len(work), cfg)
+	return p, drafts
 }
 
-func (o *outline) chunk(d draft, header tally) Chunk {
-	first, t := d.spans[0], o.tally(d.spans...)
+// addReading fills in the first n chunks, which are those to implement. A lone
+// one that fits has room for all the background.
+func (w *work) addReading(chunks []Chunk, drafts []draft, n int) {
+	switch {
+	case n == 1 && w.whole.Status == Green && (w.progress() == nil || w.progress().Done == 0):
+		for _, d := range drafts[1:] {
+			chunks[0].Reading = append(chunks[0].Reading, w.passages(d.spans, false)...)
+		}
+	case n > 0:
+		library := w.newLibrary()
+		for k := range n {
+			chunks[k].Reading = library.reading(drafts[k])
+		}
+	}
+}
+
+func (w *work) chunk(d draft) Chunk {
 	c := Chunk{
-		Path: o.docs[o.blocks[first.from].doc].path, Title: o.title(d), Tokens: o.tokens(t),
-		Verdict: o.verdict(t.plus(header)), DependsOn: []string{}, Background: d.background,
+		Path: w.docOf(d.spans[0].from).path, Title: w.title(d), Tokens: w.tokens(w.tally(d.spans...)),
+		Verdict: w.chunkVerdict(d.spans...), DependsOn: []string{}, Background: d.background,
 	}
 	for _, s := range d.spans {
-		c.Ranges = append(c.Ranges, o.lines(s))
+		c.Ranges = append(c.Ranges, w.lines(s))
+		for _, t := range tasksIn(w.open, s) {
+			for _, step := range t.steps {
+				if step >= s.from && step < s.to {
+					c.Tasks++
+				}
+			}
+		}
 	}
 	c.Lines = Lines{c.Ranges[0].Start, c.Ranges[len(c.Ranges)-1].End}
-	if o.readLimit(c.SpecTokens) == OverLimit {
-		c.Status = Red
-	}
-	c.Uncuttable = c.Status != Green && len(d.spans) == 1 && !o.canCut(first)
-	if last := o.lastTitle(d); last != "" {
-		c.Title += " … " + last
-	}
+	c.Uncuttable = c.Status != Green && len(d.spans) == 1 && len(w.edges(d.spans[0])) == 1
 	return c
 }
 
 func (o *outline) lines(s span) Lines { return Lines{o.blocks[s.from].start, o.blocks[s.to-1].end} }
-
-func (o *outline) canCut(s span) bool {
-	for i := s.from + 1; i < s.to; i++ {
-		if o.mayCutBefore(i) {
-			return true
-		}
-	}
-	return false
-}
-
-// title is the heading under which a chunk starts, or else its file's name.
-func (o *outline) title(d draft) string {
-	first := d.spans[0]
-	doc := &o.docs[o.blocks[first.from].doc]
-	heading := o.blocks[first.from].heading
-	for i := first.from; heading < 0 && first.from == doc.blocks.from && i < first.to; i++ {
-		heading = o.blocks[i].heading
-	}
-	if heading < 0 || o.blocks[heading].title == "" {
-		return text.Truncate(strings.TrimSuffix(path.Base(doc.path), path.Ext(doc.path)), maxTitle)
-	}
-	if heading < first.from {
-		return o.blocks[heading].title + " (continued)"
-	}
-	return o.blocks[heading].title
-}
-
-// lastTitle is the last of a chunk's highest headings after its first block,
-// unless they are only parts of the section with which it starts.
-func (o *outline) lastTitle(d draft) string {
-	first := &o.blocks[d.spans[0].from]
-	title, level := "", o.docs[first.doc].level
-	if first.heading >= 0 {
-		level = max(level, o.blocks[first.heading].level)
-	}
-	for i := range blocksOf(d.spans...) {
-		if b := &o.blocks[i]; o.isHeading(i) && b.level <= level {
-			title, level = b.title, max(b.level, o.docs[b.doc].level)
-		}
-	}
-	if title == o.title(d) {
-		return ""
-	}
-	return title
-}
-
-// slug keeps letters and digits of any script, and is short enough for a file
-// name in all of them.
-func slug(title string) string {
-	const longest = 40
-	title = strings.TrimLeft(strings.ToLower(title), "0123456789.) ")
-	words := strings.FieldsFunc(title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
-	name := []rune(strings.Join(words, "-"))
-	if len(name) > longest {
-		whole := string(name[:longest+1])
-		if end := strings.LastIndexByte(whole, '-'); end > 0 {
-			return whole[:end]
-		}
-		name = name[:longest]
-	}
-	return cmp.Or(string(name), "part")
-}
-
-// A namer counts the uses of each name.
-type namer map[string]int
-
-func (n namer) unique(base string) string {
-	name := base
-	for n[name] > 0 {
-		n[base]++
-		name = fmt.Sprintf("%s-%d", base, n[base])
-	}
-	n[name]++
-	return name
-}
 
 // maxSharedNames keeps the shared header to what is most widely used.
 const maxSharedNames = 30

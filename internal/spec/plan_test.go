@@ -32,7 +32,8 @@ func TestDependencies(t *testing.T) {
 		{"phases", big("Phase 1: A", "") + big("Phase 2: B", ""), [][]string{{"phase-1-a"}, {"phase-2-b"}}},
 		{"stated, of a later section", big("Web", "Depends on the Storage layer. Uses `pool`.") + big("Storage", "Has `pool`."), [][]string{{"storage"}, {"web"}}},
 		{"stated in a circle", big("Web", "Depends on storage.") + big("Storage", "Depends on web."), [][]string{{"web"}, {"storage"}}},
-		{"stated of others", big("Task 1", "- Task 3 depends on Task 2") + big("Task 2", ""), [][]string{{"task-1", "task-2"}}},
+		{"stated of others", big("Part 1", "- Part 3 depends on Part 2") + big("Part 2", ""), [][]string{{"part-1", "part-2"}}},
+		{"verification", big("A", "") + big("B", "") + big("Verification", ""), [][]string{{"a", "b"}, {"verification"}}},
 		{"one long section", section("A", 240), [][]string{{"a"}, {"a-continued"}}},
 		{"subsections", big("A", "") + "#" + big("A1", "") + "#" + big("A2", "") + big("B", ""), [][]string{{"a", "b"}, {"a1", "a2"}}},
 		{"equal titles", big("A", "") + big("A", "") + big("A 2", ""), [][]string{{"a", "a-2", "a-2-2"}}},
@@ -88,7 +89,7 @@ func TestCommentStaysWithABlockTooBigToCut(t *testing.T) {
 func TestTaskListCarriesTheFeature(t *testing.T) {
 	tasks := section("One", 5) + section("Two", 5) + section("Three", 5)
 	f := spec.Check("f", []spec.Document{{"f/design.md", big("D", "")}, {"f/spec.md", big("S", "")}, {"f/tasks.md", tasks}}, python, config.Default())
-	if work := f.Work(); f.Status != spec.Yellow || len(work) != 2 || work[0].Path != "f/tasks.md" || len(f.Chunks) != 4 {
+	if work := f.Work(); f.Status != spec.Orange || len(work) != 3 || work[0].Path != "f/tasks.md" || len(f.Chunks) != 5 {
 		t.Errorf("%s with chunks %+v", f.Status, f.Chunks)
 	}
 }
@@ -187,13 +188,16 @@ func checkSplit(t fataler, splitter *spec.Splitter, source string) {
 			stageOf[name] = i
 		}
 	}
-	if len(stageOf) != len(f.Chunks) {
-		t.Fatalf("%d chunks have %d names in the stages", len(f.Chunks), len(stageOf))
+	if len(stageOf) != len(f.Work()) {
+		t.Fatalf("%d chunks have %d names in the stages", len(f.Work()), len(stageOf))
 	}
 
 	held := make([]int, len(lines))
-	for i, file := range splitter.Documents() {
-		c := f.Chunks[i]
+	files := map[string]string{}
+	for _, file := range splitter.Documents() {
+		files[file.Path] = file.Text
+	}
+	for _, c := range f.Chunks {
 		parts := []string{fmt.Sprintln(c.Header())}
 		for _, r := range c.Ranges {
 			if !mayStart[r.Start] {
@@ -204,8 +208,8 @@ func checkSplit(t fataler, splitter *spec.Splitter, source string) {
 				parts = append(parts, lines[n])
 			}
 		}
-		if want := strings.Join(parts, ""); file.Text != want {
-			t.Fatalf("%s is %q, want %q", file.Path, file.Text, want)
+		if want := strings.Join(parts, ""); !c.Background && !strings.HasPrefix(files[c.File], want) {
+			t.Fatalf("%s is %q, want it to start %q", c.File, files[c.File], want)
 		}
 		for _, need := range c.DependsOn {
 			if stageOf[need] >= stageOf[c.Name] {

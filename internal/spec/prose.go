@@ -44,9 +44,7 @@ func (r *reader) read(p *markdown.Block, b *block) tally {
 		r.branches.count(words)
 	}
 
-	for _, comma := range [...]string{",", "、", "，"} {
-		t[commas] += strings.Count(p.Prose, comma)
-	}
+	t = countSignals(p)
 	for _, word := range words {
 		switch word {
 		case "goal", "goals", "objective", "objectives", "vision", "mission":
@@ -68,11 +66,12 @@ func quotedProse(quote string) string {
 	return markdown.Parse(inner.String()).Prose()
 }
 
+const firstCJK = 0x2E80
+
 // splitWords also ends a word where Chinese or Japanese meets Latin letters,
 // since those scripts leave no space around a name.
 func splitWords(s string) []string {
 	return strings.FieldsFunc(s, func(r rune) bool {
-		const firstCJK = 0x2E80
 		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) || r >= firstCJK
 	})
 }

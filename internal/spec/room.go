@@ -18,8 +18,8 @@ func Room(project survey.Project, cfg config.Config) int {
 		var t tally
 		t[proseChars], t[proseTokens] = chars, chars/charsPerToken
 		t[commas] = round(float64(t[proseTokens]) * cfg.Spec.Calibrated.MaxCommas / 1000)
-		v := j.verdict(t)
-		return v.Status.AtLeast(Orange) || j.readLimit(v.SpecTokens) != WithinLimit
+		t[enumerated] = round(float64(t[proseTokens]) * cfg.Spec.Calibrated.Enumerations.Max / 1000)
+		return j.verdict(t).Status.AtLeast(Orange) || j.readLimit(t) != WithinLimit
 	})
 }
 

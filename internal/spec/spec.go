@@ -2,10 +2,9 @@
 // coding agent, and says where to cut it if not.
 //
 // [IsSpec] and [Group] find the documents of a feature. [Check] reads each into
-// blocks with a tally of what they hold. Tallies add up, so one formula
-// estimates a feature, a file and any run of sections, which is how the chunker
-// knows what a chunk's own verdict will be. [Splitter] lets a person overrule
-// the proposed cuts.
+// blocks with a tally of what they hold, estimates the whole, and finds its tasks.
+// The open tasks are cut into chunks, each with its share of the estimate and the
+// passages that it needs. [Splitter] lets a person overrule the proposed cuts.
 package spec
 
 import (
@@ -46,7 +45,12 @@ var ErrEmpty = errors.New("it is empty; write the spec first")
 type Feature struct {
 	ID      string         `json:"id"`
 	Profile config.Profile `json:"profile"`
+	// Verdict is on the work that is left. Under the classic profile it is on all of it.
 	Verdict
+	// Tasks is nil if the feature has no task list.
+	Tasks *Progress `json:"tasks,omitempty"`
+	// Whole is the verdict before any task was ticked, where that differs.
+	Whole *Verdict `json:"whole,omitempty"`
 	// Acknowledged says that the author accepts the status with an override header.
 	Acknowledged bool    `json:"acknowledged"`
 	BudgetShare  float64 `json:"budget_share"` // of the working budget
@@ -73,25 +77,25 @@ type File struct {
 // Check judges the documents of one feature and plans their split. It needs at
 // least one document, and all must be valid.
 func Check(id string, docs []Document, project survey.Project, cfg config.Config) Feature {
-	o := newOutline(docs, judge{cfg, project})
-	f := o.feature(id)
-	f.Plan = o.plan(o.propose(f.Verdict))
-	f.Recommendations = recommend(&f, cfg.Spec)
-	return f
+	return NewSplitter(id, docs, project, cfg).Feature()
 }
 
 // feature has all but the plan and the recommendations.
 func (o *outline) feature(id string) Feature {
-	f := Feature{ID: id, Profile: o.cfg.Profile, Project: o.project, Metrics: o.metrics()}
+	f := Feature{ID: id, Profile: o.cfg.Profile, Project: o.project, Metrics: o.metrics(), Tasks: o.progress()}
 	override := false
 	for _, doc := range o.docs {
 		t := o.tally(doc.blocks)
-		size := o.tokens(t)
-		f.Files = append(f.Files, File{doc.path, size, o.parts(t), o.readLimit(size), doc.header.status})
+		f.Files = append(f.Files, File{doc.path, o.tokens(t), o.parts(t), o.readLimit(t), doc.header.status})
 		override = override || doc.header.override
 	}
 	all := o.tally(span{0, len(o.blocks)})
-	f.Verdict, f.Calibrated, f.Classic = o.verdict(all), o.calibrated(all), o.classic(all)
+	f.Verdict, f.Calibrated, f.Classic = o.verdict(all), all.signals().Working(o.cfg), o.classic(all)
+	if f.Tasks != nil && f.Tasks.Done > 0 && f.Profile != config.Classic {
+		whole := f.Verdict
+		f.Whole, f.Estimate, f.ContextTokens = &whole, whole.Estimate.times(f.Tasks.Left), round(float64(whole.ContextTokens)*f.Tasks.Left)
+		f.Status = statusOf(f.ContextTokens, Thresholds(o.cfg.Spec))
+	}
 	if f.OverReadLimit() {
 		f.Status = Red
 	}
@@ -100,19 +104,22 @@ func (o *outline) feature(id string) Feature {
 	return f
 }
 
-// OverReadLimit reports whether any file is too long for the agent to read.
+// Finished reports whether every task is ticked.
+func (f *Feature) Finished() bool { return f.Tasks != nil && f.Tasks.Done == f.Tasks.Total }
+
+// OverReadLimit reports whether an agent will have to read a file that is too long for it.
 func (f *Feature) OverReadLimit() bool {
-	return slices.ContainsFunc(f.Files, func(file File) bool { return file.ReadLimit == OverLimit })
+	return !f.Finished() && slices.ContainsFunc(f.Files, func(file File) bool { return file.ReadLimit == OverLimit })
 }
 
 // NeedsSplit reports whether the plan is worth showing.
-func (f *Feature) NeedsSplit() bool { return f.Status.AtLeast(Orange) }
+func (f *Feature) NeedsSplit() bool { return f.Status.AtLeast(Orange) && !f.Finished() }
 
 // Fails reports whether the feature fails a check that is set to fail on
 // "yellow", "orange" or "red". Under "off" none does.
 func (f *Feature) Fails(failOn string) bool {
 	threshold, ok := ParseStatus(failOn)
-	return ok && f.Status.AtLeast(threshold) && !f.Acknowledged
+	return ok && f.Status.AtLeast(threshold) && !f.Acknowledged && !f.Finished()
 }
 
 // Label is the status as people are shown it.

@@ -63,7 +63,7 @@ func TestCalibratedFigures(t *testing.T) {
 	source := section("Intake", 100)
 	f, n := check(source, config.Default()), float64(tokens.Count(source))
 	m := config.Default().Spec.Calibrated
-	expected := m.Scale * math.Pow(n, m.SizePower) * math.Pow(m.MaxCommas, m.CommaPower)
+	expected := m.Scale * math.Pow(n, m.SizePower) * math.Sqrt(math.Pow(m.Enumerations.Max/m.Enumerations.Min, m.Enumerations.Power)*math.Pow(m.InlineCode.Min/m.InlineCode.Max, m.InlineCode.Power))
 	for name, pair := range map[string][2]float64{
 		"tokens":   {float64(f.SpecTokens), 1.4 * n},
 		"expected": {float64(f.Estimate.Expected), expected},
@@ -198,9 +198,14 @@ func TestIsSpec(t *testing.T) {
 	cfg := config.Default().Spec
 	for want, paths := range map[bool]string{
 		true: `docs/plans/a.md docs/superpowers/specs/a.md specs/001-x/spec.md rfcs/1.markdown openspec/changes/x/tasks.md
-			.kiro/specs/x/design.md spec-x.md a/b/x-spec.md Docs/Design/A.MD packages/web/docs/proposals/a.md`,
+			.kiro/specs/x/design.md spec-x.md a/b/x-spec.md Docs/Design/A.MD packages/web/docs/proposals/a.md
+			.taskmaster/docs/prd.txt docs/prd/epic-1.md _bmad-output/implementation-artifacts/1-2-sales-report.md
+			specs/003-email-templates/spec.md docs/plans/email-template.md openspec/changes/x/specs/commands/spec.md .claude/plans/a.md`,
 		false: `README.md docs/guide.md specs/a.txt spec/a_spec.rb docs/plans/archive/a.md specs/completed/x/spec.md
-			openspec/changes/archive/x/tasks.md myspecs/a.md inspec.md node_modules/x/specs/a.md`,
+			openspec/changes/archive/x/tasks.md myspecs/a.md inspec.md node_modules/x/specs/a.md
+			.claude/agents/spec-writer.md .claude/commands/kiro/spec-init.md .github/prompts/a-spec.md .kiro/settings/templates/specs/design.md
+			tools/templates/spec-template.md rfcs/0000-template.md specs/CLAUDE.md _bmad/bmm/workflows/quick-spec.md plugin/commands/spec-create.md
+			_bmad-output/implementation-artifacts/epic-1-retro-2026-01-02.md .taskmaster/templates/example_prd.txt`,
 	} {
 		for path := range strings.FieldsSeq(paths) {
 			if spec.IsSpec(path, cfg) != want {
@@ -217,9 +222,11 @@ func TestIsSpec(t *testing.T) {
 func TestGroup(t *testing.T) {
 	want := []spec.FileSet{
 		{".kiro/specs/login", []string{".kiro/specs/login/design.md", ".kiro/specs/login/notes.md"}},
+		{"_bmad-output/tags", []string{"_bmad-output/epics-tags.md", "_bmad-output/prd-tags.md"}},
 		{"docs/plans/2026-01-01-tidy.md", []string{"docs/plans/2026-01-01-tidy.md"}},
 		{"docs/plans/2026-02-01-export", []string{"docs/plans/2026-02-01-export-design.md", "docs/plans/2026-02-02-export-implementation-plan.md"}},
 		{"docs/plans/2026-05-01-tidy", []string{"docs/plans/2026-05-01-tidy-design.md", "docs/plans/2026-05-01-tidy.md"}},
+		{"docs/prd", []string{"docs/prd/epic-1-core.md", "docs/prd/epic-list.md"}},
 		{"docs/superpowers/2026-03-01-tray", []string{"docs/superpowers/plans/2026-03-01-tray.md", "docs/superpowers/specs/2026-03-01-tray-design.md"}},
 		{"openspec/changes/add-x", []string{"openspec/changes/add-x/proposal.md", "openspec/changes/add-x/specs/cli/spec.md"}},
 		{"specs/001-auth", []string{"specs/001-auth/contracts/api.md", "specs/001-auth/spec.md"}},

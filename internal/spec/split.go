@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/survey"
@@ -12,39 +11,42 @@ import (
 )
 
 // A Splitter holds the split of a feature while a person adjusts it. Only the
-// document that lists the work is cut; any others stay background reading.
+// lines that list the work are cut; any others stay background reading.
 // Chunks and sections are numbered from 1. A method that fails changes nothing.
 type Splitter struct {
-	outline  *outline
-	whole    Feature
-	doc      *document
-	proposed []draft // of every document
-	drafts   []draft // of doc
+	outline *outline
+	whole   Feature
+	work    *work
+	drafts  []draft // to implement
 }
 
 // NewSplitter starts from the split that [Check] proposes.
 func NewSplitter(id string, docs []Document, project survey.Project, cfg config.Config) *Splitter {
 	o := newOutline(docs, judge{cfg, project})
 	s := &Splitter{outline: o, whole: o.feature(id)}
-	s.doc = &o.docs[o.leadDocument(s.whole.Verdict)]
-	s.proposed = o.propose(s.whole.Verdict)
 	s.Auto()
 	return s
 }
 
 // Feature is the verdict, with the plan as it now stands.
 func (s *Splitter) Feature() Feature {
-	from := slices.IndexFunc(s.proposed, func(d draft) bool { return !d.background })
-	after := slices.DeleteFunc(slices.Clone(s.proposed[from:]), func(d draft) bool { return !d.background })
 	f := s.whole
-	f.Plan = s.outline.plan(slices.Concat(s.proposed[:from], s.drafts, after))
+	f.Plan, _ = s.work.plan(s.drafts)
 	f.Recommendations = recommend(&f, s.outline.cfg.Spec)
 	return f
 }
 
-// Auto goes back to the proposal: few chunks that each fit.
+// Auto goes back to the proposal: few chunks that each fit, and none if every task is ticked.
 func (s *Splitter) Auto() {
-	s.drafts = slices.DeleteFunc(slices.Clone(s.proposed), func(d draft) bool { return d.background })
+	s.work = s.outline.newWork(&s.whole, false)
+	s.drafts = s.work.propose()
+}
+
+// toCut is the work that is left. Someone who asks for cuts in a finished list
+// can only mean all of it.
+func (s *Splitter) toCut() (*work, cutList) {
+	w := s.outline.newWork(&s.whole, s.whole.Finished())
+	return w, w.cutList(w.spans...)
 }
 
 // ByLevel cuts before every heading of the level, or a higher one.
@@ -53,35 +55,28 @@ func (s *Splitter) ByLevel(level int) error {
 		return fmt.Errorf("there is no heading level %d; give 1 to 6", level)
 	}
 	o := s.outline
-	c := o.cutList(s.doc)
+	w, c := s.toCut()
 	var starts []int
-	for k, i := range c.edges[:len(c.pieces)] {
-		if k == 0 || o.isHeading(i) && o.blocks[i].level <= level {
+	for k, piece := range c.spans {
+		if i := piece.from; k == 0 || o.isHeading(i) && o.blocks[i].level <= level {
 			starts = append(starts, k)
 		}
 	}
 	if len(starts) == 1 {
 		return fmt.Errorf("there is no heading of level %d or higher to cut at; try a deeper level, or a number of chunks", level)
 	}
-	s.use(c.spans(starts))
+	s.work, s.drafts = w, w.drafts(c, starts)
 	return nil
 }
 
 // Into cuts into n chunks of similar size.
 func (s *Splitter) Into(n int) error {
-	c := s.outline.cutList(s.doc)
+	w, c := s.toCut()
 	if n < 1 || n > len(c.pieces) {
 		return fmt.Errorf("cannot make %s; this spec can be cut into 1 to %d", text.Count(n, "chunk"), len(c.pieces))
 	}
-	s.use(c.spans(Partition(c.pieces, n)))
+	s.work, s.drafts = w, w.drafts(c, Partition(c.pieces, n))
 	return nil
-}
-
-func (s *Splitter) use(spans []span) {
-	s.drafts = nil
-	for _, sp := range spans {
-		s.drafts = append(s.drafts, draft{spans: []span{sp}})
-	}
 }
 
 // Merge makes one chunk of several.
@@ -93,6 +88,9 @@ func (s *Splitter) Merge(chunks ...int) error {
 	for _, n := range chunks {
 		if n < 1 || n > len(s.drafts) {
 			return fmt.Errorf("there is no chunk %d; they run from 1 to %d", n, len(s.drafts))
+		}
+		if s.docOf(n) != s.docOf(chunks[0]) {
+			return fmt.Errorf("chunks %d and %d are from different files; merge chunks of one file", chunks[0], n)
 		}
 	}
 	owners := s.owners()
@@ -115,14 +113,19 @@ func (s *Splitter) Move(section, chunk int) error {
 	if chunk < 1 || chunk > len(s.drafts)+1 {
 		return fmt.Errorf("there is no chunk %d; give 1 to %d, or %d for a new one", chunk, len(s.drafts), len(s.drafts)+1)
 	}
-	moved, owners := sections[section-1], s.owners()
-	for i := range blocksOf(s.doc.blocks) {
-		if line := s.outline.blocks[i].start; line >= moved.Start && line <= moved.End {
-			owners[i] = chunk
-		}
+	moved, owners := sections[section-1].blocks, s.owners()
+	if chunk <= len(s.drafts) && s.docOf(chunk) != s.outline.docOf(moved.from) {
+		return fmt.Errorf("section %d and chunk %d are from different files; give %d for a new chunk", section, chunk, len(s.drafts)+1)
+	}
+	for i := range blocksOf(moved) {
+		owners[i] = chunk
 	}
 	s.assign(owners)
 	return nil
+}
+
+func (s *Splitter) docOf(chunk int) *document {
+	return s.outline.docOf(s.drafts[chunk-1].spans[0].from)
 }
 
 // owners gives the number of each block's chunk, and 0 for background.
@@ -140,8 +143,10 @@ func (s *Splitter) owners() []int {
 func (s *Splitter) assign(owners []int) {
 	s.drafts = nil
 	index := map[int]int{}
-	for i := range blocksOf(s.doc.blocks) {
-		owner := owners[i]
+	for i, owner := range owners {
+		if owner == 0 {
+			continue
+		}
 		if _, seen := index[owner]; !seen {
 			index[owner], s.drafts = len(s.drafts), append(s.drafts, draft{})
 		}
@@ -159,38 +164,47 @@ type Section struct {
 	Level int
 	Lines
 	Tokens int
-	Chunk  int // the one that has its heading
+	Chunk  int // the one that has its heading; 0 for background
+
+	blocks span
 }
 
-// Sections lists the document's sections in order.
+// Sections lists, in order, the sections of the documents that are cut.
 func (s *Splitter) Sections() []Section {
 	o, owners := s.outline, s.owners()
 	var sections []Section
-	for i := range blocksOf(s.doc.blocks) {
-		if !o.isHeading(i) {
+	for _, doc := range o.docs {
+		if !o.holdsTask(doc.blocks) && !slices.Contains(s.work.spans, doc.blocks) {
 			continue
 		}
-		b, under := &o.blocks[i], span{i, i + 1}
-		for under.to < s.doc.blocks.to && (!o.isHeading(under.to) || o.blocks[under.to].level > b.level) {
-			under.to++
+		for i := range blocksOf(doc.blocks) {
+			if o.isHeading(i) {
+				b, under := &o.blocks[i], o.section(i)
+				sections = append(sections, Section{b.title, b.level, o.lines(under), o.tokens(o.tally(under)), owners[i], under})
+			}
 		}
-		sections = append(sections, Section{b.title, b.level, o.lines(under), o.tokens(o.tally(under)), owners[i]})
 	}
 	return sections
 }
 
-// Documents returns the file of each chunk: its verdict header, then its lines
-// as they were written.
+// Documents returns the file of each chunk that [Feature.ToWrite] lists.
 func (s *Splitter) Documents() []Document {
-	docs := make([]Document, len(s.drafts))
-	f := s.Feature()
-	for n, c := range f.Work() {
-		var content strings.Builder
-		content.WriteString(c.Header() + "\n")
-		for i := range blocksOf(s.drafts[n].spans...) {
-			content.WriteString(s.outline.blocks[i].source)
+	var docs []Document
+	p, drafts := s.work.plan(s.drafts)
+	for n, c := range p.Chunks {
+		if s.whole.isWritten(c) {
+			docs = append(docs, s.outline.chunkFile(c, drafts[n], &p))
 		}
-		docs[n] = Document{c.File, content.String()}
 	}
 	return docs
+}
+
+// ToWrite returns the chunks that a split writes: those to implement, and the
+// background of any file that is too long to read in one piece.
+func (f *Feature) ToWrite() []Chunk {
+	return slices.DeleteFunc(slices.Clone(f.Chunks), func(c Chunk) bool { return !f.isWritten(c) })
+}
+
+func (f *Feature) isWritten(c Chunk) bool {
+	return !c.Background || !f.Finished() && slices.ContainsFunc(f.Files, func(file File) bool { return file.Path == c.Path && file.ReadLimit == OverLimit })
 }

@@ -3,11 +3,9 @@ package spec
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/markdown"
@@ -81,6 +79,10 @@ type Estimate struct {
 	High     int `json:"high"`
 }
 
+func (e Estimate) times(share float64) Estimate {
+	return Estimate{round(float64(e.Low) * share), round(float64(e.Expected) * share), round(float64(e.High) * share)}
+}
+
 // Range is the estimate's ends, such as "12K-170K".
 func (e Estimate) Range() string { return Short(e.Low) + "-" + Short(e.High) }
 
@@ -118,9 +120,7 @@ type header struct {
 	override bool
 }
 
-var headerPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\s*<!--\s*scope-check:\s*(green|yellow|orange|red)\b\s*(\(\s*override\b)?`)
-})
+var headerPattern = lazyPattern(`(?i)^\s*<!--\s*scope-check:\s*(green|yellow|orange|red)\b\s*(\(\s*override\b)?`)
 
 // readHeader looks at the first line that is not blank or front matter, since
 // front matter works only at the very top.

@@ -32,7 +32,7 @@ const (
 
 func section(title, names string, paragraphs int) string {
 	return "## " + title + "\n\n" + names + "\n\n" +
-		strings.Repeat("The service takes a request, checks it against the rules of the account and stores the result for later.\n\n", paragraphs)
+		strings.Repeat("The service takes a request, checks it against the rules, counts it, and stores the result for later.\n\n", paragraphs)
 }
 
 var red = "# Usage-based billing\n\n" +
@@ -128,7 +128,7 @@ func TestComment(t *testing.T) {
 	testbin.Generated(t, "internal/bot/specpr/testdata/comment.md", strings.ReplaceAll(body, hook.Event().Repo.URL+"/blob/"+hook.Event().Pull.HeadSHA, "https://github.com/acme/app/blob/HEAD"), *update)
 
 	run := w.repo.CheckRuns()[0]
-	if result.Status != spec.Orange || result.Failure != "" || run.Conclusion != "neutral" || len(run.Annotations) != 3 || run.Annotations[0].Level != "warning" {
+	if result.Status != spec.Red || result.Failure != "" || run.Conclusion != "neutral" || len(run.Annotations) != 3 || run.Annotations[0].Level != "warning" {
 		t.Errorf("status %s, failure %q, check run %+v", result.Status, result.Failure, run)
 	}
 }
@@ -183,6 +183,8 @@ func TestWhatDrawsAComment(t *testing.T) {
 		"typo in an old":    {files{path: red}, files{path: red + "Typo.\n"}, ""},
 		"improved":          {files{path: red}, files{path: small}, ""},
 		"removed":           {files{path: red}, files{path: githubtest.Deleted}, ""},
+		"ticked":            {files{path: red + "## Tasks\n- [ ] Bill\n- [ ] Tax\n"}, files{path: red + "## Tasks\n- [x] Bill\n- [x] Tax\n"}, ""},
+		"added when done":   {nil, files{path: red + "## Tasks\n- [x] Bill\n"}, "nothing is left to implement"},
 		"renamed":           {files{path: red}, files{path: githubtest.Deleted, "rfcs/1.md": red}, ""},
 		"moved in":          {files{"notes.md": red}, files{"notes.md": githubtest.Deleted, path: red}, "| new |"},
 		"worsened":          {files{path: small}, files{path: red}, "was GREEN, +"},

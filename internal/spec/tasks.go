@@ -1,0 +1,279 @@
+package spec
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// Progress says how much of a feature's task list is ticked.
+type Progress struct {
+	Total int `json:"total"`
+	Done  int `json:"done"`
+	// Left is the share of the work that is open. A task weighs as much as its text.
+	Left float64 `json:"left"`
+}
+
+// A task is a check box, or a section such as "Task 3", with its sub-tasks and
+// the text that explains it.
+type task struct {
+	span
+	steps []int // the blocks that can be ticked: its boxes, or else its heading
+}
+
+// A taskList is the tasks of the documents that list a feature's work.
+type taskList struct {
+	tasks []task
+	// tracked says that ticks show progress. A few boxes in a long text may be
+	// anything, so they guide the cuts and do not shrink the estimate.
+	tracked bool
+}
+
+// findTasks prefers task lists to plans, and plans to other documents, since
+// each repeats the work of the next.
+func (o *outline) findTasks() taskList {
+	var all taskList
+	best := 0
+	for d := range o.docs {
+		rank := workRank(o.docs[d].path)
+		if rank < best {
+			continue
+		}
+		switch list := o.tasksOf(&o.docs[d], rank); {
+		case len(list.tasks) == 0:
+		case rank > best, rank == 0 && len(list.tasks) > len(all.tasks):
+			all, best = list, rank
+		case rank > 0:
+			all = taskList{append(all.tasks, list.tasks...), all.tracked || list.tracked}
+		}
+	}
+	return all
+}
+
+func (o *outline) tasksOf(doc *document, rank int) taskList {
+	var boxes []int
+	for i := range blocksOf(doc.blocks) {
+		if o.blocks[i].box != markdown.NoTask {
+			boxes = append(boxes, i)
+		}
+	}
+	sections := o.sectionsCalled(doc, "task", "story", "unit")
+	declared := len(sections) > 0 || rank == taskListRank && len(boxes) > 0 || slices.ContainsFunc(boxes, o.underTasksHeading)
+	// In a design or a requirements document, boxes are mostly criteria to meet.
+	plausible := (rank > 0 || !describesOnly(doc.path)) && slices.ContainsFunc(boxes, func(i int) bool { return !o.inChecklist(i) })
+	if !declared && !plausible {
+		// The phases of a spec-kit plan are those of writing the spec.
+		if rank == 0 || rank < taskListRank && toolFolder(doc.path) != "" {
+			return taskList{}
+		}
+		sections = o.stepSections(doc)
+		if declared = len(sections) > 0; !declared {
+			return taskList{}
+		}
+	}
+
+	list := taskList{tasks: o.joinSubTasks(o.readTasks(doc, sections))}
+	size, open := 0, false
+	for _, t := range list.tasks {
+		size += o.tally(t.span).plainTokens()
+		open = open || slices.ContainsFunc(t.steps, o.isOpen)
+	}
+	if list.tracked = declared || 5*size >= o.tally(doc.blocks).plainTokens(); !list.tracked && !open {
+		return taskList{}
+	}
+	return list
+}
+
+// sectionsCalled returns the outermost sections with a title such as "Task 3",
+// if there are several.
+func (o *outline) sectionsCalled(doc *document, nouns ...string) []span {
+	var sections []span
+	for i := doc.blocks.from; i < doc.blocks.to; i++ {
+		if b := &o.blocks[i]; o.isHeading(i) && b.level >= doc.level && slices.Contains(nouns, numberedNoun(b.title)) {
+			sections, i = append(sections, span{i, b.sectionEnd}), b.sectionEnd-1
+		}
+	}
+	if len(sections) < 2 {
+		return nil
+	}
+	return sections
+}
+
+// stepSections gives the tasks of a plan that has only phases or steps. A phase
+// may be long, so each of its subsections is a task.
+func (o *outline) stepSections(doc *document) []span {
+	var sections []span
+	for _, phase := range o.sectionsCalled(doc, "phase", "stage", "milestone", "step") {
+		from := phase.from
+		for i := from + 1; i < phase.to; i++ {
+			if o.blocks[i].parent == phase.from && i > phase.from+1 {
+				sections, from = append(sections, span{from, i}), i
+			}
+		}
+		sections = append(sections, span{from, phase.to})
+	}
+	return sections
+}
+
+// readTasks makes a task of each section, and of each list item with a box outside them.
+func (o *outline) readTasks(doc *document, sections []span) []task {
+	withBoxes := 0
+	for _, s := range sections {
+		if len(o.boxesIn(s)) > 0 {
+			withBoxes++
+		}
+	}
+	headingsAreSteps := 2*withBoxes < len(sections)
+
+	var tasks []task
+	for i := doc.blocks.from; i < doc.blocks.to; {
+		s, isSection := span{i, i + 1}, len(sections) > 0 && sections[0].from == i
+		if isSection {
+			s, sections = sections[0], sections[1:]
+		}
+		for !isSection && s.to < doc.blocks.to && o.blocks[s.to].continues && o.blocks[i].kind == markdown.ListItem {
+			s.to++
+		}
+		switch boxes := o.boxesIn(s); {
+		case len(boxes) > 0:
+			tasks = append(tasks, task{s, boxes})
+		case isSection && headingsAreSteps:
+			tasks = append(tasks, task{s, []int{i}})
+		case len(tasks) > 0 && tasks[len(tasks)-1].to == i && (isSection || !o.isHeading(i) && !o.introduces(i)):
+			tasks[len(tasks)-1].to = s.to
+		}
+		i = s.to
+	}
+	return tasks
+}
+
+// introduces reports whether block i is a line such as "**Tests:**" above a box.
+func (o *outline) introduces(i int) bool {
+	line := strings.TrimSpace(o.blocks[i].source)
+	return o.blocks[i].kind == markdown.Paragraph && i+1 < len(o.blocks) && o.blocks[i+1].box != markdown.NoTask &&
+		(strings.HasSuffix(line, ":") || strings.HasSuffix(line, "**"))
+}
+
+// joinSubTasks gives 2.1 to task 2, even where it is not indented.
+func (o *outline) joinSubTasks(tasks []task) []task {
+	var joined []task
+	for _, t := range tasks {
+		if n := len(joined) - 1; n >= 0 && joined[n].to == t.from && strings.HasPrefix(o.number(t), o.number(joined[n])+".") {
+			joined[n].to, joined[n].steps = t.to, append(joined[n].steps, t.steps...)
+		} else {
+			joined = append(joined, t)
+		}
+	}
+	return joined
+}
+
+// number is the "2.1" of "Task 2.1: Store it", or empty.
+func (o *outline) number(t task) string {
+	title := strings.TrimLeft(strings.TrimPrefix(strings.ToLower(o.blocks[t.from].title), "task"), " t")
+	return strings.Trim(title[:len(title)-len(strings.TrimLeft(title, "0123456789."))], ".")
+}
+
+func (o *outline) boxesIn(s span) (boxes []int) {
+	for i := range blocksOf(s) {
+		if o.blocks[i].box != markdown.NoTask {
+			boxes = append(boxes, i)
+		}
+	}
+	return boxes
+}
+
+var (
+	numberedTitle = lazyPattern(`(?i)^[^\pL\d]*(?:x\] *)?(?:(task|story|unit|phase|stage|milestone|step)[ #-]*[a-z]{0,2}-?|([tu]))\d`)
+	doneTitle     = lazyPattern(`✅|✔|✓|^~~|\[[xX]\]|\b(DONE|COMPLETED?)\W*$|(?i:[(\[](done|completed?)[)\]])`)
+	tasksTitle    = lazyPattern(`(?i)\b((sub)?tasks|to-?dos?|implementation (steps|plan|phases|order|checklist)|work (items|plan|breakdown))\b`)
+	criteriaTitle = lazyPattern(`(?i)\b(checks?|checklists?|criteri(a|on)|acceptance|definition of done|gates?|review|questions|status|tracking|prerequisites|constitution|verification|validation)\b`)
+)
+
+// lazyPattern compiles on first use, which keeps the start of the program quick.
+func lazyPattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+// numberedNoun is "task" for "Task 3: Store it" and for "T3", and empty for a title with no such label.
+func numberedNoun(title string) string {
+	switch m := numberedTitle().FindStringSubmatch(title); {
+	case m == nil:
+		return ""
+	case m[2] != "":
+		return "task"
+	default:
+		return strings.ToLower(m[1])
+	}
+}
+
+func (o *outline) underTasksHeading(i int) bool {
+	for h := range o.headingsOver(i) {
+		if b := &o.blocks[h]; b.level >= o.docs[b.doc].level && (numberedNoun(b.title) != "" || tasksTitle().MatchString(b.title)) {
+			return true
+		}
+	}
+	return false
+}
+
+// inChecklist reports whether a box is something to confirm, such as a
+// "Constitution Check". Those are often ticked before any work is done.
+func (o *outline) inChecklist(i int) bool {
+	for h := range o.headingsOver(i) {
+		if b := &o.blocks[h]; b.level >= o.docs[b.doc].level && criteriaTitle().MatchString(b.title) {
+			return true
+		}
+	}
+	return false
+}
+
+func (o *outline) isOpen(step int) bool {
+	if b := &o.blocks[step]; o.isHeading(step) {
+		return !doneTitle().MatchString(b.title)
+	}
+	return o.blocks[step].box == markdown.OpenTask
+}
+
+// readBox also knows Kiro's optional "[ ]*", and the marks for work in progress.
+func readBox(p *markdown.Block) (box markdown.Task, rest string) {
+	switch {
+	case p.Kind != markdown.ListItem || p.Task != markdown.NoTask:
+		return p.Task, p.Text
+	case text.HasAnyPrefix(p.Text, "[ ]*", "[-] ", "[~] ", "[/] "):
+		return markdown.OpenTask, p.Text[4:]
+	case text.HasAnyPrefix(p.Text, "[x]*", "[X]*"):
+		return markdown.DoneTask, p.Text[4:]
+	}
+	return markdown.NoTask, p.Text
+}
+
+// stepWeight shares a task's size evenly among its steps.
+func (o *outline) stepWeight(t task) float64 {
+	return float64(o.tally(t.span).plainTokens()) / float64(len(t.steps))
+}
+
+// progress is nil for a feature whose ticks say nothing.
+func (o *outline) progress() *Progress {
+	if !o.tracked {
+		return nil
+	}
+	var p Progress
+	var all, open float64
+	for _, t := range o.tasks {
+		for _, step := range t.steps {
+			p.Total++
+			if all += o.stepWeight(t); o.isOpen(step) {
+				open += o.stepWeight(t)
+			} else {
+				p.Done++
+			}
+		}
+	}
+	if open > 0 {
+		p.Left = max(rounded(open/all), 0.001)
+	}
+	return &p
+}
