@@ -6,7 +6,6 @@ on:
   issues:
     types: [opened, edited, reopened]
   pull_request:
-    paths: ["**.md"]
 
 permissions: {}
 

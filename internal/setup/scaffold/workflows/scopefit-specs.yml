@@ -4,8 +4,7 @@ name: scopefit-specs
 on:
   pull_request:
     types: [opened, synchronize, reopened, ready_for_review]
-    # To make this a required check, remove the next line: a check that never starts blocks the merge.
-    paths: ["**.md", "**.markdown"]
+    # A paths filter would save minutes, but skip the push that removes the last spec, and leave its comment standing.
 
 permissions: {}
 
