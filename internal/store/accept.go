@@ -29,6 +29,7 @@ var errClosed = errors.New("the store is closed")
 type intake struct {
 	arrivals chan *arrival
 	closed   chan struct{}
+	floods   floods
 	failing  atomic.Bool // the last commit failed
 }
 
@@ -123,7 +124,7 @@ func (s *Store) insert(ctx context.Context, tx *sql.Tx, batch []*arrival) error 
 	}
 	jobs, err := collect(ctx, tx, jobColumns, `
 		INSERT INTO deliveries (guid, event, installation, repository, issue, url, subject, received_at, slim)
-		VALUES `+strings.Join(rows, ",")+` RETURNING id, subject`, args...)
+		VALUES `+strings.Join(rows, ",")+` RETURNING id, subject, installation`, args...)
 	if err != nil {
 		return err
 	}
@@ -149,6 +150,9 @@ func (s *Store) enqueue(ctx context.Context, tx *sql.Tx, jobs []deliveryJob) err
 	params := make([]river.InsertManyParams, len(jobs))
 	for i, job := range jobs {
 		params[i].Args = job
+		if !inStopLane(job.Subject) && s.intake.floods.includes(job, time.Now()) {
+			params[i].InsertOpts = &river.InsertOpts{Queue: floodQueue}
+		}
 	}
 	_, err := s.jobs.InsertManyFastTx(ctx, tx, params)
 	return err

@@ -98,7 +98,7 @@ func (s *Store) requeue(ctx context.Context, condition string, args ...any) (cou
 	err = s.update(ctx, func(tx *sql.Tx) error {
 		jobs, err := collect(ctx, tx, jobColumns, `
 			UPDATE deliveries SET state = 'queued', reason = '', failures = 0, due_at = 0, finished_at = NULL
-			WHERE state = 'failed' AND `+condition+` RETURNING id, subject`, args...)
+			WHERE state = 'failed' AND `+condition+` RETURNING id, subject, installation`, args...)
 		if err != nil {
 			return err
 		}

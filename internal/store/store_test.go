@@ -30,6 +30,8 @@ func testSuite(t *testing.T, start func(*testing.T) replicas) {
 		"EachIssueIsWorkedInOrder":       testEachIssueIsWorkedInOrder,
 		"RetryHoldsUpOnlyItsIssue":       testRetryHoldsUpOnlyItsIssue,
 		"WaitingHoldsUpNothing":          testWaitingHoldsUpNothing,
+		"AHangingFloodStopsNobody":       testAHangingFloodStopsNobody,
+		"ANewerPushReplacesAWaitingOne":  testANewerPushReplacesAWaitingOne,
 		"FailedWorkCanBeRetried":         testFailedWorkCanBeRetried,
 		"OddTextIsStored":                testOddTextIsStored,
 		"Installations":                  testInstallations,
@@ -64,12 +66,14 @@ func open(t testing.TB, location string) *store.Store {
 }
 
 // work runs workers on each replica until the test ends.
-func (r replicas) work(t *testing.T, handle store.Handler) {
+func (r replicas) work(t *testing.T, handle store.Handler) { r.workOn(t, 4, handle) }
+
+func (r replicas) workOn(t *testing.T, workers int, handle store.Handler) {
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	for _, s := range slices.Compact(slices.Clone(r[:])) {
 		running.Go(func() {
-			if err := s.Work(ctx, 4, handle); err != nil {
+			if err := s.Work(ctx, workers, handle); err != nil {
 				t.Error(err)
 			}
 		})

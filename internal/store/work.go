@@ -44,8 +44,9 @@ type Result struct {
 // deliveryJob is River's side of a delivery. The event stays in our own table, which spares River
 // from copying it at every change of state.
 type deliveryJob struct {
-	ID      int64  `json:"id"`
-	Subject string `json:"subject"`
+	ID           int64  `json:"id"`
+	Subject      string `json:"subject"`
+	Installation int64  `json:"installation,omitempty"`
 }
 
 func (deliveryJob) Kind() string { return "delivery" }
@@ -57,7 +58,7 @@ func (j deliveryJob) InsertOpts() (opts river.InsertOpts) {
 	return opts
 }
 
-func jobColumns(j *deliveryJob) []any { return []any{&j.ID, &j.Subject} }
+func jobColumns(j *deliveryJob) []any { return []any{&j.ID, &j.Subject, &j.Installation} }
 
 func (s *Store) riverConfig() *river.Config {
 	return &river.Config{
@@ -84,6 +85,7 @@ func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return l
 func (s *Store) Work(ctx context.Context, workers int, handle Handler) error {
 	config := s.riverConfig()
 	config.Queues = map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}, stopLane: {MaxWorkers: stopWorkers}}
+	config.Queues[floodQueue] = river.QueueConfig{MaxWorkers: floodWorkers}
 	config.Workers = river.NewWorkers()
 	river.AddWorker(config.Workers, &worker{store: s, handle: handle})
 	client, err := river.NewClient(s.driver, config)
@@ -119,6 +121,7 @@ type worker struct {
 	river.WorkerDefaults[deliveryJob]
 	store  *Store
 	handle Handler
+	seats  seats
 }
 
 func (*worker) NextRetry(*river.Job[deliveryJob]) time.Time { return time.Now().Add(shortPause()) }
@@ -132,6 +135,11 @@ func shortPause() time.Duration {
 // strict order, so whichever gets the issue first takes those too, and their own jobs find them done.
 func (w *worker) Work(ctx context.Context, job *river.Job[deliveryJob]) error {
 	defer w.store.held.track(job.ID)()
+	leave, stayAway := w.seats.take(ctx, job.Queue, job.Args)
+	if stayAway > 0 {
+		return river.JobSnooze(stayAway)
+	}
+	defer leave()
 	ctx, unlock, err := w.store.lock(ctx, job.Args.Subject)
 	if errors.Is(err, errBusy) {
 		return river.JobSnooze(shortPause())
@@ -177,6 +185,9 @@ func (s *Store) nextInLine(ctx context.Context, job deliveryJob) (*queued, error
 }
 
 func (w *worker) deliver(ctx context.Context, q *queued) (finished bool, err error) {
+	if superseded, err := w.store.supersede(ctx, q); superseded || err != nil {
+		return superseded, err
+	}
 	var e event.Event
 	result := Result{State: Failed, Reason: "the stored event cannot be read"}
 	if json.Unmarshal(q.slim, &e) == nil {
