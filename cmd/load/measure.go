@@ -1,3 +1,5 @@
+//go:build linux
+
 package main
 
 import (
@@ -10,7 +12,6 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/test/githubtest"
-	"github.com/scopefit/scopefit/internal/test/servertest"
 )
 
 const (
@@ -29,13 +30,17 @@ type round struct {
 
 // compare has the receivers take turns, so that a change in the machine's mood falls on both.
 func (b *bench) compare(ctx context.Context) error {
+	probot, err := b.installProbot(ctx)
+	if err != nil {
+		return err
+	}
 	fmt.Printf("| Events that scopefit stores | Receiver | Acknowledged a second (range) | Ratio | p50 | p99 | CPU each | Peak memory | Worked off a second |\n|---|---|--:|--:|--:|--:|--:|--:|--:|\n")
 	var size int
 	for _, storedEvery := range []int{1, 10} {
 		var rounds [2][]round
 		for n := range b.rounds {
 			progress("1 event in %d stored, round %d of %d", storedEvery, n+1, b.rounds)
-			for i, command := range [][]string{b.scopefit, b.probot} {
+			for i, command := range [][]string{b.scopefit, probot} {
 				r, err := b.measure(ctx, command, storedEvery)
 				if err != nil {
 					return err
@@ -54,7 +59,7 @@ func (b *bench) compare(ctx context.Context) error {
 				r.latencies.percentileMS(50), r.latencies.percentileMS(99), r.cpu.Microseconds(), r.peakMB, r.worked)
 		}
 	}
-	fmt.Printf("\nThe median of %d rounds of %v; %d connections; %.1f KB a request.\n\n", b.rounds, b.duration, b.connections, float64(size)/1000)
+	fmt.Printf("\nThe median of %d rounds of %v; %d connections; %.1f KB a request.\n", b.rounds, b.duration, b.connections, float64(size)/1000)
 	return nil
 }
 
@@ -68,14 +73,14 @@ func (b *bench) measure(ctx context.Context, command []string, storedEvery int) 
 	if err != nil {
 		return r, err
 	}
-	if _, err := s.send(ctx, b.connections, requests, permanent(warmUp)); err != nil {
+	if _, err := s.send(ctx, b.connections, requests, lasting(warmUp)); err != nil {
 		return r, err
 	}
 
 	worked := s.worked()
 	cpuBefore, errBefore := s.cpu()
 	began := time.Now()
-	if r.latencies, err = s.send(ctx, b.connections, requests, permanent(b.duration)); err != nil {
+	if r.latencies, err = s.send(ctx, b.connections, requests, lasting(b.duration)); err != nil {
 		return r, err
 	}
 	r.rate = float64(len(r.latencies)) / time.Since(began).Seconds()
@@ -89,13 +94,12 @@ func (b *bench) measure(ctx context.Context, command []string, storedEvery int) 
 
 // pileUp lets a backlog grow behind a GitHub that takes a fifth of a second to reply.
 func (b *bench) pileUp(ctx context.Context) error {
-	progress("piling up a backlog")
 	s, err := b.start(b.scopefit)
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	s.gh.OnCall(func(githubtest.Call) { time.Sleep(200 * time.Millisecond) })
+	s.gh.OnCall(func(githubtest.Call) { time.Sleep(roundTrip) })
 	requests, err := s.traffic(ctx, 1)
 	if err != nil {
 		return err
@@ -115,54 +119,27 @@ func (b *bench) pileUp(ctx context.Context) error {
 	return nil
 }
 
-// workOff times one pass of the distinct events, from the first webhook until the queue is empty.
-func (b *bench) workOff(ctx context.Context) error {
-	progress("working off a burst")
-	s, err := b.start(b.scopefit)
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	requests, err := s.traffic(ctx, 1)
-	if err != nil {
-		return err
-	}
-	began := time.Now()
-	if _, err := s.send(ctx, b.connections, requests, func(sent int) bool { return sent < len(requests) }); err != nil {
-		return err
-	}
-	if !servertest.Await(func() bool { return ctx.Err() != nil || s.Idle() }) {
-		return fmt.Errorf("the burst was not worked off in %v", servertest.Patience)
-	}
-	fmt.Printf("\nA burst of %d events was acknowledged and worked off, with its %d runs, in %.1f s.\n",
-		len(requests), len(s.repo.Runs()), time.Since(began).Seconds())
-	return ctx.Err()
-}
-
-// idle times single requests, from just before the webhook is sent until the fake has made the run.
+// idle times single requests.
 func (b *bench) idle(ctx context.Context) error {
-	progress("timing requests on an idle server")
 	s, err := b.start(b.scopefit)
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	s.gh.SetWebhook(s.URL+"/webhook", servertest.Secret)
 	var took latencies
 	for i := 0; i < idleRequests && ctx.Err() == nil; i++ {
 		time.Sleep(100*time.Millisecond + rand.N(200*time.Millisecond)) // out of step with the queue's polling
-		hook := s.repo.OpenIssue("alice", "Crash when a profile has no name", bugReport+"\n@claude fix this")
-		began := s.gh.Now()
-		if status := s.gh.Deliver(hook); status/100 != 2 || !servertest.Await(func() bool { return len(s.repo.Runs()) > i }) {
-			return fmt.Errorf("request %d got status %d and no run:\n%s", i+1, status, s.Log())
+		delay, err := s.timeRequest(ctx)
+		if err != nil {
+			return err
 		}
-		took = append(took, s.repo.Runs()[i].CreatedAt.Sub(began))
+		took = append(took, delay)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	slices.Sort(took)
-	fmt.Printf("\nIdle, event to dispatch, %d requests: median %.0f ms, p90 %.0f ms, longest %.0f ms.\n",
+	fmt.Printf("Idle, event to dispatch, %d requests: median %.0f ms, p90 %.0f ms, longest %.0f ms.\n",
 		idleRequests, took.percentileMS(50), took.percentileMS(90), took.percentileMS(100))
 	return nil
 }

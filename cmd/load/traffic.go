@@ -1,3 +1,5 @@
+//go:build linux
+
 package main
 
 import (
@@ -126,7 +128,7 @@ func exchange(conn net.Conn, replies *bufio.Reader, request []byte) error {
 	return err
 }
 
-func permanent(d time.Duration) func(int) bool {
+func lasting(d time.Duration) func(int) bool {
 	end := time.Now().Add(d)
 	return func(int) bool { return time.Now().Before(end) }
 }

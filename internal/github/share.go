@@ -35,7 +35,7 @@ func (r *Repository) OnBehalfOf(ctx context.Context, login string, share float64
 	own := context.WithValue(ctx, sponsorKey{}, nil)
 	return context.WithValue(ctx, sponsorKey{}, sponsor{share, sync.OnceValues(func() (bool, error) {
 		// Asking costs a call too, and a stranger can make many accounts.
-		if wait := r.client.quotaWait(r.installation, askingShare); wait > 0 {
+		if wait := r.client.quotaWait(r.installation, askingShare); wait > 0 || login == "" {
 			return false, nil
 		}
 		return r.CanWrite(own, login)

@@ -14,10 +14,17 @@ import (
 	"strconv"
 	"sync/atomic"
 	"syscall"
-	"testing"
 
 	"github.com/jackc/pgx/v5"
 )
+
+// T is the part of [testing.TB] that is used here, which cmd/load has too.
+type T interface {
+	Helper()
+	Cleanup(func())
+	Fatal(args ...any)
+	Fatalf(format string, args ...any)
+}
 
 // A Cluster is a running PostgreSQL server that is removed when its test ends.
 type Cluster struct {
@@ -28,7 +35,7 @@ type Cluster struct {
 }
 
 // Start creates and starts a cluster. It fails the test if PostgreSQL is not installed.
-func Start(t testing.TB) *Cluster {
+func Start(t T) *Cluster {
 	t.Helper()
 	// Not t.TempDir, whose parent is closed to the account that PostgreSQL runs as.
 	dir, err := os.MkdirTemp("", "pgtest")
@@ -49,7 +56,7 @@ func Start(t testing.TB) *Cluster {
 }
 
 // NewDatabase creates an empty database and returns its URL.
-func (c *Cluster) NewDatabase(t testing.TB) string {
+func (c *Cluster) NewDatabase(t T) string {
 	t.Helper()
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, c.url("postgres"))
@@ -65,13 +72,13 @@ func (c *Cluster) NewDatabase(t testing.TB) string {
 }
 
 // Crash stops the server without a checkpoint, so that it must recover from its log.
-func (c *Cluster) Crash(t testing.TB) {
+func (c *Cluster) Crash(t T) {
 	t.Helper()
 	c.run(t, "pg_ctl", "stop", "--mode=immediate")
 }
 
 // Resume starts the server on its old port and waits until it takes connections.
-func (c *Cluster) Resume(t testing.TB) {
+func (c *Cluster) Resume(t T) {
 	t.Helper()
 	options := fmt.Sprintf("-c listen_addresses=127.0.0.1 -c port=%d -c unix_socket_directories='' -c max_connections=200", c.port)
 	c.run(t, "pg_ctl", "start", "--wait", "--timeout=120", "--log="+filepath.Join(c.dir, "log"), "--options="+options)
@@ -89,7 +96,7 @@ func (c *Cluster) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (c *Cluster) run(t testing.TB, program string, args ...string) {
+func (c *Cluster) run(t T, program string, args ...string) {
 	t.Helper()
 	if out, err := c.command(program, args...).CombinedOutput(); err != nil {
 		log, _ := os.ReadFile(filepath.Join(c.dir, "log"))
@@ -98,7 +105,7 @@ func (c *Cluster) run(t testing.TB, program string, args ...string) {
 }
 
 // binaries finds the server's programs: on PATH, or where Debian keeps them off it.
-func binaries(t testing.TB) string {
+func binaries(t T) string {
 	t.Helper()
 	if path, err := exec.LookPath("pg_ctl"); err == nil {
 		return filepath.Dir(path)
@@ -111,7 +118,7 @@ func binaries(t testing.TB) string {
 }
 
 // handOver gives dir to an unprivileged account, because PostgreSQL refuses to run as root.
-func handOver(t testing.TB, dir string) *syscall.Credential {
+func handOver(t T, dir string) *syscall.Credential {
 	t.Helper()
 	nobody, err := user.Lookup("nobody")
 	if err != nil {
@@ -125,7 +132,7 @@ func handOver(t testing.TB, dir string) *syscall.Credential {
 	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 }
 
-func freePort(t testing.TB) int {
+func freePort(t T) int {
 	t.Helper()
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
