@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,12 +19,16 @@ import (
 func learnCommand() *cobra.Command {
 	var orders int
 	cmd := &cobra.Command{
-		Use:     "learn BENCHMARK_TASKS",
+		Use:     "learn BENCHMARK_TASKS | RUNS.jsonl.gz",
 		Short:   "Replay each recorded set-up through the learner",
 		Example: "  go run ./cmd/fit learn data/issues --orders 50",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			tasks, err := readCorpus[benchmarkTask](args[0])
+			read := readCorpus[benchmarkTask]
+			if strings.HasSuffix(args[0], ".gz") {
+				read = runsAsTasks
+			}
+			tasks, err := read(args[0])
 			if err == nil {
 				printReplays(cmd.OutOrStdout(), setUps(tasks), max(orders, 1))
 			}
@@ -32,6 +37,16 @@ func learnCommand() *cobra.Command {
 	}
 	cmd.Flags().IntVar(&orders, "orders", 20, "how many seeded random orders to replay")
 	return cmd
+}
+
+// runsAsTasks reads runs that have no text, each source's as one set-up.
+func runsAsTasks(path string) (tasks []benchmarkTask, err error) {
+	runs, err := readRuns(path)
+	for _, run := range runs {
+		recorded := recordedRun{Agent: run.Source, Model: run.Model, Turns: run.Turns, Capped: run.Subtype == "error_max_turns"}
+		tasks = append(tasks, benchmarkTask{Title: "Fix the fault", Runs: []recordedRun{recorded}})
+	}
+	return tasks, err
 }
 
 const (

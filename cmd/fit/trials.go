@@ -1,13 +1,12 @@
 package main
 
 import (
-	"compress/gzip"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -17,11 +16,12 @@ import (
 	"github.com/scopefit/scopefit/internal/trial"
 )
 
-// A gradedRun is a run with its cost, and a verdict on whether it did its task.
+// A gradedRun is a run with its cost and a verdict on whether it did its task, where those are known.
 type gradedRun struct {
-	Source, Task, Setup, Agent, Model string
-	CostUSD                           *float64 `json:"cost_usd"`
-	Resolved                          *bool
+	Source, Task, Setup, Agent, Model, Subtype string
+	Turns                                      int
+	CostUSD                                    *float64 `json:"cost_usd"`
+	Resolved                                   *bool
 }
 
 // A setUp is one model in one harness. Those of a family ran the same tasks.
@@ -49,21 +49,8 @@ func trialsCommand() *cobra.Command {
 }
 
 func readGraded(runsPath, issuesPath string) (runs []gradedRun, err error) {
-	file, err := os.Open(runsPath)
-	if err != nil {
+	if runs, err = readRuns(runsPath); err != nil {
 		return nil, err
-	}
-	defer file.Close()
-	unzipped, err := gzip.NewReader(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", runsPath, err)
-	}
-	for lines := json.NewDecoder(unzipped); lines.More(); {
-		var run gradedRun
-		if err := lines.Decode(&run); err != nil {
-			return nil, fmt.Errorf("%s: %w", runsPath, err)
-		}
-		runs = append(runs, run)
 	}
 	tasks, err := readCorpus[struct {
 		ID, Source string
@@ -74,6 +61,17 @@ func readGraded(runsPath, issuesPath string) (runs []gradedRun, err error) {
 			run.Source, run.Setup, run.Task = task.Source+" "+run.Agent, run.Model, task.ID
 			runs = append(runs, run)
 		}
+	}
+	return runs, err
+}
+
+// readRuns reads a gzipped file with one run of Claude Code a line.
+func readRuns(path string) (runs []gradedRun, err error) {
+	data, err := readGzip(path)
+	for lines := json.NewDecoder(bytes.NewReader(data)); err == nil && lines.More(); {
+		var run gradedRun
+		err = lines.Decode(&run)
+		runs = append(runs, run)
 	}
 	return runs, err
 }

@@ -43,7 +43,7 @@ type Price struct {
 	Input      float64 `yaml:"input" min:"0" doc:"Input tokens."`
 	Output     float64 `yaml:"output" min:"0" doc:"Output tokens."`
 	CacheRead  float64 `yaml:"cache_read" min:"0" doc:"Tokens read from the cache."`
-	CacheWrite float64 `yaml:"cache_write" min:"0" doc:"Tokens written to the cache."`
+	CacheWrite float64 `yaml:"cache_write" min:"0" doc:"Tokens written to the cache for five minutes; for an hour they cost twice the input."`
 }
 
 // Loops holds the thresholds of the loop detector.
@@ -129,17 +129,21 @@ func defaultRecord() Record {
 			`\b[1-9]\d* (tests? )?(failed|failing|failures?)( in | out of |$| *[^\w ]| +\d)|\b[1-9]\d* errors? in \d`,
 			`(failures|failed|errors)(: +|=)[1-9]|^\W+fail [1-9]`,
 		},
-		// The list prices built into Claude Code 2.1.358.
+		// List prices, as built into Claude Code 2.1.358 or as real runs were charged.
 		Prices: map[string]Price{
 			"claude-fable-5-2":  {8, 40, 0.20, 10},
 			"claude-opus-5-6":   {4, 20, 0.20, 5},
 			"claude-opus-5-5":   {4, 20, 0.20, 5},
 			"claude-opus-5":     {5, 25, 0.50, 6.25},
 			"claude-opus-4-8":   {5, 25, 0.50, 6.25},
+			"claude-opus-4-7":   {5, 25, 0.50, 6.25},
+			"claude-opus-4-6":   {5, 25, 0.50, 6.25},
+			"claude-opus-4-5":   {5, 25, 0.50, 6.25},
 			"claude-sonnet-5-6": {2, 10, 0.10, 2.50},
 			"claude-sonnet-5-5": {2, 10, 0.10, 2.50},
 			"claude-sonnet-5":   {2, 10, 0.20, 2.50},
 			"claude-sonnet-4-6": {3, 15, 0.30, 3.75},
+			"claude-sonnet-4-5": {3, 15, 0.30, 3.75},
 			"claude-haiku-5-5":  {0.10, 0.50, 0.01, 0.125},
 			"claude-haiku-4-5":  {1, 5, 0.10, 1.25},
 		},

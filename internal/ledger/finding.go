@@ -35,15 +35,35 @@ const (
 	UnknownPath   Kind = "unknown_path"
 	UnknownSymbol Kind = "unknown_symbol"
 	Contradiction Kind = "contradiction"
+	NotPushed     Kind = "not_pushed"
+	NotOpened     Kind = "not_opened"
 )
+
+// Ways in which a run that reports success is not done.
+const (
+	EndedOnCall   Kind = "ended_on_call"
+	CutOff        Kind = "cut_off"
+	Refused       Kind = "refused"
+	Aborted       Kind = "aborted"
+	AgentsRunning Kind = "agents_running"
+	TasksOpen     Kind = "tasks_open"
+	GaveUp        Kind = "gave_up"
+	UnknownSkill  Kind = "unknown_skill"
+)
+
+// ServerFailed is the kind for a tool server that did not start.
+const ServerFailed Kind = "server_failed"
 
 // Denied is the kind for tool calls that were not allowed.
 const Denied Kind = "denied"
 
+// IsLoop reports whether the kind is a loop.
+func (k Kind) IsLoop() bool { return k == Repeat || k == Cycle || k == Undo || k == TooManySteps }
+
 // IsClaim reports whether the kind is about the agent's last message.
 func (k Kind) IsClaim() bool {
 	switch k {
-	case TestsFailed, TestsNotRun, NotChanged, UnknownPath, UnknownSymbol, Contradiction:
+	case TestsFailed, TestsNotRun, NotChanged, UnknownPath, UnknownSymbol, Contradiction, NotPushed, NotOpened:
 		return true
 	}
 	return false
@@ -77,6 +97,28 @@ func (f Finding) String() string {
 		return "the agent names a symbol that was not found"
 	case Contradiction:
 		return "a statement of the agent's contradicts " + f.Path
+	case NotPushed:
+		return fmt.Sprintf("the agent says that it pushed, but that failed at step %d", f.Step)
+	case NotOpened:
+		return fmt.Sprintf("the agent says that it opened a pull request, but that failed at step %d", f.Step)
+	case EndedOnCall:
+		return "the run ended on a tool call, with no answer"
+	case CutOff:
+		return "its last reply was cut off by the limit on output"
+	case Refused:
+		return "the model refused the request"
+	case Aborted:
+		return "the run was broken off before it had finished"
+	case AgentsRunning:
+		return "the work is not finished: it left " + text.Count(f.Count, "agent") + " working in the background"
+	case TasksOpen:
+		return "the work is not finished: it left " + text.Count(f.Count, "task") + " open on its own list"
+	case GaveUp:
+		return "the work is not finished: its last message only says what it would do next"
+	case UnknownSkill:
+		return "the prompt names a skill or command that is not installed; check its name and its plugin"
+	case ServerFailed:
+		return fmt.Sprintf("the tool server %s failed to start, so its tools were missing", f.Tool)
 	case Denied:
 		return fmt.Sprintf("%s was denied %s", f.Tool, times(f.Count))
 	}

@@ -56,7 +56,8 @@ func TestDamagedLinesAreSkippedWithTheirCause(t *testing.T) {
 		with(`"mode":"dance"`):              "dance",
 		with(`"outcome":"fine"`):            "use success",
 		with(`"cost_usd":-3`):               "cost_usd",
-		with(`"issue":"3"`):                 `"issue" is a JSON string`,
+		with(`"issue":"three"`):             `"issue"`,
+		with(`"loop":"no"`):                 `"loop" is a JSON string`,
 		with(`"time":"1/2/26"`):             "write it like",
 		with(`"next":"panic"`):              `"next"`,
 		with(`"issue":-1`):                  "negative",
@@ -111,7 +112,7 @@ const mixed = `
 {"time":"2026-12-02","mode":"implement","turns":31,"max_turns":30,"outcome":"max_turns","cost_usd":0.1}
 {"time":"2026-12-02T10:00:00+0100","mode":"implement","turns":8,"outcome":"success","cost_usd":"0.2"}
 {"time":"2026-12-03","mode":"implement","turns":9,"outcome":"success","loop":true}
-{"mode":"implement","turns":7,"outcome":"success","denials":{"Bash":1}}
+{"mode":"implement","turns":7,"outcome":"success","denials":{"Bash":1,"Edit":1}}
 `
 
 func TestObservations(t *testing.T) {
@@ -170,4 +171,21 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%d buckets hold %d of %d runs", len(usage.Histogram), counted, usage.Total.Runs)
 		}
 	})
+}
+
+func TestOnlyDenialsThatHeldARunBackKeepItFromTeaching(t *testing.T) {
+	for turns, want := range map[int]bool{0: false, 3: false, 8: false, 9: true, 60: true} {
+		if run := (ledger.Entry{Outcome: "success", Turns: turns, Denials: map[string]int{"Bash": 2}}); run.Teaches() != want {
+			t.Errorf("with two denials in %d turns, it teaches: %t", turns, !want)
+		}
+	}
+}
+
+func TestCountsAsASpreadsheetWritesThem(t *testing.T) {
+	const start = `{"mode":"ask","outcome":"success",`
+	want := parse(t, start+`"turns":12,"issue":7,"run_id":19000000001,"duration_ms":9000,"denials":{"Bash":2},"tokens":{"m":{"input":1400000,"cache_read":2500000}}}`)
+	got := parse(t, start+`"turns":12.0,"issue":"7","run_id":19000000001.0,"duration_ms":9000.00,"denials":{"Bash":2.0},"tokens":{"m":{"input":1400000.0,"output":null,"cache_read":2.5E+06}}}`)
+	if diff := cmp.Diff(want, got); diff != "" || got[0].Tokens["m"].Input != 1_400_000 {
+		t.Errorf("%+v\n%s", got, diff)
+	}
 }

@@ -5,10 +5,19 @@ import (
 	"github.com/scopefit/scopefit/internal/sizing"
 )
 
-// Teaches reports whether the run says how many turns such work needs. One
-// that failed, looped or was denied its tools does not.
+// Teaches reports whether the run says how many turns such work needs. One that
+// failed or looped does not, nor one that denials held back: it met one every
+// fourth turn or oftener. With fewer, an agent finds another way and loses little.
 func (e Entry) Teaches() bool {
-	return (e.Outcome == agent.Success || e.Outcome == agent.MaxTurns) && e.Turns > 0 && !e.Loop && len(e.Denials) == 0
+	return (e.Outcome == agent.Success || e.Outcome == agent.MaxTurns) && !e.Loop && 4*e.Denied() < e.Turns
+}
+
+// Denied counts the tool calls that were not allowed.
+func (e Entry) Denied() (calls int) {
+	for _, count := range e.Denials {
+		calls += max(count, 0)
+	}
+	return calls
 }
 
 // Observations gives sizing one observation for each run that teaches.

@@ -72,6 +72,49 @@ type imported struct {
 	Turns    json.Number `json:"turns"`
 	MaxTurns json.Number `json:"max_turns"`
 	CostUSD  json.Number `json:"cost_usd"`
+
+	Attempt    integer            `json:"attempt"`
+	Issue      integer            `json:"issue"`
+	RunID      integer            `json:"run_id"`
+	RunAttempt integer            `json:"run_attempt"`
+	DurationMS integer            `json:"duration_ms"`
+	Denials    map[string]integer `json:"denials"`
+	Tokens     map[string]struct {
+		Input, Output integer
+		CacheRead     integer `json:"cache_read"`
+		CacheWrite    integer `json:"cache_write"`
+	} `json:"tokens"`
+}
+
+// An integer is a whole number, however it is written. What is none becomes -1, which validate refuses.
+type integer int64
+
+func (c *integer) UnmarshalJSON(data []byte) error {
+	var number json.Number
+	if *c = -1; json.Unmarshal(data, &number) == nil {
+		*c = integer(whole(number, 1<<53))
+	}
+	return nil
+}
+
+func (raw imported) withCounts() Entry {
+	e := raw.Entry
+	e.Turns, e.MaxTurns = int(whole(raw.Turns, maxTurns)), int(whole(raw.MaxTurns, maxTurns))
+	e.Attempt, e.Issue, e.RunAttempt = int(raw.Attempt), int(raw.Issue), int(raw.RunAttempt)
+	e.RunID, e.DurationMS = int64(raw.RunID), int64(raw.DurationMS)
+	if len(raw.Denials) > 0 {
+		e.Denials = map[string]int{}
+	}
+	for tool, n := range raw.Denials {
+		e.Denials[tool] = int(n)
+	}
+	if len(raw.Tokens) > 0 {
+		e.Tokens = map[string]Tokens{}
+	}
+	for model, t := range raw.Tokens {
+		e.Tokens[model] = Tokens{int64(t.Input), int64(t.Output), int64(t.CacheRead), int64(t.CacheWrite)}
+	}
+	return e
 }
 
 func parseLine(line text.Line) (Entry, error) {
@@ -92,9 +135,8 @@ func parseLine(line text.Line) (Entry, error) {
 	if raw.Mode == "" || raw.Outcome == "" || raw.Turns == "" {
 		return Entry{}, errors.New(`it needs "mode", "turns" and "outcome"`)
 	}
-	e := raw.Entry
+	e := raw.withCounts()
 	e.Outcome = agent.Outcome(strings.ToLower(strings.TrimSpace(string(e.Outcome))))
-	e.Turns, e.MaxTurns = whole(raw.Turns), whole(raw.MaxTurns)
 	if raw.CostUSD != "" {
 		dollars, _ := raw.CostUSD.Float64() // too large a one is infinite, which validate refuses
 		e.CostUSD = &dollars
@@ -110,12 +152,12 @@ func parseLine(line text.Line) (Entry, error) {
 
 // whole gives 0 for a missing number, and -1, which validate refuses, for one
 // that is no count.
-func whole(number json.Number) int {
+func whole(number json.Number, most float64) int64 {
 	n, err := cmp.Or(number, "0").Float64()
-	if err != nil || n != math.Trunc(n) || math.Abs(n) > maxTurns {
+	if err != nil || n != math.Trunc(n) || math.Abs(n) > most {
 		return -1
 	}
-	return int(n)
+	return int64(n)
 }
 
 // ParseTime reads a time or a date, in UTC unless it says otherwise. Nothing
@@ -147,7 +189,7 @@ func (e Entry) validate() error {
 	case e.CostUSD != nil && !dollars(*e.CostUSD), !dollars(e.BudgetUSD):
 		return fmt.Errorf(`"cost_usd" and "budget_usd" must be from 0 to %s`, text.Commas(MaxDollars))
 	case min(e.Attempt, e.Issue, e.RunAttempt) < 0 || min(e.RunID, e.DurationMS) < 0:
-		return errors.New("a number in it is negative")
+		return errors.New(`"issue", "attempt", "run_id", "run_attempt" and "duration_ms" must be whole and not negative`)
 	case len(e.Findings) > MaxFindings || len(e.Tokens) > MaxNames || len(e.Denials) > MaxNames:
 		return fmt.Errorf("it has over %d findings, or over %d models or tools", MaxFindings, MaxNames)
 	case slices.ContainsFunc(e.strings(), func(s string) bool { return text.Truncate(s, MaxText) != s }):
@@ -155,7 +197,7 @@ func (e Entry) validate() error {
 	}
 	for _, t := range e.Tokens {
 		if min(t.Input, t.Output, t.CacheRead, t.CacheWrite) < 0 || max(t.Input, t.Output, t.CacheRead, t.CacheWrite) > maxTokens {
-			return errors.New(`a count in "tokens" is negative or absurdly large`)
+			return errors.New(`a count in "tokens" is negative, not whole or absurdly large`)
 		}
 	}
 	return nil

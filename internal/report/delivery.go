@@ -114,7 +114,7 @@ func (d Delivery) ending() string {
 	case d.Entry.Outcome == agent.MaxBudget:
 		next = "Comment `/scopefit run` to carry on, with `budget=USD` for another budget."
 	}
-	if d.Entry.Outcome != agent.Incomplete { // which leaves no figures
+	if d.Entry.Outcome != agent.Incomplete || d.Entry.Turns > 0 { // else it left no figures
 		run += " (" + used + ")"
 	}
 	return fmt.Sprintf("**%s did not finish:** %s. %s", run, d.quoted(d.Entry.Reason), next)
@@ -123,7 +123,10 @@ func (d Delivery) ending() string {
 func (d Delivery) quoted(s string) string { return markdown.Escape(text.Truncate(s, 700)) }
 
 func (d Delivery) allow() string {
-	return "add " + cmp.Or(codeList(d.AllowTools), "those tools") + " to `allowed_tools` in the workflow"
+	if len(d.AllowTools) == 0 {
+		return "see in its log what it tried, as no narrow rule would allow that"
+	}
+	return "add " + codeList(d.AllowTools) + " to `allowed_tools` in the workflow"
 }
 
 func codeList(names []string) string {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -70,7 +71,7 @@ func runFacts(v transcript.Verdict) [][2]string {
 	add("Time", e.DurationMS > 0, (time.Duration(e.DurationMS) * time.Millisecond).Round(time.Second/10).String())
 	add("Failures", v.Failures != transcript.Failures{}, fmt.Sprintf("%s, %s with a passing error",
 		text.Count(v.Failures.Passing+v.Failures.Lasting, "tool call"), text.Commas(v.Failures.Passing)))
-	add("Denied", len(v.AllowTools) > 0, strings.Join(v.AllowTools, ", "))
+	add("Denied", len(e.Denials) > 0, cmp.Or(strings.Join(v.AllowTools, ", "), "no narrow rule would allow these calls"))
 	add("Branch", e.Branch != "", e.Branch)
 	return append(facts, [2]string{"Next", string(e.Next) + ": " + e.Reason})
 }

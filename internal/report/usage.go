@@ -58,7 +58,7 @@ func usageRows(u ledger.Usage, groups []ledger.Group, escape func(string) string
 func usageNotes(u ledger.Usage) []string {
 	var notes []string
 	if coverage := u.Total.Coverage; coverage != nil {
-		notes = append(notes, fmt.Sprintf("The first cap covered %.0f%% of the runs without errors, loops or denials; the target is %.0f%%.", 100**coverage, 100*u.CoverageTarget))
+		notes = append(notes, fmt.Sprintf("The first cap covered %.0f%% of the runs without errors, loops or many denials; the target is %.0f%%.", 100**coverage, 100*u.CoverageTarget))
 	}
 	if u.Total.Loops > 0 {
 		notes = append(notes, text.Count(u.Total.Loops, "run")+" looped.")

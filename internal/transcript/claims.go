@@ -28,8 +28,9 @@ func (d Digest) checkClaims(run Run) []Finding {
 	// A later attempt reports on work that is not in its own file, and a review
 	// describes the changes of somebody else.
 	whole := run.Previous == nil && run.Entry.Attempt <= 1
-	findings := d.testClaims(said, whole)
-	if whole && !run.Entry.Mode.ReadOnly() {
+	own := d.facts.edited || reportsOwnWork(said)
+	findings := append(d.testClaims(said, whole, own), d.publishingClaims(said)...)
+	if whole && own && !run.Entry.Mode.ReadOnly() {
 		findings = append(findings, d.changeClaims(said)...)
 	}
 	if run.Entry.Mode != agent.Plan { // a plan names what does not exist yet
@@ -45,6 +46,27 @@ func (d Digest) checkClaims(run Run) []Finding {
 		}
 	}
 	return distinct
+}
+
+// ownSubject is what stands before a verb whose subject is the agent: "I", or
+// nothing but a list's mark, as in "Fixed the parser".
+const (
+	firstPerson = `\b(?:I|[Ww]e)(?:'ve| have)? (?:(?:also|just|now|then|\w+ly) )*`
+	ownSubject  = `(?:` + firstPerson + `|^[^\w\x60]*(?:(?:also|then|\w+ly) )?)`
+)
+
+var (
+	iChanged    = lazy(firstPerson + `(?:` + changeVerbs + `|made|applied|ran|re-?ran|resolved|pushed|committed)\b`)
+	opensWithIt = lazy(`(?i)^\W*(?:done\b|(?:` + changeVerbs + `|applied|resolved)\b[^-]|(?:the )?(?:fix|change|bug|issue|fault) (?:is|has been) (?:now )?(?:fixed|applied|in|made|complete|resolved)\b)`)
+)
+
+// reportsOwnWork reports whether a message is about what the agent did. The same
+// lists and passives describe somebody else's pull request, or explain code.
+func reportsOwnWork(said []clause) bool {
+	return len(said) > 0 && !said[0].item && opensWithIt().MatchString(said[0].prose()) || slices.ContainsFunc(said, func(c clause) bool {
+		m := iChanged().FindStringIndex(c.prose())
+		return m != nil && c.asserts(m[1])
+	})
 }
 
 func (c clause) finding(f ledger.Finding) Finding {

@@ -15,7 +15,7 @@ var (
 	changeVerb = lazy(`(?i)\b(?:` + changeVerbs + `|(?:made|applied) (?:\w+ ){0,2}(?:changes?|edits?|fix(?:es)?)` +
 		`|^(?:the|my) (?:changes|edits) are|(?:changes|edits) (?:were|have been) made` +
 		`|by (?:editing|changing|updating|modifying|patching|rewriting))\b`)
-	passive    = lazy("(?i)^[`\\s]*(?:file )?(?:(?:was|were|has been|have been|is now) (?:also )?|[:|(—–-]+\\s*)(?:" + changeVerbs + `)\b`)
+	passive    = lazy("(?i)^[`\\s]*(?:file )?(?:(?:(?:was|were) also|has been|have been|is now) (?:also )?|[:|(—–-]+\\s*)(?:" + changeVerbs + `)\b`)
 	changeList = lazy(`(?i)^\W*(?:(?:summary of|key|the) )?(?:changes(?: made)?|what (?:I )?changed)\W*$` +
 		`|\bfiles? (?:I )?(?:` + changeVerbs + `|touched)\b|\b(?:` + changeVerbs + `) (?:\w+ ){0,2}files?\b` +
 		`|^\W*(?:I )?(?:` + changeVerbs + `)(?: the following)?\W*$`)
@@ -36,9 +36,9 @@ var (
 	reference = lazy(`(?i)\b(?:like|as|see|per|following|similar|same|based|according|described|defined|declared|documented|` +
 		`reported|mentioned|shown|found|listed|specified|used|using|uses|match\w*|mirror\w*|calls?|calling|import\w*|refer\w*|` +
 		`links?|point\w*|that|which|where|when|so|because|since|by|from|for|with|after|while|read|checked|reviewed|ran|looked|verified)\b`)
-	listedIn    = lazy("(?i)^`? (?:to|from) ")
-	someoneElse = lazy(`(?i)\b(?:already|previous(?:ly)?|earlier|recent(?:ly)?|upstream|commit [0-9a-f]{6,}|you|your|they|` +
-		`someone|author|reverted|PR #\d+|was|were|is|are|be|the|an?)\s+(?:\S+ )??$`)
+	listedIn = lazy("(?i)^`? (?:to|from) ")
+	// byAgent ends where a verb of the agent's starts, alone or after another of its verbs.
+	byAgent = lazy(`(?i)` + ownSubject + `(?:(?:` + changeVerbs + `|made|applied|found|read)\b.*(?:,|\band|\bthen) (?:also )?)?$`)
 	history = lazy(`(?i)\b(?:already|previous(?:ly)?|earlier|ago|last (?:week|month|year|release)|upstream|` +
 		`commit [0-9a-f]{6,}|in (?:PR )?#\d+|in v?\d+\.\d+)\b`)
 )
@@ -59,7 +59,7 @@ func (c clause) changedPaths(root string) []string {
 			claimed = c.asserts(m.end) && !history().MatchString(prose)
 		case verbs != nil:
 			verb := verbs[len(verbs)-1]
-			own := strings.HasPrefix(prose[verb[0]:], "by ") || !someoneElse().MatchString(prose[:verb[0]])
+			own := strings.HasPrefix(prose[verb[0]:], "by ") || byAgent().MatchString(prose[:verb[0]])
 			claimed = own && c.asserts(verb[1]) && !history().MatchString(prose) &&
 				governs(strings.ToLower(prose[verb[0]:verb[1]]), prose[verb[1]:m.start], m.name, c.text[m.end:])
 		}
@@ -91,7 +91,8 @@ func (d Digest) changeClaims(said []clause) []Finding {
 	var findings []Finding
 	for _, c := range said {
 		for _, file := range c.changedPaths(d.root) {
-			if !d.facts.mayHaveChanged(file) {
+			// A summary of a branch takes in the work of earlier runs.
+			if !d.facts.mayHaveChanged(file) && !(d.facts.onBranch.has(lastSegments(file, 2)) && d.facts.changed != nil) {
 				findings = append(findings, c.finding(ledger.Finding{Kind: ledger.NotChanged, Path: file}))
 			}
 		}

@@ -23,13 +23,12 @@ var (
 		`|\bpass(?:es|ed|ing)? (?:all|every|the (?:full|whole|entire)) (?:\S+ ){0,3}?` + testNoun +
 		`|\bpass(?:es|ed)? the (?:tests\b|test suite)` +
 		`|\bsuccessfully ran (?:all |the )+` + testNoun +
-		`|\b` + testNoun + `: OK\b` +
-		`|\ball (?:\d+ )?(?:green|passing)\b`)
+		`|\b` + testNoun + `: OK\b`)
 	noFailures = lazy(`(?i)\b(?:no|zero) (?:test failures|failing tests|tests fail)` +
 		`|\btests? (?:\w+ ){0,2}(?:no longer fails?|without (?:any )?(?:failures|errors))`)
 	// implied is about tests only if some have just failed.
 	implied = lazy(`(?i)\b(?:everything|all (?:\d+|(?:the )?checks)|they(?: all)?) (?:now |are |is )?(?:pass(?:es|ed|ing)?|green)\b(?: now)?\W*$` +
-		`|\bfixed (?:all )?(?:the )?(?:\w+ )?(?:failing|broken) tests?\b` +
+		`|\ball (?:\d+ )?(?:green|passing)\b|\bfixed (?:all )?(?:the )?(?:\w+ )?(?:failing|broken) tests?\b` +
 		`|\b(?:failing|broken) tests? (?:is|are|has been|have been) (?:now )?fixed`)
 	everyTest = lazy(`(?i)\b(?:all|every|full|whole|entire)\b`)
 )
@@ -87,18 +86,26 @@ func (c clause) admitsFailure() bool {
 	return m != nil && aboutTests().MatchString(c.text) && !cured().MatchString(c.prose()[:m[1]])
 }
 
-func (d Digest) testClaims(said []clause, whole bool) []Finding {
+var aboutCI = lazy(`(?i)\b(?:CI|checks?|workflows?|pipelines?|actions|PR|pull request)\b`)
+
+// testClaims holds "the tests pass" against the run. Own says that the message reports the agent's own work.
+func (d Digest) testClaims(said []clause, whole, own bool) []Finding {
 	admitted := slices.ContainsFunc(said, clause.admitsFailure)
-	for _, c := range said {
+	for i, c := range said {
+		// It may be passing on what it read of CI, before or after a push of its own.
+		heard := d.facts.askedCI && (!own || d.facts.push.succeeded || aboutCI().MatchString(c.lead+" "+c.prose()))
 		switch f := &d.facts; {
 		case !c.claimsTestsPass():
 			if !admitted && f.lastTest.failed && f.unanswered.failed && c.impliesTestsPass() {
 				return c.refutedBy(f.lastTest)
 			}
+		case heard && !f.lastTest.failed:
 		case f.lastTest.step == 0 && !f.mayTest && whole:
-			return []Finding{c.finding(ledger.Finding{Kind: ledger.TestsNotRun})}
-		case admitted:
-		case f.lastTest.failed:
+			if own || i == 0 {
+				return []Finding{c.finding(ledger.Finding{Kind: ledger.TestsNotRun})}
+			}
+		case admitted, heard && f.push.succeeded:
+		case f.lastTest.failed && (!f.passed || everyTest().MatchString(c.text)): // else it may mean those that passed
 			return c.refutedBy(f.lastTest)
 		case f.unanswered.failed && everyTest().MatchString(c.text):
 			return c.refutedBy(f.unanswered)

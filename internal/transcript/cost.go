@@ -44,7 +44,8 @@ func (b bill) plus(other bill) bill {
 }
 
 // priced fills in an unknown cost from the price table, if it has every model.
-func (b bill) priced(prices map[string]config.Price) bill {
+// Of the cache writes, hourWrites were kept for an hour, at twice the price of input.
+func (b bill) priced(prices map[string]config.Price, hourWrites map[string]ledger.Tokens) bill {
 	if b.dollars != nil || len(b.tokens) == 0 {
 		return b
 	}
@@ -56,8 +57,9 @@ func (b bill) priced(prices map[string]config.Price) bill {
 				return b
 			}
 		}
-		dollars += (float64(t.Input)*price.Input + float64(t.Output)*price.Output +
-			float64(t.CacheRead)*price.CacheRead + float64(t.CacheWrite)*price.CacheWrite) / 1e6
+		hour := min(hourWrites[model].CacheWrite, t.CacheWrite)
+		dollars += (float64(t.Input+2*hour)*price.Input + float64(t.Output)*price.Output +
+			float64(t.CacheRead)*price.CacheRead + float64(t.CacheWrite-hour)*price.CacheWrite) / 1e6
 	}
 	b.dollars, b.estimated = &dollars, true
 	return b
@@ -81,13 +83,14 @@ var family = lazy(`(claude-[a-z0-9-]+?)([-@]\d{8}|-latest)?(-v\d+(:\d+)?)?$`)
 
 // spending is what an attempt says it spent, in the several ways it says so.
 type spending struct {
-	replies  bill          // added up from the replies: a floor, as their output counts are not final
-	reported bill          // by the closing result; it may include earlier attempts
-	own      bill          // of this attempt alone, where Claude Code tells it apart
-	mainLoop ledger.Tokens // of this attempt alone, without subagents
-	byModel  float64       // the reported cost, added up from its models
-	replied  bool
-	closed   bool // no reply came after the result
+	replies    bill          // added up from the replies: a floor, as their output counts are not final
+	reported   bill          // by the closing result; it may include earlier attempts
+	own        bill          // of this attempt alone, where Claude Code tells it apart
+	mainLoop   ledger.Tokens // of this attempt alone, without subagents
+	byModel    float64       // the reported cost, added up from its models
+	hourWrites bill          // the cache writes of the replies that are kept for an hour
+	replied    bool
+	closed     bool // no reply came after the result
 }
 
 // addReply counts what a reply's usage has gained since its last block, and
@@ -97,6 +100,10 @@ func (s *spending) addReply(model string, counted, now usage) usage {
 	s.replies.add(model, ledger.Tokens(usage{now.Input - counted.Input, now.Output - counted.Output, now.CacheRead - counted.CacheRead, now.CacheWrite - counted.CacheWrite}))
 	s.replied, s.closed = true, false
 	return now
+}
+
+func (s *spending) addHourWrites(model string, tokens int64) {
+	s.hourWrites.add(model, ledger.Tokens{CacheWrite: tokens})
 }
 
 func (s *spending) addResult(r result, model string) {
@@ -141,7 +148,7 @@ func (s spending) total(earlier *bill, resumed bool, prices map[string]config.Pr
 	if !s.closed {
 		attempt = s.replies
 	}
-	attempt = attempt.priced(prices)
+	attempt = attempt.priced(prices, s.hourWrites.tokens)
 	carried := s.closed && s.own.dollars != nil && ledger.SumTokens(s.own.tokens).Total() < ledger.SumTokens(s.reported.tokens).Total()
 	switch {
 	case earlier == nil && carried && !resumed:

@@ -7,15 +7,14 @@
 package transcript
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -37,17 +36,21 @@ type Digest struct {
 	Commented    bool // it wrote through the comment tool of claude-code-action
 	Warnings     []string
 
-	firstUUID string
-	root      string
-	ended     time.Time
-	duration  time.Duration
-	end       *entry // the closing result, if there is one
-	answered  bool   // FinalMessage closes the run
-	spending  spending
-	loops     []Finding
-	lastLoop  int // the last step that was part of a loop
-	allow     []string
-	facts     facts
+	firstUUID   string
+	root        string
+	ended       time.Time
+	duration    time.Duration
+	end         *entry         // the closing result, if there is one
+	answered    bool           // FinalMessage closes the run
+	unfinished  ledger.Finding // why a run that reports success is not done
+	rateLimit   rateLimit      // the latest word on the subscription
+	downServers []string       // tool servers that failed to start
+	calls       int            // subagents' included
+	spending    spending
+	loops       []Finding
+	lastLoop    int // the last step that was part of a loop
+	allow       []string
+	facts       facts
 }
 
 // Failures counts the tool calls that failed, by whether a retry might cure them.
@@ -90,28 +93,4 @@ func Read(r io.Reader, cfg config.Config) (Digest, error) {
 		d.Warnings = append(d.Warnings, "skipped "+text.Count(frames.damaged, "damaged or cut-off record"))
 	}
 	return d.finish(), nil
-}
-
-// Outcome is how the attempt ended.
-func (d Digest) Outcome() agent.Outcome {
-	if d.end == nil {
-		return agent.Incomplete
-	}
-	switch e := d.end; {
-	case e.Subtype == "error_max_turns" || e.TerminalReason == "max_turns":
-		return agent.MaxTurns
-	case e.Subtype == "error_max_budget_usd" || e.TerminalReason == "budget_exhausted":
-		return agent.MaxBudget
-	case e.TerminalReason == "api_error" || e.IsError && (e.APIErrorStatus != 0 || e.Subtype == "success"):
-		return agent.APIError // which Claude Code reports as a success with is_error set
-	case e.IsError || e.Subtype != "success" || e.stoppedByHook():
-		return agent.Error
-	}
-	return agent.Success
-}
-
-func (r result) stoppedByHook() bool { return r.TerminalReason == "hook_stopped" }
-
-func (r result) errorText() string {
-	return cmp.Or(strings.Join(r.Errors, "\n"), r.Result)
 }

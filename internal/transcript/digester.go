@@ -16,6 +16,7 @@ const (
 	maxPending  = 256  // calls that await their results
 	maxMessages = 4096 // ids of recent replies
 	maxLoops    = 5
+	maxServers  = 5
 )
 
 // A digester builds a Digest, an entry at a time.
@@ -25,6 +26,7 @@ type digester struct {
 	rules    Rules
 	detector Detector
 	started  time.Time
+	work     work
 
 	messages  map[string]usage    // recent replies, with the usage counted so far
 	pending   map[string]*request // by tool_use id
@@ -54,9 +56,9 @@ func newDigester(cfg config.Config) *digester {
 func (d *digester) add(e *entry) bool {
 	switch e.Type {
 	case "system":
-		if e.Subtype == "init" {
-			d.root, d.Model = e.Cwd, cmp.Or(d.Model, e.Model)
-		}
+		d.addSystem(e)
+	case "rate_limit_event":
+		d.rateLimit = e.RateLimit
 	case "assistant":
 		d.addReply(e)
 	case "user":
@@ -72,6 +74,20 @@ func (d *digester) add(e *entry) bool {
 		d.started, d.ended = cmp.Or(d.started, at), at
 	}
 	return true
+}
+
+func (d *digester) addSystem(e *entry) {
+	switch e.Subtype {
+	case "init":
+		d.root, d.Model, d.downServers = e.Cwd, cmp.Or(d.Model, e.Model), nil
+		for _, server := range e.Servers {
+			if server.Status == "failed" && len(d.downServers) < maxServers {
+				d.downServers = append(d.downServers, text.Truncate(server.Name, maxName))
+			}
+		}
+	case "background_tasks_changed":
+		d.work.setBackground(e.Tasks)
+	}
 }
 
 // addReply takes one content block of a reply. Each block repeats the reply's
@@ -91,7 +107,10 @@ func (d *digester) addReply(e *entry) {
 			clear(d.messages)
 		}
 	}
-	d.messages[m.ID] = d.spending.addReply(cmp.Or(m.Model, d.Model), counted, m.Usage)
+	d.messages[m.ID] = d.spending.addReply(cmp.Or(m.Model, d.Model), counted, m.Usage.usage)
+	if !known {
+		d.spending.addHourWrites(cmp.Or(m.Model, d.Model), m.Usage.Writes.Hour)
+	}
 
 	main := e.Parent == ""
 	d.followed = d.followed || !main
@@ -117,7 +136,7 @@ func (d *digester) addCall(b block, main bool) {
 		d.endRound()
 		clear(d.pending)
 	}
-	if main {
+	if d.calls++; main {
 		d.Steps++
 	}
 	r := &request{call: Call{Round: d.Turns, Tool: b.Name, Input: b.Input, Root: d.root}, number: d.Steps}
@@ -143,6 +162,9 @@ func (d *digester) addResults(e *entry) {
 		r.call, r.step, r.command = Call{}, &a.Step, text.Truncate(a.input.Command, maxQuote)
 		d.facts.add(r.number, a, call)
 		d.Commented = d.Commented || !a.Failed && strings.HasSuffix(call.Tool, "__update_claude_comment")
+		if e.Parent == "" && !a.Failed {
+			d.work.addCall(call.Tool, a.input)
+		}
 		switch {
 		case a.denied:
 			d.deny(denial{call.Tool, b.ToolUseID, a.input})
@@ -194,16 +216,7 @@ func (d *digester) deny(call denial) {
 		d.Denials = map[string]int{}
 	}
 	d.Denials[tool]++
-	var rules []string
-	for _, c := range splitShell(call.Input.Command) {
-		if tool == "Bash" && c.effect() != looks {
-			rules = append(rules, c.rule())
-		}
-	}
-	if rules == nil {
-		rules = []string{tool}
-	}
-	for _, rule := range rules {
+	for _, rule := range allowRules(tool, call.Input.Command) {
 		if len(d.allow) < ledger.MaxNames && !slices.Contains(d.allow, rule) {
 			d.allow = append(d.allow, rule)
 		}
@@ -227,8 +240,9 @@ func (d *digester) finish() Digest {
 	}
 	if d.end != nil && !d.end.IsError && d.end.Subtype == "success" && !d.end.stoppedByHook() {
 		d.FinalMessage, d.answered = cmp.Or(d.end.Result, d.FinalMessage), true
+		d.unfinished = whyUnfinished(d.end, d.Turns, d.work)
 	}
-	if d.answered && d.Turns == 0 {
+	if d.answered && d.Turns == 0 && d.unfinished.Kind == "" {
 		d.Warnings = append(d.Warnings, "the file has a result but no replies, so its turns are unknown; use --output-format stream-json --verbose")
 	}
 	if d.delegated && !d.followed {

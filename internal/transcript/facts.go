@@ -18,6 +18,13 @@ type facts struct {
 	changed    map[string][]string
 	changedAny bool // something ran that may have changed any file
 	seen       names
+
+	passed     bool  // some tests have passed since the last change
+	stashed    bool  // the run's changes are put aside, so tests say nothing of them
+	edited     bool  // it changed a file that was there before, as a report or a note does not
+	askedCI    bool  // it called GitHub or another outside service, which may have told of tests
+	onBranch   names // the files that git or GitHub listed, which the run may have found changed
+	push, pull publishing
 }
 
 type testRun struct {
@@ -29,12 +36,14 @@ type testRun struct {
 // add takes a call that has its result. Step is its number, or that of the
 // call that started its subagent.
 func (f *facts) add(step int, a action, call Call) {
-	if a.denied {
+	if f.addPublishing(max(step, 1), a, call.Output); a.denied {
 		return
 	}
+	f.addOutside(a, call)
 	f.addTests(max(step, 1), a, call.Output)
 	if a.Changes {
-		f.unanswered = testRun{}
+		f.unanswered, f.passed = testRun{}, false
+		f.edited = f.edited || isEdit(a.Tool) && a.Tool != "Write" || slices.ContainsFunc(a.commands, command.editsInPlace)
 		f.changedAny = f.changedAny || a.effect == writesAny
 		f.addChanged(a, call)
 	}
@@ -48,6 +57,22 @@ func (f *facts) add(step int, a action, call Call) {
 	if !a.Failed || a.effect != looks && len(a.commands) > 0 {
 		f.seen.add(call.Output)
 		f.seen.add(a.Path)
+	}
+}
+
+// addOutside notes what the run may have learned of work that is not its own.
+func (f *facts) addOutside(a action, call Call) {
+	remote := strings.HasPrefix(a.Tool, "mcp__") || a.Tool == "WebFetch"
+	if remote {
+		f.seen.add(a.Tool + " " + strings.ReplaceAll(a.Tool, "__", " ") + " " + string(call.Input))
+	}
+	lists := false
+	for _, c := range a.commands {
+		remote = remote || oneOf(c.program(), "gh glab curl wget")
+		lists = lists || c.program() == "git" && oneOf(c.subcommand(), "status diff log show") || c.program() == "gh" && c.subcommand() == "pr"
+	}
+	if f.askedCI = f.askedCI || remote; lists && !a.Failed {
+		f.onBranch.add(call.Output)
 	}
 }
 
@@ -99,6 +124,17 @@ func (f *facts) addTests(step int, a action, output string) {
 		f.mayTest = f.mayTest || strings.HasPrefix(a.Tool, "mcp__") && testWord().MatchString(a.Tool)
 		return
 	}
+	stashed := f.stashed
+	for _, c := range a.commands {
+		if c.program() == "git" && c.subcommand() == "stash" && !c.has("list show drop") {
+			f.stashed = !c.has("pop apply")
+			stashed = stashed || f.stashed
+		}
+	}
+	if stashed && a.Tests {
+		f.mayTest = true
+		return
+	}
 	if !a.Tests {
 		f.mayTest = f.mayTest || slices.ContainsFunc(a.commands, command.mayTest)
 		// A runner that no pattern knows may still sum up as the others do.
@@ -107,7 +143,7 @@ func (f *facts) addTests(step int, a action, output string) {
 		}
 		return
 	}
-	f.lastTest = testRun{step, a.test.String(), a.testsFailed}
+	f.lastTest, f.passed = testRun{step, a.test.String(), a.testsFailed}, f.passed || !a.testsFailed
 	if a.testsFailed || !a.narrows(f.unanswered) {
 		f.unanswered = f.lastTest
 	}

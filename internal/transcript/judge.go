@@ -46,7 +46,7 @@ type Verdict struct {
 	RetryAfter    time.Duration
 	BudgetLeftUSD float64 // 0 if there is no budget
 
-	// AllowTools are rules for --allowedTools that cover the denied calls.
+	// AllowTools are rules for --allowedTools that cover the denied calls, where a narrow one can.
 	AllowTools []string
 }
 
@@ -71,10 +71,16 @@ func Judge(d Digest, run Run, cfg config.Config) Verdict {
 	v := Verdict{Entry: d.entry(run, cfg), SessionID: d.SessionID, Failures: d.Failures, AllowTools: d.allow}
 	if run.Previous != nil {
 		for _, f := range run.Previous.Findings {
-			if !f.Kind.IsClaim() && f.Kind != ledger.Denied { // a loop stays on the record
+			if f.Kind.IsLoop() { // which stays on the record
 				v.Findings = append(v.Findings, Finding{Finding: f})
 			}
 		}
+	}
+	if d.unfinished.Kind != "" {
+		v.Findings = append(v.Findings, Finding{Finding: d.unfinished})
+	}
+	for _, server := range d.downServers {
+		v.Findings = append(v.Findings, Finding{Finding: ledger.Finding{Kind: ledger.ServerFailed, Tool: server}})
 	}
 	v.Findings = append(v.Findings, d.loops...)
 	for _, tool := range slices.Sorted(maps.Keys(v.Entry.Denials)) {

@@ -31,6 +31,14 @@ func (v *Verdict) next(d Digest, run Run, cfg config.Config) (ledger.Next, strin
 		return ledger.Done, "the run finished"
 	case e.Outcome == agent.MaxBudget:
 		return ledger.Stop, "the run spent its budget"
+	case d.end != nil && d.usageLimit() != "":
+		return ledger.Stop, d.usageLimit()
+	case d.end != nil && d.end.contextFull():
+		return ledger.Stop, "its context was full, so the work is too big for one run; split it, as `/scopefit split` does"
+	case d.unfinished.Kind != "":
+		return ledger.Stop, d.unfinished.String()
+	case d.wastedOnDenials(cfg.Record) && d.allow == nil:
+		return ledger.Stop, "its turns went on calls that were denied, and no narrow rule would allow them"
 	case d.wastedOnDenials(cfg.Record):
 		return ledger.Stop, "its turns went on calls that were denied; allow " + text.List(d.allow, "and")
 	case d.looping(cfg.Loops):
@@ -46,11 +54,8 @@ func (v *Verdict) next(d Digest, run Run, cfg config.Config) (ledger.Next, strin
 }
 
 func (d Digest) wastedOnDenials(cfg config.Record) bool {
-	denied := 0
-	for _, count := range d.Denials {
-		denied += count
-	}
-	return denied > 0 && float64(denied) >= cfg.DenialShare*float64(d.Steps)
+	denied := ledger.Entry{Denials: d.Denials}.Denied()
+	return d.end != nil && denied > 0 && float64(denied) >= cfg.DenialShare*float64(d.calls)
 }
 
 // looping reports a loop that the run had not left by its end.

@@ -4,12 +4,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // A command is one simple command of a shell line, as far as it can be known
 // without running it.
 type command struct {
 	words   []string // from the program's base name on, without wrappers such as sudo
+	wrapper []string // the words as written, up to and with the program, less any variables
 	outputs []string // files that it redirects into
 }
 
@@ -53,111 +56,72 @@ func (c command) candidates() []string {
 	return all
 }
 
-// splitShell lists the simple commands of a script. It knows quotes, operators
-// and here-documents, so that `echo "npm test"` is not taken for a test run.
-func splitShell(script string) []command {
-	var s splitter
-	for i := 0; i < len(script); i++ {
-		switch b := script[i]; b {
-		case '\'', '"':
-			quoted, length := unquote(script[i:])
-			s.word.WriteString(quoted)
-			i += length - 1
-		case '\\':
-			if i++; i < len(script) && script[i] != '\n' {
-				s.word.WriteByte(script[i])
+// maxScript bounds what is parsed, as the parser recurses on nested commands.
+const maxScript = 64 << 10
+
+// splitShell lists the simple commands of a script, so that `echo "npm test"` is
+// not taken for a test run. Of one that does not parse, it gives those before the fault.
+func splitShell(script string) (commands []command) {
+	if script == "" {
+		return nil
+	}
+	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(script[:min(len(script), maxScript)])) {
+		if err != nil || len(script) > maxScript && statement.End().Offset() >= maxScript {
+			return append(commands, command{words: []string{unknownScript}})
+		}
+		for node := range syntax.Preorder(statement) {
+			if simple, ok := node.(*syntax.Stmt); ok {
+				commands = append(commands, commandsOf(simple)...)
 			}
-		case ' ', '\t', '\r':
-			s.endWord()
-		case '>', '<':
-			i += s.redirect(script[i:]) - 1
-		case '\n':
-			s.endCommand()
-			i += s.skipHeredoc(script[i:])
-		case ';', '&', '|', '(', ')', '`':
-			s.endCommand()
+		}
+	}
+	return commands
+}
+
+// unknownScript stands for what could not be read. Like any script, it may have changed any file.
+const unknownScript = "unknown.sh"
+
+func commandsOf(statement *syntax.Stmt) []command {
+	var written []string
+	if call, ok := statement.Cmd.(*syntax.CallExpr); ok {
+		for _, word := range call.Args {
+			written = append(written, unquoted(word.Parts))
+		}
+	}
+	c := command{words: unwrap(written)}
+	if len(c.words) > 2 && oneOf(c.words[0], "sh bash zsh") && oneOf(c.words[1], "-c -lc -ec") {
+		return splitShell(c.words[2]) // shorter each time, as quotes go
+	}
+	if len(c.words) > 0 {
+		c.wrapper = written[:len(written)-len(c.words)+1]
+	}
+	for _, r := range statement.Redirs {
+		if file := unquoted(r.Word.Parts); oneOf(r.Op.String(), "> >> >| &> &>>") && !strings.HasPrefix(file, "/dev/") {
+			c.outputs = append(c.outputs, file)
+		}
+	}
+	if len(c.words)+len(c.outputs) == 0 {
+		return nil
+	}
+	return []command{c}
+}
+
+// unquoted is a word without its quotes. What the shell would expand is a "$".
+func unquoted(parts []syntax.WordPart) string {
+	var word strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			word.WriteString(part.Value)
+		case *syntax.SglQuoted:
+			word.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			word.WriteString(unquoted(part.Parts))
 		default:
-			s.word.WriteByte(b)
+			word.WriteString("$")
 		}
 	}
-	s.endCommand()
-	return s.commands
-}
-
-type splitter struct {
-	commands []command
-	current  command
-	word     strings.Builder
-	operator string // the redirection that the next word completes
-	heredoc  string // the word that ends the here-document after this line
-}
-
-// unquote reads the quoted text at the start of s, and says how long it was.
-func unquote(s string) (string, int) {
-	for i := 1; i < len(s); i++ {
-		if s[i] == s[0] {
-			return s[1:i], i + 1
-		}
-		if s[i] == '\\' && s[0] == '"' {
-			i++
-		}
-	}
-	return s[1:], len(s)
-}
-
-func (s *splitter) redirect(rest string) (length int) {
-	if oneOf(s.word.String(), "1 2") {
-		s.word.Reset()
-	}
-	s.endWord()
-	s.operator = rest[:len(rest)-len(strings.TrimLeft(rest, "<>&-"))]
-	return len(s.operator)
-}
-
-func (s *splitter) skipHeredoc(rest string) (length int) {
-	if s.heredoc == "" {
-		return 0
-	}
-	for line := range strings.Lines(rest) {
-		if length += len(line); strings.TrimSpace(line) == s.heredoc {
-			break
-		}
-	}
-	s.heredoc = ""
-	return length - 1
-}
-
-func (s *splitter) endWord() {
-	word := s.word.String()
-	if word == "" {
-		return
-	}
-	switch s.operator {
-	case "":
-		s.current.words = append(s.current.words, word)
-	case "<<", "<<-":
-		s.heredoc = word
-	case ">", ">>":
-		if !strings.HasPrefix(word, "/dev/") {
-			s.current.outputs = append(s.current.outputs, word)
-		}
-	}
-	s.word.Reset()
-	s.operator = ""
-}
-
-func (s *splitter) endCommand() {
-	s.endWord()
-	c := s.current
-	s.current = command{}
-	c.words = unwrap(c.words)
-	switch {
-	case len(c.words) > 2 && oneOf(c.words[0], "sh bash zsh") && oneOf(c.words[1], "-c -lc -ec"):
-		s.commands = append(s.commands, splitShell(c.words[2])...) // shorter each time, as quotes go
-	case strings.HasPrefix(c.program(), "#"):
-	case len(c.words)+len(c.outputs) > 0:
-		s.commands = append(s.commands, c)
-	}
+	return word.String()
 }
 
 const interpreters = "sh bash zsh python python3 py node ruby perl pwsh tsx ts-node"
@@ -170,7 +134,7 @@ func unwrap(words []string) []string {
 			second = words[1]
 		}
 		switch {
-		case strings.Contains(words[0], "="), oneOf(first, "sudo time env nice exec npx bunx uvx do then else if while until ! {"):
+		case strings.Contains(words[0], "="), oneOf(first, "sudo time env nice exec npx bunx uvx"):
 			words = words[1:]
 		case first == "timeout" && second != "",
 			oneOf(first, "uv poetry pipenv pdm coverage") && second == "run",
@@ -201,9 +165,8 @@ const (
 // effect errs towards writesAny, which silences findings about unchanged files.
 func (c command) effect() effect {
 	program, sub := c.program(), c.subcommand()
-	inPlace := slices.ContainsFunc(c.words, func(w string) bool { return strings.HasPrefix(w, "-i") || oneOf(w, "-pi -Ei --in-place") })
 	switch {
-	case oneOf(program, "rm mv cp touch tee ln chmod truncate") || oneOf(program, "sed perl") && inPlace ||
+	case oneOf(program, "rm mv cp touch tee ln chmod truncate") || c.editsInPlace() ||
 		program == "git" && oneOf(sub, "mv rm"):
 		if c.has("-r -R -rf -a") || strings.ContainsAny(c.String(), "$*") && program != "sed" || strings.ContainsAny(c.words[len(c.words)-1], "$*") {
 			return writesAny
@@ -226,6 +189,10 @@ func (c command) effect() effect {
 	return runs
 }
 
+func (c command) editsInPlace() bool {
+	return oneOf(c.program(), "sed perl") && slices.ContainsFunc(c.words, func(w string) bool { return strings.HasPrefix(w, "-i") || oneOf(w, "-pi -Ei --in-place") })
+}
+
 var rewrites = lazy(`(?i)fmt|format|fix|gen\b|generate|migrat|codemod|^(black|isort|patch|protoc|tar|unzip|curl|wget|rsync)\b| (init|new|create)\b`)
 
 // manifests lists the files that a package manager's command changes unasked.
@@ -236,18 +203,3 @@ func (c command) manifests() []string {
 	return strings.Fields(`package.json package-lock.json yarn.lock pnpm-lock.yaml go.mod go.sum Cargo.toml Cargo.lock
 		pyproject.toml uv.lock poetry.lock Gemfile Gemfile.lock composer.json composer.lock`)
 }
-
-// rule is the narrowest --allowedTools rule that would have let the command
-// run. It holds no argument but a well-known subcommand, as one may be secret.
-func (c command) rule() string {
-	name := c.program()
-	if oneOf(name, "git gh go npm pnpm yarn cargo docker dotnet uv pip") && plainWord().MatchString(c.subcommand()) {
-		return "Bash(" + name + " " + c.subcommand() + ":*)"
-	}
-	if !plainWord().MatchString(name) {
-		return "Bash"
-	}
-	return "Bash(" + name + ":*)"
-}
-
-var plainWord = lazy(`^[a-z][a-z0-9-]{0,19}$`)

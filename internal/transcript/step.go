@@ -113,7 +113,7 @@ func (r Rules) judgeResult(a *action, call Call) {
 	a.Failed = call.Failed || a.denied || strings.HasPrefix(firstLine, "Exit code ") || strings.HasPrefix(firstLine, "<tool_use_error>")
 	if a.Tests {
 		laterFailure := len(a.commands) > 1 && a.Failed && passSummary().MatchString(excerpt(output))
-		a.testsFailed = a.Failed && !laterFailure || r.testFailures.Match(excerpt(output))
+		a.testsFailed = a.Failed && !laterFailure || r.testFailures.Match(noneFailed().ReplaceAllString(excerpt(output), ""))
 		a.Failed = a.Failed || a.testsFailed
 	}
 	a.failureSummary = len(a.commands) > 0 && a.Failed && r.testFailures.Match(excerpt(output))
@@ -122,6 +122,9 @@ func (r Rules) judgeResult(a *action, call Call) {
 	a.Changes = a.effect >= writesNamed && !a.denied && (!a.Failed || len(a.commands) > 0)
 	a.Waits = r.waits(a, output)
 }
+
+// noneFailed is a line of a summary that counts no failures, such as "# FAIL:  0".
+var noneFailed = lazy(`(?im)^\W*(?:fail\w*|errors?)[ \t:=]+0[ \t\r]*$`)
 
 // waits reports whether an action waits for something, going by what it ran
 // and by what it was told.

@@ -21,10 +21,24 @@ type entry struct {
 
 	Permissions []permission `json:"tool_result_meta"` // of user
 
-	Cwd   string `json:"cwd"`   // of system/init
-	Model string `json:"model"` // of system/init
+	Cwd     string                          `json:"cwd"`         // of system/init
+	Model   string                          `json:"model"`       // of system/init
+	Servers []struct{ Name, Status string } `json:"mcp_servers"` // of system/init
+
+	Tasks     []backgroundTask `json:"tasks"` // of system/background_tasks_changed
+	RateLimit rateLimit        `json:"rate_limit_info"`
 
 	result
+}
+
+type backgroundTask struct {
+	Type string `json:"task_type"`
+}
+
+type rateLimit struct {
+	Status       string `json:"status"`
+	ResetsAt     int64  `json:"resetsAt"` // Unix time
+	UsingOverage bool   `json:"isUsingOverage"`
 }
 
 type permission struct {
@@ -44,7 +58,12 @@ type message struct {
 	ID      string  `json:"id"`
 	Model   string  `json:"model"`
 	Content []block `json:"content"` // a prompt's is a string, and is skipped
-	Usage   usage   `json:"usage"`
+	Usage   struct {
+		usage
+		Writes struct {
+			Hour int64 `json:"ephemeral_1h_input_tokens"`
+		} `json:"cache_creation"`
+	} `json:"usage"`
 }
 
 // synthetic is the model of a message that Claude Code made up to report an
@@ -54,6 +73,7 @@ const synthetic = "<synthetic>"
 type result struct {
 	IsError        bool                  `json:"is_error"`
 	TerminalReason string                `json:"terminal_reason"`
+	StopReason     string                `json:"stop_reason"`
 	APIErrorStatus int                   `json:"api_error_status"`
 	Result         string                `json:"result"`
 	Errors         []string              `json:"errors"`
@@ -63,6 +83,10 @@ type result struct {
 	ModelUsage     map[string]modelUsage `json:"modelUsage"`
 	SinceLast      map[string]modelUsage `json:"model_usage_since_last_result"`
 	Denials        []denial              `json:"permission_denials"`
+	Subagents      struct {
+		Spawned, Completed, Failed int
+		Background                 int `json:"started_in_background"`
+	} `json:"subagent_stats"`
 }
 
 type denial struct {
@@ -151,6 +175,10 @@ type toolInput struct {
 	NewSource    string `json:"new_source"`
 	replacement
 	Edits []replacement `json:"edits"`
+
+	Todos  []struct{ Status string } `json:"todos"`
+	TaskID string                    `json:"taskId"`
+	Status string                    `json:"status"`
 }
 
 type replacement struct {
