@@ -1,6 +1,7 @@
 package main
 
 import (
+	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +13,7 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// readCorpus reads a JSON Lines file, or train.jsonl in a directory.
+// readCorpus reads a JSON Lines file, which may be gzipped, or train.jsonl in a directory.
 func readCorpus[Row any](path string) ([]Row, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, "train.jsonl")
@@ -22,9 +23,15 @@ func readCorpus[Row any](path string) ([]Row, error) {
 		return nil, err
 	}
 	defer file.Close()
+	var source io.Reader = file
+	if filepath.Ext(path) == ".gz" {
+		if source, err = gzip.NewReader(file); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
 
 	var rows []Row
-	for decoder := json.NewDecoder(text.NewReader(file)); ; {
+	for decoder := json.NewDecoder(text.NewReader(source)); ; {
 		var row Row
 		switch err := decoder.Decode(&row); {
 		case errors.Is(err, io.EOF) && len(rows) > 0:

@@ -17,7 +17,10 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(trialsCommand(), runsCommand(), oversizeCommand(), turnsCommand(), learnCommand(), specsCommand(), chunksCommand(), packCommand(), slicesCommand())
+	root.AddCommand(
+		trialsCommand(), runsCommand(), oversizeCommand(), modesCommand(), turnsCommand(), learnCommand(),
+		specsCommand(), chunksCommand(), packCommand(), slicesCommand(),
+	)
 	if err := root.Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "fit:", err)
 		os.Exit(1)

@@ -19,13 +19,13 @@ import (
 func oversizeCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
-		Use:   "oversize LABELLED_ISSUES BENCHMARK_TASKS",
+		Use:   "oversize LABELLED_ISSUES BENCHMARK_TASKS [EVERYDAY_ISSUES]",
 		Short: "Fit the oversize weights, and print figures cross-validated by owner",
-		Example: `  go run ./cmd/fit oversize data/oversize data/issues
-  go run ./cmd/fit oversize data/oversize data/issues --write internal/sizing/weights.json`,
-		Args: cobra.ExactArgs(2),
+		Example: `  go run ./cmd/fit oversize data/oversize data/issues data/everyday/train.jsonl.gz
+  go run ./cmd/fit oversize data/oversize data/issues data/everyday/train.jsonl.gz --write internal/sizing/weights.json`,
+		Args: cobra.RangeArgs(2, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			issues, err := readIssues(args[0], args[1])
+			issues, err := readIssues(args[0], args[1], args[2:])
 			if err != nil {
 				return err
 			}
@@ -49,9 +49,9 @@ func oversizeCommand() *cobra.Command {
 }
 
 const (
-	// The most that may be flagged of small issues, of long small issues, and
-	// of one-file fixes.
-	smallLimit, longLimit, fixLimit = 0.04, 0.12, 0.03
+	// The most that may be flagged of small issues, of long small issues, of
+	// one-file fixes, and of everyday issues.
+	smallLimit, longLimit, fixLimit, everydayLimit = 0.02, 0.12, 0.03, 0.005
 	// thresholdMargin is the share of each limit that the training rows may
 	// use up. The rest is for projects that write differently.
 	thresholdMargin = 0.55
@@ -60,8 +60,8 @@ const (
 	// Weights are drawn towards one common size, not towards zero, so that a
 	// signal that is rare in these trackers still counts in others.
 	priorWeight, weightPenalty = 0.5, 3.0
-	// taskWeight keeps the benchmark tasks, all small and of two styles, from
-	// outweighing the labelled issues.
+	// taskWeight keeps the benchmark tasks and the everyday issues, which are
+	// many and all taken as small, from outweighing the labelled issues.
 	taskWeight = 0.15
 )
 
@@ -71,6 +71,7 @@ type labelledIssue struct {
 	Oversized                 bool
 
 	task       bool // from the benchmark tasks
+	everyday   bool // nobody sized it, and nearly all such are small
 	oneFileFix bool
 	trainable  bool
 
@@ -81,7 +82,7 @@ type labelledIssue struct {
 func (i *labelledIssue) request() sizing.Request { return sizing.Request{Title: i.Title, Body: i.Body} }
 func (i *labelledIssue) long() bool              { return utf8.RuneCountInString(i.Body) > longChars }
 
-func readIssues(labelledPath, tasksPath string) ([]*labelledIssue, error) {
+func readIssues(labelledPath, tasksPath string, everydayPaths []string) ([]*labelledIssue, error) {
 	issues, err := readCorpus[*labelledIssue](labelledPath)
 	if err != nil {
 		return nil, err
@@ -99,6 +100,16 @@ func readIssues(labelledPath, tasksPath string) ([]*labelledIssue, error) {
 			oneFileFix: t.Patch.Files == 1 && t.Patch.Lines <= 20,
 			trainable:  t.Patch.Files < 5 && t.Patch.Lines < 200, // nobody labelled the bigger ones
 		})
+	}
+	for _, path := range everydayPaths {
+		everyday, err := readCorpus[*labelledIssue](path)
+		if err != nil {
+			return nil, err
+		}
+		for _, issue := range everyday {
+			issue.everyday, issue.trainable = true, true
+		}
+		issues = append(issues, everyday...)
 	}
 	for _, issue := range issues {
 		issue.unfitted = sizing.Model{}.Size(issue.request(), config.Default()).Working.Score
@@ -136,7 +147,7 @@ func trainOversize(issues []*labelledIssue) (sizing.Model, error) {
 	points := make([]point, len(issues))
 	for i, issue := range issues {
 		points[i] = point{make([]float64, len(signals)), issue.Oversized, 1}
-		if issue.task {
+		if issue.task || issue.everyday {
 			points[i].weight = taskWeight
 		}
 		for _, term := range issue.unfitted.Terms {
@@ -159,7 +170,7 @@ func trainOversize(issues []*labelledIssue) (sizing.Model, error) {
 // oversizeCut is the sum of points above which the limits hold, with the margin.
 // What the plain rules flag counts against them.
 func oversizeCut(issues []*labelledIssue, model sizing.Model) float64 {
-	var small, long, fixes []float64
+	var small, long, fixes, everyday []float64
 	for _, issue := range issues {
 		points := 0.0
 		for _, term := range issue.unfitted.Terms {
@@ -171,6 +182,8 @@ func oversizeCut(issues []*labelledIssue, model sizing.Model) float64 {
 		switch {
 		case issue.oneFileFix:
 			fixes = append(fixes, points)
+		case issue.everyday:
+			everyday = append(everyday, points)
 		case issue.task || issue.Oversized:
 		case issue.long():
 			long = append(long, points)
@@ -179,14 +192,17 @@ func oversizeCut(issues []*labelledIssue, model sizing.Model) float64 {
 			small = append(small, points)
 		}
 	}
-	return max(cutAbove(small, smallLimit*thresholdMargin), cutAbove(long, longLimit*thresholdMargin), cutAbove(fixes, fixLimit*thresholdMargin))
+	return max(cutAbove(small, smallLimit*thresholdMargin), cutAbove(long, longLimit*thresholdMargin),
+		cutAbove(fixes, fixLimit*thresholdMargin), cutAbove(everyday, everydayLimit*thresholdMargin))
 }
 
 func printOversize(w io.Writer, issues []*labelledIssue, model sizing.Model) {
 	var sources []string
-	var fixes, smallTasks, bigTasks, classicFixes tally
+	var fixes, smallTasks, bigTasks, classicFixes, everyday tally
 	for _, issue := range issues {
 		switch {
+		case issue.everyday:
+			everyday.add(issue.heldOut.Oversize)
 		case !issue.task:
 			sources = append(sources, issue.Source)
 		case issue.oneFileFix:
@@ -206,8 +222,9 @@ func printOversize(w io.Writer, issues []*labelledIssue, model sizing.Model) {
 		printOversizeRow(w, source, issues, func(i *labelledIssue) bool { return i.Source == source })
 	}
 	fmt.Fprintln(w)
-	printHeader(w, "Benchmark tasks", "Flagged")
-	printRow(w, "one file, up to 20 lines", fixes.String())
+	printHeader(w, "Not labelled by size", "Flagged")
+	printRow(w, "everyday issues", everyday.String())
+	printRow(w, "benchmark tasks of one file, up to 20 lines", fixes.String())
 	printRow(w, "the same, by the classic rule", classicFixes.String())
 	printRow(w, "others under 5 files and 200 lines", smallTasks.String())
 	printRow(w, "bigger", bigTasks.String())
@@ -223,7 +240,7 @@ func printOversizeRow(w io.Writer, name string, issues []*labelledIssue, keep fu
 	var caught, small, long tally
 	scores, classic := map[bool][]float64{}, map[bool][]float64{}
 	for _, issue := range issues {
-		if issue.task || !keep(issue) {
+		if issue.task || issue.everyday || !keep(issue) {
 			continue
 		}
 		result := issue.heldOut

@@ -27,7 +27,7 @@ var (
 	remakesWhole = phrases(
 		remake+"|replace|move|switch|swap|upgrade|transform the|our|this|my? entire|whole ~2 "+wholeThing,
 		remake+" all of ~3 "+toEnd, remake+" all of ~3 $", remake+" everything "+toEnd, remake+" everything $",
-		"move|switch|upgrade all|every ~3 services|service|microservices|apps from|to", "move|switch everything ..3 to "+foundations,
+		"move|switch|upgrade all|every ~3 services|service|microservices|apps from|to", "move|switch everything ..3 to ^|"+foundations,
 		remake+" all|every ~3 "+manyThings+"|"+everyThing, "complete|full|total ~1 rewrite|redesign|overhaul|rebuild",
 		"complete|full migration ..3 to", "ground up rewrite|redesign|rebuild", "completely|fully "+bigVerbs+" ~3 "+wholeThing,
 		remake+"|"+build+" ~5 "+wholeThing+"|"+products+" from scratch", remake+" ~4 from the ground up",
@@ -55,15 +55,15 @@ var (
 	// These do not say "whole", so a change of tooling does not count.
 	remakesLarge = phrases(
 		remake+"|replace the|our|this|my ~1 "+largeThing+" "+toEnd, bigVerbs+" the|our|this|my? ~1 "+largeThing+" $",
-		"rewrite|reimplement|port|migrate|convert|rebuild the|our|this|my ~2 "+wholeThing+" from? ~1 in|to|on "+foundations,
-		"rewrite in|it in? rust|go|typescript|zig $", "migrate|move|switch|upgrade from angularjs to",
-		"migrate|move|switch from "+foundations+" ~1 to "+foundations+" #? everywhere? $",
+		"rewrite|reimplement|port|migrate|convert|rebuild the|our|this|my ~2 "+wholeThing+" from? ~1 in|to|on ^|"+foundations,
+		"rewrite|reimplement it|project|app? in ~1 #? $", "migrate|move|switch|upgrade from angularjs to",
+		"migrate|move|switch from "+foundations+" to ^ ^? #? $", "migrate|move|switch from "+foundations+" ~1 to "+foundations+" #? everywhere? $",
 		remake+"|replace the|our|this ~1 orm|framework|database|runtime ..3 across|throughout the|our "+largeThing,
-		"migrate|move|switch the|our database|backend|frontend from "+foundations+" to "+foundations, "rearchitect ~3 "+wholeThing,
+		"migrate|move|switch the|our database|backend|frontend from ~2 to", "rearchitect ~3 "+wholeThing,
 	)
 	tooling = phrases(
 		"pnpm|yarn|npm|bun|uv|poetry|ruff|eslint|biome|prettier|vite",
-		"gradle|cmake|ci|flag|flags|toolchain|logger|org|organization|folder|directory",
+		"gradle|cmake|ci|flag|flags|toolchain|logger|org|organization|folder|directory", "in place|full|part|parallel|order|english",
 	)
 	// "Rebuild the whole app when a file changes" describes behaviour.
 	condition = phrases("when|whenever|if|unless|after", "on every|each|startup|save")

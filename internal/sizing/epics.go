@@ -1,6 +1,9 @@
 package sizing
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // epicRule returns why a brief is oversized whatever its signals, or "".
 //
@@ -9,19 +12,21 @@ import "slices"
 // project that is known to be tiny is no epic.
 func epicRule(o outline, tiny bool) string {
 	const manyTasks, tasksInPhases, manyPeriods = 15, 6, 3
+	remade := slices.IndexFunc(o.gist, remakesAll)
+	product := slices.IndexFunc(o.gist, buildsProduct)
 	switch {
 	case callsItselfEpic(o.title):
 		return "its title marks it as an epic or a tracking issue"
 	case o.phases >= 2 && o.tasks >= tasksInPhases:
-		return "it has several phases, each with tasks"
+		return fmt.Sprintf("it has %d phases and %d open tasks", o.phases, o.tasks)
 	case o.tasks >= manyTasks:
-		return "it has a long list of open tasks"
+		return fmt.Sprintf("it has %d open tasks", o.tasks)
 	case o.periods >= manyPeriods, longHaul().in(o.gist):
-		return "it expects several rounds of work"
-	case !tiny && slices.ContainsFunc(o.gist, remakesAll):
-		return "it asks to build or remake a whole system"
-	case slices.ContainsFunc(o.gist, buildsProduct):
-		return "it asks for a whole product with many parts"
+		return "it expects several rounds of work" + longHaul().quote(o.gist)
+	case !tiny && remade >= 0:
+		return "it asks to build or remake a whole system" + quote(o.gist[remade].words)
+	case product >= 0:
+		return "it asks for a whole product with many parts" + quote(o.gist[product].words)
 	case o.load >= tooHeavy && !o.reportsFault():
 		return "it asks for several large things at once"
 	}

@@ -36,10 +36,11 @@ var shippedModel = sync.OnceValue(func() Model {
 // A Score says how likely a request is to be too big for one run.
 type Score struct {
 	Bias      float64
-	Terms     []Term  // the signals present, heaviest first
-	Fitted    float64 // from the bias and the terms alone
-	Rule      string  // why a plain rule moved the score, if one did
-	Value     float64 // from 0 to 1
+	Terms     []Term   // the signals present, heaviest first
+	Fitted    float64  // from the bias and the terms alone
+	Evidence  []string // of a large job, each as the end of "it has"
+	Rule      string   // why a plain rule moved the score, if one did
+	Value     float64  // from 0 to 1
 	Threshold float64
 }
 
@@ -61,6 +62,8 @@ const (
 	ruleFloor = 0.8
 	// ruleDiscount scales the score of a request that a rule calls small.
 	ruleDiscount = 0.25
+	// wordingCeiling is the highest score of a request with no evidence.
+	wordingCeiling = 0.45
 	// tinyProject is how many files even a rewrite fits into one run.
 	tinyProject = 5
 	// severalChildren is how many open sub-issues make an issue more than one job.
@@ -93,6 +96,8 @@ func (m Model) score(s subject, covered coverage, cfg config.Oversize) Score {
 			lower("it covers only " + text.Count(covered.swept, "source file"))
 		case trivial(b):
 			lower("it is a trivial edit")
+		case len(score.Evidence) == 0 && score.Fitted > wordingCeiling:
+			score.Rule, score.Value = "only its wording suggests a large job", wordingCeiling
 		}
 		if i == 0 || score.Value > top.Value {
 			top = score
@@ -103,7 +108,7 @@ func (m Model) score(s subject, covered coverage, cfg config.Oversize) Score {
 }
 
 func (m Model) weigh(o outline) Score {
-	score, logOdds := Score{Bias: m.Bias}, m.Bias
+	score, logOdds := Score{Bias: m.Bias, Evidence: o.evidence()}, m.Bias
 	for _, signal := range Signals() {
 		if term := (Term{signal, signal.measure(o), m.Weights[signal.Name]}); term.Value != 0 {
 			score.Terms = append(score.Terms, term)
@@ -130,8 +135,11 @@ func (s Score) reason() string {
 	}
 	const most, leastPoints = 3, 0.2
 	var signs []string
+	if s.Over() {
+		signs = s.Evidence[:min(len(s.Evidence), most)]
+	}
 	for _, term := range s.Terms {
-		if term.Against != s.Over() && math.Abs(term.Points()) >= leastPoints && len(signs) < most {
+		if term.Against && !s.Over() && math.Abs(term.Points()) >= leastPoints && len(signs) < most {
 			signs = append(signs, term.Meaning)
 		}
 	}

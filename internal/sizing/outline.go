@@ -16,7 +16,9 @@ type outline struct {
 	links   int // distinct issues and pull requests in lists
 	phases  int
 	periods int // phases that are stretches of time
-	tasks   int // unticked, and more than a choice on a form
+	tasks   int // unticked, and neither a choice nor a statement on a form
+	goals   int // items under a heading such as "Goals"
+	parts   int // the most that an early sentence enumerates
 	load    int // see [load]
 	orders  int // sentences that ask for a change
 }
@@ -26,7 +28,13 @@ func newOutline(b brief) outline {
 	const openingSentences = 4
 	o.wishes = slices.Clone(o.title)
 	links := map[string]bool{}
+	underGoals := false
 	for _, s := range o.body {
+		if s.label {
+			underGoals = goalsHeading().starts(s.words)
+		} else if underGoals && s.listed && !s.task {
+			o.goals++
+		}
 		if childWord().starts(s.words) && !trackingWord().starts(s.words) {
 			continue // it describes the parent
 		}
@@ -42,6 +50,7 @@ func newOutline(b brief) outline {
 		o.wishes = append(o.wishes, s)
 		if len(o.opening) < openingSentences {
 			o.opening = append(o.opening, s)
+			o.parts = max(o.parts, enumerates(s))
 		}
 		if enumerated(s) {
 			o.load += load(s)
@@ -49,7 +58,7 @@ func newOutline(b brief) outline {
 		if chore().starts(s.words) {
 			continue
 		}
-		if s.task && (len(s.words) > 1 || s.words[0].key == link) {
+		if s.task && isWork(s.words) {
 			o.tasks++
 		}
 		if !s.label && changeVerb().starts(s.words) {
@@ -70,8 +79,25 @@ func newOutline(b brief) outline {
 	return o
 }
 
+var goalsHeading = phrases("goals|objectives|deliverables|workstreams|features $", "key|main|core goals|features|deliverables $")
+
+// isWork tells a task from a template's check box, which offers a choice
+// ("Linux") or states something ("The feature is documented").
+func isWork(task []word) bool {
+	return task[0].key == link || len(task) > 1 && (!notVerb().starts(task) || !finiteVerb().within(task))
+}
+
 // A chore comes with any change, and says nothing of its size.
 var chore = phrases("add|write|update|run ~3 test|tests|docs|documentation|readme|changelog")
+
+// subject is the title less a tag such as "Backend:", which only says where.
+func (o outline) subject() []sentence {
+	title := slices.Clone(o.title)
+	if len(title) > 0 && len(title[0].words) > 2 && title[0].words[1].key == punctuation {
+		title[0].words = title[0].words[2:]
+	}
+	return title
+}
 
 // reportsFault matches a title such as "Build fails", under which a list tells what the author did.
 func (o outline) reportsFault() bool {

@@ -16,6 +16,7 @@ import (
 //	fix|debug*  one of these words; * adds the regular inflections
 //	the|a?      the same, or nothing
 //	@  #  ,     a name (code, path or identifier), a number, punctuation
+//	^           any word that starts with a capital
 //	~3          up to three words of one noun phrase
 //	..3         up to three words of any kind
 //	$           the end of a clause
@@ -160,7 +161,7 @@ func (p phrase) match(words []word) (length int, ok bool) {
 			}
 		}
 		return 0, false
-	case len(words) > 0 && t.words[words[0].key]:
+	case len(words) > 0 && (t.words[words[0].key] || words[0].capital && t.words["^"]):
 		if n, ok := rest.match(words[1:]); ok {
 			return 1 + n, true
 		}

@@ -27,8 +27,9 @@ type place struct {
 
 // A word is matched by its key: itself in lower case, or its class.
 type word struct {
-	key  string
-	text string // of a name, a link or punctuation, as written
+	key     string
+	text    string // as written, of a name, a link, punctuation or a contraction
+	capital bool   // it starts with one, as the name of a language or a product does
 }
 
 // The keys of the classes of word.
@@ -102,15 +103,20 @@ func (sp *splitter) addWord(s string) {
 	case identifier(s):
 		sp.add(name, s)
 	default:
+		initial, _ := utf8.DecodeRuneInString(s)
 		s = strings.ToLower(s)
 		if stem, again := strings.CutPrefix(s, "re-"); again {
 			s = "re" + stem
 		}
 		if strings.ContainsAny(s, "'’") {
-			s = strings.ReplaceAll(strings.ReplaceAll(s, "'", ""), "’", "")
+			written := s
+			if s = strings.ReplaceAll(strings.ReplaceAll(s, "'", ""), "’", ""); s != "" && !strings.ContainsFunc(s, outsideWord) {
+				sp.add(s, written)
+				return
+			}
 		}
-		for part := range strings.FieldsFuncSeq(s, func(r rune) bool { return !inWord(r) }) {
-			sp.add(part, "")
+		for part := range strings.FieldsFuncSeq(s, outsideWord) {
+			sp.current.words = append(sp.current.words, word{key: part, capital: unicode.IsUpper(initial)})
 		}
 	}
 }
@@ -124,7 +130,7 @@ func (sp *splitter) takeSpans(s string) (last string) {
 }
 
 func (sp *splitter) add(key, text string) {
-	sp.current.words = append(sp.current.words, word{key, text})
+	sp.current.words = append(sp.current.words, word{key: key, text: text})
 }
 
 func (sp *splitter) pause(mark string) {
@@ -144,6 +150,8 @@ func (sp *splitter) endSentence() {
 func inWord(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || string(r) == markdown.CodeMark
 }
+
+func outsideWord(r rune) bool { return !inWord(r) }
 
 func abbreviation(s string) bool {
 	return strings.EqualFold(s, "e.g") || strings.EqualFold(s, "i.e") || s == "vs" || s == "cf"

@@ -20,30 +20,33 @@ type Signal struct {
 // Signals lists what the oversize score weighs.
 func Signals() []Signal {
 	return []Signal{
-		{"tracking", "the wording of an epic or tracking issue", false, func(o outline) float64 { return is(o.tracks()) }},
-		{"collection", "talk of several issues or tasks", false, func(o outline) float64 { return some(collection().count(o.wishes)) }},
+		{"tracking", "the words of a tracking issue", false, func(o outline) float64 { return is(o.tracks()) }},
+		{"collection", "words about several issues or tasks", false, func(o outline) float64 { return some(collection().count(o.wishes)) }},
 		{"linked_issues", "a list of linked issues", false, func(o outline) float64 { return some(o.links - 1) }},
 		{"phases", "phases", false, func(o outline) float64 { return some(o.phases) }},
 		{"open_tasks", "open tasks", false, func(o outline) float64 { return some(o.tasks - 2) }},
 		{"deliverables", "a list of things to do", false, func(o outline) float64 { return some(o.orders - 4) }},
-		{"enumeration", "a long enumeration early on", false, func(o outline) float64 { return is(slices.ContainsFunc(o.opening, enumerates)) }},
+		{"enumeration", "many parts named in one sentence", false, func(o outline) float64 { return is(o.parts >= manyParts) }},
+		{"goals", "a list of goals", false, func(o outline) float64 { return some(o.goals - 1) }},
 		{"remake", "a rewrite or migration in the title", false, func(o outline) float64 { return is(remaking().in(o.title)) }},
 		{"new_capability", "something new to build in the title", false, func(o outline) float64 { return is(newWork().in(o.title)) }},
-		{"big_subject", "a whole system in the title", false, func(o outline) float64 { return is(bigSubject().in(o.title)) }},
+		{"big_subject", "a whole system in the title", false, func(o outline) float64 { return is(bigSubject().in(o.subject())) }},
 		{"topic_title", "a title that names a topic, not a change", false, func(o outline) float64 { return is(o.topic() && !o.plural()) }},
 		{"plural_title", "a title about many things", false, func(o outline) float64 { return is(o.plural()) }},
-		{"project_words", "early talk of design or goals", false, func(o outline) float64 { return some(projectWord().count(o.opening)) }},
-		{"breadth", "sweeping words early on", false, func(o outline) float64 { return is(slices.ContainsFunc(o.opening, sweeping)) }},
+		{"project_words", "words about design or goals", false, func(o outline) float64 { return some(projectWord().count(o.opening)) }},
+		{"breadth", "words that cover a lot", false, func(o outline) float64 { return is(slices.ContainsFunc(o.opening, sweeping)) }},
 		{"large_parts", "large things to build", false, func(o outline) float64 { return some(o.load / newLoad) }},
 
 		// The corpora have no issue without a body, so this one keeps the weight that a fit starts from.
 		{"one_line", "only one sentence", true, func(o outline) float64 { return is(len(o.body) == 0) }},
+		{"question", "a question near its start", true, func(o outline) float64 { return is(o.asks()) }},
+		{"experience", "an account of what its author did", true, func(o outline) float64 { return is(experience().in(o.opening)) }},
 		{"small_subject", "a small thing in the title", true, func(o outline) float64 { return is(smallSubject().in(o.title)) }},
-		{"long_title", "a detailed title", true, func(o outline) float64 { return some(wordCount(o.title) - 7) }},
-		{"named_in_body", "talk of particular symbols", true, func(o outline) float64 { return share(anyName().count(o.opening), len(o.opening)) }},
-		{"bug_title", "a fault in the title", true, func(o outline) float64 { return is(bugWord().in(o.title) || fixing().in(o.title)) }},
+		{"long_title", "a long, specific title", true, func(o outline) float64 { return some(wordCount(o.title) - 7) }},
+		{"named_in_body", "names of particular symbols", true, func(o outline) float64 { return share(anyName().count(o.opening), len(o.opening)) }},
+		{"bug_title", "a title that describes a bug", true, func(o outline) float64 { return is(bugWord().in(o.title) || fixing().in(o.title)) }},
 		{"bug_report", "the parts of a bug report", true, func(o outline) float64 { return is(bugForm().in(o.body)) }},
-		{"bug_words", "talk of faults", true, func(o outline) float64 { return share(bugWord().count(o.body), len(o.body)) }},
+		{"bug_words", "words about bugs", true, func(o outline) float64 { return share(bugWord().count(o.body), len(o.body)) }},
 		{"small_verb", "a small change in the title", true, func(o outline) float64 { return is(smallWork().in(o.title)) }},
 		{"named_in_title", "a file or symbol in the title", true, func(o outline) float64 { return is(slices.ContainsFunc(o.title, namesCode)) }},
 		{"narrow_title", "a title that says when or where", true, func(o outline) float64 { return is(circumstance().in(o.title)) }},
@@ -77,6 +80,7 @@ const (
 	bigVerbs = "rewrite|redesign|rearchitect|reimplement|rebuild|overhaul|revamp|rework|migrate|port|modernize|modernise|restructure|replatform"
 	systems  = "system|subsystem|architecture|framework|platform|infrastructure|pipeline|engine|backend|frontend|codebase|sdk|dashboard|" +
 		"console|portal|marketplace|billing|payments|authentication|sso|oauth|rbac|i18n|internationalization|localization|tenancy|microservices"
+	wholes = systems + "|management|mvp|foundation|experience|readiness|parity"
 )
 
 var (
@@ -93,7 +97,7 @@ var (
 	collection = phrases(
 		"subtasks|subissues|workstreams|deliverables|milestones", "sub|child task*|issue*|ticket*", "list of",
 		"these|following|related|remaining|outstanding|open|known|various|several|many|multiple|individual|separate|"+
-			"all ~2 issues|bugs|tasks|items|tickets|problems|features|things|areas|prs",
+			"all ~1 issues|bugs|tasks|items|tickets|features|areas",
 		"number|lot|lots|series|set|bunch of ~2 issues|bugs|tasks|items|problems|features|things|changes|improvements",
 	)
 	childWord = phrases(
@@ -108,7 +112,8 @@ var (
 		"support|implement|implementation|introduce|integrate|integration",
 		"design|bootstrap|scaffold|stabilize|stabilization|hardening|rollout",
 	)
-	bigSubject = phrases(systems, "workflow|management|mvp|foundation|experience|readiness|parity")
+	// A system is the subject only at the end of its noun phrase: not in "system tray".
+	bigSubject = phrases(wholes+" $", wholes+" and|with|hardening|implementation|integration|improvements")
 	plural     = phrases(
 		"issues|bugs|improvements|enhancements|features|fixes|findings|blockers|tasks|items|problems|gaps|failures|apis|all",
 	)
@@ -144,6 +149,11 @@ var (
 		"flag|option|parameter|argument|property|attribute|field|column|button|link|icon|tooltip|label|message|header|endpoint|method",
 		"function|variable|constant|comment|example|shortcut|checkbox|toggle|setting|default|timeout|helper|macro|lint",
 	)
+	experience = phrases(
+		"i|im|ive am|was|have? just|also|recently? trying|tried|using|used|noticed|found|got|getting|ran|running|seen|stumbled|installed|wonder*",
+		"when i", "hello|hi|hey",
+	)
+	ownWords     = phrases("i|we|you|it|they|if|when|which|because|since|@|#|://")
 	circumstance = phrases("when|if|after|while|instead|before|during|on|in")
 	anyName      = phrases(name)
 	anyLink      = phrases(link)
@@ -154,10 +164,7 @@ func (o outline) topic() bool {
 	if !o.titled || len(o.title) != 1 || len(o.body) == 0 {
 		return false
 	}
-	words := o.title[0].words
-	if len(words) > 2 && words[1].key == punctuation {
-		words = words[2:] // a tag such as "iOS:"
-	}
+	words := o.subject()[0].words
 	return len(words) <= 6 && !changeVerb().within(words) && !finiteVerb().within(words) && !bugWord().within(words) &&
 		!o.title[0].question && !askOrder().starts(words)
 }
@@ -169,8 +176,11 @@ func (o outline) plural() bool {
 
 // tracks tells "this epic covers" from "see the epic", by its words or by how early they come.
 func (o outline) tracks() bool {
-	if selfTracking().in(o.wishes) {
-		return true
+	for _, s := range o.wishes {
+		// To track one link is to stand in for it.
+		if _, end := selfTracking().find(s.words); end >= 0 && !anyLink().starts(s.words[end:]) {
+			return true
+		}
 	}
 	if len(o.opening) > 0 && trackingVerb().starts(o.opening[0].words) {
 		return true
@@ -184,17 +194,25 @@ func (o outline) tracks() bool {
 
 func sweeping(s sentence) bool { return breadth().within(s.words) && !always().within(s.words) }
 
-// enumerates matches "a, b, c and d".
-func enumerates(s sentence) bool {
-	pauses := 0
-	for _, w := range s.words {
-		if w.key == punctuation {
-			pauses++
-		} else if w.key == "and" && pauses >= 3 {
-			return true
+const manyParts = 5
+
+// enumerates counts the short parts in "a, b, c and d".
+func enumerates(s sentence) (parts int) {
+	const longestPart = 8
+	for _, clause := range clauses(s.words) {
+		if len(clause) > 0 && (parts == 0 || len(clause) <= longestPart && !finiteVerb().within(clause) && !ownWords().starts(clause)) {
+			parts++
 		}
 	}
-	return false
+	if bugWord().within(s.words) {
+		return 0
+	}
+	return parts
+}
+
+// asks matches an issue that opens with a question of its author's, not of its form's.
+func (o outline) asks() bool {
+	return slices.ContainsFunc(slices.Concat(o.title, o.opening), func(s sentence) bool { return s.question && !s.label })
 }
 
 // namesCode leaves out the names that are two words, such as "import/export".

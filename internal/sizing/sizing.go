@@ -52,8 +52,8 @@ type Request struct {
 	Model   string        // the model that will run, if known
 }
 
-// A Result is the size of a request, with its reasons. Reasons hold none of
-// the request's text.
+// A Result is the size of a request, with its reasons. They quote at most a
+// few plain words of it, and no code or address.
 type Result struct {
 	ID            string         `json:"id"`
 	Profile       config.Profile `json:"profile"`

@@ -247,3 +247,16 @@ func TestAnOrderWithAnyVerbIsWork(t *testing.T) {
 		}
 	})
 }
+
+func TestReasonsQuoteWhatWasFound(t *testing.T) {
+	for want, req := range map[string]Request{
+		`tracking issue ("this issue tracks")`: {Title: "Windows", Body: "This issue tracks the rest."},
+		`("rewrite the whole backend in …")`:   {Title: "Rewrite the whole backend in `secret`"},
+		"a list of 4 linked issues":            {Title: "Launch", Body: "- [ ] #1\n- [ ] #2\n- [ ] #3\n- [ ] #4"},
+		"it has 3 open sub-issues":             {Title: "Keep a queue", SubIssues: 3},
+	} {
+		if got := Size(req, config.Default()); !got.Oversize || !strings.Contains(got.Reasons[2], want) {
+			t.Errorf("%q lacks %s", got.Reasons[2], want)
+		}
+	}
+}
