@@ -48,7 +48,7 @@ func TestNonCommercialRowsAreOnlyEvaluated(t *testing.T) {
 		const row = `{"source":%q,"repo":%q,"title":%q,"body":%q,"oversized":%t}`
 		return []string{
 			fmt.Sprintf(row, source, repo, "Offline sync", "This issue tracks the remaining work.", trackingIsBig),
-			fmt.Sprintf(row, source, repo, "Crash on save", "It fails.", !trackingIsBig),
+			fmt.Sprintf(row, source, repo, "Crash on save", "- [ ] Find it\n- [ ] Fix it\n- [ ] Ship it", !trackingIsBig),
 		}
 	}
 	fit := func(rows []string) (report, weights string) {
@@ -83,5 +83,13 @@ func TestRunsThatWereCutOffNeverFinish(t *testing.T) {
 	}
 	if out := printed(t, learnCommand(), tasks, "--orders", "1"); !strings.Contains(out, "| 90.9% | 0.0% | 90.9% | 90.9% | 0.0% at 15 |") {
 		t.Errorf("learn:\n%s", out)
+	}
+}
+
+func TestModesLeavesOutWhatIsUnclear(t *testing.T) {
+	const row = `{"comment":%q,"wants":%q}`
+	requests := corpusOf(t, fmt.Sprintf(row, "@claude why?", "run"), fmt.Sprintf(row, "@claude thanks", "ask"), fmt.Sprintf(row, "@claude why?", "either"))
+	if out := printed(t, modesCommand(), requests); !strings.Contains(out, "| 100.0% (1/1) | 0.0% (0/1) | 50.0% (1/2) |") {
+		t.Errorf("modes:\n%s", out)
 	}
 }

@@ -83,7 +83,7 @@ var (
 var (
 	remakeVerb = phrases(remake, "replace|move|switch")
 	bigVerb    = phrases(bigVerbs)
-	buildVerb  = phrases("add|build|create|implement|introduce|develop|integrate|ship|launch|support", "set up")
+	buildVerb  = phrases("add|build|create|implement|introduce|develop|integrate|ship|launch|support", "set up", "we need|want")
 	component  = phrases(
 		wholeThing+"|"+manyThings+"|"+systems+"|parser|scheduler|checker|generator|renderer|runtime|orm|storage|auth|hosting|"+
 			"customers|users|data|admin",
