@@ -44,12 +44,12 @@ func continues(head, joint, clause []word) bool {
 		return false
 	}
 	switch joinsVerbs := joint[0].key == "and" || joint[0].key == "or"; {
+	case ownStory().starts(head) && (joinsVerbs || joint[0].key == "then"):
+		return true
 	case joint[0].key == "then", joint[0].key == punctuation && condition().starts(head):
 		return false
-	case joint[0].key == "just" && !imperative(head), joinsVerbs && (whWord().starts(head) || auxiliary().starts(head)):
+	case joint[0].key == "just" && !imperative(head), joinsVerbs && (whWord().starts(head) || auxiliary().starts(head) || endsWith(howTo(), head)):
 		return !pronoun().starts(clause[1:])
-	case joinsVerbs && head[0].key == "i":
-		return true
 	case joinsVerbs && (whWord().within(head) || notVerb().starts(head)):
 		return (len(clause) > 1 || joint[0].key == "or") && !object().starts(clause[1:])
 	}

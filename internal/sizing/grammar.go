@@ -51,6 +51,8 @@ var (
 	request = phrases("can|could|would|will|mind you|u|someone|somebody", "please|pls|lets|mind", "you to|should|must|need|can|could")
 	// A list after one of these is of things, not of orders.
 	opensList = phrases("for|on|at|about|of|between|like|including|as")
+	howTo     = phrases("how to ~1 $")
+	ownStory  = phrases("i|ive|im")
 	pronoun   = phrases("it|them|that|this|those|any|anything|whatever|a|an")
 )
 
@@ -85,7 +87,8 @@ func imperative(clause []word) bool {
 	first := clause[0].key
 	inflected := len(first) > 5 && hasSuffix(first, "ing", "ly", "ity", "ness", "ation") ||
 		hasSuffix(first, "ed", "s") && !hasSuffix(first, "eed", "bed", "ss", "us")
-	return !statement(clause) && (!inflected || changeVerb().starts(clause))
+	told := len(clause) > 2 && hasSuffix(clause[1].key, "ed") && notVerb().starts(clause[2:]) // "Kim talked about it"
+	return !statement(clause) && (!inflected && !told || changeVerb().starts(clause))
 }
 
 // transitive reports whether a clause is plainly an order, even where a noun could stand.

@@ -80,9 +80,11 @@ func issueIntent(issue brief) intent {
 // intentOf reads a comment, or some other few sentences.
 func intentOf(sentences []sentence) intent {
 	wanted := noIntent
-	for _, s := range sentences {
-		if !s.step && !s.aside {
-			wanted = max(wanted, sentenceIntent(s))
+	first := slices.IndexFunc(sentences, func(s sentence) bool { return s.addressed })
+	for i, s := range sentences {
+		// In the paragraphs before the mention, "it needs a lock" is background.
+		if said := sentenceIntent(s); !s.step && !s.aside && (i >= first || said != hintsChange) {
+			wanted = max(wanted, said)
 		}
 	}
 	return restrained(wanted, sentences, sentences)

@@ -51,7 +51,7 @@ var (
 	askOrder = phrases(
 		"explain|explaining|summarize|summarise|eli5|tldr|elaborate|advise|recommend|suggest|understand|wdyt|thoughts|say|research", "tl dr",
 		"describe|clarify|compare|analyze|analyse|answer|list|locate|identify|understanding "+objects, "answer|comment $", "report|find|link|determine",
-		"tell|remind|walk|show|point|teach me|us", "let me|us know "+whWords+"|your", "comment on", "outline how to",
+		"tell|remind|walk|show|point|teach|notify me|us", "let me|us know "+whWords+"|your", "comment on", "outline how to",
 		"give|provide me|us? a? step? by? ~3 "+replies, "look up|for", "search for",
 		"check|confirm|verify|see|know|trace|count|estimate "+whWords+"|if",
 		"i|im was|am? just? wonder|wondering|curious|confused", "curious|wondering", "i dont understand|get", "not sure "+whWords+"|if",
@@ -70,7 +70,7 @@ var (
 		"describe|clarify|explain|list|summarize|summarise|outline|write|draft|create|make|add|put|include ..12 in|into|to|as the|our|a|an? ~1 "+
 			"readme|docs|documentation|changelog|docstring|manual|man|wiki|message|tooltip|output|ui",
 		"describe|clarify|explain ..12 in|as a? code? comment|comments", "check|confirm|show ..12 before|when|whenever",
-		"analyze|analyse ..12 with|using|by", "see|check what|if|whether you can", "find $",
+		"analyze|analyse ..12 with|using|by", "see|check what you can", "see|check if|whether you can "+changeVerbs, "find $",
 		"find a way|fix|solution|workaround", "include it|them|this|that",
 	)
 	intoFile = phrases("describe|clarify|explain|list|summarize|summarise|outline|write|draft|create|make ..12 in|into|to the? @")

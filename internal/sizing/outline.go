@@ -90,11 +90,18 @@ func isWork(task []word) bool {
 // A chore comes with any change, and says nothing of its size.
 var chore = phrases("add|write|update|run ~3 test|tests|docs|documentation|readme|changelog")
 
-// subject is the title less a tag such as "Backend:", which only says where.
+var throughout = phrases("across|throughout|within")
+
+// subject is the title less what only says where: "Backend:" before it, "across the codebase" after.
 func (o outline) subject() []sentence {
 	title := slices.Clone(o.title)
 	if len(title) > 0 && len(title[0].words) > 2 && title[0].words[1].key == punctuation {
 		title[0].words = title[0].words[2:]
+	}
+	for i, s := range title {
+		if at, _ := throughout().find(s.words); at > 0 {
+			title[i].words = s.words[:at]
+		}
 	}
 	return title
 }
