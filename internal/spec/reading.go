@@ -226,6 +226,9 @@ func (l *library) citations(d draft, terms map[string]bool) {
 // relevant ranks the notes by the rare terms that they share with a chunk.
 func (l *library) relevant(d draft) []span {
 	const citationWeight = 100
+	if len(l.notes) == 0 {
+		return nil
+	}
 	terms, scores := l.terms(d.spans...), map[int]float64{}
 	l.citations(d, terms)
 	for _, term := range slices.Sorted(maps.Keys(terms)) {

@@ -78,11 +78,11 @@ func TestOrderOfTasks(t *testing.T) {
 		}
 		var stages []string
 		for _, stage := range s.Feature().Stages {
-			phases := ""
+			var phases []byte
 			for _, name := range stage {
-				phases += name[len("phase-"):][:1]
+				phases = append(phases, name[len("phase-")])
 			}
-			stages = append(stages, phases)
+			stages = append(stages, string(phases))
 		}
 		if got := strings.Join(stages, " "); got != want {
 			t.Errorf("%q gives the stages %s, want %s", says, got, want)
