@@ -22,6 +22,11 @@ var (
 const (
 	settingsPath = ".claude/settings.json"
 	skillPath    = ".claude/skills/scope-check/SKILL.md"
+
+	// posixHook, which the first release wrote, is a syntax error to Windows PowerShell, where hooks run without Git Bash.
+	posixHook = "command -v scopefit >/dev/null 2>&1 && scopefit hook || true"
+	// portableHook is the plugin's command. PowerShell has no eval, and goes on to the next statement.
+	portableHook = "eval 'command -v scopefit >/dev/null || exit 0'; scopefit hook; exit 0"
 )
 
 // AddClaude plans the hooks and the skill for Claude Code.
@@ -52,8 +57,7 @@ func planSettings(repo fs.FS) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	// The first release wrote a command that PowerShell, the shell of hooks on Windows, cannot run.
-	portable := strings.ReplaceAll(old, `"command -v scopefit >/dev/null 2>&1 && scopefit hook || true"`, `"scopefit hook; exit 0"`)
+	portable := strings.ReplaceAll(old, `"`+posixHook+`"`, `"`+portableHook+`"`)
 	merged, err := mergeHooks(portable, text.NormalizeLines(pluginHooks))
 	if err != nil || merged == old {
 		return File{Path: settingsPath, Change: Keep}, err

@@ -3,6 +3,7 @@ package scaffold_test
 import (
 	"encoding/json"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -96,7 +97,8 @@ func TestHooksNeedNoPOSIXShell(t *testing.T) {
 		if _, err := addClaude(repo); err != nil {
 			t.Fatal(err)
 		}
-		if got := string(repo[settingsPath].Data); strings.ContainsAny(got, "&>") || strings.Contains(got, "||") || strings.Count(got, "scopefit hook") != 3 {
+		got := regexp.MustCompile(`'[^']*'`).ReplaceAllString(string(repo[settingsPath].Data), "") // what is quoted, it does not parse
+		if strings.ContainsAny(got, "&>") || strings.Contains(got, "||") || strings.Count(got, "scopefit hook") != 3 {
 			t.Errorf("the settings are %s", got)
 		}
 	}
