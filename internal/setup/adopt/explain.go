@@ -118,9 +118,13 @@ func (s site) notes() (notes []string) {
 		return nil
 	}
 	wire := s.wiring()
-	if gated := reads(s.agent().If.Text, "steps", wire.capID); !gated && s.isRead() {
+	switch {
+	case s.isOff():
+		notes = append(notes, "It is switched off, and so is its cap step.")
+	case reads(s.agent().If.Text, "steps", wire.capID):
+	case s.isRead():
 		notes = append(notes, "Its outputs are read later, so it is capped but never skipped.")
-	} else if !gated {
+	default:
 		notes = append(notes, "It is capped but never skipped; for that, add to its condition: "+gate(wire.capID))
 	}
 	if wire.input == turnsInput {

@@ -156,6 +156,9 @@ func (s site) sizedAlready() bool {
 	return strings.Contains(limits, ".outputs.") && s.Runs("size")+s.Runs("auto")+s.Runs("accept")+s.Runs("prepare") > 0
 }
 
+// isOff reports whether the agent step is switched off, which should stay plain to see.
+func (s site) isOff() bool { return strings.Trim(s.agent().If.Text, "${}"+blanks) == "false" }
+
 // isRead reports whether anything but a record step reads what the agent leaves.
 func (s site) isRead() bool {
 	id := s.agent().ID

@@ -151,11 +151,12 @@ func (st style) entry(key, value string) string {
 
 // block writes a text as a literal block, whose lines start at that column.
 func (st style) block(key, value string, column int) string {
-	text := key + ": |-"
+	lines := []string{key + ": |-"}
 	for line := range strings.SplitSeq(value, "\n") {
-		if text += st.lineBreak; line != "" {
-			text += strings.Repeat(" ", column) + line
+		if line != "" {
+			line = strings.Repeat(" ", column) + line
 		}
+		lines = append(lines, line)
 	}
-	return text
+	return strings.Join(lines, st.lineBreak)
 }

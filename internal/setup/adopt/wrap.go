@@ -51,9 +51,11 @@ func (s site) wrap(o Options) (site, error) {
 	if s.agent().ID == "" {
 		edits = append(edits, s.addEntry(node, uses, "id: "+agentID))
 	}
-	if condition := find(node, "if"); !s.isRead() && !condition.exists() {
+	switch condition := find(node, "if"); {
+	case s.isRead(), s.isOff():
+	case !condition.exists():
 		edits = append(edits, s.addEntry(node, uses, st.entry("if", gate(capID))))
-	} else if !s.isRead() && !s.isShared(condition.value) && canExtend(s.agent().If.Text) {
+	case !s.isShared(condition.value) && canExtend(s.agent().If.Text):
 		edits = append(edits, s.extendCondition(condition.value, capID)...)
 	}
 	switch own := find(with, input); {
