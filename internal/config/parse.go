@@ -89,7 +89,7 @@ func (d *decoder) document(data []byte) *yaml.Node {
 	}
 	source, _ := text.Decode(data) // Load names a wrong encoding beside any problem that it causes
 	var root *yaml.Node
-	for stream := yaml.NewDecoder(strings.NewReader(source)); ; {
+	for stream := yaml.NewDecoder(strings.NewReader(unpasted(source))); ; {
 		var doc yaml.Node
 		switch err := stream.Decode(&doc); {
 		case errors.Is(err, io.EOF):

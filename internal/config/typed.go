@@ -21,6 +21,12 @@ func unquoted(value string) string {
 	return value
 }
 
+// unpasted undoes what copying from a web page adds: no-break spaces and the
+// lines of a code fence. Line numbers stay as they are.
+func unpasted(source string) string {
+	return regexp.MustCompile("(?m)^```\\w*$").ReplaceAllString(strings.ReplaceAll(source, "\u00a0", " "), "")
+}
+
 // commaSeparated splits "epic, tracking", but not the glob "docs/{a,b}/*".
 func commaSeparated(value string) []string {
 	depth := 0

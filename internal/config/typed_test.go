@@ -37,3 +37,9 @@ func TestABrokenFileKeepsItsTrigger(t *testing.T) {
 		}
 	}
 }
+
+func TestAConfigCopiedFromAPage(t *testing.T) {
+	if cfg, err := Parse("f", []byte("```yaml\nturns:\n\u00a0\u00a0max:\u00a060\n```\n")); err != nil || cfg.Turns.Max != 60 {
+		t.Errorf("turns.max is %d: %v", cfg.Turns.Max, err)
+	}
+}
