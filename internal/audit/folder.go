@@ -96,6 +96,8 @@ func (f *folder) readFile(fsys fs.FS, name, shown string, mayBeArchive bool) err
 	head, _ := content.Peek(512) // a shorter file is an error here, and not below
 	decoded, _ := text.Decode(head)
 	switch at, seeks := file.(io.ReaderAt); {
+	case len(head) == 0:
+		return errors.New("it is empty; download it again")
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")) && seeks && mayBeArchive:
 		info, err := file.Stat()
 		if err != nil {

@@ -61,6 +61,10 @@ func dropEchoes(marks []mark) []mark {
 			kept = append(kept, m)
 		} else if !unclosed[m.name] && (m.name != "context" || i > 0 && marks[i-1].kind == mode) {
 			length := echoLength(marks[i:], timed)
+			// To be taken for a fork gains a stranger nothing, and a true note of one must not be lost.
+			if at := slices.IndexFunc(marks[i:i+length], mark.notesFork); at >= 0 {
+				kept = append(kept, marks[i+at])
+			}
 			unclosed[m.name], i = length == 0, i+length
 		}
 	}
@@ -88,6 +92,11 @@ func echoLength(marks []mark, timed bool) (length int) {
 		}
 	}
 	return length
+}
+
+// notesFork is true of the line with which tag mode fetches a fork's pull request.
+func (m mark) notesFork() bool {
+	return m.name == "fork" && strings.Contains(m.value, "is from a fork")
 }
 
 // beginsAgentStep is true of the header of claude-code-action, its base action, or a fork of either.

@@ -14,11 +14,11 @@ import (
 // maxLineBytes is as much of a line as is looked at. The longest that matters is record's.
 const maxLineBytes = 2 * ledger.MaxLineBytes
 
-// eachLine streams a log's lines. The time is zero for a line that has none,
-// and the bytes are good only until visit returns.
+// eachLine streams the lines that are not blank. The time is zero for one that has
+// none, and the bytes are good only until visit returns.
 func eachLine(r io.Reader, visit func(at time.Time, line []byte) error) error {
 	limited := &io.LimitedReader{R: r, N: MaxLogBytes + 1}
-	lines := bufio.NewReaderSize(text.NewReader(limited), maxLineBytes)
+	lines := bufio.NewReaderSize(lineFeeds{text.NewReader(limited)}, maxLineBytes)
 	columns := false // "gh run view --log" puts the job and the step before each line
 	for first, tail := true, false; ; first = false {
 		line, err := lines.ReadSlice('\n')
@@ -33,8 +33,8 @@ func eachLine(r io.Reader, visit func(at time.Time, line []byte) error) error {
 		if columns {
 			line = cutColumns(line)
 		}
-		if !tail {
-			if err := visit(cutTime(bytes.TrimRight(line, " \t\r\n"))); err != nil {
+		if line = bytes.TrimRight(line, " \t\n"); !tail && len(line) > 0 {
+			if err := visit(cutTime(line)); err != nil {
 				return err
 			}
 		}
@@ -46,6 +46,19 @@ func eachLine(r io.Reader, visit func(at time.Time, line []byte) error) error {
 		return text.TooLargeError{Limit: MaxLogBytes}
 	}
 	return nil
+}
+
+// lineFeeds reads each CR as LF, so CRLF adds a blank line.
+type lineFeeds struct{ io.Reader }
+
+func (r lineFeeds) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	for i, b := range p[:n] {
+		if b == '\r' {
+			p[i] = '\n'
+		}
+	}
+	return n, err
 }
 
 func cutColumns(line []byte) []byte {

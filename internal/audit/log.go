@@ -81,7 +81,7 @@ func assemble(marks []mark) []*step {
 			if m.name == "job" && job["job"] != "" { // several jobs' logs in one file
 				job = map[string]string{}
 			}
-			if m.name != "fork" || strings.Contains(m.value, "is from a fork") {
+			if m.name != "fork" || m.notesFork() {
 				keepFirst(job, m.name, m.value)
 			}
 		case mode:

@@ -111,6 +111,7 @@ func TestFormsOfLog(t *testing.T) {
 			"masked":         c.log.Masked(),
 			"masked in runs": regexp.MustCompile(`(?m)[{}]+|\[\{|\}\]`).ReplaceAllString(log, "***"),
 			"CRLF":           strings.ReplaceAll(log, "\n", "\r\n"),
+			"CR":             strings.ReplaceAll(log, "\n", "\r"),
 			"without times":  stamps.ReplaceAllString(log, ""),
 			"at one time":    stamps.ReplaceAllString(log, "2026-12-01T12:00:00Z "),
 			"from gh":        regexp.MustCompile(`(?m)^`).ReplaceAllString(log, "claude\tUNKNOWN STEP\t"),
@@ -161,6 +162,15 @@ func TestAStrangersTextCountsForNothing(t *testing.T) {
 			t.Fatalf("%s", diff)
 		}
 	})
+}
+
+func TestAMentionOnAForksPullRequest(t *testing.T) {
+	log := job().Header("anthropics/claude-code-action@v1").Print("Mode: tag\nContext prompt: NO PROMPT\nTrigger result: true")
+	log.Print("PR #7 is from a fork, fetching via refs/pull/7/head...\n===== FINAL PROMPT =====\nHello\n=======================")
+	log.Print("Running Claude with prompt from file: prompt.txt").Wait(time.Minute).Print(step{Cost: 1}.Result())
+	if runs := read(t, log.String()); len(runs) != 1 || !runs[0].Fork {
+		t.Errorf("got %+v", runs)
+	}
 }
 
 func TestSilence(t *testing.T) {
