@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -18,9 +19,7 @@ func TestArchives(t *testing.T) {
 	agentStep, recordStep, _ := strings.Cut(rest, "claude-execution-output.json\n")
 	steps := map[string]string{"claude/1_Set up job.txt": setUp + "Complete job name: claude\n", "claude/2_Run.txt": agentStep, "claude/10_Record.txt": recordStep}
 	both := map[string]string{"0_claude.txt": log}
-	for name, content := range steps {
-		both[name] = content
-	}
+	maps.Copy(both, steps)
 	for name, files := range map[string]map[string]string{"whole": {"0_claude.txt": log, "claude/system.txt": "Waiting"}, "steps": steps, "both": both} {
 		var zipped bytes.Buffer
 		archive, unpacked := zip.NewWriter(&zipped), fstest.MapFS{}

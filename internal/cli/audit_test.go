@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/creack/pty"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/scopefit/scopefit/internal/audit"
@@ -32,13 +33,14 @@ jobs:
 type audited struct {
 	testing.TB
 	*githubtest.Repo
-	gh  *githubtest.Server
-	env map[string]string
+	gh     *githubtest.Server
+	env    map[string]string
+	stderr io.Writer
 }
 
 func newAudited(t testing.TB, options githubtest.Options) *audited {
 	gh := githubtest.New(t, options)
-	w := &audited{t, gh.Repo("acme/shop"), gh, map[string]string{"SCOPEFIT_GITHUB_API_URL": gh.URL, "GH_TOKEN": gh.ActionsToken("read-all")}}
+	w := &audited{t, gh.Repo("acme/shop"), gh, map[string]string{"SCOPEFIT_GITHUB_API_URL": gh.URL, "GH_TOKEN": gh.ActionsToken("read-all")}, io.Discard}
 	w.SetFile(".github/workflows/review.yml", reviewWorkflow)
 	w.emptyCache()
 	return w
@@ -77,7 +79,7 @@ func costs(dollars float64) githubtest.Log {
 
 func (w *audited) try(args ...string) (r audit.Report, err error) {
 	var out strings.Builder
-	cmd := (&app{stdout: &out, stderr: io.Discard, getenv: func(name string) string { return w.env[name] }}).rootCommand()
+	cmd := (&app{stdout: &out, stderr: w.stderr, getenv: func(name string) string { return w.env[name] }}).rootCommand()
 	cmd.SetArgs(append([]string{"audit", "--json"}, args...))
 	if err = cmd.ExecuteContext(w.Context()); err == nil {
 		err = json.Unmarshal([]byte(out.String()), &r)
@@ -260,6 +262,22 @@ func TestAuditAsksGhForAToken(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.equal(w.audit("--repo", "acme/shop").Total.Runs, 1)
+}
+
+func TestAuditShowsProgressOnATerminal(t *testing.T) {
+	w := newAudited(t, githubtest.Options{})
+	w.review(costs(1))
+	screen, terminal, err := pty.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer screen.Close()
+	w.stderr = terminal
+	w.audit("--repo", "acme/shop")
+	terminal.Close()
+	if shown, _ := io.ReadAll(screen); !strings.Contains(string(shown), "Read 1 of 1 workflow run") { // on Linux the end is an error
+		t.Errorf("shown: %q", shown)
+	}
 }
 
 // BenchmarkAudit500Runs gives every request, the logs' included, 200 ms.

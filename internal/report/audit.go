@@ -18,17 +18,16 @@ const noAgentRuns = "Found no run of Claude. scopefit knows the runs of claude-c
 
 // AuditText is an audit for a terminal.
 func AuditText(r audit.Report) string {
-	const width = 100
 	var missing []string
 	for _, sentence := range r.Missing {
-		missing = append(missing, wrap(sentence, "Missing: ", width))
+		missing = append(missing, wrap(sentence, "Missing: "))
 	}
 	if r.Total.Runs == 0 {
-		return paragraphs(wrap(noAgentRuns, "", width), strings.Join(missing, "\n")) + "\n"
+		return paragraphs(wrap(noAgentRuns, ""), strings.Join(missing, "\n")) + "\n"
 	}
 	parts := []string{auditHeadline(r), strings.Join(missing, "\n"), columns(auditRows(r, text.Printable))}
 	for i, f := range r.Findings {
-		lines := []string{wrap(findingHeading(r, f), fmt.Sprintf("%d. ", i+1), width), wrap(f.Detail, "   ", width)}
+		lines := []string{wrap(findingHeading(r, f), fmt.Sprintf("%d. ", i+1)), wrap(f.Detail, "   ")}
 		for line := range strings.SplitSeq(f.Fix, "\n") {
 			lines = append(lines, "       "+line)
 		}
@@ -37,12 +36,13 @@ func AuditText(r audit.Report) string {
 		}
 		parts = append(parts, strings.Join(lines, "\n"))
 	}
-	parts = append(parts, strings.TrimSpace(TrialsText(r.Trials)), wrap(strings.Join(auditNotes(r), " "), "", width))
+	parts = append(parts, strings.TrimSpace(TrialsText(r.Trials)), wrap(strings.Join(auditNotes(r), " "), ""))
 	return paragraphs(parts...) + "\n"
 }
 
 // wrap breaks a sentence into lines that line up after the prefix.
-func wrap(sentence, prefix string, width int) string {
+func wrap(sentence, prefix string) string {
+	const width = 100
 	lines, indent := []string{prefix}, strings.Repeat(" ", len(prefix))
 	for i, word := range strings.Fields(text.Printable(sentence)) {
 		switch last := len(lines) - 1; {

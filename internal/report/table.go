@@ -16,11 +16,11 @@ func columns(rows [][]string) string {
 	}
 	var lines []string
 	for _, row := range rows {
-		line := fmt.Sprintf("%-*s", widths[0], row[0])
+		cells := []string{fmt.Sprintf("%-*s", widths[0], row[0])}
 		for i := 1; i < len(row); i++ {
-			line += fmt.Sprintf("  %*s", widths[i], row[i])
+			cells = append(cells, fmt.Sprintf("%*s", widths[i], row[i]))
 		}
-		lines = append(lines, strings.TrimRight(line, " "))
+		lines = append(lines, strings.TrimRight(strings.Join(cells, "  "), " "))
 	}
 	return strings.Join(lines, "\n")
 }
