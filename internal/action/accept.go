@@ -40,7 +40,12 @@ func (s *step) accept(ctx context.Context) error {
 		return nil
 	}
 	if t.ByHand() {
-		t = s.bound(ctx, t)
+		cfg, err := s.config(ctx)
+		s.warn("The default ceilings stand in for those of the config that could not be read", err)
+		t = s.bound(t, cfg)
+	}
+	if id, _ := request.FindID(t.ID); id != "" {
+		t.AdmittedAt = time.Now().UTC()
 	}
 	s.sizeOutputs(true, "accepted", t.Shown(), t.Limits)
 	t.Task = "" // every job can read it from the event
@@ -48,9 +53,22 @@ func (s *step) accept(ctx context.Context) error {
 	return nil
 }
 
-func (s *step) bound(ctx context.Context, t job.Ticket) job.Ticket {
+// recheck holds a request that scopefit admitted to what is true now that its job has its turn.
+func (s *step) recheck(ctx context.Context, t job.Ticket) (job.Ticket, error) {
+	if t.AdmittedAt.IsZero() {
+		return t, nil
+	}
+	if err := t.Recheck(ctx, s.github); err != nil {
+		return t, err
+	}
 	cfg, err := s.config(ctx)
-	s.warn("The default ceilings stand in for those of the config that could not be read", err)
+	if s.warn("The request keeps its limits, because the config could not be read again", err); err != nil {
+		return t, nil
+	}
+	return s.bound(t, cfg), nil
+}
+
+func (s *step) bound(t job.Ticket, cfg config.Config) job.Ticket {
 	t, changes := t.Bound(cfg)
 	for _, change := range changes {
 		s.annotate("notice", change, nil)

@@ -311,7 +311,7 @@ func TestIntegrationAFollowUpThatWaitedOnAPullRequestStillRuns(t *testing.T) {
 	}
 	agentJob().step("prepare", request).gives(vars{"prompt": ""})
 
-	w.Push(pull, "bob", files{"feature.go": "2\n"})
+	w.Push(pull, "claude[bot]", files{"feature.go": "2\n"})
 	j := agentJob()
 	holds(t, j.step("prepare", request).gives(nil).outputs["prompt"], "add a test too")
 	// claude-code-action deletes this file and checks the base's out, which must still work.

@@ -22,6 +22,9 @@ func (s *step) prepare(ctx context.Context) error {
 		return err
 	}
 	setup, err := s.setup(t)
+	if err == nil {
+		t, err = s.recheck(ctx, t)
+	}
 	if err != nil {
 		return errors.Join(err, s.saveState(job.Blocked(t, err)))
 	}

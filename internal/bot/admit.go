@@ -67,7 +67,7 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 		return r, quota, err
 	}
 	if e.Issue.IsPull && e.Pull == nil {
-		pull, err := v.asks.Pull(ctx, e.Issue.Number)
+		pull, err := v.pullAt(ctx, e.Issue.Number, ask.At.At)
 		if permanent(err) {
 			target.fault = refusal("The pull request could not be read", err, "Pull requests: write")
 		} else if err != nil {

@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/request"
@@ -13,6 +14,7 @@ type admitter interface {
 	CanWrite(ctx context.Context, login string) (bool, error)
 	Issue(ctx context.Context, number int) (event.Issue, error)
 	Pull(ctx context.Context, number int) (event.Pull, error)
+	HeadAt(ctx context.Context, pull event.Pull, at time.Time) (string, error)
 	// React puts eyes on the comment, or on the issue if comment is nil or a review.
 	React(ctx context.Context, number int, comment *event.Comment) error
 }

@@ -22,6 +22,7 @@ type threadReader interface {
 	Reviews(ctx context.Context, number int) ([]event.Comment, error)
 	InlineComments(ctx context.Context, number int) ([]event.Comment, error)
 	PullFiles(ctx context.Context, number int) ([]github.ChangedFile, error)
+	Compare(ctx context.Context, base, head string) (github.Comparison, error)
 }
 
 // inputs returns the dispatch inputs, with a task that fills what room the
@@ -53,7 +54,7 @@ func (v *visit) task(ctx context.Context, r request.Request, maxChars int) (stri
 		return "", err
 	}
 	if r.Issue.IsPull {
-		if brief.Diff, err = v.diff(ctx, r.Ref.Number); v.optional("the diff", err) != nil {
+		if brief.Diff, err = v.diff(ctx, r); v.optional("the diff", err) != nil {
 			return "", err
 		}
 	} else if v.settings.Pack.Paths > 0 {
@@ -121,8 +122,8 @@ func (v *visit) conversation(ctx context.Context, r request.Request) (all []even
 	return all, nil
 }
 
-func (v *visit) diff(ctx context.Context, number int) (string, error) {
-	files, err := v.threads.PullFiles(ctx, number)
+func (v *visit) diff(ctx context.Context, r request.Request) (string, error) {
+	files, err := v.filesAsked(ctx, r)
 	var diff strings.Builder
 	for _, file := range files {
 		fmt.Fprintf(&diff, "diff --git a/%s b/%s\n%s\n", cmp.Or(file.PreviousPath, file.Path), file.Path,

@@ -44,7 +44,7 @@ func (v *visit) reviewParts(ctx context.Context) ([]event.Comment, error) {
 		if i < 0 {
 			return nil, err
 		}
-		review = reviews[i]
+		review = unedited(reviews[i])
 	}
 	inline, err := v.threads.InlineComments(ctx, v.event.Issue.Number)
 	inline = slices.DeleteFunc(inline, func(c event.Comment) bool { return !v.belongs(c, review.ID, review.CreatedAt) })
@@ -78,7 +78,7 @@ func (v *visit) wholeReview(ctx context.Context, ask request.Ask, own event.Comm
 		}
 		for _, review := range reviews {
 			if review.ID == reviewID && review.Author.Is(v.event.Sender.Login) {
-				summary = review.Body
+				summary = unedited(review).Body
 				// An inline comment bears the time at which it was drafted.
 				ask.At.At = latest(ask.At.At, review.CreatedAt)
 			}

@@ -88,6 +88,7 @@ type Issue struct {
 	IsPull    bool      `json:"is_pull,omitempty"`
 	CreatedAt time.Time `json:"created_at,omitzero"`
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
+	ClosedAt  time.Time `json:"closed_at,omitzero"`
 
 	// These count only those that are open.
 	SubIssues int `json:"sub_issues,omitempty"`
@@ -104,6 +105,7 @@ type Pull struct {
 	Number    int       `json:"number"`
 	HeadSHA   string    `json:"head_sha"`
 	HeadRef   string    `json:"head_ref"`
+	HeadRepo  string    `json:"head_repo,omitempty"` // "owner/name"; empty if it was deleted
 	BaseSHA   string    `json:"base_sha"`
 	BaseRef   string    `json:"base_ref"`
 	Fork      bool      `json:"fork,omitempty"` // the head is in another repository, or in a deleted one

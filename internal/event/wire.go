@@ -43,6 +43,7 @@ type WireIssue struct {
 	PullRequest *struct{}   `json:"pull_request"`
 	CreatedAt   time.Time   `json:"created_at"`
 	UpdatedAt   time.Time   `json:"updated_at"`
+	ClosedAt    time.Time   `json:"closed_at"`
 	SubIssues   struct {
 		Total     int `json:"total"`
 		Completed int `json:"completed"`
@@ -57,7 +58,7 @@ func (w WireIssue) Slim() Issue {
 	issue := Issue{
 		ID: w.ID, Number: w.Number, Title: w.Title, Body: text.NormalizeLines(w.Body), Author: w.User,
 		Comments: w.Comments, Closed: w.State == "closed", IsPull: w.PullRequest != nil,
-		CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt,
+		CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt, ClosedAt: w.ClosedAt,
 		SubIssues: w.SubIssues.Total - w.SubIssues.Completed, Blockers: w.Dependencies.BlockedBy,
 	}
 	for _, label := range w.Labels {
@@ -84,14 +85,15 @@ type wireBranch struct {
 	SHA  string `json:"sha"`
 	Ref  string `json:"ref"`
 	Repo struct {
-		ID int64 `json:"id"`
+		ID       int64  `json:"id"`
+		FullName string `json:"full_name"`
 	} `json:"repo"`
 }
 
 // Slim converts its code side.
 func (w WirePull) Slim() Pull {
 	return Pull{
-		Number: w.Number, HeadSHA: w.Head.SHA, HeadRef: w.Head.Ref, BaseSHA: w.Base.SHA, BaseRef: w.Base.Ref,
+		Number: w.Number, HeadSHA: w.Head.SHA, HeadRef: w.Head.Ref, HeadRepo: w.Head.Repo.FullName, BaseSHA: w.Base.SHA, BaseRef: w.Base.Ref,
 		Fork:  w.Head.Repo.ID == 0 || w.Head.Repo.ID != w.Base.Repo.ID,
 		Draft: w.Draft, Closed: w.State == "closed", URL: w.HTMLURL, UpdatedAt: w.UpdatedAt, ChangedFiles: w.ChangedFiles,
 	}

@@ -45,14 +45,10 @@ func (c *Client) askLogin(ctx context.Context) (string, error) {
 // askBotLogin names the owner of an installation token, which may not call /user. That is nearly always
 // a workflow's own token, but a workflow can also mint one for an App, and only GraphQL tells them apart.
 func (c *Client) askBotLogin(ctx context.Context) (string, error) {
-	path := "graphql"
-	if strings.HasSuffix(c.base.Path, "/api/v3/") {
-		path = "../graphql"
-	}
 	var reply struct {
 		Data struct{ Viewer struct{ Login string } }
 	}
-	err := c.send(ctx, call{method: http.MethodPost, path: path, body: map[string]string{"query": "{viewer{login}}"}, reply: &reply})
+	err := c.send(ctx, call{method: http.MethodPost, path: c.graphQLPath(), body: map[string]string{"query": "{viewer{login}}"}, reply: &reply})
 	if _, retryable := Retryable(err); retryable || ctx.Err() != nil {
 		return "", errors.Join(err, ctx.Err())
 	}
@@ -60,4 +56,11 @@ func (c *Client) askBotLogin(ctx context.Context) (string, error) {
 		return ActionsLogin, nil
 	}
 	return strings.TrimSuffix(reply.Data.Viewer.Login, "[bot]") + "[bot]", nil
+}
+
+func (c *Client) graphQLPath() string {
+	if strings.HasSuffix(c.base.Path, "/api/v3/") {
+		return "../graphql"
+	}
+	return "graphql"
 }

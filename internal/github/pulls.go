@@ -94,11 +94,6 @@ func (r *Repository) PullFiles(ctx context.Context, number int) ([]ChangedFile, 
 	})
 }
 
-// Reviews lists a pull request's reviews, oldest first.
-func (r *Repository) Reviews(ctx context.Context, number int) ([]event.Comment, error) {
-	return r.comments(ctx, fmt.Sprintf("pulls/%d/reviews", number), event.Review)
-}
-
 // InlineComments lists the comments on a pull request's diff, oldest first.
 func (r *Repository) InlineComments(ctx context.Context, number int) ([]event.Comment, error) {
 	return r.comments(ctx, fmt.Sprintf("pulls/%d/comments", number), event.InlineComment)

@@ -15,6 +15,7 @@ import (
 
 // Issues reads what a run is about.
 type Issues interface {
+	comparer
 	Self(ctx context.Context) (event.User, error)
 	Issue(ctx context.Context, number int) (event.Issue, error)
 	Pull(ctx context.Context, number int) (event.Pull, error)

@@ -33,6 +33,9 @@ type Setup struct {
 // after an error, whose text it keeps for the person who asked.
 func (c Courier) Prepare(ctx context.Context, gh Issues, t Ticket, setup Setup) (State, error) {
 	work, err := c.begin(ctx, gh)
+	if err == nil {
+		err = work.pin(ctx, gh, t)
+	}
 	if err != nil {
 		return Blocked(t, err), err
 	}

@@ -92,6 +92,14 @@ func (o *offline) PullFiles(context.Context, int) ([]github.ChangedFile, error) 
 	return nil, nil
 }
 
+func (o *offline) HeadAt(_ context.Context, pull event.Pull, _ time.Time) (string, error) {
+	return pull.HeadSHA, nil
+}
+
+func (o *offline) Compare(context.Context, string, string) (github.Comparison, error) {
+	return github.Comparison{}, nil
+}
+
 func (o *offline) Reviews(context.Context, int) ([]event.Comment, error) { return nil, nil }
 
 func (o *offline) InlineComments(context.Context, int) ([]event.Comment, error) { return nil, nil }

@@ -153,7 +153,7 @@ func (s *Server) compare(x *exchange) reply {
 	if sha == "" {
 		return notFound()
 	}
-	return ok(object{"merge_base_commit": object{"sha": sha}})
+	return ok(x.repo.renderComparison(sha, x.repo.resolve(head)))
 }
 
 func (s *Server) getTree(x *exchange) reply {

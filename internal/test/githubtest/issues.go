@@ -29,9 +29,10 @@ type Issue struct {
 	Pull                 *Pull // nil for an issue
 	CreatedAt, UpdatedAt time.Time
 
-	deleted bool
-	thread  []*Comment // of all three kinds
-	events  []object
+	deleted  bool
+	closedAt time.Time
+	thread   []*Comment // of all three kinds
+	events   []object
 }
 
 // CommentsBy lists one account's comments, such as [AppLogin]'s.
@@ -133,7 +134,9 @@ func (r *Repo) ReopenIssue(number int, by string) Hook { return r.setState(numbe
 func (r *Repo) setState(number int, by, action string) Hook {
 	defer r.server.lock()()
 	issue := r.touch(number)
-	issue.Closed = action == "closed"
+	if issue.Closed, issue.closedAt = action == "closed", (time.Time{}); issue.Closed {
+		issue.closedAt = issue.UpdatedAt
+	}
 	r.record(issue, action, by, nil)
 	return r.issueHook(issue, action, by, nil)
 }
@@ -168,7 +171,7 @@ func (r *Repo) renderIssue(i *Issue) object {
 	rendered := object{
 		"id": i.ID, "number": i.Number, "title": i.Title, "body": orNull(i.Body), "user": user(i.Author), "state": i.state(),
 		"labels": each(i.Labels, r.renderLabel), "assignees": each(i.Assignees, user), "assignee": nil,
-		"comments": len(i.conversation()), "html_url": r.issueURL(i), "created_at": i.CreatedAt, "updated_at": i.UpdatedAt,
+		"comments": len(i.conversation()), "html_url": r.issueURL(i), "created_at": i.CreatedAt, "updated_at": i.UpdatedAt, "closed_at": orNull(i.closedAt),
 	}
 	if i.Pull != nil {
 		rendered["pull_request"] = object{"html_url": r.issueURL(i)}

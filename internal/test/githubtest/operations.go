@@ -43,7 +43,7 @@ func served() []*operation {
 	}
 	return []*operation{
 		undescribed(op("users/get-authenticated", anyone, (*Server).getUser), "GET", "/user"),
-		undescribed(op("graphql", anyone, (*Server).getViewer), "POST", "/graphql"),
+		undescribed(op("graphql", anyone, (*Server).graphQL), "POST", "/graphql"),
 		undescribed(op("repos/list-for-org", anyone, (*Server).listOrgRepos), "GET", "/orgs/{org}/repos"),
 		undescribed(op("actions/download-job-logs-for-workflow-run", "actions", (*Server).getJobLog), "GET", "/repos/{owner}/{repo}/actions/jobs/{job_id}/logs"),
 		undescribed(op("repos/get-release-by-tag", anyone, (*Server).noRelease), "GET", "/repos/{owner}/scopefit/releases/tags/{tag}"),
@@ -57,6 +57,7 @@ func served() []*operation {
 		op("apps/redeliver-webhook-delivery", appKey, (*Server).redeliver),
 		op("apps/create-from-manifest", anyone, (*Server).convertManifest),
 
+		undescribed(op("repos/list-activities", anyone, (*Server).listActivity), "GET", "/repos/{account}/{name}/activity"),
 		op("repos/get", "metadata", (*Server).getRepo),
 		op("repos/get-collaborator-permission-level", "metadata", (*Server).getPermission),
 

@@ -44,7 +44,9 @@ func (r *Repo) Push(number int, by string, files Files) Hook {
 	defer r.server.lock()()
 	issue := r.touch(number)
 	before := issue.Pull.HeadSHA
-	return r.issueHook(issue, "synchronize", by, object{"before": before, "after": r.advance(issue.Pull.branch(), files)})
+	after := r.advance(issue.Pull.branch(), files)
+	r.pushers[after], r.pushes = by, append(r.pushes, push{issue.Pull.branch(), before, issue.UpdatedAt})
+	return r.issueHook(issue, "synchronize", by, object{"before": before, "after": after})
 }
 
 // Merge closes a pull request as merged. The base branch stays as it is.

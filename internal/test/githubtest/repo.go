@@ -28,6 +28,8 @@ type Repo struct {
 	issues    []*Issue         // by number, less one
 	comments  map[int64]*Comment
 	commits   map[string]commit
+	pushes    []push            // to pull requests, oldest first
+	pushers   map[string]string // by commit
 	trees     map[string]Files
 	branches  map[string]string
 	runs      []*Run
@@ -53,7 +55,7 @@ func (s *Server) Repo(fullName string) *Repo {
 		r := &Repo{
 			server: s, id: s.nextID(), owner: owner, name: name, installation: s.installationOf(owner),
 			roles: map[string]string{}, labels: map[string]Label{}, comments: map[int64]*Comment{},
-			commits: map[string]commit{}, trees: map[string]Files{}, branches: map[string]string{},
+			commits: map[string]commit{}, pushers: map[string]string{}, trees: map[string]Files{}, branches: map[string]string{},
 		}
 		r.branches[DefaultBranch] = r.store(commit{files: Files{}})
 		s.repos[key] = r

@@ -12,7 +12,8 @@
 //
 // Every request is checked against GitHub's OpenAPI description and against the permissions of its token.
 // The description in testdata/github lacks some things that the fake serves from GitHub's documentation alone: GET /user,
-// POST /graphql, /repositories/ID, an organisation's repositories, job logs, force-cancel, and the page that takes an App's manifest.
+// POST /graphql, /repositories/ID, an organisation's repositories, job logs, force-cancel, a repository's activity,
+// and the page that takes an App's manifest.
 // Replies hold only the fields that scopefit reads. Webhooks are real payloads with those fields replaced.
 //
 // Methods that set up state panic when given an issue or run that does not exist: that is a bug in the test.

@@ -1,0 +1,84 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/event"
+)
+
+// Reviews lists a pull request's reviews, oldest first, each with the time of its last edit.
+func (r *Repository) Reviews(ctx context.Context, number int) ([]event.Comment, error) {
+	reviews, err := r.comments(ctx, fmt.Sprintf("pulls/%d/reviews", number), event.Review)
+	if err != nil || !slices.ContainsFunc(reviews, func(c event.Comment) bool { return c.Body != "" }) {
+		return reviews, err
+	}
+	// Asking after the text was read leaves no gap for an edit.
+	edits, err := r.reviewEdits(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	for i, review := range reviews {
+		if edited := edits[review.ID]; edited.After(review.UpdatedAt) {
+			reviews[i].UpdatedAt = edited
+		}
+	}
+	return reviews, nil
+}
+
+const reviewEditsQuery = `query ReviewEdits($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    reviews(first: 100, after: $after) { nodes { databaseId lastEditedAt } pageInfo { hasNextPage endCursor } } } } }`
+
+// reviewEdits says when each review was last edited, which only GraphQL tells.
+func (r *Repository) reviewEdits(ctx context.Context, number int) (map[int64]time.Time, error) {
+	type reviews struct {
+		Nodes []struct {
+			DatabaseID   int64
+			LastEditedAt time.Time
+		}
+		PageInfo struct {
+			HasNextPage bool
+			EndCursor   string
+		}
+	}
+	var query struct {
+		Query     string `json:"query"`
+		Variables struct {
+			Owner  string `json:"owner"`
+			Name   string `json:"name"`
+			Number int    `json:"number"`
+			After  string `json:"after,omitempty"`
+		} `json:"variables"`
+	}
+	vars := &query.Variables
+	query.Query, vars.Owner, vars.Name, vars.Number = reviewEditsQuery, r.repo.Owner, r.repo.Name, number
+
+	edits := map[int64]time.Time{}
+	for range MaxPages {
+		var reply struct {
+			Data struct {
+				Repository struct{ PullRequest struct{ Reviews reviews } }
+			}
+			Errors []struct{ Type, Message string }
+		}
+		k := call{installation: r.installation, method: http.MethodPost, path: r.client.graphQLPath(), body: query, reply: &reply}
+		if err := r.client.send(ctx, k); err != nil {
+			return nil, err
+		}
+		if len(reply.Errors) > 0 {
+			return nil, &Error{Op: k.String(), Status: http.StatusOK, Message: reply.Errors[0].Message, retryable: reply.Errors[0].Type == "RATE_LIMITED"}
+		}
+		page := reply.Data.Repository.PullRequest.Reviews
+		for _, review := range page.Nodes {
+			edits[review.DatabaseID] = review.LastEditedAt
+		}
+		if vars.After = page.PageInfo.EndCursor; !page.PageInfo.HasNextPage {
+			break
+		}
+	}
+	return edits, nil
+}
