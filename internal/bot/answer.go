@@ -31,7 +31,7 @@ func (v *visit) answer(ctx context.Context) error {
 		return v.settle(ctx, false)
 	}
 	if ask.Verb == request.VerbStop {
-		return v.stop(ctx)
+		return v.stop(ctx, ask)
 	}
 	if allowed, err := v.senderMayAsk(ctx); !allowed {
 		return err

@@ -13,15 +13,22 @@ import (
 	"github.com/scopefit/scopefit/internal/request"
 )
 
-// Stop does the urgent part of a "/scopefit stop": it stores it, and cancels the runs. It needs
-// no config and changes no request, so it may overlap other calls for the issue. Call it again
+// Stop does the urgent part of an event that [request.FindStop] accepts: it stores the stop, and
+// cancels the runs. It changes no request, so it may overlap other calls for the issue. Call it again
 // after RetryIn, and leave the status comment to [Bot.Reconcile].
 func (b *Bot) Stop(ctx context.Context, e event.Event) (_ Outcome, err error) {
 	v := b.newVisit(ctx, e)
 	if err := v.recall(ctx); err != nil {
 		return v.outcome, err
 	}
-	fresh, err := v.hearStop(ctx)
+	ask, _ := request.FindStop(e)
+	if ask.Source == request.ByPhrase && v.configure(ctx) == nil {
+		if own, asked := request.Find(e, v.settings.Trigger); !asked || own.Verb != request.VerbStop {
+			v.explain("nothing was asked for") // the repository has another phrase
+			return v.outcome, nil
+		}
+	}
+	fresh, err := v.hearStop(ctx, ask)
 	if !v.outcome.Stopped {
 		return v.outcome, err
 	}
@@ -44,11 +51,11 @@ func (b *Bot) Stop(ctx context.Context, e event.Event) (_ Outcome, err error) {
 }
 
 // stop is all of "/scopefit stop", for a caller that has the issue to itself.
-func (v *visit) stop(ctx context.Context) error {
+func (v *visit) stop(ctx context.Context, ask request.Ask) error {
 	if v.dryRun("stop") {
 		return nil
 	}
-	fresh, err := v.hearStop(ctx)
+	fresh, err := v.hearStop(ctx, ask)
 	if !v.outcome.Stopped {
 		return err
 	}
@@ -64,8 +71,8 @@ func (v *visit) stop(ctx context.Context) error {
 }
 
 // hearStop stores the event's stop if its sender may ask for one, and reports whether it is new.
-func (v *visit) hearStop(ctx context.Context) (fresh bool, err error) {
-	stop, _ := request.FindStop(v.event)
+func (v *visit) hearStop(ctx context.Context, ask request.Ask) (fresh bool, err error) {
+	stop := request.Stop{At: ask.At, By: v.event.Sender.Login}
 	known := v.thread.Notes.Stop
 	if fresh = known.At.Before(stop.At); fresh || known.By != stop.By {
 		if allowed, err := v.senderMayAsk(ctx); !allowed {

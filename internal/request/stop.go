@@ -16,13 +16,17 @@ type Stop struct {
 	CancelledAt time.Time `json:"stop_cancelled_at,omitzero"` // when GitHub first took a cancel for it
 }
 
-// FindStop returns the stop that an event asks for, if any. It needs no config.
-func FindStop(e event.Event) (Stop, bool) {
-	if e.Comment == nil {
-		return Stop{}, false
+// maxQuickStop bounds the bytes of a comment that is parsed before its webhook is answered.
+const maxQuickStop = 4 << 10
+
+// FindStop returns the stop that an event asks for, as far as that can be told at once and without
+// the config: by the command, or by a mention of the default phrase. [Find] finds the others.
+func FindStop(e event.Event) (Ask, bool) {
+	if e.Comment == nil || len(e.Comment.Body) > maxQuickStop {
+		return Ask{}, false
 	}
-	ask, asked := Find(e, config.Trigger{Phrase: commandWord})
-	return Stop{At: ask.At, By: e.Sender.Login}, asked && ask.Verb == VerbStop
+	ask, asked := Find(e, config.Default().Trigger)
+	return ask, asked && ask.Verb == VerbStop
 }
 
 // Covers reports whether the request, and any re-run of it, was asked for before the stop.

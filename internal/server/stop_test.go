@@ -79,8 +79,7 @@ func TestStopPassesAFailingSpecCheck(t *testing.T) {
 	s.deliver(s.repo.Comment(1, "alice", "@claude review this"))
 	s.awaitStatus(1, "[started]")
 	s.gh.Fail(githubtest.Fault{Operation: "pulls/list-files"})
-	s.deliver(s.repo.Push(1, "bob", githubtest.Files{"specs/a/spec.md": "# A\n"}))
-	s.stop()
+	s.deliver(s.repo.Push(1, "bob", githubtest.Files{"specs/a/spec.md": "# A\n"}), s.repo.Comment(1, "alice", "@claude stop"))
 	s.awaitCancelled()
 }
 
@@ -140,4 +139,16 @@ func TestStopEndsARerunWhoseEventWasLost(t *testing.T) {
 	s.repo.Rerun(run.ID)
 	s.stop()
 	s.awaitCancelled()
+}
+
+func TestStopByAMention(t *testing.T) {
+	s := newScene(t).start()
+	s.running()
+	s.repo.SetFile(config.Path, "trigger: {phrase: '@agent'}")
+	s.deliver(s.repo.Comment(1, "alice", "@claude stop"))
+	if s.settle(); s.calls(cancelRun) > 0 {
+		t.Fatal("words meant for another bot stopped the run")
+	}
+	s.deliver(s.repo.Comment(1, "alice", "@agent stop"))
+	s.awaitStatus(1, "[stopped by alice]")
 }
