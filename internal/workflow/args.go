@@ -1,6 +1,11 @@
 package workflow
 
-import "github.com/scopefit/scopefit/internal/agent"
+import (
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/agent"
+)
 
 // Args lists the flags of claude_args, each with its line in the file.
 func (v Value) Args() []agent.Arg {
@@ -13,4 +18,25 @@ func (v Value) Args() []agent.Arg {
 		args[i].Line += v.Line
 	}
 	return args
+}
+
+// SplitRule returns the start of the first tool rule that has fallen to pieces
+// for want of quotes, as in --allowedTools Bash(make lint), or "".
+func SplitRule(arg agent.Arg) string {
+	if !ListsTools(arg.Flag) {
+		return ""
+	}
+	for _, word := range arg.Values {
+		if rules := agent.SplitTools(word); len(rules) > 0 {
+			if last := rules[len(rules)-1]; strings.Count(last, "(") > strings.Count(last, ")") && !strings.Contains(last, "${{") {
+				return last
+			}
+		}
+	}
+	return ""
+}
+
+// ListsTools reports whether the values of a flag are tool rules.
+func ListsTools(flag string) bool {
+	return slices.Contains([]string{"--allowedTools", "--allowed-tools", "--disallowedTools", "--disallowed-tools"}, flag)
 }

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,16 +15,22 @@ func (s Step) RunsClaude() bool {
 	return strings.HasSuffix(strings.ToLower(name), "/claude-code-action")
 }
 
-const commitLength = 40
+// RunsBaseAction reports whether the step is claude-code-base-action, which
+// runs a prompt and leaves GitHub alone.
+func (s Step) RunsBaseAction() bool {
+	name, _ := s.Action()
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, "/claude-code-base-action") || strings.HasSuffix(name, "/claude-code-action/base-action")
+}
 
-// Legacy reports whether a claude-code-action step is from before v1, which
-// moved most inputs into claude_args. A commit is known by the comment beside it.
-func (s Step) Legacy() bool {
-	_, ref := s.Action()
-	if uses := field(s.node, "uses"); len(ref) == commitLength && uses != nil {
-		ref = strings.Trim(uses.LineComment, "# ")
+// Prompted reports whether a claude-code-action step has a task of its own.
+// Without one, it waits for a mention.
+func (s Step) Prompted() bool {
+	if !s.Legacy() {
+		return strings.TrimSpace(s.With.Get("prompt").Text) != ""
 	}
-	return ref == "beta" || ref == "v0" || strings.HasPrefix(ref, "v0.")
+	mode := s.With.Get("mode").Text
+	return s.With.Get("direct_prompt").Text+s.With.Get("override_prompt").Text != "" || mode != "" && mode != "tag"
 }
 
 // FlagFor returns the flag of claude_args that replaced an input from before
@@ -51,11 +58,21 @@ func FlagFor(input string) string {
 // SignsInWithOIDC reports whether a step of the job trades the job's identity
 // token for the credentials of a cloud, a vault or Anthropic.
 func (j Job) SignsInWithOIDC() bool {
-	return slices.ContainsFunc(j.Steps, func(s Step) bool {
-		return s.With.Has("role-to-assume") && !s.With.Has("aws-access-key-id") ||
-			s.With.Has("workload_identity_provider") ||
-			s.With.Has("anthropic_federation_rule_id") ||
-			s.With.Has("client-id") && s.With.Has("tenant-id") ||
-			s.With.Get("method").Text == "jwt"
-	})
+	return slices.ContainsFunc(j.Steps, Step.SignsInWithOIDC)
+}
+
+// SignsInWithOIDC is [Job.SignsInWithOIDC] for one step.
+func (s Step) SignsInWithOIDC() bool {
+	return s.With.Has("role-to-assume") && !s.With.Has("aws-access-key-id") ||
+		s.With.Has("workload_identity_provider") ||
+		s.With.Has("anthropic_federation_rule_id") ||
+		s.With.Has("client-id") && s.With.Has("tenant-id") ||
+		s.With.Get("method").Text == "jwt"
+}
+
+var hostedRunner = regexp.MustCompile(`(?i)^\[?['"]?(ubuntu|windows|macos)-[\w.-]+['"]?\]?$`)
+
+// MayBeSelfHosted reports whether the job names a runner that is not one of GitHub's standard ones.
+func (j Job) MayBeSelfHosted() bool {
+	return j.RunsOn.Text != "" && !hostedRunner.MatchString(j.RunsOn.Text)
 }

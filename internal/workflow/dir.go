@@ -28,25 +28,8 @@ func ReadDir(repo fs.FS) (all []Workflow, broken []Error) {
 			all = append(all, w)
 		}
 	}
-	link(all)
+	link(all, ReadActions(repo, all))
 	return all, broken
-}
-
-// link tells each job that calls a workflow of this repository which agents that runs.
-func link(all []Workflow) {
-	agents := map[string][]Step{}
-	for _, w := range all {
-		for _, step := range w.Steps() {
-			if step.RunsClaude() {
-				agents["./"+w.Path] = append(agents["./"+w.Path], step)
-			}
-		}
-	}
-	for _, w := range all {
-		for i := range w.Jobs {
-			w.Jobs[i].called = agents[w.Jobs[i].Uses.Text]
-		}
-	}
 }
 
 func readFile(repo fs.FS, name string) (Workflow, error) {

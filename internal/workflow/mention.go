@@ -35,21 +35,42 @@ func (w Workflow) Answerer(phrase string) (Job, int) {
 		return Job{}, 0
 	}
 	for _, job := range w.Jobs {
-		if switchedOff(job.If) {
-			continue
-		}
-		gated := job.If.TestsFor(phrase)
-		// Where a reusable workflow cannot be looked into, waiting for the phrase gives it away.
-		if job.Uses.Text != "" && gated || slices.ContainsFunc(job.called, func(s Step) bool { return s.answers(phrase, gated) }) {
-			return job, job.Uses.Line
-		}
-		for _, step := range job.Steps {
-			if step.answers(phrase, gated) {
-				return job, step.Uses.Line
-			}
+		if step, ok := job.answerer(phrase); ok {
+			return job, cmp.Or(step.Uses.Line, job.Uses.Line)
 		}
 	}
 	return Job{}, 0
+}
+
+// AnswersOn reports whether the workflow answers the phrase on one of [Mentions], going by its conditions too.
+func (w Workflow) AnswersOn(o Occasion, phrase string) (answers Truth) {
+	for _, job := range w.Jobs {
+		if step, ok := job.answerer(phrase); ok && w.Hears(o.Event) {
+			answers = max(answers, job.Runs(step, o.Facts))
+		}
+	}
+	return answers
+}
+
+// answerer returns the step that answers the phrase, which is the zero Step if a reusable workflow does.
+func (j Job) answerer(phrase string) (Step, bool) {
+	if switchedOff(j.If) {
+		return Step{}, false
+	}
+	anyAnswers := func(agents []Step, gated bool) bool {
+		return slices.ContainsFunc(agents, func(s Step) bool { return s.answers(phrase, gated) })
+	}
+	gated := j.If.TestsFor(phrase)
+	// Where a reusable workflow cannot be looked into, waiting for the phrase gives it away.
+	if j.Uses.Text != "" && gated || anyAnswers(j.called, gated) {
+		return Step{}, true
+	}
+	for _, step := range j.Steps {
+		if !switchedOff(step.If) && anyAnswers(step.Agents(), gated || step.If.TestsFor(phrase)) {
+			return step, true
+		}
+	}
+	return Step{}, false
 }
 
 // Suspect returns the "uses" of a job that hands every comment to another
@@ -83,14 +104,14 @@ func (w Workflow) Removal(phrase string) string {
 // its own trigger_phrase. A computed phrase, as in scopefit's workflow, is
 // taken to be this one.
 func (s Step) answers(phrase string, jobGated bool) bool {
-	if !s.RunsClaude() || switchedOff(s.If) {
+	if switchedOff(s.If) {
 		return false
 	}
 	own := s.With.Get("trigger_phrase")
-	if own.Computed() {
+	if own.Computed() && (!s.Prompted() || s.With.Get("prompt").Computed()) {
 		return true
 	}
-	if s.With.Get("prompt").Text != "" {
+	if s.Prompted() {
 		return jobGated || s.If.TestsFor(phrase)
 	}
 	return strings.EqualFold(cmp.Or(own.Text, "@claude"), phrase)

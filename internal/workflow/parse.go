@@ -117,9 +117,11 @@ func job(key, n *yaml.Node, inherited Permissions) Job {
 		If:          value(field(n, "if")),
 		RunsOn:      oneLine(field(n, "runs-on")),
 		Uses:        value(field(n, "uses")),
+		With:        mapping(field(n, "with")),
 		Secrets:     mapping(field(n, "secrets")),
 		Minutes:     value(field(n, "timeout-minutes")),
 		Env:         mapping(field(n, "env")),
+		Outputs:     mapping(field(n, "outputs")),
 		Permissions: permissions(n, inherited),
 		Concurrency: concurrency(field(n, "concurrency")),
 		node:        n,
@@ -155,7 +157,8 @@ func permissions(parent *yaml.Node, inherited Permissions) Permissions {
 // concurrency reads the key, which is a group's name or a mapping.
 func concurrency(n *yaml.Node) Concurrency {
 	return Concurrency{
-		Group: value(cmp.Or(field(n, "group"), n)),
-		Queue: value(field(n, "queue")).Text,
+		Group:  value(cmp.Or(field(n, "group"), n)),
+		Cancel: value(field(n, "cancel-in-progress")),
+		Queue:  value(field(n, "queue")).Text,
 	}
 }

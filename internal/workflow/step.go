@@ -22,8 +22,12 @@ type Step struct {
 	Env     Mapping
 	Minutes Value // its time-out
 
-	node *yaml.Node
+	node   *yaml.Node
+	called []Step // the claude-code-action steps of its composite action, if [ReadDir] found that
 }
+
+// Is reports whether both are the same step of a file.
+func (s Step) Is(other Step) bool { return s.node == other.node }
 
 // Action returns the two halves of "uses": the action and its ref.
 func (s Step) Action() (name, ref string) {

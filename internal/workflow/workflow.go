@@ -3,7 +3,7 @@
 // again by its name, and whether a workflow already answers a mention.
 //
 // It does not validate. A key of the wrong shape counts as absent, and
-// expressions are left as text.
+// expressions are left as text, but for what [Value.Holds] can tell of a condition.
 package workflow
 
 import (
@@ -68,8 +68,10 @@ type Job struct {
 	RunsOn      Value   // as YAML on one line
 	Minutes     Value   // its time-out
 	Uses        Value   // a reusable workflow, in place of steps
+	With        Mapping // passed to that workflow
 	Secrets     Mapping // passed to that workflow
 	Env         Mapping
+	Outputs     Mapping
 	Permissions Permissions // the job's own, else the workflow's
 	Concurrency Concurrency
 	Steps       []Step
@@ -85,13 +87,17 @@ func (j Job) YAML(key string) string { return encodeField(j.node, key) }
 // YAML is [Job.YAML] for a key of the workflow.
 func (w Workflow) YAML(key string) string { return encodeField(w.root, key) }
 
+// Keys lists the job's keys, with the values of those that are scalars.
+func (j Job) Keys() Mapping { return mapping(j.node) }
+
 // Calls reports whether the job runs that workflow of the same repository.
 func (j Job) Calls(w Workflow) bool { return j.Uses.Text == "./"+w.Path }
 
 // Concurrency is a "concurrency" key.
 type Concurrency struct {
-	Group Value
-	Queue string
+	Group  Value
+	Queue  string
+	Cancel Value // cancel-in-progress
 }
 
 // A Value is a scalar and the line on which its text starts.

@@ -64,7 +64,7 @@ func (e *exam) checkTarget() {
 	for _, step := range w.Steps() {
 		if step.RunsClaude() {
 			e.checkAllowedBots(w, step)
-			e.checkAgentMode(w, step)
+			e.checkOwnToken(w, step)
 		}
 	}
 }
@@ -120,13 +120,7 @@ func (e *exam) checkAllowedBots(w workflow.Workflow, step workflow.Step) {
 	}
 }
 
-func (e *exam) checkAgentMode(w workflow.Workflow, step workflow.Step) {
-	if step.With.Get("prompt").Text == "" && !step.Legacy() {
-		e.fail("agent-input", w.Path, step.Uses.Line, "with no prompt, a dispatched claude-code-action passes and does nothing", "add prompt: ${{ inputs.task }}")
-	}
-	if progress := step.With.Get("track_progress"); strings.EqualFold(progress.Text, "true") {
-		e.fail("agent-input", w.Path, progress.Line, "track_progress is an error in a dispatched run", "remove it")
-	}
+func (e *exam) checkOwnToken(w workflow.Workflow, step workflow.Step) {
 	if !step.With.Has("github_token") {
 		e.warn("agent-input", w.Path, step.Uses.Line, "without github_token, claude-code-action asks for a token of its own, which bots have been refused", "add github_token: ${{ github.token }}")
 	}

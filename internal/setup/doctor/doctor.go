@@ -65,6 +65,7 @@ func (r Report) Count(severity Severity) int {
 type exam struct {
 	Setup
 	workflows []workflow.Workflow
+	actions   []workflow.Workflow // the composite ones
 	broken    []workflow.Error
 	findings  []Finding
 }
@@ -73,18 +74,29 @@ type exam struct {
 func Examine(setup Setup) Report {
 	e := exam{Setup: setup, findings: []Finding{}}
 	e.workflows, e.broken = workflow.ReadDir(setup.Repo)
+	e.actions = workflow.ReadActions(setup.Repo, e.workflows)
 	e.checkFiles()
 	e.checkAdoption()
-	for _, w := range e.workflows {
+	for _, w := range e.files() {
 		for job, step := range w.Steps() {
-			e.checkTurnLimit(w, job, step)
-			e.checkScopefitStep(w, job, step)
+			if s := (site{w, job, step}); job.Runs(step, nil) != workflow.No {
+				e.checkTurnLimit(s)
+				e.checkAgent(s)
+				e.checkGate(s)
+				e.checkScopefitStep(w, job, step)
+			}
 		}
+	}
+	for _, w := range e.workflows {
 		for _, job := range w.Jobs {
 			e.checkPermissions(w, job)
+			if job.Uses.Text != "" {
+				e.checkGate(site{w: w, job: job})
+			}
 		}
 		e.checkOutdated(w)
 	}
+	e.checkLimits()
 	e.checkTarget()
 	e.checkDuplicates()
 	e.checkRules()
@@ -95,6 +107,18 @@ func Examine(setup Setup) Report {
 	})
 	// Jobs that share steps through a YAML anchor share their findings too.
 	return Report{Workflows: len(e.workflows) + len(e.broken), AppChecked: setup.App != nil, Findings: slices.Compact(e.findings)}
+}
+
+// files returns all that has steps.
+func (e *exam) files() []workflow.Workflow { return slices.Concat(e.workflows, e.actions) }
+
+// report gives an error for what will go wrong, and a warning where that cannot be known.
+func (e *exam) report(wrong workflow.Truth, check, file string, line int, message, remedy string) {
+	if wrong == workflow.Yes {
+		e.fail(check, file, line, message, remedy)
+	} else if wrong == workflow.Maybe {
+		e.warn(check, file, line, message, remedy)
+	}
 }
 
 func (e *exam) fail(check, file string, line int, message, remedy string) {

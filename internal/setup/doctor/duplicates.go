@@ -23,18 +23,34 @@ func (e *exam) checkDuplicates() {
 	}
 
 	dispatcher := e.checkDispatchers()
-	heardBy := map[string]string{} // event to the first workflow that answers it
-	for _, w := range append(ours, theirs...) {
-		rival := dispatcher
-		for _, event := range slices.DeleteFunc(workflow.MentionEvents(), func(event string) bool { return !w.Hears(event) }) {
-			rival = cmp.Or(rival, heardBy[event])
-			heardBy[event] = cmp.Or(heardBy[event], w.Path)
+	answerers := slices.Concat(ours, theirs)
+	for i, w := range answerers {
+		rival, twice := "", workflow.No
+		for _, o := range workflow.Mentions(phrase) {
+			answers := w.AnswersOn(o, phrase)
+			if answers != workflow.No && dispatcher != "" {
+				rival, twice = dispatcher, workflow.Yes
+			}
+			for j, other := range answerers[:i] {
+				also := other.AnswersOn(o, phrase)
+				// Two conditions that cannot be read may exclude each other. scopefit's exclude no request.
+				both := max(answers, also, workflow.Known(j < len(ours)))
+				if min(answers, also) != workflow.No && both > twice {
+					rival, twice = other.Path, both
+				}
+			}
 		}
-		if _, line := w.Answerer(phrase); rival != "" {
-			e.fail("duplicate", w.Path, line, fmt.Sprintf("this answers %s, and so does %s", phrase, rival), lowerFirst(w.Removal(phrase)))
+		message := fmt.Sprintf("this answers %s, and so does %s", phrase, rival)
+		if twice == workflow.Maybe {
+			message += ", unless their conditions exclude each other"
 		}
+		_, line := w.Answerer(phrase)
+		e.report(twice, "duplicate", w.Path, line, message, lowerFirst(w.Removal(phrase)))
 	}
-	rival := cmp.Or(dispatcher, heardBy["issue_comment"])
+	rival := dispatcher
+	if i := slices.IndexFunc(answerers, func(w workflow.Workflow) bool { return w.Hears("issue_comment") }); i >= 0 {
+		rival = cmp.Or(rival, answerers[i].Path)
+	}
 	for _, w := range e.workflows {
 		if uses := w.Suspect(); uses.Line > 0 && rival != "" && rival != w.Path {
 			e.warn("duplicate", w.Path, uses.Line, fmt.Sprintf("this reusable workflow may answer %s, and so does %s", phrase, rival), "if it does, remove this job")

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,32 +15,42 @@ func (e *exam) checkPermissions(w workflow.Workflow, job workflow.Job) {
 	if _, reusable := w.Trigger("workflow_call"); reusable && job.Permissions.Line == 0 {
 		return // it has its caller's
 	}
-	var needs []string
+	needs := map[string]workflow.Truth{}
+	need := func(sure workflow.Truth, permission string) { needs[permission] = max(needs[permission], sure) }
 	for _, step := range job.Steps {
-		if step.RunsClaude() {
-			needs = append(needs, e.agentNeeds(w, job, step)...)
-		} else if usesJobToken(step) {
-			needs = append(needs, e.scopefitNeeds(w, job, step)...)
+		if job.Runs(step, nil) == workflow.No {
+			continue
+		}
+		for _, agent := range step.Agents() {
+			e.agentNeeds(site{w, job, step}, agent, need)
+		}
+		if usesJobToken(step) {
+			for _, permission := range e.scopefitNeeds(w, job, step) {
+				need(workflow.Yes, permission)
+			}
 		}
 	}
-	slices.Sort(needs)
-	var missing []string
-	for _, need := range slices.Compact(needs) {
-		scope, level, _ := strings.Cut(need, ": ")
-		covered := level == "read" && slices.Contains(needs, scope+": write")
-		if !covered && !job.Permissions.Grants(scope, level) {
-			missing = append(missing, need)
+	missing := map[workflow.Truth][]string{}
+	for _, permission := range slices.Sorted(maps.Keys(needs)) {
+		scope, level, _ := strings.Cut(permission, ": ")
+		if covered := level == "read" && needs[scope+": write"] == workflow.Yes; !covered && !job.Permissions.Grants(scope, level) {
+			missing[needs[permission]] = append(missing[needs[permission]], permission)
 		}
 	}
-	const stateThem = "state all that it uses under permissions, including " // any that is left out becomes none
-	switch list := text.List(missing, "and"); {
-	case len(missing) == 0:
-	case job.Permissions.Line > 0:
-		e.fail("permission", w.Path, job.Permissions.Line, fmt.Sprintf("the job %q lacks %s", job.ID, list), "add to its permissions: "+list)
-	case slices.Contains(missing, "id-token: write"): // which no default grants
-		e.fail("permission", w.Path, job.Line, fmt.Sprintf("the job %q states no permissions", job.ID), stateThem+list)
-	default:
-		e.warn("permission", w.Path, job.Line, fmt.Sprintf("the job %q states no permissions, and the repository's default may be read-only", job.ID), stateThem+list)
+	if job.Permissions.Line > 0 {
+		for sure, verb := range map[workflow.Truth]string{workflow.Yes: "lacks", workflow.Maybe: "may need"} {
+			if list := text.List(missing[sure], "and"); list != "" {
+				e.report(sure, "permission", w.Path, job.Permissions.Line, fmt.Sprintf("the job %q %s %s", job.ID, verb, list), "add to its permissions: "+list)
+			}
+		}
+		return
+	}
+	all := slices.Concat(missing[workflow.Yes], missing[workflow.Maybe])
+	remedy := "state all that it uses under permissions, including " + text.List(all, "and") // any that is left out becomes none
+	if slices.Contains(missing[workflow.Yes], "id-token: write") {                           // which no default grants
+		e.fail("permission", w.Path, job.Line, fmt.Sprintf("the job %q states no permissions", job.ID), remedy)
+	} else if len(all) > 0 {
+		e.warn("permission", w.Path, job.Line, fmt.Sprintf("the job %q states no permissions, and the repository's default may be read-only", job.ID), remedy)
 	}
 }
 
@@ -63,34 +74,40 @@ func (e *exam) scopefitNeeds(w workflow.Workflow, job workflow.Job, step workflo
 	return nil
 }
 
-func (e *exam) agentNeeds(w workflow.Workflow, job workflow.Job, step workflow.Step) []string {
-	ownToken := !step.With.Has("github_token") // traded for the job's identity token
-	var needs []string
-	if ownToken || job.SignsInWithOIDC() {
-		needs = append(needs, "id-token: write")
+// agentNeeds tells need what an agent needs that the step runs, itself or in a composite action.
+func (e *exam) agentNeeds(s site, agent workflow.Step, need func(workflow.Truth, string)) {
+	ownToken := agent.With.Get("github_token").Text == "" // traded for the job's identity token
+	if ownToken || agent.With.Get("anthropic_federation_rule_id").Text != "" {
+		need(ifOriginal(agent, workflow.Yes), "id-token: write")
+	} else if s.job.SignsInWithOIDC() {
+		need(workflow.Maybe, "id-token: write") // the runner may have credentials of its own
 	}
-	if ownToken || !usesJobToken(step) {
-		return needs
+	if ownToken || !usesJobToken(agent) {
+		return
 	}
-	// Only tag mode is sure to write: it keeps a comment of its own.
-	if step.With.Get("prompt").Text == "" || step.With.Has("trigger_phrase") {
-		if w.Hears("issues") || w.Hears("issue_comment") {
-			needs = append(needs, "issues: write")
+	// Only tag mode is sure to write: it keeps a comment of its own. With one of the
+	// two scopes, the job may be meant for issues alone, or for pull requests.
+	if inTagMode(agent) {
+		mute := workflow.Known(!s.job.Permissions.Grants("issues", "write") && !s.job.Permissions.Grants("pull-requests", "write"))
+		for _, o := range s.w.Occasions() {
+			scope := "issues"
+			if o.OnPull {
+				scope = "pull-requests"
+			}
+			if (o.Mentions() || o.OnPull && tracksProgress(agent)) && s.job.Runs(s.step, o.Facts) != workflow.No {
+				need(max(mute, workflow.Maybe), scope+": write")
+			}
 		}
-		if w.Hears("issue_comment") || w.Hears("pull_request_review") || w.Hears("pull_request_review_comment") {
-			needs = append(needs, "pull-requests: write")
-		}
 	}
-	if w.Path == e.Config.WorkflowPath() && len(w.Jobs) == 1 {
-		needs = append(needs, "contents: write") // no other job could push the work
+	if s.w.Path == e.Config.WorkflowPath() && len(s.w.Jobs) == 1 {
+		need(workflow.Yes, "contents: write") // no other job could push the work
 	}
-	return needs
 }
 
 // readOnly recognises the job that scopefit's workflows give no write token on purpose.
 func readOnly(job workflow.Job) bool { return strings.Contains(job.If.Text, "read_only == 'true'") }
 
 func usesJobToken(step workflow.Step) bool {
-	token := strings.ToLower(step.With.Get("github_token").Text)
-	return token == "" || strings.Contains(token, "github.token") || strings.Contains(token, "secrets.github_token")
+	token := strings.ToLower(strings.Trim(step.With.Get("github_token").Text, "${} \n"))
+	return token == "" || token == "github.token" || token == "secrets.github_token"
 }

@@ -2,88 +2,166 @@ package doctor
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
-// checkTurnLimit finds the ways in which claude-code-action drops or misreads
-// a limit without saying so.
-func (e *exam) checkTurnLimit(w workflow.Workflow, job workflow.Job, step workflow.Step) {
-	if !step.RunsClaude() {
-		return
-	}
-	args := step.With.Get("claude_args")
-	if step.Legacy() {
-		if args.Text != "" {
-			e.fail("ignored-input", w.Path, args.KeyLine, "this version of claude-code-action has no claude_args", "use claude-code-action@v1")
+// checkTurnLimit finds an agent that has no limit, and the ways in which
+// claude-code-action drops or misreads one without saying so.
+func (e *exam) checkTurnLimit(s site) {
+	step := s.step
+	inEnv := step.Env.Has(workflow.TurnsVariable) || s.job.Env.Has(workflow.TurnsVariable) || s.w.Env.Has(workflow.TurnsVariable)
+	unlimited := func(line int, unless, remedy string) {
+		if !inEnv {
+			e.warn("no-turn-limit", s.w.Path, line, "this run has no turn limit"+unless, remedy)
 		}
-		return
 	}
-	capStep, capped := capStepOf(job, step)
-	if capped {
-		args = capStep.With.Get("claude_args")
+	const adopt = "run 'scopefit adopt', which sizes each run, or "
+	switch args := step.With.Get("claude_args"); {
+	case runsClaudeCode(step.Run.Text) && !mentionsTurns.MatchString(step.Run.Text):
+		unlimited(step.Run.Line, "", "add --max-turns=N to the claude command")
+	case !step.RunsClaude() && !step.RunsBaseAction():
+	case step.Legacy():
+		if args.Text != "" {
+			e.report(ifOriginal(step, workflow.Yes), "ignored-input", s.w.Path, args.KeyLine, "this version of claude-code-action has no claude_args", "use claude-code-action@v1")
+		}
+		if turns := s.w.Bind(step, nil).With.Get("max_turns"); strings.Trim(turns.Text, "0 ") == "" {
+			unlimited(step.Uses.Line, unlessGiven(step.With.Get("max_turns").Text), adopt+"add the input max_turns")
+		} else if step.Release().Since(0) == workflow.Maybe {
+			e.warn("max-turns-input", s.w.Path, turns.KeyLine, "max_turns is ignored if this is v1 of claude-code-action", "name the release in a comment after the ref, such as # v0.0.63")
+		}
+	default:
+		capStep, capped := capStepOf(s.job, step)
+		if capped {
+			args = capStep.With.Get("claude_args")
+		}
+		e.checkOldInputs(s)
+		e.checkArgs(s, args.Value)
+		if capped && !observes(capStep) {
+			return // cap writes the flag anew
+		}
+		parsed := args.Args()
+		for _, arg := range parsed {
+			e.checkTurnsArg(s, arg)
+		}
+		free := freeExpressions(parsed)
+		stated := step.With.Has("max_turns") || slices.ContainsFunc(parsed, func(a agent.Arg) bool { return a.Flag == "--max-turns" }) // and reported, if in vain
+		if !capped && !stated && !slices.ContainsFunc(free, func(expression string) bool { return givesTurns(s, expression) }) {
+			unlimited(step.Uses.Line, unlessGiven(strings.Join(free, " ")), adopt+"add --max-turns=N to claude_args")
+		}
 	}
-	before := len(e.findings)
-	for _, input := range step.With {
+}
+
+func unlessGiven(expression string) string {
+	if !isExpression(expression) {
+		return ""
+	}
+	return ", unless " + text.Truncate(expression, 60) + " gives one"
+}
+
+var (
+	mentionsTurns = regexp.MustCompile(`(?i)max.?turns`)
+	headless      = regexp.MustCompile(`(^|[\s(/])claude(-code(@\S+)?)?\s+(-.*\s)?(-p|--print)(\s|$)`)
+	prose         = regexp.MustCompile(`(?m)(^\s*#.*|\b(echo|printf)\s+("[^"]*"|'[^']*'))`)
+)
+
+// runsClaudeCode reports whether a script starts Claude Code with a prompt.
+func runsClaudeCode(script string) bool {
+	return strings.Contains(script, "claude") && headless.MatchString(prose.ReplaceAllString(strings.ReplaceAll(script, "\\\n", " "), ""))
+}
+
+func (e *exam) checkOldInputs(s site) {
+	for _, input := range s.step.With {
 		switch flag := workflow.FlagFor(input.Key); flag {
 		case "":
 			if key := strings.ToLower(input.Key); key == "direct_prompt" || key == "override_prompt" {
-				e.warn("ignored-input", w.Path, input.KeyLine, "claude-code-action v1 ignores the input "+input.Key, "rename it prompt")
+				e.warn("ignored-input", s.w.Path, input.KeyLine, "claude-code-action v1 ignores the input "+input.Key, "rename it prompt")
 			}
 		case "--max-turns":
-			e.fail("max-turns-input", w.Path, input.KeyLine, "claude-code-action v1 ignores the input max_turns",
+			e.report(ifOriginal(s.step, s.step.Release().Since(0)), "max-turns-input", s.w.Path, input.KeyLine, "claude-code-action v1 ignores the input max_turns",
 				fmt.Sprintf("remove it and put --max-turns=%s in claude_args", input.Text))
 		default:
-			e.warn("ignored-input", w.Path, input.KeyLine, "claude-code-action v1 ignores the input "+input.Key, "move it into claude_args as "+flag)
+			e.warn("ignored-input", s.w.Path, input.KeyLine, "claude-code-action v1 ignores the input "+input.Key, "move it into claude_args as "+flag)
 		}
-	}
-
-	parsed := args.Args()
-	for _, arg := range parsed {
-		if !capped || observes(capStep) { // else cap writes the flag anew
-			e.checkTurnsArg(w, arg)
-		}
-	}
-	if i := slices.IndexFunc(parsed, func(a agent.Arg) bool { return a.Lost }); i >= 0 {
-		e.fail("args-comment", w.Path, parsed[i].Line, fmt.Sprintf("%s and all after it are dropped, because a # stands in the middle of an earlier line", parsed[i].Flag),
-			"give the comment a line of its own")
-	}
-
-	limited := capped || slices.ContainsFunc(parsed, mayLimitTurns) ||
-		step.Env.Has(workflow.TurnsVariable) || job.Env.Has(workflow.TurnsVariable) || w.Env.Has(workflow.TurnsVariable)
-	if !limited && len(e.findings) == before {
-		e.warn("no-turn-limit", w.Path, step.Uses.Line, "this run has no turn limit", "run 'scopefit adopt', which sizes each run, or add --max-turns=N to claude_args")
 	}
 }
 
-func (e *exam) checkTurnsArg(w workflow.Workflow, arg agent.Arg) {
-	const why = "with a space after --max-turns, claude-code-action fails a run that succeeded if it made parallel tool calls"
+// ifOriginal doubts what is said of a fork, which may have been changed.
+func ifOriginal(step workflow.Step, t workflow.Truth) workflow.Truth {
+	if step.Forked() {
+		return min(t, workflow.Maybe)
+	}
+	return t
+}
+
+func (e *exam) checkTurnsArg(s site, arg agent.Arg) {
+	spaced := func(remedy string) {
+		fails, release := s.step.Release().Since(failsOverTurns), ""
+		if fails == workflow.Maybe {
+			release = fmt.Sprintf(" from v1.0.%d on", failsOverTurns)
+		}
+		e.report(fails, "max-turns-space", s.w.Path, arg.Line,
+			"with a space after --max-turns, claude-code-action"+release+" fails a run that succeeded if it made parallel tool calls", remedy)
+	}
 	switch {
+	case arg.Lost:
 	case arg.Flag != "--max-turns":
-		if i := slices.IndexFunc(arg.Values, isExpression); i >= 0 && strings.Contains(arg.Values[i], "--max-turns ") {
-			e.fail("max-turns-space", w.Path, arg.Line, why, "write --max-turns=N")
+		if slices.ContainsFunc(arg.Values, func(word string) bool { return isExpression(word) && strings.Contains(word, "--max-turns ") }) {
+			spaced("write --max-turns=N")
 		}
 	case strings.Trim(arg.Value(), "0") == "":
-		e.fail("no-turn-limit", w.Path, arg.Line, "an empty or zero --max-turns means no limit", "give a positive number")
+		e.fail("no-turn-limit", s.w.Path, arg.Line, "an empty or zero --max-turns means no limit", "give a positive number")
 	case !arg.Joined:
-		e.fail("max-turns-space", w.Path, arg.Line, why, "write --max-turns="+arg.Value())
+		spaced("write --max-turns=" + arg.Value())
 	case isExpression(arg.Value()) && strings.Contains(arg.Value(), "inputs.max_turns") && !strings.Contains(arg.Value(), "||"):
-		if input, _ := w.Input("max_turns"); w.Dispatchable && !input.Required && !input.HasDefault {
-			e.warn("no-turn-limit", w.Path, arg.Line, "max_turns may be empty, which means no limit", "add a fallback: ${{ inputs.max_turns || 25 }}")
+		if input, _ := s.w.Input("max_turns"); s.w.Dispatchable && !input.Required && !input.HasDefault {
+			e.warn("no-turn-limit", s.w.Path, arg.Line, "max_turns may be empty, which means no limit", "add a fallback: ${{ inputs.max_turns || 25 }}")
 		}
 	}
 }
 
-// mayLimitTurns gives an expression that stands for whole flags the benefit of the doubt.
-func mayLimitTurns(arg agent.Arg) bool {
-	free := arg.Values
-	if arg.Flag != "" && len(free) > 0 {
-		free = free[1:]
+// freeExpressions returns the expressions that may stand for whole flags.
+func freeExpressions(args []agent.Arg) (free []string) {
+	for _, arg := range args {
+		for i, word := range arg.Values {
+			if isExpression(word) && (i > 0 || arg.Flag == "") {
+				free = append(free, word)
+			}
+		}
 	}
-	return arg.Flag == "--max-turns" || slices.ContainsFunc(free, isExpression)
+	return free
+}
+
+var reference = regexp.MustCompile(`\b(steps|needs|env|inputs|matrix)\.([\w-]+)`)
+
+// givesTurns reports whether an expression, or what it reads, speaks of a turn limit.
+func givesTurns(s site, expression string) bool {
+	sources := []string{expression}
+	for _, found := range reference.FindAllStringSubmatch(expression, -1) {
+		switch context, name := found[1], found[2]; context {
+		case "inputs":
+			sources = append(sources, s.w.Default(name))
+		case "env":
+			sources = append(sources, s.step.Env.Get(name).Text, s.job.Env.Get(name).Text, s.w.Env.Get(name).Text)
+		case "matrix":
+			sources = append(sources, s.job.YAML("strategy"))
+		default:
+			for job, step := range s.w.Steps() {
+				if context == "needs" && job.ID == name || context == "steps" && job.ID == s.job.ID && step.ID == name {
+					if step.Scopefit() != "" && strings.Contains(expression, ".claude_args") {
+						return true
+					}
+					sources = append(sources, step.Run.Text, step.With.Get("script").Text)
+				}
+			}
+		}
+	}
+	return slices.ContainsFunc(sources, mentionsTurns.MatchString)
 }
 
 func isExpression(word string) bool { return strings.HasPrefix(word, "${{") }

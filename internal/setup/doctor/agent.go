@@ -1,0 +1,165 @@
+package doctor
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/workflow"
+)
+
+// The first releases of claude-code-action, as the N of v1.0.N, that…
+const (
+	skipsCommentLines = 89  // leave comment lines out of claude_args
+	failsOverTurns    = 188 // fail a finished run whose num_turns is over --max-turns N
+	tracksLabels      = 188 // accept track_progress on a pull request's label
+)
+
+// A site is a step, with where it stands.
+type site struct {
+	w    workflow.Workflow
+	job  workflow.Job
+	step workflow.Step
+}
+
+// on reports whether the step runs on some occasion that is bad, and on bad ones
+// only. In that case it goes wrong or never runs, whatever its conditions are.
+func (s site) on(occasions []workflow.Occasion, bad func(workflow.Occasion) workflow.Truth) (event string, some, only workflow.Truth) {
+	only = workflow.Yes
+	for _, o := range occasions {
+		runs, isBad := s.job.Runs(s.step, o.Facts), workflow.No
+		if runs == workflow.No {
+			continue
+		}
+		if !o.Called() {
+			isBad = bad(o)
+		}
+		if only = min(only, isBad); min(runs, isBad) > some {
+			event, some = o.Event, min(runs, isBad)
+		}
+	}
+	if some == workflow.No {
+		return "", workflow.No, workflow.No
+	}
+	return event, max(some, only), only
+}
+
+// checkAgent finds a claude-code-action step that cannot do its work on the workflow's events.
+func (e *exam) checkAgent(s site) {
+	if !s.step.RunsClaude() {
+		return
+	}
+	e.checkCheckout(s)
+	e.checkCancelling(s)
+	if s.step.Legacy() {
+		return
+	}
+	occasions := s.w.Occasions()
+	if s.w.Path == e.Config.WorkflowPath() {
+		occasions = []workflow.Occasion{workflow.NewOccasion("workflow_dispatch", "", false)}
+	}
+	e.checkPrompt(s, occasions)
+	e.checkProgress(s, occasions)
+
+	prompt := s.step.With.Get("prompt")
+	if reviewCommand.MatchString(prompt.Text) && !strings.Contains(prompt.Text, "--comment") && !tracksProgress(s.step) {
+		e.warn("agent-input", s.w.Path, prompt.Line, "without --comment, the review plugin posts nothing, so the review is paid for and stays in the log", "add --comment to the command")
+	}
+}
+
+var reviewCommand = regexp.MustCompile(`^\s*/code-review:code-review\b`)
+
+func tracksProgress(step workflow.Step) bool {
+	return strings.EqualFold(step.With.Get("track_progress").Text, "true")
+}
+
+// inTagMode reports whether the action keeps a comment and a branch of its own.
+func inTagMode(step workflow.Step) bool {
+	return !step.Prompted() || tracksProgress(step) || step.With.Get("trigger_phrase").Computed() && strings.Contains(step.With.Get("prompt").Text, "steps.prepare.")
+}
+
+func (e *exam) checkPrompt(s site, occasions []workflow.Occasion) {
+	if s.step.Prompted() {
+		return
+	}
+	event, some, only := s.on(occasions, func(o workflow.Occasion) workflow.Truth {
+		return workflow.Known(!o.Mentions() && (!o.OnPull || s.step.With.Get("track_progress").Text == ""))
+	})
+	remedy := "add a prompt"
+	if s.w.Path == e.Config.WorkflowPath() {
+		remedy = "add prompt: ${{ inputs.task }}"
+	}
+	if some == workflow.Yes { // beside events on which it works, that is no failure
+		e.report(min(max(only, workflow.Maybe), s.step.Release().Since(0)), "agent-input", s.w.Path, s.step.Uses.Line,
+			fmt.Sprintf("with no prompt, claude-code-action passes and does nothing on %s", event), remedy)
+	}
+}
+
+func (e *exam) checkProgress(s site, occasions []workflow.Occasion) {
+	if !tracksProgress(s.step) {
+		return
+	}
+	var action string
+	event, refused, _ := s.on(occasions, func(o workflow.Occasion) workflow.Truth {
+		switch {
+		case !strings.HasPrefix(o.Event, "pull_request") || o.Mentions():
+			return workflow.Known(!o.Mentions())
+		case slices.Contains([]string{"", "opened", "synchronize", "ready_for_review", "reopened"}, o.Action):
+			return workflow.No
+		case o.Action == "labeled" && s.step.Release().Since(tracksLabels) == workflow.Yes:
+			return workflow.No
+		}
+		if action = o.Action; action == "labeled" {
+			return s.step.Release().Since(tracksLabels).Not()
+		}
+		return workflow.Yes
+	})
+	remedy := fmt.Sprintf("remove it, or write track_progress: ${{ github.event_name != '%s' }}", event)
+	if strings.HasPrefix(event, "pull_request") {
+		event, remedy = event+" of the type "+action, fmt.Sprintf("remove it, or write track_progress: ${{ github.event.action != '%s' }}", action)
+	}
+	e.report(min(refused, s.step.Release().Since(0)), "agent-input", s.w.Path, s.step.With.Get("track_progress").Line,
+		"with track_progress, claude-code-action fails on "+event, remedy)
+}
+
+var fetchesCode = regexp.MustCompile(`(?i)checkout|\bclone\b|\bgit (init|fetch)\b`)
+
+// checkCheckout is sure only of tag mode, which starts by switching branch. A prompt may need no files.
+func (e *exam) checkCheckout(s site) {
+	if len(s.w.Triggers) == 0 {
+		return // a composite action, whose caller checks out
+	}
+	asked := slices.ContainsFunc(s.w.Occasions(), func(o workflow.Occasion) bool { return o.Mentions() || o.OnPull && tracksProgress(s.step) })
+	fails := workflow.Known(asked && inTagMode(s.step) && !s.step.Forked() && !s.job.MayBeSelfHosted())
+	for _, earlier := range s.job.Steps {
+		if earlier.Is(s.step) {
+			break
+		}
+		if earlier.RunsClaude() || fetchesCode.MatchString(earlier.Uses.Text+" "+earlier.Run.Text) || strings.HasPrefix(earlier.Uses.Text, "./") {
+			return
+		}
+		if earlier.Scopefit() == "" {
+			fails = workflow.No // it may do so unseen
+		}
+	}
+	e.report(max(fails, workflow.Maybe), "checkout", s.w.Path, s.step.Uses.Line,
+		"no step checks out the repository before the agent, so it has no files and git commands fail", "add a step before it that uses actions/checkout")
+}
+
+// tellsCommentsApart matches a group that keeps other comments out of a request's way.
+var tellsCommentsApart = regexp.MustCompile(`(?i)run_id|run_number|comment\.|actor|sender\.`)
+
+// checkCancelling finds a group that every comment enters. A job whose condition is false does not enter its own.
+func (e *exam) checkCancelling(s site) {
+	groups := []workflow.Concurrency{s.w.Concurrency}
+	if s.job.If.Text == "" && !s.job.Keys().Has("needs") {
+		groups = append(groups, s.job.Concurrency)
+	}
+	for _, c := range groups {
+		if strings.EqualFold(c.Cancel.Text, "true") && !tellsCommentsApart.MatchString(c.Group.Text) &&
+			(s.w.Hears("issue_comment") || s.w.Hears("pull_request_review_comment")) {
+			e.warn("concurrency", s.w.Path, c.Cancel.Line, "any later comment in this group cancels the agent's run, and its work is lost", "remove cancel-in-progress")
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/workflow"
+)
+
+// checkGate finds a step that waits for a should_run which none of the workflow's events can make true.
+func (e *exam) checkGate(s site) {
+	gate := s.step.If
+	if !strings.Contains(gate.Text, ".should_run") {
+		gate = s.job.If
+	}
+	if !strings.Contains(gate.Text, ".should_run") || len(s.step.Agents()) == 0 && !s.step.RunsBaseAction() && s.job.Uses.Text == "" {
+		return
+	}
+	cause := ""
+	for _, o := range s.w.Occasions() {
+		facts := maps.Clone(o.Facts)
+		for output, command := range gates(s) {
+			if value, known := shouldRun(command, o); known && gate.Holds(o.Facts) != workflow.No && strings.Contains(strings.ToLower(gate.Text), output) {
+				facts[output], cause = value, cmp.Or(cause, fmt.Sprintf("command %s never makes should_run true on %s", command, o.Event))
+			}
+		}
+		if s.job.Runs(s.step, facts) != workflow.No {
+			return
+		}
+	}
+	if cause != "" {
+		e.fail("never-runs", s.w.Path, gate.Line, "the agent can never start: "+cause,
+			"use command: cap, which sets the limits on any event, or run 'scopefit adopt'")
+	}
+}
+
+// gates maps each should_run that the step can read to the command that sets it.
+func gates(s site) map[string]string {
+	commands := map[string]string{}
+	for job, step := range s.w.Steps() {
+		output := strings.ToLower("steps." + step.ID + ".outputs.should_run")
+		switch {
+		case step.Scopefit() == "":
+		case job.ID == s.job.ID:
+			commands[output] = step.Scopefit()
+		case slices.Equal(job.Outputs.Get("should_run").Terms(), []string{"steps." + step.ID + ".outputs.should_run"}):
+			commands[strings.ToLower("needs."+job.ID+".outputs.should_run")] = step.Scopefit()
+		}
+	}
+	return commands
+}
+
+// shouldRun returns a command's output on an occasion, where that is known beforehand.
+func shouldRun(command string, o workflow.Occasion) (value string, known bool) {
+	switch {
+	case command == "dispatch":
+		return "false", true
+	case command == "check", command == "auto" && o.OnPull && !o.Mentions():
+		return "", true
+	}
+	return "false", (command == "size" || command == "auto") && !o.Mentions() && !o.Called()
+}

@@ -1,0 +1,63 @@
+package doctor
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workflow"
+)
+
+// checkLimits finds the limits that the config states and nothing enforces.
+func (e *exam) checkLimits() {
+	if _, dispatched := e.target(); dispatched || e.App != nil || e.ConfigError != nil || !slices.ContainsFunc(e.files(), usesScopefit) {
+		return // whoever dispatches keeps them all
+	}
+	var counts, records, passesBudget bool
+	for _, w := range e.files() {
+		_, reusable := w.Trigger("workflow_call")
+		unseen := reusable || len(w.Triggers) == 0 // the caller names the run and grants the token
+		sizes := w.Runs("size") > 0 || w.Runs("auto") > 0 && (unseen || slices.ContainsFunc(workflow.MentionEvents(), w.Hears))
+		counts = counts || sizes && (unseen || strings.HasPrefix(w.RunName.Text, "scopefit "))
+		for job, step := range w.Steps() {
+			writes := job.Permissions.Line == 0 || job.Permissions.Grants("contents", "write") || !usesJobToken(step)
+			records = records || step.Scopefit() == "record" && writes && e.Config.Ledger.Enabled()
+			args := step.With.Get("claude_args").Text
+			passesBudget = passesBudget || strings.Contains(args, ".outputs.claude_args") || strings.Contains(args, "--max-budget-usd")
+		}
+	}
+
+	const nameRuns = "give a workflow with command: size the run-name that 'scopefit init' writes"
+	const record = "follow the agent with command: record, in a job with contents: write"
+	limits, defaults, lines := e.Config.Limits, config.Default().Limits, e.limitLines()
+	for _, limit := range []struct {
+		key              string
+		value, byDefault float64
+		enforced         bool
+		lacking, remedy  string
+	}{
+		{"runs_per_issue", float64(limits.RunsPerIssue), float64(defaults.RunsPerIssue), counts, "no workflow counts its runs", "use a rule's runs_per_day, or " + nameRuns},
+		{"runs_per_repo", float64(limits.RunsPerRepo), float64(defaults.RunsPerRepo), counts, "no workflow counts its runs", "use a rule's runs_per_day, or " + nameRuns},
+		{"daily_budget_usd", limits.DailyBudgetUSD, 0, counts || records, "no spending reaches the ledger", record},
+		{"monthly_budget_usd", limits.MonthlyBudgetUSD, 0, counts || records, "no spending reaches the ledger", record},
+		{"max_budget_usd", limits.MaxBudgetUSD, 0, passesBudget, "no agent step is given it", "pass scopefit's output claude_args to the agent"},
+	} {
+		line := lines[limit.key].Line
+		if stated := line > 0 || limit.value != limit.byDefault; stated && limit.value > 0 && !limit.enforced {
+			e.warn("limit", config.Path, line, "limits."+limit.key+" is not enforced: "+limit.lacking, limit.remedy)
+		}
+	}
+}
+
+// limitLines returns the keys under limits in the repository's own config.
+func (e *exam) limitLines() map[string]yaml.Node {
+	var file struct{ Limits map[string]yaml.Node }
+	data, _ := fs.ReadFile(e.Repo, config.Path) // it has been read and parsed once, or is not there
+	source, _ := text.Decode(data)
+	_ = yaml.Unmarshal([]byte(source), &file)
+	return file.Limits
+}

@@ -1,0 +1,73 @@
+package workflow
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Release is the range of claude-code-action's releases that a step may run.
+// v1.0.N is numbered N.
+type Release struct{ oldest, newest int }
+
+const (
+	beforeV1 = -1
+	latest   = math.MaxInt
+)
+
+// Since reports whether the release is v1.0.patch or a later one.
+func (r Release) Since(patch int) Truth {
+	switch {
+	case r.oldest >= patch:
+		return Yes
+	case r.newest < patch:
+		return No
+	}
+	return Maybe
+}
+
+var (
+	commit  = regexp.MustCompile(`^[0-9a-f]{40}$`)
+	tagNote = regexp.MustCompile(`\b(beta|v\d+(\.\d+)*|\d+\.\d+\.\d+)\b`)
+	fullTag = regexp.MustCompile(`^v?(\d+\.\d+)\.(\d+)$`)
+)
+
+// Release reads the ref of an agent's step. A commit is known by the comment
+// beside it, where a moving tag says only what it was on the day of the pin.
+func (s Step) Release() Release {
+	_, ref := s.Action()
+	pinned := commit.MatchString(ref)
+	if uses := field(s.node, "uses"); pinned && uses != nil {
+		ref = tagNote.FindString(uses.LineComment)
+	}
+	tag := fullTag.FindStringSubmatch(ref)
+	switch major, _, _ := strings.Cut(strings.TrimPrefix(ref, "v"), "."); {
+	case ref == "beta", major == "0":
+		return Release{beforeV1, beforeV1}
+	case major == "1" && (s.Forked() || pinned && tag == nil):
+		return Release{0, latest}
+	case s.Forked():
+	case tag != nil && tag[1] == "1.0":
+		patch, _ := strconv.Atoi(tag[2])
+		return Release{patch, patch}
+	case tag != nil, major == "1", ref == "main":
+		return Release{latest, latest}
+	}
+	return Release{beforeV1, latest}
+}
+
+// Forked reports whether an agent's step runs somebody's own copy of the action.
+func (s Step) Forked() bool { return !strings.HasPrefix(strings.ToLower(s.Uses.Text), "anthropics/") }
+
+// Legacy reports whether an agent's step is from before v1, which moved most
+// inputs into claude_args. Where the ref does not tell, the inputs do.
+func (s Step) Legacy() bool {
+	if v1 := s.Release().Since(0); v1 != Maybe {
+		return v1 == No
+	}
+	return !s.With.Has("claude_args") && (s.RunsBaseAction() || !s.With.Has("prompt")) && slices.ContainsFunc(s.With, func(input Entry) bool {
+		return FlagFor(input.Key) != "" || slices.Contains([]string{"direct_prompt", "override_prompt", "mode"}, strings.ToLower(input.Key))
+	})
+}
