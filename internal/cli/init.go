@@ -39,9 +39,10 @@ func (a *app) initCommand() *cobra.Command {
 		Long: `Write workflows and a commented config into a repository: by default the set
 that needs no server. No file is overwritten.
 
-Where a workflow already runs claude-code-action, its authentication, model,
-tools and set-up steps are carried over, and init says what to remove so that
-nothing runs twice.
+Where a job answers mentions with claude-code-action and has no prompt of its
+own, its authentication, model, tools and set-up steps are carried over. init
+lists what it drops, what it widens, and what to remove so that nothing runs
+twice. To keep a workflow as it is, use adopt.
 
 With --claude alone, it adds only the hooks to .claude/settings.json, keeping
 all else there, and the /scope-check skill.`,
@@ -173,6 +174,7 @@ func (a *app) printPlan(plan scaffold.Plan, dryRun bool) {
 	}
 	section("Carried over from "+plan.From, plan.Carried...)
 	section("Not carried over", plan.NotCarried...)
+	section("Wider than before", plan.Widened...)
 	if plan.Before != "" {
 		section("Limits", "before: "+plan.Before, "now: "+plan.After)
 	} else {

@@ -80,7 +80,11 @@ func (w Workflow) Runs(command string) int {
 
 // YAML returns the step as a mapping that can stand in another file: not
 // indented, and with aliases written out.
-func (s Step) YAML() string { return encode(s.node) }
+func (s Step) YAML() string {
+	block := *s.node
+	block.Style = 0
+	return encode(&block)
+}
 
 // WithID returns a copy of a step that has an id, under another.
 func (s Step) WithID(id string) Step {

@@ -125,10 +125,14 @@ func (e *exam) checkProgress(s site, occasions []workflow.Occasion) {
 
 var fetchesCode = regexp.MustCompile(`(?i)checkout|\bclone\b|\bgit (init|fetch)\b`)
 
-// checkCheckout is sure only of tag mode, which starts by switching branch. A prompt may need no files.
+// checkCheckout is sure only of tag mode, which starts by switching branch.
+// A prompt may need no files, as in triage, unless its job is set up to push.
 func (e *exam) checkCheckout(s site) {
 	if len(s.w.Triggers) == 0 {
 		return // a composite action, whose caller checks out
+	}
+	if !inTagMode(s.step) && s.job.Permissions.Scopes.Get("contents").Text != "write" {
+		return
 	}
 	asked := slices.ContainsFunc(s.w.Occasions(), func(o workflow.Occasion) bool { return o.Mentions() || o.OnPull && tracksProgress(s.step) })
 	fails := workflow.Known(asked && inTagMode(s.step) && !s.step.Forked() && !s.job.MayBeSelfHosted())

@@ -15,32 +15,33 @@ import (
 
 // A carry is what the new workflows take over from a user's own.
 type carry struct {
-	from      string
-	options   workflows.Options
-	triggers  workflow.Mapping // inputs that become keys of the config
-	args      []string         // of claude_args, that stay there
-	turnLimit string
-	budgetUSD float64
-	signsIn   bool // its credentials were carried
-	ownTask   bool // it has a fixed task, such as reviews, and does not answer people
+	source
+	from       string
+	options    workflows.Options
+	triggers   workflow.Mapping // inputs that become keys of the config
+	args       []string         // of claude_args, that stay there
+	turnLimit  string
+	budgetUSD  float64
+	signsIn    bool   // its credentials were carried
+	lostSignIn string // a step that signed in to a cloud, and could not be carried
 
 	carried, notCarried []string // for the user; names only, since a value may be a secret
 
 	references
 }
 
-// carryOver reads the claude-code-action step that is most like the one it
-// will be replaced by.
+// carryOver reads the claude-code-action step that the new workflow
+// will replace.
 func carryOver(existing []workflow.Workflow, phrase string, dispatched bool) carry {
 	old, found := findSource(existing, phrase)
 	if !found {
-		return carry{}
+		return carry{notCarried: passedOver(existing)}
 	}
 	w, job, agent := old.workflow, old.job, old.agent
-	c := carry{from: w.Path, turnLimit: "no turn limit", ownTask: old.likeness < readsComments, references: newReferences(old.caller, dispatched)}
+	c := carry{source: old, from: w.Path, turnLimit: "no turn limit", references: newReferences(old.caller, dispatched)}
 	c.options.IDToken = job.SignsInWithOIDC()
-	switch name, ref := agent.Action(); {
-	case !strings.HasPrefix(strings.ToLower(name), "anthropics/"):
+	switch _, ref := agent.Action(); {
+	case agent.Forked():
 		c.options.AgentAction = agent.Uses.Text
 	case agent.Legacy():
 		c.leave("claude-code-action@%s: the new workflow uses @v1", ref)
@@ -49,6 +50,7 @@ func carryOver(existing []workflow.Workflow, phrase string, dispatched bool) car
 	}
 	c.readSteps(job, agent)
 	c.readJob(w, job)
+	c.readLosses(old)
 	c.options.Env = c.settings("environment variable", agent.Env)
 	for _, input := range agent.With {
 		c.readInput(input, agent)
@@ -102,6 +104,8 @@ func (c *carry) readMinutes(timeout string) {
 	if minutes, err := strconv.Atoi(timeout); err == nil && minutes > 0 {
 		c.options.AgentMinutes = min(minutes, maxAgentMinutes)
 		c.take("time-out, as %s for each agent step", text.Count(c.options.AgentMinutes, "minute"))
+	} else if timeout != "" {
+		c.leave("time-out: it is not a plain number")
 	}
 }
 

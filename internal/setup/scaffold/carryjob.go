@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/setup/scaffold/workflows"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
@@ -58,13 +59,25 @@ func (c *carry) readPermissions(permissions workflow.Permissions) {
 }
 
 // readCheckout keeps what is checked out, but not whose credentials stay in the checkout.
-func (c *carry) readCheckout(with workflow.Mapping) {
-	c.options.Checkout = c.settings("checkout option", slices.DeleteFunc(slices.Clone(with), func(e workflow.Entry) bool {
-		return !slices.Contains([]string{"submodules", "lfs", "sparse-checkout", "sparse-checkout-cone-mode"}, e.Key) && (e.Key != "fetch-depth" || e.Text == "1")
-	}))
-	for _, option := range []string{"ssh-key", "token"} {
-		if with.Has(option) {
-			c.leave("checkout option %s: it would let a read-only run push", option)
+func (c *carry) readCheckout(step workflow.Step) {
+	if _, ref := step.Action(); !majorTag().MatchString(ref) {
+		c.leave("actions/checkout@%s: the new workflow uses a moving tag; pin that again if you pin actions", ref)
+	}
+	for _, option := range step.With {
+		switch key := strings.ToLower(option.Key); key {
+		case "submodules", "lfs", "sparse-checkout", "sparse-checkout-cone-mode", "fetch-depth":
+			if key != "fetch-depth" || option.Text != "1" {
+				others := slices.DeleteFunc(c.options.Checkout, func(s workflows.Setting) bool { return s.Name == option.Key })
+				c.options.Checkout = slices.Concat(others, c.settings("checkout option", workflow.Mapping{option}))
+			}
+		case "ssh-key", "token":
+			c.leave("checkout option %s: it would let a read-only run push", key)
+		case "persist-credentials":
+			c.leave("checkout option %s: the job's token stays in the checkout", key)
+		default:
+			if !c.ours() {
+				c.leave("checkout option %s: scopefit chooses what is checked out, and how", key)
+			}
 		}
 	}
 }
@@ -73,20 +86,21 @@ func (c *carry) readCheckout(with workflow.Mapping) {
 // the new workflow has its own of.
 func (c *carry) readSteps(job workflow.Job, agent workflow.Step) {
 	var setup strings.Builder
-	needed := neededBySetup(job, agent)
-	for _, step := range job.Steps {
+	at := slices.IndexFunc(job.Steps, agent.Is)
+	needed := neededBySetup(job.Steps[:at])
+	for i, step := range job.Steps {
 		what := fmt.Sprintf("step %q", text.Truncate(strings.TrimSpace(cmp.Or(step.Name, step.Uses.Text, step.Run.Text)), 50))
 		action, _ := step.Action()
 		switch {
-		case step.Line == agent.Line:
+		case i == at:
 		case step.Scopefit() != "":
 			c.readPrepare(step)
-		case step.Line > agent.Line:
-			if !step.RunsClaude() {
+		case i > at:
+			if !c.ours() {
 				c.leave("%s: it comes after the agent", what)
 			}
 		case strings.EqualFold(action, "actions/checkout") && !step.With.Has("path"):
-			c.readCheckout(step.With)
+			c.readCheckout(step)
 		case switchesBranch(step):
 			c.leave("%s: scopefit chooses the branch, and never checks out a fork", what)
 		case strings.Contains(action, "github-app-token") && !needed[step.ID]: // it would bring a write token into read-only runs
@@ -97,6 +111,9 @@ func (c *carry) readSteps(job workflow.Job, agent workflow.Step) {
 				c.take("%s", what)
 			} else {
 				c.withdraw(step)
+				if step.SignsInWithOIDC() || step.With.Has("aws-access-key-id") || step.With.Has("credentials_json") || step.With.Has("creds") {
+					c.lostSignIn = what
+				}
 			}
 		}
 	}
@@ -129,10 +146,10 @@ func (c *carry) readPrepare(step workflow.Step) {
 }
 
 // neededBySetup returns the ids of the steps that a set-up step refers to.
-func neededBySetup(job workflow.Job, agent workflow.Step) map[string]bool {
+func neededBySetup(setup []workflow.Step) map[string]bool {
 	needed := map[string]bool{}
-	for _, step := range job.Steps {
-		if step.Line < agent.Line && !strings.HasPrefix(step.Uses.Text, "actions/checkout") {
+	for _, step := range setup {
+		if !strings.HasPrefix(step.Uses.Text, "actions/checkout") {
 			for _, after := range strings.Split(step.YAML(), "steps.")[1:] {
 				id, _, _ := strings.Cut(after, ".")
 				needed[id] = true
@@ -150,5 +167,6 @@ func switchesBranch(step workflow.Step) bool {
 
 var (
 	checkoutCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(gh pr checkout|git (checkout|switch))\b`) })
+	majorTag        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v\d+$`) })
 	scopeName       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z-]*$`) })
 )

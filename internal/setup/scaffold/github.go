@@ -63,6 +63,11 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 		for _, input := range old.triggers {
 			old.take("input %s, into the config", input.Key)
 		}
+	} else if starter.Trigger.Phrase != cfg.Trigger.Phrase || starter.Trigger.Label != cfg.Trigger.Label || starter.Trigger.Assignee != cfg.Trigger.Assignee {
+		old.leave("the trigger's phrase, label and assignee: those of %s count", config.Path)
+	}
+	if configFile.Change == Keep && old.budgetUSD > 0 && old.budgetUSD != cfg.Limits.MaxBudgetUSD {
+		old.leave("argument --max-budget-usd: set limits.max_budget_usd in %s", config.Path)
 	}
 
 	settings := old.options
@@ -93,6 +98,16 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 	p.NotCarried = append(p.NotCarried, old.notCarried...)
 	for _, unread := range broken {
 		p.NotCarried = append(p.NotCarried, "anything in "+unread.Error())
+	}
+	if old.from != "" {
+		written, err := workflow.Parse(agentPath, rendered[0].Content)
+		if err != nil {
+			return fmt.Errorf("a value of %s does not fit the new workflow: %w", old.from, err)
+		}
+		p.Widened = append(p.Widened, widenings(old.source, written)...)
+	}
+	if old.lostSignIn != "" {
+		p.Next = append(p.Next, fmt.Sprintf("Put the %s back before prepare in %s: without it the agent has no credentials.", old.lostSignIn, agentPath))
 	}
 	p.Next = append(p.Next, nextSteps(o, old.signsIn, settings.TestCommand)...)
 	return nil

@@ -16,6 +16,8 @@ type Plan struct {
 	From       string   `json:"carried_from"`
 	Carried    []string `json:"carried"`
 	NotCarried []string `json:"not_carried"`
+	// Widened lists what the new workflow grants or exposes that the old job did not.
+	Widened []string `json:"widened"`
 	// Before and After state the most that a run may use.
 	Before string   `json:"limits_before"`
 	After  string   `json:"limits_after"`
@@ -24,7 +26,7 @@ type Plan struct {
 
 // NewPlan returns a plan to do nothing.
 func NewPlan() Plan {
-	return Plan{Files: []File{}, Carried: []string{}, NotCarried: []string{}, Next: []string{}}
+	return Plan{Files: []File{}, Carried: []string{}, NotCarried: []string{}, Widened: []string{}, Next: []string{}}
 }
 
 // A Change is what becomes of one file.

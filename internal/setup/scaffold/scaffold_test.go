@@ -120,9 +120,8 @@ func TestCarryOver(t *testing.T) {
 			refuse: []string{"ANTHROPIC_API_KEY", "opus"},
 		},
 		"review-only.yml": {
-			before: "no turn limit",
-			want:   []string{"secrets.CLAUDE_CODE_OAUTH_TOKEN"},
-			refuse: []string{"/code-review:", "json-schema", "ANTHROPIC_API_KEY"},
+			want:   []string{"secrets.ANTHROPIC_API_KEY"},
+			refuse: []string{"code-review", "json-schema", "CLAUDE_CODE_OAUTH_TOKEN"},
 		},
 		"key-beta.yml": {
 			before: "5 turns (line 15)",

@@ -13,47 +13,46 @@ type source struct {
 	workflow workflow.Workflow
 	job      workflow.Job
 	agent    workflow.Step
-	caller   workflow.Job // that runs the workflow, if it is a reusable one
-	likeness likeness
+	// front is the workflow that hears the mention. It is another, with a
+	// caller, if the agent's is a reusable one.
+	front  workflow.Workflow
+	caller workflow.Job
 }
 
-// likeness ranks a step by how much it is like the one that will replace it.
-type likeness int
-
-const (
-	doesOwnTask   likeness = iota + 1 // such as reviewing each pull request
-	readsComments                     // it has a prompt, and a condition on a comment's text
-	awaitsPhrase                      // it looks for a trigger phrase itself
-	awaitsOurPhrase
-)
-
-// findSource returns the first of the steps that rank highest.
-func findSource(existing []workflow.Workflow, phrase string) (best source, found bool) {
-	for _, w := range existing {
-		for job, step := range w.Steps() {
-			if rank := rate(job, step, phrase); step.RunsClaude() && rank > best.likeness {
-				best = source{workflow: w, job: job, agent: step, likeness: rank}
+// findSource returns the first step that answers mentions with no prompt of its
+// own, and by choice one that waits for the phrase. What was granted to a step
+// with a fixed task must not pass to one that does as it is asked.
+func findSource(existing []workflow.Workflow, phrase string) (source, bool) {
+	var all []source
+	for _, front := range existing {
+		for job, step := range front.Steps() {
+			all = append(all, source{workflow: front, job: job, agent: step, front: front})
+		}
+		for _, caller := range front.Jobs {
+			if i := slices.IndexFunc(existing, caller.Calls); i >= 0 {
+				for job, step := range existing[i].Steps() {
+					all = append(all, source{existing[i], job, existing[i].Bind(step, caller.With), front, caller})
+				}
 			}
 		}
 	}
-	for _, w := range existing {
-		if i := slices.IndexFunc(w.Jobs, func(j workflow.Job) bool { return j.Calls(best.workflow) }); i >= 0 {
-			best.caller = w.Jobs[i]
-		}
+	if all = slices.DeleteFunc(all, func(s source) bool { return !s.answersMentions() }); len(all) == 0 {
+		return source{}, false
 	}
-	return best, best.likeness > 0
+	return all[max(0, slices.IndexFunc(all, func(s source) bool {
+		own := s.agent.With.Get("trigger_phrase")
+		return own.Computed() || strings.EqualFold(cmp.Or(own.Text, "@claude"), phrase)
+	}))], true
 }
 
-func rate(job workflow.Job, step workflow.Step, phrase string) likeness {
-	own := step.With.Get("trigger_phrase")
-	prompted := cmp.Or(step.With.Get("prompt").Text, step.With.Get("direct_prompt").Text, step.With.Get("override_prompt").Text) != ""
-	switch {
-	case own.Computed(), !prompted && strings.EqualFold(cmp.Or(own.Text, "@claude"), phrase), job.If.TestsFor(phrase):
-		return awaitsOurPhrase
-	case !prompted:
-		return awaitsPhrase
-	case strings.Contains(job.If.Text+step.If.Text, "comment.body"), strings.Contains(step.With.Get("prompt").Text, "steps.prepare."):
-		return readsComments
+func (s source) answersMentions() bool {
+	if !s.agent.RunsClaude() || s.ours() {
+		return s.agent.RunsClaude()
 	}
-	return doesOwnTask
+	return !s.agent.Prompted() && slices.ContainsFunc(s.front.Occasions(), func(o workflow.Occasion) bool {
+		return o.Mentions() && min(s.caller.If.Holds(o.Facts), s.job.Runs(s.agent, o.Facts)) != workflow.No
+	})
 }
+
+// ours reports whether init wrote the workflow, in its other shape.
+func (s source) ours() bool { return s.workflow.Runs("prepare") > 0 }

@@ -13,7 +13,7 @@ jobs:
       env:
         CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.T }}
       with:
-        prompt: ${{ github.event.comment.body }}
+        trigger_phrase: /claude
         claude_args: |
           --max-turns 10 # keep it cheap
           --model opus
