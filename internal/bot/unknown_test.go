@@ -80,3 +80,14 @@ func TestARunIsFoundBehindAThousandOthers(t *testing.T) {
 	w.deliver(asked)
 	w.wantRuns(1001)
 }
+
+func TestALateRunCommandReleasesNothingAskedAfterIt(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	w.configure("oversize: {action: hold}")
+	n := w.openEpic()
+	late := w.Comment(n, maintainer, "/scopefit run")
+	w.say(n, "@claude implement this")
+	w.deliver(late)
+	w.wantRuns(1)
+	w.wantStatus(n, "| held")
+}

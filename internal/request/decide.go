@@ -55,6 +55,8 @@ func New(e event.Event, ask Ask, thread Thread, now time.Time) Request {
 
 // TakenUp finds the request that an ask releases or repeats.
 func TakenUp(ask Ask, thread Thread) (earlier Request, found bool) {
+	// A delivery can be late, and nobody can have meant a request that was made after their own.
+	thread.Requests = slices.DeleteFunc(slices.Clone(thread.Requests), func(r Request) bool { return ask.At.Before(r.Asked) })
 	if !ask.Resumes() || len(thread.Requests) == 0 {
 		return Request{}, false
 	}

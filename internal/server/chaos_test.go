@@ -124,6 +124,7 @@ func (c *chaos) run(cluster *pgtest.Cluster) {
 	}
 	for wave := waves; len(c.later) > 0; wave++ {
 		c.send(c.script(wave, 0)).Wait()
+		time.Sleep(time.Second)
 	}
 	c.converge()
 	stopActions()
@@ -177,6 +178,18 @@ func (c *chaos) after(wave int, act func() []githubtest.Hook) {
 	c.later[wave+1] = append(c.later[wave+1], act)
 }
 
+// once leaves something for the first later wave in which it is ready, or for the last of many.
+func (c *chaos) once(wave int, ready func() bool, act func() []githubtest.Hook) {
+	const lastWave = 500
+	c.after(wave, func() []githubtest.Hook {
+		if ready() || wave > lastWave {
+			return act()
+		}
+		c.once(wave+1, ready, act)
+		return nil
+	})
+}
+
 // ask makes one request, and returns the hooks that GitHub sends for it.
 func (c *chaos) ask(wave int, repo *chaosRepo) (hooks []githubtest.Hook) {
 	c.mu.Lock()
@@ -203,7 +216,7 @@ func (c *chaos) ask(wave int, repo *chaosRepo) (hooks []githubtest.Hook) {
 		if c.random.IntN(3) == 0 { // so soon that it races the request
 			return append([]githubtest.Hook{opened}, stop()...)
 		}
-		c.after(wave, stop)
+		c.once(wave, func() bool { return len(statusComments(repo.Issue(opened.Number))) > 0 }, stop)
 		return []githubtest.Hook{opened}
 	}
 	return []githubtest.Hook{ask(repo.Repo)}
@@ -407,7 +420,7 @@ func (r *chaosRepo) judge(issue githubtest.Issue, runs []githubtest.Run) (proble
 			return fmt.Sprintf("attempt %d of run %d is %s %s", run.Attempt, run.ID, run.Status, run.Conclusion)
 		}
 	}
-	if want := r.asks[issue.Number]; len(runs)+unstarted != want || strings.Count(status, "\n| ") != 1+want {
+	if want := r.asks[issue.Number]; len(runs)+unstarted != want || strings.Count(status, "| implement |") != want {
 		return fmt.Sprintf("%d runs and %d reasons for %d requests", len(runs), unstarted, want)
 	}
 	return ""
