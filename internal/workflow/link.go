@@ -23,7 +23,7 @@ func ReadActions(repo fs.FS, workflows []Workflow) (actions []Workflow) {
 	for _, w := range workflows {
 		addUsed(w)
 	}
-	for i := 0; i < len(dirs); i++ {
+	for i := 0; i < len(dirs); i++ { //nolint:intrange // the list grows as actions use others
 		for _, name := range []string{"action.yml", "action.yaml"} {
 			if action, err := readFile(repo, path.Join(dirs[i], name)); err == nil {
 				actions = append(actions, action)

@@ -114,10 +114,12 @@ func (e *exam) files() []workflow.Workflow { return slices.Concat(e.workflows, e
 
 // report gives an error for what will go wrong, and a warning where that cannot be known.
 func (e *exam) report(wrong workflow.Truth, check, file string, line int, message, remedy string) {
-	if wrong == workflow.Yes {
+	switch wrong {
+	case workflow.Yes:
 		e.fail(check, file, line, message, remedy)
-	} else if wrong == workflow.Maybe {
+	case workflow.Maybe:
 		e.warn(check, file, line, message, remedy)
+	case workflow.No:
 	}
 }
 

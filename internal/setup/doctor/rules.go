@@ -82,7 +82,7 @@ func (e *exam) checkCounted(rule config.Rule, g ruledJob) {
 	_, reusable := g.Trigger("workflow_call")
 	counts := rule.Counts() || rule.When.EarlierRuns > 0
 	switch {
-	case g.command == "cap" && counts && !g.job.Permissions.Grants("actions", "read") && !(reusable && g.job.Permissions.Line == 0):
+	case g.command == "cap" && counts && !g.job.Permissions.Grants("actions", "read") && (!reusable || g.job.Permissions.Line > 0):
 		e.warn("rule", g.Path, cmp.Or(g.job.Permissions.Line, g.job.Line),
 			fmt.Sprintf("the job %q may not list its earlier runs, so the rule at %s is not enforced", g.job.ID, rule.At), "add to its permissions: actions: read")
 	case g.command == "" && rule.RunsPerSender > 0 && e.dispatchesFromAJob():

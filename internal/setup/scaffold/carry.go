@@ -41,10 +41,10 @@ func carryOver(existing []workflow.Workflow, phrase string, dispatched bool) car
 	c := carry{source: old, from: w.Path, turnLimit: "no turn limit", references: newReferences(old.caller, dispatched)}
 	c.options.IDToken = job.SignsInWithOIDC()
 	switch _, ref := agent.Action(); {
+	case agent.Legacy(): // a fork too, since it would not read the limits
+		c.leave("%s: the new workflow uses anthropics/claude-code-action@v1", agent.Uses.Text)
 	case agent.Forked():
 		c.options.AgentAction = agent.Uses.Text
-	case agent.Legacy():
-		c.leave("claude-code-action@%s: the new workflow uses @v1", ref)
 	case ref != "v1":
 		c.leave("claude-code-action@%s: the new workflow uses @v1; pin that again if you pin actions", ref)
 	}

@@ -32,6 +32,10 @@ func TestInitSaysWhatChanges(t *testing.T) {
 				"permission contents: write, in implement and report", "permission actions: write, in size", "permission pull-requests: write",
 			},
 		},
+		"a fork from before v1": {
+			job:  "steps: [{uses: acme/claude-code-action@beta}]",
+			said: []string{"acme/claude-code-action@beta: the new"}, absent: []string{"@beta"},
+		},
 		"a runner of one's own": {
 			job:  "runs-on: [self-hosted, linux], steps: [{" + agent + "}]",
 			said: []string{"anyone who opens an issue now starts the job size there"},
