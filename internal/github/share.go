@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -100,16 +101,21 @@ func (c *Client) quotaWait(installation int64, share float64) time.Duration {
 	return 0
 }
 
+// ErrDispatchWaits is the cause of [Repository.CanDispatch]'s refusal.
+var ErrDispatchWaits = errors.New("the dispatch waits for its turn")
+
 // CanDispatch fails as [Repository.Dispatch] would if the pacer has no room, so that nobody prepares one in vain.
 func (r *Repository) CanDispatch(ctx context.Context) error {
 	if r.client.options.Pacer == nil {
 		return nil
 	}
 	wait, err := r.client.options.Pacer.Wait(ctx, r.installation, 1)
-	if held := heldBack("a dispatch", wait, err); held != nil {
-		return held
+	held := heldBack("a dispatch", wait, err)
+	if held == nil {
+		return nil
 	}
-	return nil
+	held.cause = cmp.Or(held.cause, ErrDispatchWaits)
+	return held
 }
 
 // heldBack words a pacer's answer, and is nil if the write may go.

@@ -2,14 +2,18 @@ package server
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"sync"
 	"time"
+
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
 )
 
 const (
-	// The writes that wait are spread over at most this long. Dispatches come back soon, since a person is waiting.
-	dispatchSpread = time.Minute
-	otherSpread    = 5 * time.Minute
+	// spread is the longest that a line of waiting writes gets.
+	spread = 5 * time.Minute
 	// dispatchGrace is how long a dispatch has to come back before other writes may take its place.
 	dispatchGrace = 5 * time.Second
 )
@@ -54,10 +58,6 @@ func (p *pacer) queueUp(l line, wait time.Duration, now time.Time) time.Duration
 	if wait <= 0 {
 		return 0
 	}
-	spread := otherSpread
-	if l.dispatch {
-		spread = dispatchSpread
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	end, front := p.lines[l], now.Add(wait)
@@ -70,4 +70,30 @@ func (p *pacer) queueUp(l line, wait time.Duration, now time.Time) time.Duration
 	}
 	p.lines[l] = end
 	return end.last.Sub(now)
+}
+
+// turns remembers when each issue's waiting dispatch is due. Both its delivery and its watch
+// would else come back for it, at three calls a visit.
+type turns struct {
+	mu  sync.Mutex
+	due map[[2]int64]time.Time // by repository and issue
+}
+
+func issueOf(e event.Event) [2]int64 { return [2]int64{e.Repo.ID, int64(e.Issue.Number)} }
+
+// note takes the end of a visit to the event's issue.
+func (t *turns) note(e event.Event, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.due, issueOf(e))
+	if wait, _ := github.Retryable(err); errors.Is(err, github.ErrDispatchWaits) {
+		maps.DeleteFunc(t.due, func(_ [2]int64, due time.Time) bool { return time.Until(due) <= 0 })
+		t.due[issueOf(e)] = time.Now().Add(wait)
+	}
+}
+
+func (t *turns) wait(e event.Event) time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return time.Until(t.due[issueOf(e)])
 }

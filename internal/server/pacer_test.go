@@ -11,8 +11,8 @@ import (
 
 func TestWaitingWritesAreSpreadOutAndComeRoundAgain(t *testing.T) {
 	p, now := newPacer(&Server{options: Options{WritesPerMinute: 60}}), time.Now()
-	for i := range 200 {
-		want := 10*time.Second + time.Duration(i%61)*time.Second
+	for i := range 700 {
+		want := 10*time.Second + time.Duration(i%301)*time.Second
 		if got := p.queueUp(line{1, true}, 10*time.Second, now); got != want {
 			t.Fatalf("dispatch %d waits %v, want %v", i, got, want)
 		}

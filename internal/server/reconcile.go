@@ -18,9 +18,13 @@ func (w *worker) reconcile(ctx context.Context, watch store.Watch) store.Result 
 	if wait := w.limitedFor(e); wait > 0 {
 		return store.Result{State: store.Retrying, After: wait + backoff(1), Failures: watch.Failures}
 	}
+	if wait := w.turns.wait(e); wait > 0 && !watch.Woken {
+		return store.Result{State: store.Waiting, After: min(wait, w.options.ReconcileEvery), Failures: watch.Failures}
+	}
 	log := w.log.With("repository", e.Repo.FullName(), "issue", e.Issue.Number)
 	outcome, err := w.apply(ctx, log, e, (*bot.Bot).Reconcile)
 	w.noteLimit(e, err)
+	w.turns.note(e, err)
 	w.metrics.observeRuns(outcome)
 	if errors.Is(err, errOutOfReach) && w.github.IsApp() { // A token's reach may be given back.
 		log.Warn("Requests dropped", "reason", err.Error())

@@ -19,18 +19,22 @@ import (
 // queue, so that one installation's trouble takes no worker from the others.
 type worker struct {
 	*Server
+	turns    turns
 	mu       sync.Mutex
 	limited  map[int64]time.Time // until when GitHub told each installation to stay away
 	coverage map[string]float64  // by repository, as last stored
 }
 
 func newWorker(s *Server) *worker {
-	return &worker{Server: s, limited: map[int64]time.Time{}, coverage: map[string]float64{}}
+	return &worker{Server: s, turns: turns{due: map[[2]int64]time.Time{}}, limited: map[int64]time.Time{}, coverage: map[string]float64{}}
 }
 
 func (w *worker) handle(ctx context.Context, d store.Delivery, e event.Event) store.Result {
 	if wait := w.limitedFor(e); wait > 0 && !d.IsStop() { // the limit may be on other calls than a stop makes
 		return postpone(d, "waiting for GitHub's rate limit", wait+backoff(1))
+	}
+	if wait := w.turns.wait(e); wait > 0 && d.State == store.Waiting && !d.IsStop() {
+		return store.Result{State: store.Waiting, Reason: d.Reason, After: wait, Failures: d.Failures, Acted: d.Acted}
 	}
 	log := w.log.With("delivery", d.GUID, "event", d.Event, "repository", d.Repository, "issue", d.Issue)
 	do := (*bot.Bot).Handle
@@ -42,6 +46,7 @@ func (w *worker) handle(ctx context.Context, d store.Delivery, e event.Event) st
 		err = errors.Join(err, w.store.Wake(ctx, e.Ref())) // for the status to say "stopping", and then "stopped"
 	}
 	w.noteLimit(e, err)
+	w.turns.note(e, err)
 	w.noteRepository(ctx, store.Repository{Name: d.Repository, Coverage: outcome.Config.Turns.Coverage})
 
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {

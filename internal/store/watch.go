@@ -28,7 +28,8 @@ const (
 type Watch struct {
 	Ref          event.Ref
 	Installation int64
-	Failures     int // of the latest looks, in a row
+	Failures     int  // of the latest looks, in a row
+	Woken        bool // by [Store.Wake]
 }
 
 // A Watcher looks at one issue, which no [Handler] or other Watcher has meanwhile. Of its Result
@@ -117,7 +118,7 @@ func (s *Store) lookAt(ctx context.Context, key watchKey, look Watcher) error {
 	}
 	var result Result
 	for _, r := range latest {
-		w.Ref, w.Installation = r.Ref, r.Installation
+		w.Ref, w.Installation, w.Woken = r.Ref, r.Installation, wakes > 0
 		turn, cancel := context.WithTimeout(ctx, s.turnTimeout)
 		result = look(turn, w)
 		cancel()
