@@ -40,7 +40,7 @@ linters:
             - {pkg: os, desc: the core does no I/O}
             - {pkg: net/http, desc: the core does no I/O}
         text:
-          files: ["**/internal/{agent,markdown,text,tokens}/**", "!$test"]
+          files: ["**/internal/{agent,cache,markdown,text,tokens}/**", "!$test"]
           list-mode: lax
           allow: [github.com/scopefit/scopefit/internal/text]
           deny:

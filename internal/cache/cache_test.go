@@ -49,12 +49,13 @@ func TestTheLeastRecentlyUsedGoFirst(t *testing.T) {
 		cache.Keep(c.In(name), name, "", name, 30_000)
 	}
 	cache.Keep(c.In("e"), "e", "", "e", 60_000)
-	kept := ""
+	var kept []string
 	for _, name := range []string{"a", "b", "c", "d", "e"} {
-		value, _, _ := cache.Find[string](c.In(name), name)
-		kept += value
+		if value, _, found := cache.Find[string](c.In(name), name); found {
+			kept = append(kept, value)
+		}
 	}
-	if kept != "acd" {
-		t.Errorf("kept %q, want acd", kept)
+	if fmt.Sprint(kept) != "[a c d]" {
+		t.Errorf("kept %q, want a, c and d", kept)
 	}
 }

@@ -4,7 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/test/property"
 )
 
 func TestClean(t *testing.T) {
@@ -87,4 +90,21 @@ func BenchmarkClean(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestCleanTakesAnyMarkupAndAddsNoWords(t *testing.T) {
+	fragments := rapid.SliceOfN(rapid.SampledFrom([]string{
+		" ", "\t", "    ", "\n", "\n", "\n\n", "> ", ">", "- ", "1. ", "[ ] ", "#", "===", "`", "```", "|", "-|-", ":-", `\`, `"`, "'", "=", "&#65;",
+		"[", "]", "](", ")", "![", "[^n]", "[^n]:", "[a]:", "[a]", "<", "<a", "</", "<div>", "<svg>", "<!--", "-->", "<?", "www.", "word", "é",
+	}), 0, 30)
+	property.Check(t, func(t *rapid.T) {
+		for range 50 {
+			s := strings.Join(fragments.Draw(t, "fragments"), "")
+			for _, got := range []string{markdown.Clean(s), markdown.CleanTrusted(s)} {
+				if strings.Count(got, "word") > strings.Count(s, "word") {
+					t.Fatalf("%q gives %q", s, got)
+				}
+			}
+		}
+	})
 }

@@ -31,7 +31,7 @@ type page struct {
 	defined   map[ast.Node]int     // where the definitions that a block starts with end
 	footnotes map[string]*footnote // the first of each label
 	numbers   map[*footnote]int    // of those that are referred to
-	cited     []*footnote
+	unread    []*footnote          // of those, the ones not yet gone through
 	veil      veil
 }
 
@@ -76,8 +76,10 @@ func shown(src string, trusted bool) string {
 	}
 
 	p.blocks(root)
-	for i := 0; i < len(p.cited); i++ { // a footnote may cite another
-		p.blocks(p.cited[i])
+	for len(p.unread) > 0 { // a footnote may cite another
+		note := p.unread[0]
+		p.unread = p.unread[1:]
+		p.blocks(note)
 	}
 	for _, note := range notes {
 		if p.numbers[note] == 0 {

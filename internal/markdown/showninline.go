@@ -212,8 +212,8 @@ func addressAt(s string) string {
 // cite returns the number that the page shows in place of a footnote's label.
 func (p *page) cite(note *footnote) string {
 	if p.numbers[note] == 0 {
-		p.cited = append(p.cited, note)
-		p.numbers[note] = len(p.cited)
+		number := len(p.numbers) + 1
+		p.numbers[note], p.unread = number, append(p.unread, note)
 	}
 	return strconv.Itoa(p.numbers[note])
 }
