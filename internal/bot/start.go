@@ -88,7 +88,7 @@ func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool
 	// [Bot.Stop] stores its stop and then reads the requests, so one of us sees the other.
 	if latest, err := v.Memory.Thread(ctx, r.Ref); err != nil {
 		return err
-	} else if latest.Notes.Stop.Covers(r) {
+	} else if latest.Notes.Covers(r) {
 		v.thread.Notes.Stop = latest.Notes.Stop
 		return v.save(ctx, r) // still Waiting, which the stop ends
 	}

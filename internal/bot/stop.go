@@ -125,7 +125,7 @@ func (v *visit) halt(ctx context.Context, r request.Request) error {
 
 // keepStopping asks for another visit, less soon as time goes by.
 func (v *visit) keepStopping() {
-	v.comeBackIn(min(max(v.now().Sub(v.thread.Notes.Stop.HeardAt)/4, time.Second), time.Minute))
+	v.comeBackIn(min(max(v.now().Sub(v.thread.Notes.HeardAt)/4, time.Second), time.Minute))
 }
 
 // cancel asks GitHub to end a run, and gives the reason if it refuses. A plain cancel lets the
@@ -153,7 +153,7 @@ func (v *visit) cancel(ctx context.Context, run int64) (refused request.Reason, 
 
 // waitedForCancel reports whether GitHub took the first cancel more than d ago.
 func (v *visit) waitedForCancel(d time.Duration) bool {
-	first := v.thread.Notes.Stop.CancelledAt
+	first := v.thread.Notes.CancelledAt
 	return !first.IsZero() && v.now().Sub(first) > d
 }
 

@@ -11,12 +11,12 @@ import (
 
 // recordRuns writes the ledger, with one line for each run that has the given end.
 func (w *world) recordRuns(end string, runs ...githubtest.Run) {
-	var lines string
+	var lines []byte
 	for _, run := range runs {
-		lines += fmt.Sprintf(`{"v":1,"id":"%d","attempt":1,"time":%q,"request_id":%q,"run_id":%[1]d,"run_attempt":1,"mode":"implement","turns":9,"cost_usd":1,%[4]s}`+"\n",
+		lines = fmt.Appendf(lines, `{"v":1,"id":"%d","attempt":1,"time":%q,"request_id":%q,"run_id":%[1]d,"run_attempt":1,"mode":"implement","turns":9,"cost_usd":1,%[4]s}`+"\n",
 			run.ID, w.gh.Now().Format(time.RFC3339), run.Inputs["request_id"], end)
 	}
-	w.Commit(history.Branch, githubtest.Files{"imported.jsonl": lines})
+	w.Commit(history.Branch, githubtest.Files{"imported.jsonl": string(lines)})
 }
 
 const (

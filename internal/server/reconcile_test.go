@@ -24,7 +24,7 @@ func (s *scene) following(words string) githubtest.Run {
 	s.repo.Grant("bob", "write")
 	run := s.running()
 	s.deliver(s.repo.Comment(1, "bob", words))
-	s.awaitStatus(1, "waiting its turn")
+	s.awaitStatus("waiting its turn")
 	return run
 }
 
@@ -46,7 +46,7 @@ func TestARunEndsWithoutItsEvent(t *testing.T) {
 	run := s.running()
 	s.server.Kill()
 	s.repo.CompleteRun(run.ID, "success")
-	s.start().awaitStatus(1, "[done]")
+	s.start().awaitStatus("[done]")
 }
 
 func TestAFollowUpOutlasts(t *testing.T) {
@@ -110,13 +110,13 @@ func TestAFollowUpWaitsForARerun(t *testing.T) {
 			run := s.running()
 			failed := s.repo.CompleteRun(run.ID, "failure")
 			s.deliver(failed)
-			s.awaitStatus(1, "[failed]")
+			s.awaitStatus("[failed]")
 			if again := s.repo.Rerun(run.ID); told {
 				s.deliver(again)
-				s.awaitStatus(1, "[started]")
+				s.awaitStatus("[started]")
 			}
 			s.deliver(s.repo.Comment(1, "alice", "@claude add a test too"), failed)
-			s.awaitStatus(1, "waiting its turn")
+			s.awaitStatus("waiting its turn")
 			s.settle()
 			s.wantAnswered(s.repo, 1)
 			s.deliver(s.repo.CompleteRun(run.ID, "success"))
@@ -132,7 +132,7 @@ func TestFollowUpsDoNotPollForThemselves(t *testing.T) {
 		s.deliver(s.repo.Comment(1, "bob", "@claude and another"))
 	}
 	s.settle()
-	if waiting := strings.Count(s.status(1), "waiting its turn"); waiting != 9 {
+	if waiting := strings.Count(s.status(), "waiting its turn"); waiting != 9 {
 		t.Errorf("%d wait, want 9", waiting)
 	}
 }
@@ -165,7 +165,7 @@ func TestAFollowUpIsDroppedIf(t *testing.T) {
 			run := s.following("@claude add a test too")
 			change(s.repo)
 			s.deliver(s.repo.CompleteRun(run.ID, "success"))
-			s.awaitStatus(1, words)
+			s.awaitStatus(words)
 			s.wantAnswered(s.repo, 1)
 		})
 	}
@@ -191,7 +191,7 @@ func TestAFollowUpGetsThePresentCeilings(t *testing.T) {
 			if in := s.awaitRuns(2).Inputs; in["max_budget_usd"] != "1" || in["max_turns"] != "40" {
 				t.Errorf("it got $%s and %s turns", in["max_budget_usd"], in["max_turns"])
 			}
-			s.awaitStatus(1, "lowered")
+			s.awaitStatus("lowered")
 		})
 	}
 }

@@ -19,7 +19,7 @@ const (
 func (s *scene) running() githubtest.Run {
 	s.Helper()
 	s.deliver(ask(s.repo))
-	s.awaitStatus(1, "[started]")
+	s.awaitStatus("[started]")
 	return s.repo.Runs()[0]
 }
 
@@ -30,13 +30,13 @@ func (s *scene) awaitCancelled() {
 	s.await("the run to be cancelled", func() bool { return s.repo.Runs()[0].Conclusion == "cancelled" })
 }
 
-func (s *scene) status(issue int) string {
-	return strings.Join(statusComments(s.repo.Issue(issue)), "\n")
+func (s *scene) status() string {
+	return strings.Join(statusComments(s.repo.Issue(1)), "\n")
 }
 
-func (s *scene) awaitStatus(issue int, words string) {
+func (s *scene) awaitStatus(words string) {
 	s.Helper()
-	s.await("the status to say "+words, func() bool { return strings.Contains(s.status(issue), words) })
+	s.await("the status to say "+words, func() bool { return strings.Contains(s.status(), words) })
 }
 
 func (s *scene) calls(operation string) int {
@@ -77,7 +77,7 @@ func TestStopPassesAFailingSpecCheck(t *testing.T) {
 	s := newScene(t).start()
 	s.repo.OpenPull(githubtest.NewPull{Author: "bob", Files: githubtest.Files{"a.go": "a\n"}})
 	s.deliver(s.repo.Comment(1, "alice", "@claude review this"))
-	s.awaitStatus(1, "[started]")
+	s.awaitStatus("[started]")
 	s.gh.Fail(githubtest.Fault{Operation: "pulls/list-files"})
 	s.deliver(s.repo.Push(1, "bob", githubtest.Files{"specs/a/spec.md": "# A\n"}), s.repo.Comment(1, "alice", "@claude stop"))
 	s.awaitCancelled()
@@ -102,13 +102,13 @@ func TestStopIsTriedUntilTheRunHasEnded(t *testing.T) {
 			s.running()
 			heal := s.gh.Fail(githubtest.Fault{Operation: cancelRun, Status: status})
 			s.stop()
-			s.awaitStatus(1, "[stopping]")
+			s.awaitStatus("[stopping]")
 			if status == http.StatusForbidden {
-				s.awaitStatus(1, "`Actions: write`")
+				s.awaitStatus("`Actions: write`")
 			}
 			heal()
 			s.awaitCancelled()
-			s.awaitStatus(1, "[stopped by alice]")
+			s.awaitStatus("[stopped by alice]")
 		})
 	}
 }
@@ -118,7 +118,7 @@ func TestARunThatIgnoresTheCancelIsForced(t *testing.T) {
 	s.repo.IgnoreCancels(s.running().ID)
 	s.stop()
 	s.awaitCancelled()
-	s.awaitStatus(1, "[stopped by alice]")
+	s.awaitStatus("[stopped by alice]")
 }
 
 func TestARunThatEndsByItselfIsNotCalledStopped(t *testing.T) {
@@ -128,14 +128,14 @@ func TestARunThatEndsByItselfIsNotCalledStopped(t *testing.T) {
 	s.stop()
 	s.await("the cancel", func() bool { return s.calls(cancelRun) > 0 })
 	s.deliver(s.repo.CompleteRun(run.ID, "failure"))
-	s.awaitStatus(1, "[failed]")
+	s.awaitStatus("[failed]")
 }
 
 func TestStopEndsARerunWhoseEventWasLost(t *testing.T) {
 	s := newScene(t).start()
 	run := s.running()
 	s.deliver(s.repo.CompleteRun(run.ID, "failure"))
-	s.awaitStatus(1, "[failed]")
+	s.awaitStatus("[failed]")
 	s.repo.Rerun(run.ID)
 	s.stop()
 	s.awaitCancelled()
@@ -150,5 +150,5 @@ func TestStopByAMention(t *testing.T) {
 		t.Fatal("words meant for another bot stopped the run")
 	}
 	s.deliver(s.repo.Comment(1, "alice", "@agent stop"))
-	s.awaitStatus(1, "[stopped by alice]")
+	s.awaitStatus("[stopped by alice]")
 }
