@@ -28,7 +28,8 @@ func ReadDir(repo fs.FS) (all []Workflow, broken []Error) {
 			all = append(all, w)
 		}
 	}
-	link(all, ReadActions(repo, all))
+	actions, _ := ReadActions(repo, all)
+	link(all, actions)
 	return all, broken
 }
 

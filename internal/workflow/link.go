@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"path"
 	"regexp"
@@ -11,7 +12,7 @@ import (
 
 // ReadActions parses a checkout's composite actions, each as a workflow of one
 // job: those in .github/actions, and any other that a step uses.
-func ReadActions(repo fs.FS, workflows []Workflow) (actions []Workflow) {
+func ReadActions(repo fs.FS, workflows []Workflow) (actions []Workflow, broken []Error) {
 	dirs, _ := fs.Glob(repo, ".github/actions/*") // the pattern is valid
 	addUsed := func(w Workflow) {
 		for _, step := range w.Steps() {
@@ -25,14 +26,16 @@ func ReadActions(repo fs.FS, workflows []Workflow) (actions []Workflow) {
 	}
 	for i := 0; i < len(dirs); i++ { //nolint:intrange // the list grows as actions use others
 		for _, name := range []string{"action.yml", "action.yaml"} {
-			if action, err := readFile(repo, path.Join(dirs[i], name)); err == nil {
+			action, err := readFile(repo, path.Join(dirs[i], name))
+			if located, ok := errors.AsType[Error](err); ok {
+				broken = append(broken, located)
+			} else if err == nil {
 				actions = append(actions, action)
 				addUsed(action)
-				break
 			}
 		}
 	}
-	return actions
+	return actions, broken
 }
 
 // localPath returns the path in a "uses" that points into this repository, or "".

@@ -74,7 +74,11 @@ type exam struct {
 func Examine(setup Setup) Report {
 	e := exam{Setup: setup, findings: []Finding{}}
 	e.workflows, e.broken = workflow.ReadDir(setup.Repo)
-	e.actions = workflow.ReadActions(setup.Repo, e.workflows)
+	var unread []workflow.Error
+	e.actions, unread = workflow.ReadActions(setup.Repo, e.workflows)
+	for _, b := range unread { // which nothing may use
+		e.warn("workflow", b.Path, b.Line, "this action was not examined: "+b.Err.Error(), "mend the file")
+	}
 	e.checkFiles()
 	e.checkAdoption()
 	for _, w := range e.files() {
