@@ -56,6 +56,11 @@ func (v *visit) update(ctx context.Context, was request.Request, run event.Run) 
 		r = r.With(request.Started, request.Reason{})
 		r.Result, r.StoppedBy = nil, ""
 	}
+	if run.Conclusion == "cancelled" { // perhaps by a stop that came after this visit began
+		if err := v.recallStop(ctx); err != nil {
+			return err
+		}
+	}
 	if stop := v.thread.Notes.Stop; stop.Covers(r) {
 		r.StoppedBy = cmp.Or(r.StoppedBy, stop.By)
 	}

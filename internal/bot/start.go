@@ -86,10 +86,9 @@ func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool
 		return err
 	}
 	// [Bot.Stop] stores its stop and then reads the requests, so one of us sees the other.
-	if latest, err := v.Memory.Thread(ctx, r.Ref); err != nil {
+	if err := v.recallStop(ctx); err != nil {
 		return err
-	} else if latest.Notes.Covers(r) {
-		v.thread.Notes.Stop = latest.Notes.Stop
+	} else if v.thread.Notes.Covers(r) {
 		return v.save(ctx, r) // still Waiting, which the stop ends
 	}
 	sending.Run, err = v.runs.Dispatch(ctx, v.settings.Workflow, inputs)

@@ -98,6 +98,15 @@ func (v *visit) saveStop(ctx context.Context, stop request.Stop) error {
 	return v.Memory.SaveStop(ctx, v.event.Ref(), stop)
 }
 
+// recallStop reads the stop again, since [Bot.Stop] may store one during any visit.
+func (v *visit) recallStop(ctx context.Context) error {
+	latest, err := v.Memory.Thread(ctx, v.event.Ref())
+	if err == nil {
+		v.thread.Notes.Stop = latest.Notes.Stop
+	}
+	return err
+}
+
 // halt cancels a request's run if the stop covers it, and comes back unless it has ended.
 func (v *visit) halt(ctx context.Context, r request.Request) error {
 	stop := v.thread.Notes.Stop
