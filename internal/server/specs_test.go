@@ -25,7 +25,7 @@ func TestPullRequestEndsWithTheVerdictOfItsLastPush(t *testing.T) {
 	newer := s.repo.Push(1, "bob", githubtest.Files{path: "# Billing\n\nShow the total.\n"})
 	s.deliver(newer)
 	s.deliver(older)
-	s.await("both pushes", func() bool { return strings.Count(s.server.Log(), "specs checked: GREEN") == 2 })
+	s.settle() // whether both are checked or one replaces the other
 	if got := comments(); len(got) != 1 || got[0].Edits != 1 || !strings.Contains(got[0].Body, "Scope check: GREEN") {
 		t.Errorf("comments: %+v", got)
 	}
