@@ -122,12 +122,12 @@ func isConfigKey(key string) bool {
 	return err == nil
 }
 
-// The act tests run the Action's page, so the README must show the same lines.
-func TestReadmeWorkflowIsTheTestedOne(t *testing.T) {
+// The Action's tests apply the rules of their page, so the README must show the same lines.
+func TestReadmeRulesAreTheTestedOnes(t *testing.T) {
 	pages := manual(t)
 	for _, match := range example.FindAllStringSubmatch(pages["README.md"], -1) {
-		if match[2] == "yaml" && !strings.Contains(pages["docs/action.md"], match[3]) {
-			t.Errorf("docs/action.md does not have:\n%s", match[3])
+		if match[2] == "yaml" && !strings.Contains(pages["docs/rules.md"], match[3]) {
+			t.Errorf("docs/rules.md does not have:\n%s", match[3])
 		}
 	}
 }
