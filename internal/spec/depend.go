@@ -17,13 +17,24 @@ func (w *work) dependencies(chunks []draft) graph {
 	if len(w.open) == 0 || len(chunks) < 2 {
 		return w.textDependencies(chunks)
 	}
-	g := graph{needs: w.taskOrder(chunks)}
+	g := graph{needs: oneAfterAnother(len(chunks))}
+	if w.isSearched() {
+		g.needs = w.taskOrder(chunks)
+	}
 	position := g.sort()
 	for c := range g.needs {
 		g.needs[c] = slices.DeleteFunc(g.needs[c], func(need int) bool { return position[need] >= position[c] })
 	}
 	g.dropImplied(position)
 	return g
+}
+
+func oneAfterAnother(chunks int) [][]int {
+	needs := make([][]int, chunks)
+	for c := 1; c < chunks; c++ {
+		needs[c] = []int{c - 1}
+	}
+	return needs
 }
 
 // textDependencies lets what the spec states decide the order, and otherwise keeps

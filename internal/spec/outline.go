@@ -172,6 +172,12 @@ func isSectionHeading(b *markdown.Block) bool { return b.Kind == markdown.Headin
 
 func (o *outline) isHeading(i int) bool { return o.blocks[i].heading == i }
 
+// maxSearchedTokens bounds the features whose words are searched for the order of
+// the tasks and for what each chunk should read. It is about 2 MB, and takes a second.
+const maxSearchedTokens = 500_000
+
+func (o *outline) isSearched() bool { return o.sums[len(o.blocks)].plainTokens() <= maxSearchedTokens }
+
 func (o *outline) docOf(i int) *document { return &o.docs[o.blocks[i].doc] }
 
 // headingsOver yields the headings of the sections that hold block i, from the nearest.

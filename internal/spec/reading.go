@@ -146,7 +146,7 @@ func (w *work) newLibrary() *library {
 			case isLead && len(w.open) > 0 && w.blocks[note.from].heading >= 0 && w.holdsTask(w.section(note.from)):
 			case w.isRule(note):
 				l.rules = append(l.rules, note)
-			case !isLead || len(w.open) > 0:
+			case w.isSearched() && (!isLead || len(w.open) > 0):
 				l.index(note)
 			}
 		}

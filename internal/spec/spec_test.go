@@ -3,6 +3,7 @@ package spec_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -260,5 +261,31 @@ func BenchmarkCheck(b *testing.B) {
 				check(source.String(), config.Default())
 			}
 		})
+	}
+}
+
+// BenchmarkCheckVaried takes the largest plan there may be. Half its words are
+// made up, so counting each distinct word once saves little.
+func BenchmarkCheckVaried(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 2))
+	common := strings.Fields("the store depends on a request, and may run in parallel after `Order` is checked.")
+	sentence := func() string {
+		var s []byte
+		for range 12 {
+			s = append(s, common[random.IntN(len(common))]+" "...)
+			for range 3 + random.IntN(8) {
+				s = append(s, byte('a'+random.IntN(26)))
+			}
+			s = append(s, ' ')
+		}
+		return string(s)
+	}
+	var source strings.Builder
+	for i := 1; source.Len() < spec.MaxBytes-1000; i++ {
+		fmt.Fprintf(&source, "## Task %d\n\n%s\n\n- [ ] %s\n- [ ] %s\n\n## Design %d\n\n%s\n\n", i, sentence(), sentence(), sentence(), i, sentence())
+	}
+	b.SetBytes(int64(source.Len()))
+	for b.Loop() {
+		check(source.String(), config.Default())
 	}
 }

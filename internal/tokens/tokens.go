@@ -18,6 +18,13 @@ const maxPiece = 512
 // minShare is the fewest words that are worth a goroutine.
 const minShare = 64
 
+// The encoder needs about a second for each megabyte of distinct words. So after
+// exactBytes of them, [CountEach] gives it only one new word in sampleEvery.
+const (
+	exactBytes  = 512 << 10
+	sampleEvery = 17
+)
+
 // encoder takes about 0.1 s and 25 MB to load, so it waits for the first count.
 var encoder = sync.OnceValue(func() *tiktoken.Tiktoken {
 	tiktoken.SetBpeLoader(embedded{})
@@ -30,21 +37,57 @@ var encoder = sync.OnceValue(func() *tiktoken.Tiktoken {
 
 // Count returns the number of cl100k tokens in s. Special tokens such as
 // <|endoftext|> are ordinary text. It is safe for concurrent use.
-func Count(s string) int { return CountEach([]string{s})[0] }
+func Count(s string) int { return count([]string{s}, math.MaxInt)[0] }
 
-// CountEach returns the [Count] of each text. The encoder is slow and words
-// repeat, so it sees each distinct word once, on every core if there are many.
-func CountEach(texts []string) []int {
+// CountEach returns the [Count] of each text, if together they have at most 512 KB
+// of distinct words. Further words are estimated from a sample of them.
+func CountEach(texts []string) []int { return count(texts, exactBytes) }
+
+// count encodes each distinct word once, since the encoder is slow and words repeat.
+// Once exact bytes are spent, the words that it passes over cost as much for each
+// byte as those that it samples.
+func count(texts []string, exact int) []int {
 	var words []string
 	index := map[string]int{}
+	firstSample, late := 0, 0
 	for _, s := range texts {
 		for word := range splitWords(s) {
-			if _, known := index[word]; !known {
-				index[word], words = len(words), append(words, word)
+			if _, known := index[word]; known {
+				continue
 			}
+			if exact > 0 {
+				exact, firstSample = exact-len(word), firstSample+1
+			} else if late++; late%sampleEvery != 1 {
+				continue
+			}
+			index[word], words = len(words), append(words, word)
 		}
 	}
+	sizes := encodeAll(words)
 
+	sampleTokens, sampleBytes := 0, 0
+	for i := firstSample; i < len(words); i++ {
+		sampleTokens, sampleBytes = sampleTokens+sizes[i], sampleBytes+len(words[i])
+	}
+	perByte := float64(sampleTokens) / float64(max(sampleBytes, 1))
+
+	counts := make([]int, len(texts))
+	for i, s := range texts {
+		passedOver := 0
+		for word := range splitWords(s) {
+			if n, known := index[word]; known {
+				counts[i] += sizes[n]
+			} else {
+				passedOver += len(word)
+			}
+		}
+		counts[i] += int(math.Round(float64(passedOver) * perByte))
+	}
+	return counts
+}
+
+// encodeAll counts the tokens of each word, on every core if there are many.
+func encodeAll(words []string) []int {
 	sizes := make([]int, len(words))
 	var workers sync.WaitGroup
 	share := max(minShare, len(words)/runtime.GOMAXPROCS(0)+1)
@@ -56,14 +99,7 @@ func CountEach(texts []string) []int {
 		})
 	}
 	workers.Wait()
-
-	counts := make([]int, len(texts))
-	for i, s := range texts {
-		for word := range splitWords(s) {
-			counts[i] += sizes[index[word]]
-		}
-	}
-	return counts
+	return sizes
 }
 
 func splitWords(s string) iter.Seq[string] {

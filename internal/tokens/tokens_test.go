@@ -2,6 +2,7 @@ package tokens
 
 import (
 	"maps"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -49,6 +50,28 @@ func TestPiecesAddUpToTheWhole(t *testing.T) {
 			t.Fatalf("Count(%q) = %d, in one piece %d", s, got, want)
 		}
 	})
+}
+
+func TestSampledCountIsClose(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var texts []string
+	for _, first := range []rune{'a', 'а', '一'} { // the sample must follow a change of script
+		var b strings.Builder
+		for range 3000 {
+			b.WriteByte(' ')
+			for range 3 + random.IntN(6) {
+				b.WriteRune(first + random.Int32N(26))
+			}
+		}
+		texts = append(texts, b.String())
+	}
+	got := count(texts, len(texts[0]))
+	if want := Count(texts[0]); got[0] != want {
+		t.Errorf("the text within the limit has %d tokens, want %d", got[0], want)
+	}
+	if got, want := got[1]+got[2], Count(texts[1]+texts[2]); 20*max(got-want, want-got) > want {
+		t.Errorf("the texts beyond it have %d tokens, want %d within 5%%", got, want)
+	}
 }
 
 func TestScaled(t *testing.T) {
