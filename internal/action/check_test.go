@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/bot/specpr"
+	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
@@ -64,7 +65,7 @@ func TestASpecThatWasNotCheckedFailsTheCheck(t *testing.T) {
 	for i := range specpr.MaxReads + 1 {
 		many[fmt.Sprintf("docs/specs/%d.md", i)] = "# Small\n\nShow the name.\n"
 	}
-	for _, files := range []githubtest.Files{many, {"docs/specs/orders.md": "\x00\x00\x00\x01"}} {
+	for _, files := range []githubtest.Files{many, {"docs/specs/orders.md": strings.Repeat("x", spec.MaxBytes+1)}} {
 		pull := w.OpenPull(githubtest.NewPull{Author: "bob", Title: "Specs", Files: files})
 		w.job(pull, githubtest.Run{}).step("check", vars{"fail_on": "red"}).fails("not every spec could be checked")
 		holds(t, w.said(pull.Number), "The check fails")

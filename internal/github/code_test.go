@@ -86,6 +86,7 @@ func TestCreatePull(t *testing.T) {
 	repo.Commit("scopefit/issue-1", githubtest.Files{"a": "1"})
 	want := github.NewPull{Title: "Fix", Head: "scopefit/issue-1", Base: githubtest.DefaultBranch, Draft: true}
 	pull := must(client.CreatePull(t.Context(), want))
+	pull.ChangedFiles = 0 // A list does not count them.
 	equal(t, must(client.OpenPulls(t.Context(), "acme", want.Head)), []event.Pull{pull})
 	equal(t, len(must(client.OpenPulls(t.Context(), githubtest.ForkOwner, want.Head))), 0)
 

@@ -113,7 +113,10 @@ func (r *Repo) issueHook(issue *Issue, action, sender string, fields object) Hoo
 
 func (r *Repo) threadHook(name string, issue *Issue, action, sender string, fields object) Hook {
 	all := object{"issue": r.renderIssue(issue)}
-	if strings.HasPrefix(name, event.PullRequest) {
+	switch name {
+	case event.PullRequest, event.PullRequestTarget:
+		all = object{"pull_request": r.renderWholePull(issue), "number": issue.Number}
+	case event.ReviewSubmitted, event.ReviewCommented:
 		all = object{"pull_request": r.renderPull(issue), "number": issue.Number}
 	}
 	maps.Copy(all, fields)

@@ -81,7 +81,16 @@ func (r *Repo) renderPull(i *Issue) object {
 	return rendered
 }
 
-func (s *Server) getPull(x *exchange) reply { return ok(x.repo.renderPull(x.issue)) }
+// renderWholePull adds what GitHub leaves out of lists and of events about reviews.
+func (r *Repo) renderWholePull(i *Issue) object {
+	return overlay(r.renderPull(i), object{"changed_files": len(r.changes(i.Pull))})
+}
+
+func (r *Repo) changes(p *Pull) []change {
+	return diff(r.commits[r.mergeBase(r.branches[p.Base], p.HeadSHA)].files, r.commits[p.HeadSHA].files)
+}
+
+func (s *Server) getPull(x *exchange) reply { return ok(x.repo.renderWholePull(x.issue)) }
 
 func (s *Server) listPulls(x *exchange) reply {
 	head := strings.TrimPrefix(x.URL.Query().Get("head"), x.repo.owner+":")
@@ -119,12 +128,11 @@ func (s *Server) createPull(x *exchange) reply {
 	}
 	issue := r.open(x.caller.login, in.Title, in.Body)
 	issue.Pull = &Pull{Head: head, Base: in.Base, HeadSHA: r.branches[head], Draft: in.Draft}
-	return created(r.renderPull(issue))
+	return created(r.renderWholePull(issue))
 }
 
 func (s *Server) listPullFiles(x *exchange) reply {
-	r, p := x.repo, x.issue.Pull
-	changes := diff(r.commits[r.mergeBase(r.branches[p.Base], p.HeadSHA)].files, r.commits[p.HeadSHA].files)
+	changes := x.repo.changes(x.issue.Pull)
 	return ok(page(s, x, changes[:min(len(changes), github.MaxPullFiles)], change.render))
 }
 
