@@ -2,12 +2,12 @@ package event
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/scopefit/scopefit/internal/text"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // MaxBytes is the limit on a payload. GitHub sends none larger.
@@ -89,9 +89,12 @@ func Parse(name string, data []byte) (Event, error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		return Event{}, errors.New("the payload is not a JSON object; send it as GitHub wrote it")
 	}
-	p, err := text.DecodeJSON[payload](data)
-	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
-		return Event{}, fmt.Errorf("the payload is %w", err)
+	// Decoding is most of the cost of taking a webhook, and json/v2 halves it.
+	var p payload
+	err := json.Unmarshal(data, &p, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if broken, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		line := 1 + bytes.Count(data[:min(int(broken.ByteOffset), len(data))], []byte("\n"))
+		return Event{}, fmt.Errorf("the payload is not valid JSON on line %d: %w", line, broken.Err)
 	}
 	if name == "" {
 		name = p.guessName()
@@ -99,8 +102,8 @@ func Parse(name string, data []byte) (Event, error) {
 	if actions(name) == nil {
 		return Event{Name: name, Action: p.Action}, nil
 	}
-	if err != nil {
-		return Event{}, fmt.Errorf("the payload is not a GitHub %s event: %w", name, err)
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		return Event{}, fmt.Errorf("the payload is not a GitHub %s event: %.60q has the wrong form; send it as GitHub wrote it", name, wrong.JSONPointer)
 	}
 	e := p.slim(name)
 	if key := e.missingKey(); key != "" && slices.Contains(actions(name), e.Action) {
