@@ -16,7 +16,7 @@ linters:
     presets: [std-error-handling]
   settings:
     depguard:
-      # Imports point down the layers of docs/architecture.md.
+      # Imports point down the layers of docs/contributing.md#layers.
       rules:
         below-the-front-doors:
           files: ["**/internal/**", "!$test", "!**/internal/{cli,server,action,hook,setup/register}/**"]

@@ -19,8 +19,8 @@ func (a *app) actionCommand() *cobra.Command {
 		Long: `Run one step of a GitHub Actions workflow. action.yml calls this.
 
 It reads the event from GITHUB_EVENT_PATH and its inputs from INPUT_* variables,
-and writes outputs to GITHUB_OUTPUT. INPUT_COMMAND is auto, size, check,
-dispatch, accept, prepare, record or deliver.`,
+and writes outputs to GITHUB_OUTPUT. INPUT_COMMAND is auto, size, cap, check,
+dispatch, accept, prepare, record, deliver or audit.`,
 		Example: `  GITHUB_EVENT_NAME=issues GITHUB_EVENT_PATH=event.json \
     INPUT_COMMAND=size INPUT_GITHUB_TOKEN="$TOKEN" scopefit action`,
 		Args: cobra.NoArgs,

@@ -132,6 +132,21 @@ func TestReadmeRulesAreTheTestedOnes(t *testing.T) {
 	}
 }
 
+// The page on specs quotes the comment that a pull request really gets, without its links.
+func TestManualQuotesTheSpecComment(t *testing.T) {
+	quoted := regexp.MustCompile(`(?m)^> (.+)$`).FindAllStringSubmatch(manual(t)["docs/specs.md"], -1)
+	posted, err := os.ReadFile("internal/bot/specpr/testdata/comment.md")
+	if err != nil || len(quoted) == 0 {
+		t.Fatalf("%d lines are quoted: %v", len(quoted), err)
+	}
+	comment := regexp.MustCompile(`\[(.*?)\]\(.*?\)`).ReplaceAllString(string(posted), "$1")
+	for _, line := range quoted {
+		if !strings.Contains(comment, line[1]) {
+			t.Errorf("the comment does not have %q", line[1])
+		}
+	}
+}
+
 // TestManualLinks follows each link that stays in the project.
 func TestManualLinks(t *testing.T) {
 	pages := manual(t)

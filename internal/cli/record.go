@@ -53,7 +53,7 @@ a resumed session is added to the run that it continues.`,
 	flags.StringVar(&f.ledger, "ledger", "", "ledger `file` to add the run to")
 	flags.IntVar(&f.Entry.MaxTurns, "max-turns", 0, "the cap that this attempt ran with")
 	flags.BoolVar(&f.CapGiven, "fixed-cap", false, "a person chose the cap, so never extend it")
-	flags.Float64Var(&f.BudgetUSD, "max-budget-usd", 0, "`dollars` for all attempts together (default: from the config)")
+	flags.Float64Var(&f.BudgetUSD, "max-budget-usd", 0, "`dollars` that the run was given, for all attempts; without it, the config's budget bounds only a further attempt")
 	flags.StringVar(&f.mode, "mode", "", "ask, review, plan or implement (default implement)")
 	flags.IntVar(&f.Entry.Attempt, "attempt", 0, "which attempt at the run this is (default: as --ledger has its session, else 1)")
 	flags.IntVar(&f.Entry.Issue, "issue", 0, "`number` of the issue that the run worked on")

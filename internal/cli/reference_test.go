@@ -16,7 +16,8 @@ func TestReferenceManual(t *testing.T) {
 	a := &app{stdout: io.Discard, stderr: io.Discard, getenv: func(string) string { return "" }}
 	root := a.rootCommand()
 
-	var index, sections strings.Builder
+	var index []string
+	var sections strings.Builder
 	var describe func(parent *cobra.Command)
 	describe = func(parent *cobra.Command) {
 		for _, cmd := range parent.Commands() {
@@ -27,15 +28,15 @@ func TestReferenceManual(t *testing.T) {
 				t.Errorf("%s has no example", cmd.CommandPath())
 			}
 			name := strings.TrimPrefix(cmd.CommandPath(), "scopefit ")
-			fmt.Fprintf(&index, "| [`%s`](#%s) | %s |\n", name, strings.ReplaceAll(name, " ", "-"), cmd.Short)
+			index = append(index, fmt.Sprintf("[`%s`](#%s)", name, strings.ReplaceAll(name, " ", "-")))
 			fmt.Fprintf(&sections, "\n## %s\n\n```text\n%s\n```\n\n```sh\n%s\n```\n", name, helpText(cmd), unindent(cmd.Example))
 			describe(cmd)
 		}
 	}
 	describe(root)
 
-	page := fmt.Sprintf("\n| Command | Does |\n|---|---|\n%s\nEvery command takes these flags:\n\n```text\n%s```\n%s",
-		&index, root.PersistentFlags().FlagUsagesWrapped(helpWidth), &sections)
+	page := fmt.Sprintf("\nThe commands are %s.\n\nEvery command takes these flags:\n\n```text\n%s```\n%s",
+		strings.Join(index, ", "), root.PersistentFlags().FlagUsagesWrapped(helpWidth), &sections)
 	testbin.Generated(t, "docs/commands.md", page, *update)
 }
 

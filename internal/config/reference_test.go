@@ -73,7 +73,7 @@ func describe(t *testing.T, v reflect.Value, tag reflect.StructTag) *schema {
 	case reflect.Slice: // a single value is a list of one
 		item := describe(t, reflect.Zero(v.Type().Elem()), tag)
 		item.dropDefaults()
-		return &schema{Type: types{"array", item.Type[0], "null"}, Items: item, phrase: "list, each: " + item.phrase}
+		return &schema{Type: types{"array", item.Type[0], "null"}, Items: item, phrase: "list of " + item.phrase}
 	}
 	return describeScalar(v, tag)
 }
@@ -92,9 +92,9 @@ func describeScalar(v reflect.Value, tag reflect.StructTag) *schema {
 	case v.Type() == reflect.TypeFor[time.Duration]():
 		return &schema{Type: types{"string"}, Pattern: `^([0-9.]+(ms|s|m|h))+$`, phrase: "duration"}
 	case v.Kind() == reflect.Bool:
-		s.Type, s.phrase = types{"boolean"}, "`true` or `false`"
+		s.Type, s.phrase = types{"boolean"}, "boolean"
 	case v.CanInt():
-		s.Type, s.phrase = types{"integer"}, "whole number"
+		s.Type, s.phrase = types{"integer"}, "integer"
 	case v.CanFloat():
 		s.Type, s.phrase = types{"number"}, "number"
 	case tag.Get("enum") != "":
@@ -103,10 +103,12 @@ func describeScalar(v reflect.Value, tag reflect.StructTag) *schema {
 	default:
 		s.Type, s.phrase = types{"string"}, "text"
 	}
-	if s.Minimum != "" {
+	switch {
+	case s.Minimum != "" && s.Maximum != "":
+		s.phrase += fmt.Sprintf(", %s–%s", s.Minimum, s.Maximum)
+	case s.Minimum != "":
 		s.phrase += " from " + s.Minimum.String()
-	}
-	if s.Maximum != "" {
+	case s.Maximum != "":
 		s.phrase += " up to " + s.Maximum.String()
 	}
 	return s
@@ -205,7 +207,7 @@ func (tb *table) add(name string, s *schema) {
 		return
 	}
 	shown := "none"
-	if len(s.Default) > 40 {
+	if len(s.Default) > 100 {
 		shown = "below"
 		fmt.Fprintf(&tb.below, "\n<details><summary>Default of <code>%s</code></summary>\n\n```yaml\n%s```\n\n</details>\n", name, tb.yaml(s.Default, 0))
 	} else if s.Default != nil {

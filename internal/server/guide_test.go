@@ -15,8 +15,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/servertest"
 	"github.com/scopefit/scopefit/internal/test/testbin"
@@ -105,16 +103,12 @@ func TestTheGuideForAnApp(t *testing.T) {
 	}
 }
 
-func TestTheGuideListsEverySetting(t *testing.T) {
+// The command reference lists every flag; the guide must name no variable that lacks one.
+func TestTheGuideNamesOnlyRealSettings(t *testing.T) {
 	help, _ := newScene(t).run("serve", "--help")
-	help, _, _ = strings.Cut(help, "Global Flags")
-	var settings []string
-	for _, flag := range names(`(?m)^ {6}--([a-z-]+)`, help) {
-		if flag != "check" {
-			settings = append(settings, "SCOPEFIT_"+strings.ToUpper(strings.ReplaceAll(flag, "-", "_")))
+	for _, setting := range names(`SCOPEFIT_(\w+)`, guide(t)) {
+		if flag := "--" + strings.ToLower(strings.ReplaceAll(setting, "_", "-")); !strings.Contains(help, flag+" ") {
+			t.Errorf("the guide names SCOPEFIT_%s, but serve has no %s", setting, flag)
 		}
-	}
-	if diff := cmp.Diff(names(`(?m)^\| .(SCOPEFIT_\w+)`, guide(t)), settings); diff != "" {
-		t.Errorf("the table of settings is out of date (-documented +flags):\n%s", diff)
 	}
 }

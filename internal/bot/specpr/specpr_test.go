@@ -111,7 +111,7 @@ func (w *world) wantNoWrites() {
 	}
 }
 
-// TestComment makes the comment that docs/images/spec-comment.png shows.
+// TestComment makes the comment that docs/specs.md quotes.
 func TestComment(t *testing.T) {
 	w := newWorld(t, nil)
 	samples := files{}
