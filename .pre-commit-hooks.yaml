@@ -13,13 +13,14 @@
     (^|/)\\.taskmaster/docs/[^/]*prd[^/]*\\.(md|markdown|txt)$|\
     (^|/)_bmad-output/(.*/)?(([^/]*prd|epic|architecture|ux-design|tech-spec|story-|[0-9][^/]*-[0-9][^/]*-)[^/]*|[^/]*\\.story)\\.md$"
   exclude: &shelved "(?i)(^|/)(\
-    (archive|archived|completed|node_modules|vendor|\\.bmad[^/]*|_bmad|\\.specify/memory)/|\
+    (specs|plans|rfcs)/readme\\.md$|\
+    (_?(archived?|completed)|node_modules|vendor|\\.bmad[^/]*|_bmad|\\.specify/memory)/|\
     _?templates/(.*/)?((spec|plan|tasks|design|requirements|proposal|research)[^/]*\\.md$|(specs?|plans|design|architecture|rfcs)/)|\
     (specs?|plans|design|architecture|rfcs|proposals)/(_?template|_templates)/|\
     ((_|0000-)?template|[^/]*\\.(template|prompt|agent|chatmode|instructions)|skill|claude)\\.md$|\
     (spec|plan|tasks|design|requirements|proposal|prd|story|epics?|rfc|adr|feature)[-_]template\\.md$|\
     \\.[^/]*/(commands?|agents?|prompts|skills|rules|workflows|steering|templates|chatmodes|settings)/|\
-    (commands|agents|prompts|skills)/(spec-[^/]*|[^/]*-spec)\\.md$|\
+    (commands|agents|prompts|skills(/[^/]*)?)/(spec-[^/]*|[^/]*-spec)\\.md$|\
     _bmad-output/(.*/)?(epic-[^/]*-retro|[^/]*validation-report)[^/]*\\.md$)"
 
 - id: scopefit-check-system

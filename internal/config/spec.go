@@ -148,7 +148,8 @@ func defaultSpec() Spec {
 			"**/_bmad-output/**/{*prd*,epic*,architecture*,ux-design*,tech-spec*,*.story,story-*,[0-9]*-[0-9]*-*}.md",
 		},
 		Exclude: []string{
-			"**/{archive,archived,completed}/**",
+			"**/{archive,archived,completed,_archive,_archived,_completed}/**",
+			"**/{specs,plans,rfcs}/readme.md", // about the folder
 			"**/{node_modules,vendor}/**",
 			// What tools install: blank templates, slash commands and agents' prompts.
 			"**/{templates,_templates}/**/{spec,plan,tasks,design,requirements,proposal,research}*.md",
@@ -157,7 +158,7 @@ func defaultSpec() Spec {
 			"**/{template,_template,0000-template,*.template,*.prompt,*.agent,*.chatmode,*.instructions,skill,claude}.md",
 			"**/{spec,plan,tasks,design,requirements,proposal,prd,story,epic,epics,rfc,adr,feature}[-_]template.md",
 			"**/.*/{commands,command,agents,agent,prompts,skills,rules,workflows,steering,templates,chatmodes,settings}/**",
-			"**/{commands,agents,prompts,skills}/{spec-*,*-spec}.md",
+			"**/{commands,agents,prompts,skills,skills/*}/{spec-*,*-spec}.md",
 			"**/{.bmad*,_bmad,.specify/memory}/**",
 			"**/_bmad-output/**/{epic-*-retro,*validation-report}*.md",
 		},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,7 +30,7 @@ func SpecPlanFile(f spec.Feature) string {
 	fmt.Fprintf(&b, "%s\n# Execution plan\n\n%s is %s %s, with %s of context. It is cut into %s.\n\n## Chunks\n\n",
 		heaviest.Header(), markdown.Code(f.ID), f.Status, scope, spec.Short(f.ContextTokens), text.Count(len(work), "chunk"))
 	b.WriteString(chunkTable(work, len(work), func(c spec.Chunk) string {
-		return fmt.Sprintf("%s, as [%s](%s)", chunkLines(c), c.File, url.PathEscape(c.File))
+		return fmt.Sprintf("%s, as [%s](%s)", chunkPlace(c, work), c.File, url.PathEscape(c.File))
 	}))
 	b.WriteString(chunkGraph(work))
 	b.WriteString(backgroundList(&f))
@@ -91,6 +92,14 @@ func backgroundList(f *spec.Feature) string {
 		return ""
 	}
 	return "\n## Background\n\nThese are only to be read. Each chunk names the parts that it needs.\n\n" + b.String()
+}
+
+// chunkPlace is a chunk's lines in Markdown, with its file's name if the work is in several.
+func chunkPlace(c spec.Chunk, work []spec.Chunk) string {
+	if work[0].Path == work[len(work)-1].Path {
+		return chunkLines(c)
+	}
+	return chunkLines(c) + " of " + specPath(path.Base(c.Path))
 }
 
 // chunkTable lists up to limit chunks. where gives the Markdown for a chunk's lines.

@@ -185,10 +185,15 @@ func (p SpecPull) details(f *SpecChange) string {
 	if work := f.Work(); f.NeedsSplit() && len(work) > 1 {
 		fmt.Fprintf(&b, "\n<details><summary>Split plan: %s</summary>\n\n", text.Count(len(work), "chunk"))
 		if len(f.Files) > 1 {
-			fmt.Fprintf(&b, "Chunks of %s; the other files are background reading.\n\n", specPath(text.List(cutFiles(work), "and")))
+			cut := cutFiles(work)
+			what := specPath(cut[0])
+			if len(cut) > 1 {
+				what = text.Count(len(cut), "file")
+			}
+			fmt.Fprintf(&b, "Chunks of %s; the other files are background reading.\n\n", what)
 		}
 		b.WriteString(chunkTable(work, maxListedChunks, func(c spec.Chunk) string {
-			return p.linkTo(chunkLines(c), c.Path, fmt.Sprintf("?plain=1#L%d-L%d", c.Start, c.End))
+			return p.linkTo(chunkPlace(c, work), c.Path, fmt.Sprintf("?plain=1#L%d-L%d", c.Start, c.End))
 		}))
 		b.WriteString(chunkGraph(work) + "\n")
 		for _, row := range specPlanRows(&f.Plan) {
@@ -200,6 +205,9 @@ func (p SpecPull) details(f *SpecChange) string {
 	b.WriteString("\n<details><summary>Calculation</summary>\n\n| Step | Working |\n|---|---|\n")
 	for _, file := range f.Files[:min(len(f.Files), maxSpecItems)] {
 		fmt.Fprintf(&b, "| File | %s: %s, read limit %s |\n", p.linkTo(specPath(file.Path), file.Path, ""), text.Count(file.Tokens, "token"), file.ReadLimit)
+	}
+	if more := len(f.Files) - maxSpecItems; more > 0 {
+		fmt.Fprintf(&b, "| File | and %s |\n", text.Count(more, "more file"))
 	}
 	for _, row := range append(specSummary(&f.Feature, p.Config.Spec), specWorking(&f.Feature, p.Config)...) {
 		fmt.Fprintf(&b, "| %s | %s |\n", row.label, markdown.Escape(text.Truncate(row.value, 300)))

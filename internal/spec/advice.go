@@ -39,7 +39,9 @@ func recommend(f *Feature, cfg config.Spec) []string {
 	if f.NeedsSplit() && !f.Acknowledged {
 		switch f.Metrics.CouplingBand {
 		case needsHeader:
-			advice = append(advice, "The sections share many names, so give every chunk the plan's shared header.")
+			if len(f.SharedHeader.Names) > 0 {
+				advice = append(advice, "The sections share many names, so give every chunk the plan's shared header.")
+			}
 		case resistsSplit:
 			advice = append(advice, "The sections share most of their names, so they resist splitting; settle the shared types first.")
 		}

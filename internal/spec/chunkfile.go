@@ -21,6 +21,8 @@ func (o *outline) chunkFile(c Chunk, d draft, p *Plan) Document {
 	fmt.Fprintf(&b, "\n\n## Context for this chunk\n\nThe work above is from %s, line %d on. Do only that work", markdown.Code(c.Path), c.Start)
 	if slices.ContainsFunc(d.spans, func(s span) bool { return len(o.boxesIn(s)) > 0 }) {
 		b.WriteString(", pass over what is ticked, and tick each task there when it is done")
+	} else if slices.ContainsFunc(d.spans, o.holdsFinishedTask) {
+		b.WriteString(", and pass over what is marked as done")
 	}
 	b.WriteString(".")
 	if len(c.DependsOn) > 0 {
@@ -54,6 +56,10 @@ func (o *outline) chunkFile(c Chunk, d draft, p *Plan) Document {
 		}
 	}
 	return Document{c.File, b.String()}
+}
+
+func (o *outline) holdsFinishedTask(s span) bool {
+	return slices.ContainsFunc(tasksIn(o.tasks, s), func(t task) bool { return !slices.ContainsFunc(t.steps, o.isOpen) })
 }
 
 func (o *outline) source(spans ...span) string {

@@ -13,6 +13,7 @@ import (
 type entity struct {
 	name        string
 	isFile      bool
+	inCode      bool   // the spec writes it as code somewhere
 	declaration string // the code that declares it, if the spec has any
 }
 
@@ -62,7 +63,7 @@ func (r *reader) readNames(p *markdown.Block, words []string, b *block) {
 	for _, code := range p.Spans {
 		if name, isFile := nameInSpan(code); name != "" {
 			id := r.mention(b, name, weight)
-			r.entities[id].isFile = isFile
+			r.entities[id].isFile, r.entities[id].inCode = isFile, true
 		}
 	}
 	for _, word := range words {
@@ -126,7 +127,8 @@ func (r *reader) readCode(code string, b *block) {
 		}
 		for _, word := range words {
 			if r.refersTo(word) {
-				r.mention(b, word, inPassing)
+				id := r.mention(b, word, inPassing)
+				r.entities[id].inCode = true
 			}
 		}
 		offset += len(line)

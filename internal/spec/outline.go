@@ -27,6 +27,8 @@ type document struct {
 	blocks span
 	header header
 	level  int // of the headings that open its main sections; 0 if it has none
+	// holdsRules marks a file such as "coding-standards.md". A longer name is more likely a feature's.
+	holdsRules bool
 }
 
 // A block is a Markdown block together with the blank lines after it, so the
@@ -63,6 +65,8 @@ func (o *outline) add(doc Document) {
 		parsed = []markdown.Block{{Kind: markdown.Plain}}
 	}
 	d := document{path: doc.Path, text: source, header: readHeader(parsed), level: mainLevel(parsed)}
+	name := splitWords(stem(doc.Path))
+	d.holdsRules = len(name) <= 2 && rulesTitle().MatchString(strings.Join(name, " "))
 	d.blocks = span{len(o.blocks), len(o.blocks) + len(parsed)}
 
 	o.blocks, o.sums = slices.Grow(o.blocks, len(parsed)), slices.Grow(o.sums, len(parsed))
@@ -108,7 +112,7 @@ func parse(source string) []markdown.Block {
 		n := len(headers) + 1
 		headers, rest = append(headers, markdown.Block{Kind: markdown.HTML, StartLine: n, EndLine: n, Source: line}), after
 	}
-	blocks := markdown.Parse(rest).Blocks
+	blocks := markdown.Parse(maskInnerFences(rest)).Blocks
 	for i := range blocks {
 		blocks[i].StartLine += len(headers)
 		blocks[i].EndLine += len(headers)

@@ -205,10 +205,11 @@ func (o *outline) sharedHeader(work []draft) SharedHeader {
 }
 
 // isTypeOrConstant asks more of a single word than a capital letter, which
-// `String`, `False` and `Name` have too.
+// `String`, `False` and `Name` have too. A name such as YouTube must be written
+// as code somewhere, since products are spelt as types are.
 func (o *outline) isTypeOrConstant(e entity) bool {
 	return e.declaration != "" || o.records[strings.ToLower(e.name)] && unicode.IsUpper(rune(e.name[0])) ||
-		isCompound(e.name) && !strings.ContainsAny(e.name, "./:-")
+		isCompound(e.name) && (e.inCode || strings.Contains(e.name, "_")) && !strings.ContainsAny(e.name, "./:-")
 }
 
 func coordinator(specTokens, chunks int, cfg config.Spec) Coordinator {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"github.com/scopefit/scopefit/internal/config"
@@ -47,7 +48,7 @@ func TestDependencies(t *testing.T) {
 func TestPlanArithmetic(t *testing.T) {
 	sections := []string{big("Types", "```go\ntype Order struct {\n\tID int\n}\n\nfunc f() {}\n```")}
 	for _, title := range []string{"B", "C", "D", "E"} {
-		sections = append(sections, big(title, "Use Order and MAX_LINES, as a `String` or `False`."))
+		sections = append(sections, big(title, "Use Order and MAX_LINES, as a `String` or `False`, from YouTube."))
 	}
 	f := check(strings.Join(sections, ""), config.Default())
 	if want := (spec.SharedHeader{[]string{"Order", "MAX_LINES"}, "type Order struct {\n\tID int\n}", f.SharedHeader.Tokens}); !cmp.Equal(f.SharedHeader, want) || want.Tokens == 0 {
@@ -141,7 +142,7 @@ func TestSplitProperties(t *testing.T) {
 				func() error { return splitter.ByLevel(a) }, func() error { return splitter.Into(a) },
 			}
 			before := splitter.Feature()
-			if err := edits[rapid.IntRange(0, 3).Draw(t, "edit")](); err != nil && !cmp.Equal(before, splitter.Feature()) {
+			if err := edits[rapid.IntRange(0, 3).Draw(t, "edit")](); err != nil && !cmp.Equal(before, splitter.Feature(), cmpopts.IgnoreUnexported(spec.Passage{})) {
 				t.Fatalf("a refused edit (%v) changed the split", err)
 			}
 			checkSplit(t, splitter, source)

@@ -27,7 +27,8 @@ type Passage struct {
 
 var (
 	rulesTitle = lazyPattern(`(?i)\b(constraints?|conventions?|(global|general|ground|project|hard|key|coding) rules|^rules|principles|guidelines|guardrails|invariants|standards|` +
-		`non-goals|out of scope|technical context|tech stack|development approach|testing strategy|validation commands|within each|^(dev )?notes)\b`)
+		`non-goals|out of scope|technical (context|assumptions)|tech(nology)? stack|non-?functional|development approach|testing strategy|validation commands|within each|^(dev )?notes)\b`)
+	overviewTitle = lazyPattern(`(?i)^[^\pL]*(\w+ )?(overview|introduction|summary|why|goals?|purpose)\W*$`)
 	requirementID = lazyPattern(`\b[A-Z]{2,4}-?\d+\b|\b[\w-]+\.md\b`)
 )
 
@@ -54,9 +55,9 @@ func spansOf(tasks []task) []span {
 }
 
 // isRule reports whether a note is under a heading such as "Global Constraints",
-// and not within a part of the work.
+// or in a file of such a name, and not within a part of the work.
 func (o *outline) isRule(note span) bool {
-	found := false
+	found := o.docOf(note.from).holdsRules
 	for h := range o.headingsOver(note.from) {
 		if b := &o.blocks[h]; b.level >= o.docOf(h).level {
 			if numberedNoun(b.title) != "" {
@@ -66,6 +67,11 @@ func (o *outline) isRule(note span) bool {
 		}
 	}
 	return found
+}
+
+// isOverview reports whether a note says what is being built, which no task does.
+func (o *outline) isOverview(note span) bool {
+	return o.isHeading(note.from) && overviewTitle().MatchString(o.blocks[note.from].title)
 }
 
 // planWide returns what a task list says to all its tasks, the most binding
@@ -78,7 +84,7 @@ func (w *work) planWide(doc *document) []span {
 	var rules, opening []span
 	for _, note := range w.notes(doc) {
 		switch h := w.blocks[note.from].heading; {
-		case w.saysNothing(note):
+		case w.saysNothing(note), w.isAside(note.from):
 		case w.isRule(note):
 			rules = append(rules, note)
 		case note.to > tasks[0].from:
@@ -126,7 +132,7 @@ type library struct {
 	rules   []span               // for every chunk
 	wide    map[*document][]span // for every chunk of one document
 	notes   []span
-	size    int              // in tokens
+	size    int              // in tokens, of the notes that the chunks share out
 	lengths []int            // of each note, in distinct terms
 	having  map[string][]int // the notes that have a term
 }
@@ -136,23 +142,50 @@ const maxHaving = 100
 
 func (w *work) newLibrary() *library {
 	l := &library{work: w, wide: map[*document][]span{}, having: map[string][]int{}}
+	var overviews []span
 	for d := range w.docs {
 		doc := &w.docs[d]
+		if doc.isChecklist() && !w.holdsTask(doc.blocks) {
+			continue
+		}
 		isLead := slices.ContainsFunc(w.spans, func(s span) bool { return w.docOf(s.from) == doc })
+		isWork := isLead && len(w.open) == 0 // its text is in the chunks, and counted there
 		l.wide[doc] = w.within(4*w.smallReading(), w.planWide(doc))
+		isIntroduced := false
 		for _, note := range w.notes(doc) {
-			switch {
-			case w.saysNothing(note), strings.Contains(path.Base(path.Dir(doc.path))+stem(doc.path), "checklist"):
-			case isLead && len(w.open) > 0 && w.blocks[note.from].heading >= 0 && w.holdsTask(w.section(note.from)):
+			if w.saysNothing(note) || w.isAside(note.from) {
+				continue
+			}
+			if !isIntroduced && w.isOverview(note) {
+				overviews, isIntroduced = append(overviews, note), true
+			}
+			switch last := len(l.notes) - 1; {
+			case isLead && w.blocks[note.from].heading >= 0 && w.holdsTask(w.section(note.from)):
 			case w.isRule(note):
 				l.rules = append(l.rules, note)
-			case w.isSearched() && (!isLead || len(w.open) > 0):
-				l.index(note)
+			case w.isSearched() && (last < 0 || l.notes[last].to <= note.from):
+				note = w.withSmallSection(note)
+				if l.index(note); !isWork {
+					l.size += w.tokens(w.tally(note))
+				}
 			}
 		}
 	}
-	l.rules = w.within(2*w.smallReading(), l.rules)
+	l.rules = slices.Concat(w.within(2*w.smallReading(), l.rules), w.within(w.smallReading()/3, overviews))
 	return l
+}
+
+// withSmallSection widens a note to the outermost small section that holds it, since
+// a requirement makes no sense without its scenarios, nor they without it.
+func (w *work) withSmallSection(note span) span {
+	for h := range w.headingsOver(note.from) {
+		s := w.section(h)
+		if w.blocks[h].level < w.docOf(h).level || w.tokens(w.tally(s)) > w.smallReading()/3 || w.holdsTask(s) {
+			break
+		}
+		note = s
+	}
+	return note
 }
 
 func (l *library) index(note span) {
@@ -162,15 +195,29 @@ func (l *library) index(note span) {
 			terms[cited+label] = true
 		}
 	}
+	for i := range blocksOf(note) {
+		if !l.isHeading(i) {
+			continue
+		}
+		for _, label := range labelsIn(l.blocks[i].title) {
+			terms[cited+label] = true
+		}
+		if words := splitWords(strings.TrimLeft(l.blocks[i].title, "0123456789.) ")); len(words) == 1 || len(words) > 1 && isCompound(words[0]) {
+			terms[titled+words[0]] = true
+		}
+	}
 	terms[cited+path.Base(l.docOf(note.from).path)] = true
 	for term := range terms {
 		l.having[term] = append(l.having[term], len(l.notes))
 	}
-	l.notes, l.lengths, l.size = append(l.notes, note), append(l.lengths, len(terms)), l.size+l.tokens(l.tally(note))
+	l.notes, l.lengths = append(l.notes, note), append(l.lengths, len(terms))
 }
 
-// cited starts a term by which a task can point at a note: a story, a requirement or a file.
-const cited = "§"
+// These start the terms by which a task can point at a note.
+const (
+	cited  = "§" // a story, a requirement or a file
+	titled = "#" // the name that heads it, such as "Order"
+)
 
 // terms returns the words of some lines and the ids that they define or cite.
 // Where a script has no spaces, each pair of characters is a word.
@@ -200,13 +247,16 @@ func (o *outline) terms(spans ...span) map[string]bool {
 	return terms
 }
 
-// citations adds what a chunk points at: "US2", "Requirements: 3.1", "FR-012", "data-model.md".
+// citations adds what a chunk points at: "US2", "Requirements: 3.1", "FR-012", "data-model.md", "Order".
 func (l *library) citations(d draft, terms map[string]bool) {
 	for _, s := range d.spans {
 		for _, t := range tasksIn(l.open, s) {
 			for i := range blocksOf(t.span) {
 				if l.blocks[i].kind == markdown.CodeBlock {
 					continue
+				}
+				for _, word := range splitWords(l.blocks[i].source) {
+					terms[titled+word] = true
 				}
 				for _, id := range requirementID().FindAllString(l.blocks[i].source, -1) {
 					terms[cited+id] = true
@@ -225,7 +275,7 @@ func (l *library) citations(d draft, terms map[string]bool) {
 
 // relevant ranks the notes by the rare terms that they share with a chunk.
 func (l *library) relevant(d draft) []span {
-	const citationWeight = 100
+	const citationWeight, nameWeight = 100, 30
 	if len(l.notes) == 0 {
 		return nil
 	}
@@ -238,8 +288,11 @@ func (l *library) relevant(d draft) []span {
 		}
 		for _, n := range having {
 			rarity := math.Log(float64(len(l.notes)+1) / float64(len(having)))
-			if scores[n] += rarity * rarity / math.Sqrt(float64(l.lengths[n])); strings.HasPrefix(term, cited) {
+			switch scores[n] += rarity * rarity / math.Sqrt(float64(l.lengths[n])); {
+			case strings.HasPrefix(term, cited):
 				scores[n] += citationWeight / math.Sqrt(float64(len(having)))
+			case strings.HasPrefix(term, titled):
+				scores[n] += nameWeight / math.Sqrt(float64(len(having)))
 			}
 		}
 	}

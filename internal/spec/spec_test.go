@@ -201,12 +201,14 @@ func TestIsSpec(t *testing.T) {
 		true: `docs/plans/a.md docs/superpowers/specs/a.md specs/001-x/spec.md rfcs/1.markdown openspec/changes/x/tasks.md
 			.kiro/specs/x/design.md spec-x.md a/b/x-spec.md Docs/Design/A.MD packages/web/docs/proposals/a.md
 			.taskmaster/docs/prd.txt docs/prd/epic-1.md _bmad-output/implementation-artifacts/1-2-sales-report.md
-			specs/003-email-templates/spec.md docs/plans/email-template.md openspec/changes/x/specs/commands/spec.md .claude/plans/a.md`,
+			specs/003-email-templates/spec.md docs/plans/email-template.md openspec/changes/x/specs/commands/spec.md .claude/plans/a.md
+			specs/export/README.md`,
 		false: `README.md docs/guide.md specs/a.txt spec/a_spec.rb docs/plans/archive/a.md specs/completed/x/spec.md
 			openspec/changes/archive/x/tasks.md myspecs/a.md inspec.md node_modules/x/specs/a.md
 			.claude/agents/spec-writer.md .claude/commands/kiro/spec-init.md .github/prompts/a-spec.md .kiro/settings/templates/specs/design.md
 			tools/templates/spec-template.md rfcs/0000-template.md specs/CLAUDE.md _bmad/bmm/workflows/quick-spec.md plugin/commands/spec-create.md
-			_bmad-output/implementation-artifacts/epic-1-retro-2026-01-02.md .taskmaster/templates/example_prd.txt`,
+			_bmad-output/implementation-artifacts/epic-1-retro-2026-01-02.md .taskmaster/templates/example_prd.txt
+			.kiro/specs/_archived/x/tasks.md .kiro/specs/README.md skills/review/spec-reader.md`,
 	} {
 		for path := range strings.FieldsSeq(paths) {
 			if spec.IsSpec(path, cfg) != want {

@@ -30,12 +30,16 @@ func (w *work) title(d draft) string {
 }
 
 // taskTitle is the chunk's outermost heading over a task, or else the task's own
-// words. A heading over all the tasks, such as "Tasks", tells nothing.
+// words. A heading over all the tasks, such as "Tasks", tells nothing, and one
+// whose tasks go on in a later chunk would promise too much.
 func (w *work) taskTitle(t task, d draft) string {
-	title := w.blocks[t.from].title
+	title, end := w.blocks[t.from].title, d.spans[len(d.spans)-1].to
 	for h := range w.headingsOver(t.from) {
-		if h >= d.spans[0].from && !w.isOverAllTasks(h) {
-			title = w.blocks[h].title
+		if h < d.spans[0].from || w.isOverAllTasks(h) {
+			continue
+		}
+		if title = w.blocks[h].title; len(tasksIn(w.open, span{end, w.blocks[h].sectionEnd})) > 0 {
+			title += ", first part"
 		}
 	}
 	return title

@@ -91,8 +91,8 @@ func (w *work) fewestChunks() int {
 	return 1 + w.whole.ContextTokens/max(Thresholds(w.cfg.Spec).Yellow, 1)
 }
 
-// taskSpans is the documents with open tasks, less the finished sections at
-// either end and, where room is short, long stretches that hold nothing to do.
+// taskSpans is the documents with open tasks, less the finished sections at either
+// end, the closing asides and, where room is short, long stretches that hold nothing to do.
 func (w *work) taskSpans() []span {
 	var spans []span
 	for n, t := range w.open {
@@ -112,6 +112,10 @@ func (w *work) taskSpans() []span {
 		isTail := n+1 == len(w.open) || w.docOf(w.open[n+1].from) != doc
 		if !isTail {
 			gap.to = w.cutBefore(n + 1)
+		}
+		for isTail && gap.to > gap.from && w.isAside(gap.to-1) {
+			gap.to--
+			last.to = gap.to
 		}
 		if isLong(gap) || isTail && w.holdsTask(gap) {
 			if last.to = gap.from; !isTail {

@@ -133,6 +133,16 @@ func TestComment(t *testing.T) {
 	}
 }
 
+func TestCommentOnAFeatureOfManyFiles(t *testing.T) {
+	w := newWorld(t, nil)
+	epics := files{"docs/prd/epic-list.md": "# Epics\n"}
+	for n := 1; n <= 11; n++ {
+		epics[fmt.Sprintf("docs/prd/epic-%d.md", n)] = section("Story 1", "", 20) + section("Story 2", "", 20)
+	}
+	w.check(w.open(epics))
+	w.comment("Chunks of 11 files;", " of epic-2.md]", "and 2 more files")
+}
+
 func TestOneCommentFollowsThePushes(t *testing.T) {
 	w := newWorld(t, nil)
 	opened := w.open(files{path: red})
