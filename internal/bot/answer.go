@@ -19,6 +19,12 @@ type admitter interface {
 	React(ctx context.Context, number int, comment *event.Comment) error
 }
 
+// The reasons for refusing an ask before it becomes a request. The server stores them, and finds refusals by them.
+const (
+	NoWriteAccess = "the sender has no write access"
+	NotSetUp      = "the repository has no config and no workflow to dispatch"
+)
+
 // answer does what the event's sender asked for, if they may ask.
 func (v *visit) answer(ctx context.Context) error {
 	ask, asked, err := v.findAsk(ctx)
@@ -41,7 +47,7 @@ func (v *visit) answer(ctx context.Context) error {
 	case err != nil:
 		return err
 	case target.missing && v.settings.missing:
-		v.explain("the repository has no config and no workflow to dispatch")
+		v.explain(NotSetUp)
 		return nil
 	case ask.Verb == request.VerbSize && v.settings.broken == nil:
 		return v.reportSize(ctx, ask)
@@ -55,7 +61,7 @@ func (v *visit) senderMayAsk(ctx context.Context) (bool, error) {
 		return false, fmt.Errorf("checking the sender's access: %w", err)
 	}
 	if !allowed {
-		v.explain("the sender has no write access")
+		v.explain(NoWriteAccess)
 	}
 	return allowed, nil
 }

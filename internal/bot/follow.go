@@ -54,6 +54,9 @@ func (v *visit) update(ctx context.Context, was request.Request, run event.Run) 
 	}
 	if r.Run = run; rerun {
 		r = r.With(request.Started, request.Reason{})
+		if r.Result != nil {
+			r.Earlier = append(slices.Clip(r.Earlier), *r.Result)
+		}
 		r.Result, r.StoppedBy = nil, ""
 	}
 	if run.Conclusion == "cancelled" { // perhaps by a stop that came after this visit began
@@ -139,11 +142,16 @@ func (v *visit) finish(ctx context.Context, r request.Request) error {
 	}
 	r = r.With(request.Finished, request.Reason{})
 	r.Result = nil
-	for _, entry := range slices.Backward(ledger.Runs(entries)) {
+	var earlier []request.Result
+	for _, entry := range ledger.Runs(entries) {
 		if entry.RunID == r.Run.ID && entry.RunAttempt >= r.Run.Attempt || entry.RequestID == r.ID && entry.RunAttempt == 0 {
 			r.Result = ResultOf(entry)
-			break
+		} else if entry.RunID == r.Run.ID {
+			earlier = append(earlier, *ResultOf(entry))
 		}
+	}
+	if len(earlier) > len(r.Earlier) { // an attempt ended without our hearing of it
+		r.Earlier = earlier
 	}
 	if err := v.save(ctx, r); err != nil {
 		return err
@@ -156,7 +164,7 @@ func (v *visit) finish(ctx context.Context, r request.Request) error {
 // ResultOf is the part of a ledger entry that the status comment shows.
 func ResultOf(entry ledger.Entry) *request.Result {
 	result := &request.Result{
-		Outcome: entry.Outcome, Turns: entry.Turns, MaxTurns: entry.MaxTurns,
+		Outcome: entry.Outcome, Model: entry.Model, Turns: entry.Turns, MaxTurns: entry.MaxTurns,
 		Tokens: int(ledger.SumTokens(entry.Tokens).Total()), CostUSD: entry.CostUSD, Branch: entry.Branch,
 	}
 	for _, finding := range entry.Findings {

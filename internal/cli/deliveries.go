@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/store"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -84,26 +85,58 @@ func (d *deliveries) attach(ctx context.Context, use func(*store.Store) error) e
 	return use(s)
 }
 
+// A failedStart is a request whose run did not start.
+type failedStart struct {
+	Repository string    `json:"repository"`
+	Issue      int       `json:"issue"`
+	Sender     string    `json:"sender"`
+	AskedAt    time.Time `json:"asked_at"`
+	request.Reason
+}
+
+func failedStarts(ctx context.Context, s *store.Store, filter store.Filter) ([]failedStart, error) {
+	starts := []failedStart{}
+	if len(filter.States) > 0 && !slices.Contains(filter.States, store.Failed) {
+		return starts, nil
+	}
+	requests, err := s.FailedStarts(ctx, filter)
+	for _, r := range requests {
+		starts = append(starts, failedStart{r.Ref.Repo.FullName(), r.Ref.Number, r.Requester, r.AdmittedAt.UTC(), r.Reason})
+	}
+	return starts, err
+}
+
 func (d *deliveries) list(ctx context.Context, s *store.Store, filter store.Filter) error {
 	found, err := s.Deliveries(ctx, filter)
+	if err != nil {
+		return outside(err)
+	}
+	starts, err := failedStarts(ctx, s, filter)
 	switch {
 	case err != nil:
 		return outside(err)
 	case d.asJSON:
-		return d.json().Encode(map[string][]store.Delivery{"deliveries": found})
-	case len(found) == 0:
+		return d.json().Encode(struct {
+			Deliveries   []store.Delivery `json:"deliveries"`
+			FailedStarts []failedStart    `json:"failed_starts"`
+		}{found, starts})
+	case len(found)+len(starts) == 0:
 		fmt.Fprintln(d.stdout, noDeliveries(filter))
 		return nil
 	}
 	table := tabwriter.NewWriter(d.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tRECEIVED (UTC)\tEVENT\tWHERE\tSTATE\tREASON")
+	fmt.Fprintln(table, "ID\tRECEIVED (UTC)\tEVENT\tWHERE\tSENDER\tSTATE\tREASON")
+	for _, each := range starts {
+		fmt.Fprintf(table, "-\t%s\trequest\t%s#%d\t%s\t%s\t%s\n", each.AskedAt.Format(time.DateTime), text.Printable(each.Repository), each.Issue,
+			text.Printable(each.Sender), store.Failed, text.Printable(strings.TrimSuffix(each.Cause, ".")+". "+each.Remedy))
+	}
 	for _, each := range found {
 		where := fmt.Sprintf("%s#%d", each.Repository, each.Issue)
 		if each.Issue == 0 {
 			where = fmt.Sprint("installation ", each.Installation)
 		}
-		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\n", each.ID, each.ReceivedAt.Format(time.DateTime),
-			text.Printable(each.Event), text.Printable(where), each.State, text.Printable(each.Reason))
+		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\t%s\n", each.ID, each.ReceivedAt.Format(time.DateTime),
+			text.Printable(each.Event), text.Printable(where), text.Printable(each.Sender), each.State, text.Printable(each.Reason))
 	}
 	return table.Flush()
 }

@@ -89,6 +89,7 @@ type Request struct {
 	Dispatch Dispatch  `json:"dispatch,omitzero"`
 	Run      event.Run `json:"run,omitzero"`
 	Result   *Result   `json:"result,omitempty"`
+	Earlier  []Result  `json:"earlier,omitempty"` // of the attempts before a re-run, which were paid for too
 }
 
 // With returns r in a new state, of which nobody has yet been notified. The
@@ -150,6 +151,12 @@ func (r Request) NeedsPerson() bool {
 	return r.Reason.Remedy != ""
 }
 
+// FailedToStart reports whether the request was in order, but its run did not start, or
+// may not have, and a person must ask again.
+func (r Request) FailedToStart() bool {
+	return (r.State == Failed || r.State == Unsure) && r.NeedsPerson()
+}
+
 // A Reason tells a person why a request did not go as they expected. Both
 // parts are plain sentences, in which backticks mark code.
 type Reason struct {
@@ -193,6 +200,7 @@ type Dispatch struct {
 // written it, so it is shown to people and decides nothing.
 type Result struct {
 	Outcome  agent.Outcome `json:"outcome"`
+	Model    string        `json:"model,omitempty"`
 	Turns    int           `json:"turns"`
 	MaxTurns int           `json:"max_turns"` // with any extension
 	Tokens   int           `json:"tokens,omitempty"`

@@ -118,12 +118,12 @@ func (s *Store) insert(ctx context.Context, tx *sql.Tx, batch []*arrival) error 
 	var rows []string
 	var args []any
 	for _, a := range batch {
-		values := []any{a.GUID, a.Event, a.Installation, a.Repository, a.Issue, a.URL, a.subject, a.ReceivedAt.UnixMilli(), a.slim}
+		values := []any{a.GUID, a.Event, a.Installation, a.Repository, a.Issue, a.URL, a.Sender, a.subject, a.ReceivedAt.UnixMilli(), a.slim}
 		rows = append(rows, s.placeholders(len(args), len(values)))
 		args = append(args, values...)
 	}
 	jobs, err := collect(ctx, tx, jobColumns, `
-		INSERT INTO deliveries (guid, event, installation, repository, issue, url, subject, received_at, slim)
+		INSERT INTO deliveries (guid, event, installation, repository, issue, url, sender, subject, received_at, slim)
 		VALUES `+strings.Join(rows, ",")+` RETURNING id, subject, installation`, args...)
 	if err != nil {
 		return err

@@ -18,39 +18,62 @@ const defaultLimit = 100
 // A Filter narrows a list. Its zero value asks for the newest hundred of everything.
 type Filter struct {
 	Repository string // "owner/name", in any letter case
+	Issue      int
 	Since      time.Time
-	States     []State // of deliveries
+	States     []State  // of deliveries
+	Reasons    []string // likewise
 	Limit      int
 }
 
 // Matches reports whether the filter lets a delivery through.
 func (f Filter) Matches(d Delivery) bool {
-	return (f.Repository == "" || strings.EqualFold(f.Repository, d.Repository)) &&
-		!d.ReceivedAt.Before(f.Since) && (len(f.States) == 0 || slices.Contains(f.States, d.State))
+	return (f.Repository == "" || strings.EqualFold(f.Repository, d.Repository)) && (f.Issue == 0 || f.Issue == d.Issue) &&
+		!d.ReceivedAt.Before(f.Since) && (len(f.States) == 0 || slices.Contains(f.States, d.State)) &&
+		(len(f.Reasons) == 0 || slices.Contains(f.Reasons, d.Reason))
 }
 
 // Rows is the most rows that the filter asks for.
 func (f Filter) Rows() int { return cmp.Or(f.Limit, defaultLimit) }
 
-func (f Filter) args() []any { return []any{storable(f.Repository), f.Since.UnixMilli(), f.Rows()} }
+func (f Filter) args() []any {
+	return []any{storable(f.Repository), f.Issue, f.Since.UnixMilli(), f.Rows()}
+}
 
-const inRepository = `($1 = '' OR lower(repository) = lower($1))`
+const inPlace = `($1 = '' OR lower(repository) = lower($1)) AND (issue = $2 OR $2 = 0)`
+
+// oneOf adds values to args, and returns the condition that a column has one of them, if there are any.
+func oneOf[T ~string](args *[]any, column string, values []T) string {
+	var tests []string
+	for _, value := range values {
+		*args = append(*args, string(value))
+		tests = append(tests, fmt.Sprint(column, " = $", len(*args)))
+	}
+	return "(" + cmp.Or(strings.Join(tests, " OR "), "TRUE") + ")"
+}
 
 // Deliveries lists deliveries, newest first.
 func (s *Store) Deliveries(ctx context.Context, f Filter) ([]Delivery, error) {
-	args, states := f.args(), []string{}
-	for _, state := range f.States {
-		args = append(args, string(state))
-		states = append(states, fmt.Sprint("state = $", len(args)))
-	}
+	args := f.args()
+	states, reasons := oneOf(&args, "state", f.States), oneOf(&args, "reason", f.Reasons)
 	return collect(ctx, s.reader, deliveryColumns, `
-		SELECT `+deliveryFields+` FROM deliveries
-		WHERE `+inRepository+` AND received_at >= $2 AND (`+cmp.Or(strings.Join(states, " OR "), "TRUE")+`)
-		ORDER BY id DESC LIMIT $3`, args...)
+		SELECT `+deliveryFields+` FROM deliveries WHERE `+inPlace+` AND received_at >= $3 AND `+states+` AND `+reasons+`
+		ORDER BY id DESC LIMIT $4`, args...)
 }
 
 // Requests lists requests, newest first, without the text of the ask and the issue.
 func (s *Store) Requests(ctx context.Context, f Filter) ([]request.Request, error) {
+	return s.requests(ctx, f, `TRUE`)
+}
+
+// FailedStarts is [Store.Requests] for those that [request.Request.FailedToStart], on issues where
+// nobody has asked since. No delivery stands for them: a run may be due when no event is being handled.
+func (s *Store) FailedStarts(ctx context.Context, f Filter) ([]request.Request, error) {
+	return s.requests(ctx, f, `failed AND NOT EXISTS (
+		SELECT 1 FROM requests AS later
+		WHERE later.repository_id = requests.repository_id AND later.issue = requests.issue AND later.id > requests.id)`)
+}
+
+func (s *Store) requests(ctx context.Context, f Filter, condition string) ([]request.Request, error) {
 	withoutText := func(r *request.Request) []any {
 		return []any{textScanner(func(column string) error {
 			err := json.Unmarshal([]byte(column), r)
@@ -60,7 +83,7 @@ func (s *Store) Requests(ctx context.Context, f Filter) ([]request.Request, erro
 		})}
 	}
 	return collect(ctx, s.reader, withoutText,
-		`SELECT request FROM requests WHERE `+inRepository+` AND admitted_at >= $2 ORDER BY id DESC LIMIT $3`, f.args()...)
+		`SELECT request FROM requests WHERE `+inPlace+` AND admitted_at >= $3 AND `+condition+` ORDER BY id DESC LIMIT $4`, f.args()...)
 }
 
 // A Repository is one whose events the server has worked on.

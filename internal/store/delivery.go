@@ -35,6 +35,7 @@ type Delivery struct {
 	Repository   string    `json:"repository"`
 	Issue        int       `json:"issue"`
 	URL          string    `json:"url"`
+	Sender       string    `json:"sender"` // a login; empty if an earlier release stored the delivery
 	State        State     `json:"state"`
 	Reason       string    `json:"reason"`
 	Failures     int       `json:"failures"`
@@ -52,10 +53,10 @@ func inStopLane(subject string) bool { return strings.HasPrefix(subject, stopLan
 // IsStop reports whether the delivery is in the lane of stops, where its handler does not have the issue to itself.
 func (d Delivery) IsStop() bool { return inStopLane(d.subject) }
 
-const deliveryFields = `id, guid, event, installation, repository, issue, url, state, reason, failures, acted, received_at`
+const deliveryFields = `id, guid, event, installation, repository, issue, url, sender, state, reason, failures, acted, received_at`
 
 func deliveryColumns(d *Delivery) []any {
-	return []any{&d.ID, &d.GUID, &d.Event, &d.Installation, &d.Repository, &d.Issue, &d.URL, &d.State, &d.Reason, &d.Failures, &d.Acted, millis{&d.ReceivedAt}}
+	return []any{&d.ID, &d.GUID, &d.Event, &d.Installation, &d.Repository, &d.Issue, &d.URL, &d.Sender, &d.State, &d.Reason, &d.Failures, &d.Acted, millis{&d.ReceivedAt}}
 }
 
 // maxField bounds the characters of a name in a delivery. Headers are not signed, so they can hold anything.
@@ -66,7 +67,7 @@ func Describe(guid string, e event.Event) Delivery {
 	field := func(s string) string { return storable(text.Truncate(s, maxField)) }
 	d := Delivery{
 		GUID: field(guid), Event: field(strings.TrimSuffix(e.Name+"."+e.Action, ".")),
-		Installation: e.Installation, Issue: e.Issue.Number, State: Queued, ReceivedAt: time.Now(),
+		Installation: e.Installation, Issue: e.Issue.Number, Sender: field(e.Sender.Login), State: Queued, ReceivedAt: time.Now(),
 		subject: fmt.Sprint("installation ", e.Installation),
 	}
 	if e.Repo.Name != "" {
@@ -77,7 +78,7 @@ func Describe(guid string, e event.Event) Delivery {
 	}
 	if _, isStop := request.FindStop(e); isStop {
 		// A line for each sender, so that an outsider's stop holds up nobody's.
-		d.subject = fmt.Sprint(stopLane, " ", d.subject, " ", field(e.Sender.Login))
+		d.subject = fmt.Sprint(stopLane, " ", d.subject, " ", d.Sender)
 	}
 	return d
 }

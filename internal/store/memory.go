@@ -84,8 +84,8 @@ func (s *Store) Admit(ctx context.Context, ref event.Ref, key string, since time
 		r := judge(charges)
 		admitted, err = s.write(ctx, tx, ref, key, r, `
 			INSERT INTO requests (repository_id, issue, key, repository, request_id, counted, admitted_at, budget_usd, run_id, request, requester,
-				installation, run_attempt, live)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT DO NOTHING`)
+				installation, run_attempt, live, failed)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) ON CONFLICT DO NOTHING`)
 		return err
 	})
 	return admitted && err == nil, err
@@ -110,7 +110,7 @@ func (s *Store) Save(ctx context.Context, r request.Request) error {
 	return s.update(ctx, func(tx *sql.Tx) error {
 		found, err := s.write(ctx, tx, r.Ref, r.Key, r, `
 			UPDATE requests SET repository = $4, request_id = $5, counted = $6, admitted_at = $7, budget_usd = $8, run_id = $9, request = $10, requester = $11,
-				installation = $12, run_attempt = $13, live = $14
+				installation = $12, run_attempt = $13, live = $14, failed = $15
 			WHERE repository_id = $1 AND issue = $2 AND key = $3`)
 		if err == nil && !found {
 			return fmt.Errorf("request %s of %s was never admitted", r.Key, r.Ref)
@@ -128,7 +128,7 @@ func (s *Store) write(ctx context.Context, tx *sql.Tx, ref event.Ref, key string
 	written, err := changed(tx.ExecContext(ctx, statement,
 		ref.Repo.ID, ref.Number, key, storable(ref.Repo.FullName()),
 		r.ID, r.State.Counted(), r.AdmittedAt.UnixMilli(), r.BudgetUSD, r.Run.ID, string(encoded), storable(r.Requester),
-		r.Installation, r.Run.Attempt, r.State.Live()))
+		r.Installation, r.Run.Attempt, r.State.Live(), r.FailedToStart()))
 	if !written {
 		return false, err
 	}

@@ -39,6 +39,7 @@ func testSuite(t *testing.T, start func(*testing.T) replicas) {
 		"AWatchIsLookedAtOnce":           testAWatchIsLookedAtOnceAndAWakeIsNotLost,
 		"TheLatestStopIsKept":            testTheLatestStopIsKept,
 		"MemoryRoundTrip":                testMemoryRoundTrip,
+		"AFailedStartIsListed":           testAFailedStartIsListedUntilSomeoneAsksAgain,
 		"AdmissionIsOneTransaction":      testAdmissionIsOneTransaction,
 		"PacingPutsDispatchesFirst":      testPacingPutsDispatchesFirst,
 		"PruneKeepsWhatIsNeeded":         testPruneKeepsWhatIsNeeded,
