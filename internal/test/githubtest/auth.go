@@ -136,7 +136,7 @@ func (s *Server) authorise(x *exchange) reply {
 	switch {
 	case needs == appKey && !caller.isAppKey:
 		return refuse(http.StatusUnauthorized, "A JSON web token could not be decoded")
-	case needs == appKey, needs == anyone:
+	case needs == appKey, needs == anyone, needs == anyRepo:
 		return reply{}
 	case caller.isAppKey:
 		return refuse(http.StatusUnauthorized, "Bad credentials")

@@ -28,6 +28,7 @@ type operation struct {
 // What an operation may need in place of one permission.
 const (
 	anyone       = "anyone"
+	anyRepo      = "anyone, of any repository: the fake keeps none for a fork"
 	appKey       = "the App's key"
 	conversation = "issues, or pull_requests on a pull request"
 )
@@ -37,18 +38,10 @@ func served() []*operation {
 	op := func(id, needs string, handle func(*Server, *exchange) reply) *operation {
 		return &operation{id: id, needs: needs, handle: handle}
 	}
-	undescribed := func(o *operation, method, path string) *operation {
-		o.route = &routers.Route{Method: method, Path: path}
-		return o
-	}
 	return []*operation{
-		undescribed(op("users/get-authenticated", anyone, (*Server).getUser), "GET", "/user"),
-		undescribed(op("graphql", anyone, (*Server).graphQL), "POST", "/graphql"),
-		undescribed(op("repos/list-for-org", anyone, (*Server).listOrgRepos), "GET", "/orgs/{org}/repos"),
-		undescribed(op("actions/download-job-logs-for-workflow-run", "actions", (*Server).getJobLog), "GET", "/repos/{owner}/{repo}/actions/jobs/{job_id}/logs"),
-		undescribed(op("repos/get-release-by-tag", anyone, (*Server).noRelease), "GET", "/repos/{owner}/scopefit/releases/tags/{tag}"),
-		undescribed(op("repos/list-tags", anyone, (*Server).noRelease), "GET", "/repos/{owner}/scopefit/tags"),
-		undescribed(op("repos/get-commit", anyone, (*Server).noRelease), "GET", "/repos/{owner}/scopefit/commits/{ref}"),
+		op("users/get-authenticated", anyone, (*Server).getUser),
+		{id: "graphql", needs: anyone, handle: (*Server).graphQL, route: &routers.Route{Method: "POST", Path: "/graphql"}}, // not REST, so not described
+		op("repos/list-for-org", anyone, (*Server).listOrgRepos),
 
 		op("apps/get-authenticated", appKey, (*Server).getApp),
 		op("apps/get-repo-installation", appKey, (*Server).getInstallation),
@@ -57,7 +50,7 @@ func served() []*operation {
 		op("apps/redeliver-webhook-delivery", appKey, (*Server).redeliver),
 		op("apps/create-from-manifest", anyone, (*Server).convertManifest),
 
-		undescribed(op("repos/list-activities", anyone, (*Server).listActivity), "GET", "/repos/{account}/{name}/activity"),
+		op("repos/list-activities", anyRepo, (*Server).listActivity),
 		op("repos/get", "metadata", (*Server).getRepo),
 		op("repos/get-collaborator-permission-level", "metadata", (*Server).getPermission),
 
@@ -78,7 +71,7 @@ func served() []*operation {
 		op("issues/list-events", conversation, (*Server).listEvents),
 
 		op("reactions/create-for-pull-request-review-comment", "pull_requests", (*Server).reactToComment),
-		undescribed(op("pulls/update-review-comment", "pull_requests", (*Server).updateComment), "PATCH", "/repos/{owner}/{repo}/pulls/comments/{comment_id}"),
+		op("pulls/update-review-comment", "pull_requests", (*Server).updateComment),
 		op("pulls/get", "pull_requests", (*Server).getPull),
 		op("pulls/list", "pull_requests", (*Server).listPulls),
 		op("pulls/create", "pull_requests", (*Server).createPull),
@@ -102,8 +95,13 @@ func served() []*operation {
 		op("actions/list-workflow-runs", "actions", (*Server).listRuns),
 		op("actions/get-workflow-run", "actions", (*Server).getRun),
 		op("actions/cancel-workflow-run", "actions", (*Server).cancelRun),
-		undescribed(op("actions/force-cancel-workflow-run", "actions", (*Server).forceCancelRun), "POST", "/repos/{owner}/{repo}/actions/runs/{run_id}/force-cancel"),
+		op("actions/force-cancel-workflow-run", "actions", (*Server).forceCancelRun),
 		op("actions/list-jobs-for-workflow-run", "actions", (*Server).listJobs),
+		op("actions/download-job-logs-for-workflow-run", "actions", (*Server).getJobLog),
+
+		op("repos/get-release-by-tag", anyone, (*Server).noRelease),
+		op("repos/list-tags", anyone, (*Server).noRelease),
+		op("repos/get-commit", anyone, (*Server).noRelease),
 	}
 }
 
@@ -192,3 +190,6 @@ func (x *exchange) validate() error {
 		Options: &openapi3filter.Options{SkipSettingDefaults: true},
 	})
 }
+
+// noRelease answers the Action's search for its own release, as for a copy that the token cannot read.
+func (s *Server) noRelease(*exchange) reply { return notFound() }

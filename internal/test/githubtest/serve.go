@@ -142,7 +142,7 @@ func (s *Server) carryOut(x *exchange) reply {
 	if s.exhausted(x) {
 		return refuse(http.StatusForbidden, "API rate limit exceeded")
 	}
-	if owner, named := x.params["owner"]; named {
+	if owner, named := x.params["owner"]; named && x.operation.needs != anyRepo {
 		if x.repo = s.repos[strings.ToLower(owner+"/"+x.params["repo"])]; x.repo == nil {
 			return s.redirect(x, owner+"/"+x.params["repo"])
 		}

@@ -11,9 +11,7 @@
 //	comments, runs := repo.Issue(hook.Number).Comments, repo.Runs()
 //
 // Every request is checked against GitHub's OpenAPI description and against the permissions of its token.
-// The description in testdata/github lacks some things that the fake serves from GitHub's documentation alone: GET /user,
-// POST /graphql, /repositories/ID, an organisation's repositories, job logs, force-cancel, a repository's activity,
-// and the page that takes an App's manifest.
+// That description has no GraphQL and no page that takes an App's manifest, so those are served unchecked.
 // Replies hold only the fields that scopefit reads. Webhooks are real payloads with those fields replaced.
 //
 // Methods that set up state panic when given an issue or run that does not exist: that is a bug in the test.

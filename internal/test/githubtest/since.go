@@ -35,8 +35,8 @@ func (s *Server) listActivity(x *exchange) reply {
 	var pushes []push
 	for _, r := range s.repos {
 		for _, p := range slices.Backward(r.pushes) {
-			own, forked := x.params["account"] == r.owner && p.branch == branch, p.branch == x.params["account"]+":"+branch
-			if r.name == x.params["name"] && (own || forked) {
+			own, forked := x.params["owner"] == r.owner && p.branch == branch, p.branch == x.params["owner"]+":"+branch
+			if r.name == x.params["repo"] && (own || forked) {
 				pushes = append(pushes, p)
 			}
 		}
