@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/text"
@@ -22,6 +23,9 @@ const (
 	MaxFiles = 1_000_000
 	// MaxFileBytes is the limit on a file that is read through a listing.
 	MaxFileBytes = 1 << 20
+
+	// gitTimeout ends a git that waits for ever, as it does on an ignore file that is a pipe.
+	gitTimeout = 30 * time.Second
 )
 
 // Root returns the top of the git repository that holds dir, if there is one.
@@ -109,8 +113,10 @@ func (l *lister) fromGit(ctx context.Context) {
 }
 
 // askGit runs a git command that only reads and prints names ended by NUL.
-// It returns none if git is missing or fails.
+// It returns none if git is missing, fails or does not answer.
 func askGit(ctx context.Context, dir string, args ...string) (names []string, complaints string) {
+	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
+	defer cancel()
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
 	// Inside a git hook these are set, and would make git take dir for the top of the repository.
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {

@@ -36,3 +36,17 @@ func TestIntegrationListWithGit(t *testing.T) {
 		t.Errorf("%d uncommitted changes, want 1", got)
 	}
 }
+
+func TestIntegrationAPipeNamedGitignoreDoesNotHangTheListing(t *testing.T) {
+	dir := t.TempDir()
+	for _, command := range [][]string{{"git", "init"}, {"mkdir", "sub"}, {"mkfifo", "sub/.gitignore"}, {"touch", "sub/a.go"}} {
+		cmd := exec.Command(command[0], command[1:]...)
+		cmd.Dir = dir
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %v\n%s", command, err, out)
+		}
+	}
+	if tree, err := workspace.List(t.Context(), dir); err != nil || !slices.Equal(tree.Paths, []string{"sub/a.go"}) {
+		t.Errorf("listed %q, %v", tree.Paths, err)
+	}
+}
