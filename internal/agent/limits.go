@@ -81,8 +81,8 @@ func CutEffort(s string) (model, effort string) {
 	return s, ""
 }
 
-// modelName admits aliases, "opus[1m]", and the ids and ARNs of the clouds.
-var modelName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.:/@\[\]-]{0,255}$`) })
+// modelName admits aliases, "opus[1m]", and the ids and ARNs of the clouds. None ends in punctuation.
+var modelName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w([\w.:/@\[\]-]{0,254}[\w\]])?$`) })
 
 // Efforts lists the values of Claude Code's --effort, the lowest first.
 func Efforts() []string { return []string{"low", "medium", "high", "xhigh", "max"} }

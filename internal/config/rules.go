@@ -110,7 +110,7 @@ func (w When) validate() error {
 			return keyError{"event", err}
 		}
 	}
-	return nil
+	return validateGlobs("paths", w.Paths)
 }
 
 func checkModel(key, name string) error {

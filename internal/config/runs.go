@@ -50,7 +50,7 @@ type Price struct {
 type Loops struct {
 	Repeats  int      `yaml:"repeats" min:"2" max:"20" doc:"Times that one action gives one result, in a row or failing with no edit between."`
 	Cycles   int      `yaml:"cycles" min:"2" max:"10" doc:"Times that a sequence of actions comes round with the same results."`
-	Stuck    int      `yaml:"stuck" min:"2" max:"20" doc:"Times that one action fails the same way despite edits between, or with a passing error."`
+	Stuck    int      `yaml:"stuck" min:"2" max:"20" doc:"Times that one action fails the same way despite edits between, or with a retryable error."`
 	Undos    int      `yaml:"undos" min:"1" max:"10" doc:"Times that one edit is reversed."`
 	MaxSteps int      `yaml:"max_steps" min:"0" doc:"Tool calls in one attempt; 0 for no limit."`
 	Recovery int      `yaml:"recovery" min:"1" doc:"Tool calls after a loop that show the run has left it."`
