@@ -32,7 +32,7 @@ type Finding struct {
 	CostUSD   float64  `json:"cost_usd"`
 	SavingUSD float64  `json:"saving_usd"`
 	Runs      int      `json:"runs"`
-	Links     []string `json:"links"` // to the dearest of them
+	Links     []string `json:"links"` // to the most expensive of them
 }
 
 const maxLinks = 5
@@ -62,13 +62,13 @@ func (r *Report) find() {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(b.CostUSD, a.CostUSD) })
 }
 
-func dearestFirst(runs []Run) []Run {
+func costliestFirst(runs []Run) []Run {
 	return slices.SortedStableFunc(slices.Values(runs), func(a, b Run) int { return cmp.Compare(b.Cost(), a.Cost()) })
 }
 
 func links(runs []Run) []string {
 	urls := []string{}
-	for _, run := range dearestFirst(runs) {
+	for _, run := range costliestFirst(runs) {
 		if run.URL != "" && len(urls) < maxLinks && !slices.Contains(urls, run.URL) {
 			urls = append(urls, run.URL)
 		}
@@ -214,13 +214,13 @@ func cheaper(model string) string {
 
 func (s subject) runaways() (Finding, []Run) {
 	from := runawayCost(s.runs)
-	runs := dearestFirst(filter(s.runs, func(r Run) bool { return r.Cost() >= from }))
+	runs := costliestFirst(filter(s.runs, func(r Run) bool { return r.Cost() >= from }))
 	if len(runs) == 0 {
 		return Finding{}, nil
 	}
 	return Finding{
 		Kind: "runaway", Title: s.share(runs) + " cost five times the usual or more", CostUSD: cost(runs),
-		Detail: fmt.Sprintf("The dearest cost %s. A budget stops such a run, with its work unfinished.", text.Dollars(runs[0].Cost())),
+		Detail: fmt.Sprintf("The most expensive cost %s. A budget stops such a run, with its work unfinished.", text.Dollars(runs[0].Cost())),
 		Fix:    fmt.Sprintf("# In the step's claude_args:\n--max-budget-usd=%.2f", cmp.Or(s.BudgetUSD, from)),
 	}, runs
 }

@@ -66,7 +66,7 @@ func (f *folder) walk(fsys fs.FS, root, archive string) error {
 				return fs.SkipDir
 			}
 		case !entry.IsDir():
-			f.skip(shown, f.readFile(fsys, name, shown, archive == ""))
+			f.skip(shown, f.readFile(fsys, name, shown))
 		case exists(fsys, path.Join(name, firstStep)):
 			f.skip(shown, f.readSteps(fsys, name, shown))
 			return fs.SkipDir
@@ -86,7 +86,7 @@ func (f *folder) skip(name string, err error) {
 	}
 }
 
-func (f *folder) readFile(fsys fs.FS, name, shown string, mayBeArchive bool) error {
+func (f *folder) readFile(fsys fs.FS, name, shown string) error {
 	file, err := fsys.Open(name)
 	if err != nil {
 		return err
@@ -98,7 +98,10 @@ func (f *folder) readFile(fsys fs.FS, name, shown string, mayBeArchive bool) err
 	switch at, seeks := file.(io.ReaderAt); {
 	case len(head) == 0:
 		return errors.New("it is empty; download it again")
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")) && seeks && mayBeArchive:
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		if !seeks {
+			return errors.New("it is an archive within an archive; unpack the outer one")
+		}
 		info, err := file.Stat()
 		if err != nil {
 			return err

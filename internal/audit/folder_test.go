@@ -48,3 +48,28 @@ func TestAFolderSaysWhatItLeftOut(t *testing.T) {
 		t.Errorf("%v, %s\n%s", err, brief(s.Runs), missing)
 	}
 }
+
+func TestTheOutputOfGhAsPeopleSaveIt(t *testing.T) {
+	var log strings.Builder
+	for line := range strings.Lines(job(step{Turns: 3, Cost: 1}).String()) {
+		log.WriteString("claude\tUNKNOWN STEP\t" + line)
+	}
+	for _, above := range []string{"", "\n", "$ gh run view 1 --log\n", "```\n"} {
+		runs, err := audit.ReadLog(strings.NewReader(above+log.String()), audit.Source{})
+		if err != nil || len(runs) != 1 || runs[0].Cost() != 1 {
+			t.Errorf("below %q: %v, %s", above, err, brief(runs))
+		}
+	}
+}
+
+func TestAnArchiveWithinAnArchiveIsNamed(t *testing.T) {
+	var zipped bytes.Buffer
+	archive := zip.NewWriter(&zipped)
+	inner, _ := archive.Create("inner.zip")
+	fmt.Fprint(inner, "PK\x03\x04...")
+	archive.Close()
+	s, err := audit.ReadFolder(fstest.MapFS{"outer.zip": {Data: zipped.Bytes()}}, ".", config.Default())
+	if err != nil || len(s.Missing) != 1 || !strings.Contains(s.Missing[0], "unpack the outer one") {
+		t.Errorf("%v, %q", err, s.Missing)
+	}
+}

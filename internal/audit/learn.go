@@ -20,20 +20,20 @@ func suggest(all []Run, cfg config.Config) Limits {
 	runs := Trusted(all)
 	turns := learnedCap(all[len(all)-1], Entries(runs), cfg)
 
-	// The budget leaves half as much again as the dearest run that was no runaway,
+	// The budget leaves half as much again as the costliest run that was no runaway,
 	// and one that the cap cut off is priced as if it had gone on to the new cap.
 	const headroom, step = 1.5, 0.5
-	dearest, runaway := 0.0, runawayCost(runs)
+	costliest, runaway := 0.0, runawayCost(runs)
 	for _, run := range runs {
 		dollars := run.Cost()
 		if e := run.Entry; e.Outcome == agent.MaxTurns && e.Turns > 0 {
 			dollars *= max(1, float64(turns)/float64(e.Turns)/headroom)
 		}
 		if run.Cost() < runaway {
-			dearest = max(dearest, dollars)
+			costliest = max(costliest, dollars)
 		}
 	}
-	return Limits{turns, math.Ceil(headroom*dearest/step) * step}
+	return Limits{turns, math.Ceil(headroom*costliest/step) * step}
 }
 
 // learnedCap is the cap that the cap step would learn from a ledger of these

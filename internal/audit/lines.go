@@ -19,16 +19,18 @@ const maxLineBytes = 2 * ledger.MaxLineBytes
 func eachLine(r io.Reader, visit func(at time.Time, line []byte) error) error {
 	limited := &io.LimitedReader{R: r, N: MaxLogBytes + 1}
 	lines := bufio.NewReaderSize(lineFeeds{text.NewReader(limited)}, maxLineBytes)
-	columns := false // "gh run view --log" puts the job and the step before each line
-	for first, tail := true, false; ; first = false {
+	// "gh run view --log" puts the job and the step before each line. The first line with a time tells.
+	columns, timed := false, false
+	for tail := false; ; {
 		line, err := lines.ReadSlice('\n')
 		cut := errors.Is(err, bufio.ErrBufferFull)
 		if err != nil && !cut && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if first {
-			at, _ := cutTime(cutColumns(line))
-			columns = !at.IsZero() && len(cutColumns(line)) < len(line)
+		if !timed && !tail {
+			plain, _ := cutTime(line)
+			behind, _ := cutTime(cutColumns(line))
+			timed, columns = !plain.IsZero() || !behind.IsZero(), plain.IsZero() && !behind.IsZero()
 		}
 		if columns {
 			line = cutColumns(line)

@@ -41,7 +41,7 @@ type Report struct {
 	From      time.Time          `json:"from,omitzero"` // the first run
 	Until     time.Time          `json:"until,omitzero"`
 	Total     Sums               `json:"total"`
-	Workflows []Workflow         `json:"workflows"` // dearest first, as are their jobs
+	Workflows []Workflow         `json:"workflows"` // most expensive first, as are their jobs
 	Findings  []Finding          `json:"findings"`
 	Missing   []string           `json:"missing"`
 	Trials    []trial.Comparison `json:"trials,omitempty"`

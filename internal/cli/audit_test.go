@@ -262,6 +262,11 @@ func TestAuditAsksGhForAToken(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.equal(w.audit("--repo", "acme/shop").Total.Runs, 1)
+
+	w.env["GH_TOKEN"] = "expired"
+	if _, err := w.try("--repo", "acme/shop"); err == nil || !strings.Contains(err.Error(), "wrong or has expired") {
+		t.Errorf("with a bad token: %v", err)
+	}
 }
 
 func TestAuditShowsProgressOnATerminal(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 // Append returns a ledger file's content with entries added, and whether that
 // changed it: an attempt that is already there is not added again. Damaged
-// lines stay, so that someone can still mend them.
+// lines stay, so that someone can still fix them.
 func Append(content []byte, more ...Entry) (updated []byte, changed bool, err error) {
 	entries, _, err := Parse(bytes.NewReader(content))
 	if err != nil {

@@ -91,7 +91,7 @@ type Bucket struct {
 func (e Entry) hitCap() bool { return e.Outcome == agent.MaxTurns || e.Extended }
 
 // Summarize adds up the runs from since on; a zero since takes them all. Days
-// come in order, and other groups with the dearest first.
+// come in order, and other groups with the most expensive first.
 func Summarize(entries []Entry, by Dimension, since time.Time, target float64) Usage {
 	runs := slices.DeleteFunc(Runs(entries), func(e Entry) bool { return e.At.Before(since) })
 	usage := Usage{By: by, Groups: []Group{}, Total: Group{Key: "total"}, CoverageTarget: target, Histogram: histogram(runs)}

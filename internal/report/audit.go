@@ -70,7 +70,7 @@ func AuditMarkdown(r audit.Report) string {
 	rows, notes := auditRows(r, markdown.Escape), auditNotes(r)
 	if len(rows) > mostRows || len(r.Findings) > mostFindings || len(r.Missing) > mostMissing {
 		rows = append(rows[:min(len(rows)-1, mostRows)], rows[len(rows)-1])
-		notes = append(notes, "Only the dearest rows and findings are shown; scopefit audit --html has them all.")
+		notes = append(notes, "Only the most expensive rows and findings are shown; scopefit audit --html has them all.")
 	}
 	parts := []string{"### scopefit: audit", markdown.Escape(auditHeadline(r)), strings.Join(missing, "\n"), markdownTable(rows)}
 	for i, f := range r.Findings[:min(len(r.Findings), mostFindings)] {

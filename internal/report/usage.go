@@ -43,13 +43,16 @@ func UsageMarkdown(u ledger.Usage) string {
 func usageRows(u ledger.Usage, groups []ledger.Group, escape func(string) string) [][]string {
 	rows := [][]string{{strings.ToUpper(string(u.By[:1])) + string(u.By[1:]), "Runs", "Succeeded", "Cap hits", "Coverage", "Turns", "Tokens", "Cost"}}
 	for _, g := range slices.Concat(groups, []ledger.Group{u.Total}) {
-		coverage := "–"
+		coverage, tokens := "–", "–" // a job log has no tokens
+		if total := g.Tokens.Total(); total > 0 {
+			tokens = text.Commas(int(total))
+		}
 		if g.Coverage != nil {
 			coverage = fmt.Sprintf("%.0f%%", 100**g.Coverage)
 		}
 		rows = append(rows, []string{
 			escape(text.Truncate(g.Key, 60)), text.Commas(g.Runs), text.Commas(g.Succeeded), text.Commas(g.CapHits),
-			coverage, text.Commas(g.Turns), text.Commas(int(g.Tokens.Total())), dollarsOrUnknown(g.CostUSD),
+			coverage, text.Commas(g.Turns), tokens, dollarsOrUnknown(g.CostUSD),
 		})
 	}
 	return rows

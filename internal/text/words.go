@@ -37,6 +37,8 @@ func Count(n int, noun string) string {
 // Bytes writes a size limit in the largest unit that divides it: "10 MB".
 func Bytes(n int) string {
 	switch {
+	case n > 0 && n%(1<<30) == 0:
+		return fmt.Sprintf("%d GB", n>>30)
 	case n > 0 && n%(1<<20) == 0:
 		return fmt.Sprintf("%d MB", n>>20)
 	case n > 0 && n%(1<<10) == 0:

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -108,7 +109,7 @@ func (c *collection) list(ctx context.Context, repo event.Repo, readers *errgrou
 	}
 	c.note(repo, nil, func(*gap) {
 		for _, err := range broken {
-			c.survey.Missing = append(c.survey.Missing, fmt.Sprintf("%s: a workflow was passed over: %v.", repo.FullName(), err))
+			c.survey.Missing = append(c.survey.Missing, fmt.Sprintf("%s: a workflow was skipped: %v.", repo.FullName(), err))
 		}
 	})
 	// Listing comes first, so that at a rate limit the cache still gives its runs and the rest are counted.
@@ -223,7 +224,9 @@ func (c *collection) finish(repos []event.Repo, limit error) (audit.Survey, erro
 }
 
 func explain(err error) error {
-	switch {
+	switch refusal, _ := errors.AsType[*github.Error](err); {
+	case refusal != nil && refusal.Status == http.StatusUnauthorized:
+		return fmt.Errorf("%w; the token is wrong or has expired, so give a new one", err)
 	case errors.Is(err, github.ErrNotFound):
 		return fmt.Errorf("%w; check the name, and that the token may see the repository", err)
 	case errors.Is(err, github.ErrForbidden):
