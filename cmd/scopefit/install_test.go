@@ -12,8 +12,10 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/logtest"
 	"github.com/scopefit/scopefit/internal/test/servertest"
 	"github.com/scopefit/scopefit/internal/test/testbin"
 	"github.com/scopefit/scopefit/internal/workspace"
@@ -52,6 +54,16 @@ func TestIntegrationInstallFromClone(t *testing.T) {
 	useInstalled(t, filepath.Join(bin, "scopefit"))
 }
 
+const ownReview = `on: pull_request
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: anthropics/claude-code-action@v1
+        with:
+          prompt: Review this pull request.
+`
+
 // useInstalled runs the main commands with no source, home or PATH to lean on.
 func useInstalled(t *testing.T, binary string) {
 	dir := t.TempDir()
@@ -63,6 +75,13 @@ func useInstalled(t *testing.T, binary string) {
 	expect(t, scopefit("check", "--json", "."), `"GREEN"`)
 	scopefit("init", "--claude", "--action", "acme/scopefit@v1")
 	expect(t, scopefit("doctor"), "no problems")
+
+	log := logtest.Job("review", time.Now()).Agent("pull_request", logtest.Step{Prompt: "Review.", Turns: 12, Cost: 1.25})
+	writeFile(t, filepath.Join(dir, "logs", "review.yml", "job.txt"), log.String())
+	expect(t, scopefit("audit", "--logs", "logs", "--html", "audit.html"), "1 run cost $1.25")
+	writeFile(t, filepath.Join(dir, ".github", "workflows", "review.yml"), ownReview)
+	expect(t, scopefit("adopt", "--action", "acme/scopefit@v1", ".github/workflows/review.yml"), "job review: adopted")
+	expect(t, scopefit("adopt", "--remove"), "job review: removed")
 
 	gh := githubtest.New(t, githubtest.Options{})
 	server, err := servertest.Start(dir, servertest.Env(gh, "scopefit.db"), binary, "serve")

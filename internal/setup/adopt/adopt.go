@@ -149,7 +149,7 @@ func change(files []*file, problems []Problem, do func(site) (*file, Step, error
 // problem cuts an error of the form "cause; remedy".
 func problem(path string, line int, err error) Problem {
 	cause, remedy, _ := strings.Cut(err.Error(), "; ")
-	return Problem{path, line, cause, cmp.Or(remedy, "mend the file, and run adopt again")}
+	return Problem{path, line, cause, cmp.Or(remedy, "fix the file, and run adopt again")}
 }
 
 func actionInUse(files []*file) string {

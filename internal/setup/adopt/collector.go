@@ -55,7 +55,7 @@ func (p Plan) WithCollector(repo fs.FS, o Options) Plan {
 	case errors.Is(err, fs.ErrNotExist) && p.FilesWith(Adopted) != nil && !slices.ContainsFunc(files, func(f *file) bool { return f.Runs("audit") > 0 }):
 		action := cmp.Or(o.Action, actionInUse(files), o.DefaultAction)
 		p.Files = append(p.Files, File{Path: CollectorPath, Changed: true, Steps: []Step{}, New: collector(action)})
-		p.Next = append(p.Next, CollectorPath+" teaches the caps from each day's logs. It alone gets contents: write; delete it if you want no ledger.")
+		p.Next = append(p.Next, CollectorPath+" records each day's runs from their logs, and caps are learned from those. It alone gets contents: write; delete it if you want no ledger.")
 	}
 	return p
 }

@@ -97,7 +97,7 @@ func (s site) sizedAs() string {
 			return ""
 		case trigger.Event == "pull_request", trigger.Event == "pull_request_target":
 			kind = "a review"
-		case trigger.Event == "issues" && s.agent().With.Has("prompt"):
+		case trigger.Event == "issues" && s.agent().Prompted():
 			kind = "triage"
 		case slices.Contains(workflow.MentionEvents(), trigger.Event):
 			kind = "a request"

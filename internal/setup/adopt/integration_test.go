@@ -11,12 +11,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/setup/adopt"
 	"github.com/scopefit/scopefit/internal/test/acttest"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/logtest"
 )
 
 // ownWorkflow takes the trigger, further keys of the job, and the agent's last inputs. Its token can only read.
@@ -64,8 +67,11 @@ func newStage(t *testing.T, on, jobKeys, inputs string) stage {
 	gh := githubtest.New(t, githubtest.Options{})
 	s := stage{Repo: gh.Repo("acme/shop"), t: t, gh: gh}
 	s.Grant("alice", "write")
-	adopted, _ := repo{reviewPath: fmt.Sprintf(ownWorkflow, on, jobKeys, inputs)}.adopt(adopt.Options{Action: acttest.Action})
-	s.SetFile(reviewPath, adopted[reviewPath])
+	own, o := repo{reviewPath: fmt.Sprintf(ownWorkflow, on, jobKeys, inputs)}, adopt.Options{Action: acttest.Action}
+	_, plan := own.adopt(o)
+	for _, file := range plan.WithCollector(own.fs(), o).Files {
+		s.SetFile(file.Path, file.New)
+	}
 	s.runner = acttest.New(t, gh, s.Repo)
 	return s
 }
@@ -175,4 +181,21 @@ func TestIntegrationAnAdoptedAgentRunsWhenTheCapStepHasNoOutputs(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.hasCap(s.run(schedule, 1), 7)
+}
+
+func TestIntegrationTheCollectorAddsEachLoggedRunOnce(t *testing.T) {
+	s := newStage(t, nightly, "", prompted)
+	past := s.AddRun(githubtest.Run{Workflow: "review.yml", Event: "schedule", Conclusion: "success"})
+	log := logtest.Job("agent", time.Now()).Agent("schedule", logtest.Step{Prompt: "Do it.", Turns: 12, Cost: 1.25})
+	s.AddLog(past.ID, githubtest.Log{Job: "agent", Text: log.String()})
+
+	for range 2 {
+		if result := s.runner.On(filepath.Base(adopt.CollectorPath), schedule); result.Conclusion != "success" {
+			t.Fatalf("the collector ended in %s", result.Conclusion)
+		}
+		files := strings.Join(slices.Collect(maps.Values(s.Files(history.Branch))), "")
+		if strings.Count(files, `"cost_usd":1.25`) != 1 {
+			t.Errorf("want the run once in the ledger, which holds:\n%s", files)
+		}
+	}
 }

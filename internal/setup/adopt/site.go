@@ -1,7 +1,6 @@
 package adopt
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -71,13 +70,7 @@ func (f *file) sites() (all []site) {
 	return all
 }
 
-func isBaseAction(step workflow.Step) bool {
-	name, _ := step.Action()
-	name = strings.ToLower(name)
-	return strings.HasSuffix(name, "/claude-code-base-action") || strings.HasSuffix(name, "/claude-code-action/base-action")
-}
-
-func isAgent(step workflow.Step) bool { return step.RunsClaude() || isBaseAction(step) }
+func isAgent(step workflow.Step) bool { return step.RunsClaude() || step.RunsBaseAction() }
 
 func (s site) agent() workflow.Step { return s.job.Steps[s.index] }
 
@@ -101,24 +94,13 @@ const (
 	turnsInput = "max_turns" // before v1
 )
 
-// limitInput is the one that the agent's release reads. A bare commit is known by the inputs that it is given.
+// limitInput is the one that the agent's release reads.
 func (s site) limitInput() string {
-	agent := s.agent()
-	_, ref := agent.Action()
-	bareCommit := commit().MatchString(ref) && !version().MatchString(s.line(s.end(cmp.Or(find(s.node(), "uses").value, s.node()))))
-	oldInputs := slices.ContainsFunc(agent.With, func(input workflow.Entry) bool {
-		return workflow.FlagFor(input.Key) != "" || strings.EqualFold(input.Key, "direct_prompt")
-	})
-	if agent.Legacy() || bareCommit && oldInputs && !agent.With.Has(argsInput) {
+	if s.agent().Legacy() {
 		return turnsInput
 	}
 	return argsInput
 }
-
-var (
-	commit  = pattern(`^[0-9a-f]{40}$`)
-	version = pattern(`[ \t]+#[ \t]*v?\d[\w.+-]*[ \t]*$`) // as Dependabot notes it beside a commit
-)
 
 // capIndex is the index of the agent's cap step, or -1.
 func (s site) capIndex() int {

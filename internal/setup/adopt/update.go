@@ -106,3 +106,6 @@ func (s site) staleNote() []string {
 	}
 	return []string{fmt.Sprintf("The agent's fallback differed from the cap step's %s, which is what ran, and has given way to it.", s.wiring().input)}
 }
+
+// version is what Dependabot notes beside a commit.
+var version = pattern(`[ \t]+#[ \t]*v?\d[\w.+-]*[ \t]*$`)

@@ -24,7 +24,7 @@ func (s site) adopt(o Options) (*file, Step, error) {
 		}
 	case !s.sizedAlready():
 		after, err = s.wrap(o)
-		step.Change, step.claudeApp = Adopted, !isBaseAction(s.agent()) && !s.agent().With.Has("github_token")
+		step.Change, step.claudeApp = Adopted, !s.agent().RunsBaseAction() && !s.agent().With.Has("github_token")
 	}
 	step.After, step.Notes = after.limits(), append(step.Notes, after.notes()...)
 	return after.file, step, err
