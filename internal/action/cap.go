@@ -122,7 +122,7 @@ func (s *step) capOutputs(in capInputs, w policy.Work, d policy.Decision, skip s
 		run.MaxTurns, reason = 0, "the workflow's own --max-turns stays"
 	} else if in.stated.MaxTurns > 0 && !in.resize && run.MaxTurns == in.stated.MaxTurns {
 		reason = fmt.Sprintf("the workflow's own cap of %s stays", text.Count(run.MaxTurns, "turn"))
-		if 2*run.MaxTurns <= d.Size.MaxTurns {
+		if skip == "" && 2*run.MaxTurns <= d.Size.MaxTurns {
 			s.annotate("warning", fmt.Sprintf("The workflow's cap of %d turns is far below the %d that this work calls for, and a run that hits it is wasted. "+
 				"Raise it, or set `resize: true` on this step.", run.MaxTurns, d.Size.MaxTurns), map[string]string{"title": "scopefit"})
 		}
@@ -137,7 +137,7 @@ func (s *step) capOutputs(in capInputs, w policy.Work, d policy.Decision, skip s
 	if in.observe {
 		reason = "only observing; otherwise " + reason
 	}
-	s.summary(report.Cap(reason, in.stated, run, reasons, in.observe))
+	s.summary(report.Cap(reason, in.stated, run, reasons, !in.observe && skip == ""))
 	if in.observe {
 		args, skip, d.Arm, run = in.args, "", "", agent.Limits{Mode: run.Mode}.Over(in.stated)
 	}

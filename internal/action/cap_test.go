@@ -259,3 +259,12 @@ func TestAStepThatRanNoAgentIsNoRun(t *testing.T) {
 		t.Errorf("a later step of the workflow may read the file: %v", err)
 	}
 }
+
+func TestTheSummaryOfASkippedRunNamesItsRuleAndNoCapAsGiven(t *testing.T) {
+	w := newWorld(t, "rules: [{skip: true}]")
+	step := w.cap(w.pullOf(2, nil), vars{"claude_args": "--max-turns=3"}).gives(vars{"should_run": "false"})
+	holds(t, step.summary, "skipped: The rule at `.github/scopefit.yml:1` skips", "- The rule at `.github/scopefit.yml:1` sets `skip: true`.", "Would be")
+	if strings.Contains(step.log, "::warning") {
+		t.Errorf("a run that does not start drew a warning:\n%s", step.log)
+	}
+}

@@ -89,7 +89,7 @@ func (a *app) adopt(ctx context.Context, args []string, f adoptFlags) error {
 			continue
 		}
 		if err := writeAdopted(filepath.Join(dir, file.Path), file); err != nil {
-			return outside(fmt.Errorf("writing %s: %w; mend that and run adopt again, which keeps what is done", file.Path, err))
+			return outside(fmt.Errorf("writing %s: %w; fix that and run adopt again, which keeps what is done", file.Path, err))
 		}
 	}
 	if f.json {

@@ -50,8 +50,13 @@ func (a *app) doctor(ctx context.Context, args []string, repo string, asJSON boo
 	if setup.ConfigError != nil && !inFile && a.configFile+a.profile != "" {
 		return setup.ConfigError
 	}
-	for i := range problems { // like the workflows, from the repository's top
-		problems[i].File = strings.Replace(problems[i].File, filepath.Join(dir, config.Path), config.Path, 1)
+	// Like the workflows, the config is named from the repository's top.
+	fromTop := strings.NewReplacer(filepath.Join(dir, config.Path), config.Path).Replace
+	for i := range problems {
+		problems[i].File = fromTop(problems[i].File)
+	}
+	for i, rule := range setup.Config.Rules {
+		setup.Config.Rules[i].At.File = fromTop(rule.At.File)
 	}
 
 	// When GitHub fails, what the files show is still worth having.

@@ -150,7 +150,7 @@ func writePlan(dir string, files []scaffold.File) error {
 			err = failed.Err
 		}
 		if err != nil {
-			return fmt.Errorf("writing %s: %w; mend that and run init again, which keeps what is there", file.Path, err)
+			return fmt.Errorf("writing %s: %w; fix that and run init again, which keeps what is there", file.Path, err)
 		}
 	}
 	return nil

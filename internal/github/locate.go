@@ -46,7 +46,7 @@ func (c *Client) Usable(ctx context.Context, installation int64) bool {
 }
 
 // LockedOut reports whether GitHub refuses the credentials altogether, as with an expired token or a
-// suspended installation. That says nothing about the call, and whoever runs scopefit can mend it.
+// suspended installation. That says nothing about the call, and whoever runs scopefit can fix it.
 func LockedOut(err error) bool {
 	e, found := errors.AsType[*Error](err)
 	return found && e.Status == http.StatusUnauthorized || Suspended(err)

@@ -11,10 +11,10 @@ import (
 )
 
 // Cap is the step summary of a run's limits: those that the workflow states,
-// those that the run gets, and why. With observe, it only would get them.
-func Cap(decision string, stated, run agent.Limits, reasons []string, observe bool) string {
+// those that the run gets, and why. Unless they are applied, it only would get them.
+func Cap(decision string, stated, run agent.Limits, reasons []string, applied bool) string {
 	column := "This run"
-	if observe {
+	if !applied {
 		column = "Would be"
 	}
 	table := []string{"| | The workflow states | " + column + " |", "|---|---|---|"}
@@ -23,5 +23,5 @@ func Cap(decision string, stated, run agent.Limits, reasons []string, observe bo
 			table = append(table, fmt.Sprintf("| `%s` | %s | %s |", key.Flag, markdown.Escape(cmp.Or(before, "none")), markdown.Escape(cmp.Or(after, "none"))))
 		}
 	}
-	return paragraphs("### scopefit: "+markdown.Escape(text.Truncate(decision, 300)), strings.Join(table, "\n"), bullets(reasons, len(reasons)))
+	return paragraphs("### scopefit: "+sentence(text.Truncate(decision, 300)), strings.Join(table, "\n"), bullets(reasons, len(reasons), sentence))
 }

@@ -177,7 +177,7 @@ func (d Delivery) findings() string {
 			items = append(items, finding.String())
 		}
 	}
-	return bullets(items, maxStatusFindings)
+	return bullets(items, maxStatusFindings, markdown.Escape)
 }
 
 // Proposal is the title and the body of the draft pull request for a request's

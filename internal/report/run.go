@@ -22,7 +22,7 @@ func Run(v transcript.Verdict) string {
 	for _, f := range v.Findings {
 		findings = append(findings, f.Message)
 	}
-	return paragraphs("### scopefit: the run", "| | |\n|---|---|\n"+strings.Join(table, "\n"), bullets(findings, ledger.MaxFindings)) + "\n"
+	return paragraphs("### scopefit: the run", "| | |\n|---|---|\n"+strings.Join(table, "\n"), bullets(findings, ledger.MaxFindings, markdown.Escape)) + "\n"
 }
 
 // RunText is the verdict on a run for a terminal, with the evidence for each finding.

@@ -66,7 +66,7 @@ func (s Status) headline() string {
 }
 
 func (s Status) reasons() string {
-	return bullets(s.Size.Reasons, maxStatusReasons)
+	return bullets(s.Size.Reasons, maxStatusReasons, sentence)
 }
 
 func (s Status) table() string {
@@ -194,7 +194,7 @@ func runEnd(r request.Request) string {
 		if result.Branch != "" {
 			summary += " The work is on " + markdown.Code(result.Branch) + "."
 		}
-		findings = bullets(result.Findings, maxStatusFindings)
+		findings = bullets(result.Findings, maxStatusFindings, markdown.Escape)
 	}
 	switch {
 	case !r.NeedsPerson() && r.Result == nil:
@@ -214,8 +214,8 @@ func Notice(r request.Request, phrase string) string {
 	return NoticeMarker(r) + "\n" + markdown.Inert(conclusion(r), phrase)
 }
 
-// sentence renders part of a [request.Reason]. The commands that it offers stay
-// fit to copy; in code they start nothing.
+// sentence renders a reason, with what it has in backticks as code. The commands
+// that it offers stay fit to copy; in code they start nothing.
 func sentence(s string) string {
 	parts := strings.Split(s, "`")
 	for i, part := range parts {
@@ -232,10 +232,10 @@ func sentence(s string) string {
 	return strings.Join(parts, "")
 }
 
-func bullets(items []string, limit int) string {
+func bullets(items []string, limit int, render func(string) string) string {
 	var lines []string
 	for _, item := range items[:min(len(items), limit)] {
-		lines = append(lines, "- "+markdown.Escape(text.Truncate(item, 300)))
+		lines = append(lines, "- "+render(text.Truncate(item, 300)))
 	}
 	if more := len(items) - limit; more > 0 {
 		lines = append(lines, fmt.Sprintf("- and %d more", more))

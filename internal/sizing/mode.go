@@ -25,7 +25,7 @@ func (i intent) changes() bool { return i == hintsChange || i == wantsChange }
 
 func chooseMode(given agent.Mode, fromText func() intent) (mode agent.Mode, reason string) {
 	if given != "" {
-		return given, "The mode was given as " + string(given) + "."
+		return given, "The mode is set to " + string(given) + "."
 	}
 	switch fromText() {
 	case wantsAnswer:

@@ -24,7 +24,7 @@ const (
 	Warning Severity = "warning"
 )
 
-// A Finding is one mistake and how to mend it.
+// A Finding is one mistake and how to fix it.
 type Finding struct {
 	Check    string   `json:"check"`
 	Severity Severity `json:"severity"`
@@ -77,7 +77,7 @@ func Examine(setup Setup) Report {
 	var unread []workflow.Error
 	e.actions, unread = workflow.ReadActions(setup.Repo, e.workflows)
 	for _, b := range unread { // which nothing may use
-		e.warn("workflow", b.Path, b.Line, "this action was not examined: "+b.Err.Error(), "mend the file")
+		e.warn("workflow", b.Path, b.Line, "this action was not examined: "+b.Err.Error(), "fix the file")
 	}
 	e.checkFiles()
 	e.checkAdoption()
@@ -155,7 +155,7 @@ func (e *exam) checkFiles() {
 		}
 	}
 	for _, b := range e.broken {
-		message, remedy := splitRemedy(b.Err.Error(), "mend the file; GitHub cannot run it either")
+		message, remedy := splitRemedy(b.Err.Error(), "fix the file; GitHub cannot run it either")
 		e.fail("workflow", b.Path, b.Line, message, remedy)
 	}
 }

@@ -39,13 +39,13 @@ func addHook(v jsonValue, path []string, entry string) (string, error) {
 	case old == "null":
 		return v.doc[:v.start] + v.format(nest(path, entry), v.depth) + v.doc[v.end:], nil
 	case len(path) == 0 && old[0] != '[':
-		return "", fmt.Errorf("%s must be a list; mend or remove it", v.describe())
+		return "", fmt.Errorf("%s must be a list; fix or remove it", v.describe())
 	case len(path) == 0 && regexp.MustCompile(`scopefit(\.exe)?[\\"']* hook\b`).MatchString(old):
 		return v.doc, nil
 	case len(path) == 0:
 		return v.append("", entry), nil
 	case old[0] != '{':
-		return "", fmt.Errorf("%s must be an object; mend or remove it", v.describe())
+		return "", fmt.Errorf("%s must be an object; fix or remove it", v.describe())
 	}
 	if child := v.child(path[0]); child.key != "" {
 		return addHook(child, path[1:], entry)

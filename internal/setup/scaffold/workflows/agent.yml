@@ -102,7 +102,7 @@
         with:
           command: record
           execution_file: ${{ steps.agent.outputs.execution_file }}
-      # Extends a run that was progressing at its cap, or retries after a passing error.
+      # Extends a run that was progressing at its cap, or retries after a retryable error.
       - id: resume
         if: steps.record.outputs.next == 'extend' || steps.record.outputs.next == 'retry'
         uses: [[.AgentAction]]
