@@ -145,12 +145,12 @@ func (w *work) newLibrary() *library {
 	var overviews []span
 	for d := range w.docs {
 		doc := &w.docs[d]
-		if doc.isChecklist() && !w.holdsTask(doc.blocks) {
+		l.wide[doc] = w.within(4*w.smallReading(), w.planWide(doc))
+		if !w.isSearched() || doc.isChecklist() && !w.holdsTask(doc.blocks) {
 			continue
 		}
 		isLead := slices.ContainsFunc(w.spans, func(s span) bool { return w.docOf(s.from) == doc })
 		isWork := isLead && len(w.open) == 0 // its text is in the chunks, and counted there
-		l.wide[doc] = w.within(4*w.smallReading(), w.planWide(doc))
 		isIntroduced := false
 		for _, note := range w.notes(doc) {
 			if w.saysNothing(note) || w.isAside(note.from) {
@@ -163,7 +163,7 @@ func (w *work) newLibrary() *library {
 			case isLead && w.blocks[note.from].heading >= 0 && w.holdsTask(w.section(note.from)):
 			case w.isRule(note):
 				l.rules = append(l.rules, note)
-			case w.isSearched() && (last < 0 || l.notes[last].to <= note.from):
+			case last < 0 || l.notes[last].to <= note.from:
 				note = w.withSmallSection(note)
 				if l.index(note); !isWork {
 					l.size += w.tokens(w.tally(note))

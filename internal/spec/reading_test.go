@@ -45,7 +45,7 @@ func TestWhatAnAgentIsShown(t *testing.T) {
 		want, omit string // in the last of two chunks
 	}{
 		{name: "the section that bears a task's name", want: "amount: cents", docs: []spec.Document{
-			{"f/design.md", rivals.String() + "## Fine\n\namount: cents\n\n" + strings.Repeat("Kept in the ledger, for audit. ", 90)}, {"f/tasks.md", tasks},
+			{"f/design.md", rivals.String() + "## Fine\n\namount: cents\n\n" + strings.Repeat("Kept in a ledger, for audit. ", 200)}, {"f/tasks.md", tasks},
 		}},
 		{name: "a scenario's requirement", want: "SHALL charge", docs: []spec.Document{
 			{"f/spec.md", "## Requirement: late returns\n\nIt SHALL charge.\n\n### Scenario: small sums\n\nOverdue pennies.\n\n" + section("Mail", 1) + section("Shelves", 1)}, {"f/tasks.md", tasks},
@@ -111,8 +111,8 @@ func TestChunkFileWithItsReadingPassesTheCheck(t *testing.T) {
 
 func TestHugeFeatureKeepsTheAuthorsOrder(t *testing.T) {
 	s := splitter(config.Default(),
-		spec.Document{Path: "f/design.md", Text: "## Constraints\n\nUse tabs.\n\n" + section("Lend", 20_000)},
-		spec.Document{Path: "f/tasks.md", Text: stories + "- All stories are independent\n"})
+		spec.Document{Path: "f/design.md", Text: section("Lend", 20_000)},
+		spec.Document{Path: "f/tasks.md", Text: stories + "- All stories are independent\n## Constraints\nUse tabs.\n"})
 	if err := s.ByLevel(2); err != nil {
 		t.Fatal(err)
 	}
