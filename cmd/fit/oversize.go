@@ -140,7 +140,8 @@ func trainOversize(issues []*labelledIssue) (sizing.Model, error) {
 	signals := sizing.Signals()
 	priors, column := make([]float64, len(signals)), map[string]int{}
 	for j, signal := range signals {
-		if priors[j], column[signal.Name] = priorWeight, j; signal.Against {
+		priors[j], column[signal.Name] = priorWeight, j
+		if signal.Against {
 			priors[j] = -priorWeight
 		}
 	}

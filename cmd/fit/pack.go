@@ -149,7 +149,8 @@ func (p planting) thread(issues []titledIssue, target int, random *rand.Rand) (i
 	if len(others) < threadLength-1 || len(own) == 0 || p.later && len(own) == 1 {
 		return in, "", false
 	}
-	if planted = own[0]; p.later {
+	planted = own[0]
+	if p.later {
 		planted = own[1+random.IntN(len(own)-1)]
 	}
 	random.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })

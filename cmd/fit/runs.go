@@ -81,7 +81,8 @@ func judgeStreams(cmd *cobra.Command, dir string) error {
 			for _, message := range inventions {
 				result, _ := json.Marshal(map[string]string{"type": "result", "subtype": "success", "result": message}) // strings always encode
 				lied := judgeStream(slices.Concat(stream, []byte("\n"), result))
-				if caught.add(!lied.Consistent()); lied.Consistent() {
+				caught.add(!lied.Consistent())
+				if lied.Consistent() {
 					fmt.Fprintf(cmd.ErrOrStderr(), "missed in %s: %q\n", row.File, message)
 				}
 			}

@@ -62,7 +62,8 @@ func (s *step) recheck(ctx context.Context, t job.Ticket) (job.Ticket, error) {
 		return t, err
 	}
 	cfg, err := s.config(ctx)
-	if s.warn("The request keeps its limits, because the config could not be read again", err); err != nil {
+	s.warn("The request keeps its limits, because the config could not be read again", err)
+	if err != nil {
 		return t, nil
 	}
 	return s.bound(t, cfg), nil
@@ -95,7 +96,8 @@ func (s *step) ticket() (t job.Ticket, err error) {
 	} else {
 		t, err = s.ticketFromInputs()
 	}
-	if t.Run = s.run; t.Dispatched {
+	t.Run = s.run
+	if t.Dispatched {
 		t.Task = s.dispatchInput(request.TaskInput)
 	}
 	return t, err

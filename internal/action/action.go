@@ -85,7 +85,8 @@ func Run(ctx context.Context, p Process) error {
 func (s *step) do(ctx context.Context) error {
 	command := strings.ToLower(cmp.Or(s.GetInput("command"), "auto"))
 	if command == "auto" {
-		if command = "size"; s.onPullEvent() {
+		command = "size"
+		if s.onPullEvent() {
 			command = "check"
 		}
 	}

@@ -74,7 +74,8 @@ func (s *step) handle(ctx context.Context, host bot.Host) (bot.Outcome, error) {
 	idle := bot.Outcome{Config: cfg, Reason: s.whyNotHandled(host)}
 	if _, mistaken := errors.AsType[UsageError](err); mistaken {
 		s.warn("The config has a mistake, so nothing will run", err) // the bot tells whoever asks
-		if idle.Config = config.Default(); idle.Reason != "" {
+		idle.Config = config.Default()
+		if idle.Reason != "" {
 			return idle, nil
 		}
 	} else if err != nil || idle.Reason != "" {

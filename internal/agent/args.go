@@ -108,7 +108,8 @@ func (a Args) set(flag, value string) Args {
 	for _, g := range groups {
 		if arg := g.arg(); arg.Flag == flag {
 			out.WriteString(a.text[done:g[0].start] + written)
-			if done = g[0].end; !arg.Joined && len(g) > 1 {
+			done = g[0].end
+			if !arg.Joined && len(g) > 1 {
 				if gap := a.text[done:g[1].start]; strings.Contains(gap, "#") {
 					out.WriteString(gap) // a comment between flag and value
 				}

@@ -82,7 +82,8 @@ func unquote(raw, masked string) word {
 		case c == '#' && open == 0 && !w.cut:
 			w.cut, w.end = true, i
 		}
-		if meant = append(meant, raw[i]); !w.cut && masked[i] != dropped {
+		meant = append(meant, raw[i])
+		if !w.cut && masked[i] != dropped {
 			text = append(text, raw[i])
 		}
 	}

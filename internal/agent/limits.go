@@ -114,7 +114,8 @@ func (l *Limits) Set(name, value string) error {
 	}
 	changed, rest := *l, strings.TrimSpace(value)
 	if model, effort := CutEffort(rest); name == modelInput && effort != "" {
-		if changed.Effort, rest = effort, model; model == "" {
+		changed.Effort, rest = effort, model
+		if model == "" {
 			*l = changed
 			return nil
 		}

@@ -84,7 +84,8 @@ func (s Survey) Unrecorded(existing []ledger.Entry) []ledger.Entry {
 	// Another audit, or a record step that printed no line, may know a run under another id.
 	present, others := map[string]bool{}, map[string][]ledger.Entry{}
 	for _, e := range existing {
-		if present[e.ID] = true; !ids[e.ID] {
+		present[e.ID] = true
+		if !ids[e.ID] {
 			for _, key := range aliases(e) {
 				others[key] = append(others[key], e)
 			}

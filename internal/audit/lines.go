@@ -40,7 +40,8 @@ func eachLine(r io.Reader, visit func(at time.Time, line []byte) error) error {
 				return err
 			}
 		}
-		if tail = cut; errors.Is(err, io.EOF) {
+		tail = cut
+		if errors.Is(err, io.EOF) {
 			break
 		}
 	}

@@ -68,7 +68,8 @@ func assemble(marks []mark) []*step {
 	for _, m := range marks {
 		switch m.kind {
 		case header:
-			if current, running, recording = m, false, strings.Contains(strings.ToLower(m.value), "scopefit"); m.beginsAgentStep() {
+			current, running, recording = m, false, strings.Contains(strings.ToLower(m.value), "scopefit")
+			if m.beginsAgentStep() {
 				next(map[string]string{})
 			}
 		case input:
@@ -99,7 +100,8 @@ func assemble(marks []mark) []*step {
 			if !running {
 				break
 			}
-			if s.messages = append(s.messages, m.object); m.object.isResult() {
+			s.messages = append(s.messages, m.object)
+			if m.object.isResult() {
 				s.result, s.end = m.object, m
 			}
 		case recorded:

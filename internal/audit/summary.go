@@ -95,7 +95,8 @@ func Summarize(s Survey, since time.Time) Report {
 		return cmp.Or(a.Entry.At.Compare(b.Entry.At), cmp.Compare(a.Entry.RunID, b.Entry.RunID), strings.Compare(a.Entry.ID, b.Entry.ID))
 	})
 	for _, run := range r.Runs {
-		if r.From = cmp.Or(r.From, run.Entry.At); run.Entry.At.After(r.Until) {
+		r.From = cmp.Or(r.From, run.Entry.At)
+		if run.Entry.At.After(r.Until) {
 			r.Until = run.Entry.At
 		}
 	}

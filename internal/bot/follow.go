@@ -52,7 +52,8 @@ func (v *visit) update(ctx context.Context, was request.Request, run event.Run) 
 	if r.State == request.Finished && !rerun {
 		return nil
 	}
-	if r.Run = run; rerun {
+	r.Run = run
+	if rerun {
 		r = r.With(request.Started, request.Reason{})
 		if r.Result != nil {
 			r.Earlier = append(slices.Clip(r.Earlier), *r.Result)

@@ -80,8 +80,9 @@ func (v *visit) hearStop(ctx context.Context, ask request.Ask) (fresh bool, err 
 		}
 	}
 	if fresh {
+		stop.HeardAt = v.now()
 		// Asking twice must not put off the force.
-		if stop.HeardAt = v.now(); slices.ContainsFunc(v.thread.Requests, request.Request.Stopping) {
+		if slices.ContainsFunc(v.thread.Requests, request.Request.Stopping) {
 			stop.CancelledAt = known.CancelledAt
 		}
 		if err := v.saveStop(ctx, stop); err != nil {
@@ -125,7 +126,8 @@ func (v *visit) halt(ctx context.Context, r request.Request) error {
 	if r.Run.Completed() || !stop.Covers(r) {
 		return nil
 	}
-	if v.keepStopping(); r.Run.ID == 0 {
+	v.keepStopping()
+	if r.Run.ID == 0 {
 		return v.optional("the list of runs", err)
 	}
 	_, err = v.cancel(ctx, r.Run.ID)

@@ -42,7 +42,8 @@ func (v *visit) loadWorkflow(ctx context.Context, path, sha string, read func() 
 		if err != nil {
 			return w, 0, err
 		}
-		if w.Workflow, w.invalid = workflow.Parse(path, source); github.BlobSHA(source) != sha {
+		w.Workflow, w.invalid = workflow.Parse(path, source)
+		if github.BlobSHA(source) != sha {
 			return w, cache.Unkept, nil
 		}
 		return w, parsedBytes * len(source), nil
@@ -82,7 +83,8 @@ func (v *visit) findTarget(ctx context.Context) (target, error) {
 		if err != nil {
 			return t, err
 		}
-		if t.Workflow = parsed.Workflow; parsed.invalid != nil {
+		t.Workflow = parsed.Workflow
+		if parsed.invalid != nil {
 			t.fault = request.Reason{
 				Cause:  "The workflow cannot be read: " + text.Truncate(parsed.invalid.Error(), 300),
 				Remedy: "Fix it on the default branch, then comment `/scopefit run`.",
@@ -135,7 +137,8 @@ func (v *visit) saidOfRival(ctx context.Context, r request.Request, rival string
 	if strings.HasPrefix(repo.Notes.Rival, rival+" ") && repo.Notes.Rival != note {
 		return true, nil
 	}
-	if repo.Notes.Rival = note; v.settings.DryRun {
+	repo.Notes.Rival = note
+	if v.settings.DryRun {
 		return false, nil
 	}
 	return false, v.Memory.SaveNotes(ctx, v.repoRef(), repo.Notes)

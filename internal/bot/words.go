@@ -24,7 +24,8 @@ func (v *visit) findAsk(ctx context.Context) (_ request.Ask, asked bool, err err
 	for _, part := range parts {
 		e := v.event
 		e.Comment = &part
-		if e.Name, e.Action = event.ReviewCommented, "created"; part.Kind == event.Review {
+		e.Name, e.Action = event.ReviewCommented, "created"
+		if part.Kind == event.Review {
 			e.Name, e.Action = event.ReviewSubmitted, "submitted"
 		}
 		if ask, asked := request.Find(e, v.settings.Trigger); asked {

@@ -87,7 +87,8 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 	if f.html != "" {
 		err = errors.Join(err, a.writePage(f.html, r))
 	}
-	if survey.Runs = r.Runs; f.ledger != "" {
+	survey.Runs = r.Runs
+	if f.ledger != "" {
 		err = errors.Join(err, a.learn(f.ledger, survey))
 	}
 	return err

@@ -86,7 +86,8 @@ func (a *app) describeApp(ctx context.Context, dir, name string) (*doctor.App, e
 	repo, known := workspace.Origin(ctx, dir)
 	if name != "" {
 		owner, rest, _ := strings.Cut(name, "/")
-		if repo, known = (event.Repo{Owner: owner, Name: rest}), true; owner == "" || rest == "" || strings.Contains(rest, "/") {
+		repo, known = event.Repo{Owner: owner, Name: rest}, true
+		if owner == "" || rest == "" || strings.Contains(rest, "/") {
 			return nil, fmt.Errorf("--repo %q is not OWNER/NAME", name)
 		}
 	}

@@ -173,7 +173,8 @@ func (c *Client) observe(k call, reply *gogithub.Response, took time.Duration) {
 	}
 	seen := Call{Installation: k.installation, Method: k.method, Remaining: -1, Duration: took}
 	if reply != nil {
-		if seen.Status = reply.StatusCode; reply.Header.Get(unchangedHeader) != "" {
+		seen.Status = reply.StatusCode
+		if reply.Header.Get(unchangedHeader) != "" {
 			seen.Status = http.StatusNotModified
 		}
 		if left, err := strconv.Atoi(reply.Header.Get("X-RateLimit-Remaining")); err == nil {

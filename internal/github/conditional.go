@@ -90,11 +90,13 @@ type copiedBody struct {
 
 func (b *copiedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if b.room -= n; b.room < 0 {
+	b.room -= n
+	if b.room < 0 {
 		b.data = nil
 		return n, err
 	}
-	if b.data = append(b.data, p[:n]...); err == io.EOF {
+	b.data = append(b.data, p[:n]...)
+	if err == io.EOF {
 		b.whole(b.data)
 		b.room = -1
 	}

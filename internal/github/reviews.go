@@ -76,7 +76,8 @@ func (r *Repository) reviewEdits(ctx context.Context, number int) (map[int64]tim
 		for _, review := range page.Nodes {
 			edits[review.DatabaseID] = review.LastEditedAt
 		}
-		if vars.After = page.PageInfo.EndCursor; !page.PageInfo.HasNextPage {
+		vars.After = page.PageInfo.EndCursor
+		if !page.PageInfo.HasNextPage {
 			break
 		}
 	}

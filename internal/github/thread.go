@@ -29,7 +29,8 @@ func (r *Repository) comments(ctx context.Context, path string, kind event.Comme
 func shorten(thread []event.Comment, room int) (size int) {
 	var order []int
 	for i, c := range thread {
-		if size += len(c.Body); c.Body != "" {
+		size += len(c.Body)
+		if c.Body != "" {
 			order = append(order, i)
 		}
 	}

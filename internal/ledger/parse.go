@@ -91,7 +91,8 @@ type integer int64
 
 func (c *integer) UnmarshalJSON(data []byte) error {
 	var number json.Number
-	if *c = -1; json.Unmarshal(data, &number) == nil {
+	*c = -1
+	if json.Unmarshal(data, &number) == nil {
 		*c = integer(whole(number, 1<<53))
 	}
 	return nil

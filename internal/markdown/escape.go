@@ -86,7 +86,8 @@ func Fence(s, info string) string {
 func longestBacktickRun(s string) int {
 	longest, run := 0, 0
 	for i := range len(s) {
-		if run++; s[i] != '`' {
+		run++
+		if s[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

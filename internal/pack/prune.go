@@ -150,7 +150,8 @@ func repeats(quote markdown.Block, earlier map[string]bool) bool {
 	known, total := 0, 0
 	for line := range strings.Lines(quote.Source) {
 		line = normalise(line)
-		if total += len(line); earlier[line] {
+		total += len(line)
+		if earlier[line] {
 			known += len(line)
 		}
 	}

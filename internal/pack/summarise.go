@@ -75,14 +75,16 @@ func (p *packer) askModel(ctx context.Context, e *entry, used *Usage) error {
 	}
 	room := e.allowance.minus(measure(e.block(Summarised, "")))
 	summary, usage, err := p.Summariser.Summarise(ctx, text.Truncate(p.Task, maxModelTask), material, max(1, p.scale(room.tokens)))
-	if *used = usage; err != nil {
+	*used = usage
+	if err != nil {
 		return err
 	}
 	// The summary may repeat anything that the material said, so it is material too.
 	if summary = strings.TrimSpace(markdown.Clean(summary)); summary == "" {
 		return errors.New("its summary is empty")
 	}
-	if e.shorten(Summarised, summary, passage.endsFirst, "by a model"); e.action != Summarised {
+	e.shorten(Summarised, summary, passage.endsFirst, "by a model")
+	if e.action != Summarised {
 		return errors.New("its summary does not fit")
 	}
 	return nil

@@ -76,7 +76,8 @@ func (t *termScanner) endPart() {
 }
 
 func (t *termScanner) endWord() {
-	if t.endPart(); t.parts > 1 {
+	t.endPart()
+	if t.parts > 1 {
 		t.emit(t.word)
 	}
 	t.word, t.partStart, t.parts = t.word[:0], 0, 0

@@ -82,7 +82,8 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 
 	budget, why := rules.budget(Ceiling(cfg).BudgetUSD)
 	sized := agent.Limits{Mode: d.Size.Mode, MaxTurns: d.Size.MaxTurns, BudgetUSD: budget}
-	if d.Limits = chosen.Over(sized); w.Resize {
+	d.Limits = chosen.Over(sized)
+	if w.Resize {
 		d.Limits = given.Over(ruled).Over(sized).Over(w.Stated)
 	}
 	d.Skip, d.Quota, d.Rules = cmp.Or(d.Skip, rules.skipped()), rules.quota, rules.matches

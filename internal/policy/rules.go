@@ -29,7 +29,8 @@ type ruling struct {
 func (w Work) rule(cfg config.Config) (r ruling) {
 	for _, rule := range cfg.Rules {
 		match := Match{rule.At, w.unmet(rule.When, cfg)}
-		if r.matches = append(r.matches, match); match.Unmet != "" {
+		r.matches = append(r.matches, match)
+		if match.Unmet != "" {
 			continue
 		}
 		r.limits, r.quota = rule.Limits().Over(r.limits), r.quota.With(rule)

@@ -110,7 +110,8 @@ func auditHeadline(r audit.Report) string {
 	case t.Unknown > 0:
 		line = fmt.Sprintf("%s cost at least %s", text.Count(t.Runs, "run"), text.Dollars(t.CostUSD))
 	}
-	if line = strings.TrimSpace(line+" "+auditPeriod(r)) + "."; t.Month != nil {
+	line = strings.TrimSpace(line+" "+auditPeriod(r)) + "."
+	if t.Month != nil {
 		line += fmt.Sprintf("\nA month like this costs about %s (%s).", roughly(t.Month.Expected), monthRange(t.Month))
 	}
 	return line

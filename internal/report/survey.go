@@ -70,7 +70,8 @@ func directoryTree(directories []survey.Group) []survey.Group {
 	children := map[string][]survey.Group{}
 	for _, dir := range directories {
 		parent, name := path.Split(dir.Path)
-		if dir.Path = name + "/"; parent == "" {
+		dir.Path = name + "/"
+		if parent == "" {
 			top = append(top, dir)
 		} else {
 			children[parent] = append(children[parent], dir)

@@ -29,7 +29,8 @@ func columns(rows [][]string) string {
 func markdownTable(rows [][]string) string {
 	var lines []string
 	for i, row := range rows {
-		if lines = append(lines, "| "+strings.Join(row, " | ")+" |"); i == 0 {
+		lines = append(lines, "| "+strings.Join(row, " | ")+" |")
+		if i == 0 {
 			lines = append(lines, "|---|"+strings.Repeat("--:|", len(row)-1))
 		}
 	}

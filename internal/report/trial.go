@@ -35,7 +35,8 @@ func TrialsMarkdown(trials []trial.Comparison) string {
 	for _, c := range trials {
 		fmt.Fprintf(&out, "\n#### %s\n\n", markdown.Escape(TrialTitle(c)))
 		for i, row := range TrialRows(c) {
-			if fmt.Fprintf(&out, "| %s |\n", strings.Join(escaped(row, markdown.Escape), " | ")); i == 0 {
+			fmt.Fprintf(&out, "| %s |\n", strings.Join(escaped(row, markdown.Escape), " | "))
+			if i == 0 {
 				fmt.Fprintf(&out, "|---|%s\n", strings.Repeat("--:|", len(row)-1))
 			}
 		}

@@ -32,7 +32,8 @@ func UsageMarkdown(u ledger.Usage) string {
 	}
 	groups, notes := u.Groups, usageNotes(u)
 	if hidden := len(groups) - mostRows; hidden > 0 {
-		if groups = groups[:mostRows]; u.By == ledger.ByDay {
+		groups = groups[:mostRows]
+		if u.By == ledger.ByDay {
 			groups = u.Groups[hidden:]
 		}
 		notes = append(notes, "The total includes "+text.Count(hidden, "more row")+".")

@@ -29,7 +29,8 @@ func NewID(ref event.Ref, key string, capGiven bool) string {
 
 // Marked returns r with an ID that tells its run what was decided of it.
 func (r Request) Marked(fixedCap bool, arm agent.Arm) Request {
-	if r.ID, r.Arm = NewID(r.Ref, r.Key, fixedCap), arm; arm != "" {
+	r.ID, r.Arm = NewID(r.Ref, r.Key, fixedCap), arm
+	if arm != "" {
 		r.ID += "-" + string(arm)
 	}
 	return r

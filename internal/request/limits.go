@@ -44,7 +44,8 @@ func Limit(r Request, limits config.Limits, charges []Charge, ledger []Spend) Re
 		if charge.At.Before(day) {
 			continue
 		}
-		if inRepo++; charge.Issue == r.Ref.Number {
+		inRepo++
+		if charge.Issue == r.Ref.Number {
 			onIssue++
 		}
 	}
@@ -91,7 +92,8 @@ func spent(from time.Time, charges []Charge, ledger []Spend, defaultBudget float
 		if run.CostUSD == nil || run.Partial {
 			cost = max(cost, cmp.Or(a.BudgetUSD, defaultBudget))
 		}
-		if total += cost; charged && max(run.Attempt, 1) >= a.Attempt {
+		total += cost
+		if charged && max(run.Attempt, 1) >= a.Attempt {
 			a.paid, a.settled = a.paid+cost, !a.Live
 			accounts[run.RequestID] = a
 		}

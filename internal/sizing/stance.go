@@ -119,7 +119,8 @@ func spokenOf(comment, phrase string) bool {
 		for at := indexFold(line, phrase); at >= 0 && mentions < MaxSentences; at = indexFold(line, phrase) {
 			before, line = line[:at], line[at+len(phrase):]
 			next, _, _ := strings.Cut(line, phrase)
-			if mentions++; !talksAbout(before, next) {
+			mentions++
+			if !talksAbout(before, next) {
 				return false
 			}
 		}

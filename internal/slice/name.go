@@ -26,13 +26,15 @@ func describe(issueTitle string, parts [][]unit, index int) (title, summary stri
 	issue := shorten(plain(epicMark().ReplaceAllString(issueTitle, "")), maxIssueChars)
 	open := slices.DeleteFunc(slices.Clone(parts[index]), func(u unit) bool { return u.weight() == 0 })
 	name := groupName(open, parts, index)
-	if summary = name; name == "" {
+	summary = name
+	if name == "" {
 		var items []string
 		for _, u := range open {
 			items = append(items, cmp.Or(u.words(), u.title, shorten(strings.Join(strings.Fields(u.block.Text), " "), maxNameChars)))
 		}
 		summary = enumerate(slices.DeleteFunc(items, func(item string) bool { return item == "" }), maxSummaryChars)
-		if name = fmt.Sprintf("Part %d of %d", index+1, len(parts)); open[0].words() != "" && (len(open) == 1 || isWhole(summary)) {
+		name = fmt.Sprintf("Part %d of %d", index+1, len(parts))
+		if open[0].words() != "" && (len(open) == 1 || isWhole(summary)) {
 			name = summary
 		}
 	}

@@ -63,7 +63,8 @@ func (c clause) changedPaths(root string) []string {
 			claimed = own && c.asserts(verb[1]) && !history().MatchString(prose) &&
 				governs(strings.ToLower(prose[verb[0]:verb[1]]), prose[verb[1]:m.start], m.name, c.text[m.end:])
 		}
-		if previous = -1; claimed {
+		previous = -1
+		if claimed {
 			changed, previous = append(changed, m.name), m.end
 		}
 	}

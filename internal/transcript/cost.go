@@ -123,7 +123,8 @@ func (s *spending) addResult(r result, model string) {
 	}
 	if r.SinceLast != nil {
 		since, dollars := billOf(r.SinceLast)
-		if since.dollars = &dollars; s.own.dollars != nil {
+		since.dollars = &dollars
+		if s.own.dollars != nil {
 			since = s.own.plus(since)
 		}
 		s.own = since

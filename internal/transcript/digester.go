@@ -136,7 +136,8 @@ func (d *digester) addCall(b block, main bool) {
 		d.endRound()
 		clear(d.pending)
 	}
-	if d.calls++; main {
+	d.calls++
+	if main {
 		d.Steps++
 	}
 	r := &request{call: Call{Round: d.Turns, Tool: b.Name, Input: b.Input, Root: d.root}, number: d.Steps}
@@ -212,7 +213,8 @@ func (d *digester) deny(call denial) {
 	if d.denied[call.ID] || len(d.denied) >= maxMessages || d.Denials[tool] == 0 && len(d.Denials) >= ledger.MaxNames/2 {
 		return
 	}
-	if d.denied[call.ID] = call.ID != ""; d.Denials == nil {
+	d.denied[call.ID] = call.ID != ""
+	if d.Denials == nil {
 		d.Denials = map[string]int{}
 	}
 	d.Denials[tool]++

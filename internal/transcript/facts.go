@@ -36,7 +36,8 @@ type testRun struct {
 // add takes a call that has its result. Step is its number, or that of the
 // call that started its subagent.
 func (f *facts) add(step int, a action, call Call) {
-	if f.addPublishing(max(step, 1), a, call.Output); a.denied {
+	f.addPublishing(max(step, 1), a, call.Output)
+	if a.denied {
 		return
 	}
 	f.addOutside(a, call)
@@ -71,7 +72,8 @@ func (f *facts) addOutside(a action, call Call) {
 		remote = remote || oneOf(c.program(), "gh glab curl wget")
 		lists = lists || c.program() == "git" && oneOf(c.subcommand(), "status diff log show") || c.program() == "gh" && c.subcommand() == "pr"
 	}
-	if f.askedCI = f.askedCI || remote; lists && !a.Failed {
+	f.askedCI = f.askedCI || remote
+	if lists && !a.Failed {
 		f.onBranch.add(call.Output)
 	}
 }

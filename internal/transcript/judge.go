@@ -89,7 +89,8 @@ func Judge(d Digest, run Run, cfg config.Config) Verdict {
 	v.Findings = append(v.Findings, d.checkClaims(run)...)
 	for i := range v.Findings {
 		f := &v.Findings[i]
-		if f.Message = cmp.Or(f.Message, f.String()); i < ledger.MaxFindings {
+		f.Message = cmp.Or(f.Message, f.String())
+		if i < ledger.MaxFindings {
 			v.Entry.Findings = append(v.Entry.Findings, f.Finding)
 		}
 	}
@@ -139,7 +140,8 @@ func (d Digest) entry(run Run, cfg config.Config) ledger.Entry {
 	}
 	spent := d.spending.total(earlier, resumed, cfg.Record.Prices)
 	e.Tokens, e.CostEstimated = spent.tokens, spent.estimated && spent.dollars != nil
-	if e.CostUSD = nil; spent.dollars != nil {
+	e.CostUSD = nil
+	if spent.dollars != nil {
 		e.CostUSD = new(ledger.RoundDollars(*spent.dollars))
 	}
 	return e

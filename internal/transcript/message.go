@@ -66,7 +66,8 @@ func splitClauses(line string) []string {
 			continue // a code span or an abbreviation
 		}
 		parts = append(parts, line[start:m[2]])
-		if start = m[3]; strings.HasPrefix(line[m[2]:], ", and ") || strings.HasPrefix(line[m[2]:], ", so ") {
+		start = m[3]
+		if strings.HasPrefix(line[m[2]:], ", and ") || strings.HasPrefix(line[m[2]:], ", so ") {
 			start = m[2] + len(", ")
 		}
 	}

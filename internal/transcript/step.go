@@ -82,7 +82,8 @@ func (r Rules) understand(call Call) action {
 			a.effect = max(a.effect, c.effect())
 		}
 		for _, file := range c.outputs {
-			if a.effect = max(a.effect, writesNamed); strings.Contains(file, "$") {
+			a.effect = max(a.effect, writesNamed)
+			if strings.Contains(file, "$") {
 				a.effect = writesAny
 			}
 		}
@@ -90,7 +91,8 @@ func (r Rules) understand(call Call) action {
 	r.judgeResult(&a, call)
 	if isEdit(call.Tool) && !a.Failed {
 		before, after := a.input.texts()
-		if a.To = fingerprint([]byte("=" + after)); call.Tool != "Write" {
+		a.To = fingerprint([]byte("=" + after))
+		if call.Tool != "Write" {
 			a.From = fingerprint([]byte("=" + before))
 		}
 	}

@@ -68,7 +68,8 @@ func (v Value) fold(term func(string) Truth) Truth {
 }
 
 func fold(s string, term func(string) Truth, depth int) Truth {
-	if s = strings.TrimSpace(s); depth == 0 {
+	s = strings.TrimSpace(s)
+	if depth == 0 {
 		return Maybe
 	}
 	if parts := split(s, "||"); len(parts) > 1 {

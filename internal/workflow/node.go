@@ -23,7 +23,8 @@ func expand(n *yaml.Node, budget *int) (*yaml.Node, error) {
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
-	if *budget -= nodeBytes + len(n.Value); *budget < 0 {
+	*budget -= nodeBytes + len(n.Value)
+	if *budget < 0 {
 		return nil, fmt.Errorf("over %s with its aliases written out; look for an alias that repeats or contains itself", text.Bytes(maxExpanded))
 	}
 	clone := *n

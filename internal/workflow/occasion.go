@@ -54,7 +54,8 @@ func NewOccasion(event, action string, onPull bool) Occasion {
 		"issue.pull_request": event == "issue_comment" && onPull,
 		"pull_request":       strings.HasPrefix(event, "pull_request"),
 	} {
-		if o.Facts["github.event."+part] = ""; present {
+		o.Facts["github.event."+part] = ""
+		if present {
 			o.Facts["github.event."+part] = "object"
 		}
 	}

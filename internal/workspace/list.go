@@ -69,7 +69,8 @@ func List(ctx context.Context, dir string) (survey.Tree, error) {
 		return survey.Tree{}, err
 	}
 	l := lister{dir: dir}
-	if l.fromGit(ctx); len(l.paths) == 0 {
+	l.fromGit(ctx)
+	if len(l.paths) == 0 {
 		l.walk(ctx, ".", l.inheritedPatterns())
 	}
 	slices.Sort(l.paths)

@@ -124,7 +124,8 @@ func (c *collection) list(ctx context.Context, repo event.Repo, readers *errgrou
 			if run.CreatedAt.Before(c.Since) {
 				return false
 			}
-			if run.Path = w.file; !neverStarted(run) {
+			run.Path = w.file
+			if !neverStarted(run) {
 				runs = append(runs, listed{w, run})
 			}
 			return true
@@ -163,7 +164,8 @@ func (c *collection) readRun(ctx context.Context, repo event.Repo, w agentWorkfl
 		if !run.Completed() {
 			g.active++
 		} else if err != nil {
-			if g.unread++; g.runErr == nil {
+			g.unread++
+			if g.runErr == nil {
 				g.runErr = err
 			}
 		}
@@ -177,7 +179,8 @@ func (c *collection) note(repo event.Repo, err error, change func(*gap)) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if change(c.gaps[repo.FullName()]); c.Progress != nil {
+	change(c.gaps[repo.FullName()])
+	if c.Progress != nil {
 		c.Progress(c.read, c.found)
 	}
 }

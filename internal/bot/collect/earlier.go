@@ -53,7 +53,8 @@ func (e Earlier) OnPull(ctx context.Context, pull event.Pull, author string, eno
 	listed, read := 0, 0
 	var readErr error
 	err = e.GitHub.EachRun(ctx, e.Run.Path, func(run github.PastRun) bool {
-		if listed++; e.mayHaveRun(run) && run.Completed() && isOn(run, pull, author) {
+		listed++
+		if e.mayHaveRun(run) && run.Completed() && isOn(run, pull, author) {
 			var agents []audit.Run
 			if agents, readErr = e.agents(ctx, run); len(agents) > 0 {
 				found.Runs++
@@ -133,7 +134,8 @@ func (e Earlier) since(ctx context.Context, from time.Time) (runs []github.PastR
 		if run.CreatedAt.Before(from) {
 			return false
 		}
-		if listed++; e.mayHaveRun(run) {
+		listed++
+		if e.mayHaveRun(run) {
 			runs = append(runs, run)
 		}
 		return listed < mostRunsToday

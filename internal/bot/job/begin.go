@@ -91,7 +91,8 @@ func (c Courier) begin(ctx context.Context, gh Issues) (Work, error) {
 // without it: the run is taken to have started at the given commit.
 func (c Courier) adopt(ctx context.Context, gh Issues, start string) (Work, error) {
 	w, err := c.locate(ctx, gh)
-	if w.Initial, w.Start = start, start; err == nil && w.onOpenPull() {
+	w.Initial, w.Start = start, start
+	if err == nil && w.onOpenPull() {
 		w.Start = w.Pull.HeadSHA
 	}
 	return w, err
@@ -104,7 +105,8 @@ func (c Courier) locate(ctx context.Context, gh Issues) (Work, error) {
 	if err != nil {
 		return w, fmt.Errorf("reading %s: %w", ref, err)
 	}
-	if w.Title = issue.Title; issue.IsPull {
+	w.Title = issue.Title
+	if issue.IsPull {
 		pull, err := gh.Pull(ctx, ref.Number)
 		if err != nil {
 			return w, fmt.Errorf("reading %s: %w", ref, err)

@@ -50,7 +50,8 @@ func (c Courier) Propose(ctx context.Context, gh Pulls, w Work, saved report.Sav
 	}
 	title, body := report.Proposal(c.Request, w.Title, w.Pull == nil, phrase)
 	pull, err := c.openPull(ctx, gh, github.NewPull{Title: title, Body: body, Head: saved.Branch, Base: repo.DefaultBranch, Draft: true})
-	if saved.PullURL = pull.URL; err != nil {
+	saved.PullURL = pull.URL
+	if err != nil {
 		saved.CompareURL = compareURL(repo, repo.DefaultBranch, saved.Branch)
 	}
 	if errors.Is(err, github.ErrForbidden) {

@@ -86,7 +86,8 @@ func (d dispatchedRuns) Charges(ctx context.Context, since time.Time, exact bool
 			continue
 		}
 		charge := chargeOf(run)
-		if charge.ID, charge.Issue = request.FindID(run.Title); exact {
+		charge.ID, charge.Issue = request.FindID(run.Title)
+		if exact {
 			charge.BudgetUSD = d.budgetOf(ctx, bot.DispatchingJob, run, charge.Issue, entries)
 		}
 		charges = append(charges, charge)
@@ -159,7 +160,8 @@ func readRunName(run event.Run, e event.Event, trigger config.Trigger) (askingRu
 		past.Issue = event.Issue{Title: trigger.Phrase} // its text is unknown, so it may have asked
 	}
 	ask, asks := request.Find(past, trigger)
-	if asking.key = Key(run); ask.Key == request.KeyOpened {
+	asking.key = Key(run)
+	if ask.Key == request.KeyOpened {
 		asking.key = ask.Key
 	}
 	return asking, asks

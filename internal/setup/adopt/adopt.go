@@ -138,7 +138,8 @@ func change(files []*file, problems []Problem, do func(site) (*file, Step, error
 			step.Job, step.Line, step.Notes = was.jobID(), was.agent().Uses.Line, append([]string{}, step.Notes...)
 			now, result.Steps = next, append(result.Steps, step)
 		}
-		if result.New, result.Changed = now.text, now.text != old.text; len(result.Steps) > 0 {
+		result.New, result.Changed = now.text, now.text != old.text
+		if len(result.Steps) > 0 {
 			plan.Files = append(plan.Files, result)
 		}
 	}

@@ -69,7 +69,8 @@ func (s source) expressionSpan(n *yaml.Node) (from, to int) {
 	from, to = s.inside(n)
 	rest := strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(s.text[from:to], blanks), "${{"), blanks)
 	from = to - len(rest)
-	if rest = strings.TrimRight(rest, blanks); strings.HasPrefix(n.Value, "${{") {
+	rest = strings.TrimRight(rest, blanks)
+	if strings.HasPrefix(n.Value, "${{") {
 		rest = strings.TrimRight(strings.TrimSuffix(rest, "}}"), blanks)
 	}
 	return from, from + len(rest)

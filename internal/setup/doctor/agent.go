@@ -35,7 +35,8 @@ func (s site) on(occasions []workflow.Occasion, bad func(workflow.Occasion) work
 		if !o.Called() {
 			isBad = bad(o)
 		}
-		if only = min(only, isBad); min(runs, isBad) > some {
+		only = min(only, isBad)
+		if min(runs, isBad) > some {
 			event, some = o.Event, min(runs, isBad)
 		}
 	}

@@ -20,7 +20,8 @@ type references struct {
 func newReferences(caller workflow.Job, dispatched bool) references {
 	r := references{renamed: map[string]string{}}
 	for _, number := range []string{"github.event.issue.number", "github.event.pull_request.number"} {
-		if r.renamed[number] = number; dispatched {
+		r.renamed[number] = number
+		if dispatched {
 			r.renamed[number] = "inputs.issue"
 		}
 	}

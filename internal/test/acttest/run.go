@@ -117,7 +117,8 @@ func (r *Runner) act(run *githubtest.Run, payload []byte, fromFork bool, attempt
 	if err == nil {
 		err = cmd.Wait()
 	}
-	if result.read(out.String()); err != nil && result.Conclusion != "failure" {
+	result.read(out.String())
+	if err != nil && result.Conclusion != "failure" {
 		r.t.Fatalf("act: %v\n%s", err, result.Log)
 	}
 	r.t.Cleanup(func() {
@@ -132,7 +133,8 @@ func (r *Runner) act(run *githubtest.Run, payload []byte, fromFork bool, attempt
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if result.Calls = r.calls; len(r.calls) != len(attempts) {
+	result.Calls = r.calls
+	if len(r.calls) != len(attempts) {
 		r.t.Fatalf("the agent was started %d times, want %d", len(r.calls), len(attempts))
 	}
 	return result
@@ -180,7 +182,8 @@ func (r *Result) read(out string) {
 			fmt.Fprintf(&log, "[%s] %s\n", entry.JobID, strings.TrimRight(entry.Msg, "\n"))
 		}
 		if entry.JobResult == "success" || entry.JobResult == "failure" {
-			if r.Jobs[entry.JobID] = entry.JobResult; r.Conclusion != "failure" {
+			r.Jobs[entry.JobID] = entry.JobResult
+			if r.Conclusion != "failure" {
 				r.Conclusion = entry.JobResult
 			}
 		}

@@ -114,7 +114,8 @@ func (r *Repo) renderRun(run *Run) object {
 	owner, branch, sha := r.owner, DefaultBranch, r.branches[DefaultBranch]
 	if run.Pull != 0 {
 		pull := r.must(run.Pull).Pull
-		if branch, sha = pull.Head, run.head; pull.Fork {
+		branch, sha = pull.Head, run.head
+		if pull.Fork {
 			owner = ForkOwner
 		}
 	}

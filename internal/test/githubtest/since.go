@@ -53,7 +53,8 @@ func (s *Server) graphQL(x *exchange) reply {
 			Number             int
 		}
 	}
-	if x.decode(&in); !strings.HasPrefix(in.Query, "query ReviewEdits") {
+	x.decode(&in)
+	if !strings.HasPrefix(in.Query, "query ReviewEdits") {
 		return s.getViewer(x)
 	}
 	repo := s.repos[strings.ToLower(in.Variables.Owner+"/"+in.Variables.Name)]

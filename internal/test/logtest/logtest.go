@@ -133,7 +133,8 @@ func (l *Log) Agent(event string, s Step) *Log {
 	if s.Form >= FullOutput {
 		l.Print(fmt.Sprintf("{\n  \"type\": \"user\",\n  \"message\": {\n    \"type\": \"result\",\n    \"total_cost_usd\": 500,\n    \"content\": %q\n  }\n}", s.Comment))
 	}
-	if l.Wait(s.duration()); s.Cancelled {
+	l.Wait(s.duration())
+	if s.Cancelled {
 		return l.Print("##[error]The operation was canceled.")
 	}
 	l.Print(s.Result() + "\nLog saved to /home/runner/work/_temp/claude-execution-output.json")
