@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/scopefit/scopefit/internal/config"
 )
@@ -67,18 +68,24 @@ func (w Work) workflow(cfg config.Config) string { return path.Base(cmp.Or(w.Wor
 // anyOf reports whether one of the values is wanted; with none wanted, any will do.
 func anyOf(wanted []string, values ...string) bool {
 	return len(wanted) == 0 || slices.ContainsFunc(values, func(value string) bool {
-		return slices.ContainsFunc(wanted, func(want string) bool { return value != "" && strings.EqualFold(want, value) })
+		return slices.ContainsFunc(wanted, func(want string) bool { return value != "" && strings.EqualFold(nfc(want), nfc(value)) })
 	})
 }
 
 func allMatch(globs, paths []string) bool {
 	for _, path := range paths {
-		if !slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "/"), path) }) {
+		matches := func(glob string) bool {
+			return doublestar.MatchUnvalidated(nfc(strings.TrimPrefix(glob, "/")), nfc(path))
+		}
+		if !slices.ContainsFunc(globs, matches) {
 			return false
 		}
 	}
 	return true
 }
+
+// nfc gives an accent one form. A name copied from a Mac's folder has the other.
+func nfc(s string) string { return norm.NFC.String(s) }
 
 // MayApply lists the rules that the workflow, job and event do not rule out, so
 // that a caller fetches only the facts that they need.

@@ -110,3 +110,12 @@ func TestATrialGetsItsShare(t *testing.T) {
 		t.Errorf("a person's choice of model is on the side %q, with %s", d.Arm, d.Limits.Model)
 	}
 }
+
+func TestAnAccentMatchesInEitherForm(t *testing.T) {
+	pull := bugFix()
+	pull.Labels, pull.Changed = []string{"caf\u00e9"}, []string{"caf\u00e9/menu.md"}
+	cfg := parse(t, "rules: [{skip: true, when: {label: cafe\u0301, paths: cafe\u0301/**}}]")
+	if d := policy.Decide(pull, agent.Limits{}, cfg); d.Skip.Cause == "" {
+		t.Errorf("the rule does not apply: %+v", d.Rules)
+	}
+}
