@@ -3,6 +3,8 @@ package audit
 import (
 	"slices"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 // genuine drops the marks that came from a stranger's text. Such text is printed
@@ -99,11 +101,4 @@ func (m mark) notesFork() bool {
 	return m.name == "fork" && strings.Contains(m.value, "is from a fork")
 }
 
-// beginsAgentStep is true of the header of claude-code-action, its base action, or a fork of either.
-func (m mark) beginsAgentStep() bool {
-	if m.kind != header {
-		return false
-	}
-	action, _, _ := strings.Cut(strings.ToLower(m.value), "@")
-	return !strings.Contains(action, " ") && (strings.Contains(action, "/claude-code-action") || strings.HasSuffix(action, "/claude-code-base-action"))
-}
+func (m mark) beginsAgentStep() bool { return m.kind == header && workflow.MayRunAgent(m.value) }

@@ -69,7 +69,7 @@ func runFacts(v transcript.Verdict) [][2]string {
 	add("Tokens", t.Total() > 0, fmt.Sprintf("%s in, %s out, %s cache read, %s cache write",
 		text.Commas(int(t.Input)), text.Commas(int(t.Output)), text.Commas(int(t.CacheRead)), text.Commas(int(t.CacheWrite))))
 	add("Time", e.DurationMS > 0, (time.Duration(e.DurationMS) * time.Millisecond).Round(time.Second/10).String())
-	add("Failures", v.Failures != transcript.Failures{}, fmt.Sprintf("%s, %s with a passing error",
+	add("Failures", v.Failures != transcript.Failures{}, fmt.Sprintf("%s, %s with a retryable error",
 		text.Count(v.Failures.Passing+v.Failures.Lasting, "tool call"), text.Commas(v.Failures.Passing)))
 	add("Denied", len(e.Denials) > 0, cmp.Or(strings.Join(v.AllowTools, ", "), "no narrow rule would allow these calls"))
 	add("Branch", e.Branch != "", e.Branch)

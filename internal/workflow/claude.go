@@ -23,6 +23,13 @@ func (s Step) RunsBaseAction() bool {
 	return strings.HasSuffix(name, "/claude-code-base-action") || strings.HasSuffix(name, "/claude-code-action/base-action")
 }
 
+// MayRunAgent reports whether a "uses" names claude-code-action, its base action,
+// or what may be a copy of either: one with more after the name.
+func MayRunAgent(uses string) bool {
+	action, _, _ := strings.Cut(strings.ToLower(uses), "@")
+	return !strings.Contains(action, " ") && (strings.Contains(action, "/claude-code-action") || strings.HasSuffix(action, "/claude-code-base-action"))
+}
+
 // Prompted reports whether a claude-code-action step has a task of its own.
 // Without one, it waits for a mention.
 func (s Step) Prompted() bool {

@@ -139,7 +139,7 @@ func namesClaude(uses string) bool { return strings.Contains(strings.ToLower(use
 func (f *finder) runsAgent(ctx context.Context, step workflow.Step, depth int) bool {
 	action, _ := step.Action()
 	action = strings.ToLower(action)
-	if strings.Contains(action, "/claude-code-action") || strings.HasSuffix(action, "/claude-code-base-action") {
+	if workflow.MayRunAgent(action) {
 		return true
 	}
 	if step.Scopefit() != "" || !strings.HasPrefix(action, "./") && !strings.HasPrefix(action, strings.ToLower(f.repo.Owner)+"/") {
