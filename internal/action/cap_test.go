@@ -3,6 +3,7 @@ package action_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -36,9 +37,7 @@ func (w *world) pullOf(sources int, others githubtest.Files) githubtest.Hook {
 	for i := range sources {
 		files[fmt.Sprintf("src/part%d.go", i)] = "package src\n"
 	}
-	for path, content := range others {
-		files[path] = content
-	}
+	maps.Copy(files, others)
 	return w.OpenPull(githubtest.NewPull{Author: "bob", Files: files})
 }
 

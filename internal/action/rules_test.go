@@ -202,8 +202,8 @@ func TestAModelThatCannotBeSentIsNamed(t *testing.T) {
 }
 
 // ran adds an ended run of own.yml, in whose log the agent's step did so.
-func (w *world) ran(pull int, actor string, step logtest.Step) {
-	run := w.AddRun(githubtest.Run{Workflow: "own.yml", Event: "pull_request", Pull: pull, Actor: actor, Conclusion: "success"})
+func (w *world) ran(pull int, step logtest.Step) {
+	run := w.AddRun(githubtest.Run{Workflow: "own.yml", Event: "pull_request", Pull: pull, Actor: "bob", Conclusion: "success"})
 	step.Prompt = "Review"
 	w.AddLog(run.ID, githubtest.Log{Job: "agent", Text: logtest.Job("agent", time.Now()).Agent("pull_request", step).String()})
 }
@@ -216,18 +216,18 @@ func TestCapKnowsWhatItHasReviewed(t *testing.T) {
 		return w.Push(opened.Number, "bob", githubtest.Files{"src/next.go": fmt.Sprint(n)})
 	}
 	w.cap(opened, nil).gives(vars{"since": ""})
-	w.ran(opened.Number, "bob", finished)
+	w.ran(opened.Number, finished)
 	reviewed := vars{"should_run": "true", "since": opened.Event().Pull.HeadSHA}
 
 	w.cap(push(1), nil).gives(reviewed)
-	w.ran(opened.Number, "bob", capped)
-	w.ran(other.Number, "bob", finished)
+	w.ran(opened.Number, capped)
+	w.ran(other.Number, finished)
 	push(2)
-	w.ran(opened.Number, "bob", logtest.Step{Declines: "Exiting due to workflow validation skip"})
+	w.ran(opened.Number, logtest.Step{Declines: "Exiting due to workflow validation skip"})
 	third := push(3)
 	w.cap(third, nil).gives(reviewed)
 
-	w.ran(opened.Number, "bob", finished)
+	w.ran(opened.Number, finished)
 	fourth := push(4)
 	holds(t, w.cap(fourth, nil).gives(vars{"should_run": "false", "since": third.Event().Pull.HeadSHA}).outputs["reason"], "scopefit.yml:1")
 
@@ -245,10 +245,10 @@ func TestCapCountsDollarsFromLogs(t *testing.T) {
 		return j.step("cap", nil)
 	}
 	for range 7 {
-		w.ran(pull.Number, "bob", logtest.Step{Turns: 9, Cost: 1})
+		w.ran(pull.Number, logtest.Step{Turns: 9, Cost: 1})
 	}
 	try().gives(vars{"should_run": "true", "claude_args": "--max-turns=40 --max-budget-usd=2.50"})
-	w.ran(pull.Number, "bob", logtest.Step{Cancelled: true}) // unknown, so it counts at the budget
+	w.ran(pull.Number, logtest.Step{Cancelled: true}) // unknown, so it counts at the budget
 	holds(t, try().gives(vars{"should_run": "false"}).outputs["reason"], "$10.00 a day")
 
 	w.SetFile(config.Path, "rules: [{runs_per_day: 8}]")

@@ -81,11 +81,11 @@ func (v *visit) task(ctx context.Context, r request.Request, maxChars int) (stri
 
 // standing adds to the notes on an issue the titles of its sub-issues.
 func standing(s request.Standing) string {
-	notes := strings.Join(s.Notes(), " ")
+	lines := []string{strings.Join(s.Notes(), " ")}
 	for _, child := range s.Named {
-		notes += fmt.Sprintf("\n- #%d is titled %q", child.Number, markdown.Clean(child.Title))
+		lines = append(lines, fmt.Sprintf("- #%d is titled %q", child.Number, markdown.Clean(child.Title)))
 	}
-	return notes
+	return strings.Join(lines, "\n")
 }
 
 // A packError is a prompt that cannot be made within the configured limit.

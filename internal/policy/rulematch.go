@@ -52,9 +52,9 @@ func (w Work) unmet(when config.When, cfg config.Config) string {
 		return "author"
 	case when.Draft != nil && (!w.OnPull || *when.Draft != w.Draft):
 		return "draft"
-	case len(when.Paths) > 0 && !(filesKnown && allMatch(when.Paths, w.Changed)):
+	case len(when.Paths) > 0 && (!filesKnown || !allMatch(when.Paths, w.Changed)):
 		return "paths"
-	case when.MaxLines > 0 && !(filesKnown && w.ChangedLines <= when.MaxLines):
+	case when.MaxLines > 0 && (!filesKnown || w.ChangedLines > when.MaxLines):
 		return "max_lines"
 	case when.EarlierRuns > 0 && (!w.OnPull || w.EarlierRuns < when.EarlierRuns):
 		return "earlier_runs"

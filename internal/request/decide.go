@@ -122,7 +122,7 @@ func whenOversized(r Request, ask Ask, cfg config.Oversize) config.OversizeActio
 // Decide gives a request whose limits are set its first state, and the reason
 // for any but Waiting. [Limit] has the last word.
 func Decide(r Request, f Facts) Request {
-	switch age := r.AdmittedAt.Sub(r.Asked.At); {
+	switch age, stop := r.AdmittedAt.Sub(r.Asked.At), f.Thread.Notes.Stop; {
 	case f.BadConfig != Reason{}:
 		return r.With(Refused, f.BadConfig)
 	case f.Ask.Mistake != Reason{}:
@@ -132,8 +132,8 @@ func Decide(r Request, f Facts) Request {
 			fmt.Sprintf("The request reached scopefit %s after it was made, so it may no longer be wanted.", roughly(age)),
 			"Comment `/scopefit run` if it is.",
 		})
-	case r.Asked.Before(f.Thread.Notes.Stop.At):
-		r.StoppedBy = f.Thread.Notes.Stop.By
+	case r.Asked.Before(stop.At):
+		r.StoppedBy = stop.By
 		return r.With(Stopped, Reason{})
 	case (f.Ask.Source == ByLabel || f.Ask.Source == ByAssignee) && f.Ask.Key != KeyOpened && f.Thread.Live():
 		r = r.With(Refused, Reason{Cause: "A run was already under way, so the label or assignment started no second one."})

@@ -71,7 +71,7 @@ func Unfit(target workflow.Workflow) Reason {
 func Dropped(r Request, target workflow.Workflow) string {
 	var dropped []string
 	drop := func(input, what string) {
-		if _, declared := target.Input(input); !declared && r.Limits.Inputs()[input] != "" {
+		if _, declared := target.Input(input); !declared && r.Inputs()[input] != "" {
 			dropped = append(dropped, fmt.Sprintf("%s does not apply: %s has no `%s` input.", what, quote(target.Path), input))
 		}
 	}

@@ -93,7 +93,8 @@ func (d Digest) changeClaims(said []clause) []Finding {
 	for _, c := range said {
 		for _, file := range c.changedPaths(d.root) {
 			// A summary of a branch takes in the work of earlier runs.
-			if !d.facts.mayHaveChanged(file) && !(d.facts.onBranch.has(lastSegments(file, 2)) && d.facts.changed != nil) {
+			earlier := d.facts.changed != nil && d.facts.onBranch.has(lastSegments(file, 2))
+			if !d.facts.mayHaveChanged(file) && !earlier {
 				findings = append(findings, c.finding(ledger.Finding{Kind: ledger.NotChanged, Path: file}))
 			}
 		}
