@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"html/template"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,10 +23,10 @@ var plots string
 
 var templates = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(plots)) })
 
-// The plotting area within each plot's 440 by 250 view box; plots.html draws the axes to match.
+// Places are percentages of the plot, so that it fits any screen while its labels keep their size.
 const (
-	left, right = 40.0, 428.0
-	top, bottom = 10.0, 218.0
+	left, right = 0.0, 100.0
+	top, bottom = 0.0, 100.0
 )
 
 // A plot is a picture's geometry.
@@ -39,6 +40,11 @@ type plot struct {
 type mark struct {
 	X, Y, Width, Height float64
 	Class, Label, URL   string
+}
+
+// Of lists the marks of one class.
+func (p plot) Of(class string) []mark {
+	return slices.DeleteFunc(slices.Clone(p.Marks), func(m mark) bool { return m.Class != class })
 }
 
 // draw gives "" for a plot with no marks.
@@ -60,7 +66,7 @@ type Run struct {
 	Label, URL string
 }
 
-// Turns plots the turns that each run used against its cap.
+// Turns plots the turns that each run used against its cap, and lists the capped runs.
 func Turns(runs []Run) template.HTML {
 	mostAllocated, mostUsed := 10, 10
 	for _, r := range runs {
@@ -86,7 +92,7 @@ func CostByDay(spends []Spend, since time.Time, days int) template.HTML {
 	const (
 		leastScale = 0.05 // dollars, so that ticks are whole cents
 		barShare   = 0.7
-		mostLabels = 7
+		mostLabels = 4 // as many as fit a phone
 	)
 	costs, runs, largest := make([]float64, days), make([]int, days), leastScale
 	for _, spend := range spends {
@@ -100,11 +106,11 @@ func CostByDay(spends []Spend, since time.Time, days int) template.HTML {
 	for i, cost := range costs {
 		date, middle := since.AddDate(0, 0, i).Format("Jan 2"), left+slot*(float64(i)+0.5)
 		if i%labelEvery == labelEvery/2 {
-			p.XTicks = append(p.XTicks, tick{tenth(middle), date})
+			p.XTicks = append(p.XTicks, tick{hundredth(middle), date})
 		}
 		if runs[i] > 0 {
 			p.Marks = append(p.Marks, mark{
-				X: tenth(middle - slot*barShare/2), Y: y.at(cost), Width: tenth(slot * barShare), Height: tenth(bottom - y.at(cost)),
+				X: hundredth(middle - slot*barShare/2), Y: y.at(cost), Width: hundredth(slot * barShare), Height: hundredth(bottom - y.at(cost)),
 				Label: fmt.Sprintf("%s: %s for %s", date, text.Dollars(cost), text.Count(runs[i], "run")),
 			})
 		}

@@ -26,7 +26,7 @@ func newScale(largest, from, to float64) scale {
 }
 
 func (s scale) at(value float64) float64 {
-	return tenth(s.from + (s.to-s.from)*max(value, 0)/s.most)
+	return hundredth(s.from + (s.to-s.from)*max(value, 0)/s.most)
 }
 
 func (s scale) ticks(prefix string) (ticks []tick) {
@@ -41,4 +41,4 @@ func (s scale) ticks(prefix string) (ticks []tick) {
 	return ticks
 }
 
-func tenth(x float64) float64 { return math.Round(10*x) / 10 }
+func hundredth(x float64) float64 { return math.Round(100*x) / 100 }
