@@ -10,34 +10,31 @@ import (
 	"html/template"
 	"log/slog"
 	"net/http"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/chart"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/store"
-	"github.com/scopefit/scopefit/internal/text"
 )
 
 // Source is what the page is drawn from. Its lists come newest first.
 type Source interface {
 	Repositories(ctx context.Context) ([]store.Repository, error)
 	Requests(ctx context.Context, f store.Filter) ([]request.Request, error)
+	FailedStarts(ctx context.Context, f store.Filter) ([]request.Request, error)
 	Deliveries(ctx context.Context, f store.Filter) ([]store.Delivery, error)
 }
 
 // Limits that keep the page quick however busy the server is.
 const (
-	maxRequests   = 5000 // behind the figures and charts
-	maxPoints     = 500
-	maxRows       = 25 // of requests
-	maxDeliveries = 12 // in each of their two lists
-	maxNameChars  = 140
+	maxRequests  = 5000 // behind the figures, the charts and the list
+	maxPoints    = 500
+	maxRows      = 25 // on a page of the list
+	maxEvents    = 12 // in each of their lists
+	maxSpends    = 6  // by workflow, and by model
+	maxNameChars = 140
 )
-
-const defaultDays = 30
 
 // policy lets the page load its own style sheet and icon and nothing else, whatever text ends up in it.
 const policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -74,15 +71,10 @@ func New(source Source, log *slog.Logger) http.Handler {
 }
 
 func (d dashboard) servePage(w http.ResponseWriter, r *http.Request) {
-	p := page{
-		Now: time.Now().UTC(), Days: defaultDays, Periods: []int{7, defaultDays, 90},
-		Repository: text.Truncate(text.Printable(strings.TrimSpace(r.FormValue("repo"))), maxNameChars),
-	}
-	if days := r.FormValue("days"); days != "" {
-		if p.Days, _ = strconv.Atoi(days); !slices.Contains(p.Periods, p.Days) {
-			http.Error(w, "days must be 7, 30 or 90", http.StatusBadRequest)
-			return
-		}
+	q, mistake := parseQuery(r.URL.Query())
+	p, status := page{query: q, Now: time.Now().UTC()}, http.StatusOK
+	if mistake != nil {
+		p.Mistake, status = mistake.Error(), http.StatusBadRequest
 	}
 	if err := p.load(r.Context(), d.source); err != nil {
 		d.log.Error("The dashboard cannot read the database", "error", err)
@@ -96,5 +88,6 @@ func (d dashboard) servePage(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
 	_, _ = html.WriteTo(w) // the browser may have gone
 }

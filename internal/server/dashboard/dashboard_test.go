@@ -7,7 +7,6 @@ import (
 	"html"
 	"log/slog"
 	"math"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -39,8 +38,13 @@ func (s source) Repositories(context.Context) ([]store.Repository, error) { retu
 
 func (s source) Requests(_ context.Context, f store.Filter) ([]request.Request, error) {
 	return pick(s.requests, f.Rows(), func(r request.Request) bool {
-		return f.Matches(store.Delivery{Repository: r.Ref.Repo.FullName(), ReceivedAt: r.AdmittedAt})
+		return f.Matches(store.Delivery{Repository: r.Ref.Repo.FullName(), Issue: r.Ref.Number, ReceivedAt: r.AdmittedAt})
 	}), s.err
+}
+
+func (s source) FailedStarts(ctx context.Context, f store.Filter) ([]request.Request, error) {
+	requests, err := s.Requests(ctx, f)
+	return pick(requests, f.Rows(), request.Request.FailedToStart), err
 }
 
 func (s source) Deliveries(_ context.Context, f store.Filter) ([]store.Delivery, error) {
@@ -60,10 +64,15 @@ func get(s source, target string) *httptest.ResponseRecorder {
 	return reply
 }
 
-// shows checks the page's visible text.
 func shows(t *testing.T, reply *httptest.ResponseRecorder, want ...string) {
 	t.Helper()
-	visible := regexp.MustCompile(`<[^>]*>`).ReplaceAllString(reply.Body.String(), " ")
+	says(t, reply.Body.String(), want...)
+}
+
+// says checks the visible text of some HTML. A phrase after "!" must be absent.
+func says(t *testing.T, page string, want ...string) {
+	t.Helper()
+	visible := regexp.MustCompile(`<[^>]*>`).ReplaceAllString(page, " ")
 	visible = strings.Join(strings.Fields(html.UnescapeString(visible)), " ")
 	for _, phrase := range want {
 		absent, negated := strings.CutPrefix(phrase, "!")
@@ -101,13 +110,72 @@ func TestFigures(t *testing.T) {
 	shows(t, get(s, "/"), "Requests 5", "40 of 50 allocated", "50% target 85%", "2 of 4 finished", "$4.00 $1.00 a run · 1 run of unknown cost", "reached its cap", "!api#6")
 	shows(t, get(s, "/?days=90"), "$1,004.00", "api#6")
 	shows(t, get(s, "/?repo=ACME/api"), "Requests 2", "50% target 80%", "!acme/web#")
-	shows(t, get(s, "/?repo=acme/gone"), "Nothing from acme/gone in the last 30 days")
+	shows(t, get(s, "/?repo=acme/gone"), "No repository named acme/gone")
+	shows(t, get(s, "/?repo=acme/api&issue=3"), "Nothing on issue 3 from acme/api in the last 30 days")
 }
 
-func TestReasonsAndFailedWork(t *testing.T) {
-	s := sample()
-	s.deliveries[0].ReceivedAt = time.Now().AddDate(0, 0, -60) // failed work does not age out
-	shows(t, get(s, "/"), "scopefit deliveries retry 812", "Comment /scopefit run", "the sender has no write access", "The work is on")
+func TestAFailedDeliveryDoesNotAgeOut(t *testing.T) {
+	old := store.Delivery{ID: 812, State: store.Failed, Reason: "GitHub: 403", ReceivedAt: time.Now().AddDate(0, 0, -60)}
+	shows(t, get(source{deliveries: []store.Delivery{old}}, "/"), "Failed work", "scopefit deliveries retry 812", "!These are the newest")
+	shows(t, get(source{deliveries: slices.Repeat([]store.Delivery{old}, 13)}, "/"), "These are the newest")
+}
+
+func TestAWrongAddressGetsAPageThatSaysSo(t *testing.T) {
+	s := source{repositories: []store.Repository{{Name: "acme/api"}}}
+	for target, want := range map[string]string{
+		"/?days=x":                     `the period is "x", but days must be 7, 30 or 90`,
+		"/?days=100000":                `the period is "100000"`,
+		"/?issue=-4":                   `the issue is "-4", but issue must be a number`,
+		"/?issue=99999999999999999999": "issue must be a number",
+		"/?outcome=late":               `the outcome is "late", but outcome must be one of running, done`,
+		"/?page=0":                     "page must be a number from 1",
+	} {
+		reply := get(s, target)
+		if shows(t, reply, want, "All repositories acme/api"); reply.Code != http.StatusBadRequest {
+			t.Errorf("%s: status %d", target, reply.Code)
+		}
+	}
+}
+
+func TestAdviceOnCaps(t *testing.T) {
+	within, sized := run("api", 1, 50, 20, agent.Success, nil), run("api", 2, 50, 50, agent.MaxTurns, nil)
+	chosen := sized
+	chosen.ID = request.NewID(chosen.Ref, "opened", true)
+	for _, c := range []struct {
+		within, missed int
+		miss           request.Request
+		want           []string
+	}{
+		{52, 9, sized, []string{"Caps for implement runs look too low 9 of 61 runs", "turns.start.implement", "!max_turns"}},
+		{52, 9, chosen, []string{"look too low", "set the cap of 9 of them", "max_turns", "!turns.start"}},
+		{54, 7, sized, []string{"89%", "!too low"}}, // short, as by chance
+		{0, 2, sized, []string{"!too low"}},
+	} {
+		requests := append(slices.Repeat([]request.Request{within}, c.within), slices.Repeat([]request.Request{c.miss}, c.missed)...)
+		shows(t, get(source{requests: requests}, "/"), c.want...)
+	}
+}
+
+func TestWhyEndsInTheCapThatTheRunGot(t *testing.T) {
+	long := run("api", 1, 57, 20, agent.Success, nil)
+	long.Size.Reasons = []string{"The mode.", "A cap of 50 covers " + strings.Repeat("véry ", 200) + "many runs; its size makes it 57."}
+	ruled, given := long, long
+	ruled.ID, given.Given.MaxTurns = request.NewID(ruled.Ref, "opened", true), 57
+	for want, r := range map[string]request.Request{"its size makes it 57.": long, "A rule set the cap of 57 turns.": ruled, "its own cap of 57 turns.": given} {
+		summary := regexp.MustCompile(`<summary>.*</summary>`).FindString(get(source{requests: []request.Request{r}}, "/").Body.String())
+		if !strings.HasSuffix(summary, want+"</summary>") || len(summary) > 700 {
+			t.Errorf("want a short text that ends in %q, got %s", want, summary)
+		}
+	}
+}
+
+func TestSpendRowsAddUpToTheTotal(t *testing.T) {
+	var s source
+	for i := 1; i <= 8; i++ {
+		s.requests = append(s.requests, run(fmt.Sprint("app", i), i, 50, 20, agent.Success, new(float64(i))))
+	}
+	s.requests[7].State, s.requests[7].Result, s.requests[7].Earlier = request.Started, nil, []request.Result{*s.requests[7].Result} // being re-run
+	shows(t, get(s, "/"), "Cost $36.00", "Cost by workflow acme/app8 / unknown 1 run $8.00", "$4.00 3 others 3 runs $6.00", "Cost by model unknown 8 runs $36.00")
 }
 
 func TestAnOversizedRequestLeadsWithWhy(t *testing.T) {
@@ -130,12 +198,13 @@ func TestOtherPeoplesTextStaysText(t *testing.T) {
 	const markup = "\"><script>alert(1)</script>`<img src=x>`"
 	r := run("api", 1, 0, math.MaxInt32, agent.Outcome(markup), new(0.0))
 	r.Requester, r.URL, r.Run.URL, r.Ref.Repo.Name = markup, "javascript:alert(1)", "javascript:alert(2)", markup
+	r.Dispatch.Workflow, r.Result.Model, r.Arm = markup, markup, agent.Tried
 	r.Reason, r.Result.Branch, r.Result.Findings = request.Reason{Cause: markup, Remedy: markup}, markup, []string{markup}
-	d := store.Delivery{GUID: markup, Event: markup, Repository: markup, URL: "javascript:alert(3)", Reason: markup, State: store.Skipped, ReceivedAt: time.Now()}
+	d := store.Delivery{GUID: markup, Event: markup, Sender: markup, Repository: markup, URL: "javascript:alert(3)", Reason: markup, State: store.Skipped, ReceivedAt: time.Now()}
 	s := source{[]store.Repository{{Name: markup}}, []request.Request{r}, []store.Delivery{d}, nil}
-	for _, target := range []string{"/", "/?repo=%22%3E%3Cscript%3E"} {
+	for _, target := range []string{"/", "/?repo=%22%3E%3Cscript%3E", "/?issue=%22%3E%3Cscript%3E"} {
 		reply := get(s, target)
-		if found := regexp.MustCompile(`<script|<img src=x|javascript:|NaN|Inf`).FindString(reply.Body.String()); found != "" || reply.Code != http.StatusOK {
+		if found := regexp.MustCompile(`<script|<img src=x|javascript:|NaN|Inf`).FindString(reply.Body.String()); found != "" || reply.Code >= http.StatusInternalServerError {
 			t.Errorf("%s: status %d, and the page holds %q", target, reply.Code, found)
 		}
 	}
@@ -143,7 +212,7 @@ func TestOtherPeoplesTextStaysText(t *testing.T) {
 
 func TestStatuses(t *testing.T) {
 	for target, want := range map[string]int{
-		"/assets/style.css": 200, "/assets/icon.svg": 200, "/assets/": 404, "/page.html": 404, "/?days=x": 400, "/?days=100000": 400, "/": 503,
+		"/assets/style.css": 200, "/assets/icon.svg": 200, "/assets/": 404, "/page.html": 404, "/": 503,
 	} {
 		reply := get(source{err: errors.New("postgres://user:password@host is down")}, target)
 		if reply.Code != want || reply.Header().Get("Content-Security-Policy") == "" || strings.Contains(reply.Body.String(), "password") {
@@ -162,54 +231,6 @@ func TestABusyServerStillMakesASmallPage(t *testing.T) {
 	if reply.Body.Len() > 200<<10 {
 		t.Errorf("the page has %d bytes", reply.Body.Len())
 	}
-}
-
-// sample is a month of made-up work, for the browser test and the manual's picture.
-func sample() source {
-	random := rand.New(rand.NewPCG(7, 1))
-	s := source{repositories: []store.Repository{{Name: "acme/api", Coverage: 0.9}, {Name: "acme/mobile", Coverage: 0.9}, {Name: "acme/web", Coverage: 0.9}}}
-	for i := range 180 {
-		s.requests = append(s.requests, sampleRun(random, i))
-	}
-	live, held := &s.requests[0], &s.requests[2]
-	live.State, live.Result = request.Started, nil
-	held.State, held.Result, held.Run = request.Held, nil, event.Run{}
-	held.MaxTurns, held.Size.Oversize = 120, true
-	held.Reason = request.Reason{Cause: "It looks too big for one run: 14 open tasks in 3 phases.", Remedy: "Comment `/scopefit run` to run it as it is, or `/scopefit split`."}
-	s.requests[4].Result.Outcome, s.requests[4].Result.Turns = agent.MaxTurns, s.requests[4].MaxTurns
-
-	for i, d := range []store.Delivery{
-		{ID: 812, Event: "issue_comment.created", State: store.Failed, Reason: "GitHub: 403 This installation has been suspended"},
-		{Event: "issue_comment.created", State: store.Skipped, Reason: "the sender has no write access"},
-		{Event: "issues.opened", State: store.Skipped, Reason: "nobody asked for a run"},
-		{Event: "issues.labeled", State: store.Skipped, Reason: "sent by a bot"},
-	} {
-		ref := s.requests[7+i].Ref
-		d.Repository, d.Issue, d.URL, d.ReceivedAt = ref.Repo.FullName(), ref.Number, ref.URL(), time.Now().Add(-time.Duration(9+17*i)*time.Minute)
-		s.deliveries = append(s.deliveries, d)
-	}
-	return s
-}
-
-func sampleRun(random *rand.Rand, i int) request.Request {
-	kind := []struct {
-		mode agent.Mode
-		cap  float64
-	}{{agent.Implement, 85}, {agent.Implement, 70}, {agent.Implement, 100}, {agent.Review, 42}, {agent.Plan, 52}, {agent.Ask, 22}}[random.IntN(6)]
-	allocated := int(kind.cap * (0.85 + 0.3*random.Float64()))
-	used, outcome := 1+int(float64(allocated)*0.5*math.Exp(0.5*random.NormFloat64())), agent.Success
-	switch {
-	case used > allocated*5/4:
-		used, outcome = allocated, agent.MaxTurns
-	case random.IntN(30) == 0:
-		outcome = agent.APIError
-	}
-	r := run([]string{"api", "web", "mobile"}[random.IntN(3)], 940-3*i-random.IntN(3), allocated, used, outcome, new(float64(used)*(0.02+0.03*random.Float64())))
-	r.Requester = []string{"alice", "bob", "carol", "dave"}[random.IntN(4)]
-	r.AdmittedAt = time.Now().Add(-time.Duration(3+29*24*60*math.Pow(float64(i)/180, 1.25)) * time.Minute)
-	r.Size.Mode, r.Result.Branch = kind.mode, fmt.Sprintf("scopefit/issue-%d", r.Ref.Number)
-	r.Size.Reasons = []string{"The mode comes from the request's own words.", fmt.Sprintf("A cap of %d turns covers 90%% of this repository's last %d %s runs.", allocated, 30+random.IntN(40), kind.mode)}
-	return r
 }
 
 func BenchmarkPage(b *testing.B) {

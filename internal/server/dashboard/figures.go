@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,31 +13,24 @@ import (
 	"github.com/scopefit/scopefit/internal/store"
 )
 
-// totals are the headline figures of a period.
+// totals are the headline figures of some requests.
 type totals struct {
-	Requests, Live, Held, Oversized int
+	Requests, Oversized int
+	outcomes            map[string]int
 
 	Recorded        int // runs that the ledger has a result for
 	Used, Allocated int // their turns
 
-	Priced, Unpriced int // ended runs with and without a known cost
-	CostUSD          float64
+	Cost     spend
+	Unpriced int // ended runs without a known cost
 }
 
 func sum(requests []request.Request) totals {
-	t := totals{Requests: len(requests)}
+	runs := attempts(requests...)
+	t := totals{Requests: len(requests), outcomes: map[string]int{}, Cost: spendOf(runs)}
+	t.Unpriced = len(runs) - t.Cost.Runs
 	for _, r := range requests {
-		switch {
-		case r.State.Live():
-			t.Live++
-		case r.State == request.Held:
-			t.Held++
-		case r.Result != nil && r.Result.CostUSD != nil:
-			t.Priced++
-			t.CostUSD += *r.Result.CostUSD
-		case r.State.Counted():
-			t.Unpriced++
-		}
+		t.outcomes[outcomeOf(r)]++
 		if r.Size.Oversize {
 			t.Oversized++
 		}
@@ -44,62 +38,51 @@ func sum(requests []request.Request) totals {
 			t.Recorded++
 			t.Used += r.Result.Turns
 			t.Allocated += r.MaxTurns
+		} else if r.State.Counted() && !r.State.Live() {
+			t.Unpriced++
 		}
 	}
 	return t
 }
 
-func (t totals) MeanUsed() int        { return (t.Used + t.Recorded/2) / t.Recorded }
-func (t totals) MeanAllocated() int   { return (t.Allocated + t.Recorded/2) / t.Recorded }
-func (t totals) MeanCostUSD() float64 { return t.CostUSD / float64(t.Priced) }
-
-// A fit is how a recorded run compares with its first cap. The values are classes of the style sheet.
-type fit string
-
-const (
-	within   fit = "within"
-	extended fit = "extended" // it succeeded, but needed more turns
-	capped   fit = "capped"
-	other    fit = "other" // it ended in a way that says nothing about the cap
-)
-
-func fitOf(r request.Request) fit {
-	switch {
-	case r.Result == nil:
-		return other
-	case r.Result.Outcome == agent.MaxTurns:
-		return capped
-	case r.Result.Outcome != agent.Success:
-		return other
-	case r.Result.Turns > r.MaxTurns:
-		return extended
-	}
-	return within
-}
+func (t totals) With(outcome string) int { return t.outcomes[outcome] }
+func (t totals) MeanUsed() int           { return (t.Used + t.Recorded/2) / t.Recorded }
+func (t totals) MeanAllocated() int      { return (t.Allocated + t.Recorded/2) / t.Recorded }
 
 // coverage is the share of some runs that finished within their first cap.
 type coverage struct {
 	Name          string
 	Covered, Runs int
+	Chosen        int     // of the runs that were not covered, those whose cap a person or a rule set
 	targets       float64 // summed over the runs, since each repository sets its own
 }
 
 func (c coverage) Share() float64  { return float64(c.Covered) / float64(c.Runs) }
 func (c coverage) Target() float64 { return c.targets / float64(c.Runs) }
+func (c coverage) Missed() int     { return c.Runs - c.Covered }
 
 // Short reports whether the share is below the target, as both are shown.
 func (c coverage) Short() bool { return wholePercent(c.Share()) < wholePercent(c.Target()) }
 
-func (c coverage) with(f fit, target float64) coverage {
+// TooLow reports whether the share is short by enough to act on. Caps that are right fall short
+// half of the time, so it takes three runs, and more than a standard deviation.
+func (c coverage) TooLow() bool {
+	return c.Short() && c.Missed() >= 3 && c.targets-float64(c.Covered) > math.Sqrt(c.targets*(1-c.Target()))
+}
+
+func (c coverage) with(r request.Request, target float64) coverage {
 	c.Runs++
 	c.targets += target
-	if f == within {
+	if outcomeOf(r) == done {
 		c.Covered++
+	} else if request.CapGiven(r.ID) {
+		c.Chosen++
 	}
 	return c
 }
 
 // cover works out coverage as a whole and for each mode, which is how caps are learned.
+// A run that ended in any other way than these three says nothing about its cap.
 func cover(requests []request.Request, repositories []store.Repository) (all coverage, byMode []coverage) {
 	targets := map[string]float64{}
 	for _, repository := range repositories {
@@ -107,11 +90,11 @@ func cover(requests []request.Request, repositories []store.Repository) (all cov
 	}
 	modes, usual := map[agent.Mode]coverage{}, config.Default().Turns.Coverage
 	for _, r := range requests {
-		if f := fitOf(r); f != other {
+		if o := outcomeOf(r); r.Result != nil && (o == done || o == extended || o == capped) {
 			target := cmp.Or(targets[strings.ToLower(r.Ref.Repo.FullName())], usual)
-			mode := modes[r.Mode].with(f, target)
+			mode := modes[r.Mode].with(r, target)
 			mode.Name = string(r.Mode)
-			all, modes[r.Mode] = all.with(f, target), mode
+			all, modes[r.Mode] = all.with(r, target), mode
 		}
 	}
 	return all, slices.SortedFunc(maps.Values(modes), func(a, b coverage) int { return cmp.Or(b.Runs-a.Runs, strings.Compare(a.Name, b.Name)) })

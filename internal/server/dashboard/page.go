@@ -7,67 +7,95 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/store"
+	"github.com/scopefit/scopefit/internal/trial"
 )
 
 const day = 24 * time.Hour
 
 // A page is all that the template shows.
 type page struct {
+	query
+	Mistake      string // in the address; if set, nothing but the menus is loaded
 	Now          time.Time
-	Days         int
-	Periods      []int
-	Repository   string // the filter, or ""
 	Repositories []string
 
-	Totals   totals
-	Partial  bool // there are more requests in the period than the figures count
-	Coverage coverage
-	ByMode   []coverage
-	Turns    template.HTML
-	Cost     template.HTML
+	Totals              totals
+	Partial             bool // there are more requests in the period than the figures count
+	Coverage            coverage
+	ByMode              []coverage
+	Turns, Cost         template.HTML
+	ByWorkflow, ByModel []spend
+	Trials              []trial.Comparison
 
-	Requests        []request.Request
-	Skipped, Failed []store.Delivery
+	List                     list
+	FailedStarts             newest[request.Request]
+	Failed, Refused, Skipped newest[store.Delivery]
+}
+
+// newest is the head of a list that may go on.
+type newest[T any] struct {
+	Rows []T
+	More bool
+}
+
+// readNewest reads one more row than it keeps, to learn whether there are more.
+func readNewest[T any](ctx context.Context, read func(context.Context, store.Filter) ([]T, error), f store.Filter, n int) (newest[T], error) {
+	f.Limit = n + 1
+	rows, err := read(ctx, f)
+	return newest[T]{first(rows, n), len(rows) > n}, err
 }
 
 // Blank reports whether there is nothing at all to show.
-func (p page) Blank() bool { return len(p.Requests)+len(p.Skipped)+len(p.Failed) == 0 }
+func (p page) Blank() bool { return p.Totals.Requests+len(p.Skipped.Rows)+len(p.Failed.Rows) == 0 }
+
+// Unknown reports whether the repository that was asked for is none that the server has worked on.
+func (p page) Unknown() bool {
+	return p.Repository != "" && !slices.Contains(p.Repositories, p.Repository)
+}
 
 func (p *page) load(ctx context.Context, source Source) error {
 	repositories, err := source.Repositories(ctx)
-	if err != nil {
-		return err
-	}
 	for _, repository := range repositories {
 		p.Repositories = append(p.Repositories, repository.Name)
 		if strings.EqualFold(repository.Name, p.Repository) {
 			p.Repository = repository.Name
 		}
 	}
-	if p.Repository != "" && !slices.Contains(p.Repositories, p.Repository) {
-		p.Repositories = append(p.Repositories, p.Repository) // so that the menu shows what was asked for
+	if err != nil || p.Mistake != "" {
+		return err
 	}
 
-	since := p.Now.Truncate(day).AddDate(0, 0, 1-p.Days)
-	requests, err := source.Requests(ctx, store.Filter{Repository: p.Repository, Since: since, Limit: maxRequests + 1})
+	scope := store.Filter{Repository: p.Repository, Issue: p.Issue, Since: p.Now.Truncate(day).AddDate(0, 0, 1-p.Days)}
+	requests, err := readNewest(ctx, source.Requests, scope, maxRequests)
 	if err != nil {
 		return err
 	}
-	p.Partial, requests = len(requests) > maxRequests, first(requests, maxRequests)
-	p.Requests, p.Totals = first(requests, maxRows), sum(requests)
-	p.Coverage, p.ByMode = cover(requests, repositories)
-	p.Turns, p.Cost = turnsChart(requests), costChart(requests, since, p.Days)
-
-	filter := store.Filter{Repository: p.Repository, Since: since, States: []store.State{store.Skipped}, Limit: maxDeliveries}
-	if p.Skipped, err = source.Deliveries(ctx, filter); err != nil {
-		return err
-	}
-	// Failed work waits for a person, however old it is.
-	filter.Since, filter.States = time.Time{}, []store.State{store.Failed, store.Retrying}
-	p.Failed, err = source.Deliveries(ctx, filter)
-	return err
+	runs := attempts(requests.Rows...)
+	p.Partial, p.Totals, p.List = requests.More, sum(requests.Rows), listOf(requests.Rows, p.Outcome, p.Page)
+	p.Coverage, p.ByMode = cover(requests.Rows, repositories)
+	p.Turns, p.Cost = turnsChart(requests.Rows), costChart(runs, scope.Since, p.Days)
+	p.ByWorkflow, p.ByModel, p.Trials = spendBy(runs, byWorkflow), spendBy(runs, byModel), trial.Compare(runs, nil)
+	return p.loadEvents(ctx, source, scope)
 }
 
-func first[T any](items []T, n int) []T { return items[:min(len(items), n)] }
+// loadEvents reads each kind of event by itself, so that a common one cannot push a rare one off the page.
+func (p *page) loadEvents(ctx context.Context, source Source, f store.Filter) (err error) {
+	if p.FailedStarts, err = readNewest(ctx, source.FailedStarts, f, maxEvents); err != nil {
+		return err
+	}
+	f.States = []store.State{store.Skipped}
+	if p.Skipped, err = readNewest(ctx, source.Deliveries, f, maxEvents); err != nil {
+		return err
+	}
+	f.Reasons = []string{bot.NoWriteAccess, bot.NotSetUp}
+	if p.Refused, err = readNewest(ctx, source.Deliveries, f, maxEvents); err != nil {
+		return err
+	}
+	// A failed delivery waits for a person, however old it is.
+	f.Since, f.States, f.Reasons = time.Time{}, []store.State{store.Failed, store.Retrying}, nil
+	p.Failed, err = readNewest(ctx, source.Deliveries, f, maxEvents)
+	return err
+}

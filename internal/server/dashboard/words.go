@@ -15,7 +15,12 @@ import (
 func templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"ago": ago, "commas": text.Commas, "count": text.Count, "dollars": text.Dollars, "gist": gist, "percent": wholePercent,
-		"row": report.RowOf, "spans": spans, "tone": tone,
+		"row": rowOf, "spans": spans, "tone": tone,
+		"trialTitle": report.TrialTitle, "trialRows": report.TrialRows, "trialVerdict": report.TrialVerdict,
+
+		"periods":   func() []int { return periods },
+		"outcomes":  func() []string { return outcomes },
+		"maxPoints": func() int { return maxPoints },
 	}
 }
 
@@ -34,6 +39,18 @@ func ago(t time.Time) string {
 	}
 }
 
+// rowOf is the request's line of the status comment, with the cost of all its attempts.
+func rowOf(r request.Request) report.Row {
+	row := report.RowOf(r)
+	if outcomeOf(r) == extended {
+		row.State = "done, extended"
+	}
+	if cost := spendOf(attempts(r)); cost.Runs > 0 {
+		row.Cost = text.Dollars(cost.Dollars)
+	}
+	return row
+}
+
 // tone is the class that colours a request's state.
 func tone(r request.Request) string {
 	switch {
@@ -41,7 +58,7 @@ func tone(r request.Request) string {
 		return "good"
 	case r.State.Live(), r.State == request.Splitting:
 		return "live"
-	case r.State == request.Held, r.State == request.Unsure, fitOf(r) == capped:
+	case r.State == request.Held, r.State == request.Unsure, outcomeOf(r) == capped:
 		return "warn"
 	case r.NeedsPerson():
 		return "bad"
@@ -54,10 +71,19 @@ type span struct {
 	Code bool
 }
 
+// shorten takes the middle out of a long reason, whose conclusion is at its end.
+func shorten(reason string) string {
+	const kept = 250 // characters at each end
+	chars := []rune(reason)
+	if len(chars) <= 2*kept {
+		return reason
+	}
+	return string(chars[:kept]) + " … " + string(chars[len(chars)-kept:])
+}
+
 // spans cuts a reason at the backticks that mark its code.
 func spans(sentence string) []span {
-	const maxChars = 500
-	parts := strings.Split(text.Truncate(sentence, maxChars), "`")
+	parts := strings.Split(shorten(sentence), "`")
 	all := make([]span, len(parts))
 	for i, part := range parts {
 		all[i] = span{part, i%2 == 1 && i < len(parts)-1}
@@ -65,11 +91,19 @@ func spans(sentence string) []span {
 	return all
 }
 
-// gist is the reason for a size that says most. Sizing gives them in the order mode, turns, oversize.
-func gist(size request.Size) string {
+// gist is the reason that says most about a request. Sizing gives its own in the order mode, turns, oversize.
+func gist(r request.Request) string {
 	const turns, oversize = 1, 2
-	if size.Oversize {
-		return size.Reasons[min(oversize, len(size.Reasons)-1)]
+	reasons := r.Size.Reasons
+	switch {
+	case r.Reason.Cause != "", len(reasons) == 0:
+		return r.Reason.Cause
+	case r.Given.MaxTurns > 0:
+		return fmt.Sprintf("The request set its own cap of %s.", text.Count(r.MaxTurns, "turn"))
+	case request.CapGiven(r.ID):
+		return fmt.Sprintf("A rule set the cap of %s.", text.Count(r.MaxTurns, "turn"))
+	case r.Size.Oversize:
+		return reasons[min(oversize, len(reasons)-1)]
 	}
-	return size.Reasons[min(turns, len(size.Reasons)-1)]
+	return reasons[min(turns, len(reasons)-1)]
 }

@@ -1,0 +1,83 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+// attempts gives each recorded attempt at the requests' runs, so that a re-run adds to what they cost.
+func attempts(requests ...request.Request) []ledger.Entry {
+	runs := make([]ledger.Entry, 0, len(requests))
+	for _, r := range requests {
+		results := r.Earlier
+		if r.Result != nil {
+			results = append(slices.Clip(results), *r.Result)
+		}
+		for _, result := range results {
+			runs = append(runs, ledger.Entry{
+				At: r.AdmittedAt, Repository: r.Ref.Repo.FullName(), Workflow: r.Dispatch.Workflow, Issue: r.Ref.Number,
+				Mode: r.Mode, Model: cmp.Or(result.Model, r.Model), Arm: r.Arm, Outcome: result.Outcome, CostUSD: result.CostUSD,
+			})
+		}
+	}
+	return runs
+}
+
+// A spend is the known cost of some runs.
+type spend struct {
+	Name    string
+	Runs    int
+	Dollars float64
+	Share   float64 // of all the spending
+}
+
+func (s spend) with(run ledger.Entry) spend {
+	if run.CostUSD != nil {
+		s.Runs++
+		s.Dollars += *run.CostUSD
+	}
+	return s
+}
+
+func (s spend) Mean() float64 { return s.Dollars / float64(s.Runs) }
+
+func spendOf(runs []ledger.Entry) (s spend) {
+	for _, run := range runs {
+		s = s.with(run)
+	}
+	return s
+}
+
+func byWorkflow(run ledger.Entry) string {
+	return run.Repository + " / " + cmp.Or(run.Workflow, "unknown")
+}
+func byModel(run ledger.Entry) string { return cmp.Or(run.Model, "unknown") }
+
+// spendBy groups the known costs, dearest first. The cheapest groups share a row, so the rows add up to the total.
+func spendBy(runs []ledger.Entry, name func(ledger.Entry) string) []spend {
+	groups, total := map[string]spend{}, max(spendOf(runs).Dollars, 0.01)
+	for _, run := range runs {
+		if key := name(run); run.CostUSD != nil {
+			group := groups[key].with(run)
+			group.Name, group.Share = key, group.Dollars/total
+			groups[key] = group
+		}
+	}
+	rows := slices.SortedFunc(maps.Values(groups), func(a, b spend) int {
+		return cmp.Or(cmp.Compare(b.Dollars, a.Dollars), strings.Compare(a.Name, b.Name))
+	})
+	if len(rows) <= maxSpends {
+		return rows
+	}
+	rest := spend{Name: fmt.Sprint(len(rows)-maxSpends+1, " others")}
+	for _, row := range rows[maxSpends-1:] {
+		rest.Runs, rest.Dollars, rest.Share = rest.Runs+row.Runs, rest.Dollars+row.Dollars, rest.Share+row.Share
+	}
+	return append(rows[:maxSpends-1], rest)
+}
