@@ -95,10 +95,18 @@ func testMenusAgreeWithTheFigures(t *testing.T, s *site) {
 	showing := func(scope, menus string) {
 		t.Helper()
 		b.Await(fmt.Sprintf(`document.readyState == "complete" && document.querySelector("#scope").innerText == %q`, scope))
-		b.Await(fmt.Sprintf(`[...new FormData(document.forms[0]).values()].join() == %q`, menus))
+		b.Holds(`setTimeout(() => window.settled = true, 500)`) // menus are restored just after the page has loaded
+		b.Await(`window.settled`)
+		if !b.Holds(fmt.Sprintf(`[...new FormData(document.forms[0]).values()].join() == %q`, menus)) {
+			t.Errorf("over the figures of %q, the menus are not %q", scope, menus)
+		}
 	}
 	b.Visit(s.AdminURL)
-	b.Holds(`document.forms[0].repo.value = "acme/shop", document.forms[0].days.value = 7, document.forms[0].issue.value = "#1", document.querySelector("button").click()`)
+	b.Holds(`document.forms[0].repo.focus()`)
+	for range 3 { // Back restores only a choice that a person made
+		b.Down()
+	}
+	b.Holds(`document.forms[0].days.value = 7, document.forms[0].issue.value = "#1", document.querySelector("button").click()`)
 	showing("acme/shop, issue 1, last 7 days", "acme/shop,7,1")
 	b.Await(`[...document.querySelectorAll("td:first-child")].every(cell => cell.innerText == "acme/shop#1")`)
 	b.Holds(`history.back()`)
