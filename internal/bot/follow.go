@@ -55,10 +55,7 @@ func (v *visit) update(ctx context.Context, was request.Request, run event.Run) 
 	r.Run = run
 	if rerun {
 		r = r.With(request.Started, request.Reason{})
-		if r.Result != nil {
-			r.Earlier = append(slices.Clip(r.Earlier), *r.Result)
-		}
-		r.Result, r.StoppedBy = nil, ""
+		r.Earlier, r.Result, r.StoppedBy = r.Results(), nil, ""
 	}
 	if run.Conclusion == "cancelled" { // perhaps by a stop that came after this visit began
 		if err := v.recallStop(ctx); err != nil {

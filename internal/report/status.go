@@ -101,14 +101,25 @@ func turnsCell(r request.Request) string {
 	return fmt.Sprintf("up to %d", r.MaxTurns)
 }
 
+// costCell adds up the attempts, since a re-run is paid for too.
 func costCell(r request.Request) string {
+	spent, whole := 0.0, r.Result != nil
+	for _, result := range r.Results() {
+		if result.CostUSD == nil {
+			whole = false
+		} else {
+			spent += *result.CostUSD
+		}
+	}
 	switch {
-	case r.Result != nil && r.Result.CostUSD != nil:
-		return fmt.Sprintf("$%.2f", *r.Result.CostUSD)
+	case whole:
+		return fmt.Sprintf("$%.2f", spent)
+	case r.Result == nil && r.BudgetUSD > 0 && r.State.Live():
+		return fmt.Sprintf("up to $%.2f", spent+r.BudgetUSD)
+	case spent > 0:
+		return fmt.Sprintf("at least $%.2f", spent)
 	case r.Result != nil:
 		return "unknown"
-	case r.BudgetUSD > 0 && r.State.Live():
-		return fmt.Sprintf("up to $%.2f", r.BudgetUSD)
 	}
 	return "–"
 }

@@ -7,6 +7,7 @@ package request
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -90,6 +91,14 @@ type Request struct {
 	Run      event.Run `json:"run,omitzero"`
 	Result   *Result   `json:"result,omitempty"`
 	Earlier  []Result  `json:"earlier,omitempty"` // of the attempts before a re-run, which were paid for too
+}
+
+// Results lists what each recorded attempt at r's run came to, oldest first.
+func (r Request) Results() []Result {
+	if r.Result == nil {
+		return r.Earlier
+	}
+	return append(slices.Clip(r.Earlier), *r.Result)
 }
 
 // With returns r in a new state, of which nobody has yet been notified. The

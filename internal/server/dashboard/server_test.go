@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/testbin"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -109,4 +110,5 @@ func testServer(t *testing.T, database string) {
 	s.repo.Rerun(s.repo.Runs()[1].ID)
 	s.deliver(s.record(2, agent.Success, 4))
 	says(t, s.page("?issue=acme/shop%232"), "Cost $4.50")
+	says(t, s.repo.Issue(2).CommentsBy(githubtest.AppLogin)[0].Body, "| $4.50 |")
 }

@@ -15,11 +15,7 @@ import (
 func attempts(requests ...request.Request) []ledger.Entry {
 	runs := make([]ledger.Entry, 0, len(requests))
 	for _, r := range requests {
-		results := r.Earlier
-		if r.Result != nil {
-			results = append(slices.Clip(results), *r.Result)
-		}
-		for _, result := range results {
+		for _, result := range r.Results() {
 			runs = append(runs, ledger.Entry{
 				At: r.AdmittedAt, Repository: r.Ref.Repo.FullName(), Workflow: r.Dispatch.Workflow, Issue: r.Ref.Number,
 				Mode: r.Mode, Model: cmp.Or(result.Model, r.Model), Arm: r.Arm, Outcome: result.Outcome, CostUSD: result.CostUSD,
