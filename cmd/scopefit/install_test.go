@@ -91,7 +91,8 @@ func useInstalled(t *testing.T, binary string) {
 	t.Cleanup(server.Kill)
 	askAndAwaitRun(t, gh, server)
 	expect(t, fetch(t, server.AdminURL+"/"), "acme/app#1")
-	expect(t, fetch(t, server.AdminURL+"/assets/style.css"), "color-scheme")
+	expect(t, fetch(t, server.AdminURL+"/assets/style.css"), "@media")
+	expect(t, fetch(t, server.AdminURL+"/assets/chart.css"), "color-scheme")
 }
 
 func fetch(t *testing.T, url string) string {
