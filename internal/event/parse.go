@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // MaxBytes is the limit on a payload. GitHub sends none larger.
@@ -89,12 +88,9 @@ func Parse(name string, data []byte) (Event, error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		return Event{}, errors.New("the payload is not a JSON object; send it as GitHub wrote it")
 	}
-	// Decoding is most of the cost of taking a webhook, and json/v2 halves it.
-	var p payload
-	err := json.Unmarshal(data, &p, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if broken, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		line := 1 + bytes.Count(data[:min(int(broken.ByteOffset), len(data))], []byte("\n"))
-		return Event{}, fmt.Errorf("the payload is not valid JSON on line %d: %w", line, broken.Err)
+	p, err := text.DecodeJSON[payload](data)
+	if errors.Is(err, text.ErrNotJSON) {
+		return Event{}, fmt.Errorf("the payload is %w", err)
 	}
 	if name == "" {
 		name = p.guessName()
@@ -102,8 +98,8 @@ func Parse(name string, data []byte) (Event, error) {
 	if actions(name) == nil {
 		return Event{Name: name, Action: p.Action}, nil
 	}
-	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
-		return Event{}, fmt.Errorf("the payload is not a GitHub %s event: %.60q has the wrong form; send it as GitHub wrote it", name, wrong.JSONPointer)
+	if err != nil {
+		return Event{}, fmt.Errorf("the payload is not a GitHub %s event: %w; send it as GitHub wrote it", name, err)
 	}
 	e := p.slim(name)
 	if key := e.missingKey(); key != "" && slices.Contains(actions(name), e.Action) {

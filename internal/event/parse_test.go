@@ -58,7 +58,7 @@ func TestBrokenPayloads(t *testing.T) {
 		``:                     "not a JSON object",
 		`null`:                 "not a JSON object",
 		`{"action":`:           "not valid JSON",
-		`{"issue":"seven"}`:    `not a GitHub issue_comment event: "/issue"`,
+		`{"issue":"seven"}`:    `not a GitHub issue_comment event: "issue" is a JSON string`,
 		"{\n\n,}":              "not valid JSON on line 3",
 		`{"action":"created"}`: `has no "repository"`,
 		`{"action":"created","issue":{"number":1},` + repository + `}`: `has no "comment"`,

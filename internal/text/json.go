@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,12 +10,28 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// DecodeJSON decodes data. With an error, worded by [ExplainJSON], comes all that could be read.
+// ErrNotJSON is the cause of an error of syntax from [DecodeJSON].
+var ErrNotJSON = errors.New("not valid JSON")
+
+// DecodeJSON decodes an event that a program sent and is waiting on: json/v2
+// takes half the time. With an error comes what was read before it.
 func DecodeJSON[T any](data []byte) (value T, err error) {
-	err = json.Unmarshal(data, &value)
-	return value, ExplainJSON(data, err)
+	err = jsonv2.Unmarshal(data, &value, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if broken, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		line := 1 + bytes.Count(data[:min(int(broken.ByteOffset), len(data))], []byte("\n"))
+		return value, fmt.Errorf("%w on line %d: %w", ErrNotJSON, line, broken.Err)
+	}
+	if wrong, ok := errors.AsType[*jsonv2.SemanticError](err); ok {
+		key := jsonKey(strings.ReplaceAll(string(wrong.JSONPointer), "/", "."))
+		kind := map[jsontext.Kind]string{'"': "string", '0': "number", 't': "boolean", 'f': "boolean", '[': "array", '{': "object"}[wrong.JSONKind]
+		return value, fmt.Errorf("%s is a JSON %s that cannot stand there", key, cmp.Or(kind, "value"))
+	}
+	return value, err
 }
 
 // ExplainJSON rewords an error from decoding data for the person who wrote it:
