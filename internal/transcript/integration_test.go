@@ -96,7 +96,7 @@ func TestIntegrationNamedToolsEndTheDenials(t *testing.T) {
 	api := claudetest.NewAPI(t)
 	claude := claudetest.New(t, api)
 	script := []claudetest.Reply{
-		claudetest.Write(filepath.Join(claude.Dir, "a.txt"), "a"), claudetest.Bash("git add a.txt && git tag --list"), claudetest.Bash("perl -e 'print 1'"),
+		claudetest.Write(filepath.Join(claude.Dir, "a.txt"), "a"), claudetest.Bash("git add a.txt && git tag --list"), claudetest.Bash("make build"),
 	}
 	api.Script(script...)
 	denied := record(t, claude, claude.Run("Add a file", "--max-turns=3"))

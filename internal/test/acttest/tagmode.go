@@ -47,7 +47,8 @@ func (r *Runner) track(c Call) trackingComment {
 	e := r.event(c)
 	url := fmt.Sprintf("%s/%s/actions/runs/%s", r.URL, e.Repo.FullName(), c.Env["GITHUB_RUN_ID"])
 	body := "Claude Code is working… <img src=\"spinner\" />\n\n" + promise + "\n\n[View job run](" + url + ")"
-	if !r.grants(c, "issues:write") {
+	// The job's permissions bind only the job's own token.
+	if strings.HasPrefix(c.Inputs["github_token"], "ghs_") && !r.grants(c, "issues:write") {
 		r.t.Error("tag mode may not comment")
 	}
 	var hook githubtest.Hook
