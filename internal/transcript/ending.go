@@ -141,8 +141,8 @@ func (r result) contextFull() bool {
 // usageLimit says that a subscription's limit ended the run, and when it resets, or returns "".
 func (d Digest) usageLimit() string {
 	said := excerpt(d.end.errorText())
-	refused := d.rateLimit.Status == "rejected" && !d.rateLimit.UsingOverage
-	if !d.end.IsError || !usageLimit().MatchString(said) && !(refused && d.end.APIErrorStatus < 500) {
+	refused := d.rateLimit.Status == "rejected" && !d.rateLimit.UsingOverage && d.end.APIErrorStatus < 500
+	if !d.end.IsError || !refused && !usageLimit().MatchString(said) {
 		return ""
 	}
 	const cause = "it reached the subscription's usage limit"
