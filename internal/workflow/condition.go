@@ -137,6 +137,11 @@ func (f Facts) term(s string) Truth {
 		return f.compare(split(call[2], ","), strings.Contains)
 	case call != nil:
 		return f.compare(split(call[2], ","), strings.HasPrefix)
+	case strings.HasPrefix(s, "fromjson(") && strings.HasSuffix(s, ")"):
+		if value, known := f.value(s[len("fromjson(") : len(s)-1]); known && (value == "false" || value == "") {
+			return No
+		}
+		return Maybe
 	case s == "true", s == "always()", s == "success()":
 		return Yes
 	case s == "false":

@@ -16,6 +16,11 @@ type Occasion struct {
 // Mentions reports whether the event can carry the trigger phrase.
 func (o Occasion) Mentions() bool { return slices.Contains(MentionEvents(), o.Event) }
 
+// MayAsk reports whether scopefit takes a request from the event, which an edit or a closing never is.
+func (o Occasion) MayAsk() bool {
+	return o.Mentions() && slices.Contains([]string{"", "opened", "labeled", "assigned", "created", "submitted"}, o.Action)
+}
+
 // Called reports whether another workflow starts this one, on an event that cannot be seen here.
 func (o Occasion) Called() bool { return o.Event == "workflow_call" }
 

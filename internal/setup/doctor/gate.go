@@ -21,10 +21,13 @@ func (e *exam) checkGate(s site) {
 	}
 	cause := ""
 	for _, o := range s.w.Occasions() {
-		facts := maps.Clone(o.Facts)
+		facts, event := maps.Clone(o.Facts), o.Event
+		if o.Mentions() && !o.MayAsk() {
+			event += " of the type " + o.Action
+		}
 		for output, command := range gates(s) {
 			if value, known := shouldRun(command, o); known && gate.Holds(o.Facts) != workflow.No && strings.Contains(strings.ToLower(gate.Text), output) {
-				facts[output], cause = value, cmp.Or(cause, fmt.Sprintf("command %s never makes should_run true on %s", command, o.Event))
+				facts[output], cause = value, cmp.Or(cause, fmt.Sprintf("command %s never makes should_run true on %s", command, event))
 			}
 		}
 		if s.job.Runs(s.step, facts) != workflow.No {
@@ -61,5 +64,5 @@ func shouldRun(command string, o workflow.Occasion) (value string, known bool) {
 	case command == "check", command == "auto" && o.OnPull && !o.Mentions():
 		return "", true
 	}
-	return "false", (command == "size" || command == "auto") && !o.Mentions() && !o.Called()
+	return "false", (command == "size" || command == "auto") && !o.MayAsk() && !o.Called()
 }

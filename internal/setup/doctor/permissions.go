@@ -26,7 +26,8 @@ func (e *exam) checkPermissions(w workflow.Workflow, job workflow.Job) {
 		}
 		if usesJobToken(step) {
 			for _, permission := range e.scopefitNeeds(w, job, step) {
-				need(workflow.Yes, permission)
+				// With no list of runs a step warns, and goes on.
+				need(max(workflow.Known(permission != "actions: read"), workflow.Maybe), permission)
 			}
 		}
 	}

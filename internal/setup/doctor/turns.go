@@ -15,7 +15,7 @@ import (
 // claude-code-action drops or misreads one without saying so.
 func (e *exam) checkTurnLimit(s site) {
 	step := s.step
-	inEnv := step.Env.Has(workflow.TurnsVariable) || s.job.Env.Has(workflow.TurnsVariable) || s.w.Env.Has(workflow.TurnsVariable)
+	inEnv := s.cappedByEnv()
 	unlimited := func(line int, unless, remedy string) {
 		if !inEnv {
 			e.warn("no-turn-limit", s.w.Path, line, "this run has no turn limit"+unless, remedy)
@@ -23,7 +23,7 @@ func (e *exam) checkTurnLimit(s site) {
 	}
 	const adopt = "run 'scopefit adopt', which sizes each run, or "
 	switch args := step.With.Get("claude_args"); {
-	case runsClaudeCode(step.Run.Text) && !mentionsTurns.MatchString(step.Run.Text):
+	case runsUncapped(step.Run.Text):
 		unlimited(step.Run.Line, "", "add --max-turns=N to the claude command")
 	case !step.RunsClaude() && !step.RunsBaseAction():
 	case step.Legacy():
@@ -57,6 +57,19 @@ func (e *exam) checkTurnLimit(s site) {
 	}
 }
 
+// cappedByEnv goes by the innermost value of the variable. An empty one or 0 is no limit.
+func (s site) cappedByEnv() bool {
+	if strings.Contains(s.step.With.Get("settings").Text, workflow.TurnsVariable) {
+		return true
+	}
+	for _, env := range []workflow.Mapping{s.step.Env, s.job.Env, s.w.Env} {
+		if env.Has(workflow.TurnsVariable) {
+			return strings.Trim(env.Get(workflow.TurnsVariable).Text, "0 ") != ""
+		}
+	}
+	return false
+}
+
 func unlessGiven(expression string) string {
 	if !isExpression(expression) {
 		return ""
@@ -66,13 +79,19 @@ func unlessGiven(expression string) string {
 
 var (
 	mentionsTurns = regexp.MustCompile(`(?i)max.?turns`)
-	headless      = regexp.MustCompile(`(^|[\s(/])claude(-code(@\S+)?)?\s+(-.*\s)?(-p|--print)(\s|$)`)
+	keptTurns     = regexp.MustCompile(workflow.TurnsVariable + `=|=(\([^)]*|"[^"]*|'[^']*)--max-turns`)
+	headless      = regexp.MustCompile(`(?:^|[\s(/])claude(?:-code(?:@\S+)?)?\s+(?:[-"'$].*?\s)??(?:-p|--print)(?:\s|$)`)
 	prose         = regexp.MustCompile(`(?m)(^\s*#.*|\b(echo|printf)\s+("[^"]*"|'[^']*'))`)
 )
 
-// runsClaudeCode reports whether a script starts Claude Code with a prompt.
-func runsClaudeCode(script string) bool {
-	return strings.Contains(script, "claude") && headless.MatchString(prose.ReplaceAllString(strings.ReplaceAll(script, "\\\n", " "), ""))
+// runsUncapped reports whether a script starts Claude Code with a prompt more often than it gives a limit.
+func runsUncapped(script string) bool {
+	if !strings.Contains(script, "claude") {
+		return false
+	}
+	code := prose.ReplaceAllString(strings.ReplaceAll(script, "\\\n", " "), "")
+	// A variable that holds the limit may serve every call.
+	return len(headless.FindAllString(code, -1)) > strings.Count(code, "--max-turns") && !keptTurns.MatchString(code)
 }
 
 func (e *exam) checkOldInputs(s site) {

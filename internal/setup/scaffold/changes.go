@@ -71,7 +71,8 @@ func widenings(old source, written workflow.Workflow) (all []string) {
 	}
 	if i := slices.IndexFunc(written.Jobs, func(j workflow.Job) bool { return j.MayBeSelfHosted() && !j.Keys().Has("needs") }); i >= 0 && !written.Dispatchable {
 		gate := written.Jobs[i]
-		all = append(all, fmt.Sprintf("runs-on %s: anyone who opens an issue now starts the job %s there; if that runner is self-hosted, give that job a hosted one", gate.RunsOn.Text, gate.ID))
+		all = append(all, fmt.Sprintf("runs-on %s: anyone who opens an issue now starts the job %s there, and anyone who opens a pull request "+
+			"the jobs of both scopefit-specs workflows; if that runner is self-hosted, give those jobs a hosted one", gate.RunsOn.Text, gate.ID))
 	}
 	return all
 }

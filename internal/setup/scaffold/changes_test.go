@@ -38,7 +38,7 @@ func TestInitSaysWhatChanges(t *testing.T) {
 		},
 		"a runner of one's own": {
 			job:  "runs-on: [self-hosted, linux], steps: [{" + agent + "}]",
-			said: []string{"anyone who opens an issue now starts the job size there"},
+			said: []string{"anyone who opens an issue now starts the job size there", "anyone who opens a pull request the jobs of both scopefit-specs"},
 		},
 		"an expression after a dropped flag": {
 			job:  `steps: [{id: lock, run: ./lock}, {` + agent + `, with: {claude_args: "--model ${{ inputs.llm }} ${{ steps.lock.outputs.flags }}"}}]`,
