@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/request"
@@ -22,10 +23,14 @@ func (b *Bot) Stop(ctx context.Context, e event.Event) (_ Outcome, err error) {
 		return v.outcome, err
 	}
 	ask, _ := request.FindStop(e)
-	if ask.Source == request.ByPhrase && v.configure(ctx) == nil {
-		if own, asked := request.Find(e, v.settings.Trigger); !asked || own.Verb != request.VerbStop {
+	if ask.Source == request.ByPhrase {
+		trigger, unread := config.Default().Trigger, v.configure(ctx)
+		if unread == nil {
+			trigger = v.settings.Trigger
+		}
+		if own, asked := request.Find(e, trigger); !asked || own.Verb != request.VerbStop {
 			v.explain("nothing was asked for") // the repository has another phrase
-			return v.outcome, nil
+			return v.outcome, unread
 		}
 	}
 	fresh, err := v.hearStop(ctx, ask)

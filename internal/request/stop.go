@@ -1,6 +1,8 @@
 package request
 
 import (
+	"regexp"
+	"sync"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/config"
@@ -19,15 +21,22 @@ type Stop struct {
 // maxQuickStop bounds the bytes of a comment that is parsed before its webhook is answered.
 const maxQuickStop = 4 << 10
 
-// FindStop returns the stop that an event asks for, as far as that can be told at once and without
-// the config: by the command, or by a mention of the default phrase. [Find] finds the others.
+// FindStop returns the stop that an event may ask for, as far as that can be told at once and without
+// the config: by the command, or after what looks like a phrase. Only [Find] knows whether it is the repository's.
 func FindStop(e event.Event) (Ask, bool) {
 	if e.Comment == nil || len(e.Comment.Body) > maxQuickStop {
 		return Ask{}, false
 	}
-	ask, asked := Find(e, config.Default().Trigger)
+	trigger := config.Default().Trigger
+	if addressed := soleAddressee().FindStringSubmatch(e.Comment.Body); addressed != nil {
+		trigger.Phrase = addressed[1]
+	}
+	ask, asked := Find(e, trigger)
 	return ask, asked && ask.Verb == VerbStop
 }
+
+// soleAddressee matches a comment that has one word like a phrase, so that it cannot ask anything of another.
+var soleAddressee = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^@/]*([@/][\w-]+)[^@/]*$`) })
 
 // Covers reports whether the request, and any re-run of it, was asked for before the stop.
 func (s Stop) Covers(r Request) bool {

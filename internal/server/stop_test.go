@@ -73,6 +73,28 @@ func TestStopWaitsForNothing(t *testing.T) {
 	}
 }
 
+func TestStopByTheRepositorysOwnPhraseWaitsForNothing(t *testing.T) {
+	s := newScene(t).start()
+	s.running()
+	s.repo.SetFile(config.Path, "trigger: {phrase: '@agent'}")
+	s.gh.Fail(githubtest.Fault{Operation: "issues/update-comment"})
+	s.deliver(s.repo.Comment(1, "alice", "/scopefit size"), s.repo.Comment(1, "alice", "@agent why?"))
+	s.deliver(s.repo.Comment(1, "alice", "@Agent, please stop"))
+	s.awaitCancelled()
+}
+
+func TestWordsToAPersonStopNothingThoughTheConfigCannotBeRead(t *testing.T) {
+	s := newScene(t).start()
+	s.running()
+	heal := s.gh.Fail(githubtest.Fault{Path: "/git/trees/"})
+	s.deliver(s.repo.Comment(1, "alice", "@bob stop"))
+	s.await("a retry", func() bool { return s.server.Metric(`scopefit_work_total{state="retrying"}`) > 0 })
+	heal()
+	if s.settle(); s.calls(cancelRun) > 0 {
+		t.Error("the run was cancelled")
+	}
+}
+
 func TestStopPassesAFailingSpecCheck(t *testing.T) {
 	s := newScene(t).start()
 	s.repo.OpenPull(githubtest.NewPull{Author: "bob", Files: githubtest.Files{"a.go": "a\n"}})

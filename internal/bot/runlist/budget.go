@@ -24,10 +24,7 @@ func (rd *Reader) budgetOf(ctx context.Context, host bot.Host, run event.Run, is
 	comments, err := rd.commentsOn(ctx, issue)
 	rd.Warn(consequence, err)
 	for _, comment := range comments {
-		e := event.Event{
-			Name: event.IssueCommented, Action: "created", Repo: rd.Event.Repo,
-			Issue: event.Issue{Number: issue}, Comment: &comment, Sender: comment.Author,
-		}
+		e := rd.commented(issue, comment)
 		ask, asked := request.Find(e, rd.Config.Trigger)
 		if !asked || !rd.answers(run, e.Ref(), ask) || comment.UpdatedAt.After(comment.CreatedAt) {
 			continue

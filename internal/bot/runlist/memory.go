@@ -33,6 +33,8 @@ type memory struct {
 	ended []request.Request // for the status comment alone
 	own   []request.Request
 	notes map[int]request.Notes
+
+	overtaken bool // the stop in the notes came before this job began
 }
 
 var _ bot.Memory = (*memory)(nil)
@@ -52,7 +54,11 @@ func (m *memory) Thread(ctx context.Context, ref event.Ref) (request.Thread, err
 		for _, run := range live {
 			// The ledger has a run from its first attempt on.
 			thread.Requests = slices.DeleteFunc(thread.Requests, func(r request.Request) bool { return r.Run.ID == run.ID })
-			if r := listed(ref, run); !slices.ContainsFunc(m.own, func(own request.Request) bool { return request.SameID(own.ID, r.ID) }) {
+			r := listed(ref, run)
+			if m.overtaken { // so it may have been followed by other requests
+				r.Asked.At = run.CreatedAt
+			}
+			if !slices.ContainsFunc(m.own, func(own request.Request) bool { return request.SameID(own.ID, r.ID) }) {
 				thread.Requests = append(thread.Requests, r)
 			}
 		}

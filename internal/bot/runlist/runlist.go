@@ -24,6 +24,7 @@ type GitHub interface {
 	CanWrite(ctx context.Context, login string) (bool, error)
 	Comments(ctx context.Context, number int) ([]event.Comment, error)
 	Runs(ctx context.Context, workflow string, since time.Time) ([]event.Run, error)
+	Run(ctx context.Context, id int64) (event.Run, error)
 	Jobs(ctx context.Context, runID int64) ([]github.Job, error)
 }
 
@@ -48,19 +49,40 @@ func (rd *Reader) Memory(ctx context.Context, host bot.Host) (_ bot.Memory, err 
 		return m, nil
 	case !rd.senderMayAsk(ctx):
 		return m, nil
-	case host == bot.SizingJob:
-		m.runs, err = rd.sizingRuns(ctx)
+	}
+	m.ended = rd.endedRuns(ctx, rd.Event.Ref())
+	var runs []event.Run
+	switch {
+	case rd.workflow(host) == "": // not on a runner
+	case ask.Verb == request.VerbStop:
+		runs, err = rd.stoppable(ctx, host, m.ended)
 	default:
-		m.runs, err = rd.dispatchedRuns(ctx)
+		runs, err = rd.List(ctx, rd.workflow(host), rd.earliest())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("listing the workflow's runs: %w", err)
 	}
-	m.ended = rd.endedRuns(ctx, rd.Event.Ref())
+	if host == bot.SizingJob {
+		m.runs = rd.sizingRuns(runs)
+	} else {
+		m.runs = rd.dispatchedRuns(runs)
+	}
+	if asked && ask.Verb != request.VerbStop {
+		stop := rd.laterStop(ctx, ask)
+		m.notes, m.overtaken = map[int]request.Notes{rd.Event.Issue.Number: {Stop: stop}}, stop.By != ""
+	}
 	if m.own, err = rd.unmet(ctx, host, rd.Event, ask); err != nil {
 		return nil, fmt.Errorf("looking for a held request: %w", err)
 	}
 	return m, nil
+}
+
+// workflow is the one in which the agent runs.
+func (rd *Reader) workflow(host bot.Host) string {
+	if host == bot.SizingJob {
+		return rd.Run.Path
+	}
+	return rd.Config.Workflow
 }
 
 // senderMayAsk spares an outsider's mention the cost of listing runs. In doubt it says yes: the bot checks for itself.

@@ -47,8 +47,7 @@ type dispatchedRuns struct {
 	runs []event.Run
 }
 
-func (rd *Reader) dispatchedRuns(ctx context.Context) (dispatchedRuns, error) {
-	runs, err := rd.List(ctx, rd.Config.Workflow, rd.earliest())
+func (rd *Reader) dispatchedRuns(runs []event.Run) dispatchedRuns {
 	slices.SortFunc(runs, func(a, b event.Run) int { return cmp.Compare(a.ID, b.ID) })
 	seen := map[string]bool{"": true}
 	runs = slices.DeleteFunc(runs, func(run event.Run) bool {
@@ -57,7 +56,7 @@ func (rd *Reader) dispatchedRuns(ctx context.Context) (dispatchedRuns, error) {
 		seen[id] = true
 		return duplicate
 	})
-	return dispatchedRuns{rd, runs}, err
+	return dispatchedRuns{rd, runs}
 }
 
 func (d dispatchedRuns) Live(_ context.Context, issue int) ([]event.Run, error) {
@@ -115,19 +114,15 @@ func (run askingRun) charge() request.Charge {
 	return charge
 }
 
-func (rd *Reader) sizingRuns(ctx context.Context) (*sizingRuns, error) {
+func (rd *Reader) sizingRuns(runs []event.Run) *sizingRuns {
 	list := &sizingRuns{Reader: rd}
-	if rd.Run.Path == "" {
-		return list, nil
-	}
-	runs, err := rd.List(ctx, rd.Run.Path, rd.earliest())
 	for _, run := range runs {
 		// The lowest id wins, so of two runs that see each other only one yields.
 		if asking, ok := readRunName(run, rd.Event, rd.Config.Trigger); ok && run.ID < rd.Run.ID {
 			list.runs = append(list.runs, asking)
 		}
 	}
-	return list, err
+	return list
 }
 
 // readRunName reads "scopefit #ISSUE ACTION SUBJECT", where the subject is the

@@ -108,11 +108,7 @@ func (rd *Reader) rebuild(past pastAsk, thread request.Thread) request.Request {
 // stateOf is what became of an earlier request, as far as the list of runs shows:
 // Held if no agent ran, Failed if one fell short, and otherwise Untracked.
 func (rd *Reader) stateOf(ctx context.Context, host bot.Host, ref event.Ref, ask request.Ask) (request.State, error) {
-	workflow := rd.Config.Workflow
-	if host == bot.SizingJob {
-		workflow = rd.Run.Path
-	}
-	runs, err := rd.List(ctx, workflow, ask.At.At.Add(-time.Minute))
+	runs, err := rd.List(ctx, rd.workflow(host), ask.At.At.Add(-time.Minute))
 	run := event.Run{}
 	for _, candidate := range runs {
 		if rd.answers(candidate, ref, ask) && (run.ID == 0 || candidate.ID < run.ID) {

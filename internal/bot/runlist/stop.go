@@ -1,0 +1,77 @@
+package runlist
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/request"
+)
+
+// maxReruns bounds the old runs that a stop looks at.
+const maxReruns = 10
+
+// laterStop finds a stop that came while an ask waited for its runner. That stop's
+// own job may have found no run to cancel. A re-run is a person's word to go after all.
+func (rd *Reader) laterStop(ctx context.Context, ask request.Ask) request.Stop {
+	if rd.Run.Attempt > 1 {
+		return request.Stop{}
+	}
+	comments, err := rd.commentsOn(ctx, rd.Event.Issue.Number)
+	rd.Warn("A stop that came after the request may be missed, because the comments could not be read", err)
+	for _, comment := range comments {
+		later, asked := request.Find(rd.commented(rd.Event.Issue.Number, comment), rd.Config.Trigger)
+		if !asked || later.Verb != request.VerbStop || !ask.At.Before(later.At) {
+			continue
+		}
+		if writer, _ := rd.canWrite(ctx, comment.Author.Login); writer {
+			return request.Stop{At: later.At, By: comment.Author.Login}
+		}
+	}
+	return request.Stop{}
+}
+
+// commented is the event of a comment on an issue.
+func (rd *Reader) commented(issue int, comment event.Comment) event.Event {
+	return event.Event{
+		Name: event.IssueCommented, Action: "created", Repo: rd.Event.Repo,
+		Issue: event.Issue{Number: issue}, Comment: &comment, Sender: comment.Author,
+	}
+}
+
+// stoppable lists the runs among which a stop looks. It fails where it would miss some,
+// since a stop that does nothing must not pass for one that worked.
+func (rd *Reader) stoppable(ctx context.Context, host bot.Host, ended []request.Request) ([]event.Run, error) {
+	const byHand = "nothing was stopped, so cancel the run on the Actions tab"
+	runs, err := rd.GitHub.Runs(ctx, rd.workflow(host), rd.earliest())
+	switch {
+	case errors.Is(err, github.ErrNotFound):
+		return nil, nil
+	case errors.Is(err, github.ErrForbidden):
+		return nil, fmt.Errorf("%w; %s. A stop needs `actions: write`", err, byHand)
+	case err != nil:
+		return nil, err
+	}
+	named := slices.ContainsFunc(runs, func(run event.Run) bool { return strings.HasPrefix(run.Title, "scopefit ") })
+	if host == bot.SizingJob && !named && slices.ContainsFunc(runs, func(run event.Run) bool { return run.ID < rd.Run.ID && !run.Completed() }) {
+		return nil, fmt.Errorf("their names do not show their issue; %s. A stop needs the run-name that 'scopefit init' writes", byHand)
+	}
+	// A re-run keeps its place in the list, which may be weeks back.
+	for _, r := range ended[max(0, len(ended)-maxReruns):] {
+		if slices.ContainsFunc(runs, func(run event.Run) bool { return run.ID == r.Run.ID }) {
+			continue
+		}
+		run, err := rd.GitHub.Run(ctx, r.Run.ID)
+		if err == nil {
+			runs = append(runs, run)
+		} else if !errors.Is(err, github.ErrNotFound) {
+			rd.Warn("An old run was not looked at, so a re-run of it would go on", err)
+		}
+	}
+	return runs, nil
+}
