@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -85,11 +86,15 @@ func (d *decoder) section(node *yaml.Node, v reflect.Value, name string) {
 	lines := d.pairs(node, name, func(key, value *yaml.Node) {
 		field, known := fields[key.Value]
 		if !known {
-			d.report(key.Line, "unknown key %q; did you mean %q?",
-				prefix(name, ".")+text.Truncate(key.Value, 60), prefix(name, ".")+text.Nearest(key.Value, keys))
+			meant := cmp.Or(misplaced(v.Type(), key.Value), prefix(name, ".")+text.Nearest(key.Value, keys))
+			d.report(key.Line, "unknown key %q; did you mean %q?", prefix(name, ".")+text.Truncate(key.Value, 60), meant)
 			return
 		}
-		d.value(value, v.FieldByIndex(field.Index), prefix(name, ".")+key.Value, field.Tag)
+		into, reported := v.FieldByIndex(field.Index), len(d.problems)
+		d.value(value, into, prefix(name, ".")+key.Value, field.Tag)
+		if v.Type() == reflect.TypeFor[When]() && len(d.problems) == reported && (into.IsZero() || into.Kind() == reflect.Slice && into.Len() == 0) {
+			d.report(key.Line, "%s.%s: it is empty, so the rule would apply to everything; give it a value, or remove it", name, key.Value)
+		}
 	})
 	for _, section := range validators {
 		check, ok := section.Interface().(validator)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -111,6 +112,20 @@ func (w When) validate() error {
 		}
 	}
 	return validateGlobs("paths", w.Paths)
+}
+
+// misplaced gives the full name of a rule's key that is indented one level too little or too much, or "".
+func misplaced(in reflect.Type, key string) string {
+	has := func(t reflect.Type) bool {
+		return slices.ContainsFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return key != "" && f.Tag.Get("yaml") == key })
+	}
+	switch rule, when := reflect.TypeFor[Rule](), reflect.TypeFor[When](); {
+	case in == rule && has(when):
+		return "rules.when." + key
+	case in == when && has(rule):
+		return "rules." + key
+	}
+	return ""
 }
 
 func checkModel(key, name string) error {

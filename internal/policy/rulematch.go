@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,7 +49,7 @@ func (w Work) unmet(when config.When, cfg config.Config) string {
 		return "mode"
 	case !anyOf(when.Label, w.Labels...):
 		return "label"
-	case !anyOf(when.Author, w.Author, strings.TrimSuffix(w.Author, "[bot]")):
+	case !anyOf(when.Author, w.Author, "@"+w.Author, strings.TrimSuffix(w.Author, "[bot]")):
 		return "author"
 	case when.Draft != nil && (!w.OnPull || *when.Draft != w.Draft):
 		return "draft"
@@ -73,16 +74,21 @@ func anyOf(wanted []string, values ...string) bool {
 }
 
 func allMatch(globs, paths []string) bool {
+	var patterns []string
+	for _, glob := range globs {
+		glob = strings.TrimPrefix(path.Clean(nfc(glob)), "/")
+		patterns = append(patterns, bareStars.ReplaceAllString(glob, "${1}**/*${2}"))
+	}
 	for _, path := range paths {
-		matches := func(glob string) bool {
-			return doublestar.MatchUnvalidated(nfc(strings.TrimPrefix(glob, "/")), nfc(path))
-		}
-		if !slices.ContainsFunc(globs, matches) {
+		if !slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, nfc(path)) }) {
 			return false
 		}
 	}
 	return true
 }
+
+// bareStars finds the "**.md" of a workflow's own paths, which doublestar would keep to one folder.
+var bareStars = regexp.MustCompile(`(^|/)\*\*([^/*])`)
 
 // nfc gives an accent one form. A name copied from a Mac's folder has the other.
 func nfc(s string) string { return norm.NFC.String(s) }
