@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -93,10 +94,19 @@ func (a *app) adopt(ctx context.Context, args []string, f adoptFlags) error {
 		}
 	}
 	if f.json {
-		return outside(a.json().Encode(plan))
+		err = a.json().Encode(plan)
+	} else {
+		a.printAdoption(plan, f)
 	}
-	a.printAdoption(plan, f)
-	return nil
+	done := plan.FilesWith(adopt.Adopted, adopt.Updated, adopt.Unchanged)
+	if f.remove {
+		done = plan.FilesWith(adopt.Removed)
+	}
+	if i := slices.IndexFunc(plan.NotAdopted, func(p adopt.Problem) bool { return p.Refused }); i >= 0 && done == nil {
+		first := plan.NotAdopted[i]
+		return errors.New(text.Printable(fmt.Sprintf("no step could be changed: %s: %s; %s", first.File, first.Message, first.Remedy)))
+	}
+	return outside(err)
 }
 
 // writeAdopted changes a file; the collector's may be new, or may go.

@@ -91,6 +91,9 @@ type Problem struct {
 	Line    int    `json:"line"` // 0 when no line is at fault
 	Message string `json:"message"`
 	Remedy  string `json:"remedy"`
+
+	// Refused is set if the file is at fault, and not if the agent runs where no edit reaches.
+	Refused bool `json:"-"`
 }
 
 // Adopt plans to adopt the files and those that they call; with no paths, all
@@ -150,7 +153,7 @@ func change(files []*file, problems []Problem, do func(site) (*file, Step, error
 // problem cuts an error of the form "cause; remedy".
 func problem(path string, line int, err error) Problem {
 	cause, remedy, _ := strings.Cut(err.Error(), "; ")
-	return Problem{path, line, cause, cmp.Or(remedy, "fix the file, and run adopt again")}
+	return Problem{path, line, cause, cmp.Or(remedy, "fix the file, and run adopt again"), true}
 }
 
 func actionInUse(files []*file) string {

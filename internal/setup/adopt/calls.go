@@ -40,9 +40,9 @@ func called(repo fs.FS, w workflow.Workflow, repoName string) (paths []string) {
 }
 
 var (
-	credential = pattern(`(?i)anthropic.api.key|claude.code.oauth.token`)
+	credential = pattern(`(?i)(anthropic|claude).api.key|claude.code.oauth.token`)
 	// The command, at the start of one, with a flag that makes it run unattended.
-	headless = pattern(`(?m)(^\s*|[|;&(]\s*|\btimeout \S+ )claude( (.|\\\n)*\s|\s+)(-p|--print)(\s|$)`)
+	headless = pattern(`(?m)(^\s*|[|;&(]\s*|\btimeout \S+ )(claude|(npx|bunx) (-\S+ )*@anthropic-ai/claude-code\S*)( (.|\\\n)*\s|\s+)(-p|--print)(\s|$)`)
 )
 
 // outOfReach names the agents that a file may start by other means than a step
@@ -50,25 +50,30 @@ var (
 func outOfReach(w workflow.Workflow, repoName string, named bool) (problems []Problem) {
 	elsewhere := func(uses workflow.Value, what string) {
 		if _, own := ownPath(uses.Text, repoName); !own {
-			problems = append(problems, Problem{w.Path, uses.Line,
-				fmt.Sprintf("this %s is in another repository: %s", what, uses.Text),
-				"if it runs claude-code-action, run adopt in that repository and move the ref here; or copy it into this one"})
+			problems = append(problems, Problem{File: w.Path, Line: uses.Line,
+				Message: fmt.Sprintf("this %s is in another repository: %s", what, uses.Text),
+				Remedy:  "if it runs claude-code-action, run adopt in that repository and move the ref here; or copy it into this one"})
 		}
 	}
 	for _, job := range w.Jobs {
-		if job.Uses.Text != "" && (named || strings.Contains(strings.ToLower(job.Uses.Text), "claude") || credential().MatchString(job.YAML("secrets"))) {
+		// With "secrets: inherit" only names can tell.
+		if job.Uses.Text != "" && (named || namesClaude(w.Path, job.ID, job.Name, job.Uses.Text) || credential().MatchString(job.YAML("secrets"))) {
 			elsewhere(job.Uses, "workflow")
 		}
 	}
 	for _, step := range w.Steps() {
 		switch {
 		case isAgent(step), step.Scopefit() != "":
-		case slices.ContainsFunc(step.With, func(input workflow.Entry) bool { return credential().MatchString(input.Key) }):
+		case namesClaude(step.Uses.Text), slices.ContainsFunc(step.With, func(input workflow.Entry) bool { return credential().MatchString(input.Key) }):
 			elsewhere(step.Uses, "action")
 		case headless().MatchString(step.Run.Text):
-			problems = append(problems, Problem{w.Path, step.Line, "this script starts Claude Code itself",
-				"put a step with 'command: cap' before it, and pass that step's output max_turns to --max-turns"})
+			problems = append(problems, Problem{File: w.Path, Line: step.Line, Message: "this script starts Claude Code itself",
+				Remedy: "put a step with 'command: cap' before it, and pass that step's output max_turns to --max-turns"})
 		}
 	}
 	return problems
+}
+
+func namesClaude(names ...string) bool {
+	return strings.Contains(strings.ToLower(strings.Join(names, " ")), "claude")
 }

@@ -86,7 +86,7 @@ func (s site) limits() string {
 
 // sizedAs names the kinds of work that the workflow's events are.
 func (s site) sizedAs() string {
-	if s.isComposite() || s.capIndex() >= 0 && s.job.Steps[s.capIndex()].With.Has("mode") {
+	if s.isComposite() || s.capIndex() >= 0 && s.job.Steps[s.capIndex()].With.Has("mode") && !s.hasOwnTrigger() {
 		return ""
 	}
 	var kinds []string
@@ -97,7 +97,7 @@ func (s site) sizedAs() string {
 			return ""
 		case trigger.Event == "pull_request", trigger.Event == "pull_request_target":
 			kind = "a review"
-		case trigger.Event == "issues" && s.agent().Prompted():
+		case trigger.Event == "issues" && !s.waitsToBeAsked():
 			kind = "triage"
 		case slices.Contains(workflow.MentionEvents(), trigger.Event):
 			kind = "a request"

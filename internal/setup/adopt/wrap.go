@@ -174,6 +174,9 @@ func (s site) capStep(id string, o Options) string {
 	if isSet(o.Observe) {
 		inputs = append(inputs, "observe: true")
 	}
+	if s.hasOwnTrigger() {
+		inputs = append(inputs, "mode: request")
+	}
 	if model := s.modelInput(); model.Text != "" {
 		inputs = append(inputs, s.nestedStyle("with").entry("model", model.Text))
 	}
@@ -182,6 +185,15 @@ func (s site) capStep(id string, o Options) string {
 	}
 	return st.mapping(append(entries, s.nestedStyle("with").under("with", inputs...))...)
 }
+
+// hasOwnTrigger reports whether people ask the agent by a phrase, label or
+// assignee that cap would not know, and so would take for triage.
+func (s site) hasOwnTrigger() bool {
+	differs := func(input, usual string) bool { return cmp.Or(s.agent().With.Get(input).Text, usual) != usual }
+	return s.waitsToBeAsked() && (differs("trigger_phrase", "@claude") || differs("label_trigger", "claude") || differs("assignee_trigger", ""))
+}
+
+func (s site) waitsToBeAsked() bool { return s.agent().RunsClaude() && !s.agent().Prompted() }
 
 // modelInput is how a release from before v1 is told its model.
 func (s site) modelInput() workflow.Value {
