@@ -28,9 +28,13 @@ func (s *step) audit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	since, memory := now.AddDate(0, 0, -auditDays), collect.NewLedgerCache(existing)
+	if cfg.Ledger.Enabled() {
+		s.warn("Runs that an earlier audit read may be read again", memory.Load(ctx, s.github, since))
+	}
 	collector := collect.Collector{
 		Open:  func(repo event.Repo) collect.Repository { return s.github.Other(repo) },
-		Cache: collect.NewLedgerCache(existing), Since: now.AddDate(0, 0, -auditDays),
+		Cache: memory, Since: since,
 	}
 	survey, err := collector.Collect(ctx, []event.Repo{s.event.Repo})
 	if err != nil {
@@ -45,6 +49,9 @@ func (s *step) audit(ctx context.Context) error {
 	s.log.Info("Read the logs", "runs", r.Total.Runs, "new", len(entries))
 	for _, month := range history.ByMonth(entries) {
 		err = errors.Join(err, history.Append(ctx, s.github, cfg, month...))
+	}
+	if err == nil && cfg.Ledger.Enabled() && !cfg.DryRun {
+		s.warn("The next audit will read some runs again", memory.Save(ctx, s.github))
 	}
 	return err
 }

@@ -67,6 +67,7 @@ func TestAReadOnlyReviewLearnsThroughTheCollector(t *testing.T) {
 		w.reviewed(pull, 8+i%5)
 	}
 	w.reviewed(w.OpenPull(githubtest.NewPull{Author: "mallory", Fork: true, Files: githubtest.Files{"a.go": "package a\n"}}), 39)
+	w.ran(pull.Number, logtest.Step{Declines: "Exiting due to workflow validation skip"})
 	if len(w.ledger()) > 0 || w.cap(pull, nil).turns() != reviewBefore {
 		t.Fatal("a read-only job taught something by itself")
 	}
@@ -79,7 +80,7 @@ func TestAReadOnlyReviewLearnsThroughTheCollector(t *testing.T) {
 	first := collect()
 	learned := w.cap(pull, nil)
 	t.Logf("a review: %d turns before, %d after; a change: %s", reviewBefore, learned.turns(), changeBefore)
-	if turns := learned.turns(); turns < 12 || turns > 30 || len(w.ledger()) != 30 {
+	if turns := learned.turns(); turns < 12 || turns > 30 || len(w.ledger()) != 31 { // one is the note of the fork and of the run with no agent
 		t.Errorf("the cap went from %d to %d, with %d lines in the ledger", reviewBefore, turns, len(w.ledger()))
 	}
 	holds(t, learned.summary, "30 recorded runs")
@@ -87,13 +88,13 @@ func TestAReadOnlyReviewLearnsThroughTheCollector(t *testing.T) {
 	w.size(change).gives(vars{"max_turns": changeBefore})
 
 	calls, writes := len(w.gh.Calls()), len(w.gh.Writes())
-	holds(t, collect().summary, "31 runs cost", fmt.Sprintf("| %d turns, $", learned.turns()))
+	holds(t, collect().summary, "31 runs cost", fmt.Sprintf("| %d turns, $", learned.turns()), "from forks")
 	logs := 0
 	for _, call := range w.gh.Calls()[calls:] {
 		logs += strings.Count(call.Path, "/logs")
 	}
-	if logs != 1 || len(w.gh.Writes()) != writes {
-		t.Errorf("a second audit read %d logs, where only the fork's is not in the ledger, and wrote %v", logs, w.gh.Writes()[writes:])
+	if logs != 0 || len(w.gh.Writes()) != writes {
+		t.Errorf("a second audit read %d logs, and wrote %v", logs, w.gh.Writes()[writes:])
 	}
 }
 
