@@ -38,7 +38,7 @@ inputs:
   max_turns:
     description: For record and deliver with no request, the cap that the run had. For cap, the one that the workflow states outside claude_args.
   mode:
-    description: For record and deliver with no request, the run's mode (ask, review, plan or implement). For cap, one of those, triage or open-ended.
+    description: For record and deliver with no request, the run's mode (ask, review, plan or implement). For cap, one of those, triage, open-ended, or request to size any issue or comment as a mention.
   result:
     description: For record and deliver, the result output of a job that could not write.
   binary:

@@ -80,11 +80,11 @@ func (s *step) capInputs() (in capInputs, err error) {
 
 	switch mode := strings.ToLower(s.GetInput("mode")); mode {
 	case "", "auto":
-	case string(sizing.Triage), string(sizing.OpenEnded):
+	case string(sizing.Triage), string(sizing.OpenEnded), string(policy.Asked):
 		in.kind = sizing.JobKind(mode)
 	default:
 		if in.mode, err = agent.ParseMode(mode); err != nil {
-			return in, usagef("the input mode is %q; use ask, review, plan, implement, triage or open-ended", text.Truncate(mode, 40))
+			return in, usagef("the input mode is %q; use ask, review, plan, implement, request, triage or open-ended", text.Truncate(mode, 40))
 		}
 	}
 	if pull := s.GetInput("pull_request"); pull != "" {
@@ -118,7 +118,7 @@ func (s *step) boolInput(name string) (bool, error) {
 func (s *step) capOutputs(in capInputs, w policy.Work, d policy.Decision, skip string) {
 	run, reasons := d.Limits, d.Reasons
 	reason := fmt.Sprintf("capped at %s", text.Count(run.MaxTurns, "turn"))
-	if slices.Contains(in.unread, "--max-turns") {
+	if slices.Contains(in.unread, "--max-turns") && !d.FixedCap {
 		run.MaxTurns, reason = 0, "the workflow's own --max-turns stays"
 	} else if in.stated.MaxTurns > 0 && !in.resize && run.MaxTurns == in.stated.MaxTurns {
 		reason = fmt.Sprintf("the workflow's own cap of %s stays", text.Count(run.MaxTurns, "turn"))
@@ -133,6 +133,10 @@ func (s *step) capOutputs(in capInputs, w policy.Work, d policy.Decision, skip s
 	if skip != "" {
 		reason = "skipped: " + skip
 	}
+	if skip == "" && s.Getenv("ANTHROPIC_MODEL") != "" && run.Model != in.stated.Model {
+		s.annotate("warning", fmt.Sprintf("The rules choose the model %s, but ANTHROPIC_MODEL in the environment wins over it. "+
+			"Remove the variable, and put --model in claude_args.", run.Model), map[string]string{"title": "scopefit"})
+	}
 	args := in.args.With(changed(run, in.stated))
 	if in.observe {
 		reason = "only observing; otherwise " + reason
@@ -140,6 +144,9 @@ func (s *step) capOutputs(in capInputs, w policy.Work, d policy.Decision, skip s
 	s.summary(report.Cap(reason, in.stated, run, reasons, !in.observe && skip == ""))
 	if in.observe {
 		args, skip, d.Arm, run = in.args, "", "", agent.Limits{Mode: run.Mode}.Over(in.stated)
+	}
+	if skip != "" { // the check is green, and cap may not comment
+		s.annotate("notice", "The agent did not run. "+skip, map[string]string{"title": "scopefit"})
 	}
 
 	s.log.Info("Decided", "should_run", skip == "", "reason", reason, "mode", run.Mode, "max_turns", d.Limits.MaxTurns)

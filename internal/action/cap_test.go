@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/test/acttest"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/logtest"
 )
 
 var schedule = githubtest.Hook{Name: "schedule", Payload: []byte(`{"schedule":"17 4 * * *"}`)}
@@ -266,4 +268,82 @@ func TestTheSummaryOfASkippedRunNamesItsRuleAndNoCapAsGiven(t *testing.T) {
 	if strings.Contains(step.log, "::warning") {
 		t.Errorf("a run that does not start drew a warning:\n%s", step.log)
 	}
+}
+
+func TestCapSizesARequestUnderThePhraseOfTheAgentsStep(t *testing.T) {
+	w := newWorld(t, "")
+	asked := vars{"mode": "request"}
+	issue, pull := w.OpenIssue("alice", "Add an export to CSV", "/ai implement this"), w.pullOf(30, nil)
+	if step := w.cap(issue, asked).gives(vars{"mode": "implement"}); step.turns() < 80 {
+		t.Errorf("a change gets %d turns", step.turns())
+	}
+	w.cap(w.Label(issue.Number, "alice", "ai-fix"), asked).gives(vars{"mode": "implement"})
+	w.cap(w.Comment(issue.Number, "alice", "@helper why does it crash?"), asked).gives(vars{"mode": "ask"})
+	w.cap(w.Comment(pull.Number, "alice", "/ai review this"), asked).gives(vars{"mode": "review", "max_turns": "100"})
+	w.cap(pull, asked).gives(vars{"mode": "review", "max_turns": "100"})
+}
+
+func TestRulesSeeTheLabelsAndAuthorOfANamedPullRequest(t *testing.T) {
+	w := newWorld(t, "rules: [{when: {label: no-review, author: bob}, skip: true}]")
+	pull := w.pullOf(1, nil).Number
+	named := vars{"pull_request": strconv.Itoa(pull)}
+	w.cap(schedule, named).gives(runs)
+	w.Label(pull, "alice", "no-review")
+	holds(t, w.cap(schedule, named).gives(vars{"should_run": "false"}).log, "::notice", "The agent did not run. The rule at")
+}
+
+func TestCapSaysWhatDoesNotHold(t *testing.T) {
+	w := newWorld(t, "rules: [{model: haiku, max_turns: 20}]\nlimits: {max_budget_usd: 2, daily_budget_usd: 9}")
+	lacks(t, w.cap(schedule, vars{"claude_args": "--max-turns 0"}).gives(vars{"claude_args": "--max-turns=20 --max-budget-usd=2.00 --model=haiku"}).log, "::warning")
+	j := w.ownJob(schedule)
+	j.env["ANTHROPIC_MODEL"] = "opus"
+	holds(t, j.step("cap", nil).gives(runs).log, "::warning", "ANTHROPIC_MODEL")
+	w.gh.Fail(githubtest.Fault{Path: "/git/trees/", Status: http.StatusForbidden})
+	holds(t, w.cap(schedule, nil).gives(runs).summary, "are not enforced")
+}
+
+func TestRunsThatStartedNoAgentUseUpNoLimit(t *testing.T) {
+	for _, key := range []string{"runs_per_day", "runs_per_sender"} {
+		t.Run(key, func(t *testing.T) {
+			w := newWorld(t, "rules: [{"+key+": 2}]")
+			pull := w.pullOf(1, nil)
+			try := func(want string) (calls int) {
+				t.Helper()
+				j, before := w.ownJob(pull), len(w.gh.Calls())
+				defer w.CompleteRun(w.Runs()[len(w.Runs())-1].ID, "skipped")
+				j.step("cap", nil).gives(vars{"should_run": want})
+				return len(w.gh.Calls()) - before
+			}
+			w.ran(pull.Number, logtest.Step{Turns: 9, Cost: 1})
+			for range 5 {
+				w.ran(pull.Number, logtest.Step{Declines: "No trigger found"})
+			}
+			try("true")
+			w.AddRun(githubtest.Run{Workflow: "own.yml", Actor: "bob", Conclusion: "success"}) // it has no log, and so counts
+			try("false")
+			for range 20 {
+				w.ran(pull.Number, logtest.Step{Declines: "No trigger found"})
+			}
+			if calls := try("false"); calls > 6 {
+				t.Errorf("a request in a flood took %d calls", calls)
+			}
+		})
+	}
+}
+
+func TestATrialKnowsTheBranchOfACappedRun(t *testing.T) {
+	w := newWorld(t, "rules: [{trial: {model: sonnet, share: 0.5}}]")
+	j := w.ownJob(w.OpenIssue("alice", "Crash on save", "@claude fix this"))
+	git := func(args ...string) {
+		w.must(exec.CommandContext(t.Context(), "git", append([]string{"-C", j.env["GITHUB_WORKSPACE"], "-c", "user.name=a", "-c", "user.email=a@example.com"}, args...)...).Run())
+	}
+	git("init", "-b", githubtest.DefaultBranch)
+	git("commit", "--allow-empty", "-m", "Start")
+	j.env["INPUT_GITHUB_TOKEN"] = w.gh.ActionsToken("write-all")
+	j.step("cap", nil)
+	j.record(acttest.Succeeds, 9, "Nothing to do.", nil)
+	lacks(t, strings.Join(w.ledger(), "\n"), `"branch"`)
+	git("checkout", "-b", "claude/issue-1")
+	j.record(acttest.Succeeds, 12, "Done.", nil)
+	holds(t, strings.Join(w.ledger(), "\n"), `"branch":"claude/issue-1"`)
 }

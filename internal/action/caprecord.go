@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/bot/job"
 	"github.com/scopefit/scopefit/internal/github"
@@ -61,8 +62,20 @@ func (s *step) recordCapped(ctx context.Context, t job.Ticket) {
 	}
 	cfg := s.configAfterRun(ctx)
 	verdict := t.JudgeCapped(s.attempt(s.digest(path, cfg, false)), cfg)
+	if verdict.Entry.Arm != "" && verdict.Entry.Mode == agent.Implement {
+		verdict.Entry.Branch = s.workBranch(ctx, t)
+	}
 	s.showVerdict(verdict)
 	if err := history.Append(ctx, s.github, cfg, verdict.Entry); !errors.Is(err, github.ErrForbidden) {
 		s.warn("The run is in this log, but not in the ledger", err)
 	}
+}
+
+// workBranch is where the agent left its work, by which a trial learns whether that was merged.
+func (s *step) workBranch(ctx context.Context, t job.Ticket) string {
+	_, branch, _ := s.courier(t).Checkout.Head(ctx) // there may be no checkout
+	if branch == s.event.Repo.DefaultBranch || branch == s.Getenv("GITHUB_REF_NAME") {
+		return ""
+	}
+	return branch
 }

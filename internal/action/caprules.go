@@ -76,6 +76,10 @@ func (s *step) notEnforced(key string, rule config.Place, err error) {
 	if errors.Is(err, github.ErrForbidden) || errors.Is(err, github.ErrNotFound) {
 		what += " (that needs `actions: read`)"
 	}
+	s.unenforced(what, err)
+}
+
+func (s *step) unenforced(what string, err error) {
 	s.warn(what, err)
 	s.summary("scopefit: " + what + ".")
 }

@@ -40,6 +40,10 @@ func (s *step) gatherWork(ctx context.Context, in capInputs, cfg config.Config) 
 			pull, err := s.github.Pull(ctx, w.Pull)
 			w.Draft, w.FilesToRead, pullErr = pull.Draft, pull.ChangedFiles, err
 		}
+		if w.Pull != s.event.Issue.Number && slices.ContainsFunc(w.MayApply(cfg), func(r config.Rule) bool { return len(r.When.Label)+len(r.When.Author) > 0 }) {
+			named, err := s.github.Issue(ctx, w.Pull)
+			w.Labels, w.Author, pullErr = named.Labels, named.Author.Login, cmp.Or(pullErr, err)
+		}
 		lists := 2 // of the changed files, and of the ledger's
 		if s.followsEarlierRuns() {
 			lists++
@@ -55,6 +59,9 @@ func (s *step) gatherWork(ctx context.Context, in capInputs, cfg config.Config) 
 
 	entries, damaged, err := history.Read(ctx, ledgerFiles, cfg, time.Now())
 	s.warn("Going on with the starting cap", err)
+	if cfg.Limits.CapsSpending() && (err != nil || !cfg.Ledger.Enabled()) {
+		s.unenforced("The budgets for a day or a month under `limits` are not enforced", cmp.Or(err, errors.New("they are counted from the ledger, which is off")))
+	}
 	if len(damaged) > 0 { // they may quote the ledger, which the agent can write
 		s.log.Warn("Skipped damaged lines of the ledger; 'scopefit usage' lists them", "warnings", len(damaged))
 	}

@@ -1,6 +1,9 @@
 package policy
 
 import (
+	"regexp"
+	"strings"
+
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
@@ -20,11 +23,24 @@ func WorkOf(issue event.Issue, words string, asker event.User, cfg config.Config
 	return w
 }
 
+// Asked is the kind of an agent that waits for a phrase, label or assignee
+// that the config does not know. Any issue or comment that starts it is then a request.
+const Asked sizing.JobKind = "request"
+
+// address is where such a phrase is likely to be: the first @name or /command.
+var address = regexp.MustCompile(`(^|\s)[@/][\w-]+`)
+
 // WorkOn is the work of a run that a workflow has decided on by itself. The
 // event says what it is, unless mode or kind does. pull, if not 0, is the pull
 // request that the workflow names where the event has none.
 func WorkOn(e event.Event, mode agent.Mode, kind sizing.JobKind, pull int, cfg config.Config) Work {
 	ask, mentioned := mention(e, cfg.Trigger)
+	if kind == Asked {
+		if kind = ""; !mentioned && e.Comment != nil {
+			ask.Text = strings.Replace(e.Comment.Body, address.FindString(e.Comment.Body), " "+cfg.Trigger.Phrase+" ", 1)
+		}
+		mentioned = e.Comment != nil || e.Name == event.Issues
+	}
 	w := WorkOf(e.Issue, ask.Text, e.Sender, cfg)
 	w.Event, w.Action, w.Final = e.Name, e.Action, true
 	named := pull != 0 && !w.OnPull

@@ -19,11 +19,12 @@ import (
 
 // These bound what one job takes of the 1,000 calls an hour that a repository's jobs share.
 const (
-	mostRunsToday  = 2000 // listed, the skipped ones included
-	mostRunsOnPull = 300  // listed in search of one pull request's
-	mostLogsToday  = 100
-	mostLogsOnPull = 20
-	logsAtOnce     = 5
+	mostRunsToday   = 2000 // listed, the skipped ones included
+	mostRunsOnPull  = 300  // listed in search of one pull request's
+	mostLogsToday   = 100
+	mostLogsOnPull  = 20
+	mostLogsToCount = 20 // read in search of runs that started no agent
+	logsAtOnce      = 5
 )
 
 // RunLister is what [Earlier] needs of GitHub.
@@ -94,14 +95,13 @@ func (e Earlier) Passed(ctx context.Context, quota request.Quota, present reques
 		return request.Reason{}, err
 	}
 	slices.Reverse(runs)
-	charges := make([]request.Charge, len(runs))
-	for i, run := range runs {
-		charges[i] = request.Charge{ID: fmt.Sprint(run.ID), Requester: run.Actor.Login, At: run.CreatedAt}
+	for _, count := range []request.Quota{{RunsPerSender: quota.RunsPerSender}, {RunsPerDay: quota.RunsPerDay, RunsPerSender: quota.RunsPerSender}} {
+		runs = e.dropIdle(ctx, count, present, runs)
+		if reason := count.Passed(present, chargesOf(runs), nil); reason != (request.Reason{}) {
+			return reason, nil
+		}
 	}
-	counts := request.Quota{RunsPerDay: quota.RunsPerDay, RunsPerSender: quota.RunsPerSender}
-	if reason := counts.Passed(present, charges, nil); reason != (request.Reason{}) {
-		return reason, nil
-	}
+	charges := chargesOf(runs)
 
 	var spends []request.Spend
 	for _, entry := range ledger.Runs(entries) {
@@ -125,6 +125,46 @@ func (e Earlier) Passed(ctx context.Context, quota request.Quota, present reques
 		spends = append(spends, more...)
 	}
 	return quota.Passed(present, charges, spends), nil
+}
+
+func chargesOf(runs []github.PastRun) []request.Charge {
+	charges := make([]request.Charge, len(runs))
+	for i, run := range runs {
+		charges[i] = request.Charge{ID: fmt.Sprint(run.ID), Requester: run.Actor.Login, At: run.CreatedAt}
+	}
+	return charges
+}
+
+// dropIdle takes out the runs that started no agent, as when a rule skipped it. It reads
+// logs only while they may change the answer, so that a flood of requests costs few calls.
+func (e Earlier) dropIdle(ctx context.Context, count request.Quota, present request.Charge, runs []github.PastRun) []github.PastRun {
+	without := func(some ...github.PastRun) []github.PastRun {
+		return slices.DeleteFunc(slices.Clone(runs), func(run github.PastRun) bool {
+			return slices.ContainsFunc(some, func(other github.PastRun) bool { return other.ID == run.ID })
+		})
+	}
+	over := func(runs []github.PastRun) bool {
+		return count.Passed(present, chargesOf(runs), nil) != request.Reason{}
+	}
+	doubtful := slices.DeleteFunc(slices.Clone(runs), func(run github.PastRun) bool {
+		return !run.Completed() || count.RunsPerDay.Amount == 0 && !run.Actor.Is(present.Requester)
+	})
+	for doubtful = doubtful[:min(len(doubtful), mostLogsToCount)]; over(runs) && !over(without(doubtful...)); doubtful = doubtful[1:] {
+		if e.idle(ctx, doubtful[0]) {
+			runs = without(doubtful[0])
+		}
+	}
+	return runs
+}
+
+// idle reports whether the logs show that a run started no agent. One that cannot be read may have.
+func (e Earlier) idle(ctx context.Context, run github.PastRun) bool {
+	listed := false
+	reading, err := ReadRun(ctx, ownJobs{e.GitHub, e.Job}, e.Repository, run, func(string) (string, bool) {
+		listed = true
+		return "", true
+	})
+	return err == nil && len(reading.Runs)+reading.Expired == 0 && (listed || run.Conclusion == "cancelled")
 }
 
 // since lists the runs from a time on that may have started the agent, newest first.
