@@ -36,13 +36,15 @@ type Command struct {
 func readCommand(body, phrase string) (c Command, rest string) {
 	rest = body
 	for _, line := range ownLines(body) {
-		words := strings.Fields(line)
+		words := fields(line)
 		from := 1 + slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(strings.Trim(word, "*_()[],:"), phrase) })
 		if len(words) > 0 && strings.EqualFold(words[0], commandWord) {
 			from = 0
 		}
 		to := from
-		if from < len(words) && c.Verb == "" && strings.EqualFold(words[from], commandWord) {
+		// Our comments show commands as code, and people copy them so.
+		copied := from > 0 && !slices.ContainsFunc(words[from:], func(word string) bool { return word[0] != '`' })
+		if from < len(words) && c.Verb == "" && (strings.EqualFold(words[from], commandWord) || copied && plain(words[from]) == commandWord) {
 			to += c.takeVerb(words[from+1:])
 			if c.Verb == VerbRun {
 				to += c.takeOptions(words[to:], true)
@@ -70,7 +72,7 @@ func ownLines(body string) (lines []string) {
 		var prose strings.Builder
 		for i, part := range strings.Split(block.Prose, markdown.CodeMark) {
 			if i > 0 && i <= len(block.Spans) {
-				// Words in code may be a limit, but are no command and no mention.
+				// Words in code may be a limit, but are no mention.
 				prose.WriteString("`" + strings.Join(strings.Fields(block.Spans[i-1]), "` `") + "`")
 			}
 			prose.WriteString(part)

@@ -106,6 +106,9 @@ func inComment(c event.Comment, phrase string) (Ask, bool) {
 	ask.Stance = sizing.StanceOf(rest, phrase)
 	if ask.Verb != "" {
 		ask.Source, ask.Trigger, ask.Text = ByCommand, commandWord, rest
+		if trigger, found := mention(c.Body, phrase); found && !actionHears(c.Body, commandWord) {
+			ask.Trigger = trigger
+		}
 		return ask, true
 	}
 	var mentioned bool

@@ -18,7 +18,7 @@ type option struct {
 
 // readOption reads the option that words start with: "turns=9", "--max-turns 9",
 // "budget: $5" or "max 9 turns". The last two are also how people talk, so
-// within a sentence they need the "$" or the "max".
+// within a sentence they need the "$" or the "max", as in "max-turns: 9".
 func readOption(words []string, inSentence bool) (option, bool) {
 	var w [3]string
 	for i := range min(len(w), len(words)) {
@@ -26,6 +26,7 @@ func readOption(words []string, inSentence bool) (option, bool) {
 	}
 	name, value, joined := strings.Cut(w[0], "=")
 	flag := strings.HasPrefix(name, "--")
+	bounded := strings.HasPrefix(strings.ToLower(name), "max")
 	name = optionName(name)
 	counted := name == "turns" || name == "budget"
 	switch {
@@ -36,12 +37,14 @@ func readOption(words []string, inSentence bool) (option, bool) {
 		return option{name, value, 1}, true
 	case known(name) && w[1] == "=", name == "budget" && w[1] == "of" && strings.HasPrefix(w[2], "$"):
 		return option{name, w[2], min(3, len(words))}, true
-	case known(name) && (flag || strings.HasPrefix(w[1], "=")), counted && amount(w[1]) && (!inSentence || w[1][0] == '$'):
+	case known(name) && (flag || strings.HasPrefix(w[1], "=")), counted && amount(w[1]) && (!inSentence || bounded || w[1][0] == '$'):
 		return option{name, strings.TrimPrefix(w[1], "="), min(2, len(words))}, true
 	case slices.Contains([]string{"max", "most", "within"}, name) && optionName(w[1]) == "turns" && amount(w[2]):
 		return option{"turns", w[2], 3}, true
 	case slices.Contains([]string{"max", "most", "within"}, name) && amount(w[1]) && optionName(w[2]) == "turns":
 		return option{"turns", w[1], 3}, true
+	case strings.HasPrefix(w[0], "$") && optionName(w[1]) == "budget":
+		return option{"budget", w[0], 2}, true
 	case !inSentence && amount(w[0]) && optionName(w[1]) == "turns":
 		return option{"turns", w[0], 2}, true
 	}
@@ -58,7 +61,14 @@ func plain(word string) string {
 	}, word)
 	// A phone makes a dash of "--".
 	word = strings.NewReplacer("—", "--", "–", "--").Replace(word)
-	return strings.TrimRight(strings.TrimLeft(word, "`*(\"“"), "`*)\"”.,;:!?。")
+	return strings.TrimRight(strings.TrimLeft(word, "`*_([{\"'“‘«"), "`*_)]}\"'”’».,;:!?")
+}
+
+// fields cuts a line at spaces, and at the punctuation that Chinese and Japanese put none around.
+func fields(line string) []string {
+	return strings.FieldsFunc(line, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("，、。；！？（）【】「」", r)
+	})
 }
 
 // optionName gives a flag's or an input's name as a comment's option.

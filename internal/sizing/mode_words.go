@@ -71,6 +71,9 @@ var (
 			"readme|docs|documentation|changelog|docstring|manual|man|wiki|message|tooltip|output|ui",
 		"describe|clarify|explain ..12 in|as a? code? comment|comments", "check|confirm|show ..12 before|when|whenever",
 		"analyze|analyse ..12 with|using|by", "see|check what you can", "see|check if|whether you can "+changeVerbs, "find $",
+		// These verbs also name what a program does.
+		"say|show|list|answer|report|link|determine ..12 instead|rather", "link the|a|each|every ~3 to", "report ~3 to ^",
+		"propose|suggest ..12 in|as a|an pr|pull|commit",
 		"find a way|fix|solution|workaround", "include it|them|this|that",
 	)
 	intoFile = phrases("describe|clarify|explain|list|summarize|summarise|outline|write|draft|create|make ..12 in|into|to the? @")

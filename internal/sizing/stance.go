@@ -18,6 +18,8 @@ const (
 	Amends  // "try again, and add a test"
 )
 
+const negators = "no|not|never|nothing|dont|doesnt|didnt|isnt|arent|wasnt|cant|cannot|wont|wouldnt|shouldnt|couldnt"
+
 var (
 	praise = phrases(
 		"thanks|thank|thx|ty|tysm|cheers you? again?", "lgtm|sgtm|approved|appreciated|kudos|merged|merging|closing", "appreciate|love it|this",
@@ -28,14 +30,24 @@ var (
 	padding = phrases(
 		"ok|okay|wow|that|this|it|thats|its|all|is|was|now|very|really|much|many|super|looks|sounds|seems|perfectly|claude", "a lot|ton", "to|for me", "did a",
 	)
+	// Beside thanks, a remark on the work that ends in a verdict asks for nothing, unless it holds a reservation.
+	ofTheWork = phrases("that|thats|this|it|its|everything|youre")
+	verdict   = phrases(
+		"right|correct|fine|good|great|perfect|helpful|useful|clear|works|worked|passes|pass|helps|helped now|again?", "makes sense",
+		"a ~1 help", "answers my|the question",
+	)
+	reservation = phrases(negators, whWords, "if|once|until|unless|only|too|almost|nearly|mostly|would|should|must|could|can|will|to|on|in|at|for|from")
 	// Whatever follows these in their clause asks for nothing.
 	signOff = phrases(
-		"thanks|thank|thx you? ..3 for", "for the|your|that|this ~3 $", "for fixing|helping|catching|doing|looking|taking",
+		"thanks|thank|thx you? ..3 for", "thanks|thx a ~1 $", "for the|your|that|this ~3 $", "for fixing|helping|catching|doing|looking|taking",
 		"ill take|merge|handle|do|test|try|review", "i|we will|can take|merge|handle|do", "merging|closing",
 	)
 
-	stopping = phrases("stop|cancel|abort|halt it|this|that|now|working|everything? now? $", "stop|cancel|abort the|this|that|your run|job|task $")
-	again    = phrases(
+	stopping = phrases(
+		"stop|cancel|abort|halt it|this|that|working|everything? right? now|immediately? $", "stop|cancel|abort the|this|that|your current? run|job|task|work $",
+		"stop working|work on it|this|that issue|pr? now? $", "stop what|whatever youre|you are? doing",
+	)
+	again = phrases(
 		"try|run|do|go it|this|that? again", "try once|one more", "again $", "retry|rerun|continue|resume it|this|that? $", "keep going", "carry|go on $",
 		"continue|resume|pick up? from? where", "continue|resume the|your review $",
 		"retry|rerun|continue|resume with? turns|budget|max|mode|model|effort",
@@ -43,12 +55,14 @@ var (
 	continuing = phrases("continue|resume")
 
 	// What stands just before a mention that is spoken of, and not to.
-	refusing  = phrases("dont|not|never|no|without|stop ..3 ask*|ping*|tag*|mention*|use*|call*|bother*|involve*|let|want|need", "no need for|of", "without")
+	denial    = phrases(negators + " ..1 $")
+	refusing  = phrases("dont|not|never|no|without|stop|avoid ..3 ask*|ping*|tag*|mention*|use*|call*|bother*|involve*|let|want|need", "no need for|of", "without")
 	recalling = phrases("asked|told|pinged|tagged|mentioned|used|tried")
 	governing = phrases("as|by|from|with|what|when|since|because|than|whether", "thanks to")
 	// What follows such a mention.
-	reporting = phrases("said|says|wrote|thinks|suggested")
-	predicate = phrases("is|was|has|had|did|does|didnt|doesnt|made|got|keeps|already|fixed|broke|missed|added|changed")
+	complement = phrases("to|with|about")
+	reporting  = phrases("said|says|wrote|thinks|suggested")
+	predicate  = phrases("is|was|has|had|did|does|didnt|doesnt|made|got|keeps|already|fixed|broke|missed|added|changed")
 )
 
 // StanceOf reads a comment. The phrase need not be in it, as after a command.
@@ -56,7 +70,7 @@ func StanceOf(comment, phrase string) Stance {
 	if spokenOf(comment, phrase) {
 		return AsksNothing
 	}
-	comment = strings.NewReplacer(":+1:", "👍", ":thumbsup:", "👍", ":tada:", "🎉").Replace(comment)
+	comment = strings.NewReplacer("+1", "👍", ":thumbsup:", "👍", ":tada:", "🎉").Replace(comment)
 	said := read(comment, phrase)
 	if len(said.sentences) == 0 && strings.ContainsAny(comment, "👍🙏🎉❤👏✅💯") && !said.pasted {
 		return AsksNothing
@@ -76,6 +90,7 @@ func StanceOf(comment, phrase string) Stance {
 				stance = Repeats
 			case continuing().starts(bare):
 				stance, work = Repeats, true
+			case stance == Stops && !transitive(bare): // the reason, as in "stop, wrong branch"
 			case len(bare) > 0 && !s.aside:
 				work = work || clauseIntent(bare, s.question, false) == wantsChange
 			}
@@ -100,11 +115,12 @@ func praises(clause []word) (thanks, nothingElse bool) {
 	if inversion().starts(clause) {
 		return false, false
 	}
+	remark := withoutCourtesy(clause)
 	for len(clause) > 0 && !signOff().starts(clause) {
 		n := praise().prefix(clause)
 		thanks = thanks || n > 0
 		if n = max(n, padding().prefix(clause)); n == 0 {
-			return false, false
+			return false, ofTheWork().starts(remark) && endsWith(verdict(), remark) && !reservation().within(remark)
 		}
 		clause = clause[n:]
 	}
@@ -136,7 +152,9 @@ func talksAbout(before, after string) bool {
 	governor, follows := clauses(lead.current.words), rest.sentences[0]
 	head, tail := governor[len(governor)-1], follows.words[1:]
 	goesOn := len(tail) > 0 && tail[0].key != punctuation && !courtesy().starts(tail)
-	return endsWith(refusing(), head) || endsWith(recalling(), head) || goesOn && endsWith(governing(), head) || reporting().starts(tail) ||
+	// "Why not ask" and "not what I want" refuse nothing.
+	refused := (endsWith(refusing(), head) || denial().within(head) && complement().starts(tail)) && !whWord().within(head)
+	return refused || endsWith(recalling(), head) || goesOn && endsWith(governing(), head) || reporting().starts(tail) ||
 		predicate().starts(tail) && !follows.question && !inversion().starts(tail) && len(head) > courtesy().prefix(head)
 }
 
