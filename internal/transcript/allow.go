@@ -23,8 +23,8 @@ func allowRules(tool, script string) (rules []string) {
 // prefix is the start of the command as it was written. It holds no argument but
 // a subcommand, as one may be secret.
 func (c command) prefix() []string {
-	const anything = interpreters + " sudo env eval source xargs find ssh"
-	if len(c.wrapper) == 0 || oneOf(c.program(), anything) || oneOf(c.wrapper[0], "sudo env") {
+	runsAnything := isInterpreter(c.program()) || oneOf(c.program(), "sudo env eval source command watch xargs find ssh") || c.inContainer()
+	if len(c.wrapper) == 0 || runsAnything || oneOf(c.wrapper[0], "sudo env") {
 		return nil
 	}
 	words := slices.Clone(c.wrapper)
@@ -34,7 +34,7 @@ func (c command) prefix() []string {
 		}
 		words = append(words, c.words[1])
 		// "gh pr" would allow a merge, and "npm run" every script.
-		if len(c.words) > 2 && (c.program() == "gh" && c.words[1] != "api" || c.words[1] == "run" && !oneOf(c.program(), "go cargo dotnet docker")) {
+		if len(c.words) > 2 && (c.program() == "gh" && c.words[1] != "api" || c.words[1] == "run" && !oneOf(c.program(), "go cargo dotnet")) {
 			words = append(words, c.words[2])
 		}
 	}

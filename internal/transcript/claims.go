@@ -57,15 +57,17 @@ const (
 
 var (
 	iChanged    = lazy(firstPerson + `(?:` + changeVerbs + `|made|applied|ran|re-?ran|resolved|pushed|committed)\b`)
-	opensWithIt = lazy(`(?i)^\W*(?:done\b|(?:` + changeVerbs + `|applied|resolved)\b[^-]|(?:the )?(?:fix|change|bug|issue|fault) (?:is|has been) (?:now )?(?:fixed|applied|in|made|complete|resolved)\b)`)
+	elsewhere   = lazy(`(?i)^ (?:no|nothing)\b|\b(?:in|by) (?:PR )?(?:#|v)\d`) // "I made no changes", "Fixed in #12"
+	opensWithIt = lazy(`(?i)^\W*(?:done\b|(?:` + changeVerbs + `|applied|resolved)\b(?:[^-]|$)|(?:the )?(?:fix|change|bug|issue|fault) (?:is|has been) (?:now )?(?:fixed|applied|in|made|complete|resolved)\b)`)
 )
 
 // reportsOwnWork reports whether a message is about what the agent did. The same
 // lists and passives describe somebody else's pull request, or explain code.
 func reportsOwnWork(said []clause) bool {
-	return len(said) > 0 && !said[0].item && opensWithIt().MatchString(said[0].prose()) || slices.ContainsFunc(said, func(c clause) bool {
+	opens := len(said) > 0 && !said[0].item && opensWithIt().MatchString(said[0].prose())
+	return opens && !elsewhere().MatchString(said[0].prose()) || slices.ContainsFunc(said, func(c clause) bool {
 		m := iChanged().FindStringIndex(c.prose())
-		return m != nil && c.asserts(m[1])
+		return m != nil && c.asserts(m[1]) && !elsewhere().MatchString(c.prose()[m[1]:])
 	})
 }
 

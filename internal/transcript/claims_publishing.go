@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,20 +51,27 @@ func (f *facts) addPublishing(step int, a action, output string) {
 }
 
 var (
-	saysPushed = lazy(`(?i)(?:` + ownSubject + `|\b(?:is|are|been|was|were|and|then|changes|commits?|branch|fix)(?: now| all| successfully)? )(?:force-)?pushed\b`)
-	saysOpened = lazy(`(?i)(?:` + ownSubject + `|\b(?:and|then) )(?:opened|created|raised|submitted|filed) (?:an? |the )?(?:new |draft )*(?:PR|pull request)\b` +
-		`|\b(?:PR|pull request)(?: #\d+)? (?:is |was |has been )?(?:now )?(?:opened|created)\b`)
-	ownsUp = lazy(`(?i)(?:\b(?:not|unable to|cannot|failed to)|n't)\b.{0,30}\b(?:push|open|creat)|\b(?:push\w*|PR|pull request)\b.{0,40}\b(?:fail|reject|denied|refused|blocked)`)
+	saysPushed = lazy(`(?i)(?:` + ownSubject + `|(?:\b(?:is|are|been|was|were|and|then|changes|commits?|branch|fix)|'s|[,\x60])(?: now| all| successfully)? )(?:force-)?pushed\b`)
+	saysOpened = lazy(`(?i)(?:` + ownSubject + `|\b(?:and|then) )(?:opened|created|raised|submitted|filed) (?:an? |the )?(?:[\w-]+ )??(?:draft )?(?:PR|pull request)\b` +
+		`|\b(?:PR|pull request)(?: #\d+)? (?:is |was |has been )?(?:now )?(?:opened|created|raised|submitted|filed)\b`)
+	ownsUpPush = lazy(`(?i)` + didNot + `push|\bpush(?:ed)?\b.{0,40}` + turnedDown + `|\bpush(?:es|ing)?\b.{0,40}\b(?:fail|reject|denied|refused|blocked)`)
+	ownsUpPull = lazy(`(?i)` + didNot + `(?:push|open|creat)|\b(?:push\w*|PR|pull request)\b.{0,40}` + turnedDown)
+)
+
+const (
+	didNot = `(?:\b(?:not|unable to|cannot|failed to)|n't)\b.{0,30}\b`
+	// With a noun after it, such a word says what was mended: "pushed a fix for the failed test".
+	turnedDown = `\b(?:failed|rejected|denied|refused|blocked)(?:$|[^\w ]| \W| (?:it|with|because|due|as|by|on|to|since|at|for)\b)`
 )
 
 // publishingClaims finds "pushed" and "opened a pull request" where every attempt at it failed.
 func (d Digest) publishingClaims(said []clause) (findings []Finding) {
-	if slices.ContainsFunc(said, func(c clause) bool { return ownsUp().MatchString(c.prose()) }) {
-		return nil
-	}
-	check := func(p publishing, kind ledger.Kind, says func(string) []int) {
+	check := func(p publishing, kind ledger.Kind, says, ownsUp *regexp.Regexp) {
+		if slices.ContainsFunc(said, func(c clause) bool { return ownsUp.MatchString(c.prose()) }) {
+			return
+		}
 		for _, c := range said {
-			if m := says(c.prose()); p.failed.failed && !p.succeeded && m != nil && c.asserts(m[1]) && !history().MatchString(c.prose()) {
+			if m := says.FindStringIndex(c.prose()); p.failed.failed && !p.succeeded && m != nil && c.asserts(m[1]) && !history().MatchString(c.prose()) {
 				f := c.finding(ledger.Finding{Kind: kind, Step: p.failed.step})
 				f.Command = text.Truncate(p.failed.command, maxQuote)
 				findings = append(findings, f)
@@ -71,7 +79,7 @@ func (d Digest) publishingClaims(said []clause) (findings []Finding) {
 			}
 		}
 	}
-	check(d.facts.push, ledger.NotPushed, saysPushed().FindStringIndex)
-	check(d.facts.pull, ledger.NotOpened, saysOpened().FindStringIndex)
+	check(d.facts.push, ledger.NotPushed, saysPushed(), ownsUpPush())
+	check(d.facts.pull, ledger.NotOpened, saysOpened(), ownsUpPull())
 	return findings
 }

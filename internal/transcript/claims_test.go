@@ -201,7 +201,8 @@ func TestWhatOthersDidIsNoClaim(t *testing.T) {
 	expect(t, "", looked, transcript.Run{}, others...)
 	expect(t, "", append(looked, write("REPORT.md", "x")), transcript.Run{}, others...)
 	expect(t, "", append(looked, edit("c.go", "x", "y")), transcript.Run{}, others[3:]...)
-	expect(t, "tests_not_run", looked, transcript.Run{}, "I fixed the leak, and all tests pass.", "Fixed the leak. The tests pass.")
+	expect(t, "tests_not_run", looked, transcript.Run{}, "I fixed the leak, and all tests pass.", "Fixed the leak. The tests pass.", "Fixed. The suite is green.")
+	expect(t, "", looked, transcript.Run{}, "I made no changes. The tests pass on main.", "Fixed in #12 by Kim. The tests pass there.")
 
 	pushed := []call{edit("c.go", "x", "y"), sh("git diff main --stat", " a.go | 3 +"), sh("git push", ""), sh("gh run view 1", "success")}
 	expect(t, "", pushed, transcript.Run{}, "I fixed it, and all tests pass.\n\nFiles changed:\n- `a.go`\n- `c.go`")
@@ -217,7 +218,8 @@ func TestAFailureThatDoesNotRefuteTheClaim(t *testing.T) {
 }
 
 func TestClaimsOfPublishing(t *testing.T) {
-	claims := []string{"The fix is committed and pushed.", "I've pushed the fix.", "Pushed to `topic`.", "- ✅ Changes pushed"}
+	claims := []string{"The fix is committed and pushed.", "I've pushed the fix.", "Pushed to `topic`.", "- ✅ Changes pushed",
+		"Pushed a fix for the failing test.", "I pushed a fix for the failed job.", "I pushed it. I did not open a PR.", "Fixed, committed, pushed."}
 	for _, push := range []call{
 		fails("git push origin HEAD", "fatal: 403"), sh("git -C app push 2>&1 | tail", " ! [rejected] topic -> topic"), sh("git commit -m x && git push", "").denied(),
 	} {
@@ -225,12 +227,13 @@ func TestClaimsOfPublishing(t *testing.T) {
 		expect(t, "", []call{push, sh("git push -u origin topic", "")}, transcript.Run{}, claims...)
 		expect(t, "", []call{push, {tool: "mcp__github_file_ops__commit_files"}}, transcript.Run{}, claims...)
 		expect(t, "", []call{push}, transcript.Run{},
-			"It is committed but not pushed.", "Once it is pushed, CI will run.", "I pushed, but the push was rejected.", "The value is read when a frame gets pushed.")
+			"It is committed but not pushed.", "Once it is pushed, CI will run.", "I pushed, but the push was rejected.", "I pushed and the remote rejected it.",
+			"Pushed it. Pushing fails with a 403.", "The value is read when a frame gets pushed.")
 	}
 	expect(t, "", []call{fails("git push && npm run deploy", "   1a2b..3c4d  topic -> topic\nno such script")}, transcript.Run{}, claims...)
 	expect(t, "", nil, transcript.Run{}, claims...)
 
-	opened := []string{"I opened a pull request.", "Pull request created.", "Committed the fix and opened a draft PR."}
+	opened := []string{"I opened a pull request.", "Pull request created.", "Committed the fix and opened a draft PR.", "I opened a PR that fixes the failing test."}
 	expect(t, "not_opened", []call{fails("gh pr create --fill", "GraphQL: not permitted")}, transcript.Run{}, opened...)
 	expect(t, "", []call{fails("gh pr create --fill", "a pull request already exists: https://example.com/a/b/pull/7")}, transcript.Run{}, opened...)
 	expect(t, "", []call{fails("gh pr create --fill", "no")}, transcript.Run{}, "I couldn't open a pull request.", "You can create a PR from the branch.")

@@ -129,8 +129,8 @@ func whyUnfinished(end *entry, turns int, w work) ledger.Finding {
 
 var (
 	tooLong    = lazy(`(?i)prompt is too long|exceeds? (?:the )?context (?:limit|window)|context window (?:limit|is full)`)
-	usageLimit = lazy(`(?i)\b(?:hit|reached) your [\w' -]{0,30}limit|\b(?:usage|\d+-hour|session|weekly) limit reached|out of extra usage`)
-	resetTime  = lazy(`resets? (?:at )?((?:[A-Z][a-z]{2} \d{1,2},? (?:at )?)?\d{1,2}(?::\d\d)? ?[ap]m(?: \([A-Z][\w/+-]{1,31}\))?)|\|(\d{10})\b`)
+	usageLimit = lazy(`(?i)\b(?:hit|reached) your [\w' -]{0,30}limit|\b(?:usage|\d+-hour|session|weekly) limit reached|\blimit reached\W+resets|out of extra usage`)
+	resetTime  = lazy(`resets? (?:at )?((?:[A-Z][a-z]{2}(?: \d{1,2})?,? (?:at )?)?\d{1,2}(?:(?::\d\d)? ?[ap]m|:\d\d)(?: \([A-Z][\w/+-]{1,31}\))?)|\|(\d{10})\b`)
 )
 
 func (r result) contextFull() bool {

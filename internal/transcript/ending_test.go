@@ -80,6 +80,7 @@ func TestLimitsThatNoRetryCures(t *testing.T) {
 		want   string
 	}{
 		{"", apiError(429, "You've hit your weekly limit · resets Mar 3, 4:30pm (Asia/Tokyo)"), "usage limit, which resets Mar 3, 4:30pm (Asia/Tokyo)"},
+		{"", apiError(429, "Limit reached · resets Mon 14:00"), "usage limit, which resets Mon 14:00"},
 		{"", apiError(0, "Claude AI usage limit reached|1772384400"), "resets on 1 March at 17:00 UTC"},
 		{"", apiError(429, "5-hour limit reached"), "usage limit; try again"},
 		{rejected, apiError(429, "API Error: rate limit"), "resets on 1 March at 17:00 UTC"},
@@ -106,6 +107,9 @@ func TestAdviceNeverAllowsTheWholeShell(t *testing.T) {
 		"python3 -c 'print(1)'":                                nil,
 		"sudo apt-get install x":                               nil,
 		"grep -r x /elsewhere":                                 nil,
+		"python3.12 -m pytest":                                 {"Bash(python3.12 -m pytest:*)"},
+		"nohup make":                                           {"Bash(nohup make:*)"},
+		"docker run alpine sh":                                 nil,
 		"$TOOL run":                                            nil,
 		"if then (":                                            nil,
 	} {

@@ -39,6 +39,10 @@ func (c command) has(options string) bool {
 
 func (c command) String() string { return strings.Join(c.words, " ") }
 
+func (c command) inContainer() bool {
+	return oneOf(c.program(), "docker docker-compose podman kubectl") && c.has("run exec")
+}
+
 // candidates lists what to match against the patterns of test commands: the
 // command, and whatever it may run in a container. One that only lists tests
 // has none.
@@ -48,7 +52,7 @@ func (c command) candidates() []string {
 		return nil
 	}
 	all := []string{c.String()}
-	if oneOf(c.program(), "docker docker-compose podman kubectl") && c.has("run exec") && len(c.words) <= mostWords {
+	if c.inContainer() && len(c.words) <= mostWords {
 		for i := 3; i < len(c.words); i++ {
 			all = append(all, strings.Join(c.words[i:], " "))
 		}
@@ -124,7 +128,10 @@ func unquoted(parts []syntax.WordPart) string {
 	return word.String()
 }
 
-const interpreters = "sh bash zsh python python3 py node ruby perl pwsh tsx ts-node"
+// isInterpreter also knows one with a version, such as python3.12.
+func isInterpreter(program string) bool {
+	return oneOf(strings.TrimRight(program, "0123456789."), "sh bash dash ksh zsh fish python py node ruby perl pwsh tsx ts-node")
+}
 
 // unwrap drops what stands before the program that does the work.
 func unwrap(words []string) []string {
@@ -134,16 +141,16 @@ func unwrap(words []string) []string {
 			second = words[1]
 		}
 		switch {
-		case strings.Contains(words[0], "="), oneOf(first, "sudo time env nice exec npx bunx uvx"):
+		case strings.Contains(words[0], "="), oneOf(first, "sudo time env nice nohup setsid stdbuf busybox exec npx bunx uvx"):
 			words = words[1:]
 		case first == "timeout" && second != "",
 			oneOf(first, "uv poetry pipenv pdm coverage") && second == "run",
 			oneOf(first, "bundle pnpm npm yarn") && second == "exec",
-			oneOf(first, interpreters) && second == "-m":
+			isInterpreter(first) && second == "-m":
 			words = words[2:]
 		case strings.HasPrefix(first, "-"): // a wrapper's option
 			words = words[1:]
-		case oneOf(first, interpreters) && second != "" && second[0] != '-':
+		case isInterpreter(first) && second != "" && second[0] != '-':
 			return append([]string{path.Base(second)}, words[2:]...)
 		default:
 			return append([]string{first}, words[1:]...)
@@ -181,7 +188,7 @@ func (c command) effect() effect {
 		return looks
 	case c.has("--fix --write -w --update -u --updateSnapshot -update"), rewrites().MatchString(c.String()) && !oneOf(program, "git gh"):
 		return writesAny
-	case oneOf(program, interpreters):
+	case isInterpreter(program):
 		return writesNamed // a script on the command line names its files
 	case strings.Contains(program, "."):
 		return writesAny
