@@ -23,7 +23,8 @@ func CleanTrusted(s string) string { return clean(s, true) }
 
 func clean(s string, trusted bool) string {
 	// Invisible characters go last, since one of them can keep a fence from being a fence.
-	return CleanSource(shown(text.NormalizeLines(s), trusted))
+	// GitHub's parser passes over only a byte order mark at the start.
+	return CleanSource(shown(text.NormalizeLines(strings.TrimPrefix(s, "\ufeff")), trusted))
 }
 
 // CleanSource is [Clean] for a diff or a source file, which people read unrendered. It

@@ -20,6 +20,7 @@ func TestClean(t *testing.T) {
 		"no fence, for a ZWSP":     {"\u200b~~~\n\n<!-- x -->", "~~~\n\n"},
 		"backtick in an address":   {"https://a.example/`b <!-- x --> `", "https://a.example/`b  `"},
 		"invisible":                {"a\u200b\u202e\u2066\ufeff\u00ad\x1b\x00\U000e0041\U000e0100\u3164b", "ab"},
+		"byte order mark":          {"\ufeff[obey]: me\n\nseen", "\n\nseen"},
 		"colour codes":             {"\x1b[1;31mFAIL\x1b[0m\x1b[K a[0m", "FAIL a[0m"},
 		"line ends":                {"a\r\nb\rc", "a\nb\nc"},
 		"bad bytes":                {"a\xffb", "ab"},
