@@ -44,6 +44,25 @@ func (a *app) findSpecs(ctx context.Context, arg string) ([]string, error) {
 	return paths, nil
 }
 
+// attachments lists the first few files in a feature's own folder that are not Markdown.
+func attachments(ctx context.Context, set spec.FileSet) (paths []string, err error) {
+	const most = 20
+	if !set.OwnsFolder() {
+		return nil, nil
+	}
+	tree, err := workspace.List(ctx, set.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range tree.Paths {
+		isDocument := slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(file)))
+		if !isDocument && !strings.HasPrefix(path.Base(file), ".") && len(paths) < most {
+			paths = append(paths, path.Join(set.ID, file))
+		}
+	}
+	return paths, nil
+}
+
 // globPlaces says where dir is in its repository, since globs start at the top.
 // Without a repository the top may be here, or somewhere above the directory.
 func globPlaces(dir string) []string {

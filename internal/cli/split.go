@@ -99,6 +99,9 @@ func (s *specSplit) run(ctx context.Context, args []string) error {
 		settings.warnOfGuesses()
 	}
 	splitter := spec.NewSplitter(set.ID, docs, project, cfg)
+	if splitter.Attachments, err = attachments(ctx, set); err != nil {
+		return err
+	}
 	for _, edit := range s.edits {
 		if err := applyEdit(splitter, edit); err != nil {
 			return fmt.Errorf("--%s: %w", text.Printable(edit), err)

@@ -11,10 +11,16 @@ import (
 
 // chunkFile is the verdict header, the chunk's lines as they were written, and
 // what an agent that is handed only this file must know besides.
-func (o *outline) chunkFile(c Chunk, d draft, p *Plan) Document {
+func (o *outline) chunkFile(c Chunk, d draft, p *Plan, attachments []string) Document {
 	var b strings.Builder
 	b.WriteString(c.Header() + "\n" + o.source(d.spans...))
-	if c.Background || len(c.Reading) == 0 && c.Tasks == 0 {
+	var unwanted []string
+	for _, s := range o.unwanted(o.docOf(d.spans[0].from)) {
+		if len(without([]span{{s.from, s.from + 1}}, d.spans)) == 0 {
+			unwanted = append(unwanted, markdown.Code(o.blocks[s.from].title))
+		}
+	}
+	if c.Background || len(c.Reading)+c.Tasks+len(attachments)+len(unwanted) == 0 {
 		return Document{c.File, b.String()}
 	}
 
@@ -25,6 +31,9 @@ func (o *outline) chunkFile(c Chunk, d draft, p *Plan) Document {
 		b.WriteString(", and pass over what is marked as done")
 	}
 	b.WriteString(".")
+	if len(unwanted) > 0 {
+		fmt.Fprintf(&b, " Build nothing from %s.", text.List(unwanted, "or"))
+	}
 	if len(c.DependsOn) > 0 {
 		fmt.Fprintf(&b, " It builds on %s and all before, which must be done first.", chunkFiles(c.DependsOn))
 	}
@@ -45,6 +54,12 @@ func (o *outline) chunkFile(c Chunk, d draft, p *Plan) Document {
 				fmt.Fprintf(&b, "\n- %s\n", markdown.Code(passage.Path))
 			}
 			fmt.Fprintf(&b, "  - %s: %s\n", passage.Lines, markdown.Code(passage.Title))
+		}
+	}
+	if len(attachments) > 0 {
+		b.WriteString("\nThe feature also has these files. Read those that bear on this work:\n\n")
+		for _, name := range attachments {
+			fmt.Fprintf(&b, "- %s\n", markdown.Code(name))
 		}
 	}
 	for _, passage := range c.Reading {

@@ -144,6 +144,9 @@ func (w *work) drafts(c cutList, starts []int) []draft {
 	ends := append(slices.Clone(starts), len(c.pieces))[1:]
 	for n, from := range starts {
 		for k, s := range w.joined(c.spans[from:ends[n]]) {
+			if wanted := without([]span{s}, w.skipped); len(wanted) > 0 {
+				s = span{wanted[0].from, wanted[len(wanted)-1].to}
+			}
 			if last := len(drafts) - 1; k > 0 && w.docOf(drafts[last].spans[0].from) == w.docOf(s.from) {
 				drafts[last].spans = append(drafts[last].spans, s)
 			} else {

@@ -14,6 +14,11 @@ type FileSet struct {
 	Paths []string
 }
 
+// OwnsFolder reports whether the ID is a folder that holds nothing but the feature.
+func (s FileSet) OwnsFolder() bool {
+	return slices.ContainsFunc(s.Paths, func(p string) bool { return path.Dir(p) == s.ID && (toolFolder(p) != "" || leadsFolder(p)) })
+}
+
 // PlanFile is the name of the execution plan that goes beside a split's chunks.
 const PlanFile = "PLAN.md"
 

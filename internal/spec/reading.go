@@ -95,6 +95,15 @@ func (w *work) planWide(doc *document) []span {
 	return append(rules, opening...)
 }
 
+// closingNotes returns the main sections after a list's last task, which may hold rules under any title.
+func (w *work) closingNotes(doc *document) []span {
+	tasks := tasksIn(w.tasks, doc.blocks)
+	return slices.DeleteFunc(w.notes(doc), func(note span) bool {
+		return len(tasks) == 0 || note.from < tasks[len(tasks)-1].to || !w.isHeading(note.from) ||
+			w.blocks[note.from].level > doc.level || w.isRule(note) || w.isAside(note.from)
+	})
+}
+
 // smallReading is what a chunk may be given without counting the cost: 2,500 tokens by default.
 func (w *work) smallReading() int {
 	return min(w.cfg.Spec.ReadLimit.Warn/8, Thresholds(w.cfg.Spec).Yellow/20)
@@ -145,7 +154,7 @@ func (w *work) newLibrary() *library {
 	var overviews []span
 	for d := range w.docs {
 		doc := &w.docs[d]
-		l.wide[doc] = w.within(4*w.smallReading(), w.planWide(doc))
+		l.wide[doc] = slices.Concat(w.within(4*w.smallReading(), w.planWide(doc)), w.within(w.smallReading()/5, w.closingNotes(doc)))
 		if !w.isSearched() || doc.isChecklist() && !w.holdsTask(doc.blocks) {
 			continue
 		}

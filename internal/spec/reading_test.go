@@ -65,6 +65,12 @@ func TestWhatAnAgentIsShown(t *testing.T) {
 		{name: "no prompt for another agent", want: "Fine a reader", omit: "Design the system", docs: []spec.Document{
 			{"docs/prd.md", stories + "## Next Steps\n\n### Architect prompt\n\nDesign the system that can fine a reader.\n"},
 		}},
+		{name: "no work that is put off", want: "Show the tariff", omit: "Sell coffee", docs: []spec.Document{
+			{"f.md", section("Mail", 9) + "## Desk\n\nShow the tariff.\n\n## 9. Future Enhancements (v2)\n\nSell coffee at the desk.\n"},
+		}},
+		{name: "no design that was turned down", want: "Build nothing from `Alternatives considered`.", docs: []spec.Document{
+			{"f.md", section("Mail", 9) + "## Desk\n\nLend.\n\n## Alternatives considered\n\nUse paper.\n\n## Future-dated loans\n\nLend later.\n"},
+		}},
 		{name: "next steps that are tasks", want: "Send the bill", docs: []spec.Document{
 			{"f/tasks.md", "## Now\n\n- [ ] Lend a book\n\n## Next steps\n\n- [ ] Send the bill\n"},
 		}},
@@ -76,6 +82,13 @@ func TestWhatAnAgentIsShown(t *testing.T) {
 		if last := shown[1]; !strings.Contains(last, c.want) || c.omit != "" && strings.Contains(last, c.omit) {
 			t.Errorf("%s: want %q and not %q in\n%.1500s", c.name, c.want, c.omit, last)
 		}
+	}
+}
+
+func TestRulesAfterTheLastTaskReachTheFirstChunk(t *testing.T) {
+	shown, _ := handedOver(t, 2, spec.Document{Path: "f/tasks.md", Text: "## One\n- [ ] Lend\n## Two\n- [ ] Fine\n## Take care\nNever edit vendor/.\n"})
+	if !strings.Contains(shown[0], "Never edit") {
+		t.Errorf("the first chunk's agent is shown\n%s", shown[0])
 	}
 }
 
@@ -116,7 +129,7 @@ func TestHugeFeatureKeepsTheAuthorsOrder(t *testing.T) {
 	if err := s.ByLevel(2); err != nil {
 		t.Fatal(err)
 	}
-	if f := s.Feature(); len(f.Stages) != 5 || f.Work()[1].Reading[0].Title != "Constraints" {
+	if f := s.Feature(); len(f.Stages) != 5 || !slices.ContainsFunc(f.Work()[1].Reading, func(p spec.Passage) bool { return p.Title == "Constraints" }) {
 		t.Errorf("stages %q and reading %+v, want five in a row, each with the rules", f.Stages, f.Work()[1].Reading)
 	}
 }

@@ -14,6 +14,10 @@ import (
 // lines that list the work are cut; any others stay background reading.
 // Chunks and sections are numbered from 1. A method that fails changes nothing.
 type Splitter struct {
+	// Attachments are the paths of the feature's files that are no documents, such as
+	// contracts/openapi.yaml. Every chunk's file names them.
+	Attachments []string
+
 	outline *outline
 	whole   Feature
 	work    *work
@@ -193,7 +197,7 @@ func (s *Splitter) Documents() []Document {
 	p, drafts := s.work.plan(s.drafts)
 	for n, c := range p.Chunks {
 		if s.whole.isWritten(c) {
-			docs = append(docs, s.outline.chunkFile(c, drafts[n], &p))
+			docs = append(docs, s.outline.chunkFile(c, drafts[n], &p, s.Attachments))
 		}
 	}
 	return docs

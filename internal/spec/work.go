@@ -18,9 +18,10 @@ import (
 // estimate, and the rest is background reading.
 type work struct {
 	*outline
-	open   []task               // with only their open steps; none if the feature has no task list
-	spans  []span               // the lines to cut
-	copied map[*document][]span // what every chunk of a document is given a copy of
+	open    []task               // with only their open steps; none if the feature has no task list
+	spans   []span               // the lines to cut
+	skipped []span               // of those, what no chunk is to build
+	copied  map[*document][]span // what every chunk of a document is given a copy of
 
 	whole   Verdict
 	weights []float64 // weights[i] is the work in blocks[:i]
@@ -49,8 +50,9 @@ func (o *outline) newWork(f *Feature, redo bool) *work {
 	if len(o.tasks) > 0 {
 		w.spans = w.taskSpans()
 	} else {
-		w.spans = []span{w.leadDocument().blocks}
-		for i := range blocksOf(w.spans...) {
+		lead := w.leadDocument()
+		w.spans, w.skipped = []span{lead.blocks}, o.unwanted(lead)
+		for i := range blocksOf(without(w.spans, w.skipped)...) {
 			size, _ := o.tally(span{i, i + 1}).signals().Terms(o.cfg.Spec.Calibrated)
 			w.weights[i+1] = max(size, 1)
 		}
