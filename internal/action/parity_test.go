@@ -89,6 +89,7 @@ type turn struct {
 	says     string
 	starts   string // the run's "mode turns budget", with * for a sized cap; empty if none starts
 	fails    bool
+	unheard  bool // no webhook tells of that failure
 	settings string
 }
 
@@ -128,6 +129,26 @@ func TestEveryDoorHoldsReleasesAndRepeatsAlike(t *testing.T) {
 			{issue: 1, says: "/scopefit run", starts: "implement 9 2"},
 			fails,
 			{issue: 1, says: "/scopefit run Fix the other bug.", starts: "implement * 25"},
+		},
+		"repeated before the failure is heard of": {
+			{settings: loose},
+			{issue: 1, says: "/scopefit run turns=9 budget=2", starts: "implement 9 2"},
+			{fails: true, unheard: true},
+			{issue: 1, says: "/scopefit run", starts: "implement 9 2"},
+		},
+		"repeated after a stop": {
+			{settings: loose},
+			{issue: 1, says: "/scopefit run turns=9 budget=2", starts: "implement 9 2"},
+			{issue: 1, says: "/scopefit stop"},
+			{issue: 1, says: "/scopefit run", starts: "implement 9 2"},
+		},
+		"held, and dropped by a stop": {
+			{settings: tight},
+			{issue: 1, says: "@claude fix this", starts: "implement * 25"},
+			{issue: 2, says: "/scopefit run turns=20 budget=8"},
+			{issue: 2, says: "/scopefit stop"},
+			{settings: loose},
+			{issue: 2, says: "/scopefit run", starts: "implement * 25"},
 		},
 		"a split repeated": {
 			{settings: loose + "\noversize: {action: hold}"},
@@ -203,7 +224,9 @@ func (w *world) tell(story []turn, door, binary string) {
 			player.Config = cfg
 			continue
 		case turn.fails:
-			deliver(w.CompleteRun(before[len(before)-1].ID, "failure"))
+			if ended := w.CompleteRun(before[len(before)-1].ID, "failure"); !turn.unheard || door == "replay" { // which can ask nobody
+				deliver(ended)
+			}
 			continue
 		}
 		hook := w.Comment(turn.issue, "alice", turn.says)

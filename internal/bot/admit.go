@@ -45,7 +45,7 @@ func (v *visit) admit(ctx context.Context, ask request.Ask, target target) error
 		return nil
 	}
 	err = v.settle(ctx, true)
-	v.explain(describe(*v.outcome.Request))
+	v.outcome.Reason = describe(*v.outcome.Request) // whatever became of earlier ones on the way
 	return err
 }
 
@@ -75,8 +75,11 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 		}
 		e.Pull = &pull
 	}
+	if err := v.catchUp(ctx, ask); err != nil {
+		return r, quota, err
+	}
 	r = request.New(e, ask, v.thread, v.now())
-	facts := request.Facts{Ask: ask, Config: cfg, BadConfig: v.settings.fault(), BadWorkflow: target.fault}
+	facts := request.Facts{Ask: ask, Thread: v.thread, Config: cfg, BadConfig: v.settings.fault(), BadWorkflow: target.fault}
 	d, err := v.limit(ctx, *r.Issue, r.Ask, r.Given)
 	if err != nil {
 		return r, quota, err
@@ -93,9 +96,6 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 		if r, d, err = v.asBreakdown(ctx, r); err != nil {
 			return r, quota, err
 		}
-	}
-	if facts.Thread, err = v.withRunsEnded(ctx, ask); err != nil {
-		return r, quota, err
 	}
 	facts.Skip = d.Skip
 	r = request.Decide(r.Marked(d.FixedCap, d.Arm), facts)
@@ -116,14 +116,13 @@ func (v *visit) asBreakdown(ctx context.Context, r request.Request) (request.Req
 	return r, d, err
 }
 
-// withRunsEnded returns the thread after looking whether its runs are still
-// live, where that decides the ask: the event of a run's end can get lost.
-func (v *visit) withRunsEnded(ctx context.Context, ask request.Ask) (request.Thread, error) {
-	if v.Host != Server || v.settings.DryRun || ask.Source != request.ByLabel && ask.Source != request.ByAssignee {
-		return v.thread, nil
+// catchUp looks whether the thread's runs are still live, where that decides the
+// ask or what it takes up: the event of a run's end can be late, or get lost.
+func (v *visit) catchUp(ctx context.Context, ask request.Ask) error {
+	if v.Host != Server || v.settings.DryRun || ask.Source != request.ByLabel && ask.Source != request.ByAssignee && !ask.Resumes() {
+		return nil
 	}
-	err := v.advance(ctx)
-	return v.thread, err
+	return v.advance(ctx)
 }
 
 // spends reads what the limits on spending need. Without it they cannot be

@@ -88,7 +88,7 @@ func (a Ask) asChange() bool { return a.Text == "" && a.Given.Mode == agent.Impl
 func (r Request) Releases(held Request) bool { return r.Resumes == held.Key && r.State != Refused }
 
 func (r Request) fellShort() bool {
-	return r.State == Refused || r.State == Failed || r.State == Unsure || r.State == Finished && !r.Succeeded()
+	return r.State == Refused || r.State == Failed || r.State == Unsure || r.Stopping() || r.State == Finished && !r.Succeeded()
 }
 
 // Facts are what [Decide] needs to know besides the request.

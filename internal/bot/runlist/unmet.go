@@ -59,6 +59,7 @@ func (rd *Reader) unmetAsks(ctx context.Context, host bot.Host, e event.Event, a
 		return nil, err
 	}
 	repeated := ask.Repeats() // by the ask that follows the one in hand
+	stopped := false          // likewise
 	for _, comment := range slices.Backward(comments) {
 		e.Comment, e.Sender = &comment, comment.Author
 		earlier, asked := request.Find(e, rd.Config.Trigger)
@@ -70,14 +71,18 @@ func (rd *Reader) unmetAsks(ctx context.Context, host bot.Host, e event.Event, a
 		} else if !writer {
 			continue
 		}
-		if earlier.Verb == request.VerbStop || comment.UpdatedAt.After(ask.At.At) || len(asks) == maxRecalled {
+		if earlier.Verb == request.VerbStop {
+			stopped = true
+			continue
+		}
+		if comment.UpdatedAt.After(ask.At.At) || len(asks) == maxRecalled {
 			break
 		}
-		state, err := rd.stateOf(ctx, host, e.Ref(), earlier)
-		if err != nil || state == request.Untracked && !repeated {
+		state, err := rd.stateOf(ctx, host, e.Ref(), earlier, stopped)
+		if err != nil || state == request.Untracked && !repeated || state == request.Held && stopped {
 			return asks, err
 		}
-		asks = append(asks, pastAsk{earlier, e, state})
+		asks, stopped = append(asks, pastAsk{earlier, e, state}), false
 		if repeated = earlier.Repeats(); earlier.Source != request.ByCommand && !repeated { // so it took up nothing itself
 			break
 		}
@@ -106,8 +111,8 @@ func (rd *Reader) rebuild(past pastAsk, thread request.Thread) request.Request {
 }
 
 // stateOf is what became of an earlier request, as far as the list of runs shows:
-// Held if no agent ran, Failed if one fell short, and otherwise Untracked.
-func (rd *Reader) stateOf(ctx context.Context, host bot.Host, ref event.Ref, ask request.Ask) (request.State, error) {
+// Held if no agent ran, Failed if one fell short or is stopping, and otherwise Untracked.
+func (rd *Reader) stateOf(ctx context.Context, host bot.Host, ref event.Ref, ask request.Ask, stopped bool) (request.State, error) {
 	runs, err := rd.List(ctx, rd.workflow(host), ask.At.At.Add(-time.Minute))
 	run := event.Run{}
 	for _, candidate := range runs {
@@ -120,7 +125,7 @@ func (rd *Reader) stateOf(ctx context.Context, host bot.Host, ref event.Ref, ask
 		return request.Untracked, err
 	case run.ID == 0 && host != bot.SizingJob:
 		return request.Held, nil
-	case !run.Completed():
+	case !run.Completed() && !stopped:
 		return request.Untracked, nil
 	case run.Conclusion != "success":
 		return request.Failed, nil
