@@ -106,7 +106,7 @@ func Adopt(repo fs.FS, paths []string, o Options) (Plan, error) {
 	o.DefaultAction = cmp.Or(actionInUse(files), o.DefaultAction)
 	plan := change(files, problems, func(s site) (*file, Step, error) { return s.adopt(o) })
 	for _, f := range files {
-		plan.NotAdopted = append(plan.NotAdopted, outOfReach(f.Workflow, o.Repo, slices.Contains(paths, f.Path))...)
+		plan.NotAdopted = append(plan.NotAdopted, outOfReach(f.Workflow, o.Repo, len(plan.Files) == 0 || slices.Contains(paths, f.Path))...)
 	}
 	plan.Next = nextSteps(plan, o)
 	return plan, nil

@@ -267,3 +267,14 @@ func TestLimitsOfInput(t *testing.T) {
 		}
 	}
 }
+
+func TestAnyCallIsNamedWhereNoAgentIsFound(t *testing.T) {
+	r := repo{".github/workflows/shared.yml": "on: push\njobs:\n  ai:\n    uses: acme/tools/.github/workflows/ai.yml@v1\n"}
+	if _, plan := r.adopt(adopt.Options{}); !strings.Contains(report(plan), "ai.yml@v1") {
+		t.Errorf("got %q", report(plan))
+	}
+	r[reviewPath] = review
+	if _, plan := r.adopt(adopt.Options{}); len(plan.NotAdopted) > 0 {
+		t.Errorf("got %q", report(plan))
+	}
+}

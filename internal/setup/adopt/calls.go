@@ -46,8 +46,9 @@ var (
 )
 
 // outOfReach names the agents that a file may start by other means than a step
-// of its own. In a file that the user named, each call to another repository counts.
-func outOfReach(w workflow.Workflow, repoName string, named bool) (problems []Problem) {
+// of its own. With anyCall, each call to another repository's workflow counts: the user
+// named the file, or the agent has been found nowhere else.
+func outOfReach(w workflow.Workflow, repoName string, anyCall bool) (problems []Problem) {
 	elsewhere := func(uses workflow.Value, what string) {
 		if _, own := ownPath(uses.Text, repoName); !own {
 			problems = append(problems, Problem{File: w.Path, Line: uses.Line,
@@ -57,7 +58,7 @@ func outOfReach(w workflow.Workflow, repoName string, named bool) (problems []Pr
 	}
 	for _, job := range w.Jobs {
 		// With "secrets: inherit" only names can tell.
-		if job.Uses.Text != "" && (named || namesClaude(w.Path, job.ID, job.Name, job.Uses.Text) || credential().MatchString(job.YAML("secrets"))) {
+		if job.Uses.Text != "" && (anyCall || namesClaude(w.Path, job.ID, job.Name, job.Uses.Text) || credential().MatchString(job.YAML("secrets"))) {
 			elsewhere(job.Uses, "workflow")
 		}
 	}
