@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/test/acttest"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
@@ -346,4 +347,16 @@ func TestATrialKnowsTheBranchOfACappedRun(t *testing.T) {
 	git("checkout", "-b", "claude/issue-1")
 	j.record(acttest.Succeeds, 12, "Done.", nil)
 	holds(t, strings.Join(w.ledger(), "\n"), `"branch":"claude/issue-1"`)
+}
+
+func TestTheLogOfARunThatACommentStartsShowsAFork(t *testing.T) {
+	w := newWorld(t, "")
+	for _, fork := range []bool{false, true} {
+		pull := w.OpenPull(githubtest.NewPull{Author: "mallory", Fork: fork, Files: githubtest.Files{"a.go": "package a\n"}})
+		log := logtest.Job("agent", time.Now()).Print(w.cap(w.Comment(pull.Number, "alice", "/review"), nil).gives(runs).log)
+		read, err := audit.ReadLog(strings.NewReader(log.Agent("issue_comment", logtest.Step{Prompt: "Review", Turns: 9, Cost: 1}).String()), audit.Source{})
+		if err != nil || len(read) != 1 || read[0].Fork != fork {
+			t.Errorf("from a fork: %t; read %+v, %v", fork, read, err)
+		}
+	}
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
@@ -39,6 +41,9 @@ func (s *step) gatherWork(ctx context.Context, in capInputs, cfg config.Config) 
 		if s.event.Pull == nil {
 			pull, err := s.github.Pull(ctx, w.Pull)
 			w.Draft, w.FilesToRead, pullErr = pull.Draft, pull.ChangedFiles, err
+			if pull.Fork { // GitHub's list of runs will not say so
+				fmt.Fprintln(s.out, audit.ForkNote(w.Pull))
+			}
 		}
 		if w.Pull != s.event.Issue.Number && slices.ContainsFunc(w.MayApply(cfg), func(r config.Rule) bool { return len(r.When.Label)+len(r.When.Author) > 0 }) {
 			named, err := s.github.Issue(ctx, w.Pull)

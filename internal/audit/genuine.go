@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -96,7 +97,12 @@ func echoLength(marks []mark, timed bool) (length int) {
 	return length
 }
 
-// notesFork is true of the line with which tag mode fetches a fork's pull request.
+// ForkNote is a line by which a job's log tells an audit to learn nothing from it.
+func ForkNote(pull int) string {
+	return fmt.Sprintf("PR #%d is from a fork, so an audit learns nothing from this job.", pull)
+}
+
+// notesFork is true of that line, and of the one with which tag mode fetches a fork's pull request.
 func (m mark) notesFork() bool {
 	return m.name == "fork" && strings.Contains(m.value, "is from a fork")
 }
