@@ -183,8 +183,8 @@ func TestOnlyDenialsThatHeldARunBackKeepItFromTeaching(t *testing.T) {
 
 func TestCountsAsASpreadsheetWritesThem(t *testing.T) {
 	const start = `{"mode":"ask","outcome":"success",`
-	want := parse(t, start+`"turns":12,"issue":7,"run_id":19000000001,"duration_ms":9000,"denials":{"Bash":2},"tokens":{"m":{"input":1400000,"cache_read":2500000}}}`)
-	got := parse(t, start+`"turns":12.0,"issue":"7","run_id":19000000001.0,"duration_ms":9000.00,"denials":{"Bash":2.0},"tokens":{"m":{"input":1400000.0,"output":null,"cache_read":2.5E+06}}}`)
+	want := parse(t, start+`"v":1,"predicted":{"max_turns":50},"turns":12,"issue":7,"run_id":19000000001,"duration_ms":9000,"denials":{"Bash":2},"tokens":{"m":{"input":1400000,"cache_read":2500000}}}`)
+	got := parse(t, start+`"v":1.0,"predicted":{"max_turns":5E1},"turns":12.0,"issue":"7","run_id":19000000001.0,"duration_ms":9000.00,"denials":{"Bash":2.0},"tokens":{"m":{"input":1400000.0,"output":null,"cache_read":2.5E+06}}}`)
 	if diff := cmp.Diff(want, got); diff != "" || got[0].Tokens["m"].Input != 1_400_000 {
 		t.Errorf("%+v\n%s", got, diff)
 	}

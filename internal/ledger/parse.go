@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -123,12 +125,17 @@ func parseLine(line text.Line) (Entry, error) {
 		return Entry{}, line.Err
 	}
 	var raw imported
-	err := json.Unmarshal([]byte(line.Text), &raw)
+	data := jsontext.Value(line.Text)
+	err := json.Unmarshal(data, &raw)
+	if err != nil && data.Format(jsontext.CanonicalizeRawFloats(true)) == nil { // which makes 12 of 12.0, in any field
+		raw = imported{}
+		err = json.Unmarshal(data, &raw)
+	}
 	if raw.Version > Version {
 		return Entry{}, fmt.Errorf("it is in format %d; upgrade scopefit to read it", raw.Version)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return Entry{}, text.ExplainJSON([]byte(line.Text), err)
+		return Entry{}, text.ExplainJSON(data, err)
 	}
 	if err != nil {
 		return Entry{}, errors.New("it is not a whole JSON object with numbers for turns and cost; write one object a line")
