@@ -144,6 +144,20 @@ func TestRedirectsKeepTheTokenAtHome(t *testing.T) {
 	}
 }
 
+func TestARedirectIsATransferUnlessItIsARename(t *testing.T) {
+	gh := githubtest.New(t, githubtest.Options{})
+	repo := gh.Repo("acme/app")
+	named := repo.OpenIssue("alice", "Crash on save", "").Event().Repo
+	repo.Rename("acme/shop")
+	client := must(github.New(github.Options{BaseURL: gh.URL, Token: gh.ActionsToken("write-all")}))
+	_, err := client.Repository(0, named).Issue(t.Context(), 1)
+	wantErr(t, err, nil)
+
+	named.ID++ // so that the same redirect leads to another repository
+	_, err = client.Repository(0, named).Issue(t.Context(), 1)
+	wantErr(t, err, github.ErrNotFound)
+}
+
 func TestRepliesAreBounded(t *testing.T) {
 	endless := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
 		for blanks := strings.Repeat(" ", 1<<20); ; {

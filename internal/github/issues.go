@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	gogithub "github.com/google/go-github/v62/github"
@@ -19,12 +20,17 @@ const MaxBodyChars = 65536
 // Issue reads an issue, or the conversation side of a pull request.
 func (r *Repository) Issue(ctx context.Context, number int) (event.Issue, error) {
 	var issue event.WireIssue
-	path := fmt.Sprintf("issues/%d", number)
-	if err := r.get(ctx, path, &issue); err != nil {
+	k := r.read(fmt.Sprintf("issues/%d", number), nil)
+	k.reply = &issue
+	reply, err := r.client.do(ctx, k)
+	if err != nil {
 		return event.Issue{}, err
 	}
-	if issue.Number != number { // the redirect of a transfer was followed
-		return event.Issue{}, &Error{Op: r.read(path, nil).String(), Status: http.StatusMovedPermanently, Message: "the issue was transferred"}
+	// A renamed repository redirects to its own id. A transferred issue goes elsewhere, and may get the same number there.
+	last := reply.Request
+	left := last.Response != nil && r.repo.ID != 0 && !strings.Contains(last.URL.Path, fmt.Sprintf("/repositories/%d/", r.repo.ID))
+	if left || issue.Number != number {
+		return event.Issue{}, &Error{Op: k.String(), Status: http.StatusMovedPermanently, Message: "the issue was transferred"}
 	}
 	return issue.Slim(), nil
 }

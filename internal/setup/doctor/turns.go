@@ -135,6 +135,8 @@ func (e *exam) checkTurnsArg(s site, arg agent.Arg) {
 		}
 	case strings.Trim(arg.Value(), "0") == "":
 		e.fail("no-turn-limit", s.w.Path, arg.Line, "an empty or zero --max-turns means no limit", "give a positive number")
+	case !strings.Contains(arg.Value(), "${{") && strings.Trim(arg.Value(), "0123456789") != "":
+		e.warn("no-turn-limit", s.w.Path, arg.Line, "--max-turns is not a positive number, so it may set no limit", "give a positive number")
 	case !arg.Joined:
 		spaced("write --max-turns=" + arg.Value())
 	case isExpression(arg.Value()) && strings.Contains(arg.Value(), "inputs.max_turns") && !strings.Contains(arg.Value(), "||"):
