@@ -39,14 +39,37 @@ func readOption(words []string, inSentence bool) (option, bool) {
 		return option{name, w[2], min(3, len(words))}, true
 	case known(name) && (flag || strings.HasPrefix(w[1], "=")), counted && amount(w[1]) && (!inSentence || bounded || w[1][0] == '$'):
 		return option{name, strings.TrimPrefix(w[1], "="), min(2, len(words))}, true
-	case slices.Contains([]string{"max", "most", "within"}, name) && optionName(w[1]) == "turns" && amount(w[2]):
+	case name == "max" && optionName(w[1]) == "turns" && amount(w[2]):
 		return option{"turns", w[2], 3}, true
-	case slices.Contains([]string{"max", "most", "within"}, name) && amount(w[1]) && optionName(w[2]) == "turns":
-		return option{"turns", w[1], 3}, true
 	case strings.HasPrefix(w[0], "$") && optionName(w[1]) == "budget":
 		return option{"budget", w[0], 2}, true
 	case !inSentence && amount(w[0]) && optionName(w[1]) == "turns":
 		return option{"turns", w[0], 2}, true
+	}
+	return readBound(words)
+}
+
+// bounds are the ways of saying "at most".
+var bounds = []string{"max", "maximum", "at most", "within", "under", "up to", "no more than", "less than", "fewer than", "a maximum of"}
+
+// readBound reads a limit in plain words: "up to 20 turns", "spend at most $5" or "don't spend over $5".
+// Money needs the verb, since a task may be about prices.
+func readBound(words []string) (option, bool) {
+	var said []string
+	for i, word := range words[:min(len(words), 7)] {
+		if word = plain(word); !amount(word) {
+			said = append(said, strings.ReplaceAll(optionName(strings.ReplaceAll(word, "’", "'")), "don't", "not"))
+			continue
+		}
+		before := strings.Join(said, " ")
+		bound, spends := strings.CutPrefix(before, "spend ")
+		switch {
+		case word[0] == '$' && (spends && slices.Contains(bounds, bound) || before == "not spend over" || before == "not spend more than"):
+			return option{"budget", word, i + 1}, true
+		case slices.Contains(bounds, before) && i+1 < len(words) && optionName(plain(words[i+1])) == "turns":
+			return option{"turns", word, i + 2}, true
+		}
+		break
 	}
 	return option{}, false
 }
