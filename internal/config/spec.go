@@ -155,7 +155,7 @@ func defaultSpec() Spec {
 			"**/{templates,_templates}/**/{spec,plan,tasks,design,requirements,proposal,research}*.md",
 			"**/{templates,_templates}/**/{specs,spec,plans,design,architecture,rfcs}/**",
 			"**/{specs,spec,plans,design,architecture,rfcs,proposals}/{template,_template,_templates}/**",
-			"**/{template,_template,0000-template,*.template,*.prompt,*.agent,*.chatmode,*.instructions,skill,claude}.md",
+			"**/{template,_*template,00-template,000-template,0000-template,*.template,*.prompt,*.agent,*.chatmode,*.instructions,skill,claude}.md",
 			"**/{spec,plan,tasks,design,requirements,proposal,prd,story,epic,epics,rfc,adr,feature}[-_]template.md",
 			"**/.*/{commands,command,agents,agent,prompts,skills,rules,workflows,steering,templates,chatmodes,settings}/**",
 			"**/{commands,agents,prompts,skills,skills/*}/{spec-*,*-spec}.md",

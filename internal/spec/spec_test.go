@@ -206,7 +206,7 @@ func TestIsSpec(t *testing.T) {
 		false: `README.md docs/guide.md specs/a.txt spec/a_spec.rb docs/plans/archive/a.md specs/completed/x/spec.md
 			openspec/changes/archive/x/tasks.md myspecs/a.md inspec.md node_modules/x/specs/a.md
 			.claude/agents/spec-writer.md .claude/commands/kiro/spec-init.md .github/prompts/a-spec.md .kiro/settings/templates/specs/design.md
-			tools/templates/spec-template.md rfcs/0000-template.md specs/CLAUDE.md _bmad/bmm/workflows/quick-spec.md plugin/commands/spec-create.md
+			tools/templates/spec-template.md rfcs/0000-template.md specs/000-template.md specs/_feature_template.md specs/CLAUDE.md _bmad/bmm/workflows/quick-spec.md plugin/commands/spec-create.md
 			_bmad-output/implementation-artifacts/epic-1-retro-2026-01-02.md .taskmaster/templates/example_prd.txt
 			.kiro/specs/_archived/x/tasks.md .kiro/specs/README.md skills/review/spec-reader.md`,
 	} {
