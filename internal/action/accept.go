@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot/job"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/runlist"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/job"
 )
 
 // accept opens a dispatched run: it checks the inputs, gives way to an earlier

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot/job"
+	"github.com/scopefit/scopefit/internal/job"
 )
 
 func TestClaudeArgs(t *testing.T) {

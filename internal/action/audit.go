@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/audit"
-	"github.com/scopefit/scopefit/internal/bot/collect"
+	"github.com/scopefit/scopefit/internal/audit/collect"
+	"github.com/scopefit/scopefit/internal/audit/trial"
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/trial"
 )
 
 // auditDays is how far back the collector looks. A job's token has 1,000 calls an hour, which its repository's other jobs share.

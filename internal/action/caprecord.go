@@ -10,8 +10,8 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/history"
-	"github.com/scopefit/scopefit/internal/bot/job"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/job"
 )
 
 // capFile holds the output request of the job's latest cap step.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot/collect"
+	"github.com/scopefit/scopefit/internal/audit/collect"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 func (s *step) earlier(w policy.Work) collect.Earlier {

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/bot/specpr"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/spec/specpr"
 	"github.com/scopefit/scopefit/internal/text"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/bot/specpr"
 	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/spec/specpr"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 

@@ -6,9 +6,9 @@ import (
 	"errors"
 
 	"github.com/scopefit/scopefit/internal/bot"
-	"github.com/scopefit/scopefit/internal/bot/job"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/job"
 	"github.com/scopefit/scopefit/internal/report"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/replay"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/servertest"
 	"github.com/scopefit/scopefit/internal/test/testbin"

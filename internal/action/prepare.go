@@ -10,8 +10,8 @@ import (
 	"strconv"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot/job"
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/job"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 

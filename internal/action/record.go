@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot/history"
-	"github.com/scopefit/scopefit/internal/bot/job"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/job"
 	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/transcript"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 

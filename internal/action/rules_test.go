@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/logtest"
 	"github.com/scopefit/scopefit/internal/test/servertest"

@@ -10,13 +10,13 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/anthropic"
 	"github.com/scopefit/scopefit/internal/bot"
-	"github.com/scopefit/scopefit/internal/bot/job"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/runlist"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/job"
 	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/text"
 )
 

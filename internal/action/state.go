@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/bot/job"
+	"github.com/scopefit/scopefit/internal/job"
 )
 
 // tempFile names a file that lasts as long as the job.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
 )
 

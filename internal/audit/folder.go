@@ -15,8 +15,8 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/transcript"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // Trusted leaves out the runs of forks' pull requests.

@@ -7,7 +7,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/text"
 )
 

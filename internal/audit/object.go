@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // masked is what the runner prints in place of a secret. Each line of a secret

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // parseRecord reads the JSON of record's line, or gives nil.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // A kind is what a line of a log means.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/audit/trial"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/trial"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // reviews are healthy runs of a dollar each, on a pull request each, after change has had its way with them.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 // admitter is what taking a request needs of GitHub.

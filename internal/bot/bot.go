@@ -12,14 +12,14 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot/history"
-	"github.com/scopefit/scopefit/internal/bot/specpr"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/pack"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/spec/specpr"
 )
 
 // A Host is where the bot runs, which decides how a run starts.

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // reportsOn reports whether the event has news of r's run: an end that is not

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 // labeller is what keeping the label needs of GitHub.

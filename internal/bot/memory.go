@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 // Memory is what the bot remembers between events: a database in the server,

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 // pullAt reads a pull request with the head that it had at a time. A comment's

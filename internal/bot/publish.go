@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 // commenter is what the status comment needs of GitHub.

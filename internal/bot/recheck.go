@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 // recheck holds a waiting request to what is true as its turn comes. It returns

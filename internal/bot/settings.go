@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/scopefit/scopefit/internal/cache"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/github/cache"
 	"github.com/scopefit/scopefit/internal/text"
 )
 

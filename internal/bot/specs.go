@@ -3,7 +3,7 @@ package bot
 import (
 	"context"
 
-	"github.com/scopefit/scopefit/internal/bot/specpr"
+	"github.com/scopefit/scopefit/internal/spec/specpr"
 )
 
 // checkSpecs judges the specs of a pull request. It needs no access from the

@@ -4,14 +4,14 @@ import (
 	"context"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/sizing"
-	"github.com/scopefit/scopefit/internal/slice"
 )
 
 // slices cuts an issue along its own structure. A pull request has none.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 // dispatcher starts runs, finds them and ends them.

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 // Stop does the urgent part of an event that [request.FindStop] accepts: it stores the stop, and

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/markdown"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // findAsk returns what the event asks for. Without a server, the first run that

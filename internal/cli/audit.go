@@ -12,8 +12,8 @@ import (
 
 	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
 )

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/audit"
-	"github.com/scopefit/scopefit/internal/bot/collect"
+	"github.com/scopefit/scopefit/internal/audit/collect"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"

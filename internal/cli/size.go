@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/sizing"
-	"github.com/scopefit/scopefit/internal/slice"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/workspace"
 )

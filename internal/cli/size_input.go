@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // readRequest fills in the request's text from wherever the user put it.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/trial"
+	"github.com/scopefit/scopefit/internal/audit/trial"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // trials compares the models of each trial among the runs. If online, it asks

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scopefit/scopefit/internal/audit/trial"
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/trial"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/github/cache"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 

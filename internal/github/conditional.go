@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/cache"
+	"github.com/scopefit/scopefit/internal/github/cache"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/cache"
+	"github.com/scopefit/scopefit/internal/github/cache"
 )
 
 // unseenFor is how long a repository that we cannot see is taken to stay so. Most owners have no

@@ -8,8 +8,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github/cache"
 )
 
 // Repository is a [Client] at work on one repository. It is cheap to make.

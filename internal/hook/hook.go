@@ -15,10 +15,10 @@ import (
 	"os"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/transcript"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 

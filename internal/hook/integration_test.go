@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/test/claudetest"
 )
 

@@ -7,10 +7,10 @@ import (
 	"math"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/transcript"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // maxPromptChars is how much of a prompt is searched. The rest is pasted.

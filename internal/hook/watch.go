@@ -8,9 +8,9 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/transcript"
 )
 
 // The environment of a run that has a budget.

@@ -7,8 +7,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // maxLabel is the most characters shown of an item's name, author or place.

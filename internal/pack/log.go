@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // A log longer than longLog lines is folded to its head, its tail and some error lines.

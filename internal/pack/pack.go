@@ -14,7 +14,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/tokens"
+	"github.com/scopefit/scopefit/internal/text/tokens"
 )
 
 // ErrTaskTooLarge reports a task that is over the limit by itself.

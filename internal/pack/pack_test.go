@@ -15,10 +15,10 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/pack"
 	"github.com/scopefit/scopefit/internal/test/property"
-	"github.com/scopefit/scopefit/internal/tokens"
+	"github.com/scopefit/scopefit/internal/text/markdown"
+	"github.com/scopefit/scopefit/internal/text/tokens"
 )
 
 func options(maxTokens int, strategies ...config.Strategy) pack.Options {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // A marker says which of scopefit's own comments a text is, if any.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"github.com/scopefit/scopefit/internal/tokens"
+	"github.com/scopefit/scopefit/internal/text/tokens"
 )
 
 // A size is an amount of text in each unit that can be limited. Its tokens are unscaled.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // These bound what one prompt can spend on a model.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
 )
 

@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // Overspends says which daily or monthly budget of the config a run with these

@@ -10,10 +10,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/store"
 	"github.com/scopefit/scopefit/internal/test/property"
 	"github.com/scopefit/scopefit/internal/workflow"

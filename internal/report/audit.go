@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/audit"
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 const noAgentRuns = "Found no run of Claude. scopefit knows the runs of claude-code-action, in workflows that are still on the default branch, or in the logs that it is given."

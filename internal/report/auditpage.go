@@ -10,8 +10,8 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/audit"
-	"github.com/scopefit/scopefit/internal/chart"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/chart"
 )
 
 //go:embed audit.html

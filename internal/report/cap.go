@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // Cap is the step summary of a run's limits: those that the workflow states,

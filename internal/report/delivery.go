@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/markdown"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/transcript"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // MaxAnswerChars leaves room in a comment for what we add to the agent's answer.

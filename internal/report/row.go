@@ -1,6 +1,6 @@
 package report
 
-import "github.com/scopefit/scopefit/internal/request"
+import "github.com/scopefit/scopefit/internal/bot/request"
 
 // A Row is a request's line of the status comment in plain text, so that the dashboard uses the same words.
 type Row struct{ State, Turns, Cost string }

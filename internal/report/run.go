@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/transcript"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // Run is the verdict on a run as Markdown, for a step summary. Like the

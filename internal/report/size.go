@@ -5,9 +5,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/sizing"
-	"github.com/scopefit/scopefit/internal/slice"
 	"github.com/scopefit/scopefit/internal/text"
 )
 

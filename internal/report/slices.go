@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/markdown"
-	"github.com/scopefit/scopefit/internal/slice"
+	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // Slices is the proposal to split an issue, as the status comment shows it, or "" if there are no slices.

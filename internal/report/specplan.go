@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // SpecPlanFile is the PLAN.md that goes beside the chunks of a split. Its

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/markdown"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // StatusMarker starts the status comment.

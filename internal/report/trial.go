@@ -7,9 +7,9 @@ import (
 	"text/tabwriter"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/audit/trial"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/trial"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 const trialNote = "In brackets are 95% intervals. scopefit never changes the model by itself: edit the rule."

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/store"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )

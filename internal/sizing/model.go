@@ -20,7 +20,7 @@ type Model struct {
 	Weights map[string]float64 `json:"weights"`
 }
 
-// weightsFile is written by "go run ./cmd/fit oversize".
+// weightsFile is written by "go run ./internal/tools/fit oversize".
 //
 //go:embed weights.json
 var weightsFile []byte

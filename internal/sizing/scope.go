@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // Scope is the classic profile's estimate of the tokens a request makes an

@@ -3,7 +3,7 @@ package sizing
 import (
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // A Stance is what a comment that mentions the agent wants of it.

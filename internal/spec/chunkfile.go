@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // chunkFile is the verdict header, the chunk's lines as they were written, and

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // The costs of cutting before a block, where one more chunk costs 1. A cut

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // An entity is a thing that a spec names as code does: a type, a constant, a

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // A schedule is what a task list says of its own order. Its keys are labels such

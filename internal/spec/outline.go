@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/tokens"
+	"github.com/scopefit/scopefit/internal/text/markdown"
+	"github.com/scopefit/scopefit/internal/text/tokens"
 )
 
 // An outline is the documents of a feature, read into one sequence of blocks.

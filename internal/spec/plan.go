@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/tokens"
+	"github.com/scopefit/scopefit/internal/text/tokens"
 )
 
 // A Plan is a feature in chunks, and how to run them.

@@ -12,11 +12,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/test/property"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/tokens"
+	"github.com/scopefit/scopefit/internal/text/markdown"
+	"github.com/scopefit/scopefit/internal/text/tokens"
 )
 
 // big is a section that fits in a chunk, though two do not.

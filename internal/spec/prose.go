@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // A reader goes once through the words of each block, and keeps what is

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // A Passage is some lines outside a chunk that its agent needs.

@@ -4,8 +4,8 @@ import (
 	"sort"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/survey"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // Room is about the most characters that a spec can have before it is ORANGE

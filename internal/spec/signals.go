@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/markdown"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // Signals are what the calibrated estimate reads from a spec. The rates are per

@@ -13,7 +13,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/survey"
-	"github.com/scopefit/scopefit/internal/tokens"
+	"github.com/scopefit/scopefit/internal/text/tokens"
 )
 
 var python = survey.Project{Stack: "python", TDD: "none"}

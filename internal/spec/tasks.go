@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/scopefit/scopefit/internal/markdown"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // Progress says how much of a feature's task list is ticked.

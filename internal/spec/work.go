@@ -7,8 +7,8 @@ import (
 	"sort"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/markdown"
-	"github.com/scopefit/scopefit/internal/tokens"
+	"github.com/scopefit/scopefit/internal/text/markdown"
+	"github.com/scopefit/scopefit/internal/text/tokens"
 )
 
 // work is what is left to build of a feature, laid over the lines that list it.

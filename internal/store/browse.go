@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/bot/request"
 )
 
 // A list has defaultLimit rows at most, unless its filter asks for more.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/store"
 )
 

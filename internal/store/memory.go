@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 // Thread returns what is remembered of an issue, which is nothing for one not seen before.

@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot/heavy"
-	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/github/cache"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/text"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 // memory is a bot.Memory that lasts as long as the replay.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/cache"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/github/cache"
 )
 
 // offline is the bot.GitHub of one event: a repository that holds only the

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/ledger"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // budgetOf is the budget that a person gave a run. The list of runs does not

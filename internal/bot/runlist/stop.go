@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/request"
 )
 
 // maxReruns bounds the old runs that a stop looks at.

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/markdown"
-	"github.com/scopefit/scopefit/internal/slice"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // GitHub is what splitting needs of a repository.

@@ -6,9 +6,9 @@ import (
 	"html/template"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/chart"
-	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/text/chart"
 )
 
 // turnsChart plots the turns that each run used against the cap it was given.

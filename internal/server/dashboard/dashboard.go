@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/chart"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/store"
+	"github.com/scopefit/scopefit/internal/text/chart"
 )
 
 // Source is what the page is drawn from. Its lists come newest first.

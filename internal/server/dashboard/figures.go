@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/request"
 	"github.com/scopefit/scopefit/internal/store"
 )
 

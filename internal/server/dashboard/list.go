@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/bot/request"
 )
 
 // The outcomes that the list can be narrowed to. Each request has one.

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/audit/trial"
 	"github.com/scopefit/scopefit/internal/bot"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/store"
-	"github.com/scopefit/scopefit/internal/trial"
 )
 
 const day = 24 * time.Hour

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/ledger"
-	"github.com/scopefit/scopefit/internal/request"
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // attempts gives each recorded attempt at the requests' runs, so that a re-run adds to what they cost.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/ledger"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/setup/adopt"
 	"github.com/scopefit/scopefit/internal/test/acttest"
 	"github.com/scopefit/scopefit/internal/test/githubtest"

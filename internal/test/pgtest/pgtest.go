@@ -18,7 +18,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// T is the part of [testing.TB] that is used here, which cmd/load has too.
+// T is the part of [testing.TB] that is used here, which internal/tools/load has too.
 type T interface {
 	Helper()
 	Cleanup(func())

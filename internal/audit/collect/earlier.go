@@ -1,0 +1,230 @@
+package collect
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/audit"
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+)
+
+// These bound what one job takes of the 1,000 calls an hour that a repository's jobs share.
+const (
+	mostRunsToday   = 2000 // listed, the skipped ones included
+	mostRunsOnPull  = 300  // listed in search of one pull request's
+	mostLogsToday   = 100
+	mostLogsOnPull  = 20
+	mostLogsToCount = 20 // read in search of runs that started no agent
+	logsAtOnce      = 5
+)
+
+// RunLister is what [Earlier] needs of GitHub.
+type RunLister interface {
+	Logs
+	EachRun(ctx context.Context, workflow string, visit func(github.PastRun) bool) error
+}
+
+// Earlier reads what a job did in the runs of its workflow before the present
+// one. A green run may have skipped the agent, so only its log is believed.
+type Earlier struct {
+	GitHub     RunLister
+	Repository string    // "owner/name"
+	Run        event.Run // the present one; its Path is the workflow's file name
+	Job        string    // its id in the workflow
+}
+
+// OnPull is what the job has done on one pull request.
+type OnPull struct {
+	Runs     int    // in which the agent started, counted no further than was asked
+	Reviewed string // the head of the latest in which it finished; empty if none did
+}
+
+// OnPull reads a pull request's runs, newest first, until it has counted enough
+// and found one that finished.
+func (e Earlier) OnPull(ctx context.Context, pull event.Pull, author string, enough int) (found OnPull, err error) {
+	listed, read := 0, 0
+	var readErr error
+	err = e.GitHub.EachRun(ctx, e.Run.Path, func(run github.PastRun) bool {
+		listed++
+		if e.mayHaveRun(run) && run.Completed() && isOn(run, pull, author) {
+			var agents []audit.Run
+			if agents, readErr = e.agents(ctx, run); len(agents) > 0 {
+				found.Runs++
+			}
+			unfinished := slices.ContainsFunc(agents, func(r audit.Run) bool { return r.Entry.Outcome != agent.Success })
+			if found.Reviewed == "" && len(agents) > 0 && !unfinished {
+				found.Reviewed = run.HeadSHA
+			}
+			read++
+		}
+		return readErr == nil && listed < mostRunsOnPull && read < mostLogsOnPull && (found.Runs < enough || found.Reviewed == "")
+	})
+	if err == nil {
+		err = readErr
+	}
+	return found, err
+}
+
+// isOn reports whether a pull request's own event started the run. GitHub does
+// not name the pull request of a fork, so there its owner and branch stand for it.
+func isOn(run github.PastRun, pull event.Pull, author string) bool {
+	if run.Event != event.PullRequest && run.Event != event.PullRequestTarget {
+		return false
+	}
+	owner, _, _ := strings.Cut(run.HeadRepo, "/")
+	return run.Pull == pull.Number || run.Pull == 0 && pull.Fork && run.HeadBranch == pull.HeadRef && strings.EqualFold(owner, author)
+}
+
+// mayHaveRun leaves out later runs too, so that of two that see each other only one yields.
+func (e Earlier) mayHaveRun(run github.PastRun) bool { return run.ID < e.Run.ID && !neverStarted(run) }
+
+// Passed says which limit of the quota the present run would pass, if any. A run's
+// cost comes from the ledger or its log; one with neither counts at the present budget.
+func (e Earlier) Passed(ctx context.Context, quota request.Quota, present request.Charge, entries []ledger.Entry) (request.Reason, error) {
+	runs, err := e.since(ctx, present.At.UTC().Truncate(24*time.Hour))
+	if err != nil {
+		return request.Reason{}, err
+	}
+	slices.Reverse(runs)
+	for _, count := range []request.Quota{{RunsPerSender: quota.RunsPerSender}, {RunsPerDay: quota.RunsPerDay, RunsPerSender: quota.RunsPerSender}} {
+		runs = e.dropIdle(ctx, count, present, runs)
+		if reason := count.Passed(present, chargesOf(runs), nil); reason != (request.Reason{}) {
+			return reason, nil
+		}
+	}
+	charges := chargesOf(runs)
+
+	var spends []request.Spend
+	for _, entry := range ledger.Runs(entries) {
+		if i := slices.IndexFunc(runs, func(run github.PastRun) bool { return run.ID == entry.RunID && run.Completed() }); i >= 0 && entry.Job == e.Job {
+			spends = append(spends, spendOf(runs[i], entry.CostUSD))
+		}
+	}
+	unread := slices.DeleteFunc(runs, func(run github.PastRun) bool {
+		return !run.Completed() || slices.ContainsFunc(spends, func(s request.Spend) bool { return s.RequestID == fmt.Sprint(run.ID) })
+	})
+	// The oldest are read first, because those spent the day's dollars and the later ones were skipped.
+	for batch := range slices.Chunk(unread[:min(len(unread), mostLogsToday)], logsAtOnce) {
+		atMost, atLeast := quota.Passed(present, charges, spends), quota.Passed(present, nil, spends)
+		if atMost == atLeast {
+			break
+		}
+		more, err := e.spends(ctx, batch)
+		if err != nil {
+			return request.Reason{}, err
+		}
+		spends = append(spends, more...)
+	}
+	return quota.Passed(present, charges, spends), nil
+}
+
+func chargesOf(runs []github.PastRun) []request.Charge {
+	charges := make([]request.Charge, len(runs))
+	for i, run := range runs {
+		charges[i] = request.Charge{ID: fmt.Sprint(run.ID), Requester: run.Actor.Login, At: run.CreatedAt}
+	}
+	return charges
+}
+
+// dropIdle takes out the runs that started no agent, as when a rule skipped it. It reads
+// logs only while they may change the answer, so that a flood of requests costs few calls.
+func (e Earlier) dropIdle(ctx context.Context, count request.Quota, present request.Charge, runs []github.PastRun) []github.PastRun {
+	without := func(some ...github.PastRun) []github.PastRun {
+		return slices.DeleteFunc(slices.Clone(runs), func(run github.PastRun) bool {
+			return slices.ContainsFunc(some, func(other github.PastRun) bool { return other.ID == run.ID })
+		})
+	}
+	over := func(runs []github.PastRun) bool {
+		return count.Passed(present, chargesOf(runs), nil) != request.Reason{}
+	}
+	doubtful := slices.DeleteFunc(slices.Clone(runs), func(run github.PastRun) bool {
+		return !run.Completed() || count.RunsPerDay.Amount == 0 && !run.Actor.Is(present.Requester)
+	})
+	for doubtful = doubtful[:min(len(doubtful), mostLogsToCount)]; over(runs) && !over(without(doubtful...)); doubtful = doubtful[1:] {
+		if e.idle(ctx, doubtful[0]) {
+			runs = without(doubtful[0])
+		}
+	}
+	return runs
+}
+
+// idle reports whether the logs show that a run started no agent. One that cannot be read may have.
+func (e Earlier) idle(ctx context.Context, run github.PastRun) bool {
+	listed := false
+	reading, err := ReadRun(ctx, ownJobs{e.GitHub, e.Job}, e.Repository, run, func(string) (string, bool) {
+		listed = true
+		return "", true
+	})
+	return err == nil && len(reading.Runs)+reading.Expired == 0 && (listed || run.Conclusion == "cancelled")
+}
+
+// since lists the runs from a time on that may have started the agent, newest first.
+func (e Earlier) since(ctx context.Context, from time.Time) (runs []github.PastRun, err error) {
+	listed := 0
+	err = e.GitHub.EachRun(ctx, e.Run.Path, func(run github.PastRun) bool {
+		if run.CreatedAt.Before(from) {
+			return false
+		}
+		listed++
+		if e.mayHaveRun(run) {
+			runs = append(runs, run)
+		}
+		return listed < mostRunsToday
+	})
+	if err == nil && listed == mostRunsToday {
+		err = fmt.Errorf("the workflow has %d runs or more today", mostRunsToday)
+	}
+	return runs, err
+}
+
+func (e Earlier) spends(ctx context.Context, runs []github.PastRun) ([]request.Spend, error) {
+	spends := make([][]request.Spend, len(runs))
+	var group errgroup.Group
+	for i, run := range runs {
+		group.Go(func() error {
+			agents, err := e.agents(ctx, run)
+			spends[i] = []request.Spend{spendOf(run, new(0.0))} // it is settled, even if no agent ran
+			for _, r := range agents {
+				spends[i] = append(spends[i], spendOf(run, r.Entry.CostUSD))
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	return slices.Concat(spends...), err
+}
+
+func spendOf(run github.PastRun, cost *float64) request.Spend {
+	return request.Spend{RequestID: fmt.Sprint(run.ID), At: run.CreatedAt, CostUSD: cost}
+}
+
+// agents lists the agent's runs in the job's logs of one workflow run.
+func (e Earlier) agents(ctx context.Context, run github.PastRun) ([]audit.Run, error) {
+	reading, err := ReadRun(ctx, ownJobs{e.GitHub, e.Job}, e.Repository, run, EveryJob)
+	return slices.DeleteFunc(reading.Runs, func(r audit.Run) bool { return r.Recorded && r.Entry.Job != e.Job }), err
+}
+
+// ownJobs lists one job, with the legs of its matrix. GitHub gives only a job's
+// name, so for one that has a name of its own it lists them all.
+type ownJobs struct {
+	Logs
+	id string
+}
+
+func (o ownJobs) AllJobs(ctx context.Context, runID int64) ([]github.PastJob, error) {
+	jobs, err := o.Logs.AllJobs(ctx, runID)
+	own := slices.DeleteFunc(slices.Clone(jobs), func(job github.PastJob) bool { return job.Name != o.id && !strings.HasPrefix(job.Name, o.id+" (") })
+	if len(own) == 0 {
+		return jobs, err
+	}
+	return own, err
+}

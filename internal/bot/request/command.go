@@ -1,0 +1,114 @@
+package request
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
+)
+
+const commandWord = "/scopefit"
+
+// A Verb is what a person wants done.
+type Verb string
+
+// The verbs.
+const (
+	VerbRun   Verb = "run"
+	VerbSize  Verb = "size"
+	VerbSplit Verb = "split"
+	VerbStop  Verb = "stop"
+)
+
+// A Command is what "/scopefit run turns=120 budget=5" or "@claude stop" says to do.
+type Command struct {
+	Verb    Verb
+	Given   agent.Limits
+	Mistake Reason // set when it cannot be obeyed
+}
+
+// readCommand finds the first command word that starts a line of the author's own
+// prose or follows the phrase, and the limits anywhere in it. With none, the
+// verb is empty. Rest is the body without the command and the options that stand by themselves.
+func readCommand(body, phrase string) (c Command, rest string) {
+	rest = body
+	for _, line := range ownLines(body) {
+		words := fields(line)
+		from := 1 + slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(strings.Trim(word, "*_()[],:"), phrase) })
+		if len(words) > 0 && strings.EqualFold(words[0], commandWord) {
+			from = 0
+		}
+		to := from
+		// Our comments show commands as code, and people copy them so.
+		copied := from > 0 && !slices.ContainsFunc(words[from:], func(word string) bool { return word[0] != '`' })
+		if from < len(words) && c.Verb == "" && (strings.EqualFold(words[from], commandWord) || copied && plain(words[from]) == commandWord) {
+			to += c.takeVerb(words[from+1:])
+			if c.Verb == VerbRun {
+				to += c.takeOptions(words[to:], true)
+			}
+			if from == 1 { // the phrase only introduces the command
+				from = 0
+			}
+		} else {
+			c.takeOptions(words[:from], false)
+			to += c.takeOptions(words[from:], false)
+		}
+		if to > from {
+			rest = strings.Replace(rest, span(line, words, from, to), "", 1)
+		}
+	}
+	return c, strings.TrimSpace(rest)
+}
+
+// ownLines is the author's prose with its code spans, and any block of code that holds only options.
+func ownLines(body string) (lines []string) {
+	for _, block := range markdown.Parse(body).Blocks {
+		if words := strings.Fields(block.Text); block.Kind == markdown.CodeBlock && new(Command).takeOptions(words, false) == len(words) {
+			lines = append(lines, block.Text)
+		}
+		var prose strings.Builder
+		for i, part := range strings.Split(block.Prose, markdown.CodeMark) {
+			if i > 0 && i <= len(block.Spans) {
+				// Words in code may be a limit, but are no mention.
+				prose.WriteString("`" + strings.Join(strings.Fields(block.Spans[i-1]), "` `") + "`")
+			}
+			prose.WriteString(part)
+		}
+		lines = slices.AppendSeq(lines, strings.Lines(prose.String()))
+	}
+	return lines
+}
+
+// span is words[from:to] as the line has them.
+func span(line string, words []string, from, to int) string {
+	start, end := 0, 0
+	for i, word := range words[:to] {
+		end += strings.Index(line[end:], word) + len(word)
+		if i == from {
+			start = end - len(word)
+		}
+	}
+	return strings.ReplaceAll(line[start:end], "` `", " ")
+}
+
+// takeVerb reads what follows the command word, and says how many words the two are.
+func (c *Command) takeVerb(words []string) int {
+	const usage = "Use `/scopefit run`, `/scopefit size`, `/scopefit split` or `/scopefit stop`."
+	if len(words) == 0 {
+		c.Verb, c.Mistake = VerbRun, Reason{"The command does not say what to do.", usage}
+		return 1
+	}
+	c.Verb = Verb(strings.ToLower(plain(words[0])))
+	if !slices.Contains([]Verb{VerbRun, VerbSize, VerbSplit, VerbStop}, c.Verb) {
+		c.Verb, c.Mistake = VerbRun, Reason{fmt.Sprintf("There is no such command: %s.", quote(words[0])), usage}
+	}
+	return 2
+}
+
+// quote marks someone else's word as code in a [Reason].
+func quote(word string) string {
+	return "`" + text.Truncate(strings.ReplaceAll(word, "`", "'"), 120) + "`"
+}

@@ -1,0 +1,100 @@
+// Package job is the agent's job. Before the agent starts it chooses the branch
+// and the arguments; after each attempt it judges what should follow; and however
+// the run ended, it saves the work, opens a pull request and posts the answer.
+//
+// A [Ticket] and a [Result] pass between jobs as JSON, so a key keeps its name
+// and meaning from one release to the next.
+package job
+
+import (
+	"errors"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+)
+
+// A Ticket is an admitted request, on its way to the agent's job. Its Ask is
+// set only if the event does not hold all that was asked.
+type Ticket struct {
+	request.Request
+	// Task is the agent's prompt. It is empty for tag mode, which writes its own.
+	Task string `json:"task,omitempty"`
+	// Standby is the Task to use if the pull request has moved on by the time
+	// that the job has its turn, since tag mode then refuses to run.
+	Standby    string `json:"standby,omitempty"`
+	Dispatched bool   `json:"dispatched,omitempty"`
+
+	Capped *Capped `json:"capped,omitempty"`
+}
+
+// A Result is how a run stood after its last attempt.
+type Result struct {
+	Ticket     Ticket        `json:"ticket"`
+	Entry      *ledger.Entry `json:"entry,omitempty"`  // nil if the agent was never started
+	Answer     string        `json:"answer,omitempty"` // empty if claude-code-action has posted it
+	AllowTools []string      `json:"allow_tools,omitempty"`
+	Obstacle   string        `json:"obstacle,omitempty"` // what kept the agent from starting
+	Cancelled  bool          `json:"cancelled,omitempty"`
+}
+
+// State is what the steps of the agent's job tell each other.
+type State struct {
+	Result
+	Prepared bool   `json:"prepared,omitempty"`
+	Work     *Work  `json:"work,omitempty"`
+	Launch   Launch `json:"launch"`
+	MaxTurns int    `json:"max_turns"` // of the attempt that is next, or under way
+}
+
+// NewState is the state of a job before its first attempt.
+func NewState(t Ticket) State { return State{Result: Result{Ticket: t}, MaxTurns: t.MaxTurns} }
+
+// HandsOver reports whether the job's token cannot write, so that a later job must.
+func (st State) HandsOver() bool { return st.Prepared && st.Ticket.Mode.ReadOnly() }
+
+// Handover is the result for that later job, less the texts that it has no use for.
+func (st State) Handover() Result {
+	st.Ticket.Task, st.Ticket.Standby, st.Ticket.Ask = "", "", ""
+	return st.Result
+}
+
+// Delivery is what the person who asked is told.
+func (res Result) Delivery(saved report.Saved, phrase string) report.Delivery {
+	return report.Delivery{
+		Request: res.finished(saved), Entry: res.Entry, Answer: res.Answer, AllowTools: res.AllowTools,
+		Obstacle: res.Obstacle, Saved: saved, Phrase: phrase,
+	}
+}
+
+// finished is the request as the server would store it after the run.
+func (res Result) finished(saved report.Saved) request.Request {
+	r := res.Ticket.With(request.Finished, request.Reason{})
+	r.Run.Status, r.Run.Conclusion = "completed", "failure"
+	if res.Entry != nil {
+		r.Result = bot.ResultOf(*res.Entry)
+		r.Result.Branch = saved.Branch
+	}
+	switch {
+	case r.Succeeded():
+		r.Run.Conclusion = "success"
+	case res.Cancelled:
+		r.Run.Conclusion = "cancelled"
+	case res.Entry != nil:
+		r.Result.Findings = append([]string{res.Entry.Reason}, r.Result.Findings...)
+	}
+	return r
+}
+
+// Failure says why the run did not succeed, or is nil.
+func (res Result) Failure() error {
+	switch {
+	case res.Entry == nil:
+		return errors.New("the agent did not start")
+	case res.Entry.Outcome != agent.Success:
+		return errors.New("the agent did not finish: " + res.Entry.Reason)
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package transcript
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+)
+
+// Outcome is how the attempt ended.
+func (d Digest) Outcome() agent.Outcome {
+	if d.end == nil {
+		return agent.Incomplete
+	}
+	switch e := d.end; {
+	case e.Subtype == "error_max_turns" || e.TerminalReason == "max_turns":
+		return agent.MaxTurns
+	case e.Subtype == "error_max_budget_usd" || e.TerminalReason == "budget_exhausted":
+		return agent.MaxBudget
+	case e.TerminalReason == "api_error" || e.IsError && (e.APIErrorStatus != 0 || e.Subtype == "success"):
+		return agent.APIError // which Claude Code reports as a success with is_error set
+	case e.IsError || e.Subtype != "success" || e.stoppedByHook() || d.unfinished.Kind == ledger.Refused || d.unfinished.Kind == ledger.UnknownSkill:
+		return agent.Error
+	case d.unfinished.Kind != "":
+		return agent.Incomplete
+	}
+	return agent.Success
+}
+
+func (r result) stoppedByHook() bool { return r.TerminalReason == "hook_stopped" }
+
+func (r result) errorText() string {
+	return cmp.Or(strings.Join(r.Errors, "\n"), r.Result)
+}
+
+// work is what the agent has set itself or others to do.
+type work struct {
+	tasks    map[string]string // the status of each task on its list
+	agents   int               // that run in the background
+	listed   bool              // agents comes from Claude Code's own list, which beats its closing counts
+	lastTool string            // of the main agent
+}
+
+func (w *work) addCall(tool string, in toolInput) {
+	w.lastTool = tool
+	if w.tasks == nil || tool == "TodoWrite" {
+		w.tasks = map[string]string{}
+	}
+	switch _, known := w.tasks[in.TaskID]; {
+	case tool == "TodoWrite":
+		for i, todo := range in.Todos[:min(len(in.Todos), maxPending)] {
+			w.tasks[strconv.Itoa(i)] = todo.Status
+		}
+	case tool == "TaskCreate" && len(w.tasks) < maxPending:
+		w.tasks[strconv.Itoa(len(w.tasks)+1)] = "pending"
+	case tool == "TaskUpdate" && !known: // the list began in an earlier attempt, so its numbers are not ours
+		clear(w.tasks)
+	case tool == "TaskUpdate" && in.Status != "":
+		w.tasks[in.TaskID] = in.Status
+	}
+}
+
+func (w *work) setBackground(tasks []backgroundTask) {
+	// A shell that is left running is usually a server or a watcher, which nobody waits for.
+	w.agents, w.listed = len(slices.DeleteFunc(tasks, func(t backgroundTask) bool { return t.Type == "local_bash" })), true
+}
+
+// open counts the tasks that are not done, provided that one was never begun:
+// an agent that has finished often leaves its last one unticked.
+func (w work) open() int {
+	counts := map[string]int{}
+	for _, status := range w.tasks {
+		counts[status]++
+	}
+	if counts["pending"] == 0 {
+		return 0
+	}
+	return counts["pending"] + counts["in_progress"]
+}
+
+var (
+	unknownSkill = lazy(`^Unknown (?:skill|(?:slash )?command)\b`)
+	lastSentence = lazy(`(?:^|[.!?:]\s+|\n)((?:[^.!?:\n]|[.!?:]\S)+)[.:…]*$`)
+	nextStep     = lazy(`(?i)^(?:(?:now|next|first|so),? )?(?:let me|let's|I(?:'m| am) (?:now )?going to)\b|^(?:(?:now|next|first),? I(?:'ll| will| need to)|I(?:'ll| will) (?:now|start|begin))\b`)
+	offer        = lazy(`(?i)\b(?:know|if|once|when|unless|whether you|wait|stop|leave)\b`)
+)
+
+// announcesMore reports whether a short message ends by saying what the agent is about to do.
+func announcesMore(message string) bool {
+	const longestAside = 600 // a longer message is an answer, however it ends
+	if len(message) > longestAside {
+		return false
+	}
+	m := lastSentence().FindStringSubmatch(strings.ReplaceAll(strings.TrimSpace(message), "’", "'"))
+	return m != nil && nextStep().MatchString(strings.TrimSpace(m[1])) && !offer().MatchString(m[1])
+}
+
+// whyUnfinished finds the ways in which Claude Code reports a success for a run that is not done.
+func whyUnfinished(end *entry, turns int, w work) ledger.Finding {
+	agents := w.agents
+	if stats := end.Subagents; !w.listed && stats.Background > 0 {
+		agents = stats.Spawned - stats.Completed - stats.Failed
+	}
+	switch {
+	case end.StopReason == "refusal":
+		return ledger.Finding{Kind: ledger.Refused}
+	case turns == 0 && unknownSkill().MatchString(end.Result):
+		return ledger.Finding{Kind: ledger.UnknownSkill}
+	case end.StopReason == "max_tokens":
+		return ledger.Finding{Kind: ledger.CutOff}
+	case strings.HasPrefix(end.TerminalReason, "aborted"), strings.HasSuffix(end.TerminalReason, "_error"), end.contextFull():
+		return ledger.Finding{Kind: ledger.Aborted}
+	case end.StopReason == "tool_use" && w.lastTool != "StructuredOutput": // which is how an answer to a schema is given
+		return ledger.Finding{Kind: ledger.EndedOnCall}
+	case agents > 0:
+		return ledger.Finding{Kind: ledger.AgentsRunning, Count: agents}
+	case w.open() > 0:
+		return ledger.Finding{Kind: ledger.TasksOpen, Count: w.open()}
+	case announcesMore(end.Result):
+		return ledger.Finding{Kind: ledger.GaveUp}
+	}
+	return ledger.Finding{}
+}
+
+var (
+	tooLong    = lazy(`(?i)prompt is too long|exceeds? (?:the )?context (?:limit|window)|context window (?:limit|is full)`)
+	usageLimit = lazy(`(?i)\b(?:hit|reached) your [\w' -]{0,30}limit|\b(?:usage|\d+-hour|session|weekly) limit reached|\blimit reached\W+resets|out of extra usage`)
+	resetTime  = lazy(`resets? (?:at )?((?:[A-Z][a-z]{2}(?: \d{1,2})?,? (?:at )?)?\d{1,2}(?:(?::\d\d)? ?[ap]m|:\d\d)(?: \([A-Z][\w/+-]{1,31}\))?)|\|(\d{10})\b`)
+)
+
+func (r result) contextFull() bool {
+	return oneOf(r.TerminalReason, "prompt_too_long blocking_limit rapid_refill_breaker") || r.StopReason == "model_context_window_exceeded" ||
+		r.IsError && tooLong().MatchString(excerpt(r.errorText()))
+}
+
+// usageLimit says that a subscription's limit ended the run, and when it resets, or returns "".
+func (d Digest) usageLimit() string {
+	said := excerpt(d.end.errorText())
+	refused := d.rateLimit.Status == "rejected" && !d.rateLimit.UsingOverage && d.end.APIErrorStatus < 500
+	if !d.end.IsError || !refused && !usageLimit().MatchString(said) {
+		return ""
+	}
+	const cause = "it reached the subscription's usage limit"
+	var resets int64
+	m := resetTime().FindStringSubmatch(said)
+	switch {
+	case refused && d.rateLimit.ResetsAt > 0:
+		resets = d.rateLimit.ResetsAt
+	case m == nil:
+		return cause + "; try again when that resets"
+	case m[1] != "":
+		return cause + ", which resets " + m[1]
+	default:
+		resets, _ = strconv.ParseInt(m[2], 10, 64) // ten digits always parse
+	}
+	return fmt.Sprintf("%s, which resets on %s UTC", cause, time.Unix(resets, 0).UTC().Format("2 January at 15:04"))
+}

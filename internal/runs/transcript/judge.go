@@ -1,0 +1,189 @@
+package transcript
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+)
+
+// A Run is what is known about an attempt from outside its file.
+type Run struct {
+	// Entry says whose run it is, and what was predicted. Its MaxTurns is the
+	// cap of this attempt alone, or 0 if unknown. A zero At is the file's time.
+	Entry ledger.Entry
+	// Previous is the verdict's entry for the attempt before, if there was one.
+	Previous *ledger.Entry
+
+	CapGiven  bool    // a person chose the cap, so it is not extended
+	BudgetUSD float64 // for all attempts together; 0 if the run had none
+	Ceiling   int     // on the turns of all attempts together
+
+	Repo    fs.FS // the working tree after the run; may be nil
+	Sources []Source
+}
+
+// A Source is a document that the agent's statements should agree with.
+type Source struct{ Path, Text string }
+
+// A Verdict is the judgement on a run after one of its attempts.
+type Verdict struct {
+	Entry ledger.Entry
+	// Findings are the entry's, with evidence that stays out of the ledger.
+	Findings []Finding
+	Failures Failures
+
+	// These say how to make the next attempt, after extend or retry.
+	SessionID     string
+	ExtraTurns    int // its cap; 0 after a retry whose cap is unknown
+	RetryAfter    time.Duration
+	BudgetLeftUSD float64 // 0 if there is no budget
+
+	// AllowTools are rules for --allowedTools that cover the denied calls, where a narrow one can.
+	AllowTools []string
+}
+
+// A Finding adds to the ledger's finding the words that it rests on.
+type Finding struct {
+	ledger.Finding
+	Message  string `json:"message"`
+	Command  string `json:"command,omitempty"`  // that was repeated, or that failed
+	Claim    string `json:"claim,omitempty"`    // the agent's words
+	Evidence string `json:"evidence,omitempty"` // a source's words
+
+	symbol string // that the repository is searched for
+}
+
+// Consistent reports whether nothing in the agent's last message was found wrong.
+func (v Verdict) Consistent() bool {
+	return !slices.ContainsFunc(v.Findings, func(f Finding) bool { return f.Kind.IsClaim() })
+}
+
+// Judge gives the verdict on an attempt.
+func Judge(d Digest, run Run, cfg config.Config) Verdict {
+	v := Verdict{Entry: d.entry(run, cfg), SessionID: d.SessionID, Failures: d.Failures, AllowTools: d.allow}
+	if run.Previous != nil {
+		for _, f := range run.Previous.Findings {
+			if f.Kind.IsLoop() { // which stays on the record
+				v.Findings = append(v.Findings, Finding{Finding: f})
+			}
+		}
+	}
+	if d.unfinished.Kind != "" {
+		v.Findings = append(v.Findings, Finding{Finding: d.unfinished})
+	}
+	for _, server := range d.downServers {
+		v.Findings = append(v.Findings, Finding{Finding: ledger.Finding{Kind: ledger.ServerFailed, Tool: server}})
+	}
+	v.Findings = append(v.Findings, d.loops...)
+	for _, tool := range slices.Sorted(maps.Keys(v.Entry.Denials)) {
+		v.Findings = append(v.Findings, Finding{Finding: ledger.Finding{Kind: ledger.Denied, Tool: tool, Count: v.Entry.Denials[tool]}})
+	}
+	v.Findings = append(v.Findings, d.checkClaims(run)...)
+	for i := range v.Findings {
+		f := &v.Findings[i]
+		f.Message = cmp.Or(f.Message, f.String())
+		if i < ledger.MaxFindings {
+			v.Entry.Findings = append(v.Entry.Findings, f.Finding)
+		}
+	}
+	v.decide(d, run, cfg)
+	return v
+}
+
+// Session is what the ledger calls the attempt's session.
+func (d Digest) Session() string {
+	if d.SessionID == "" {
+		return ""
+	}
+	return digest(d.SessionID)
+}
+
+// File is what the ledger calls the attempt, or nothing if it left no trace.
+func (d Digest) File() string {
+	if d.SessionID == "" && d.firstUUID == "" {
+		return ""
+	}
+	return digest(d.SessionID, d.firstUUID, fmt.Sprint(d.Turns, d.Steps, d.Outcome()))
+}
+
+// entry is the run's record with this attempt added.
+func (d Digest) entry(run Run, cfg config.Config) ledger.Entry {
+	e := run.Entry
+	e.Version, e.Attempt = ledger.Version, max(e.Attempt, 1)
+	e.At, e.Session, e.File = cmp.Or(e.At, d.ended), d.Session(), d.File()
+	e.ID = runID(e)
+	e.Mode, e.Model = cmp.Or(e.Mode, agent.Implement), cmp.Or(d.Model, e.Model)
+	e.Outcome, e.Turns, e.DurationMS = d.Outcome(), d.Turns, d.duration.Milliseconds()
+	e.Loop, e.Denials = len(d.loops) > 0, maps.Clone(d.Denials)
+	e.BudgetUSD = run.BudgetUSD
+	if !cfg.Record.Requester {
+		e.Requester = ""
+	}
+	if e.MaxTurns == 0 && e.Outcome == agent.MaxTurns {
+		e.MaxTurns = e.Turns
+	}
+
+	var earlier *bill
+	resumed := e.Attempt > 1
+	if previous := run.Previous; previous != nil {
+		earlier = &bill{previous.Tokens, previous.CostUSD, previous.CostEstimated}
+		e = continued(*previous, e, cmp.Or(run.Entry.Mode, previous.Mode))
+		resumed = true
+	}
+	spent := d.spending.total(earlier, resumed, cfg.Record.Prices)
+	e.Tokens, e.CostEstimated = spent.tokens, spent.estimated && spent.dollars != nil
+	e.CostUSD = nil
+	if spent.dollars != nil {
+		e.CostUSD = new(ledger.RoundDollars(*spent.dollars))
+	}
+	return e
+}
+
+// runID is the same each time one attempt is recorded. It is empty if nothing
+// tells this run from another.
+func runID(e ledger.Entry) string {
+	if e.RunID == 0 && e.RequestID == "" && e.File == "" {
+		return ""
+	}
+	return digest(e.Repository, fmt.Sprint(e.Issue), e.RequestID, strconv.FormatInt(e.RunID, 10), fmt.Sprint(e.RunAttempt), e.File)
+}
+
+// continued adds the earlier attempts to e, which is about one attempt alone.
+func continued(previous, e ledger.Entry, mode agent.Mode) ledger.Entry {
+	e.ID, e.Mode, e.Attempt = cmp.Or(previous.ID, e.ID), mode, max(e.Attempt, previous.Attempt+1)
+	e.Repository, e.Issue = cmp.Or(e.Repository, previous.Repository), cmp.Or(e.Issue, previous.Issue)
+	e.RequestID, e.Requester = cmp.Or(e.RequestID, previous.RequestID), cmp.Or(e.Requester, previous.Requester)
+	e.Branch, e.Model, e.Session = cmp.Or(e.Branch, previous.Branch), cmp.Or(e.Model, previous.Model), cmp.Or(e.Session, previous.Session)
+	e.Predicted, e.BudgetUSD = cmp.Or(previous.Predicted, e.Predicted), cmp.Or(e.BudgetUSD, previous.BudgetUSD)
+
+	capped := previous.Outcome == agent.MaxTurns
+	switch {
+	case e.MaxTurns == 0:
+		e.MaxTurns = max(previous.MaxTurns, previous.Turns+e.Turns)
+	case capped:
+		e.MaxTurns += previous.MaxTurns
+	default:
+		e.MaxTurns += previous.Turns
+	}
+	e.Extended = previous.Extended || capped
+	e.Turns += previous.Turns
+	e.DurationMS += previous.DurationMS
+	e.Loop = e.Loop || previous.Loop
+	for tool, count := range previous.Denials {
+		if e.Denials == nil {
+			e.Denials = map[string]int{}
+		}
+		if len(e.Denials) < ledger.MaxNames {
+			e.Denials[tool] += count
+		}
+	}
+	return e
+}

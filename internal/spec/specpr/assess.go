@@ -1,0 +1,313 @@
+package specpr
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/scopefit/scopefit/internal/bot/heavy"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/github/cache"
+	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/survey"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// The limits on what is read for one pull request. A workflow's token has 1,000
+// requests an hour, and each version of a file costs one.
+const (
+	MaxReads      = 500
+	maxTotalBytes = 32 << 20
+
+	maxManifestBytes = 1 << 20
+	readersAtOnce    = 4
+)
+
+var errOverLimit = errors.New("over the limit on what is read")
+
+// An assessor reads and judges the features that one pull request touches.
+type assessor struct {
+	gh      Reader
+	pull    event.Pull
+	cfg     config.Config
+	changes map[string]github.ChangedFile // of specs, by their path at the head
+	project survey.Project
+	base    func() (string, error) // the commit that the changes are relative to
+	bytes   atomic.Int64
+	blobs   map[string]string // the SHA of each file at the head
+}
+
+func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) (report.SpecPull, error) {
+	files, err := gh.PullFiles(ctx, pull.Number)
+	verdict := report.SpecPull{Config: cfg, MoreFiles: len(files) >= github.MaxPullFiles}
+	a := assessor{gh: gh, pull: pull, cfg: cfg, changes: specChanges(files, cfg.Spec)}
+	if err != nil || len(a.changes) == 0 {
+		return verdict, err
+	}
+	a.base = sync.OnceValues(func() (string, error) {
+		base, err := gh.MergeBase(ctx, pull.BaseSHA, pull.HeadSHA)
+		return cmp.Or(base, pull.BaseSHA), onlyRetryable(err)
+	})
+	tree, err := gh.Tree(ctx, pull.HeadSHA)
+	if onlyRetryable(err) != nil {
+		return verdict, err
+	}
+	paths := tree.Files()
+	a.blobs = map[string]string{}
+	for _, entry := range tree.Entries {
+		a.blobs[entry.Path] = entry.SHA
+	}
+	for path, change := range a.changes {
+		a.blobs[path] = cmp.Or(a.blobs[path], change.SHA) // a large tree is cut short
+	}
+	if err := a.detect(ctx, paths); err != nil {
+		return verdict, err
+	}
+	var features []spec.FileSet
+	features, verdict.Unchecked = a.touched(paths)
+
+	findings := make([]finding, len(features))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(readersAtOnce)
+	for i, set := range features {
+		group.Go(func() (err error) {
+			findings[i], err = a.judge(groupCtx, set)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return verdict, err
+	}
+	for _, f := range findings {
+		f.addTo(&verdict)
+	}
+	slices.SortFunc(verdict.Features, func(a, b report.SpecChange) int {
+		return cmp.Or(severity(&b.Feature)-severity(&a.Feature), b.ContextTokens-a.ContextTokens, cmp.Compare(a.ID, b.ID))
+	})
+	return verdict, nil
+}
+
+// onlyRetryable forgives a permanent failure of a call that we can do without. A
+// retryable one is worth a retry, or the verdict would flicker.
+func onlyRetryable(err error) error {
+	if _, retryable := github.Retryable(err); retryable {
+		return err
+	}
+	return nil
+}
+
+// specChanges picks out the specs. One that is copied, or moved in from
+// elsewhere, counts as added.
+func specChanges(files []github.ChangedFile, cfg config.Spec) map[string]github.ChangedFile {
+	changes := map[string]github.ChangedFile{}
+	for _, f := range files {
+		if f.Status == "copied" || f.Status == "renamed" && !spec.IsSpec(f.PreviousPath, cfg) {
+			f.Status = "added"
+		}
+		if f.Status != "unchanged" && spec.IsSpec(f.Path, cfg) {
+			changes[f.Path] = f
+		}
+	}
+	return changes
+}
+
+func (a *assessor) detect(ctx context.Context, paths []string) (failure error) {
+	a.project = spec.Detect(survey.Tree{Paths: paths, Read: func(path string) (string, error) {
+		data, err := a.file(ctx, path, a.pull.HeadSHA, maxManifestBytes)
+		if err != nil {
+			failure = cmp.Or(failure, onlyRetryable(err))
+			return "", err
+		}
+		return text.Lossy(text.Decode(data))
+	}}, a.cfg)
+	return failure
+}
+
+// touched returns the features that have a changed file, with their unchanged
+// files too. When there are too many to read, it takes those that grew most.
+func (a *assessor) touched(tree []string) (features []spec.FileSet, unchecked int) {
+	paths := slices.DeleteFunc(slices.Clone(tree), func(path string) bool { return !spec.IsSpec(path, a.cfg.Spec) })
+	sets := spec.Group(slices.AppendSeq(paths, maps.Keys(a.changes)))
+
+	growth, reads := map[string]int{}, map[string]int{}
+	sets = slices.DeleteFunc(sets, func(set spec.FileSet) bool {
+		touched := false
+		for _, path := range set.Paths {
+			change, changed := a.changes[path]
+			touched = touched || changed && change.Status != "removed"
+			growth[set.ID] += change.Additions
+			if reads[set.ID]++; changed && change.Status != "added" {
+				reads[set.ID]++
+			}
+		}
+		return !touched
+	})
+	slices.SortStableFunc(sets, func(a, b spec.FileSet) int { return growth[b.ID] - growth[a.ID] })
+
+	left := MaxReads
+	for _, set := range sets {
+		if reads[set.ID] <= left {
+			features, left = append(features, set), left-reads[set.ID]
+		}
+	}
+	return features, len(sets) - len(features)
+}
+
+// A finding is what there is to say of one feature, which may be nothing.
+type finding struct {
+	change    *report.SpecChange
+	problems  []report.SpecProblem
+	unchecked bool
+}
+
+func (f finding) addTo(v *report.SpecPull) {
+	if v.Problems = append(v.Problems, f.problems...); f.change != nil {
+		v.Features = append(v.Features, *f.change)
+	}
+	if f.unchecked {
+		v.Unchecked++
+	}
+}
+
+// judge reports a feature that gains a file, or whose status gets worse.
+func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error) {
+	var f finding
+	var docs []spec.Document
+	added := false
+	for _, path := range set.Paths {
+		change, changed := a.changes[path]
+		if change.Status == "removed" {
+			continue
+		}
+		doc, problem, err := a.read(ctx, path, a.pull.HeadSHA)
+		if err != nil {
+			return stopped(err)
+		}
+		if opens(problem) {
+			docs, added = append(docs, doc), added || change.Status == "added"
+		}
+		if problem != nil && changed {
+			f.problems = append(f.problems, report.SpecProblem{Path: path, Cause: problem})
+		}
+	}
+	if len(docs) == 0 {
+		return f, nil
+	}
+	head := a.check(set, docs)
+	if !added && head.Status == spec.Green {
+		return f, nil
+	}
+	base, err := a.atBase(ctx, set, docs)
+	if err != nil {
+		return stopped(err)
+	}
+	if added || base == nil || severity(&head) > severity(base) {
+		f.change = &report.SpecChange{Feature: head, Base: base}
+	}
+	return f, nil
+}
+
+func (a *assessor) check(set spec.FileSet, docs []spec.Document) spec.Feature {
+	size := 0
+	for _, doc := range docs {
+		size += len(doc.Text)
+	}
+	defer heavy.Begin(size)()
+	return spec.Check(set.ID, docs, a.project, a.cfg)
+}
+
+// opens reports whether a file with this problem is checked all the same.
+func opens(problem error) bool { return problem == nil || errors.Is(problem, text.ErrNotUTF8) }
+
+func stopped(err error) (finding, error) {
+	if errors.Is(err, errOverLimit) {
+		return finding{unchecked: true}, nil
+	}
+	return finding{}, err
+}
+
+// atBase is the feature without the pull request's changes, or nil if it is new.
+func (a *assessor) atBase(ctx context.Context, set spec.FileSet, head []spec.Document) (*spec.Feature, error) {
+	docs := slices.DeleteFunc(slices.Clone(head), func(doc spec.Document) bool { return a.changes[doc.Path].Status != "" })
+	for _, path := range set.Paths {
+		change, changed := a.changes[path]
+		if !changed || change.Status == "added" {
+			continue
+		}
+		base, err := a.base()
+		if err != nil {
+			return nil, err
+		}
+		doc, problem, err := a.read(ctx, cmp.Or(change.PreviousPath, path), base)
+		if err != nil {
+			return nil, err
+		}
+		if opens(problem) {
+			docs = append(docs, doc)
+		}
+	}
+	if len(docs) == 0 {
+		return nil, nil
+	}
+	base := a.check(set, docs)
+	return &base, nil
+}
+
+// read tells a problem with the file, which its author can mend, from a failure
+// to fetch it.
+func (a *assessor) read(ctx context.Context, path, commit string) (doc spec.Document, problem, err error) {
+	if a.bytes.Load() > maxTotalBytes {
+		return doc, nil, errOverLimit
+	}
+	data, err := a.file(ctx, path, commit, spec.MaxBytes)
+	switch {
+	case errors.Is(err, github.ErrTooLarge):
+		a.bytes.Add(spec.MaxBytes)
+		return doc, text.TooLargeError{Limit: spec.MaxBytes}, nil
+	case errors.Is(err, github.ErrNotFound):
+		return doc, errors.New("GitHub has no such file at this commit; if it is a link, point it at a file"), nil
+	case err != nil:
+		return doc, nil, err
+	}
+	a.bytes.Add(int64(len(data)))
+	content, problem := text.Decode(data)
+	doc = spec.Document{Path: path, Text: content}
+	return doc, cmp.Or(errors.Unwrap(doc.Validate()), problem), nil
+}
+
+// file fetches only what no earlier push has had. At the head it goes by the blob, and at the base by the commit.
+func (a *assessor) file(ctx context.Context, path, commit string, limit int) ([]byte, error) {
+	name, sha := commit+":"+path, ""
+	if commit == a.pull.HeadSHA && a.blobs[path] != "" {
+		name, sha = "blob "+a.blobs[path], a.blobs[path]
+	}
+	return cache.Load(ctx, a.gh.Cache(), name, "", func() ([]byte, int, error) {
+		data, err := a.gh.File(ctx, path, commit, limit)
+		if sha != "" && github.BlobSHA(data) != sha { // a link, which GitHub followed
+			return data, cache.Unkept, err
+		}
+		return data, cap(data), err
+	})
+}
+
+// severity orders features by status. Within one, losing the override and
+// passing the read limit are each a turn for the worse.
+func severity(f *spec.Feature) int {
+	n := 3 * f.Status.Rank()
+	if !f.Acknowledged {
+		n++
+	}
+	if f.OverReadLimit() {
+		n++
+	}
+	return n
+}
