@@ -8,10 +8,10 @@ import (
 	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/audit/collect"
 	"github.com/scopefit/scopefit/internal/audit/trial"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // auditDays is how far back the collector looks. A job's token has 1,000 calls an hour, which its repository's other jobs share.
@@ -24,7 +24,7 @@ func (s *step) audit(ctx context.Context) error {
 		return err
 	}
 	now := time.Now()
-	existing, _, err := history.Read(ctx, s.github, cfg, now)
+	existing, _, err := ledger.Read(ctx, s.github, cfg, now)
 	if err != nil {
 		return err
 	}
@@ -47,8 +47,8 @@ func (s *step) audit(ctx context.Context) error {
 
 	entries := survey.Unrecorded(existing)
 	s.log.Info("Read the logs", "runs", r.Total.Runs, "new", len(entries))
-	for _, month := range history.ByMonth(entries) {
-		err = errors.Join(err, history.Append(ctx, s.github, cfg, month...))
+	for _, month := range ledger.ByMonth(entries) {
+		err = errors.Join(err, ledger.Append(ctx, s.github, cfg, month...))
 	}
 	if err == nil && cfg.Ledger.Enabled() && !cfg.DryRun {
 		s.warn("The next audit will read some runs again", memory.Save(ctx, s.github))

@@ -50,7 +50,7 @@ func (w *world) reviewed(pull githubtest.Hook, turns int) {
 	run := w.AddRun(githubtest.Run{Workflow: "own.yml", Event: pull.Name, Pull: pull.Number, Conclusion: "success"})
 	j := w.job(pull, run)
 	j.env["GITHUB_JOB"], j.env["INPUT_GITHUB_TOKEN"] = "agent", w.gh.ActionsToken("read-all")
-	capped := j.step("cap", nil).gives(runs)
+	capped := j.step("cap", nil).gives(starts)
 	recorded := j.record(acttest.Succeeds, turns, "Looks good.", vars{"request": capped.outputs["request"]}).gives(vars{"outcome": "success"})
 	log := logtest.Job("agent", time.Now()).Header("acme/scopefit@v1", "command", "cap").Print(capped.log)
 	// Parallel tool calls make the agent's own count far higher than the round trips.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/audit"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/test/acttest"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/logtest"
@@ -45,7 +45,7 @@ func (w *world) pullOf(sources int, others githubtest.Files) githubtest.Hook {
 }
 
 // remember puts thirty runs like the entry into the ledger of a month that is so long ago.
-func (w *world) remember(monthsAgo int, like ledger.Entry) {
+func (w *world) remember(monthsAgo int, like runs.Run) {
 	now := time.Now().UTC()
 	like.At, like.Outcome = time.Date(now.Year(), now.Month()-time.Month(monthsAgo), 1, 0, 0, 0, 0, time.UTC), agent.Success
 	line, err := like.Line()
@@ -56,7 +56,7 @@ func (w *world) remember(monthsAgo int, like ledger.Entry) {
 
 func (d done) turns() int {
 	d.t.Helper()
-	turns, _ := strconv.Atoi(d.gives(runs).outputs["max_turns"])
+	turns, _ := strconv.Atoi(d.gives(starts).outputs["max_turns"])
 	return turns
 }
 
@@ -132,18 +132,18 @@ func TestCapChangesOnlyTheLimitFlags(t *testing.T) {
 
 func TestCapLearnsFromItsOwnJob(t *testing.T) {
 	w := newWorld(t, "")
-	w.remember(0, ledger.Entry{Workflow: "other.yml", Job: "agent", Mode: agent.Implement, Turns: 8})
-	w.remember(0, ledger.Entry{Workflow: "own.yml", Job: "other", Mode: agent.Implement, Turns: 8})
-	w.remember(0, ledger.Entry{Mode: agent.Implement, Turns: 8})
+	w.remember(0, runs.Run{Workflow: "other.yml", Job: "agent", Mode: agent.Implement, Turns: 8})
+	w.remember(0, runs.Run{Workflow: "own.yml", Job: "other", Mode: agent.Implement, Turns: 8})
+	w.remember(0, runs.Run{Mode: agent.Implement, Turns: 8})
 	w.cap(schedule, nil).gives(vars{"max_turns": "150"})
 
-	w.remember(0, ledger.Entry{Workflow: "own.yml", Job: "agent", Mode: agent.Review, Turns: 50, Predicted: ledger.Prediction{MaxTurns: 100, Files: 30}})
+	w.remember(0, runs.Run{Workflow: "own.yml", Job: "agent", Mode: agent.Review, Turns: 50, Predicted: runs.Prediction{MaxTurns: 100, Files: 30}})
 	w.cap(schedule, nil).gives(vars{"max_turns": "150"})
 	if small, large := w.cap(w.pullOf(1, nil), nil).turns(), w.cap(w.pullOf(30, nil), nil).turns(); small >= 40 || large <= 50 || large >= 100 {
 		t.Errorf("after reviews of 30 files in 50 turns, one file gets %d and 30 get %d", small, large)
 	}
 
-	w.remember(1, ledger.Entry{Workflow: "own.yml", Job: "agent", Mode: agent.Ask, Turns: 30}) // imported, with a guess at the mode
+	w.remember(1, runs.Run{Workflow: "own.yml", Job: "agent", Mode: agent.Ask, Turns: 30}) // imported, with a guess at the mode
 	if turns := w.cap(schedule, nil).turns(); turns <= 30 || turns >= 150 {
 		t.Errorf("after runs of 30 turns the cap is %d", turns)
 	}
@@ -151,21 +151,21 @@ func TestCapLearnsFromItsOwnJob(t *testing.T) {
 
 func TestCapKeepsBudgetsButNotTheLimitsOnRuns(t *testing.T) {
 	w := newWorld(t, "limits: {runs_per_repo: 1, max_budget_usd: 2, monthly_budget_usd: 40}")
-	w.remember(0, ledger.Entry{Mode: agent.Ask, Turns: 8, CostUSD: new(1.0)})
-	w.cap(schedule, nil).gives(runs)
-	w.remember(0, ledger.Entry{Mode: agent.Ask, Turns: 8, CostUSD: new(0.3)})
+	w.remember(0, runs.Run{Mode: agent.Ask, Turns: 8, CostUSD: new(1.0)})
+	w.cap(schedule, nil).gives(starts)
+	w.remember(0, runs.Run{Mode: agent.Ask, Turns: 8, CostUSD: new(0.3)})
 	holds(t, w.cap(schedule, nil).gives(vars{"should_run": "false"}).outputs["reason"], "$40.00 a month")
-	w.cap(schedule, vars{"observe": "true"}).gives(runs)
+	w.cap(schedule, vars{"observe": "true"}).gives(starts)
 }
 
 func TestRefusedStrangersSpendNoBudget(t *testing.T) {
 	w := newWorld(t, "limits: {max_budget_usd: 2, monthly_budget_usd: 3}")
 	j := w.ownJob(w.OpenIssue("mallory", "Crash", "@claude fix this"))
 	j.env["INPUT_GITHUB_TOKEN"], j.env["SCOPEFIT_JOB_STATUS"] = w.gh.ActionsToken("write-all"), "failure"
-	j.step("cap", nil).gives(runs)
+	j.step("cap", nil).gives(starts)
 	j.step("record", nil).gives(vars{"outcome": "incomplete"})
-	w.cap(schedule, nil).gives(runs)
-	w.remember(0, ledger.Entry{ID: "timed-out", Mode: agent.Ask, DurationMS: time.Hour.Milliseconds()})
+	w.cap(schedule, nil).gives(starts)
+	w.remember(0, runs.Run{ID: "timed-out", Mode: agent.Ask, DurationMS: time.Hour.Milliseconds()})
 	w.cap(schedule, nil).gives(vars{"should_run": "false"})
 }
 
@@ -190,12 +190,12 @@ func TestCapsOwnTroubleNeverStopsTheAgent(t *testing.T) {
 func TestCapMakesAtMostSixCalls(t *testing.T) {
 	w := newWorld(t, "")
 	for month := range 6 {
-		w.remember(month, ledger.Entry{Workflow: "own.yml", Job: "agent", Mode: agent.Review, Turns: 20})
+		w.remember(month, runs.Run{Workflow: "own.yml", Job: "agent", Mode: agent.Review, Turns: 20})
 	}
 	pull := w.pullOf(100, nil)
 	for _, hook := range []githubtest.Hook{pull, w.Comment(pull.Number, "alice", "@claude review this"), schedule} {
 		before := len(w.gh.Calls())
-		step := w.cap(hook, vars{"pull_request": strconv.Itoa(pull.Number)}).gives(runs)
+		step := w.cap(hook, vars{"pull_request": strconv.Itoa(pull.Number)}).gives(starts)
 		holds(t, step.summary, "recorded runs", "100 files")
 		if calls := w.gh.Calls()[before:]; len(calls) > 6 {
 			t.Errorf("on %s: %v", hook.Name, calls)
@@ -207,20 +207,20 @@ func BenchmarkCap(b *testing.B) {
 	gh := githubtest.New(b, githubtest.Options{})
 	w := &world{Repo: gh.Repo("acme/app"), t: b, gh: gh}
 	for month := range 6 {
-		w.remember(month, ledger.Entry{Workflow: "own.yml", Job: "agent", Mode: agent.Review, Turns: 20})
+		w.remember(month, runs.Run{Workflow: "own.yml", Job: "agent", Mode: agent.Review, Turns: 20})
 	}
 	review := w.ownJob(w.pullOf(100, nil))
 	for b.Loop() {
-		review.step("cap", nil).gives(runs)
+		review.step("cap", nil).gives(starts)
 	}
 }
 
 // logged is the entry in a step's log.
-func (d done) logged() (entry ledger.Entry) {
+func (d done) logged() (entry runs.Run) {
 	d.t.Helper()
-	_, line, _ := strings.Cut("\n"+d.log, "\n"+ledger.LogPrefix)
+	_, line, _ := strings.Cut("\n"+d.log, "\n"+runs.LogPrefix)
 	line, _, _ = strings.Cut(line, "\n")
-	if err := json.Unmarshal([]byte(line), &entry); err != nil || strings.Count(d.log, ledger.LogPrefix) != 1 {
+	if err := json.Unmarshal([]byte(line), &entry); err != nil || strings.Count(d.log, runs.LogPrefix) != 1 {
 		d.t.Fatalf("want one line of figures: %v\n%s", err, d.log)
 	}
 	return entry
@@ -247,12 +247,12 @@ func TestAStepThatRanNoAgentIsNoRun(t *testing.T) {
 	w := newWorld(t, "")
 	j := w.ownJob(schedule)
 	j.step("cap", nil)
-	lacks(t, j.step("record", nil).gives(vars{"outcome": ""}).log, ledger.LogPrefix, "::warning")
+	lacks(t, j.step("record", nil).gives(vars{"outcome": ""}).log, runs.LogPrefix, "::warning")
 
 	j.record(acttest.Succeeds, 9, "Done.", nil).gives(vars{"outcome": "success"})
 	j.step("cap", nil) // of a second agent step, which gives the first one's file
 	first := vars{"execution_file": filepath.Join(j.env["RUNNER_TEMP"], "claude-execution-output.json")}
-	lacks(t, j.step("record", first).gives(vars{"outcome": ""}).log, ledger.LogPrefix)
+	lacks(t, j.step("record", first).gives(vars{"outcome": ""}).log, runs.LogPrefix)
 	j.env["SCOPEFIT_JOB_STATUS"] = "cancelled"
 	if e := j.step("record", first).gives(vars{"outcome": "incomplete"}).logged(); e.Turns != 0 || e.CostUSD != nil {
 		t.Errorf("logged %+v", e)
@@ -288,7 +288,7 @@ func TestRulesSeeTheLabelsAndAuthorOfANamedPullRequest(t *testing.T) {
 	w := newWorld(t, "rules: [{when: {label: no-review, author: bob}, skip: true}]")
 	pull := w.pullOf(1, nil).Number
 	named := vars{"pull_request": strconv.Itoa(pull)}
-	w.cap(schedule, named).gives(runs)
+	w.cap(schedule, named).gives(starts)
 	w.Label(pull, "alice", "no-review")
 	holds(t, w.cap(schedule, named).gives(vars{"should_run": "false"}).log, "::notice", "The agent did not run. The rule at")
 }
@@ -298,9 +298,9 @@ func TestCapSaysWhatDoesNotHold(t *testing.T) {
 	lacks(t, w.cap(schedule, vars{"claude_args": "--max-turns 0"}).gives(vars{"claude_args": "--max-turns=20 --max-budget-usd=2.00 --model=haiku"}).log, "::warning")
 	j := w.ownJob(schedule)
 	j.env["ANTHROPIC_MODEL"] = "opus"
-	holds(t, j.step("cap", nil).gives(runs).log, "::warning", "ANTHROPIC_MODEL")
+	holds(t, j.step("cap", nil).gives(starts).log, "::warning", "ANTHROPIC_MODEL")
 	w.gh.Fail(githubtest.Fault{Path: "/git/trees/", Status: http.StatusForbidden})
-	holds(t, w.cap(schedule, nil).gives(runs).summary, "are not enforced")
+	holds(t, w.cap(schedule, nil).gives(starts).summary, "are not enforced")
 }
 
 func TestRunsThatStartedNoAgentUseUpNoLimit(t *testing.T) {
@@ -353,7 +353,7 @@ func TestTheLogOfARunThatACommentStartsShowsAFork(t *testing.T) {
 	w := newWorld(t, "")
 	for _, fork := range []bool{false, true} {
 		pull := w.OpenPull(githubtest.NewPull{Author: "mallory", Fork: fork, Files: githubtest.Files{"a.go": "package a\n"}})
-		log := logtest.Job("agent", time.Now()).Print(w.cap(w.Comment(pull.Number, "alice", "/review"), nil).gives(runs).log)
+		log := logtest.Job("agent", time.Now()).Print(w.cap(w.Comment(pull.Number, "alice", "/review"), nil).gives(starts).log)
 		read, err := audit.ReadLog(strings.NewReader(log.Agent("issue_comment", logtest.Step{Prompt: "Review", Turns: 9, Cost: 1}).String()), audit.Source{})
 		if err != nil || len(read) != 1 || read[0].Fork != fork {
 			t.Errorf("from a fork: %t; read %+v, %v", fork, read, err)

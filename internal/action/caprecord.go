@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/job"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // capFile holds the output request of the job's latest cap step.
@@ -66,7 +66,7 @@ func (s *step) recordCapped(ctx context.Context, t job.Ticket) {
 		verdict.Entry.Branch = s.workBranch(ctx, t)
 	}
 	s.showVerdict(verdict)
-	if err := history.Append(ctx, s.github, cfg, verdict.Entry); !errors.Is(err, github.ErrForbidden) {
+	if err := ledger.Append(ctx, s.github, cfg, verdict.Entry); !errors.Is(err, github.ErrForbidden) {
 		s.warn("The run is in this log, but not in the ledger", err)
 	}
 }

@@ -11,10 +11,10 @@ import (
 
 	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/bot"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/survey"
 )
@@ -35,7 +35,7 @@ func (s *step) gatherWork(ctx context.Context, in capInputs, cfg config.Config) 
 		s.warn("Going on without the repository's list of files", err)
 		w.Files = survey.SourcePaths(paths, cfg.Survey)
 	}
-	var ledgerFiles history.Files = s.github
+	var ledgerFiles ledger.Files = s.github
 	if w.OnPull {
 		var pullErr, filesErr error
 		if s.event.Pull == nil {
@@ -62,7 +62,7 @@ func (s *step) gatherWork(ctx context.Context, in capInputs, cfg config.Config) 
 		}
 	}
 
-	entries, damaged, err := history.Read(ctx, ledgerFiles, cfg, time.Now())
+	entries, damaged, err := ledger.Read(ctx, ledgerFiles, cfg, time.Now())
 	s.warn("Going on with the starting cap", err)
 	if cfg.Limits.CapsSpending() && (err != nil || !cfg.Ledger.Enabled()) {
 		s.unenforced("The budgets for a day or a month under `limits` are not enforced", cmp.Or(err, errors.New("they are counted from the ledger, which is off")))
@@ -77,7 +77,7 @@ func (s *step) gatherWork(ctx context.Context, in capInputs, cfg config.Config) 
 // newestFiles is a ledger of which only so many files are listed: the latest
 // months, and then imported history.
 type newestFiles struct {
-	history.Files
+	ledger.Files
 	most int
 }
 

@@ -258,7 +258,7 @@ func TestIntegrationAnotherBotsPullRequestStaysDistrusted(t *testing.T) {
 	dir, hook := w.runner.Checkout(), w.Comment(pull, "alice", "@claude fix the build")
 	j := w.job(hook, w.runOn(hook))
 	j.env["GITHUB_WORKSPACE"], j.env["GITHUB_SERVER_URL"] = dir, w.runner.URL
-	inputs := vars{"request": j.step("size", nil).gives(runs).outputs["request"], "test_command": "go test ./..."}
+	inputs := vars{"request": j.step("size", nil).gives(starts).outputs["request"], "test_command": "go test ./..."}
 	lacks(t, j.step("prepare", inputs).gives(vars{"restrict_untrusted_prs": "true"}).outputs["claude_args"], "You may run")
 }
 
@@ -303,7 +303,7 @@ func TestIntegrationAFollowUpThatWaitedOnAPullRequestStillRuns(t *testing.T) {
 	w.runner.Checkout() // which gives the head its real commit
 	hook := w.Comment(pull, "alice", "@claude add a test too")
 	run := w.runOn(hook)
-	request := vars{"request": w.job(hook, run).step("size", nil).gives(runs).outputs["request"]}
+	request := vars{"request": w.job(hook, run).step("size", nil).gives(starts).outputs["request"]}
 	agentJob := func() *job {
 		j := w.job(hook, run)
 		j.env["GITHUB_WORKSPACE"], j.env["GITHUB_SERVER_URL"] = w.runner.Checkout(), w.runner.URL

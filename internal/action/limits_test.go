@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/test/acttest"
 )
 
 // recorded is the ledger's last line.
-func (w *world) recorded() (entry ledger.Entry) {
+func (w *world) recorded() (entry runs.Run) {
 	w.t.Helper()
 	lines := w.ledger()
 	if len(lines) == 0 {
@@ -24,10 +24,10 @@ func (w *world) recorded() (entry ledger.Entry) {
 func TestThePredictionIsTheSizedCap(t *testing.T) {
 	w := newWorld(t, "")
 	issue := w.OpenIssue("bob", "Crash on save", "").Number
-	sized := w.size(w.Comment(issue, "alice", "/scopefit run")).gives(runs).outputs["max_turns"]
+	sized := w.size(w.Comment(issue, "alice", "/scopefit run")).gives(starts).outputs["max_turns"]
 	hook := w.Comment(w.OpenIssue("bob", "Crash on save", "").Number, "alice", "/scopefit run turns=8")
 	agent := w.job(hook, w.runOn(hook))
-	agent.record(acttest.Succeeds, 3, "Done.", vars{"request": agent.step("size", nil).gives(runs).outputs["request"]}).gives(nil)
+	agent.record(acttest.Succeeds, 3, "Done.", vars{"request": agent.step("size", nil).gives(starts).outputs["request"]}).gives(nil)
 	if e := w.recorded(); e.MaxTurns != 8 || strconv.Itoa(e.Predicted.MaxTurns) != sized {
 		t.Errorf("a cap of %d and a prediction of %d, want 8 and %s", e.MaxTurns, e.Predicted.MaxTurns, sized)
 	}
@@ -40,7 +40,7 @@ func TestADispatchSaysWhoseCapItCarries(t *testing.T) {
 		predicted int
 	}{"sf-1-0123456789ab": {"extend", 20}, "sf-1-0123456789ab-given": {"stop", 0}} {
 		agent := w.job(w.dispatched(vars{"request_id": id}))
-		request := agent.step("accept", nil).gives(runs).outputs["request"]
+		request := agent.step("accept", nil).gives(starts).outputs["request"]
 		agent.record(acttest.HitsCap, 20, "Halfway.", vars{"request": request}).gives(vars{"next": want.next})
 		if got := w.recorded().Predicted.MaxTurns; got != want.predicted {
 			t.Errorf("%s: predicted %d, want %d", id, got, want.predicted)
@@ -83,14 +83,14 @@ func TestAcceptBoundsADispatchMadeByHand(t *testing.T) {
 
 func TestAcceptWithoutAConfigUsesTheDefaultCeiling(t *testing.T) {
 	w := newWorld(t, "turns: [")
-	accepted := w.job(w.dispatched(vars{"max_turns": "9000"})).step("accept", nil).gives(runs)
+	accepted := w.job(w.dispatched(vars{"max_turns": "9000"})).step("accept", nil).gives(starts)
 	holds(t, accepted.log, "::warning", "The cap was lowered from 9,000")
 }
 
 func TestACapIsLearnedOnlyFromLikeRuns(t *testing.T) {
 	w := newWorld(t, "")
 	turns := func() string {
-		return w.size(w.Comment(w.OpenIssue("bob", "Crash on save", "").Number, "alice", "@claude fix this")).gives(runs).outputs["max_turns"]
+		return w.size(w.Comment(w.OpenIssue("bob", "Crash on save", "").Number, "alice", "@claude fix this")).gives(starts).outputs["max_turns"]
 	}
 	shortRuns := func(workflow string) {
 		for range 8 {

@@ -52,7 +52,7 @@ func TestEveryDoorGivesTheSameNumbers(t *testing.T) {
 					t.Fatalf("%s: the server dispatched nothing", issue[0])
 				}
 				numbers := func(v vars) string { return v["mode"] + " " + v["max_turns"] + " " + v["oversize"] }
-				fromServer, fromAction := numbers(w.Runs()[before].Inputs), numbers(w.size(hook).gives(runs).outputs)
+				fromServer, fromAction := numbers(w.Runs()[before].Inputs), numbers(w.size(hook).gives(starts).outputs)
 
 				size := exec.Command(binary, "size", "--json", "--github-tools", "--title", issue[0], "--body", issue[1], "--config", "config.yml", "--ledger", "ledger.jsonl")
 				size.Dir = dir
@@ -287,7 +287,7 @@ func describe(r request.Request) string {
 func TestAnEditedBudgetCountsInFull(t *testing.T) {
 	w := newWorld(t, "limits: {max_budget_usd: 25, daily_budget_usd: 30}")
 	first := w.Comment(w.OpenIssue("bob", "Crash on save", "").Number, "alice", "/scopefit run budget=25")
-	w.size(first).gives(runs)
+	w.size(first).gives(starts)
 	w.gh.Advance(time.Minute)
 	w.EditComment(first.ID, "alice", "/scopefit run budget=1")
 	w.size(w.Comment(w.OpenIssue("bob", "Crash on load", "").Number, "alice", "/scopefit run budget=8")).gives(stays)

@@ -12,7 +12,7 @@ import (
 
 // waited admits a request, and returns the first step of its job, which has yet to get its turn.
 func (w workshop) waited(command string, hook githubtest.Hook, run githubtest.Run) (prepare func() (done, *job)) {
-	request := w.job(hook, run).step(command, nil).gives(runs).outputs["request"]
+	request := w.job(hook, run).step(command, nil).gives(starts).outputs["request"]
 	return func() (done, *job) {
 		j := w.job(hook, run)
 		j.env["GITHUB_WORKSPACE"], j.env["GITHUB_SERVER_URL"] = w.runner.Checkout(), w.runner.URL

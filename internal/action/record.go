@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/job"
 	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/workspace"
@@ -71,8 +71,8 @@ func (s *step) configAfterRun(ctx context.Context) config.Config {
 	return s.configOrDefault(ctx, "Going on with the default config and no ledger")
 }
 
-func (s *step) appendToLedger(ctx context.Context, cfg config.Config, entry ledger.Entry) {
-	s.warn("The run was not recorded", history.Append(ctx, s.github, cfg, entry))
+func (s *step) appendToLedger(ctx context.Context, cfg config.Config, entry runs.Run) {
+	s.warn("The run was not recorded", ledger.Append(ctx, s.github, cfg, entry))
 }
 
 // judge gathers what the runner knows of the attempt that has just ended.

@@ -50,7 +50,7 @@ func TestACapThatAPersonGaveIsNotExtended(t *testing.T) {
 	w := newWorld(t, "")
 	hook := w.Comment(w.OpenIssue("bob", "Crash on save", "").Number, "alice", "/scopefit run turns=8")
 	agent := w.job(hook, w.runOn(hook))
-	request := agent.step("size", nil).gives(runs).outputs["request"]
+	request := agent.step("size", nil).gives(starts).outputs["request"]
 	agent.record(acttest.HitsCap, 8, "Halfway.", vars{"request": request}).gives(vars{"outcome": "max_turns", "next": "stop"})
 }
 
@@ -58,7 +58,7 @@ func TestTwentyConcurrentRecordsTeachSize(t *testing.T) {
 	w := newWorld(t, "")
 	issue := w.OpenIssue("bob", "Crash on save", "").Number
 	turns := func() int {
-		n, _ := strconv.Atoi(w.size(w.Comment(issue, "alice", "@claude fix this")).gives(runs).outputs["max_turns"])
+		n, _ := strconv.Atoi(w.size(w.Comment(issue, "alice", "@claude fix this")).gives(starts).outputs["max_turns"])
 		return n
 	}
 	before := turns()

@@ -254,5 +254,5 @@ func TestCapCountsDollarsFromLogs(t *testing.T) {
 	w.SetFile(config.Path, "rules: [{runs_per_day: 8}]")
 	holds(t, try().gives(vars{"should_run": "false"}).outputs["reason"], "8 runs a day")
 	w.gh.Fail(githubtest.Fault{Path: "/actions/", Status: http.StatusForbidden})
-	holds(t, try().gives(runs).log, "::warning", "`runs_per_day`", "is not enforced")
+	holds(t, try().gives(starts).log, "::warning", "`runs_per_day`", "is not enforced")
 }

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	runs     = vars{"should_run": "true"}
+	starts   = vars{"should_run": "true"}
 	stays    = vars{"should_run": "false", "request": ""}
 	sizeOnly = []github.Job{{Name: "size", Conclusion: "success"}, {Name: "implement", Conclusion: "skipped"}, {Name: "answer", Conclusion: "skipped"}}
 	paidFor  = []github.Job{{Name: "size", Conclusion: "success"}, {Name: "implement", Conclusion: "success"}, {Name: "answer", Conclusion: "skipped"}}
@@ -94,7 +94,7 @@ func TestSizeFailsClosed(t *testing.T) {
 func TestAFailedLabelStopsNoRun(t *testing.T) {
 	w := newWorld(t, "")
 	w.gh.Fail(githubtest.Fault{Path: "/labels", Status: http.StatusForbidden})
-	w.size(w.OpenIssue("alice", epicTitle, epicBody+"\n@claude go")).gives(runs)
+	w.size(w.OpenIssue("alice", epicTitle, epicBody+"\n@claude go")).gives(starts)
 	w.size(w.OpenIssue("bob", epicTitle, epicBody)).gives(stays)
 }
 
@@ -104,18 +104,18 @@ func TestTheLowestRunTakesARequest(t *testing.T) {
 	labelled := w.Label(opened.Number, "alice", "claude")
 	first, second := w.runOn(labelled), w.runOn(opened)
 	w.job(opened, second).step("size", nil).gives(stays)
-	w.job(labelled, first).step("size", nil).gives(runs)
+	w.job(labelled, first).step("size", nil).gives(starts)
 
 	// An opening that asks for nothing leaves the request to the label.
 	opened = w.OpenIssue("alice", "Crash on load", "", "claude")
 	w.size(opened).gives(stays)
-	w.size(w.Label(opened.Number, "alice", "claude")).gives(runs)
+	w.size(w.Label(opened.Number, "alice", "claude")).gives(starts)
 
 	pull := w.OpenPull(githubtest.NewPull{Author: "bob", Title: "Fix", Files: githubtest.Files{"a.go": "a\nb\n"}})
 	review := w.Review(pull.Number, "alice", "See below.",
 		githubtest.Inline{Path: "a.go", Line: 1, Body: "@claude rename this"}, githubtest.Inline{Path: "a.go", Line: 2, Body: "@claude and this"})
 	w.CompleteRun(w.runOn(review[0]).ID, "skipped")
-	w.size(review[1]).gives(runs)
+	w.size(review[1]).gives(starts)
 	w.size(review[2]).gives(stays)
 }
 
@@ -131,10 +131,10 @@ func TestOnlyPaidRunsCount(t *testing.T) {
 		past("alice", "success", sizeOnly)
 	}
 	past("alice", "failure", paidFor)
-	w.size(w.Comment(issue, "alice", "@claude fix this")).gives(runs)
+	w.size(w.Comment(issue, "alice", "@claude fix this")).gives(starts)
 	w.size(w.Comment(issue, "alice", "@claude fix this")).gives(stays)
 	holds(t, w.said(issue), "2 runs a day")
-	w.size(w.OpenIssue("alice", "Another crash", "@claude fix this")).gives(runs)
+	w.size(w.OpenIssue("alice", "Another crash", "@claude fix this")).gives(starts)
 }
 
 func TestARecordedRunCountsAtItsCost(t *testing.T) {
@@ -142,7 +142,7 @@ func TestARecordedRunCountsAtItsCost(t *testing.T) {
 	first := w.OpenIssue("alice", "Crash on save", "@claude fix this")
 	run := w.runOn(first, paidFor...)
 	agent := w.job(first, run)
-	request := agent.step("size", nil).gives(runs).outputs["request"]
+	request := agent.step("size", nil).gives(starts).outputs["request"]
 
 	second := w.OpenIssue("alice", "Crash on load", "@claude fix this")
 	w.job(second, w.runOn(second, sizeOnly...)).step("size", nil).gives(stays)
@@ -150,14 +150,14 @@ func TestARecordedRunCountsAtItsCost(t *testing.T) {
 
 	agent.record(acttest.Succeeds, 10, "Done.", vars{"request": request}).gives(vars{"next": "done"})
 	w.CompleteRun(run.ID, "success")
-	w.size(w.Comment(second.Number, "alice", "/scopefit run")).gives(runs)
+	w.size(w.Comment(second.Number, "alice", "/scopefit run")).gives(starts)
 }
 
 func TestWithoutTheRunListSizeStillWorks(t *testing.T) {
 	w := newWorld(t, "")
 	hook := w.OpenIssue("alice", "Crash on save", "@claude fix this")
 	got := w.job(hook, w.runOn(hook)).step("size", vars{"github_token": w.gh.ActionsToken("contents:read", "issues:write")})
-	holds(t, got.gives(runs).log, "::warning", "actions: read")
+	holds(t, got.gives(starts).log, "::warning", "actions: read")
 }
 
 func TestStopCancelsAndALabelWaits(t *testing.T) {
@@ -243,7 +243,7 @@ func TestAccept(t *testing.T) {
 	first, duplicate := w.job(w.dispatched(vars{"mode": " Review "})), w.job(w.dispatched(nil))
 	duplicate.step("accept", nil).gives(stays)
 	first.step("accept", nil).gives(vars{"should_run": "true", "read_only": "true"})
-	w.job(w.dispatched(vars{"request_id": "by-hand-2"})).step("accept", nil).gives(runs)
+	w.job(w.dispatched(vars{"request_id": "by-hand-2"})).step("accept", nil).gives(starts)
 
 	for name, values := range map[string][]string{
 		"max_turns":      {"", "0", "-5", "ten", "5 --dangerously-skip-permissions", "1e3", "5\n6"},
@@ -297,7 +297,7 @@ func TestAReviewIsNotLostToACommentThatAsksNothing(t *testing.T) {
 			pull := w.OpenPull(githubtest.NewPull{Author: "bob", Title: "Fix", Files: githubtest.Files{"a.go": "a\nb\n"}}).Number
 			review := w.Review(pull, "alice", texts[0],
 				githubtest.Inline{Path: "a.go", Line: 1, Body: aside}, githubtest.Inline{Path: "a.go", Line: 2, Body: texts[1]})
-			w.size(review[1]).gives(runs)
+			w.size(review[1]).gives(starts)
 			w.size(review[0]).gives(stays)
 			w.size(review[2]).gives(stays)
 		})

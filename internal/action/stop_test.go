@@ -66,7 +66,7 @@ func TestAStopEndsTheRerunOfAnOldRun(t *testing.T) {
 		Workflow: sizingWorkflow, Title: runName(ask), Event: ask.Name, Actor: "alice", CreatedAt: time.Now().AddDate(0, 0, -3),
 	})
 	agent := w.job(ask, old)
-	agent.record(acttest.HitsCap, 10, "Nearly.", vars{"request": agent.step("size", nil).gives(runs).outputs["request"]})
+	agent.record(acttest.HitsCap, 10, "Nearly.", vars{"request": agent.step("size", nil).gives(starts).outputs["request"]})
 	w.CompleteRun(old.ID, "failure")
 	w.Rerun(old.ID)
 

@@ -35,7 +35,7 @@ func (j *job) commitsAll() *job {
 // asked is the job of a request in tag mode, after prepare.
 func (w workshop) asked(hook githubtest.Hook) *job {
 	dir, run := w.runner.Checkout(), w.runOn(hook)
-	request := w.job(hook, run).step("size", nil).gives(runs).outputs["request"]
+	request := w.job(hook, run).step("size", nil).gives(starts).outputs["request"]
 	j := w.job(hook, run)
 	j.env["GITHUB_WORKSPACE"], j.env["GITHUB_SERVER_URL"] = dir, w.runner.URL
 	j.step("prepare", vars{"request": request}).gives(vars{"prompt": ""})

@@ -22,7 +22,7 @@ func TestALiveRunCountsAtItsBudgetThoughItIsInTheLedger(t *testing.T) {
 	w := newWorld(t, "limits: {max_budget_usd: 4, daily_budget_usd: 5}")
 	first := w.OpenIssue("alice", "Crash on save", "@claude fix this")
 	agent := w.job(first, w.runOn(first, paidFor...))
-	agent.record(acttest.HitsCap, 10, "Nearly.", vars{"request": agent.step("size", nil).gives(runs).outputs["request"]})
+	agent.record(acttest.HitsCap, 10, "Nearly.", vars{"request": agent.step("size", nil).gives(starts).outputs["request"]})
 	w.size(w.OpenIssue("alice", "Crash on load", "@claude fix this")).gives(stays)
 }
 

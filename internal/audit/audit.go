@@ -14,14 +14,14 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/sizing"
 )
 
 // A Run is one agent step that started. It holds figures and names, and no text from the log.
 type Run struct {
 	// Entry has the outcome incomplete and no cost if the agent left no result.
-	Entry ledger.Entry `json:"entry"`
+	Entry runs.Run `json:"entry"`
 	// Recorded is set if the entry is the one that scopefit's record step printed.
 	Recorded bool `json:"recorded,omitempty"`
 
@@ -83,7 +83,7 @@ func (s Source) place(r Run, n int) Run {
 	e.RunID, e.RunAttempt = cmp.Or(s.RunID, e.RunID), cmp.Or(s.Attempt, e.RunAttempt)
 	e.Job, e.Issue = cmp.Or(e.Job, s.Job, withoutMatrix(r.JobName)), cmp.Or(e.Issue, r.Pull)
 	e.At, e.Requester = cmp.Or(e.At, s.At), cmp.Or(e.Requester, s.Actor)
-	e.Version, e.Attempt, e.Mode = ledger.Version, max(e.Attempt, 1), cmp.Or(e.Mode, r.kind().Mode())
+	e.Version, e.Attempt, e.Mode = runs.Version, max(e.Attempt, 1), cmp.Or(e.Mode, r.kind().Mode())
 	if e.ID == "" {
 		sum := sha256.Sum256(fmt.Appendln(nil, e.RunID, max(e.RunAttempt, 1), r.JobName, n, e.At, e.Turns, r.Cost()))
 		e.ID = fmt.Sprintf("log-%x", sum[:8])
@@ -111,9 +111,9 @@ func (r Run) kind() sizing.JobKind {
 }
 
 // Entries returns each run's ledger entry.
-func Entries(runs []Run) []ledger.Entry {
-	entries := make([]ledger.Entry, len(runs))
-	for i, run := range runs {
+func Entries(all []Run) []runs.Run {
+	entries := make([]runs.Run, len(all))
+	for i, run := range all {
 		entries[i] = run.Entry
 	}
 	return entries

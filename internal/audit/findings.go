@@ -10,7 +10,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
@@ -101,7 +101,7 @@ func (s subject) cutOff() (Finding, []Run) {
 	return f, runs
 }
 
-func denials(e ledger.Entry) (n int) {
+func denials(e runs.Run) (n int) {
 	for _, times := range e.Denials {
 		n += times
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // Trusted leaves out the runs of forks' pull requests.
@@ -38,7 +38,7 @@ func suggest(all []Run, cfg config.Config) Limits {
 
 // learnedCap is the cap that the cap step would learn from a ledger of these
 // entries, for work like the latest run: for a review, the largest among them.
-func learnedCap(latest Run, entries []ledger.Entry, cfg config.Config) int {
+func learnedCap(latest Run, entries []runs.Run, cfg config.Config) int {
 	cfg.Profile, cfg.Rules = config.Calibrated, nil
 	w := policy.Work{Workflow: "audited", Job: "audited", Kind: latest.kind(), Final: true, Ledger: entries}
 	modes := map[agent.Mode]bool{latest.Entry.Mode: true}
@@ -76,13 +76,13 @@ func runawayCost(runs []Run) float64 {
 
 // Unrecorded returns the entries to add to a ledger: one for each run that it
 // lacks, oldest first. A fork's run is never among them.
-func (s Survey) Unrecorded(existing []ledger.Entry) []ledger.Entry {
-	runs, ids := Trusted(s.Runs), map[string]bool{}
-	for _, run := range runs {
+func (s Survey) Unrecorded(existing []runs.Run) []runs.Run {
+	all, ids := Trusted(s.Runs), map[string]bool{}
+	for _, run := range all {
 		ids[run.Entry.ID] = true
 	}
 	// Another audit, or a record step that printed no line, may know a run under another id.
-	present, others := map[string]bool{}, map[string][]ledger.Entry{}
+	present, others := map[string]bool{}, map[string][]runs.Run{}
 	for _, e := range existing {
 		present[e.ID] = true
 		if !ids[e.ID] {
@@ -91,9 +91,9 @@ func (s Survey) Unrecorded(existing []ledger.Entry) []ledger.Entry {
 			}
 		}
 	}
-	var entries []ledger.Entry
+	var entries []runs.Run
 	claimed := map[claim]bool{}
-	for _, run := range runs {
+	for _, run := range all {
 		e := run.Entry
 		if present[e.ID] || claimTwin(e, others, claimed) {
 			continue
@@ -104,7 +104,7 @@ func (s Survey) Unrecorded(existing []ledger.Entry) []ledger.Entry {
 		e.Collected, present[e.ID] = true, true
 		entries = append(entries, e)
 	}
-	slices.SortStableFunc(entries, func(a, b ledger.Entry) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(entries, func(a, b runs.Run) int { return a.At.Compare(b.At) })
 	return entries
 }
 
@@ -115,7 +115,7 @@ type claim struct {
 	at      time.Time
 }
 
-func claimTwin(e ledger.Entry, others map[string][]ledger.Entry, claimed map[claim]bool) bool {
+func claimTwin(e runs.Run, others map[string][]runs.Run, claimed map[claim]bool) bool {
 	for _, key := range aliases(e) {
 		for _, other := range others[key] {
 			c := claim{other.ID, other.Attempt, other.At}
@@ -129,7 +129,7 @@ func claimTwin(e ledger.Entry, others map[string][]ledger.Entry, claimed map[cla
 }
 
 // aliases are what else tells a run from others: its execution file, the workflow run, and its figures.
-func aliases(e ledger.Entry) (keys []string) {
+func aliases(e runs.Run) (keys []string) {
 	if e.File != "" {
 		keys = append(keys, e.File)
 	}

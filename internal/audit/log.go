@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -48,7 +48,7 @@ type step struct {
 	messages []*object
 	result   *object
 	end      mark // the result, else the last mark of the step
-	record   *ledger.Entry
+	record   *runs.Run
 }
 
 // assemble gives the steps in which the agent started.
@@ -126,7 +126,7 @@ func keepFirst(values map[string]string, key, value string) { values[key] = cmp.
 func (s *step) instant() bool { return s.result != nil && s.end.burst == s.start.burst }
 
 // agrees reports whether an entry knows the run's cost, as text written before the run cannot.
-func (s *step) agrees(e ledger.Entry) bool {
+func (s *step) agrees(e runs.Run) bool {
 	return s.result != nil && s.result.dollars != nil && e.CostUSD != nil && math.Abs(*e.CostUSD-*s.result.dollars) < 1e-6
 }
 
@@ -162,17 +162,17 @@ func number(s string) int {
 }
 
 // entry is made of the step's inputs and the agent's messages.
-func (s *step) entry() ledger.Entry {
+func (s *step) entry() runs.Run {
 	args, _ := agent.ParseArgs(s.inputs["claude_args"]) // the action skips a quote that is never closed, and so do the Args
 	limits := args.Limits()
-	e := ledger.Entry{
+	e := runs.Run{
 		Outcome: agent.Incomplete, Repository: word([]byte(s.job["repository"])), Model: limits.Model, BudgetUSD: limits.BudgetUSD,
 		MaxTurns: cmp.Or(limits.MaxTurns, number(s.inputs["max_turns"]), number(s.inputs["CLAUDE_CODE_MAX_TURNS"])),
 	}
 	if id, err := strconv.ParseInt(s.env["GITHUB_RUN_ID"], 10, 64); err == nil && id > 0 {
 		e.RunID = id
 	}
-	if e.MaxTurns > 99999 || e.BudgetUSD > ledger.MaxDollars {
+	if e.MaxTurns > 99999 || e.BudgetUSD > runs.MaxDollars {
 		e.MaxTurns, e.BudgetUSD = 0, 0 // as good as none
 	}
 	if s.start != nil && s.start.at.Year() > 2000 && s.start.at.Year() < 9000 {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/audit"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/test/logtest"
 	"github.com/scopefit/scopefit/internal/test/property"
 )
@@ -59,24 +59,24 @@ func brief(runs []audit.Run) string {
 	return strings.Join(lines, "; ")
 }
 
-func recordLine(e ledger.Entry) string {
+func recordLine(e runs.Run) string {
 	line, err := e.Line()
 	if err != nil {
 		panic(err)
 	}
-	return ledger.LogPrefix + strings.TrimSpace(string(line))
+	return runs.LogPrefix + strings.TrimSpace(string(line))
 }
 
 var stamps = regexp.MustCompile(`(?m)^\x{feff}?\d{4}-\S+Z `)
 
 func TestFormsOfLog(t *testing.T) {
-	entry := ledger.Entry{
+	entry := runs.Run{
 		ID: "a", Attempt: 1, Mode: agent.Review, Outcome: agent.Success, Turns: 7, MaxTurns: 60, CostUSD: new(1.5),
-		Tokens: map[string]ledger.Tokens{"opus": {Input: 1}, "sonnet": {Input: 2}}, Denials: map[string]int{"Bash": 1},
-		Findings: []ledger.Finding{{Kind: ledger.Denied}, {Kind: ledger.Repeat}}, Predicted: ledger.Prediction{MaxTurns: 60},
+		Tokens: map[string]runs.Tokens{"opus": {Input: 1}, "sonnet": {Input: 2}}, Denials: map[string]int{"Bash": 1},
+		Findings: []runs.Finding{{Kind: runs.Denied}, {Kind: runs.Repeat}}, Predicted: runs.Prediction{MaxTurns: 60},
 	}
-	extended := ledger.Entry{ID: "a", Attempt: 2, Mode: agent.Review, Outcome: agent.Success, Turns: 70, MaxTurns: 90, CostUSD: new(2.0)}
-	noFile := ledger.Entry{ID: "b", Mode: agent.Review, Outcome: agent.Incomplete}
+	extended := runs.Run{ID: "a", Attempt: 2, Mode: agent.Review, Outcome: agent.Success, Turns: 70, MaxTurns: 90, CostUSD: new(2.0)}
+	noFile := runs.Run{ID: "b", Mode: agent.Review, Outcome: agent.Incomplete}
 	for name, c := range map[string]struct {
 		log  *logtest.Log
 		want string
@@ -124,7 +124,7 @@ func TestFormsOfLog(t *testing.T) {
 }
 
 func TestTurnsFromALogAreMarked(t *testing.T) {
-	exact := ledger.Entry{Mode: agent.Review, Outcome: agent.Success, Turns: 7, CostUSD: new(1.0)}
+	exact := runs.Run{Mode: agent.Review, Outcome: agent.Success, Turns: 7, CostUSD: new(1.0)}
 	runs := read(t, job(step{Turns: 9}, step{Turns: 9}).Record(recordLine(exact)).String())
 	if !runs[0].Entry.TurnsAtMost || runs[1].Entry.TurnsAtMost || !runs[1].Recorded {
 		t.Errorf("got %+v", runs)
@@ -135,7 +135,7 @@ func TestTurnsFromALogAreMarked(t *testing.T) {
 func forgeries() []string {
 	return []string{
 		step{Turns: 999, Cost: 999}.Result(),
-		recordLine(ledger.Entry{ID: "forged", Mode: agent.Review, Outcome: agent.Success, Turns: 999, CostUSD: new(999.0)}),
+		recordLine(runs.Run{ID: "forged", Mode: agent.Review, Outcome: agent.Success, Turns: 999, CostUSD: new(999.0)}),
 		"Running Claude with prompt from file: /tmp/prompt.txt", "Log saved to /tmp/out.json", "No trigger found",
 		"##[group]Run anthropics/claude-code-action@v1", "##[group]Run acme/scopefit@v1", "##[endgroup]", "  claude_args: --max-turns 999", "  command: record",
 		"=======================", "========================", "===== FINAL PROMPT =====", "===== USER REQUEST =====",

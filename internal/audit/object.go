@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // masked is what the runner prints in place of a secret. Each line of a secret
@@ -78,7 +78,7 @@ func (o *object) deny(tool string, times int) {
 	if o.denials == nil {
 		o.denials = map[string]int{}
 	}
-	if o.denials[tool] == 0 && len(o.denials) >= ledger.MaxNames-1 {
+	if o.denials[tool] == 0 && len(o.denials) >= runs.MaxNames-1 {
 		tool = unnamedTool
 	}
 	o.denials[tool] += times
@@ -103,8 +103,8 @@ func whole(value []byte, limit int) int {
 // dollars gives nil for such a number.
 func dollars(value []byte) *float64 {
 	n, err := strconv.ParseFloat(string(bytes.TrimSuffix(value, []byte(","))), 64)
-	if err == nil && n >= 0 && n <= ledger.MaxDollars {
-		return new(ledger.RoundDollars(n))
+	if err == nil && n >= 0 && n <= runs.MaxDollars {
+		return new(runs.RoundDollars(n))
 	}
 	return nil
 }

@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // parseRecord reads the JSON of record's line, or gives nil.
-func parseRecord(line string) *ledger.Entry {
+func parseRecord(line string) *runs.Run {
 	entries, _, _ := ledger.Parse(strings.NewReader(unmask(line))) // a damaged line leaves the agent's own result
 	if len(entries) != 1 {
 		return nil

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // A kind is what a line of a log means.
@@ -68,7 +68,7 @@ var prefixes = []struct {
 	{"Exiting due to workflow validation skip", declined, ""},
 	{"Skipped, because allow_fork_prs", declined, ""},
 	{"Running Claude with prompt from file:", started, ""},
-	{ledger.LogPrefix, recorded, ""},
+	{runs.LogPrefix, recorded, ""},
 	{"Complete job name: ", fact, "job"},
 	{"Syncing repository: ", fact, "repository"},
 	{"Auto-detected mode: ", fact, "event"},

@@ -11,7 +11,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/audit/trial"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
@@ -137,11 +137,11 @@ func filter(runs []Run, keep func(Run) bool) []Run {
 	return slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return !keep(r) })
 }
 
-func cost(runs []Run) (dollars float64) {
-	for _, run := range runs {
+func cost(all []Run) (dollars float64) {
+	for _, run := range all {
 		dollars += run.Cost()
 	}
-	return ledger.RoundDollars(dollars)
+	return runs.RoundDollars(dollars)
 }
 
 // median is 0 of no values, and the lower of two in the middle.
@@ -177,7 +177,7 @@ func summarizeJob(runs []Run, cfg config.Config) Job {
 
 func (s *Sums) add(t Sums) {
 	s.Runs, s.CapHits, s.BudgetHits, s.Unknown = s.Runs+t.Runs, s.CapHits+t.CapHits, s.BudgetHits+t.BudgetHits, s.Unknown+t.Unknown
-	s.CostUSD = ledger.RoundDollars(s.CostUSD + t.CostUSD)
+	s.CostUSD = runs.RoundDollars(s.CostUSD + t.CostUSD)
 	if t.Month != nil {
 		sum := cmp.Or(s.Month, &Month{})
 		s.Month = newMonth(sum.Expected+t.Month.Expected, math.Hypot(sum.spread, t.Month.spread))

@@ -14,20 +14,20 @@ import (
 	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // reviews are healthy runs of a dollar each, on a pull request each, after change has had its way with them.
-func reviews(n int, change func(i int, r *audit.Run)) (runs []audit.Run) {
+func reviews(n int, change func(i int, r *audit.Run)) (all []audit.Run) {
 	for i := range n {
-		r := audit.Run{Event: "pull_request", Pull: i + 1, URL: fmt.Sprint("https://github.com/acme/shop/actions/runs/", i+1), Entry: ledger.Entry{
+		r := audit.Run{Event: "pull_request", Pull: i + 1, URL: fmt.Sprint("https://github.com/acme/shop/actions/runs/", i+1), Entry: runs.Run{
 			ID: fmt.Sprint(i), RunID: int64(i + 1), At: noon.AddDate(0, 0, i), Repository: "acme/shop", Workflow: "review.yml", Job: "review",
 			Mode: agent.Review, Outcome: agent.Success, Turns: 19, MaxTurns: 20, CostUSD: new(1.0),
 		}}
 		change(i, &r)
-		runs = append(runs, r)
+		all = append(all, r)
 	}
-	return runs
+	return all
 }
 
 func TestFindings(t *testing.T) {
@@ -108,7 +108,7 @@ func TestTheRangeOfAMonthHoldsMostMonths(t *testing.T) {
 				if day >= 30 {
 					next += dollars
 				} else {
-					past = append(past, audit.Run{Entry: ledger.Entry{At: noon.AddDate(0, 0, day), Mode: agent.Review, CostUSD: &dollars}})
+					past = append(past, audit.Run{Entry: runs.Run{At: noon.AddDate(0, 0, day), Mode: agent.Review, CostUSD: &dollars}})
 				}
 			}
 		}

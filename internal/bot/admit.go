@@ -9,7 +9,7 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // admit turns an authorised ask into a stored request, and sets it going.
@@ -136,10 +136,10 @@ func (v *visit) spends(r request.Request, quota request.Quota) (request.Request,
 		return r.With(request.Held, refusal("The ledger could not be read, so the spending so far is unknown", err, "Contents: read")), nil, nil
 	}
 	var spends []request.Spend
-	for _, run := range ledger.Runs(entries) {
+	for _, run := range runs.Latest(entries) {
 		spends = append(spends, request.Spend{
 			RequestID: run.RequestID, At: run.At, CostUSD: run.CostUSD,
-			Attempt: run.RunAttempt, Partial: run.Next == ledger.Extend || run.Next == ledger.Retry,
+			Attempt: run.RunAttempt, Partial: run.Next == runs.Extend || run.Next == runs.Retry,
 		})
 	}
 	return r, spends, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // settle moves the requests on as far as they can go, and then tells
@@ -48,9 +49,9 @@ func (v *visit) advance(ctx context.Context) error {
 func (v *visit) step(ctx context.Context, r request.Request, earlier []request.Request) error {
 	switch {
 	case r.State == request.Waiting && r.StoppedBy != "": // its dispatch was in doubt, and started nothing
-		return v.save(ctx, r.With(request.Stopped, request.Reason{}))
+		return v.save(ctx, r.With(request.Stopped, text.Problem{}))
 	case r.State == request.Held && v.resumed(r):
-		return v.save(ctx, r.With(request.Released, request.Reason{}))
+		return v.save(ctx, r.With(request.Released, text.Problem{}))
 	case r.State == request.Splitting:
 		return v.split(ctx, r)
 	case r.State == request.Waiting:

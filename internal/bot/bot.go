@@ -11,13 +11,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/pack"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/spec/specpr"
 )
@@ -50,7 +50,7 @@ type GitHub interface {
 	dispatcher
 	// Paths lists every file of the default branch, as far as GitHub will.
 	Paths(ctx context.Context) ([]string, error)
-	history.Files
+	ledger.Files
 	specpr.GitHub
 	subissue.GitHub
 }
@@ -100,9 +100,9 @@ type visit struct {
 	settings settings
 	thread   request.Thread
 	outcome  Outcome
-	target   *target                        // once read
-	ledger   func() ([]ledger.Entry, error) // read at most once
-	paths    func() ([]string, error)       // likewise
+	target   *target                    // once read
+	ledger   func() ([]runs.Run, error) // read at most once
+	paths    func() ([]string, error)   // likewise
 }
 
 // Handle brings the event's issue up to date. Calling it again with the same
@@ -160,8 +160,8 @@ func (b *Bot) begin(ctx context.Context, e event.Event) (*visit, error) {
 func (b *Bot) newVisit(ctx context.Context, e event.Event) *visit {
 	gh := b.GitHub
 	v := &visit{Bot: b, event: e, workflows: gh, threads: gh, asks: gh, labels: gh, comments: gh, runs: gh}
-	v.ledger = sync.OnceValues(func() ([]ledger.Entry, error) {
-		entries, warnings, err := history.Read(ctx, b.GitHub, v.settings.Config, b.now())
+	v.ledger = sync.OnceValues(func() ([]runs.Run, error) {
+		entries, warnings, err := ledger.Read(ctx, b.GitHub, v.settings.Config, b.now())
 		if len(warnings) > 0 { // they may quote the ledger, which the agent can write
 			b.Log.Warn("Skipped damaged lines of the ledger; 'scopefit usage' lists them", "warnings", len(warnings))
 		}

@@ -10,7 +10,8 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // reportsOn reports whether the event has news of r's run: an end that is not
@@ -54,7 +55,7 @@ func (v *visit) update(ctx context.Context, was request.Request, run event.Run) 
 	}
 	r.Run = run
 	if rerun {
-		r = r.With(request.Started, request.Reason{})
+		r = r.With(request.Started, text.Problem{})
 		r.Earlier, r.Result, r.StoppedBy = r.Results(), nil, ""
 	}
 	if run.Conclusion == "cancelled" { // perhaps by a stop that came after this visit began
@@ -138,10 +139,10 @@ func (v *visit) finish(ctx context.Context, r request.Request) error {
 	if err := v.optional("the ledger", err); err != nil {
 		return err
 	}
-	r = r.With(request.Finished, request.Reason{})
+	r = r.With(request.Finished, text.Problem{})
 	r.Result = nil
 	var earlier []request.Result
-	for _, entry := range ledger.Runs(entries) {
+	for _, entry := range runs.Latest(entries) {
 		if entry.RunID == r.Run.ID && entry.RunAttempt >= r.Run.Attempt || entry.RequestID == r.ID && entry.RunAttempt == 0 {
 			r.Result = ResultOf(entry)
 		} else if entry.RunID == r.Run.ID {
@@ -160,10 +161,10 @@ func (v *visit) finish(ctx context.Context, r request.Request) error {
 }
 
 // ResultOf is the part of a ledger entry that the status comment shows.
-func ResultOf(entry ledger.Entry) *request.Result {
+func ResultOf(entry runs.Run) *request.Result {
 	result := &request.Result{
 		Outcome: entry.Outcome, Model: entry.Model, Turns: entry.Turns, MaxTurns: entry.MaxTurns,
-		Tokens: int(ledger.SumTokens(entry.Tokens).Total()), CostUSD: entry.CostUSD, Branch: entry.Branch,
+		Tokens: int(runs.SumTokens(entry.Tokens).Total()), CostUSD: entry.CostUSD, Branch: entry.Branch,
 	}
 	for _, finding := range entry.Findings {
 		result.Findings = append(result.Findings, finding.String())

@@ -7,18 +7,18 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 // record writes a run's ledger line as its workflow would, and ends the run.
-func (w *world) record(run githubtest.Run, entry ledger.Entry) {
+func (w *world) record(run githubtest.Run, entry runs.Run) {
 	w.t.Helper()
-	entry.Version, entry.ID, entry.At, entry.Mode = ledger.Version, strconv.FormatInt(run.ID, 10), w.gh.Now(), agent.Implement
+	entry.Version, entry.ID, entry.At, entry.Mode = runs.Version, strconv.FormatInt(run.ID, 10), w.gh.Now(), agent.Implement
 	entry.RequestID, entry.RunID, entry.RunAttempt = run.Inputs["request_id"], run.ID, 1
-	if err := history.Append(w.t.Context(), w.ClientWith(w.gh.ActionsToken("contents:write")), config.Default(), entry); err != nil {
+	if err := ledger.Append(w.t.Context(), w.ClientWith(w.gh.ActionsToken("contents:write")), config.Default(), entry); err != nil {
 		w.t.Fatal(err)
 	}
 	w.deliver(w.CompleteRun(run.ID, "success"))
@@ -28,9 +28,9 @@ func TestTheStatusEndsWithTheRunsResult(t *testing.T) {
 	w := newWorld(t, githubtest.Options{})
 	n := w.openBug()
 	w.say(n, "/scopefit run turns=40")
-	w.record(w.wantRuns(1), ledger.Entry{
+	w.record(w.wantRuns(1), runs.Run{
 		Outcome: agent.MaxTurns, Turns: 40, MaxTurns: 40, CostUSD: new(3.5), Branch: "scopefit/issue-1",
-		Findings: []ledger.Finding{{Kind: ledger.UnknownPath, Path: "x | @claude <img>.go"}},
+		Findings: []runs.Finding{{Kind: runs.UnknownPath, Path: "x | @claude <img>.go"}},
 	})
 	w.wantComments(n, 2, "reached its cap", "`turns=N`")
 	w.wantStatus(n, "40 of 40", "$3.50", "`scopefit/issue-1`", "x \\| @\u2060claude &lt;img&gt;.go")
@@ -40,7 +40,7 @@ func TestARunThatLeftNoFiguresShowsNone(t *testing.T) {
 	w := newWorld(t, githubtest.Options{})
 	n := w.openBug()
 	w.say(n, "/scopefit run")
-	w.record(w.wantRuns(1), ledger.Entry{Outcome: agent.Incomplete, MaxTurns: 40})
+	w.record(w.wantRuns(1), runs.Run{Outcome: agent.Incomplete, MaxTurns: 40})
 	w.wantStatus(n, "| unknown | unknown |", ": failed.** See its log")
 }
 
@@ -49,7 +49,7 @@ func TestCapsAreLearnedFromTheLedgerWithinBounds(t *testing.T) {
 		t.Run(fmt.Sprint(turns), func(t *testing.T) {
 			w := newWorld(t, githubtest.Options{})
 			line := fmt.Sprintf(`{"mode":"implement","turns":%d,"outcome":"success","max_turns":5000}`+"\n", turns)
-			w.Commit(history.Branch, githubtest.Files{"imported.jsonl": "damaged\n" + strings.Repeat(line, 48)})
+			w.Commit(ledger.Branch, githubtest.Files{"imported.jsonl": "damaged\n" + strings.Repeat(line, 48)})
 			n := w.openBug()
 			w.say(n, "@claude fix it")
 			if got, _ := strconv.Atoi(w.wantRuns(1).Inputs["max_turns"]); got < want.least || got > want.most {
@@ -70,11 +70,11 @@ func TestSpendingLimitsCountLiveAndUnknownRunsAtTheirBudget(t *testing.T) {
 	w.wantRuns(2)
 	w.wantComments(third, 1, "**Held.**", "10.00 a day", "resets on")
 
-	w.record(w.Runs()[0], ledger.Entry{Outcome: agent.Success, Turns: 9})
+	w.record(w.Runs()[0], runs.Run{Outcome: agent.Success, Turns: 9})
 	w.say(third, "/scopefit run")
 	w.wantRuns(2)
 
-	w.record(w.Runs()[1], ledger.Entry{Outcome: agent.Success, Turns: 9, CostUSD: new(1.0)})
+	w.record(w.Runs()[1], runs.Run{Outcome: agent.Success, Turns: 9, CostUSD: new(1.0)})
 	w.say(third, "/scopefit run")
 	wantInputs(t, w.wantRuns(3), map[string]string{"max_budget_usd": "4"})
 }

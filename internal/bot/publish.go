@@ -11,6 +11,7 @@ import (
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // commenter is what the status comment needs of GitHub.
@@ -64,7 +65,7 @@ func (v *visit) publish(ctx context.Context, asked bool) error {
 
 	needed := asked || v.Host != SizingJob || status.Size.Oversize
 	for _, r := range status.Requests {
-		needed = needed || r.State == request.Split || r.Reason != request.Reason{} || r.NeedsPerson()
+		needed = needed || r.State == request.Split || r.Reason != text.Problem{} || r.NeedsPerson()
 		if r.Announced || !r.NeedsPerson() {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // recheck holds a waiting request to what is true as its turn comes. It returns
@@ -18,7 +19,7 @@ func (v *visit) recheck(ctx context.Context, r request.Request) (request.Request
 	issue, err := v.asks.Issue(ctx, r.Ref.Number)
 	switch {
 	case errors.Is(err, github.ErrNotFound):
-		return r.With(request.Failed, request.Reason{Cause: "The issue was deleted or transferred."}), nil
+		return r.With(request.Failed, text.Problem{Cause: "The issue was deleted or transferred."}), nil
 	case permanent(err):
 		return r.With(request.Failed, refusal("The issue could not be read", err, "Issues: write")), nil
 	case err != nil:
@@ -52,7 +53,7 @@ func (v *visit) relimit(ctx context.Context, r request.Request) (request.Request
 	if err != nil {
 		return r, err
 	}
-	if d.Skip != (request.Reason{}) {
+	if d.Skip != (text.Problem{}) {
 		return r.With(request.Refused, d.Skip), nil
 	}
 	var lowered []string

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -115,9 +114,9 @@ func parents(ctx context.Context, files configReader, owner string) config.Paren
 }
 
 // fault tells a requester what is wrong with the config, if anything.
-func (s settings) fault() request.Reason {
+func (s settings) fault() text.Problem {
 	if problems, ok := errors.AsType[config.Problems](s.broken); ok {
-		return request.Reason{
+		return text.Problem{
 			Cause:  "The config has a mistake: " + text.Truncate(problems.Error(), 1000),
 			Remedy: "Fix it on the default branch (`scopefit doctor` checks it), then comment `/scopefit run`.",
 		}
@@ -125,12 +124,12 @@ func (s settings) fault() request.Reason {
 	if s.broken != nil {
 		return refusal("The config `"+s.file+"` could not be read", s.broken, "Contents: read")
 	}
-	return request.Reason{}
+	return text.Problem{}
 }
 
 // refusal words a permanent error from GitHub, for a call that needs a permission.
-func refusal(what string, err error, permission string) request.Reason {
-	reason := request.Reason{Cause: what + ": " + text.Truncate(err.Error(), 300), Remedy: "Put that right, then comment `/scopefit run`."}
+func refusal(what string, err error, permission string) text.Problem {
+	reason := text.Problem{Cause: what + ": " + text.Truncate(err.Error(), 300), Remedy: "Put that right, then comment `/scopefit run`."}
 	if failure, ok := errors.AsType[*github.Error](err); ok {
 		reason.Cause = fmt.Sprintf("%s. GitHub answered %d: %s", what, failure.Status, text.Truncate(failure.Message, 300))
 	}

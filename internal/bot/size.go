@@ -5,11 +5,11 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/heavy"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/survey"
 )
@@ -50,7 +50,7 @@ func (v *visit) measure(w policy.Work, given agent.Limits) (policy.Decision, err
 		}
 		w.Files = survey.SourcePaths(paths, cfg.Survey)
 	}
-	defer heavy.Begin(len(w.Ledger) * history.EntryBytes)()
+	defer heavy.Begin(len(w.Ledger) * ledger.EntryBytes)()
 	d := policy.Decide(w, given, cfg)
 	d.Size.Log(v.Log)
 	return d, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // slices cuts an issue along its own structure. A pull request has none.
@@ -51,5 +52,5 @@ func (v *visit) split(ctx context.Context, r request.Request) error {
 	for _, child := range children {
 		r.Children = append(r.Children, child.Number)
 	}
-	return v.save(ctx, r.With(request.Split, request.Reason{}))
+	return v.save(ctx, r.With(request.Split, text.Problem{}))
 }

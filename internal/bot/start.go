@@ -11,6 +11,7 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // dispatcher starts runs, finds them and ends them.
@@ -46,7 +47,7 @@ func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool
 		return err
 	}
 	if v.now().Sub(r.AdmittedAt) > v.settings.Limits.MaxRequestAge && v.settings.broken == nil {
-		return v.save(ctx, r.With(request.Failed, request.Reason{
+		return v.save(ctx, r.With(request.Failed, text.Problem{
 			Cause: "It waited so long for its turn that it may no longer be wanted.", Remedy: "Comment `/scopefit run` if it is.",
 		}))
 	}
@@ -58,7 +59,7 @@ func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool
 			return err
 		}
 	}
-	if fault := cmp.Or(v.settings.fault(), target.fault); fault != (request.Reason{}) {
+	if fault := cmp.Or(v.settings.fault(), target.fault); fault != (text.Problem{}) {
 		return v.save(ctx, r.With(request.Failed, fault))
 	}
 	if err := v.runs.CanDispatch(ctx); err != nil {
@@ -135,7 +136,7 @@ func (v *visit) recordReply(ctx context.Context, waiting, r request.Request, rep
 	return reply // still Sending, so the next visit looks for the run
 }
 
-func dispatchRefusal(r request.Request, reply error) request.Reason {
+func dispatchRefusal(r request.Request, reply error) text.Problem {
 	reason := refusal(fmt.Sprintf("`%s` could not be dispatched", r.Dispatch.Workflow), reply, "Actions: write")
 	if errors.Is(reply, github.ErrInvalid) || errors.Is(reply, github.ErrNotFound) {
 		reason.Remedy = "Check on the Actions tab that the workflow is valid and enabled (`scopefit doctor` checks its inputs), then comment `/scopefit run`."
@@ -162,7 +163,7 @@ func (v *visit) markUnconfirmed(ctx context.Context, r request.Request) error {
 }
 
 func (v *visit) giveUp(ctx context.Context, r request.Request, why string) error {
-	return v.save(ctx, r.With(request.Unsure, request.Reason{
+	return v.save(ctx, r.With(request.Unsure, text.Problem{
 		Cause:  "GitHub did not confirm the dispatch, so the run may not have started. " + why,
 		Remedy: "Look on the Actions tab, and comment `/scopefit run` if it is not there.",
 	}))

@@ -12,6 +12,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // Stop does the urgent part of an event that [request.FindStop] accepts: it stores the stop, and
@@ -146,7 +147,7 @@ func (v *visit) keepStopping() {
 
 // cancel asks GitHub to end a run, and gives the reason if it refuses. A plain cancel lets the
 // workflow push the agent's work, so force is kept for a run that has had time for that.
-func (v *visit) cancel(ctx context.Context, run int64) (refused request.Reason, err error) {
+func (v *visit) cancel(ctx context.Context, run int64) (refused text.Problem, err error) {
 	force := v.waitedForCancel(v.patience())
 	if err = v.runs.CancelRun(ctx, run, force); force && permanent(err) { // not every Enterprise Server can force
 		err = v.runs.CancelRun(ctx, run, false)
@@ -184,7 +185,7 @@ func (v *visit) obeyStop(ctx context.Context) error {
 		case !stop.Covers(r):
 			continue
 		case r.State == request.Waiting, r.State == request.Splitting, r.State == request.Held && !v.resumed(r):
-			r = r.With(request.Stopped, request.Reason{})
+			r = r.With(request.Stopped, text.Problem{})
 			r.StoppedBy = stop.By
 		case r.State.Live() && r.StoppedBy == "":
 			r.StoppedBy = stop.By
@@ -200,7 +201,7 @@ func (v *visit) obeyStop(ctx context.Context) error {
 	return nil
 }
 
-var untraceable = request.Reason{
+var untraceable = text.Problem{
 	Cause:  "The run could not be stopped, because scopefit cannot tell which one it is.",
 	Remedy: "Cancel it on the Actions tab. With `request_id` in the workflow's `run-name`, scopefit can find later ones.",
 }

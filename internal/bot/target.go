@@ -54,7 +54,7 @@ func (v *visit) loadWorkflow(ctx context.Context, path, sha string, read func() 
 type target struct {
 	workflow.Workflow
 	missing bool
-	fault   request.Reason // why it cannot be dispatched, if so
+	fault   text.Problem // why it cannot be dispatched, if so
 }
 
 // findTarget reads the target once a visit.
@@ -70,7 +70,7 @@ func (v *visit) findTarget(ctx context.Context) (target, error) {
 	source, err := v.workflows.File(ctx, path, "", workflow.MaxBytes)
 	switch {
 	case errors.Is(err, github.ErrNotFound):
-		t.missing, t.fault = true, request.Reason{
+		t.missing, t.fault = true, text.Problem{
 			Cause:  fmt.Sprintf("The workflow `%s` is not on the default branch.", path),
 			Remedy: "Add it with `scopefit init --dispatch`, or name your own under `workflow` in the config; then comment `/scopefit run`.",
 		}
@@ -85,7 +85,7 @@ func (v *visit) findTarget(ctx context.Context) (target, error) {
 		}
 		t.Workflow = parsed.Workflow
 		if parsed.invalid != nil {
-			t.fault = request.Reason{
+			t.fault = text.Problem{
 				Cause:  "The workflow cannot be read: " + text.Truncate(parsed.invalid.Error(), 300),
 				Remedy: "Fix it on the default branch, then comment `/scopefit run`.",
 			}
@@ -109,9 +109,9 @@ func (v *visit) yieldToRival(ctx context.Context, r request.Request, ask request
 	}
 	said, err := v.saidOfRival(ctx, r, rival)
 	if said {
-		return r.With(request.Ceded, request.Reason{Cause: fmt.Sprintf("`%s` answers it.", rival)}), err
+		return r.With(request.Ceded, text.Problem{Cause: fmt.Sprintf("`%s` answers it.", rival)}), err
 	}
-	return r.With(request.Refused, request.Reason{
+	return r.With(request.Refused, text.Problem{
 		Cause:  fmt.Sprintf("`%s` %s, and a second run would be paid for twice.", rival, rivalWords),
 		Remedy: "Remove that workflow's triggers to let scopefit size and start the runs. Until then it leaves such requests alone.",
 	}), err

@@ -13,6 +13,7 @@ import (
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/pack"
 	"github.com/scopefit/scopefit/internal/survey"
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
@@ -96,7 +97,7 @@ func (v *visit) failToPack(ctx context.Context, r request.Request, err error) er
 	if _, unpackable := errors.AsType[packError](err); !unpackable || ctx.Err() != nil {
 		return err
 	}
-	return v.save(ctx, r.With(request.Failed, request.Reason{
+	return v.save(ctx, r.With(request.Failed, text.Problem{
 		Cause:  "The agent's prompt could not be made: " + err.Error() + ".",
 		Remedy: "Raise `pack.max_tokens` in the config, then comment `/scopefit run`.",
 	}))

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
@@ -16,7 +16,7 @@ func (w *world) recordRuns(end string, runs ...githubtest.Run) {
 		lines = fmt.Appendf(lines, `{"v":1,"id":"%d","attempt":1,"time":%q,"request_id":%q,"run_id":%[1]d,"run_attempt":1,"mode":"implement","turns":9,"cost_usd":1,%[4]s}`+"\n",
 			run.ID, w.gh.Now().Format(time.RFC3339), run.Inputs["request_id"], end)
 	}
-	w.Commit(history.Branch, githubtest.Files{"imported.jsonl": string(lines)})
+	w.Commit(ledger.Branch, githubtest.Files{"imported.jsonl": string(lines)})
 }
 
 const (

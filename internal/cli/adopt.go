@@ -21,7 +21,7 @@ import (
 
 type adoptFlags struct {
 	adopt.Options
-	remove, dryRun, json bool
+	remove, dryRun bool
 }
 
 func (a *app) adoptCommand() *cobra.Command {
@@ -55,7 +55,7 @@ only what its flags ask for, and --remove gives back every byte.`,
 	f.Observe = flags.Bool("observe", false, "only report what the limits would be; --observe=false applies them")
 	flags.BoolVar(&f.remove, "remove", false, "take scopefit out again")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the changes, and write nothing")
-	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+	a.addJSONFlag(cmd)
 	return cmd
 }
 
@@ -93,7 +93,7 @@ func (a *app) adopt(ctx context.Context, args []string, f adoptFlags) error {
 			return outside(fmt.Errorf("writing %s: %w; fix that and run adopt again, which keeps what is done", file.Path, err))
 		}
 	}
-	if f.json {
+	if a.asJSON {
 		err = a.json().Encode(plan)
 	} else {
 		a.printAdoption(plan, f)

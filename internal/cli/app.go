@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/scopefit/scopefit/internal/config"
@@ -24,6 +25,12 @@ type app struct {
 
 	configFile string
 	profile    string
+	asJSON     bool
+}
+
+// addJSONFlag gives a command, and any below it, the flag --json.
+func (a *app) addJSONFlag(cmd *cobra.Command) {
+	cmd.PersistentFlags().BoolVar(&a.asJSON, "json", false, "print the result as JSON")
 }
 
 // config loads --config, or else the config of the repository that holds dir,

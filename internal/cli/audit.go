@@ -21,7 +21,7 @@ import (
 type auditFlags struct {
 	repos                          []string
 	org, logs, since, ledger, html string
-	json, markdown                 bool
+	markdown                       bool
 }
 
 func (a *app) auditCommand() *cobra.Command {
@@ -48,7 +48,7 @@ audit reads only what is new.`,
 	flags.StringVar(&f.since, "since", "", "leave out runs before this `date`, such as 2026-12-01 (UTC; default on GitHub: 90 days ago)")
 	flags.StringVar(&f.ledger, "ledger", "", "add the runs to this ledger `file`, each once")
 	flags.StringVar(&f.html, "html", "", "also write the report to this `file`, as one page with plots")
-	flags.BoolVar(&f.json, "json", false, "print JSON")
+	a.addJSONFlag(cmd)
 	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 	return cmd
@@ -74,7 +74,7 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 	r := audit.Summarize(survey, since)
 	r.Trials = a.trials(ctx, audit.Entries(audit.Trusted(r.Runs)), f.logs == "")
 	switch {
-	case f.json:
+	case a.asJSON:
 		for _, missing := range r.Missing {
 			a.warn(missing)
 		}

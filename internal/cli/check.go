@@ -19,9 +19,9 @@ import (
 // A specCheck is one run of the check command.
 type specCheck struct {
 	*app
-	project             projectFlags
-	failOn              string
-	detail, json, batch bool
+	project       projectFlags
+	failOn        string
+	detail, batch bool
 
 	problems []string // files and lines that could not be checked
 	failed   int      // features at or over the threshold
@@ -48,7 +48,7 @@ are still checked.`,
 	flags := cmd.Flags()
 	flags.StringVar(&c.failOn, "fail-on", "", "exit 1 from this `status` up: yellow, orange, red or off (default: from the config)")
 	flags.BoolVar(&c.detail, "detail", false, "show the whole calculation, as for ORANGE and RED")
-	flags.BoolVar(&c.json, "json", false, "print JSON")
+	a.addJSONFlag(cmd)
 	flags.BoolVar(&c.batch, "batch", false, "read JSON Lines (id, documents; optional stack, tdd) from a file or standard input, and print one feature a line")
 	return cmd
 }
@@ -115,13 +115,13 @@ func (c *specCheck) runPaths(ctx context.Context, args []string) error {
 		}
 		f := spec.Check(set.ID, docs, project, cfg)
 		c.count(&f, cfg)
-		if features, terminal.Config = append(features, f), cfg; !c.json {
+		if features, terminal.Config = append(features, f), cfg; !c.asJSON {
 			fmt.Fprintln(c.stdout, terminal.Feature(f))
 		}
 	}
 
 	settings.warnOfGuesses()
-	if c.json {
+	if c.asJSON {
 		return outside(c.app.json().Encode(struct {
 			Features []spec.Feature `json:"features"`
 			Errors   []string       `json:"errors"`

@@ -29,7 +29,6 @@ const (
 
 type createAppFlags struct {
 	url, org, out, apiURL string
-	json                  bool
 }
 
 func (a *app) createAppCommand() *cobra.Command {
@@ -53,7 +52,7 @@ webhook secret, as scopefit.env. Only you can read them; neither is overwritten.
 	flags.StringVar(&f.org, "org", "", "the `organisation` whose repositories it is for (default: your own account)")
 	flags.StringVar(&f.out, "out", ".", "`folder` for the two files")
 	flags.StringVar(&f.apiURL, "github-api-url", "", "for Enterprise Server, the API's `URL`: https://HOST/api/v3 (default: $SCOPEFIT_GITHUB_API_URL, else github.com)")
-	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+	a.addJSONFlag(cmd)
 	return cmd
 }
 
@@ -88,7 +87,7 @@ func (a *app) createApp(ctx context.Context, f createAppFlags) error {
 	if top, ok := workspace.Root(f.out); ok {
 		a.warn(fmt.Sprintf("%s and %s are inside the checkout %s; do not commit them", appKeyFile, appEnvFile, top))
 	}
-	return a.printApp(createdApp{created.ID, created.Slug, created.URL, keyPath, envPath}, f.json)
+	return a.printApp(createdApp{created.ID, created.Slug, created.URL, keyPath, envPath})
 }
 
 // checkCreatable tries a file out beforehand, since GitHub gives the credentials only once.
@@ -120,8 +119,8 @@ type createdApp struct {
 	EnvFile string `json:"env_file"`
 }
 
-func (a *app) printApp(created createdApp, asJSON bool) error {
-	if asJSON {
+func (a *app) printApp(created createdApp) error {
+	if a.asJSON {
 		return outside(a.json().Encode(created))
 	}
 	_, err := fmt.Fprintf(a.stdout, `Registered the App %[1]s (id %[2]d), and saved %[3]s and %[4]s.

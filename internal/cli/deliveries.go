@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/store"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -24,7 +23,6 @@ type deliveries struct {
 	*app
 	settings *pflag.FlagSet
 	database string
-	asJSON   bool
 }
 
 func (a *app) deliveriesCommand() *cobra.Command {
@@ -54,7 +52,7 @@ while the server runs.`,
 		},
 	}
 	cmd.PersistentFlags().AddFlagSet(d.settings)
-	cmd.PersistentFlags().BoolVar(&d.asJSON, "json", false, "print JSON")
+	a.addJSONFlag(cmd)
 	cmd.Flags().StringVar(&state, "state", string(store.Failed), "failed, queued, retrying, waiting, done, skipped or all")
 	cmd.Flags().StringVar(&filter.Repository, "repo", "", "only this `owner/name`")
 	cmd.Flags().IntVar(&filter.Limit, "limit", 50, "the most to list")
@@ -91,7 +89,7 @@ type failedStart struct {
 	Issue      int       `json:"issue"`
 	Sender     string    `json:"sender"`
 	AskedAt    time.Time `json:"asked_at"`
-	request.Reason
+	text.Problem
 }
 
 func failedStarts(ctx context.Context, s *store.Store, filter store.Filter) ([]failedStart, error) {

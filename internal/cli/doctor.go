@@ -20,7 +20,6 @@ import (
 
 func (a *app) doctorCommand() *cobra.Command {
 	var repo string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "doctor [DIR]",
 		Short: "Find mistakes in a repository's config and workflows",
@@ -32,14 +31,14 @@ serve, it also asks GitHub for the App's permissions, events and installation.`,
 		Example: `  scopefit doctor
   SCOPEFIT_APP_ID=1234 SCOPEFIT_PRIVATE_KEY_FILE=app.pem scopefit doctor --repo acme/shop`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.doctor(cmd.Context(), args, repo, asJSON) },
+		RunE: func(cmd *cobra.Command, args []string) error { return a.doctor(cmd.Context(), args, repo) },
 	}
 	cmd.Flags().StringVar(&repo, "repo", "", "`OWNER/NAME` on which the App should be installed (default: the remote origin)")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	a.addJSONFlag(cmd)
 	return cmd
 }
 
-func (a *app) doctor(ctx context.Context, args []string, repo string, asJSON bool) error {
+func (a *app) doctor(ctx context.Context, args []string, repo string) error {
 	dir, err := repositoryDir(args)
 	if err != nil {
 		return err
@@ -63,7 +62,7 @@ func (a *app) doctor(ctx context.Context, args []string, repo string, asJSON boo
 	var appErr error
 	setup.App, appErr = a.describeApp(ctx, dir, repo)
 	report := doctor.Examine(setup)
-	if !asJSON {
+	if !a.asJSON {
 		a.printFindings(report)
 	} else if err := a.json().Encode(report); err != nil {
 		return outside(err)

@@ -23,7 +23,7 @@ var releasedFrom string
 
 type initFlags struct {
 	scaffold.Options
-	claude, dryRun, json bool
+	claude, dryRun bool
 }
 
 // github reports whether workflows are wanted: --claude alone is only about Claude Code.
@@ -60,7 +60,7 @@ all else there, and the /scope-check skill.`,
 	flags.StringVar(&f.TestCommand, "test-command", "", "`command` with which the agent may run the tests (default: detected from the project's files)")
 	flags.BoolVar(&f.claude, "claude", false, "install the Claude Code hooks and skill")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "say what would be written, and write nothing")
-	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+	a.addJSONFlag(cmd)
 	return cmd
 }
 
@@ -81,7 +81,7 @@ func (a *app) initialise(ctx context.Context, args []string, f initFlags) error 
 			return outside(err)
 		}
 	}
-	if f.json {
+	if a.asJSON {
 		return outside(a.json().Encode(plan))
 	}
 	a.printPlan(plan, f.dryRun)

@@ -24,7 +24,6 @@ type packFlags struct {
 	maxTurns   int
 	mode, repo string
 	strategies []string
-	json       bool
 }
 
 func (a *app) packCommand() *cobra.Command {
@@ -62,7 +61,7 @@ Nothing leaves this machine unless SCOPEFIT_SUMMARY_MODEL names a model to write
 	flags.StringVar(&f.mode, "mode", string(agent.Implement), "use the config's strategies for this mode: ask, review, plan or implement")
 	flags.StringVar(&f.repo, "repo", "", "add the best-matching snippets of the checkout in this `directory`")
 	flags.StringSliceVar(&f.strategies, "strategies", nil, "strategies in order, overriding the input and the config: passthrough,prune,retrieve,summarise,cut")
-	flags.BoolVar(&f.json, "json", false, "print the prompt, its tokens and what became of each item as JSON")
+	a.addJSONFlag(cmd)
 	return cmd
 }
 
@@ -99,7 +98,7 @@ func (a *app) pack(ctx context.Context, file string, f packFlags) error {
 	if result.Usage.Failures > 0 {
 		a.warn("the model could not summarise " + text.Count(result.Usage.Failures, "item") + ", so extracts were used; --json gives the cause")
 	}
-	if f.json {
+	if a.asJSON {
 		return a.json().Encode(result)
 	}
 	return a.printPrompt(result, opts.Tokens)

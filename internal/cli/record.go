@@ -13,6 +13,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
@@ -23,7 +24,6 @@ type recordFlags struct {
 	transcript.Run
 	ledger, mode, repo string
 	sources            []string
-	json               bool
 }
 
 func (a *app) recordCommand() *cobra.Command {
@@ -59,7 +59,7 @@ a resumed session is added to the run that it continues.`,
 	flags.IntVar(&f.Entry.Issue, "issue", 0, "`number` of the issue that the run worked on")
 	flags.StringVar(&f.repo, "repo", "", "working tree `dir` to hold the agent's claims against")
 	flags.StringArrayVar(&f.sources, "source", nil, "document `file` to hold the agent's claims against; may be repeated")
-	flags.BoolVar(&f.json, "json", false, "print JSON")
+	a.addJSONFlag(cmd)
 	return cmd
 }
 
@@ -89,7 +89,7 @@ func (a *app) record(file string, f recordFlags) error {
 			a.warn("the run is not recorded: " + err.Error())
 		}
 	}
-	if f.json {
+	if a.asJSON {
 		return a.json().Encode(recordedAs(verdict))
 	}
 	_, err = fmt.Fprint(a.stdout, report.RunText(verdict))
@@ -102,7 +102,7 @@ func (f recordFlags) run() (run transcript.Run, err error) {
 	switch {
 	case run.Entry.Attempt < 0:
 		return run, errors.New("--attempt counts from 1")
-	case run.Entry.MaxTurns < 0 || run.Entry.Issue < 0 || !(run.BudgetUSD >= 0 && run.BudgetUSD <= ledger.MaxDollars):
+	case run.Entry.MaxTurns < 0 || run.Entry.Issue < 0 || !(run.BudgetUSD >= 0 && run.BudgetUSD <= runs.MaxDollars):
 		return run, errors.New("--max-turns, --max-budget-usd and --issue take a positive number")
 	}
 	run.Entry.Predicted.MaxTurns = run.Entry.MaxTurns
@@ -149,7 +149,7 @@ func (a *app) digest(path string, cfg config.Config) (transcript.Digest, error) 
 
 // placeInRun finds the attempt's number, unless one is given, and the entry of
 // the attempt before it.
-func (a *app) placeInRun(ledgerFile string, digest transcript.Digest, given int) (attempt int, previous *ledger.Entry) {
+func (a *app) placeInRun(ledgerFile string, digest transcript.Digest, given int) (attempt int, previous *runs.Run) {
 	attempt = given
 	if ledgerFile != "" {
 		entries, warnings, _ := workspace.ReadLedger(ledgerFile) // writing will report a file that is unusable
@@ -167,7 +167,7 @@ func (a *app) placeInRun(ledgerFile string, digest transcript.Digest, given int)
 
 // recorded is the JSON of a verdict: the ledger's entry, and what stays out of it.
 type recorded struct {
-	ledger.Entry
+	runs.Run
 	Consistent    bool                 `json:"consistent"`
 	Findings      []transcript.Finding `json:"findings"`
 	FailedCalls   transcript.Failures  `json:"failed_calls"`
@@ -180,7 +180,7 @@ type recorded struct {
 
 func recordedAs(v transcript.Verdict) recorded {
 	return recorded{
-		Entry: v.Entry, Consistent: v.Consistent(), FailedCalls: v.Failures,
+		Run: v.Entry, Consistent: v.Consistent(), FailedCalls: v.Failures,
 		Findings: append([]transcript.Finding{}, v.Findings...), AllowTools: append([]string{}, v.AllowTools...),
 		SessionID: v.SessionID, ExtraTurns: v.ExtraTurns, RetryAfter: v.RetryAfter.Seconds(), BudgetLeftUSD: v.BudgetLeftUSD,
 	}

@@ -33,7 +33,6 @@ type replayed struct {
 
 func (a *app) replayCommand() *cobra.Command {
 	var eventName string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "replay EVENT.json...",
 		Short: "Show what saved webhook payloads would make the server do",
@@ -47,15 +46,15 @@ current repository where there are any, and lists what it had to assume.`,
 			if len(files) == 0 {
 				return errors.New("name at least one payload file, or - for standard input")
 			}
-			return a.replay(cmd.Context(), files, eventName, asJSON)
+			return a.replay(cmd.Context(), files, eventName)
 		},
 	}
 	cmd.Flags().StringVar(&eventName, "event", "", "the payloads' X-GitHub-Event `name` (default: worked out from each)")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object an event, with the whole task")
+	a.addJSONFlag(cmd)
 	return cmd
 }
 
-func (a *app) replay(ctx context.Context, files []string, eventName string, asJSON bool) (failure error) {
+func (a *app) replay(ctx context.Context, files []string, eventName string) (failure error) {
 	cfg, err := a.config(".")
 	if err != nil {
 		return err
@@ -75,7 +74,7 @@ func (a *app) replay(ctx context.Context, files []string, eventName string, asJS
 		if shipped && slices.ContainsFunc(result.Effects, func(e replay.Effect) bool { return e.Kind == replay.Dispatch }) {
 			result.Assumed = append(result.Assumed, cfg.Workflow+" is as 'scopefit init --dispatch' writes it")
 		}
-		if asJSON {
+		if a.asJSON {
 			if err := a.jsonLines().Encode(result); err != nil {
 				return outside(err)
 			}

@@ -16,7 +16,6 @@ import (
 func (a *app) scanCommand() *cobra.Command {
 	var (
 		repo, ref string
-		asJSON    bool
 	)
 	cmd := &cobra.Command{
 		Use:   "scan [DIR]",
@@ -48,7 +47,7 @@ directory and package. Ignored files, dependencies, build output, generated file
 			for _, warning := range found.Warnings {
 				a.warn(warning)
 			}
-			if asJSON {
+			if a.asJSON {
 				return a.json().Encode(found)
 			}
 			_, err = fmt.Fprint(a.stdout, report.Survey(found))
@@ -57,7 +56,7 @@ directory and package. Ignored files, dependencies, build output, generated file
 	}
 	cmd.Flags().StringVar(&repo, "repo", "", "scan `OWNER/NAME` through GitHub's API; set GITHUB_TOKEN for a private one")
 	cmd.Flags().StringVar(&ref, "ref", "", "branch, tag or commit for --repo (default: its default branch)")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the survey as JSON")
+	a.addJSONFlag(cmd)
 	return cmd
 }
 

@@ -27,7 +27,7 @@ type sizeFlags struct {
 	thread               int
 	githubTools          bool
 	repo, ledger         string
-	batch, explain, json bool
+	batch, explain       bool
 	rules                ruleFlags
 }
 
@@ -76,7 +76,7 @@ JSON: its result, or its id and an error.`,
 	flags.StringVar(&f.job, "job", "", "learn from the runs of the job with this `id` only")
 	flags.BoolVar(&f.batch, "batch", false, "size each line of a JSON Lines file or of standard input")
 	flags.BoolVar(&f.explain, "explain", false, "show the arithmetic under both profiles, which rules apply, and how to slice an oversized issue")
-	flags.BoolVar(&f.json, "json", false, "print JSON")
+	a.addJSONFlag(cmd)
 	f.rules.register(flags)
 	for _, single := range []string{"title", "body", "comment", "explain"} {
 		cmd.MarkFlagsMutuallyExclusive("batch", single)
@@ -119,10 +119,10 @@ func (a *app) printSize(req policy.Work, cfg config.Config, f sizeFlags) error {
 	if f.explain {
 		working = report.SizeWorking(decision.Size, slices) + report.RuleWorking(decision.Rules)
 	}
-	if f.json || !isTerminal(a.stderr) { // to a person it would only repeat the result
+	if a.asJSON || !isTerminal(a.stderr) { // to a person it would only repeat the result
 		result.Log(a.decisionLog())
 	}
-	if !f.json {
+	if !a.asJSON {
 		fmt.Fprint(a.stdout, report.Size(decision), working)
 		return nil
 	}

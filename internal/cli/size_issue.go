@@ -11,9 +11,9 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/survey"
 )
@@ -104,7 +104,7 @@ func (a *app) consultRepository(ctx context.Context, repo remote, cfg config.Con
 		}
 	}
 	if f.ledger == "" {
-		entries, warnings, err := history.Read(ctx, repo.Repository, cfg, time.Now())
+		entries, warnings, err := ledger.Read(ctx, repo.Repository, cfg, time.Now())
 		if err != nil {
 			a.warn("sizing without the ledger: " + err.Error())
 		}

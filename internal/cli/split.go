@@ -22,7 +22,7 @@ type specSplit struct {
 	out     string
 	edits   []string // in the words of the dialogue, in the order given
 
-	force, yes, dryRun, sections, json bool
+	force, yes, dryRun, sections bool
 }
 
 func (a *app) splitCommand() *cobra.Command {
@@ -68,7 +68,7 @@ another in the order given.`,
 	flags.BoolVarP(&s.yes, "yes", "y", false, "do not ask, even on a terminal")
 	flags.BoolVar(&s.dryRun, "dry-run", false, "show the split and write nothing")
 	flags.BoolVar(&s.sections, "sections", false, "also list the sections, with the numbers that --move takes")
-	flags.BoolVar(&s.json, "json", false, "print JSON, and do not ask")
+	a.addJSONFlag(cmd)
 	return cmd
 }
 
@@ -108,7 +108,7 @@ func (s *specSplit) run(ctx context.Context, args []string) error {
 		}
 	}
 
-	if !s.json {
+	if !s.asJSON {
 		f := splitter.Feature()
 		fmt.Fprintln(s.stdout, report.SpecTerminal{Config: cfg, Colour: s.colour()}.Proposal(f))
 		if s.sections {
@@ -166,7 +166,7 @@ func (s *specSplit) finish(splitter *spec.Splitter) error {
 			return err
 		}
 	}
-	if s.json {
+	if s.asJSON {
 		return outside(s.app.json().Encode(struct {
 			spec.Feature
 			Written []string `json:"written"`

@@ -5,12 +5,12 @@ import (
 	"fmt"
 
 	"github.com/scopefit/scopefit/internal/audit/trial"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // trials compares the models of each trial among the runs. If online, it asks
 // GitHub which of their pull requests were merged.
-func (a *app) trials(ctx context.Context, runs []ledger.Entry, online bool) []trial.Comparison {
+func (a *app) trials(ctx context.Context, runs []runs.Run, online bool) []trial.Comparison {
 	merged, asked := map[trial.Branch]bool{}, map[string]bool{}
 	for _, branch := range trial.Branches(runs) {
 		if !online || asked[branch.Repository] {

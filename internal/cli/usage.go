@@ -10,16 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/audit/trial"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
 type usageFlags struct {
 	ledger, repo, by, since string
-	json, csv, markdown     bool
+	csv, markdown           bool
 }
 
 func (a *app) usageCommand() *cobra.Command {
@@ -40,9 +40,9 @@ SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN if there is one.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.ledger, "ledger", "", "ledger `file`")
 	flags.StringVar(&f.repo, "repo", "", "GitHub repository, as `OWNER/NAME`")
-	flags.StringVar(&f.by, "by", string(ledger.ByDay), "group by day, mode, model, requester or issue")
+	flags.StringVar(&f.by, "by", string(runs.ByDay), "group by day, mode, model, requester or issue")
 	flags.StringVar(&f.since, "since", "", "leave out runs before this `date`, such as 2026-12-01 (UTC)")
-	flags.BoolVar(&f.json, "json", false, "print JSON")
+	a.addJSONFlag(cmd)
 	flags.BoolVar(&f.csv, "csv", false, "print CSV")
 	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown, for a step summary")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv", "markdown")
@@ -50,7 +50,7 @@ SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN if there is one.`,
 }
 
 func (a *app) usage(ctx context.Context, f usageFlags) error {
-	by, err := ledger.ParseDimension(f.by)
+	by, err := runs.ParseDimension(f.by)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (a *app) usage(ctx context.Context, f usageFlags) error {
 	}
 	var (
 		cfg      config.Config
-		entries  []ledger.Entry
+		entries  []runs.Run
 		warnings []string
 	)
 	if f.repo != "" {
@@ -77,13 +77,13 @@ func (a *app) usage(ctx context.Context, f usageFlags) error {
 	for _, warning := range warnings {
 		a.warn(warning)
 	}
-	usage := ledger.Summarize(entries, by, since, cfg.Turns.Coverage)
-	entries = slices.DeleteFunc(entries, func(e ledger.Entry) bool { return e.At.Before(since) })
+	usage := runs.Summarize(entries, by, since, cfg.Turns.Coverage)
+	entries = slices.DeleteFunc(entries, func(e runs.Run) bool { return e.At.Before(since) })
 	trials := a.trials(ctx, entries, f.repo != "")
 	switch {
-	case f.json:
+	case a.asJSON:
 		return a.json().Encode(struct {
-			ledger.Usage
+			runs.Usage
 			Trials []trial.Comparison `json:"trials,omitempty"`
 		}{usage, trials})
 	case f.csv:
@@ -97,7 +97,7 @@ func (a *app) usage(ctx context.Context, f usageFlags) error {
 }
 
 // remoteLedger reads a repository's config and its ledger branch.
-func (a *app) remoteLedger(ctx context.Context, name string, since time.Time) (cfg config.Config, entries []ledger.Entry, warnings []string, err error) {
+func (a *app) remoteLedger(ctx context.Context, name string, since time.Time) (cfg config.Config, entries []runs.Run, warnings []string, err error) {
 	repo, err := a.remote(name)
 	if err != nil {
 		return cfg, nil, nil, err
@@ -109,6 +109,6 @@ func (a *app) remoteLedger(ctx context.Context, name string, since time.Time) (c
 	if cfg, err = a.remoteConfig(ctx, repo); err != nil {
 		return cfg, nil, nil, err
 	}
-	entries, warnings, err = history.Since(ctx, repo, since)
+	entries, warnings, err = ledger.Since(ctx, repo, since)
 	return cfg, entries, warnings, outside(err)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/bot/history"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
@@ -27,7 +27,7 @@ func TestUsageOfARepository(t *testing.T) {
 	if out, err := usage(gh.UserToken("ada")); err != nil || out != "There are no runs to report.\n" {
 		t.Errorf("with no ledger: %v\n%s", err, out)
 	}
-	repo.Commit(history.Branch, githubtest.Files{"2020-01.jsonl": `{"time":"2020-01-05","mode":"ask","turns":3,"outcome":"success"}`})
+	repo.Commit(ledger.Branch, githubtest.Files{"2020-01.jsonl": `{"time":"2020-01-05","mode":"ask","turns":3,"outcome":"success"}`})
 	if out, err := usage(gh.UserToken("ada")); err != nil || !strings.Contains(out, "2020-01-05") || !strings.Contains(out, "the target is 80%") {
 		t.Errorf("with a ledger: %v\n%s", err, out)
 	}
@@ -50,7 +50,7 @@ func TestUsageComparesWhatWasMerged(t *testing.T) {
 		}
 		fmt.Fprintf(&lines, `{"repository":"acme/app","mode":"implement","turns":9,"outcome":"success","cost_usd":%d,"arm":%q,"model":%q,"branch":%q}`+"\n", 1+i%3, arm, model, branch)
 	}
-	repo.Commit(history.Branch, githubtest.Files{"imported.jsonl": lines.String()})
+	repo.Commit(ledger.Branch, githubtest.Files{"imported.jsonl": lines.String()})
 
 	var out strings.Builder
 	cmd := (&app{stdout: &out, stderr: &out, getenv: func(name string) string { return map[string]string{"GITHUB_API_URL": gh.URL}[name] }}).rootCommand()

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/test/claudetest"
 )
 
@@ -116,11 +116,11 @@ func TestIntegrationLoopIsStoppedWellBeforeTheCap(t *testing.T) {
 	stream := claude.Run("Read the file", "--max-turns=40")
 
 	expectNews(t, api, "You seem to be in a loop", 5)
-	var e ledger.Entry
+	var e runs.Run
 	if err := json.Unmarshal(claude.Scopefit("record", stream, "--json"), &e); err != nil {
 		t.Fatal(err)
 	}
-	if e.Turns != 7 || len(api.Heard()) != 7 || !e.Loop || e.Next != ledger.Stop {
+	if e.Turns != 7 || len(api.Heard()) != 7 || !e.Loop || e.Next != runs.Stop {
 		t.Errorf("after %d requests: %+v", len(api.Heard()), e)
 	}
 }
@@ -147,11 +147,11 @@ func TestIntegrationSubagentUsesNoTurns(t *testing.T) {
 	stream := claude.Run("Delegate", "--max-turns=6")
 
 	expectNews(t, api, "3 of your 6 turns", 9)
-	var e ledger.Entry
+	var e runs.Run
 	if err := json.Unmarshal(claude.Scopefit("record", stream, "--json"), &e); err != nil {
 		t.Fatal(err)
 	}
-	if e.Turns != 4 || e.CostUSD == nil || *e.CostUSD != ledger.RoundDollars(9*claudetest.ReplyUSD) {
+	if e.Turns != 4 || e.CostUSD == nil || *e.CostUSD != runs.RoundDollars(9*claudetest.ReplyUSD) {
 		t.Errorf("want the main agent's 4 turns and the cost of all 9 replies: %+v", e)
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -90,7 +90,7 @@ func (p *progress) advance(e event, maxTurns int, cfg config.Config) answer {
 	return note(sign(messages...))
 }
 
-func (p *progress) observe(e event, cfg config.Config) (loop ledger.Finding, looping bool) {
+func (p *progress) observe(e event, cfg config.Config) (loop runs.Finding, looping bool) {
 	rules := transcript.NewRules(cfg)
 	for _, call := range e.Calls {
 		step := rules.Step(transcript.Call{Round: p.Turns, Tool: call.Tool, Input: call.Input, Output: call.Response.String(), Root: e.Cwd})
@@ -101,7 +101,7 @@ func (p *progress) observe(e event, cfg config.Config) (loop ledger.Finding, loo
 	return loop, looping
 }
 
-func loopWarning(loop ledger.Finding, grace int) string {
+func loopWarning(loop runs.Finding, grace int) string {
 	warning := "You seem to be in a loop: " + loop.String() + ". Try something different, or stop and report what is in the way."
 	if grace > 0 {
 		warning += " If it goes on, the run will be stopped."

@@ -13,7 +13,8 @@ import (
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A Ticket is an admitted request, on its way to the agent's job. Its Ask is
@@ -32,12 +33,12 @@ type Ticket struct {
 
 // A Result is how a run stood after its last attempt.
 type Result struct {
-	Ticket     Ticket        `json:"ticket"`
-	Entry      *ledger.Entry `json:"entry,omitempty"`  // nil if the agent was never started
-	Answer     string        `json:"answer,omitempty"` // empty if claude-code-action has posted it
-	AllowTools []string      `json:"allow_tools,omitempty"`
-	Obstacle   string        `json:"obstacle,omitempty"` // what kept the agent from starting
-	Cancelled  bool          `json:"cancelled,omitempty"`
+	Ticket     Ticket    `json:"ticket"`
+	Entry      *runs.Run `json:"entry,omitempty"`  // nil if the agent was never started
+	Answer     string    `json:"answer,omitempty"` // empty if claude-code-action has posted it
+	AllowTools []string  `json:"allow_tools,omitempty"`
+	Obstacle   string    `json:"obstacle,omitempty"` // what kept the agent from starting
+	Cancelled  bool      `json:"cancelled,omitempty"`
 }
 
 // State is what the steps of the agent's job tell each other.
@@ -71,7 +72,7 @@ func (res Result) Delivery(saved report.Saved, phrase string) report.Delivery {
 
 // finished is the request as the server would store it after the run.
 func (res Result) finished(saved report.Saved) request.Request {
-	r := res.Ticket.With(request.Finished, request.Reason{})
+	r := res.Ticket.With(request.Finished, text.Problem{})
 	r.Run.Status, r.Run.Conclusion = "completed", "failure"
 	if res.Entry != nil {
 		r.Result = bot.ResultOf(*res.Entry)

@@ -13,7 +13,7 @@ import (
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -34,7 +34,7 @@ type Attempt struct {
 // Judge gives the verdict on an attempt, and the state after it.
 func (st State) Judge(a Attempt, cfg config.Config) (State, transcript.Verdict) {
 	t, previous := st.Ticket, st.Entry
-	if previous != nil && (previous.Next == ledger.Done || previous.Next == ledger.Stop) {
+	if previous != nil && (previous.Next == runs.Done || previous.Next == runs.Stop) {
 		previous = nil // the job has run the agent anew
 	}
 	// The session's id goes into claude_args, and the agent could have written it.
@@ -63,12 +63,12 @@ func (st State) Judge(a Attempt, cfg config.Config) (State, transcript.Verdict) 
 }
 
 // entry is the part of the ledger's line that the execution file cannot give.
-func (st State) entry(a Attempt, cfg config.Config) ledger.Entry {
+func (st State) entry(a Attempt, cfg config.Config) runs.Run {
 	t := st.Ticket
-	entry := ledger.Entry{
+	entry := runs.Run{
 		At: a.Ended, Repository: t.Ref.Repo.FullName(), Issue: t.Ref.Number, RequestID: t.ID, Requester: t.Requester,
 		Workflow: a.Run.Path, Job: a.Job, RunID: a.Run.ID, RunAttempt: a.Run.Attempt, Mode: t.Mode, Arm: t.Arm, MaxTurns: st.MaxTurns,
-		Predicted: ledger.Prediction{Profile: string(cfg.Profile), MaxTurns: t.sizedCap(), Complexity: t.Size.Complexity, Oversize: t.Size.Oversize},
+		Predicted: runs.Prediction{Profile: string(cfg.Profile), MaxTurns: t.sizedCap(), Complexity: t.Size.Complexity, Oversize: t.Size.Oversize},
 	}
 	if a.Changed {
 		entry.Branch = st.Work.Branch
@@ -103,7 +103,7 @@ func (st State) FollowUp(verdict transcript.Verdict) Step {
 	l.MaxTurns, l.BudgetUSD, l.Chosen = verdict.ExtraTurns, verdict.BudgetLeftUSD, t.Limits
 
 	prompt := "An API error interrupted you. Carry on with the request from where you stopped."
-	if verdict.Entry.Next == ledger.Extend {
+	if verdict.Entry.Next == runs.Extend {
 		prompt = "You ran out of turns. Carry on with the request from where you stopped; there will be no further extension."
 	}
 	prompt += fmt.Sprintf(" You have %s, your answer included.", text.Count(l.MaxTurns, "turn"))

@@ -5,7 +5,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/sizing"
 )
 
@@ -13,7 +13,7 @@ import (
 // bug fix can share a mode and still differ sixfold in turns.
 func (w Work) LikeRuns(cfg config.Config) []sizing.Observation {
 	workflow := w.workflow(cfg)
-	var like []ledger.Entry
+	var like []runs.Run
 	for _, run := range w.Ledger {
 		admitted, _ := request.FindID(run.RequestID)
 		switch {
@@ -25,5 +25,5 @@ func (w Work) LikeRuns(cfg config.Config) []sizing.Observation {
 		}
 		like = append(like, run)
 	}
-	return ledger.Observations(like)
+	return runs.Observations(like)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -22,7 +22,7 @@ type Work struct {
 	sizing.Request
 	Occasion
 
-	Ledger []ledger.Entry
+	Ledger []runs.Run
 	// Workflow and Job say where the agent runs, and so which runs of the ledger
 	// are like this one. Job is empty for a request that scopefit itself admits.
 	Workflow, Job string
@@ -47,8 +47,8 @@ type Decision struct {
 	// the person who gave it must be told.
 	Reasons, Lowered []string
 
-	Skip     request.Reason // if set, no run should start
-	Quota    request.Quota  // which the caller must count the run against
+	Skip     text.Problem  // if set, no run should start
+	Quota    request.Quota // which the caller must count the run against
 	Arm      agent.Arm
 	FixedCap bool    // a person or a rule chose it, so it is never extended
 	Rules    []Match // one for each of the config's

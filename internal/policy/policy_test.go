@@ -7,7 +7,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/sizing"
 )
 
@@ -50,7 +50,7 @@ func TestOnlyLikeRunsTeach(t *testing.T) {
 		work := bugFix()
 		work.Workflow, work.Job = inWorkflow, inJob
 		for i := range 100 {
-			work.Ledger = append(work.Ledger, ledger.Entry{
+			work.Ledger = append(work.Ledger, runs.Run{
 				At: time.Unix(int64(i), 0), Workflow: workflow, Job: job, Mode: agent.Implement, Outcome: agent.Success, Turns: 3 + i%5,
 			})
 		}

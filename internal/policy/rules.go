@@ -68,11 +68,11 @@ func settings(rule config.Rule) (list []string) {
 }
 
 // skipped tells whoever asked for the run why it does not start.
-func (r ruling) skipped() request.Reason {
+func (r ruling) skipped() text.Problem {
 	if r.skip == nil {
-		return request.Reason{}
+		return text.Problem{}
 	}
-	return request.Reason{
+	return text.Problem{
 		Cause:  fmt.Sprintf("The rule at `%s` skips this run.", r.skip.At),
 		Remedy: "If it should run, change that rule on the default branch, then ask again.",
 	}
@@ -112,14 +112,14 @@ func (r ruling) budget(ceiling float64) (_ float64, reason string) {
 
 // listedModel returns the config's spelling of a model that a person asked for,
 // or why they cannot have it.
-func listedModel(model string, cfg config.Config) (string, request.Reason) {
+func listedModel(model string, cfg config.Config) (string, text.Problem) {
 	if model == "" {
-		return "", request.Reason{}
+		return "", text.Problem{}
 	}
 	if i := slices.IndexFunc(cfg.Models, func(m string) bool { return strings.EqualFold(m, model) }); i >= 0 {
-		return cfg.Models[i], request.Reason{}
+		return cfg.Models[i], text.Problem{}
 	}
-	refusal := request.Reason{
+	refusal := text.Problem{
 		Cause:  fmt.Sprintf("The model `%s` is not among those that a comment may ask for.", model),
 		Remedy: fmt.Sprintf("List it under `models` in `%s`, or mention the agent again without `model=`.", config.Path),
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 func parse(t *testing.T, settings string) config.Config {
@@ -81,7 +81,7 @@ func TestTheCapIsLearnedForTheModelThatWillRun(t *testing.T) {
 	work := bugFix()
 	for range 30 {
 		for model, turns := range map[string]int{"claude-opus-5": 20, "claude-haiku-4-5": 100} {
-			work.Ledger = append(work.Ledger, ledger.Entry{Mode: agent.Implement, Outcome: agent.Success, Model: model, Turns: turns})
+			work.Ledger = append(work.Ledger, runs.Run{Mode: agent.Implement, Outcome: agent.Success, Model: model, Turns: turns})
 		}
 	}
 	turns := func(model string) int {

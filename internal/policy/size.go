@@ -6,7 +6,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/sizing"
 )
 
@@ -41,7 +41,7 @@ func Reviews(w Work, given agent.Limits, cfg config.Config) bool {
 // ownRuns picks the runs of this workflow and job. Those that scopefit did not
 // size, such as imported ones, count whatever mode was guessed for them.
 func (w Work) ownRuns() []sizing.Observation {
-	var own []ledger.Entry
+	var own []runs.Run
 	for _, run := range w.Ledger {
 		if run.Workflow == "" || path.Base(run.Workflow) != path.Base(w.Workflow) || run.Job != "" && run.Job != w.Job {
 			continue
@@ -51,5 +51,5 @@ func (w Work) ownRuns() []sizing.Observation {
 		}
 		own = append(own, run)
 	}
-	return ledger.Observations(own)
+	return runs.Observations(own)
 }

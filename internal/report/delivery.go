@@ -9,7 +9,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
@@ -36,10 +36,10 @@ func (s Saved) nothing() bool { return s.Branch+s.Without+s.Failure == "" && len
 // A Delivery is the comment that brings a finished run to the person who asked.
 type Delivery struct {
 	Request    request.Request
-	Entry      *ledger.Entry // nil if the agent never started
-	Obstacle   string        // why not
-	Answer     string        // the agent's final message
-	AllowTools []string      // rules that would allow the calls that were denied
+	Entry      *runs.Run // nil if the agent never started
+	Obstacle   string    // why not
+	Answer     string    // the agent's final message
+	AllowTools []string  // rules that would allow the calls that were denied
 	Saved      Saved
 	Phrase     string // the trigger, which the comment must not hold
 }
@@ -173,7 +173,7 @@ func (d Delivery) findings() string {
 	}
 	var items []string
 	for _, finding := range d.Entry.Findings {
-		if finding.Kind != ledger.Denied || !d.blocked() && !d.wantedToWrite() {
+		if finding.Kind != runs.Denied || !d.blocked() && !d.wantedToWrite() {
 			items = append(items, finding.String())
 		}
 	}

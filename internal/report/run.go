@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
@@ -22,7 +22,7 @@ func Run(v transcript.Verdict) string {
 	for _, f := range v.Findings {
 		findings = append(findings, f.Message)
 	}
-	return paragraphs("### scopefit: the run", "| | |\n|---|---|\n"+strings.Join(table, "\n"), bullets(findings, ledger.MaxFindings, markdown.Escape)) + "\n"
+	return paragraphs("### scopefit: the run", "| | |\n|---|---|\n"+strings.Join(table, "\n"), bullets(findings, runs.MaxFindings, markdown.Escape)) + "\n"
 }
 
 // RunText is the verdict on a run for a terminal, with the evidence for each finding.
@@ -64,7 +64,7 @@ func runFacts(v transcript.Verdict) [][2]string {
 			facts = append(facts, [2]string{label, value})
 		}
 	}
-	t := ledger.SumTokens(e.Tokens)
+	t := runs.SumTokens(e.Tokens)
 	add("Model", e.Model != "", e.Model)
 	add("Tokens", t.Total() > 0, fmt.Sprintf("%s in, %s out, %s cache read, %s cache write",
 		text.Commas(int(t.Input)), text.Commas(int(t.Output)), text.Commas(int(t.CacheRead)), text.Commas(int(t.CacheWrite))))
@@ -74,14 +74,4 @@ func runFacts(v transcript.Verdict) [][2]string {
 	add("Denied", len(e.Denials) > 0, cmp.Or(strings.Join(v.AllowTools, ", "), "no narrow rule would allow these calls"))
 	add("Branch", e.Branch != "", e.Branch)
 	return append(facts, [2]string{"Next", string(e.Next) + ": " + e.Reason})
-}
-
-func dollarsOrUnknown(dollars *float64) string {
-	switch {
-	case dollars == nil:
-		return "unknown"
-	case *dollars > 0 && *dollars < 0.005:
-		return "<$0.01"
-	}
-	return fmt.Sprintf("$%.2f", *dollars)
 }

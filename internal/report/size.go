@@ -33,13 +33,6 @@ func SizeWorking(r sizing.Result, slices []slice.Slice) string {
 	return out.String()
 }
 
-func fitWords(oversize bool) string {
-	if oversize {
-		return "oversized"
-	}
-	return "fits one run"
-}
-
 // A worksheet is sections of figures, each with what it stands for.
 type worksheet struct{ strings.Builder }
 

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -223,45 +222,4 @@ func runEnd(r request.Request) string {
 // status comment would notify nobody.
 func Notice(r request.Request, phrase string) string {
 	return NoticeMarker(r) + "\n" + markdown.Inert(conclusion(r), phrase)
-}
-
-// sentence renders a reason, with what it has in backticks as code. The commands
-// that it offers stay fit to copy; in code they start nothing.
-func sentence(s string) string {
-	parts := strings.Split(s, "`")
-	for i, part := range parts {
-		switch inCode := i%2 == 1 && i < len(parts)-1; {
-		case inCode && strings.HasPrefix(part, "/scopefit ") && !strings.ContainsAny(part[1:], "/@|<\n"):
-			parts[i] = "`" + part + "`"
-		case inCode:
-			parts[i] = markdown.Code(part)
-		default:
-			// Escape trims, and the blanks beside the code must stay.
-			parts[i] = strings.Trim(markdown.Escape("'"+part+"'"), "'")
-		}
-	}
-	return strings.Join(parts, "")
-}
-
-func bullets(items []string, limit int, render func(string) string) string {
-	var lines []string
-	for _, item := range items[:min(len(items), limit)] {
-		lines = append(lines, "- "+render(text.Truncate(item, 300)))
-	}
-	if more := len(items) - limit; more > 0 {
-		lines = append(lines, fmt.Sprintf("- and %d more", more))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// link makes a link only of an address that cannot break out of one.
-func link(label, url string) string {
-	if !strings.HasPrefix(url, "http") || strings.ContainsAny(url, " \n<>()|\"") {
-		return label
-	}
-	return "[" + label + "](" + url + ")"
-}
-
-func paragraphs(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
@@ -17,7 +17,7 @@ import (
 const noRuns = "There are no runs to report.\n"
 
 // UsageText is a ledger's sums for a terminal.
-func UsageText(u ledger.Usage) string {
+func UsageText(u runs.Usage) string {
 	if u.Total.Runs == 0 {
 		return noRuns
 	}
@@ -25,7 +25,7 @@ func UsageText(u ledger.Usage) string {
 }
 
 // UsageMarkdown is a ledger's sums for a step summary.
-func UsageMarkdown(u ledger.Usage) string {
+func UsageMarkdown(u runs.Usage) string {
 	const mostRows = 500 // a step summary over 1 MiB is dropped whole
 	if u.Total.Runs == 0 {
 		return noRuns
@@ -33,7 +33,7 @@ func UsageMarkdown(u ledger.Usage) string {
 	groups, notes := u.Groups, usageNotes(u)
 	if hidden := len(groups) - mostRows; hidden > 0 {
 		groups = groups[:mostRows]
-		if u.By == ledger.ByDay {
+		if u.By == runs.ByDay {
 			groups = u.Groups[hidden:]
 		}
 		notes = append(notes, "The total includes "+text.Count(hidden, "more row")+".")
@@ -41,9 +41,9 @@ func UsageMarkdown(u ledger.Usage) string {
 	return paragraphs("### scopefit: usage", markdownTable(usageRows(u, groups, markdown.Escape)), strings.Join(notes, " "), markdown.Fence(turnsHistogram(u.Histogram), "text")) + "\n"
 }
 
-func usageRows(u ledger.Usage, groups []ledger.Group, escape func(string) string) [][]string {
+func usageRows(u runs.Usage, groups []runs.Group, escape func(string) string) [][]string {
 	rows := [][]string{{strings.ToUpper(string(u.By[:1])) + string(u.By[1:]), "Runs", "Succeeded", "Cap hits", "Coverage", "Turns", "Tokens", "Cost"}}
-	for _, g := range slices.Concat(groups, []ledger.Group{u.Total}) {
+	for _, g := range slices.Concat(groups, []runs.Group{u.Total}) {
 		coverage, tokens := "–", "–" // a job log has no tokens
 		if total := g.Tokens.Total(); total > 0 {
 			tokens = text.Commas(int(total))
@@ -59,7 +59,7 @@ func usageRows(u ledger.Usage, groups []ledger.Group, escape func(string) string
 	return rows
 }
 
-func usageNotes(u ledger.Usage) []string {
+func usageNotes(u runs.Usage) []string {
 	var notes []string
 	if coverage := u.Total.Coverage; coverage != nil {
 		notes = append(notes, fmt.Sprintf("The first cap covered %.0f%% of the runs without errors, loops or many denials; the target is %.0f%%.", 100**coverage, 100*u.CoverageTarget))
@@ -73,15 +73,15 @@ func usageNotes(u ledger.Usage) []string {
 	return notes
 }
 
-func turnsHistogram(buckets []ledger.Bucket) string {
+func turnsHistogram(buckets []runs.Bucket) string {
 	const width = 40
-	label := func(b ledger.Bucket) string {
+	label := func(b runs.Bucket) string {
 		if b.From == b.To {
 			return strconv.Itoa(b.From)
 		}
 		return fmt.Sprintf("%d-%d", b.From, b.To)
 	}
-	tallest := slices.MaxFunc(buckets, func(a, b ledger.Bucket) int { return a.Runs - b.Runs }).Runs
+	tallest := slices.MaxFunc(buckets, func(a, b runs.Bucket) int { return a.Runs - b.Runs }).Runs
 	cells := func(runs int) int { return (runs*width + tallest - 1) / tallest } // rounded up, so one run shows
 	lines := []string{"Runs by turns (░ reached the cap)"}
 	for _, b := range buckets {
@@ -93,7 +93,7 @@ func turnsHistogram(buckets []ledger.Bucket) string {
 
 // UsageCSV writes a ledger's sums, a group a row and without the total. An
 // unknown cost or coverage is an empty cell.
-func UsageCSV(w io.Writer, u ledger.Usage) error {
+func UsageCSV(w io.Writer, u runs.Usage) error {
 	rows := [][]string{{
 		string(u.By), "runs", "succeeded", "cap_hits", "loops", "coverage", "turns",
 		"input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "cost_usd", "unpriced_runs",

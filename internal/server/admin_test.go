@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/servertest"
@@ -22,11 +22,11 @@ import (
 )
 
 // finish records a run in the ledger as its workflow would, and delivers its end.
-func (s *scene) finish(run githubtest.Run, entry ledger.Entry) {
+func (s *scene) finish(run githubtest.Run, entry runs.Run) {
 	s.Helper()
-	entry.Version, entry.ID, entry.At, entry.Mode = ledger.Version, run.Title, s.gh.Now(), agent.Implement
+	entry.Version, entry.ID, entry.At, entry.Mode = runs.Version, run.Title, s.gh.Now(), agent.Implement
 	entry.RequestID, entry.RunID, entry.RunAttempt = run.Inputs["request_id"], run.ID, 1
-	if err := history.Append(s.Context(), s.repo.ClientWith(s.gh.ActionsToken("contents:write")), config.Default(), entry); err != nil {
+	if err := ledger.Append(s.Context(), s.repo.ClientWith(s.gh.ActionsToken("contents:write")), config.Default(), entry); err != nil {
 		s.Fatal(err)
 	}
 	s.deliver(s.repo.CompleteRun(run.ID, "success"))
@@ -37,10 +37,10 @@ func TestMetricsFollowARunToItsEnd(t *testing.T) {
 	s := newScene(t).start()
 	s.deliver(ask(s.repo), ask(s.repo))
 	s.settle()
-	runs := s.repo.Runs()
-	s.finish(runs[0], ledger.Entry{Outcome: agent.MaxTurns, Turns: 40, CostUSD: new(3.5), Tokens: map[string]ledger.Tokens{"model": {Input: 1000, Output: 200}}})
+	all := s.repo.Runs()
+	s.finish(all[0], runs.Run{Outcome: agent.MaxTurns, Turns: 40, CostUSD: new(3.5), Tokens: map[string]runs.Tokens{"model": {Input: 1000, Output: 200}}})
 	strangers := s.repo.AddRun(githubtest.Run{Workflow: "release.yml", Title: "Release"})
-	s.deliver(s.repo.CompleteRun(runs[1].ID, "success"), s.repo.CompleteRun(strangers.ID, "success"))
+	s.deliver(s.repo.CompleteRun(all[1].ID, "success"), s.repo.CompleteRun(strangers.ID, "success"))
 	s.settle()
 
 	for series, want := range map[string]float64{

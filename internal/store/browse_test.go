@@ -7,10 +7,11 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/store"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 func testAFailedStartIsListedUntilSomeoneAsksAgain(t *testing.T, r replicas) {
-	now, refused := time.Now(), request.Reason{Cause: "GitHub answered 403.", Remedy: "Ask again."}
+	now, refused := time.Now(), text.Problem{Cause: "GitHub answered 403.", Remedy: "Ask again."}
 	for _, each := range []request.Request{
 		newRequest(1, "opened", now).With(request.Failed, refused),
 		newRequest(2, "opened", now).With(request.Unsure, refused),

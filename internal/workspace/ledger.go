@@ -8,11 +8,12 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // ReadLedger reads a ledger file. Its warnings start with the path.
-func ReadLedger(path string) (entries []ledger.Entry, warnings []string, err error) {
+func ReadLedger(path string) (entries []runs.Run, warnings []string, err error) {
 	file, err := Open(path)
 	if err != nil {
 		return nil, nil, err
@@ -29,7 +30,7 @@ func ReadLedger(path string) (entries []ledger.Entry, warnings []string, err err
 
 // AppendLedger adds entries to a ledger file, which it creates if need be. The
 // lines go out in one appending write, so concurrent processes lose none.
-func AppendLedger(path string, entries ...ledger.Entry) (err error) {
+func AppendLedger(path string, entries ...runs.Run) (err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func AppendLedger(path string, entries ...ledger.Entry) (err error) {
 	if err != nil {
 		return err
 	}
-	updated, changed, err := ledger.Append(content, entries...)
+	updated, changed, err := ledger.AppendLines(content, entries...)
 	if !changed {
 		return err
 	}

@@ -14,7 +14,8 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // These bound what one job takes of the 1,000 calls an hour that a repository's jobs share.
@@ -89,27 +90,27 @@ func (e Earlier) mayHaveRun(run github.PastRun) bool { return run.ID < e.Run.ID 
 
 // Passed says which limit of the quota the present run would pass, if any. A run's
 // cost comes from the ledger or its log; one with neither counts at the present budget.
-func (e Earlier) Passed(ctx context.Context, quota request.Quota, present request.Charge, entries []ledger.Entry) (request.Reason, error) {
-	runs, err := e.since(ctx, present.At.UTC().Truncate(24*time.Hour))
+func (e Earlier) Passed(ctx context.Context, quota request.Quota, present request.Charge, entries []runs.Run) (text.Problem, error) {
+	all, err := e.since(ctx, present.At.UTC().Truncate(24*time.Hour))
 	if err != nil {
-		return request.Reason{}, err
+		return text.Problem{}, err
 	}
-	slices.Reverse(runs)
+	slices.Reverse(all)
 	for _, count := range []request.Quota{{RunsPerSender: quota.RunsPerSender}, {RunsPerDay: quota.RunsPerDay, RunsPerSender: quota.RunsPerSender}} {
-		runs = e.dropIdle(ctx, count, present, runs)
-		if reason := count.Passed(present, chargesOf(runs), nil); reason != (request.Reason{}) {
+		all = e.dropIdle(ctx, count, present, all)
+		if reason := count.Passed(present, chargesOf(all), nil); reason != (text.Problem{}) {
 			return reason, nil
 		}
 	}
-	charges := chargesOf(runs)
+	charges := chargesOf(all)
 
 	var spends []request.Spend
-	for _, entry := range ledger.Runs(entries) {
-		if i := slices.IndexFunc(runs, func(run github.PastRun) bool { return run.ID == entry.RunID && run.Completed() }); i >= 0 && entry.Job == e.Job {
-			spends = append(spends, spendOf(runs[i], entry.CostUSD))
+	for _, entry := range runs.Latest(entries) {
+		if i := slices.IndexFunc(all, func(run github.PastRun) bool { return run.ID == entry.RunID && run.Completed() }); i >= 0 && entry.Job == e.Job {
+			spends = append(spends, spendOf(all[i], entry.CostUSD))
 		}
 	}
-	unread := slices.DeleteFunc(runs, func(run github.PastRun) bool {
+	unread := slices.DeleteFunc(all, func(run github.PastRun) bool {
 		return !run.Completed() || slices.ContainsFunc(spends, func(s request.Spend) bool { return s.RequestID == fmt.Sprint(run.ID) })
 	})
 	// The oldest are read first, because those spent the day's dollars and the later ones were skipped.
@@ -120,7 +121,7 @@ func (e Earlier) Passed(ctx context.Context, quota request.Quota, present reques
 		}
 		more, err := e.spends(ctx, batch)
 		if err != nil {
-			return request.Reason{}, err
+			return text.Problem{}, err
 		}
 		spends = append(spends, more...)
 	}
@@ -144,7 +145,7 @@ func (e Earlier) dropIdle(ctx context.Context, count request.Quota, present requ
 		})
 	}
 	over := func(runs []github.PastRun) bool {
-		return count.Passed(present, chargesOf(runs), nil) != request.Reason{}
+		return count.Passed(present, chargesOf(runs), nil) != text.Problem{}
 	}
 	doubtful := slices.DeleteFunc(slices.Clone(runs), func(run github.PastRun) bool {
 		return !run.Completed() || count.RunsPerDay.Amount == 0 && !run.Actor.Is(present.Requester)

@@ -12,9 +12,9 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/audit"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
@@ -24,7 +24,7 @@ const notesFile = "audited.json"
 // A LedgerCache is the memory of a job that has no disk of its own: the runs in
 // a ledger, and notes of those that were read and left no line there.
 type LedgerCache struct {
-	runs     map[int64][]ledger.Entry
+	runs     map[int64][]runs.Run
 	replaces string // the blob that the notes were loaded from
 
 	mu      sync.Mutex
@@ -34,25 +34,25 @@ type LedgerCache struct {
 
 // A note is what a ledger lacks of one reading.
 type note struct {
-	At      time.Time      `json:"time"`
-	Expired int            `json:"expired,omitempty"`
-	Forks   []ledger.Entry `json:"forks,omitempty"` // for the report alone
+	At      time.Time  `json:"time"`
+	Expired int        `json:"expired,omitempty"`
+	Forks   []runs.Run `json:"forks,omitempty"` // for the report alone
 }
 
 func noteKey(run github.PastRun) string { return fmt.Sprintf("%d-%d", run.ID, run.Attempt) }
 
 // NewLedgerCache indexes a ledger.
-func NewLedgerCache(entries []ledger.Entry) *LedgerCache {
-	c := &LedgerCache{runs: map[int64][]ledger.Entry{}, notes: map[string]note{}}
-	for _, e := range ledger.Runs(entries) {
+func NewLedgerCache(entries []runs.Run) *LedgerCache {
+	c := &LedgerCache{runs: map[int64][]runs.Run{}, notes: map[string]note{}}
+	for _, e := range runs.Latest(entries) {
 		c.runs[e.RunID] = append(c.runs[e.RunID], e)
 	}
 	return c
 }
 
 // Load reads the notes on the runs from since on. It takes a damaged file for none.
-func (c *LedgerCache) Load(ctx context.Context, repo history.Writer, since time.Time) error {
-	content, err := repo.File(ctx, notesFile, history.Branch, ledger.MaxBytes)
+func (c *LedgerCache) Load(ctx context.Context, repo ledger.Writer, since time.Time) error {
+	content, err := repo.File(ctx, notesFile, ledger.Branch, ledger.MaxBytes)
 	if errors.Is(err, github.ErrNotFound) {
 		return nil
 	} else if err != nil {
@@ -68,12 +68,12 @@ func (c *LedgerCache) Load(ctx context.Context, repo history.Writer, since time.
 }
 
 // Save writes any new notes. They hold only once the ledger has the survey's other runs.
-func (c *LedgerCache) Save(ctx context.Context, repo history.Writer) error {
+func (c *LedgerCache) Save(ctx context.Context, repo ledger.Writer) error {
 	content, err := json.Marshal(c.notes)
 	if err != nil || !c.changed {
 		return err
 	}
-	change := github.Change{Branch: history.Branch, Path: notesFile, Content: content, Replaces: c.replaces, Message: "Note the runs that were read [skip ci]"}
+	change := github.Change{Branch: ledger.Branch, Path: notesFile, Content: content, Replaces: c.replaces, Message: "Note the runs that were read [skip ci]"}
 	if err = repo.PutFile(ctx, change); errors.Is(err, github.ErrNotFound) {
 		return repo.CreateOrphanBranch(ctx, change)
 	}
@@ -109,7 +109,7 @@ func (c *LedgerCache) Get(repo event.Repo, run github.PastRun) (Reading, bool) {
 	return reading, true
 }
 
-func isLatest(e ledger.Entry, run github.PastRun) bool {
+func isLatest(e runs.Run, run github.PastRun) bool {
 	return max(e.RunAttempt, 1) == max(run.Attempt, 1)
 }
 
@@ -124,7 +124,7 @@ func (c *LedgerCache) Put(_ event.Repo, run github.PastRun, reading Reading) {
 	for _, r := range reading.Runs {
 		e := r.Entry
 		switch {
-		case slices.ContainsFunc(recorded, func(old ledger.Entry) bool { return old.ID == e.ID }):
+		case slices.ContainsFunc(recorded, func(old runs.Run) bool { return old.ID == e.ID }):
 		case r.Fork:
 			e.Requester, e.Findings, e.Reason = "", nil, "" // figures only
 			n.Forks = append(n.Forks, e)

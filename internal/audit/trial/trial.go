@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // A Comparison is one trial, in one mode of one job.
@@ -67,7 +67,7 @@ const (
 type Branch struct{ Repository, Name string }
 
 // Branches lists those of the runs that are part of a trial.
-func Branches(entries []ledger.Entry) (branches []Branch) {
+func Branches(entries []runs.Run) (branches []Branch) {
 	for _, run := range entries {
 		if run.Arm != "" && run.Branch != "" {
 			branches = append(branches, Branch{run.Repository, run.Branch})
@@ -78,9 +78,9 @@ func Branches(entries []ledger.Entry) (branches []Branch) {
 
 // Compare reports on each trial in a ledger. merged has the branches whose pull
 // request is closed, and says whether it was merged.
-func Compare(entries []ledger.Entry, merged map[Branch]bool) (all []Comparison) {
-	places := map[Place][]ledger.Entry{}
-	for _, run := range ledger.Runs(entries) {
+func Compare(entries []runs.Run, merged map[Branch]bool) (all []Comparison) {
+	places := map[Place][]runs.Run{}
+	for _, run := range runs.Latest(entries) {
 		// An outage says nothing of a model.
 		if (run.Arm == agent.Usual || run.Arm == agent.Tried) && run.Outcome != agent.APIError {
 			place := Place{run.Repository, run.Workflow, run.Job, run.Mode}
@@ -101,15 +101,15 @@ func Compare(entries []ledger.Entry, merged map[Branch]bool) (all []Comparison) 
 
 // byTriedModel parts the trials that followed one another in one place. A run
 // that names no tried model belongs to the trial that was on at its time.
-func byTriedModel(runs []ledger.Entry) map[string][]ledger.Entry {
-	slices.SortStableFunc(runs, func(a, b ledger.Entry) int { return a.At.Compare(b.At) })
-	names := func(run ledger.Entry) bool { return run.Arm == agent.Tried && run.Model != "" }
+func byTriedModel(all []runs.Run) map[string][]runs.Run {
+	slices.SortStableFunc(all, func(a, b runs.Run) int { return a.At.Compare(b.At) })
+	names := func(run runs.Run) bool { return run.Arm == agent.Tried && run.Model != "" }
 	model := ""
-	if first := slices.IndexFunc(runs, names); first >= 0 {
-		model = runs[first].Model
+	if first := slices.IndexFunc(all, names); first >= 0 {
+		model = all[first].Model
 	}
-	trials := map[string][]ledger.Entry{}
-	for _, run := range runs {
+	trials := map[string][]runs.Run{}
+	for _, run := range all {
 		if names(run) {
 			model = run.Model
 		}
@@ -118,7 +118,7 @@ func byTriedModel(runs []ledger.Entry) map[string][]ledger.Entry {
 	return trials
 }
 
-func side(runs []ledger.Entry, arm agent.Arm, merged map[Branch]bool) (s Side) {
+func side(runs []runs.Run, arm agent.Arm, merged map[Branch]bool) (s Side) {
 	finished, cost, pulls := ratio{}, ratio{}, ratio{}
 	models, seen := map[string]int{}, map[Branch]bool{}
 	for i, run := range runs {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/audit/trial"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // A model is a made-up one, whose costs are as skewed as real ones.
@@ -18,7 +18,7 @@ type model struct {
 	dollars, finishing float64
 }
 
-func runs(seed uint64, issues, runsEach int, usual, tried model) (entries []ledger.Entry) {
+func simulate(seed uint64, issues, runsEach int, usual, tried model) (entries []runs.Run) {
 	random := rand.New(rand.NewPCG(seed, 2))
 	for issue := 1; issue <= issues; issue++ {
 		arm, m := agent.Usual, usual
@@ -31,7 +31,7 @@ func runs(seed uint64, issues, runsEach int, usual, tried model) (entries []ledg
 			outcome = agent.Success
 		}
 		for range runsEach {
-			entries = append(entries, ledger.Entry{
+			entries = append(entries, runs.Run{
 				At: time.Unix(int64(issue), 0), Issue: issue, Branch: fmt.Sprint("b", issue), Arm: arm, Model: m.name, Outcome: outcome, CostUSD: &cost,
 			})
 		}
@@ -55,7 +55,7 @@ func TestVerdicts(t *testing.T) {
 		"no different":            {model{"twin", 2, 0.9}, 4000, trial.Alike},
 		"overridden":              {model{"opus", 1, 0.9}, 300, trial.SameModel},
 	} {
-		got := trial.Compare(runs(1, c.issues, 1, opus, c.tried), nil)
+		got := trial.Compare(simulate(1, c.issues, 1, opus, c.tried), nil)
 		if len(got) != 1 || got[0].Verdict != c.want || (got[0].MoreRuns > 0) != (c.want == trial.TooEarly) {
 			t.Errorf("%s: got %+v, want %s", name, got, c.want)
 		}
@@ -67,7 +67,7 @@ func TestChanceIsSeldomCalledADifference(t *testing.T) {
 	for _, runsEach := range []int{1, 4} {
 		claims, covered := 0, 0
 		for seed := range uint64(trials) {
-			c := trial.Compare(runs(seed, 60, runsEach, opus, model{"twin", 2, 0.9}), nil)[0]
+			c := trial.Compare(simulate(seed, 60, runsEach, opus, model{"twin", 2, 0.9}), nil)[0]
 			if c.Cheaper != "" || c.Abler != "" {
 				claims++
 			}
@@ -82,7 +82,7 @@ func TestChanceIsSeldomCalledADifference(t *testing.T) {
 }
 
 func TestMergingOutweighsFinishing(t *testing.T) {
-	entries := runs(1, 200, 2, model{"opus", 2, 0.6}, model{"sonnet", 3.3, 1})
+	entries := simulate(1, 200, 2, model{"opus", 2, 0.6}, model{"sonnet", 3.3, 1})
 	merged := map[trial.Branch]bool{}
 	for _, run := range entries {
 		merged[trial.Branch{Name: run.Branch}] = run.Arm == agent.Usual || run.Issue%4 == 0
@@ -93,8 +93,8 @@ func TestMergingOutweighsFinishing(t *testing.T) {
 }
 
 func TestSuccessiveTrialsStayApart(t *testing.T) {
-	entries := append(runs(1, 40, 1, opus, model{"sonnet", 1, 0.9}), ledger.Entry{Model: "outside any trial"})
-	for _, run := range runs(2, 60, 1, opus, model{"haiku", 1, 0.9}) {
+	entries := append(simulate(1, 40, 1, opus, model{"sonnet", 1, 0.9}), runs.Run{Model: "outside any trial"})
+	for _, run := range simulate(2, 60, 1, opus, model{"haiku", 1, 0.9}) {
 		run.At = run.At.Add(time.Hour)
 		entries = append(entries, run)
 	}

@@ -27,7 +27,7 @@ const (
 type Command struct {
 	Verb    Verb
 	Given   agent.Limits
-	Mistake Reason // set when it cannot be obeyed
+	Mistake text.Problem // set when it cannot be obeyed
 }
 
 // readCommand finds the first command word that starts a line of the author's own
@@ -98,12 +98,12 @@ func span(line string, words []string, from, to int) string {
 func (c *Command) takeVerb(words []string) int {
 	const usage = "Use `/scopefit run`, `/scopefit size`, `/scopefit split` or `/scopefit stop`."
 	if len(words) == 0 {
-		c.Verb, c.Mistake = VerbRun, Reason{"The command does not say what to do.", usage}
+		c.Verb, c.Mistake = VerbRun, text.Problem{Cause: "The command does not say what to do.", Remedy: usage}
 		return 1
 	}
 	c.Verb = Verb(strings.ToLower(plain(words[0])))
 	if !slices.Contains([]Verb{VerbRun, VerbSize, VerbSplit, VerbStop}, c.Verb) {
-		c.Verb, c.Mistake = VerbRun, Reason{fmt.Sprintf("There is no such command: %s.", quote(words[0])), usage}
+		c.Verb, c.Mistake = VerbRun, text.Problem{Cause: fmt.Sprintf("There is no such command: %s.", quote(words[0])), Remedy: usage}
 	}
 	return 2
 }

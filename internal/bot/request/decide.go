@@ -98,9 +98,9 @@ type Facts struct {
 	Config  config.Config
 	Lowered []string // the given limits that a ceiling cut, in words
 
-	Skip        Reason // why the rules let no run start, if so
-	BadConfig   Reason // why the config cannot be used, if so
-	BadWorkflow Reason // why no run can be dispatched, if so
+	Skip        text.Problem // why the rules let no run start, if so
+	BadConfig   text.Problem // why the config cannot be used, if so
+	BadWorkflow text.Problem // why no run can be dispatched, if so
 
 	Slices int // into how many the issue is to be cut; see [Splits]
 }
@@ -123,42 +123,42 @@ func whenOversized(r Request, ask Ask, cfg config.Oversize) config.OversizeActio
 // for any but Waiting. [Limit] has the last word.
 func Decide(r Request, f Facts) Request {
 	switch age, stop := r.AdmittedAt.Sub(r.Asked.At), f.Thread.Notes.Stop; {
-	case f.BadConfig != Reason{}:
+	case f.BadConfig != text.Problem{}:
 		return r.With(Refused, f.BadConfig)
-	case f.Ask.Mistake != Reason{}:
+	case f.Ask.Mistake != text.Problem{}:
 		return r.With(Refused, f.Ask.Mistake)
 	case age > f.Config.Limits.MaxRequestAge:
-		return r.With(Refused, Reason{
-			fmt.Sprintf("The request reached scopefit %s after it was made, so it may no longer be wanted.", roughly(age)),
-			"Comment `/scopefit run` if it is.",
+		return r.With(Refused, text.Problem{
+			Cause:  fmt.Sprintf("The request reached scopefit %s after it was made, so it may no longer be wanted.", roughly(age)),
+			Remedy: "Comment `/scopefit run` if it is.",
 		})
 	case r.Asked.Before(stop.At):
 		r.StoppedBy = stop.By
-		return r.With(Stopped, Reason{})
+		return r.With(Stopped, text.Problem{})
 	case (f.Ask.Source == ByLabel || f.Ask.Source == ByAssignee) && f.Ask.Key != KeyOpened && f.Thread.Live():
-		r = r.With(Refused, Reason{Cause: "A run was already under way, so the label or assignment started no second one."})
+		r = r.With(Refused, text.Problem{Cause: "A run was already under way, so the label or assignment started no second one."})
 		r.Announced = true // it needs nobody's attention
 		return r
 	case f.Ask.Verb == VerbSplit && r.Issue.IsPull:
-		return r.With(Refused, Reason{"A pull request cannot be split into sub-issues.", "Comment `/scopefit split` on an issue."})
+		return r.With(Refused, text.Problem{Cause: "A pull request cannot be split into sub-issues.", Remedy: "Comment `/scopefit split` on an issue."})
 	case f.Slices > 0:
-		return r.With(Splitting, Reason{})
-	case f.Skip != Reason{}:
+		return r.With(Splitting, text.Problem{})
+	case f.Skip != text.Problem{}:
 		return r.With(Refused, f.Skip)
 	case r.Fork && !r.Mode.ReadOnly():
-		return r.With(Refused, Reason{
-			"This pull request comes from a fork, whose code a run with write access must not touch.",
-			"Ask for a review or an answer instead, or push the commits to a branch of this repository.",
+		return r.With(Refused, text.Problem{
+			Cause:  "This pull request comes from a fork, whose code a run with write access must not touch.",
+			Remedy: "Ask for a review or an answer instead, or push the commits to a branch of this repository.",
 		})
-	case f.BadWorkflow != Reason{}:
+	case f.BadWorkflow != text.Problem{}:
 		return r.With(Refused, f.BadWorkflow)
 	case whenOversized(r, f.Ask, f.Config.Oversize) == config.Hold:
-		return r.With(Held, Reason{
-			"It looks too big for one run.",
-			"Comment `/scopefit run` to run it anyway, or `/scopefit split` to cut it up.",
+		return r.With(Held, text.Problem{
+			Cause:  "It looks too big for one run.",
+			Remedy: "Comment `/scopefit run` to run it anyway, or `/scopefit split` to cut it up.",
 		})
 	}
-	return r.With(Waiting, Reason{Cause: strings.Join(slices.Concat(f.Lowered, r.Standing.Warnings()), " ")})
+	return r.With(Waiting, text.Problem{Cause: strings.Join(slices.Concat(f.Lowered, r.Standing.Warnings()), " ")})
 }
 
 func roughly(d time.Duration) string {

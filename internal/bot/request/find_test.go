@@ -11,6 +11,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
@@ -23,7 +24,7 @@ func askIn(body string) (Ask, bool) {
 
 func starts(body string) bool {
 	ask, asked := askIn(body)
-	return asked && ask.Verb == VerbRun && ask.Mistake == Reason{}
+	return asked && ask.Verb == VerbRun && ask.Mistake == text.Problem{}
 }
 
 func TestTriggers(t *testing.T) {
@@ -108,7 +109,7 @@ func FuzzFind(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		if ask, asked := askIn(body); asked && (ask.Key == "" || ask.Given.MaxTurns < 0 && ask.Mistake == Reason{}) {
+		if ask, asked := askIn(body); asked && (ask.Key == "" || ask.Given.MaxTurns < 0 && ask.Mistake == text.Problem{}) {
 			t.Errorf("%q gives %+v", body, ask)
 		}
 		if inert := markdown.Inert(body, "@claude"); starts(inert) {

@@ -42,17 +42,17 @@ func allInputs(r Request) map[string]string {
 func mustBeGiven(input workflow.Input) bool { return input.Required && !input.HasDefault }
 
 // Unfit says why a workflow cannot take a dispatch, if it cannot.
-func Unfit(target workflow.Workflow) Reason {
+func Unfit(target workflow.Workflow) text.Problem {
 	declares := func(name string) bool { _, ok := target.Input(name); return ok }
 	file := quote(target.Path)
 	const again = ", then comment `/scopefit run`."
 	switch {
 	case !target.Dispatchable:
-		return Reason{file + " does not start on `workflow_dispatch`.", "Add that trigger, with the inputs `issue` and `max_turns`" + again}
+		return text.Problem{Cause: file + " does not start on `workflow_dispatch`.", Remedy: "Add that trigger, with the inputs `issue` and `max_turns`" + again}
 	case !declares("max_turns"):
-		return Reason{file + " has no `max_turns` input, so its run would have no cap.", "Declare it under `workflow_dispatch`" + again}
+		return text.Problem{Cause: file + " has no `max_turns` input, so its run would have no cap.", Remedy: "Declare it under `workflow_dispatch`" + again}
 	case !declares("issue") && !declares(TaskInput):
-		return Reason{file + " has neither an `issue` nor a `task` input, so its run would not know what to do.", "Declare one under `workflow_dispatch`" + again}
+		return text.Problem{Cause: file + " has neither an `issue` nor a `task` input, so its run would not know what to do.", Remedy: "Declare one under `workflow_dispatch`" + again}
 	}
 	ours := Inputs(Request{}, target)
 	var foreign []string
@@ -62,9 +62,9 @@ func Unfit(target workflow.Workflow) Reason {
 		}
 	}
 	if len(foreign) > 0 {
-		return Reason{fmt.Sprintf("%s requires %s, which scopefit does not send.", file, text.List(foreign, "and")), "Give each a default" + again}
+		return text.Problem{Cause: fmt.Sprintf("%s requires %s, which scopefit does not send.", file, text.List(foreign, "and")), Remedy: "Give each a default" + again}
 	}
-	return Reason{}
+	return text.Problem{}
 }
 
 // Dropped names the limits of the request that the workflow cannot take, if any.

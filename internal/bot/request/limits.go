@@ -106,8 +106,8 @@ func spent(from time.Time, charges []Charge, ledger []Spend, defaultBudget float
 	return total
 }
 
-func reached(limit, key string, resets time.Time) Reason {
-	return Reason{
+func reached(limit, key string, resets time.Time) text.Problem {
+	return text.Problem{
 		Cause: fmt.Sprintf("This run would pass the limit of %s.", limit),
 		Remedy: fmt.Sprintf("It resets on %s UTC. Comment `/scopefit run` then, or raise `limits.%s` in `%s`.",
 			resets.Format("2 January at 15:04"), key, config.Path),

@@ -7,6 +7,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 func TestWhatAMentionAsks(t *testing.T) {
@@ -46,7 +47,7 @@ func TestWhatAMentionAsks(t *testing.T) {
 		},
 	} {
 		for _, body := range bodies {
-			if ask, asked := askIn(body); asked != (want != nothing) || asked && (ask.Verb != want || ask.Mistake != Reason{}) {
+			if ask, asked := askIn(body); asked != (want != nothing) || asked && (ask.Verb != want || ask.Mistake != text.Problem{}) {
 				t.Errorf("%q: asked %t, %+v; want %q", body, asked, ask.Command, want)
 			} else if asked && !actionHears(body, ask.Trigger) {
 				t.Errorf("claude-code-action would not find %q in %q", ask.Trigger, body)
@@ -71,7 +72,7 @@ func TestATypedLimitIsObeyed(t *testing.T) {
 		"\nSet mode=dark and model=User; it turns 3 pages": {}, "\n> budget=5": {}, "\n```\nrun --max-turns 20\n```": {},
 	} {
 		for _, opening := range []string{"/scopefit run ", "@claude "} {
-			if ask, asked := askIn(opening + typed); !asked || ask.Given != want || ask.Mistake != (Reason{}) {
+			if ask, asked := askIn(opening + typed); !asked || ask.Given != want || ask.Mistake != (text.Problem{}) {
 				t.Errorf("%q gives %+v, want %+v", opening+typed, ask.Command, want)
 			}
 		}

@@ -140,14 +140,14 @@ func (c *Command) give(o option, written string) {
 	before := c.Given
 	written = quote(strings.Trim(written, "`"))
 	if c.Given.Set(o.name, o.value) != nil {
-		c.Mistake = Reason{
-			fmt.Sprintf("An option could not be read: %s.", written),
-			"Write it like `/scopefit run turns=120 budget=5 mode=plan`; each part is optional.",
+		c.Mistake = text.Problem{
+			Cause:  fmt.Sprintf("An option could not be read: %s.", written),
+			Remedy: "Write it like `/scopefit run turns=120 budget=5 mode=plan`; each part is optional.",
 		}
 	} else if before.Over(c.Given) != c.Given {
-		c.Mistake = Reason{
-			fmt.Sprintf("A limit is given twice, with different values: %s.", written),
-			"Ask again with one. If it is part of the task and no limit, put it in a block of code or a quote.",
+		c.Mistake = text.Problem{
+			Cause:  fmt.Sprintf("A limit is given twice, with different values: %s.", written),
+			Remedy: "Ask again with one. If it is part of the task and no limit, put it in a block of code or a quote.",
 		}
 	}
 }

@@ -61,7 +61,7 @@ func (q Quota) Limit(r Request, charges []Charge, ledger []Spend) Request {
 	if !r.State.Counted() {
 		return r
 	}
-	if reason := q.Passed(r.Charge(), charges, ledger); reason != (Reason{}) {
+	if reason := q.Passed(r.Charge(), charges, ledger); reason != (text.Problem{}) {
 		return r.With(Refused, reason)
 	}
 	if q.RunsPerSender.Amount > 0 && slices.ContainsFunc(charges, func(c Charge) bool { return c.Requester == "" && !c.At.Before(dayOf(r.AdmittedAt)) }) {
@@ -72,7 +72,7 @@ func (q Quota) Limit(r Request, charges []Charge, ledger []Spend) Request {
 
 // Passed says which limit a run would pass, or gives the zero Reason. A charge
 // whose cost the ledger does not have counts at its own budget, or else at the run's.
-func (q Quota) Passed(run Charge, charges []Charge, ledger []Spend) Reason {
+func (q Quota) Passed(run Charge, charges []Charge, ledger []Spend) text.Problem {
 	day := dayOf(run.At)
 	var counted []Charge
 	bySender := map[string]float64{}
@@ -95,13 +95,13 @@ func (q Quota) Passed(run Charge, charges []Charge, ledger []Spend) Reason {
 	case q.DailyBudgetUSD.below(spent(day, counted, ledger, run.BudgetUSD) + run.BudgetUSD):
 		return q.DailyBudgetUSD.reached(fmt.Sprintf("$%.2f a day", q.DailyBudgetUSD.Amount), "daily_budget_usd", day)
 	}
-	return Reason{}
+	return text.Problem{}
 }
 
 func (a Allowance) below(used float64) bool { return a.Amount > 0 && used > a.Amount+1e-9 }
 
-func (a Allowance) reached(limit, key string, day time.Time) Reason {
-	return Reason{
+func (a Allowance) reached(limit, key string, day time.Time) text.Problem {
+	return text.Problem{
 		Cause:  fmt.Sprintf("This run would pass the limit of %s, set by the rule at `%s`.", limit, a.At),
 		Remedy: fmt.Sprintf("It resets on %s UTC. Ask again then, or raise that rule's `%s`.", day.AddDate(0, 0, 1).Format("2 January at 15:04"), key),
 	}

@@ -8,11 +8,11 @@ package request
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A State is where a request stands.
@@ -62,11 +62,11 @@ type Request struct {
 	Event        string `json:"event,omitempty"`
 	Action       string `json:"action,omitempty"`
 
-	State     State  `json:"state"`
-	Reason    Reason `json:"reason,omitzero"`
-	Announced bool   `json:"announced,omitempty"` // the requester has been notified of this state
-	Resumes   string `json:"resumes,omitempty"`   // key of the held request whose text this one runs
-	StoppedBy string `json:"stopped_by,omitempty"`
+	State     State        `json:"state"`
+	Reason    text.Problem `json:"reason,omitzero"`
+	Announced bool         `json:"announced,omitempty"` // the requester has been notified of this state
+	Resumes   string       `json:"resumes,omitempty"`   // key of the held request whose text this one runs
+	StoppedBy string       `json:"stopped_by,omitempty"`
 
 	// Limits is what the run may use. Given is the part of it that a person
 	// chose, before any ceiling, and Size is what the work alone calls for.
@@ -103,7 +103,7 @@ func (r Request) Results() []Result {
 
 // With returns r in a new state, of which nobody has yet been notified. The
 // issue's text goes once no run can need it.
-func (r Request) With(state State, reason Reason) Request {
+func (r Request) With(state State, reason text.Problem) Request {
 	r.State, r.Reason, r.Announced = state, reason, false
 	if state != Waiting && state != Sending && state != Held && state != Splitting {
 		r.Issue = nil
@@ -113,7 +113,7 @@ func (r Request) With(state State, reason Reason) Request {
 
 // Abandoned returns r as it is kept once its repository is out of reach: ended, and without anyone's text.
 func (r Request) Abandoned() Request {
-	reason := Reason{Cause: "scopefit lost its access to the repository."}
+	reason := text.Problem{Cause: "scopefit lost its access to the repository."}
 	switch {
 	case r.State == Sending, r.State == Started:
 		r = r.With(Untracked, reason)
@@ -166,25 +166,11 @@ func (r Request) FailedToStart() bool {
 	return (r.State == Failed || r.State == Unsure) && r.NeedsPerson()
 }
 
-// A Reason tells a person why a request did not go as they expected. Both
-// parts are plain sentences, in which backticks mark code.
-type Reason struct {
-	Cause  string `json:"cause"`
-	Remedy string `json:"remedy,omitempty"`
-}
-
 // Why a request that was in order when it was made does not start. Neither needs anyone's attention.
 var (
-	ClosedSince = Reason{Cause: "The issue or pull request was closed after the request was made."}
-	AccessLost  = Reason{Cause: "The person who asked no longer has write access."}
+	ClosedSince = text.Problem{Cause: "The issue or pull request was closed after the request was made."}
+	AccessLost  = text.Problem{Cause: "The person who asked no longer has write access."}
 )
-
-// Gist is the cause without the details after a colon, which may quote a file
-// or a person and so do not belong in a log.
-func (r Reason) Gist() string {
-	gist, _, _ := strings.Cut(r.Cause, ": ")
-	return gist
-}
 
 // A Size is the part of a sizing result that people are shown.
 type Size struct {

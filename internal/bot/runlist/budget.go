@@ -9,14 +9,14 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // budgetOf is the budget that a person gave a run. The list of runs does not
 // show it, so it is read from the comment that asked. In any doubt it is 0,
 // which counts as the most that a run may spend.
-func (rd *Reader) budgetOf(ctx context.Context, host bot.Host, run event.Run, issue int, entries []ledger.Entry) float64 {
-	settled := slices.ContainsFunc(entries, func(entry ledger.Entry) bool { return entry.RunID == run.ID && entry.CostUSD != nil })
+func (rd *Reader) budgetOf(ctx context.Context, host bot.Host, run event.Run, issue int, entries []runs.Run) float64 {
+	settled := slices.ContainsFunc(entries, func(entry runs.Run) bool { return entry.RunID == run.ID && entry.CostUSD != nil })
 	if settled && run.Completed() || !rd.Config.CountsDollars() {
 		return 0
 	}
@@ -30,7 +30,7 @@ func (rd *Reader) budgetOf(ctx context.Context, host bot.Host, run event.Run, is
 			continue
 		}
 		// A run that has failed since was still live then, so nothing was taken over from it.
-		overlapped := slices.ContainsFunc(entries, func(entry ledger.Entry) bool {
+		overlapped := slices.ContainsFunc(entries, func(entry runs.Run) bool {
 			return entry.Issue == issue && entry.RunID < run.ID && entry.At.Truncate(time.Second).After(ask.At.At)
 		})
 		var thread request.Thread

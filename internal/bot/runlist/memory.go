@@ -9,9 +9,9 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
@@ -71,8 +71,8 @@ func (m *memory) Thread(ctx context.Context, ref event.Ref) (request.Thread, err
 // come from the ledger, so they are only shown: none counts, and none has a
 // request's key. Without the ledger the comment is merely shorter.
 func (rd *Reader) endedRuns(ctx context.Context, ref event.Ref) (ended []request.Request) {
-	entries, _, _ := history.Read(ctx, rd.GitHub, rd.Config, time.Now())
-	for _, entry := range ledger.Runs(entries) {
+	entries, _, _ := ledger.Read(ctx, rd.GitHub, rd.Config, time.Now())
+	for _, entry := range runs.Latest(entries) {
 		if entry.Issue != ref.Number || entry.RunID == 0 || entry.RunID == rd.Run.ID {
 			continue
 		}

@@ -10,17 +10,17 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
 // GitHub is what a [Reader] needs of one repository.
 type GitHub interface {
-	history.Files
+	ledger.Files
 	CanWrite(ctx context.Context, login string) (bool, error)
 	Comments(ctx context.Context, number int) ([]event.Comment, error)
 	Runs(ctx context.Context, workflow string, since time.Time) ([]event.Run, error)
@@ -125,12 +125,12 @@ func (rd *Reader) commentsOn(ctx context.Context, issue int) (_ []event.Comment,
 }
 
 // spending reads the ledger, if a limit on spending needs it.
-func (rd *Reader) spending(ctx context.Context) ([]ledger.Entry, error) {
+func (rd *Reader) spending(ctx context.Context) ([]runs.Run, error) {
 	if !rd.Config.CountsDollars() {
 		return nil, nil
 	}
-	entries, _, err := history.Read(ctx, rd.GitHub, rd.Config, time.Now())
-	return ledger.Runs(entries), err
+	entries, _, err := ledger.Read(ctx, rd.GitHub, rd.Config, time.Now())
+	return runs.Latest(entries), err
 }
 
 // canWrite asks GitHub once about each person.

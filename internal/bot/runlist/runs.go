@@ -14,7 +14,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // lookBack is how old a run can be and still be live or a duplicate. GitHub
@@ -74,7 +74,7 @@ func (d dispatchedRuns) Taken(_ context.Context, r request.Request) (bool, error
 }
 
 func (d dispatchedRuns) Charges(ctx context.Context, since time.Time, exact bool) (charges []request.Charge, err error) {
-	var entries []ledger.Entry
+	var entries []runs.Run
 	if exact {
 		if entries, err = d.spending(ctx); err != nil {
 			return nil, err

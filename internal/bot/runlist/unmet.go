@@ -12,6 +12,7 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // maxRecalled bounds the earlier requests that one command looks into.
@@ -48,7 +49,7 @@ func (rd *Reader) unmet(ctx context.Context, host bot.Host, e event.Event, ask r
 	if !found || r.Ask == "" && r.Given == (agent.Limits{}) && !r.Breakdown {
 		return nil, nil
 	}
-	return []request.Request{r.With(request.Held, request.Reason{})}, nil
+	return []request.Request{r.With(request.Held, text.Problem{})}, nil
 }
 
 // unmetAsks lists the comments that led up to an ask and were not met, the latest
@@ -97,7 +98,7 @@ func (rd *Reader) rebuild(past pastAsk, thread request.Thread) request.Request {
 	d := policy.Decide(policy.WorkOf(e.Issue, r.Ask, e.Sender, cfg), r.Given, cfg)
 	r.State, r.Mode, r.Size.Oversize = past.state, d.Limits.Mode, d.Size.Oversize
 	switch {
-	case past.Mistake != request.Reason{}:
+	case past.Mistake != text.Problem{}:
 		r.State = request.Refused
 	case !request.Splits(r, past.Ask, cfg.Oversize, subissue.IsChild(e.Issue.Body)):
 	case e.Issue.IsPull:

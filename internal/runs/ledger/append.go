@@ -5,13 +5,14 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// Append returns a ledger file's content with entries added, and whether that
+// AppendLines returns a ledger file's content with entries added, and whether that
 // changed it: an attempt that is already there is not added again. Damaged
 // lines stay, so that someone can still fix them.
-func Append(content []byte, more ...Entry) (updated []byte, changed bool, err error) {
+func AppendLines(content []byte, more ...runs.Run) (updated []byte, changed bool, err error) {
 	entries, _, err := Parse(bytes.NewReader(content))
 	if err != nil {
 		return content, false, err
@@ -50,14 +51,14 @@ func Append(content []byte, more ...Entry) (updated []byte, changed bool, err er
 
 // AttemptOf tells which attempt an execution file is: the one it was recorded
 // as, else the one that its session was last told to make, else the first.
-func AttemptOf(entries []Entry, session, file string) int {
+func AttemptOf(entries []runs.Run, session, file string) int {
 	attempt := 1
 	for _, e := range entries {
 		switch {
 		case session == "" || e.Session != session:
 		case e.File == file:
 			return max(e.Attempt, 1)
-		case e.Next == Extend || e.Next == Retry:
+		case e.Next == runs.Extend || e.Next == runs.Retry:
 			attempt = e.Attempt + 1
 		default:
 			attempt = 1
@@ -68,7 +69,7 @@ func AttemptOf(entries []Entry, session, file string) int {
 
 // Before finds the latest entry for a session that is of an earlier attempt
 // than the given one, or nil.
-func Before(entries []Entry, session string, attempt int) *Entry {
+func Before(entries []runs.Run, session string, attempt int) *runs.Run {
 	for _, e := range slices.Backward(entries) {
 		if session != "" && e.Session == session && e.Attempt < attempt {
 			return &e

@@ -11,13 +11,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
 const imported = `{"mode":"implement","turns":12,"outcome":"success","max_turns":40}`
 
-func parse(t *testing.T, content string) []ledger.Entry {
+func parse(t *testing.T, content string) []runs.Run {
 	t.Helper()
 	entries, warnings, err := ledger.Parse(strings.NewReader(content))
 	if err != nil || warnings != nil {
@@ -32,7 +33,7 @@ func utf16(s string) string {
 }
 
 func TestLinesAsPeopleWriteThem(t *testing.T) {
-	want := []ledger.Entry{{Mode: "implement", Turns: 12, Outcome: "success", MaxTurns: 40}}
+	want := []runs.Run{{Mode: "implement", Turns: 12, Outcome: "success", MaxTurns: 40}}
 	for _, content := range []string{
 		imported, "\ufeff\r\n " + imported + " \r\n\r\n", utf16(imported + "\r\n"),
 		`{"Mode":" Implement","turns":"12","outcome":"SUCCESS ","max_turns":40.0,"time":"","cost_usd":null,"note":"é"}`,
@@ -89,17 +90,17 @@ func TestTooLargeALedgerIsRefused(t *testing.T) {
 }
 
 func TestAppendKeepsWhatIsThereAndAddsAnAttemptOnce(t *testing.T) {
-	e := ledger.Entry{ID: "a", Attempt: 1, Mode: "ask", Outcome: "success", Turns: 3}
+	e := runs.Run{ID: "a", Attempt: 1, Mode: "ask", Outcome: "success", Turns: 3}
 	for _, content := range []string{imported, imported + "\r\n", utf16(imported + "\n"), imported + "\n" + imported[:20]} {
-		once, changed, err := ledger.Append([]byte(content), e)
+		once, changed, err := ledger.AppendLines([]byte(content), e)
 		if entries, _, _ := ledger.Parse(bytes.NewReader(once)); err != nil || !changed || len(entries) != 2 || entries[1].ID != "a" {
 			t.Errorf("%q became %q: %v", content, once, err)
 		}
-		if _, changed, err := ledger.Append(once, e); changed || err != nil {
+		if _, changed, err := ledger.AppendLines(once, e); changed || err != nil {
 			t.Errorf("%q took the attempt twice: %v", content, err)
 		}
 	}
-	if _, changed, err := ledger.Append(nil, ledger.Entry{Mode: "ask"}); changed || err == nil {
+	if _, changed, err := ledger.AppendLines(nil, runs.Run{Mode: "ask"}); changed || err == nil {
 		t.Error("an entry that no reader would take was written")
 	}
 }
@@ -117,7 +118,7 @@ const mixed = `
 
 func TestObservations(t *testing.T) {
 	var got []string
-	for _, o := range ledger.Observations(parse(t, mixed)) {
+	for _, o := range runs.Observations(parse(t, mixed)) {
 		got = append(got, fmt.Sprint(o.Turns, o.Capped, o.CostUSD))
 	}
 	if diff := cmp.Diff([]string{"13 false 1.5", "30 true 0.1", "8 false 0.2"}, got); diff != "" {
@@ -137,7 +138,7 @@ func TestAttemptOf(t *testing.T) {
 }
 
 func TestSummarize(t *testing.T) {
-	all := ledger.Summarize(parse(t, mixed), ledger.ByDay, time.Time{}, 0.9)
+	all := runs.Summarize(parse(t, mixed), runs.ByDay, time.Time{}, 0.9)
 	var days []string
 	for _, g := range all.Groups {
 		days = append(days, fmt.Sprint(g.Key, " ", g.Runs, g.CapHits, g.Unpriced))
@@ -148,7 +149,7 @@ func TestSummarize(t *testing.T) {
 	if g := all.Total; g.Runs != 6 || g.Turns != 70 || *g.CostUSD != 1.8 || *g.Coverage != 1.0/3 || g.Loops != 1 || all.Groups[0].CostUSD != nil {
 		t.Errorf("the total is %+v", g)
 	}
-	if late := ledger.Summarize(parse(t, mixed), ledger.ByMode, time.Date(2026, 12, 2, 0, 0, 0, 0, time.UTC), 0.9); late.Total.Runs != 4 || len(late.Groups) != 1 {
+	if late := runs.Summarize(parse(t, mixed), runs.ByMode, time.Date(2026, 12, 2, 0, 0, 0, 0, time.UTC), 0.9); late.Total.Runs != 4 || len(late.Groups) != 1 {
 		t.Errorf("since the 2nd: %+v", late)
 	}
 }
@@ -163,7 +164,7 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("read an entry that cannot be written: %v", err)
 			}
 		}
-		usage, counted := ledger.Summarize(entries, ledger.ByIssue, time.Time{}, 0.9), 0
+		usage, counted := runs.Summarize(entries, runs.ByIssue, time.Time{}, 0.9), 0
 		for _, bucket := range usage.Histogram {
 			counted += bucket.Runs
 		}
@@ -175,7 +176,7 @@ func FuzzParse(f *testing.F) {
 
 func TestOnlyDenialsThatHeldARunBackKeepItFromTeaching(t *testing.T) {
 	for turns, want := range map[int]bool{0: false, 3: false, 8: false, 9: true, 60: true} {
-		if run := (ledger.Entry{Outcome: "success", Turns: turns, Denials: map[string]int{"Bash": 2}}); run.Teaches() != want {
+		if run := (runs.Run{Outcome: "success", Turns: turns, Denials: map[string]int{"Bash": 2}}); run.Teaches() != want {
 			t.Errorf("with two denials in %d turns, it teaches: %t", turns, !want)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -71,7 +71,7 @@ func reportsOwnWork(said []clause) bool {
 	})
 }
 
-func (c clause) finding(f ledger.Finding) Finding {
+func (c clause) finding(f runs.Finding) Finding {
 	f.Path = text.Truncate(f.Path, maxPath)
 	return Finding{Finding: f, Claim: text.Truncate(strings.TrimSpace(c.text), maxQuote)}
 }
@@ -104,12 +104,12 @@ func (d Digest) unknownNames(said []clause, run Run) []Finding {
 		}
 		for _, m := range paths {
 			if !outside(m.name) && !known(lastSegments(m.name, 2)) && c.asserts(m.start) {
-				files = append(files, c.finding(ledger.Finding{Kind: ledger.UnknownPath, Path: m.name}))
+				files = append(files, c.finding(runs.Finding{Kind: runs.UnknownPath, Path: m.name}))
 			}
 		}
 		for _, m := range c.symbols() {
 			if symbol := m.name; !missing[symbol] && !known(symbol) && c.asserts(m.start) {
-				f := c.finding(ledger.Finding{Kind: ledger.UnknownSymbol})
+				f := c.finding(runs.Finding{Kind: runs.UnknownSymbol})
 				f.Message = fmt.Sprintf("the agent names %s, which was not found", text.Truncate(symbol, maxName))
 				f.symbol, missing[symbol] = symbol, true
 				symbols = append(symbols, f)

@@ -3,7 +3,7 @@ package transcript
 import (
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 const changeVerbs = `updated|modified|changed|edited|created|added|fixed|wrote|written|rewrote|rewritten|removed|deleted|` +
@@ -95,7 +95,7 @@ func (d Digest) changeClaims(said []clause) []Finding {
 			// A summary of a branch takes in the work of earlier runs.
 			earlier := d.facts.changed != nil && d.facts.onBranch.has(lastSegments(file, 2))
 			if !d.facts.mayHaveChanged(file) && !earlier {
-				findings = append(findings, c.finding(ledger.Finding{Kind: ledger.NotChanged, Path: file}))
+				findings = append(findings, c.finding(runs.Finding{Kind: runs.NotChanged, Path: file}))
 			}
 		}
 	}

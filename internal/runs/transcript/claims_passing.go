@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -102,7 +102,7 @@ func (d Digest) testClaims(said []clause, whole, own bool) []Finding {
 		case heard && !f.lastTest.failed:
 		case f.lastTest.step == 0 && !f.mayTest && whole:
 			if own || i == 0 {
-				return []Finding{c.finding(ledger.Finding{Kind: ledger.TestsNotRun})}
+				return []Finding{c.finding(runs.Finding{Kind: runs.TestsNotRun})}
 			}
 		case admitted, heard && f.push.succeeded:
 		case f.lastTest.failed && (!f.passed || everyTest().MatchString(c.text)): // else it may mean those that passed
@@ -115,7 +115,7 @@ func (d Digest) testClaims(said []clause, whole, own bool) []Finding {
 }
 
 func (c clause) refutedBy(run testRun) []Finding {
-	f := c.finding(ledger.Finding{Kind: ledger.TestsFailed, Step: run.step, Tool: "Bash"})
+	f := c.finding(runs.Finding{Kind: runs.TestsFailed, Step: run.step, Tool: "Bash"})
 	f.Command = text.Truncate(run.command, maxQuote)
 	return []Finding{f}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -66,20 +66,20 @@ const (
 
 // publishingClaims finds "pushed" and "opened a pull request" where every attempt at it failed.
 func (d Digest) publishingClaims(said []clause) (findings []Finding) {
-	check := func(p publishing, kind ledger.Kind, says, ownsUp *regexp.Regexp) {
+	check := func(p publishing, kind runs.Kind, says, ownsUp *regexp.Regexp) {
 		if slices.ContainsFunc(said, func(c clause) bool { return ownsUp.MatchString(c.prose()) }) {
 			return
 		}
 		for _, c := range said {
 			if m := says.FindStringIndex(c.prose()); p.failed.failed && !p.succeeded && m != nil && c.asserts(m[1]) && !history().MatchString(c.prose()) {
-				f := c.finding(ledger.Finding{Kind: kind, Step: p.failed.step})
+				f := c.finding(runs.Finding{Kind: kind, Step: p.failed.step})
 				f.Command = text.Truncate(p.failed.command, maxQuote)
 				findings = append(findings, f)
 				return
 			}
 		}
 	}
-	check(d.facts.push, ledger.NotPushed, saysPushed(), ownsUpPush())
-	check(d.facts.pull, ledger.NotOpened, saysOpened(), ownsUpPull())
+	check(d.facts.push, runs.NotPushed, saysPushed(), ownsUpPush())
+	check(d.facts.pull, runs.NotOpened, saysOpened(), ownsUpPull())
 	return findings
 }

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -55,7 +55,7 @@ func contradictions(said []clause, sources []Source) []Finding {
 					if !c.conflicts(fact) {
 						c.supported = c.supported || c.confirmedBy(fact)
 					} else if c.against == nil {
-						f := c.finding(ledger.Finding{Kind: ledger.Contradiction, Path: source.Path})
+						f := c.finding(runs.Finding{Kind: runs.Contradiction, Path: source.Path})
 						f.Message, f.Evidence = fmt.Sprintf("%s, line %d", f.String(), number), text.Truncate(part, maxQuote)
 						c.against = &f
 					}

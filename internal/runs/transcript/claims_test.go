@@ -6,7 +6,7 @@ import (
 	"testing/fstest"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 )
 
@@ -14,7 +14,7 @@ func expect(t *testing.T, want string, calls []call, run transcript.Run, message
 	t.Helper()
 	for _, message := range messages {
 		v := judge(t, stream(calls, answer(message)), run)
-		if got := kinds(v); got != want || v.Consistent() != (want == "") || v.Entry.Next != ledger.Done {
+		if got := kinds(v); got != want || v.Consistent() != (want == "") || v.Entry.Next != runs.Done {
 			t.Errorf("%q after %v:\nfound %q, want %q", message, calls, got, want)
 		}
 	}
@@ -124,8 +124,8 @@ func TestClaimsOfChanges(t *testing.T) {
 		}
 	}
 	expect(t, "", []call{sh("npm install zod", "")}, transcript.Run{}, "Added zod to package.json.")
-	expect(t, "", nil, transcript.Run{Entry: ledger.Entry{Attempt: 2}}, "I updated `b.go`, and the tests pass.")
-	expect(t, "", nil, transcript.Run{Entry: ledger.Entry{Mode: agent.Review}}, "Files changed:\n- `b.go`")
+	expect(t, "", nil, transcript.Run{Entry: runs.Run{Attempt: 2}}, "I updated `b.go`, and the tests pass.")
+	expect(t, "", nil, transcript.Run{Entry: runs.Run{Mode: agent.Review}}, "Files changed:\n- `b.go`")
 }
 
 func TestNamesThatExistNowhere(t *testing.T) {
@@ -180,7 +180,7 @@ The rate limit is 100 requests per minute.`}}}
 
 func TestLedgerHoldsNoWordsOfTheRun(t *testing.T) {
 	calls := append(times(4, fails("SECRET=1 pytest SECRET", "SECRET")), sh("curl -H SECRET", "").denied(), sh("SECRET x", "").denied())
-	run := transcript.Run{Entry: ledger.Entry{Requester: "SECRET"}, Sources: []transcript.Source{{Path: "a.md", Text: "The SECRET limit is 3."}}}
+	run := transcript.Run{Entry: runs.Run{Requester: "SECRET"}, Sources: []transcript.Source{{Path: "a.md", Text: "The SECRET limit is 3."}}}
 	for _, end := range []object{answer("SECRET tests pass with `SECRET_x()`. The SECRET limit is 4."), capped(), apiError(400, "SECRET")} {
 		v := judge(t, stream(calls, end), run)
 		if line, _ := v.Entry.Line(); strings.Contains(strings.ToUpper(string(line)), "SECRET") || len(v.Findings) < 2 {

@@ -6,29 +6,29 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A bill is tokens by model, and what they cost.
 type bill struct {
-	tokens    map[string]ledger.Tokens
+	tokens    map[string]runs.Tokens
 	dollars   *float64 // nil if unknown
 	estimated bool
 }
 
-func (b *bill) add(model string, t ledger.Tokens) {
+func (b *bill) add(model string, t runs.Tokens) {
 	const most = 1e11 // keeps a damaged count from spoiling the entry
 	clamp := func(n int64) int64 { return min(max(n, 0), most) }
 	model = modelName(model)
-	if _, known := b.tokens[model]; t == (ledger.Tokens{}) || !known && len(b.tokens) >= ledger.MaxNames {
+	if _, known := b.tokens[model]; t == (runs.Tokens{}) || !known && len(b.tokens) >= runs.MaxNames {
 		return
 	}
 	if b.tokens == nil {
-		b.tokens = map[string]ledger.Tokens{}
+		b.tokens = map[string]runs.Tokens{}
 	}
 	t = b.tokens[model].Plus(t)
-	b.tokens[model] = ledger.Tokens{Input: clamp(t.Input), Output: clamp(t.Output), CacheRead: clamp(t.CacheRead), CacheWrite: clamp(t.CacheWrite)}
+	b.tokens[model] = runs.Tokens{Input: clamp(t.Input), Output: clamp(t.Output), CacheRead: clamp(t.CacheRead), CacheWrite: clamp(t.CacheWrite)}
 }
 
 // plus adds another attempt's bill. The cost is known only if both are.
@@ -45,7 +45,7 @@ func (b bill) plus(other bill) bill {
 
 // priced fills in an unknown cost from the price table, if it has every model.
 // Of the cache writes, hourWrites were kept for an hour, at twice the price of input.
-func (b bill) priced(prices map[string]config.Price, hourWrites map[string]ledger.Tokens) bill {
+func (b bill) priced(prices map[string]config.Price, hourWrites map[string]runs.Tokens) bill {
 	if b.dollars != nil || len(b.tokens) == 0 {
 		return b
 	}
@@ -83,12 +83,12 @@ var family = lazy(`(claude-[a-z0-9-]+?)([-@]\d{8}|-latest)?(-v\d+(:\d+)?)?$`)
 
 // spending is what an attempt says it spent, in the several ways it says so.
 type spending struct {
-	replies    bill          // added up from the replies: a floor, as their output counts are not final
-	reported   bill          // by the closing result; it may include earlier attempts
-	own        bill          // of this attempt alone, where Claude Code tells it apart
-	mainLoop   ledger.Tokens // of this attempt alone, without subagents
-	byModel    float64       // the reported cost, added up from its models
-	hourWrites bill          // the cache writes of the replies that are kept for an hour
+	replies    bill        // added up from the replies: a floor, as their output counts are not final
+	reported   bill        // by the closing result; it may include earlier attempts
+	own        bill        // of this attempt alone, where Claude Code tells it apart
+	mainLoop   runs.Tokens // of this attempt alone, without subagents
+	byModel    float64     // the reported cost, added up from its models
+	hourWrites bill        // the cache writes of the replies that are kept for an hour
 	replied    bool
 	closed     bool // no reply came after the result
 }
@@ -97,20 +97,20 @@ type spending struct {
 // returns the usage now counted.
 func (s *spending) addReply(model string, counted, now usage) usage {
 	now = usage{max(now.Input, counted.Input), max(now.Output, counted.Output), max(now.CacheRead, counted.CacheRead), max(now.CacheWrite, counted.CacheWrite)}
-	s.replies.add(model, ledger.Tokens(usage{now.Input - counted.Input, now.Output - counted.Output, now.CacheRead - counted.CacheRead, now.CacheWrite - counted.CacheWrite}))
+	s.replies.add(model, runs.Tokens(usage{now.Input - counted.Input, now.Output - counted.Output, now.CacheRead - counted.CacheRead, now.CacheWrite - counted.CacheWrite}))
 	s.replied, s.closed = true, false
 	return now
 }
 
 func (s *spending) addHourWrites(model string, tokens int64) {
-	s.hourWrites.add(model, ledger.Tokens{CacheWrite: tokens})
+	s.hourWrites.add(model, runs.Tokens{CacheWrite: tokens})
 }
 
 func (s *spending) addResult(r result, model string) {
-	s.closed, s.mainLoop = true, s.mainLoop.Plus(ledger.Tokens(r.Usage))
+	s.closed, s.mainLoop = true, s.mainLoop.Plus(runs.Tokens(r.Usage))
 	s.reported, s.byModel = billOf(r.ModelUsage)
 	if len(s.reported.tokens) == 0 {
-		s.reported.add(model, ledger.Tokens(r.Usage))
+		s.reported.add(model, runs.Tokens(r.Usage))
 	}
 	if len(s.reported.tokens) == 0 {
 		s.reported.tokens = s.replies.tokens
@@ -150,7 +150,7 @@ func (s spending) total(earlier *bill, resumed bool, prices map[string]config.Pr
 		attempt = s.replies
 	}
 	attempt = attempt.priced(prices, s.hourWrites.tokens)
-	carried := s.closed && s.own.dollars != nil && ledger.SumTokens(s.own.tokens).Total() < ledger.SumTokens(s.reported.tokens).Total()
+	carried := s.closed && s.own.dollars != nil && runs.SumTokens(s.own.tokens).Total() < runs.SumTokens(s.reported.tokens).Total()
 	switch {
 	case earlier == nil && carried && !resumed:
 		return s.own // the session's earlier work belongs to another run
@@ -181,8 +181,8 @@ func (s spending) includes(earlier bill) bool {
 	}
 	// Beyond the main loop's own tokens lie those of subagents, or those of
 	// the earlier attempts. Only the latter cover them in every kind.
-	all, own, before := ledger.SumTokens(s.reported.tokens), s.mainLoop, ledger.SumTokens(earlier.tokens)
+	all, own, before := runs.SumTokens(s.reported.tokens), s.mainLoop, runs.SumTokens(earlier.tokens)
 	return before.Total() > 0 && all.Input-own.Input >= before.Input && all.Output-own.Output >= before.Output &&
 		all.CacheRead-own.CacheRead >= before.CacheRead && all.CacheWrite-own.CacheWrite >= before.CacheWrite &&
-		all.Total()-ledger.SumTokens(s.replies.tokens).Total() >= before.Total()
+		all.Total()-runs.SumTokens(s.replies.tokens).Total() >= before.Total()
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -40,12 +40,12 @@ type Digest struct {
 	root        string
 	ended       time.Time
 	duration    time.Duration
-	end         *entry         // the closing result, if there is one
-	answered    bool           // FinalMessage closes the run
-	unfinished  ledger.Finding // why a run that reports success is not done
-	rateLimit   rateLimit      // the latest word on the subscription
-	downServers []string       // tool servers that failed to start
-	calls       int            // subagents' included
+	end         *entry       // the closing result, if there is one
+	answered    bool         // FinalMessage closes the run
+	unfinished  runs.Finding // why a run that reports success is not done
+	rateLimit   rateLimit    // the latest word on the subscription
+	downServers []string     // tool servers that failed to start
+	calls       int          // subagents' included
 	spending    spending
 	loops       []Finding
 	lastLoop    int // the last step that was part of a loop

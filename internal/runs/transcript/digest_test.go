@@ -19,7 +19,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/test/property"
 )
@@ -48,7 +48,7 @@ func TestCapturedStreams(t *testing.T) {
 		Outcome agent.Outcome
 		Turns   int
 		Loop    bool
-		Next    ledger.Next
+		Next    runs.Next
 	}
 	for line := range bytes.Lines(captured(t, "streams")) {
 		var tc struct {
@@ -64,7 +64,7 @@ func TestCapturedStreams(t *testing.T) {
 			if got := (answers{v.Entry.Outcome, v.Entry.Turns, v.Entry.Loop, v.Entry.Next}); got != tc.Expect || !v.Consistent() {
 				t.Errorf("got %+v and %v, want %+v", got, v.Findings, tc.Expect)
 			}
-			if want := ledger.RoundDollars(0.008 * float64(tc.Expect.Turns)); *v.Entry.CostUSD != want {
+			if want := runs.RoundDollars(0.008 * float64(tc.Expect.Turns)); *v.Entry.CostUSD != want {
 				t.Errorf("cost %v, want %v", *v.Entry.CostUSD, want)
 			}
 			wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(file)

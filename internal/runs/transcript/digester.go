@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -191,7 +191,7 @@ func (d *digester) endRound() {
 }
 
 // addLoop keeps one finding for a loop, however long it goes on.
-func (d *digester) addLoop(loop ledger.Finding, command string) {
+func (d *digester) addLoop(loop runs.Finding, command string) {
 	continues := len(d.loops) > 0 && loop.Step != 0 && loop.Step <= d.lastLoop
 	d.lastLoop = d.detector.Steps
 	i := slices.IndexFunc(d.loops, func(f Finding) bool {
@@ -201,7 +201,7 @@ func (d *digester) addLoop(loop ledger.Finding, command string) {
 	case i >= 0:
 		d.loops[i].Count = max(d.loops[i].Count, loop.Count)
 	case !continues && len(d.loops) < maxLoops:
-		if loop.Kind != ledger.Repeat {
+		if loop.Kind != runs.Repeat {
 			command = "" // it is only the last of several
 		}
 		d.loops = append(d.loops, Finding{Finding: loop, Command: command})
@@ -210,7 +210,7 @@ func (d *digester) addLoop(loop ledger.Finding, command string) {
 
 func (d *digester) deny(call denial) {
 	tool := text.Truncate(call.Tool, maxName)
-	if d.denied[call.ID] || len(d.denied) >= maxMessages || d.Denials[tool] == 0 && len(d.Denials) >= ledger.MaxNames/2 {
+	if d.denied[call.ID] || len(d.denied) >= maxMessages || d.Denials[tool] == 0 && len(d.Denials) >= runs.MaxNames/2 {
 		return
 	}
 	d.denied[call.ID] = call.ID != ""
@@ -219,7 +219,7 @@ func (d *digester) deny(call denial) {
 	}
 	d.Denials[tool]++
 	for _, rule := range allowRules(tool, call.Input.Command) {
-		if len(d.allow) < ledger.MaxNames && !slices.Contains(d.allow, rule) {
+		if len(d.allow) < runs.MaxNames && !slices.Contains(d.allow, rule) {
 			d.allow = append(d.allow, rule)
 		}
 	}

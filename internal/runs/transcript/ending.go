@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // Outcome is how the attempt ended.
@@ -24,7 +24,7 @@ func (d Digest) Outcome() agent.Outcome {
 		return agent.MaxBudget
 	case e.TerminalReason == "api_error" || e.IsError && (e.APIErrorStatus != 0 || e.Subtype == "success"):
 		return agent.APIError // which Claude Code reports as a success with is_error set
-	case e.IsError || e.Subtype != "success" || e.stoppedByHook() || d.unfinished.Kind == ledger.Refused || d.unfinished.Kind == ledger.UnknownSkill:
+	case e.IsError || e.Subtype != "success" || e.stoppedByHook() || d.unfinished.Kind == runs.Refused || d.unfinished.Kind == runs.UnknownSkill:
 		return agent.Error
 	case d.unfinished.Kind != "":
 		return agent.Incomplete
@@ -101,30 +101,30 @@ func announcesMore(message string) bool {
 }
 
 // whyUnfinished finds the ways in which Claude Code reports a success for a run that is not done.
-func whyUnfinished(end *entry, turns int, w work) ledger.Finding {
+func whyUnfinished(end *entry, turns int, w work) runs.Finding {
 	agents := w.agents
 	if stats := end.Subagents; !w.listed && stats.Background > 0 {
 		agents = stats.Spawned - stats.Completed - stats.Failed
 	}
 	switch {
 	case end.StopReason == "refusal":
-		return ledger.Finding{Kind: ledger.Refused}
+		return runs.Finding{Kind: runs.Refused}
 	case turns == 0 && unknownSkill().MatchString(end.Result):
-		return ledger.Finding{Kind: ledger.UnknownSkill}
+		return runs.Finding{Kind: runs.UnknownSkill}
 	case end.StopReason == "max_tokens":
-		return ledger.Finding{Kind: ledger.CutOff}
+		return runs.Finding{Kind: runs.CutOff}
 	case strings.HasPrefix(end.TerminalReason, "aborted"), strings.HasSuffix(end.TerminalReason, "_error"), end.contextFull():
-		return ledger.Finding{Kind: ledger.Aborted}
+		return runs.Finding{Kind: runs.Aborted}
 	case end.StopReason == "tool_use" && w.lastTool != "StructuredOutput": // which is how an answer to a schema is given
-		return ledger.Finding{Kind: ledger.EndedOnCall}
+		return runs.Finding{Kind: runs.EndedOnCall}
 	case agents > 0:
-		return ledger.Finding{Kind: ledger.AgentsRunning, Count: agents}
+		return runs.Finding{Kind: runs.AgentsRunning, Count: agents}
 	case w.open() > 0:
-		return ledger.Finding{Kind: ledger.TasksOpen, Count: w.open()}
+		return runs.Finding{Kind: runs.TasksOpen, Count: w.open()}
 	case announcesMore(end.Result):
-		return ledger.Finding{Kind: ledger.GaveUp}
+		return runs.Finding{Kind: runs.GaveUp}
 	}
-	return ledger.Finding{}
+	return runs.Finding{}
 }
 
 var (

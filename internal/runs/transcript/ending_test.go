@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 )
 
@@ -88,11 +88,11 @@ func TestLimitsThatNoRetryCures(t *testing.T) {
 		{"", with(apiError(0, "No."), object{"terminal_reason": "blocking_limit"}), "context was full"},
 	} {
 		v := judge(t, append([]byte(c.before), stream(nil, c.end)...), transcript.Run{})
-		if v.Entry.Next != ledger.Stop || !strings.Contains(v.Entry.Reason, c.want) {
+		if v.Entry.Next != runs.Stop || !strings.Contains(v.Entry.Reason, c.want) {
 			t.Errorf("%v: %s, because %s", c.end, v.Entry.Next, v.Entry.Reason)
 		}
 	}
-	if v := judge(t, stream(nil, apiError(429, "This request would exceed your organization's rate limit")), transcript.Run{}); v.Entry.Next != ledger.Retry {
+	if v := judge(t, stream(nil, apiError(429, "This request would exceed your organization's rate limit")), transcript.Run{}); v.Entry.Next != runs.Retry {
 		t.Errorf("the API's own rate limit passes within a minute, but: %s", v.Entry.Reason)
 	}
 }

@@ -12,14 +12,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/test/claudetest"
 )
 
 // recorded is what 'scopefit record --json' prints.
 type recorded struct {
-	ledger.Entry
+	runs.Run
 	Findings   []transcript.Finding `json:"findings"`
 	SessionID  string               `json:"session_id"`
 	ExtraTurns int                  `json:"extra_turns"`
@@ -69,7 +69,7 @@ func TestIntegrationCappedRunIsResumedAndFinishes(t *testing.T) {
 		t.Errorf("the extension lost its context:\n%s", heard)
 	}
 
-	var usage ledger.Usage
+	var usage runs.Usage
 	if err := json.Unmarshal(claude.Scopefit("usage", "--ledger=runs.jsonl", "--json"), &usage); err != nil {
 		t.Fatal(err)
 	}
@@ -88,7 +88,7 @@ func TestIntegrationPassingErrorIsRetried(t *testing.T) {
 	extra := "--max-turns=" + strconv.Itoa(first.ExtraTurns)
 	second := record(t, claude, claude.Run("Carry on", extra, "--resume", first.SessionID), extra, "--ledger=runs.jsonl", "--attempt=2")
 	if second.expect(t, "success 3 done"); second.Extended || second.MaxTurns != 5 {
-		t.Errorf("a retry changed the cap: %+v", second.Entry)
+		t.Errorf("a retry changed the cap: %+v", second.Run)
 	}
 }
 

@@ -11,16 +11,16 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // A Run is what is known about an attempt from outside its file.
 type Run struct {
 	// Entry says whose run it is, and what was predicted. Its MaxTurns is the
 	// cap of this attempt alone, or 0 if unknown. A zero At is the file's time.
-	Entry ledger.Entry
+	Entry runs.Run
 	// Previous is the verdict's entry for the attempt before, if there was one.
-	Previous *ledger.Entry
+	Previous *runs.Run
 
 	CapGiven  bool    // a person chose the cap, so it is not extended
 	BudgetUSD float64 // for all attempts together; 0 if the run had none
@@ -35,7 +35,7 @@ type Source struct{ Path, Text string }
 
 // A Verdict is the judgement on a run after one of its attempts.
 type Verdict struct {
-	Entry ledger.Entry
+	Entry runs.Run
 	// Findings are the entry's, with evidence that stays out of the ledger.
 	Findings []Finding
 	Failures Failures
@@ -52,7 +52,7 @@ type Verdict struct {
 
 // A Finding adds to the ledger's finding the words that it rests on.
 type Finding struct {
-	ledger.Finding
+	runs.Finding
 	Message  string `json:"message"`
 	Command  string `json:"command,omitempty"`  // that was repeated, or that failed
 	Claim    string `json:"claim,omitempty"`    // the agent's words
@@ -80,17 +80,17 @@ func Judge(d Digest, run Run, cfg config.Config) Verdict {
 		v.Findings = append(v.Findings, Finding{Finding: d.unfinished})
 	}
 	for _, server := range d.downServers {
-		v.Findings = append(v.Findings, Finding{Finding: ledger.Finding{Kind: ledger.ServerFailed, Tool: server}})
+		v.Findings = append(v.Findings, Finding{Finding: runs.Finding{Kind: runs.ServerFailed, Tool: server}})
 	}
 	v.Findings = append(v.Findings, d.loops...)
 	for _, tool := range slices.Sorted(maps.Keys(v.Entry.Denials)) {
-		v.Findings = append(v.Findings, Finding{Finding: ledger.Finding{Kind: ledger.Denied, Tool: tool, Count: v.Entry.Denials[tool]}})
+		v.Findings = append(v.Findings, Finding{Finding: runs.Finding{Kind: runs.Denied, Tool: tool, Count: v.Entry.Denials[tool]}})
 	}
 	v.Findings = append(v.Findings, d.checkClaims(run)...)
 	for i := range v.Findings {
 		f := &v.Findings[i]
 		f.Message = cmp.Or(f.Message, f.String())
-		if i < ledger.MaxFindings {
+		if i < runs.MaxFindings {
 			v.Entry.Findings = append(v.Entry.Findings, f.Finding)
 		}
 	}
@@ -115,9 +115,9 @@ func (d Digest) File() string {
 }
 
 // entry is the run's record with this attempt added.
-func (d Digest) entry(run Run, cfg config.Config) ledger.Entry {
+func (d Digest) entry(run Run, cfg config.Config) runs.Run {
 	e := run.Entry
-	e.Version, e.Attempt = ledger.Version, max(e.Attempt, 1)
+	e.Version, e.Attempt = runs.Version, max(e.Attempt, 1)
 	e.At, e.Session, e.File = cmp.Or(e.At, d.ended), d.Session(), d.File()
 	e.ID = runID(e)
 	e.Mode, e.Model = cmp.Or(e.Mode, agent.Implement), cmp.Or(d.Model, e.Model)
@@ -142,14 +142,14 @@ func (d Digest) entry(run Run, cfg config.Config) ledger.Entry {
 	e.Tokens, e.CostEstimated = spent.tokens, spent.estimated && spent.dollars != nil
 	e.CostUSD = nil
 	if spent.dollars != nil {
-		e.CostUSD = new(ledger.RoundDollars(*spent.dollars))
+		e.CostUSD = new(runs.RoundDollars(*spent.dollars))
 	}
 	return e
 }
 
 // runID is the same each time one attempt is recorded. It is empty if nothing
 // tells this run from another.
-func runID(e ledger.Entry) string {
+func runID(e runs.Run) string {
 	if e.RunID == 0 && e.RequestID == "" && e.File == "" {
 		return ""
 	}
@@ -157,7 +157,7 @@ func runID(e ledger.Entry) string {
 }
 
 // continued adds the earlier attempts to e, which is about one attempt alone.
-func continued(previous, e ledger.Entry, mode agent.Mode) ledger.Entry {
+func continued(previous, e runs.Run, mode agent.Mode) runs.Run {
 	e.ID, e.Mode, e.Attempt = cmp.Or(previous.ID, e.ID), mode, max(e.Attempt, previous.Attempt+1)
 	e.Repository, e.Issue = cmp.Or(e.Repository, previous.Repository), cmp.Or(e.Issue, previous.Issue)
 	e.RequestID, e.Requester = cmp.Or(e.RequestID, previous.RequestID), cmp.Or(e.Requester, previous.Requester)
@@ -181,7 +181,7 @@ func continued(previous, e ledger.Entry, mode agent.Mode) ledger.Entry {
 		if e.Denials == nil {
 			e.Denials = map[string]int{}
 		}
-		if len(e.Denials) < ledger.MaxNames {
+		if len(e.Denials) < runs.MaxNames {
 			e.Denials[tool] += count
 		}
 	}

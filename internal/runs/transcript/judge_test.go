@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 )
 
@@ -35,17 +35,17 @@ func TestWhatNext(t *testing.T) {
 		"near the ceiling":        {work(40), capped(), run{Ceiling: 50}, "max_turns extend 10", ""},
 		"at the ceiling":          {work(50), capped(), run{Ceiling: 50}, "max_turns stop 0", "ceiling is 50"},
 		"a person's cap":          {work(20), capped(), run{CapGiven: true}, "max_turns stop 0", "a person set"},
-		"a second attempt":        {work(20), capped(), run{Entry: ledger.Entry{Attempt: 2}}, "max_turns stop 0", "only once"},
+		"a second attempt":        {work(20), capped(), run{Entry: runs.Run{Attempt: 2}}, "max_turns stop 0", "only once"},
 		"little budget left":      {work(20), capped(), run{BudgetUSD: 0.23}, "max_turns extend 3", ""},
 		"no budget left":          {work(20), capped(), run{BudgetUSD: 0.2}, "max_turns stop 0", "budget"},
 		"a loop":                  {append(work(20), loop...), capped(), run{}, "max_turns stop 0", "loop: the same Bash call"},
 		"a loop long left behind": {append(loop, work(20)...), capped(), run{}, "max_turns extend 12", ""},
 		"denials":                 {denials, capped(), run{}, "max_turns stop 0", "allow Bash(git commit:*), Bash(npm test:*) and Write"},
 		"a stray denial":          {append(work(19), denials[1]), capped(), run{}, "max_turns extend 10", ""},
-		"429":                     {work(5), apiError(429, "slow down"), run{Entry: ledger.Entry{MaxTurns: 40}}, "api_error retry 35", "after 30s"},
+		"429":                     {work(5), apiError(429, "slow down"), run{Entry: runs.Run{MaxTurns: 40}}, "api_error retry 35", "after 30s"},
 		"503":                     {nil, apiError(503, ""), run{}, "api_error retry 0", "503"},
 		"the network":             {nil, apiError(0, "API Error: Connection error."), run{}, "api_error retry 0", ""},
-		"529, again":              {nil, apiError(529, ""), run{Entry: ledger.Entry{Attempt: 2}}, "api_error stop 0", "last attempt"},
+		"529, again":              {nil, apiError(529, ""), run{Entry: runs.Run{Attempt: 2}}, "api_error stop 0", "last attempt"},
 		"400 about a time-out":    {nil, apiError(400, "request timeout is invalid"), run{}, "api_error stop 0", "400"},
 		"403":                     {nil, apiError(403, ""), run{}, "api_error stop 0", "API key"},
 		"no credit":               {nil, apiError(0, "Credit balance is too low"), run{}, "api_error stop 0", ""},
@@ -128,7 +128,7 @@ func TestResumedRunIsCountedOnce(t *testing.T) {
 			"modelUsage": usage(total), "usage": object{"input_tokens": 5000 * 6}, "model_usage_since_last_result": since,
 		}
 	}
-	first := judge(t, stream(work(4), capped()), transcript.Run{Entry: ledger.Entry{MaxTurns: 4, Mode: "plan", Issue: 7}}).Entry
+	first := judge(t, stream(work(4), capped()), transcript.Run{Entry: runs.Run{MaxTurns: 4, Mode: "plan", Issue: 7}}).Entry
 	for name, end := range map[string]object{
 		"restarts":                  result(6, nil),
 		"restarts, and says so":     result(6, usage(6)),
@@ -136,8 +136,8 @@ func TestResumedRunIsCountedOnce(t *testing.T) {
 		"accumulates, and says so":  result(10, usage(6)),
 		"restarts, with no details": answer("Done."),
 	} {
-		e := judge(t, stream(work(5), end), transcript.Run{Entry: ledger.Entry{MaxTurns: 8}, Previous: &first}).Entry
-		got := fmt.Sprintln(*e.CostUSD, ledger.SumTokens(e.Tokens).Total(), e.Turns, e.MaxTurns, e.Attempt, e.Extended, e.ID == first.ID, e.Mode, e.Issue)
+		e := judge(t, stream(work(5), end), transcript.Run{Entry: runs.Run{MaxTurns: 8}, Previous: &first}).Entry
+		got := fmt.Sprintln(*e.CostUSD, runs.SumTokens(e.Tokens).Total(), e.Turns, e.MaxTurns, e.Attempt, e.Extended, e.ID == first.ID, e.Mode, e.Issue)
 		if want := "0.1 50000 10 12 2 true true plan 7\n"; got != want {
 			t.Errorf("%s: got %swant %s", name, got, want)
 		}

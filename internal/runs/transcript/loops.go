@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // window is how many steps back the detector looks.
@@ -19,20 +19,20 @@ type Detector struct {
 }
 
 // Observe takes the next step, and reports the loop that it is part of.
-func (d *Detector) Observe(step Step, cfg config.Loops) (ledger.Finding, bool) {
+func (d *Detector) Observe(step Step, cfg config.Loops) (runs.Finding, bool) {
 	d.Steps++
 	step.Number = d.Steps
 	if d.remember(step) {
-		for _, rule := range []func([]Step, config.Loops) (ledger.Finding, bool){undoing, periodic, recurring} {
+		for _, rule := range []func([]Step, config.Loops) (runs.Finding, bool){undoing, periodic, recurring} {
 			if finding, found := rule(d.Recent, cfg); found {
 				return finding, true
 			}
 		}
 	}
 	if cfg.MaxSteps > 0 && d.Steps > cfg.MaxSteps {
-		return ledger.Finding{Kind: ledger.TooManySteps, Count: d.Steps}, true
+		return runs.Finding{Kind: runs.TooManySteps, Count: d.Steps}, true
 	}
-	return ledger.Finding{}, false
+	return runs.Finding{}, false
 }
 
 // remember leaves out a call that its own round trip has already made: the
@@ -59,16 +59,16 @@ func (s Step) takesNotes() bool { return oneOf(s.Tool, "TodoWrite TaskCreate Tas
 
 func (s Step) repeats(other Step) bool { return s.Action == other.Action && s.Result == other.Result }
 
-func (s Step) finding(kind ledger.Kind, count int) ledger.Finding {
-	return ledger.Finding{Kind: kind, Step: s.Number, Tool: s.Tool, Path: s.Path, Count: count}
+func (s Step) finding(kind runs.Kind, count int) runs.Finding {
+	return runs.Finding{Kind: kind, Step: s.Number, Tool: s.Tool, Path: s.Path, Count: count}
 }
 
 // undoing finds a text that goes back and forth. One reversal is ordinary
 // work: a debug line comes out again, or an idea is given up.
-func undoing(steps []Step, cfg config.Loops) (ledger.Finding, bool) {
+func undoing(steps []Step, cfg config.Loops) (runs.Finding, bool) {
 	first, reversals := steps[len(steps)-1], 0
 	if first.From == first.To {
-		return ledger.Finding{}, false
+		return runs.Finding{}, false
 	}
 	for _, s := range slices.Backward(steps[:len(steps)-1]) {
 		if s.Path == first.Path && s.To != 0 && s.To == first.From && s.From == first.To {
@@ -76,12 +76,12 @@ func undoing(steps []Step, cfg config.Loops) (ledger.Finding, bool) {
 			reversals++
 		}
 	}
-	return first.finding(ledger.Undo, reversals), reversals >= cfg.Undos
+	return first.finding(runs.Undo, reversals), reversals >= cfg.Undos
 }
 
 // periodic finds one step, or a sequence of steps, that comes round with the
 // same results and nothing between.
-func periodic(steps []Step, cfg config.Loops) (ledger.Finding, bool) {
+func periodic(steps []Step, cfg config.Loops) (runs.Finding, bool) {
 	last := len(steps) - 1
 	for period := 1; period <= len(steps)/2; period++ {
 		length := period
@@ -89,9 +89,9 @@ func periodic(steps []Step, cfg config.Loops) (ledger.Finding, bool) {
 			length++
 		}
 		times, unit := length/period, steps[len(steps)-period:]
-		kind, needed := ledger.Cycle, cfg.Cycles
+		kind, needed := runs.Cycle, cfg.Cycles
 		if period == 1 {
-			kind, needed = ledger.Repeat, cfg.Repeats
+			kind, needed = runs.Repeat, cfg.Repeats
 		} else if !slices.ContainsFunc(unit, func(s Step) bool { return !s.repeats(unit[0]) }) {
 			continue // one step over and over, which period 1 has judged
 		}
@@ -102,7 +102,7 @@ func periodic(steps []Step, cfg config.Loops) (ledger.Finding, bool) {
 			return steps[len(steps)-length].finding(kind, times), true
 		}
 	}
-	return ledger.Finding{}, false
+	return runs.Finding{}, false
 }
 
 // polling reports whether steps wait for something outside, and do no work of
@@ -114,10 +114,10 @@ func polling(steps []Step) bool {
 
 // recurring finds an action that keeps failing in one way, or keeps reading
 // the same thing, with other steps between.
-func recurring(steps []Step, cfg config.Loops) (ledger.Finding, bool) {
+func recurring(steps []Step, cfg config.Loops) (runs.Finding, bool) {
 	last := steps[len(steps)-1]
 	if polling(steps[max(0, len(steps)-2):]) || !last.Failed && !last.Looks {
-		return ledger.Finding{}, false
+		return runs.Finding{}, false
 	}
 	times, changed := 0, false
 	for _, s := range slices.Backward(steps) {
@@ -132,8 +132,8 @@ func recurring(steps []Step, cfg config.Loops) (ledger.Finding, bool) {
 		stuck := last.Failed && (times >= cfg.Stuck && !last.Looks || times >= cfg.Repeats && !changed && !last.Passing)
 		rereads := !changed && times >= cfg.Stuck && last.Number-s.Number < 2*times
 		if stuck || rereads {
-			return s.finding(ledger.Repeat, times), true
+			return s.finding(runs.Repeat, times), true
 		}
 	}
-	return ledger.Finding{}, false
+	return runs.Finding{}, false
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -18,35 +18,35 @@ const maxBackoff = 10 * time.Minute
 // words, numbers and tool names, so that it can go into the ledger.
 func (v *Verdict) decide(d Digest, run Run, cfg config.Config) {
 	next, reason := v.next(d, run, cfg)
-	v.Entry.Next, v.Entry.Reason = next, text.Truncate(reason, ledger.MaxText)
-	if next != ledger.Extend && next != ledger.Retry {
+	v.Entry.Next, v.Entry.Reason = next, text.Truncate(reason, runs.MaxText)
+	if next != runs.Extend && next != runs.Retry {
 		v.ExtraTurns, v.RetryAfter, v.BudgetLeftUSD = 0, 0, 0
 	}
 }
 
-func (v *Verdict) next(d Digest, run Run, cfg config.Config) (ledger.Next, string) {
+func (v *Verdict) next(d Digest, run Run, cfg config.Config) (runs.Next, string) {
 	e := v.Entry
 	switch {
 	case e.Outcome == agent.Success:
-		return ledger.Done, "the run finished"
+		return runs.Done, "the run finished"
 	case e.Outcome == agent.MaxBudget:
-		return ledger.Stop, "the run spent its budget"
+		return runs.Stop, "the run spent its budget"
 	case d.end != nil && d.usageLimit() != "":
-		return ledger.Stop, d.usageLimit()
+		return runs.Stop, d.usageLimit()
 	case d.end != nil && d.end.contextFull():
-		return ledger.Stop, "its context was full, so the work is too big for one run; split it, as `/scopefit split` does"
+		return runs.Stop, "its context was full, so the work is too big for one run; split it, as `/scopefit split` does"
 	case d.unfinished.Kind != "":
-		return ledger.Stop, d.unfinished.String()
+		return runs.Stop, d.unfinished.String()
 	case d.wastedOnDenials(cfg.Record) && d.allow == nil:
-		return ledger.Stop, "its turns went on calls that were denied, and no narrow rule would allow them"
+		return runs.Stop, "its turns went on calls that were denied, and no narrow rule would allow them"
 	case d.wastedOnDenials(cfg.Record):
-		return ledger.Stop, "its turns went on calls that were denied; allow " + text.List(d.allow, "and")
+		return runs.Stop, "its turns went on calls that were denied; allow " + text.List(d.allow, "and")
 	case d.looping(cfg.Loops):
-		return ledger.Stop, "it was in a loop: " + d.loops[len(d.loops)-1].String()
+		return runs.Stop, "it was in a loop: " + d.loops[len(d.loops)-1].String()
 	case e.Outcome == agent.Incomplete:
-		return ledger.Stop, "it left no result, so it was cancelled, timed out, crashed or never started"
+		return runs.Stop, "it left no result, so it was cancelled, timed out, crashed or never started"
 	case d.end.stoppedByHook():
-		return ledger.Stop, "a hook stopped it"
+		return runs.Stop, "a hook stopped it"
 	case e.Outcome == agent.MaxTurns:
 		return v.extend(d, run, cfg)
 	}
@@ -54,7 +54,7 @@ func (v *Verdict) next(d Digest, run Run, cfg config.Config) (ledger.Next, strin
 }
 
 func (d Digest) wastedOnDenials(cfg config.Record) bool {
-	denied := ledger.Entry{Denials: d.Denials}.Denied()
+	denied := runs.Run{Denials: d.Denials}.Denied()
 	return d.end != nil && denied > 0 && float64(denied) >= cfg.DenialShare*float64(d.calls)
 }
 
@@ -63,31 +63,31 @@ func (d Digest) looping(cfg config.Loops) bool {
 	return len(d.loops) > 0 && d.Steps-d.lastLoop < cfg.Recovery
 }
 
-func (v *Verdict) extend(d Digest, run Run, cfg config.Config) (ledger.Next, string) {
+func (v *Verdict) extend(d Digest, run Run, cfg config.Config) (runs.Next, string) {
 	e := v.Entry
 	struck := "it reached its cap of " + text.Count(e.MaxTurns, "turn")
 	v.ExtraTurns = min(int(math.Ceil(float64(e.MaxTurns)*cfg.Record.Extension)), run.Ceiling-e.MaxTurns)
 	switch {
 	case e.Extended || e.Attempt > 1 && run.Previous == nil:
-		return ledger.Stop, struck + ", and a run is extended only once"
+		return runs.Stop, struck + ", and a run is extended only once"
 	case e.Attempt >= cfg.Record.MaxAttempts:
-		return ledger.Stop, struck + " on its last attempt"
+		return runs.Stop, struck + " on its last attempt"
 	case run.CapGiven:
-		return ledger.Stop, struck + ", which a person set"
+		return runs.Stop, struck + ", which a person set"
 	case cfg.Record.Extension == 0:
-		return ledger.Stop, struck + ", and record.extension is 0"
+		return runs.Stop, struck + ", and record.extension is 0"
 	case e.MaxTurns >= run.Ceiling:
-		return ledger.Stop, struck + ", and the ceiling is " + text.Commas(run.Ceiling)
+		return runs.Stop, struck + ", and the ceiling is " + text.Commas(run.Ceiling)
 	case d.Turns == 0:
-		return ledger.Stop, "it reached its cap, and the file shows no progress"
+		return runs.Stop, "it reached its cap, and the file shows no progress"
 	}
 	if why := v.withinBudget(cfg); why != "" {
-		return ledger.Stop, struck + ", and " + why
+		return runs.Stop, struck + ", and " + why
 	}
-	return ledger.Extend, struck + " while making progress, so it gets " + text.Commas(v.ExtraTurns) + " more"
+	return runs.Extend, struck + " while making progress, so it gets " + text.Commas(v.ExtraTurns) + " more"
 }
 
-func (v *Verdict) retry(d Digest, cfg config.Config) (ledger.Next, string) {
+func (v *Verdict) retry(d Digest, cfg config.Config) (runs.Next, string) {
 	e, status := v.Entry, d.end.APIErrorStatus
 	cause, passing := "the run failed", NewRules(cfg).passes(d.end.errorText())
 	if status != 0 {
@@ -98,20 +98,20 @@ func (v *Verdict) retry(d Digest, cfg config.Config) (ledger.Next, string) {
 	}
 	switch {
 	case status == 401 || status == 403:
-		return ledger.Stop, cause + "; check the API key or token"
+		return runs.Stop, cause + "; check the API key or token"
 	case !passing:
-		return ledger.Stop, cause + ", and a retry would not help; see the agent's log"
+		return runs.Stop, cause + ", and a retry would not help; see the agent's log"
 	case e.Attempt >= cfg.Record.MaxAttempts:
-		return ledger.Stop, cause + " on its last attempt; try again later"
+		return runs.Stop, cause + " on its last attempt; try again later"
 	}
 	if e.MaxTurns > 0 {
 		v.ExtraTurns = max(1, e.MaxTurns-e.Turns)
 	}
 	if why := v.withinBudget(cfg); why != "" {
-		return ledger.Stop, cause + ", and " + why
+		return runs.Stop, cause + ", and " + why
 	}
 	v.RetryAfter = min(cfg.Record.Backoff<<(e.Attempt-1), maxBackoff)
-	return ledger.Retry, fmt.Sprintf("%s, which may pass, so it is tried again after %v", cause, v.RetryAfter)
+	return runs.Retry, fmt.Sprintf("%s, which may pass, so it is tried again after %v", cause, v.RetryAfter)
 }
 
 // withinBudget sets what is left of the budget, and trims an extension to the
@@ -126,7 +126,7 @@ func (v *Verdict) withinBudget(cfg config.Config) (obstacle string) {
 	case e.CostUSD == nil:
 		return "what is left of its budget is unknown"
 	}
-	v.BudgetLeftUSD = ledger.RoundDollars(budget - *e.CostUSD)
+	v.BudgetLeftUSD = runs.RoundDollars(budget - *e.CostUSD)
 	affordable := math.MaxInt
 	if *e.CostUSD > 0 && e.Turns > 0 {
 		affordable = int(min(v.BudgetLeftUSD/(*e.CostUSD/float64(e.Turns))+1e-9, math.MaxInt32))

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 )
 
@@ -136,9 +136,9 @@ func judge(tb testing.TB, file []byte, run transcript.Run) transcript.Verdict {
 }
 
 func kinds(v transcript.Verdict) string {
-	var found []ledger.Kind
+	var found []runs.Kind
 	for _, f := range v.Findings {
-		if f.Kind != ledger.Denied {
+		if f.Kind != runs.Denied {
 			found = append(found, f.Kind)
 		}
 	}

@@ -164,7 +164,7 @@ type effect int
 
 const (
 	looks       effect = iota // only reads
-	runs                      // builds, tests or commits
+	executes                  // builds, tests or commits
 	writesNamed               // changes no file but those it names
 	writesAny                 // a formatter, a generator or a script
 )
@@ -193,7 +193,7 @@ func (c command) effect() effect {
 	case strings.Contains(program, "."):
 		return writesAny
 	}
-	return runs
+	return executes
 }
 
 func (c command) editsInPlace() bool {

@@ -77,7 +77,7 @@ func (r Rules) understand(call Call) action {
 			a.test = c
 		}
 		if isTest && !c.has("-u -update --update --updateSnapshot") || waits {
-			a.effect = max(a.effect, runs)
+			a.effect = max(a.effect, executes)
 		} else {
 			a.effect = max(a.effect, c.effect())
 		}
@@ -173,7 +173,7 @@ func toolEffect(tool string) effect {
 	case isEdit(tool), strings.HasPrefix(tool, "mcp__") && fileTool().MatchString(tool):
 		return writesNamed
 	}
-	return runs
+	return executes
 }
 
 var fileTool = lazy(`(write|edit|update|create|delete|move|commit|push)\w*_files?$`)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // An entry holds the fields in use of any line of Claude Code's output.
@@ -110,8 +110,8 @@ type modelUsage struct {
 	CostUSD    float64 `json:"costUSD"`
 }
 
-func (u modelUsage) tokens() ledger.Tokens {
-	return ledger.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
+func (u modelUsage) tokens() runs.Tokens {
+	return runs.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
 }
 
 // Content is a tool's result: a string, or a list of texts and images.

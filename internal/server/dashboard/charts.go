@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text/chart"
 )
 
@@ -27,7 +27,7 @@ func turnsChart(requests []request.Request) template.HTML {
 }
 
 // costChart adds up the known cost of the requests admitted on each day, in UTC.
-func costChart(runs []ledger.Entry, since time.Time, days int) template.HTML {
+func costChart(runs []runs.Run, since time.Time, days int) template.HTML {
 	var spends []chart.Spend
 	for _, run := range runs {
 		if run.CostUSD != nil {

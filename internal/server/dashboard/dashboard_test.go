@@ -22,6 +22,7 @@ import (
 	"github.com/scopefit/scopefit/internal/server/dashboard"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/store"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 var _ dashboard.Source = (*store.Store)(nil)
@@ -199,7 +200,7 @@ func TestOtherPeoplesTextStaysText(t *testing.T) {
 	r := run("api", 1, 0, math.MaxInt32, agent.Outcome(markup), new(0.0))
 	r.Requester, r.URL, r.Run.URL, r.Ref.Repo.Name = markup, "javascript:alert(1)", "javascript:alert(2)", markup
 	r.Dispatch.Workflow, r.Result.Model, r.Arm = markup, markup, agent.Tried
-	r.Reason, r.Result.Branch, r.Result.Findings = request.Reason{Cause: markup, Remedy: markup}, markup, []string{markup}
+	r.Reason, r.Result.Branch, r.Result.Findings = text.Problem{Cause: markup, Remedy: markup}, markup, []string{markup}
 	d := store.Delivery{GUID: markup, Event: markup, Sender: markup, Repository: markup, URL: "javascript:alert(3)", Reason: markup, State: store.Skipped, ReceivedAt: time.Now()}
 	s := source{[]store.Repository{{Name: markup}}, []request.Request{r}, []store.Delivery{d}, nil}
 	for _, target := range []string{"/", "/?repo=%22%3E%3Cscript%3E", "/?issue=%22%3E%3Cscript%3E"} {

@@ -10,14 +10,15 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/store"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/servertest"
 	"github.com/scopefit/scopefit/internal/test/testbin"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A site is the built server, with four weeks of made-up requests in its database.
@@ -73,7 +74,7 @@ func (s *site) deliver(hooks ...githubtest.Hook) {
 // record writes an attempt at the latest run to the ledger, as its workflow would, and returns the run's end.
 func (s *site) record(attempt int, outcome agent.Outcome, cost float64) githubtest.Hook {
 	run := s.repo.Runs()[len(s.repo.Runs())-1]
-	s.check(history.Append(s.Context(), s.repo.ClientWith(s.gh.ActionsToken("contents:write")), config.Default(), ledger.Entry{
+	s.check(ledger.Append(s.Context(), s.repo.ClientWith(s.gh.ActionsToken("contents:write")), config.Default(), runs.Run{
 		ID: fmt.Sprint(run.ID, "-", attempt), At: s.gh.Now(), RequestID: run.Inputs["request_id"], RunID: run.ID, RunAttempt: attempt,
 		Mode: agent.Implement, Model: usualModel, Outcome: outcome, Turns: 31, CostUSD: &cost,
 	}))
@@ -112,7 +113,7 @@ func pastRequests() (all []request.Request) {
 	}
 	held := &all[pastCount-2]
 	held.State, held.Result, held.Run.URL, held.Size.Oversize = request.Held, nil, "", true
-	held.Reason = request.Reason{Cause: "It looks too big for one run.", Remedy: "Comment `/scopefit run` to run it anyway, or `/scopefit split` to cut it up."}
+	held.Reason = text.Problem{Cause: "It looks too big for one run.", Remedy: "Comment `/scopefit run` to run it anyway, or `/scopefit split` to cut it up."}
 	return all
 }
 

@@ -8,21 +8,21 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // attempts gives each recorded attempt at the requests' runs, so that a re-run adds to what they cost.
-func attempts(requests ...request.Request) []ledger.Entry {
-	runs := make([]ledger.Entry, 0, len(requests))
+func attempts(requests ...request.Request) []runs.Run {
+	all := make([]runs.Run, 0, len(requests))
 	for _, r := range requests {
 		for _, result := range r.Results() {
-			runs = append(runs, ledger.Entry{
+			all = append(all, runs.Run{
 				At: r.AdmittedAt, Repository: r.Ref.Repo.FullName(), Workflow: r.Dispatch.Workflow, Issue: r.Ref.Number,
 				Mode: r.Mode, Model: cmp.Or(result.Model, r.Model), Arm: r.Arm, Outcome: result.Outcome, CostUSD: result.CostUSD,
 			})
 		}
 	}
-	return runs
+	return all
 }
 
 // A spend is the known cost of some runs.
@@ -33,7 +33,7 @@ type spend struct {
 	Share   float64 // of all the spending
 }
 
-func (s spend) with(run ledger.Entry) spend {
+func (s spend) with(run runs.Run) spend {
 	if run.CostUSD != nil {
 		s.Runs++
 		s.Dollars += *run.CostUSD
@@ -43,20 +43,20 @@ func (s spend) with(run ledger.Entry) spend {
 
 func (s spend) Mean() float64 { return s.Dollars / float64(s.Runs) }
 
-func spendOf(runs []ledger.Entry) (s spend) {
+func spendOf(runs []runs.Run) (s spend) {
 	for _, run := range runs {
 		s = s.with(run)
 	}
 	return s
 }
 
-func byWorkflow(run ledger.Entry) string {
+func byWorkflow(run runs.Run) string {
 	return run.Repository + " / " + cmp.Or(run.Workflow, "unknown")
 }
-func byModel(run ledger.Entry) string { return cmp.Or(run.Model, "unknown") }
+func byModel(run runs.Run) string { return cmp.Or(run.Model, "unknown") }
 
 // spendBy groups the known costs, dearest first. The cheapest groups share a row, so the rows add up to the total.
-func spendBy(runs []ledger.Entry, name func(ledger.Entry) string) []spend {
+func spendBy(runs []runs.Run, name func(runs.Run) string) []spend {
 	groups, total := map[string]spend{}, max(spendOf(runs).Dollars, 0.01)
 	for _, run := range runs {
 		if key := name(run); run.CostUSD != nil {

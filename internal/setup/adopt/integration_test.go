@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/setup/adopt"
 	"github.com/scopefit/scopefit/internal/test/acttest"
@@ -108,17 +108,17 @@ func (s stage) hasCap(result acttest.Result, want int) {
 }
 
 // recorded expects no warning, and so many different runs in the log, each with the cap that the agent had.
-func (s stage) recorded(result acttest.Result, runs int) {
+func (s stage) recorded(result acttest.Result, all int) {
 	s.t.Helper()
 	ids := map[string]bool{}
-	for _, line := range regexp.MustCompile(ledger.LogPrefix+`.*`).FindAllString(result.Log, -1) {
+	for _, line := range regexp.MustCompile(runs.LogPrefix+`.*`).FindAllString(result.Log, -1) {
 		ids[regexp.MustCompile(`"id":"[^"]*"`).FindString(line)] = true
 		if !strings.Contains(line, fmt.Sprintf(`"max_turns":%d`, result.Calls[0].MaxTurns)) || !strings.Contains(line, `"outcome":"success"`) {
 			s.t.Errorf("recorded %s", line)
 		}
 	}
-	if len(ids) != runs || strings.Contains(result.Log, "::warning") {
-		s.t.Errorf("recorded %q; want %d runs, and no warning", slices.Sorted(maps.Keys(ids)), runs)
+	if len(ids) != all || strings.Contains(result.Log, "::warning") {
+		s.t.Errorf("recorded %q; want %d runs, and no warning", slices.Sorted(maps.Keys(ids)), all)
 	}
 }
 
@@ -169,7 +169,7 @@ func TestIntegrationAnAdoptedAgentRunsWithNoBinary(t *testing.T) {
 	clear(s.runner.Release) // and the Action's folder has no source to build
 	result := s.run(schedule, 1)
 	s.hasCap(result, 7)
-	if strings.Contains(result.Log, ledger.LogPrefix) {
+	if strings.Contains(result.Log, runs.LogPrefix) {
 		t.Error("a binary was found")
 	}
 }
@@ -193,7 +193,7 @@ func TestIntegrationTheCollectorAddsEachLoggedRunOnce(t *testing.T) {
 		if result := s.runner.On(filepath.Base(adopt.CollectorPath), schedule); result.Conclusion != "success" {
 			t.Fatalf("the collector ended in %s", result.Conclusion)
 		}
-		files := strings.Join(slices.Collect(maps.Values(s.Files(history.Branch))), "")
+		files := strings.Join(slices.Collect(maps.Values(s.Files(ledger.Branch))), "")
 		if strings.Count(files, `"cost_usd":1.25`) != 1 {
 			t.Errorf("want the run once in the ledger, which holds:\n%s", files)
 		}

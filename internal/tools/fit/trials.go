@@ -13,7 +13,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/audit/trial"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // A gradedRun is a run with its cost and a verdict on whether it did its task, where those are known.
@@ -98,12 +98,12 @@ const replays = 1000
 
 // runTrial makes a trial in which arms says which sides get each task.
 func runTrial(usual, tried setUp, tasks []string, arms func() []agent.Arm) trial.Comparison {
-	var entries []ledger.Entry
+	var entries []runs.Run
 	for i, task := range tasks {
 		for _, arm := range arms() {
 			for _, run := range map[agent.Arm]setUp{agent.Usual: usual, agent.Tried: tried}[arm].tasks[task] {
 				outcome := map[bool]agent.Outcome{true: agent.Success, false: agent.MaxTurns}[*run.Resolved]
-				entries = append(entries, ledger.Entry{Issue: i + 1, Arm: arm, Model: string(arm), Outcome: outcome, CostUSD: run.CostUSD})
+				entries = append(entries, runs.Run{Issue: i + 1, Arm: arm, Model: string(arm), Outcome: outcome, CostUSD: run.CostUSD})
 			}
 		}
 	}

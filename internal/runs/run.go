@@ -1,10 +1,10 @@
-// Package ledger defines the record that is kept of each run: one JSON object
+// Package runs defines the record that is kept of each run: one JSON object
 // a line, appended and never rewritten.
 //
 // A ledger is as public as its repository, so an entry holds counts, names and
 // paths, and never a prompt or a tool's output. The agent can write to it too,
-// so [Parse] trusts nothing.
-package ledger
+// so the ledger's parser trusts nothing.
+package runs
 
 import (
 	"encoding/json"
@@ -18,9 +18,9 @@ import (
 // changing the meaning of one raises it.
 const Version = 1
 
-// An Entry is one run as it stood after one of its attempts. Its figures are
+// A Run is one run as it stood after one of its attempts. Its figures are
 // totals over the attempts so far, so it supersedes earlier entries with its ID.
-type Entry struct {
+type Run struct {
 	Version int       `json:"v"`
 	ID      string    `json:"id,omitempty"` // the same for every attempt at a run
 	Attempt int       `json:"attempt,omitempty"`
@@ -107,22 +107,22 @@ func SumTokens(byModel map[string]Tokens) Tokens {
 	return sum
 }
 
-// Line encodes the entry, with its line end. It refuses an entry that [Parse]
+// Line encodes the entry, with its line end. It refuses an entry that the ledger's parser
 // would skip.
-func (e Entry) Line() ([]byte, error) {
+func (e Run) Line() ([]byte, error) {
 	e.Version = Version
 	e.At = e.At.UTC().Truncate(time.Second)
-	if err := e.validate(); err != nil {
+	if err := e.Validate(); err != nil {
 		return nil, fmt.Errorf("not a valid ledger entry: %w", err)
 	}
 	line, err := json.Marshal(e)
 	return append(line, '\n'), err
 }
 
-// Runs keeps one entry a run: that of its last attempt, in the place of its
+// Latest keeps one entry a run: that of its last attempt, in the place of its
 // first. An entry without an ID, such as an imported one, is a run of its own.
-func Runs(entries []Entry) []Entry {
-	runs := make([]Entry, 0, len(entries))
+func Latest(entries []Run) []Run {
+	runs := make([]Run, 0, len(entries))
 	place := make(map[string]int, len(entries))
 	for _, entry := range entries {
 		i, known := place[entry.ID]

@@ -1,4 +1,4 @@
-package ledger
+package runs
 
 import (
 	"cmp"
@@ -36,7 +36,7 @@ func ParseDimension(s string) (Dimension, error) {
 // unknown is the key of runs that lack what is grouped by.
 const unknown = "unknown"
 
-func (by Dimension) key(e Entry) string {
+func (by Dimension) key(e Run) string {
 	switch {
 	case by == ByDay && !e.At.IsZero():
 		return e.At.UTC().Format(time.DateOnly)
@@ -88,12 +88,12 @@ type Bucket struct {
 	CapHits int `json:"cap_hits"`
 }
 
-func (e Entry) hitCap() bool { return e.Outcome == agent.MaxTurns || e.Extended }
+func (e Run) hitCap() bool { return e.Outcome == agent.MaxTurns || e.Extended }
 
 // Summarize adds up the runs from since on; a zero since takes them all. Days
 // come in order, and other groups with the most expensive first.
-func Summarize(entries []Entry, by Dimension, since time.Time, target float64) Usage {
-	runs := slices.DeleteFunc(Runs(entries), func(e Entry) bool { return e.At.Before(since) })
+func Summarize(entries []Run, by Dimension, since time.Time, target float64) Usage {
+	runs := slices.DeleteFunc(Latest(entries), func(e Run) bool { return e.At.Before(since) })
 	usage := Usage{By: by, Groups: []Group{}, Total: Group{Key: "total"}, CoverageTarget: target, Histogram: histogram(runs)}
 	place := map[string]int{}
 	for _, run := range runs {
@@ -114,7 +114,7 @@ func Summarize(entries []Entry, by Dimension, since time.Time, target float64) U
 	return usage
 }
 
-func (g *Group) add(run Entry) {
+func (g *Group) add(run Run) {
 	g.Runs++
 	g.Turns += run.Turns
 	g.Tokens = g.Tokens.Plus(SumTokens(run.Tokens))
@@ -151,12 +151,12 @@ func count(yes bool) int {
 }
 
 // histogram uses the narrowest round width that needs at most a dozen buckets.
-func histogram(runs []Entry) []Bucket {
+func histogram(runs []Run) []Bucket {
 	const mostBuckets = 12
 	if len(runs) == 0 {
 		return []Bucket{}
 	}
-	longest := slices.MaxFunc(runs, func(a, b Entry) int { return a.Turns - b.Turns }).Turns
+	longest := slices.MaxFunc(runs, func(a, b Run) int { return a.Turns - b.Turns }).Turns
 	width := 1
 	for i := 0; longest/width >= mostBuckets; i++ {
 		width = []int{2, 5, 10}[i%3] * int(math.Pow10(i/3))

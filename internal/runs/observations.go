@@ -1,4 +1,4 @@
-package ledger
+package runs
 
 import (
 	"github.com/scopefit/scopefit/internal/agent"
@@ -8,12 +8,12 @@ import (
 // Teaches reports whether the run says how many turns such work needs. One that
 // failed or looped does not, nor one that denials held back: it met one every
 // fourth turn or oftener. With fewer, an agent finds another way and loses little.
-func (e Entry) Teaches() bool {
+func (e Run) Teaches() bool {
 	return (e.Outcome == agent.Success || e.Outcome == agent.MaxTurns) && !e.Loop && 4*e.Denied() < e.Turns
 }
 
 // Denied counts the tool calls that were not allowed.
-func (e Entry) Denied() (calls int) {
+func (e Run) Denied() (calls int) {
 	for _, count := range e.Denials {
 		calls += max(count, 0)
 	}
@@ -21,9 +21,9 @@ func (e Entry) Denied() (calls int) {
 }
 
 // Observations gives sizing one observation for each run that teaches.
-func Observations(entries []Entry) []sizing.Observation {
+func Observations(entries []Run) []sizing.Observation {
 	var observations []sizing.Observation
-	for _, run := range Runs(entries) {
+	for _, run := range Latest(entries) {
 		if !run.Teaches() {
 			continue
 		}

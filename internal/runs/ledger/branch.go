@@ -1,6 +1,6 @@
-// Package history keeps a repository's ledger on a branch of that repository,
+// Package ledger keeps a repository's ledger on a branch of that repository,
 // one file a month, so that learning needs no server.
-package history
+package ledger
 
 import (
 	"bytes"
@@ -17,7 +17,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/github/cache"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -50,14 +50,14 @@ type Writer interface {
 // Read gives the entries that sizing and spending limits need: those of the
 // last six months. There are none if the ledger is off or has no branch yet.
 // The warnings name damaged lines, and may quote them.
-func Read(ctx context.Context, repo Files, cfg config.Config, now time.Time) (entries []ledger.Entry, warnings []string, err error) {
+func Read(ctx context.Context, repo Files, cfg config.Config, now time.Time) (entries []runs.Run, warnings []string, err error) {
 	if !cfg.Ledger.Enabled() {
 		return nil, nil, nil
 	}
 	now = now.UTC()
 	entries, warnings, err = Since(ctx, repo, time.Date(now.Year(), now.Month()-recentMonths, 1, 0, 0, 0, 0, time.UTC))
 	// A line dated next year would otherwise stay the most recent until then.
-	if future := func(e ledger.Entry) bool { return e.At.After(now.Add(24 * time.Hour)) }; slices.ContainsFunc(entries, future) {
+	if future := func(e runs.Run) bool { return e.At.After(now.Add(24 * time.Hour)) }; slices.ContainsFunc(entries, future) {
 		entries = slices.DeleteFunc(slices.Clone(entries), future)
 	}
 	return entries, warnings, err
@@ -66,7 +66,7 @@ func Read(ctx context.Context, repo Files, cfg config.Config, now time.Time) (en
 // Since reads the files of the months from since on, and any other .jsonl file
 // at the top of the branch, which is where people put imported history.
 // Each version of a file is parsed once, so callers share the entries and must not change them.
-func Since(ctx context.Context, repo Files, since time.Time) (entries []ledger.Entry, warnings []string, err error) {
+func Since(ctx context.Context, repo Files, since time.Time) (entries []runs.Run, warnings []string, err error) {
 	tree, err := repo.Tree(ctx, Branch)
 	if errors.Is(err, github.ErrNotFound) {
 		return nil, nil, nil
@@ -88,7 +88,7 @@ func Since(ctx context.Context, repo Files, since time.Time) (entries []ledger.E
 
 // parsed is a file of the ledger, or several.
 type parsed struct {
-	entries  []ledger.Entry
+	entries  []runs.Run
 	warnings []string
 	bytes    int  // that were read
 	moved    bool // a run was recorded after the branch was listed
@@ -107,18 +107,18 @@ func (p parsed) size() int {
 
 // join reads the files that have changed, which is most often just this month's.
 func join(ctx context.Context, repo Files, files []github.Entry) (all parsed, size int, err error) {
-	var parts [][]ledger.Entry
+	var parts [][]runs.Run
 	count := 0
 	for _, file := range files {
 		part, err := cache.Load(ctx, repo.Cache(), Branch+":"+file.Path, file.SHA, func() (parsed, int, error) {
-			part, err := readFile(ctx, repo, file, max(ledger.MaxBytes-all.bytes, 1))
+			part, err := readFile(ctx, repo, file, max(MaxBytes-all.bytes, 1))
 			return part, part.size(), err
 		})
 		if err != nil {
 			return parsed{}, 0, err
 		}
-		if count += len(part.entries); count > ledger.MaxEntries {
-			return parsed{}, 0, fmt.Errorf("the ledger on %s: %w", Branch, ledger.ErrTooLong)
+		if count += len(part.entries); count > MaxEntries {
+			return parsed{}, 0, fmt.Errorf("the ledger on %s: %w", Branch, ErrTooLong)
 		}
 		parts, all.warnings = append(parts, part.entries), append(all.warnings, part.warnings...)
 		all.bytes, all.moved = all.bytes+part.bytes, all.moved || part.moved
@@ -134,7 +134,7 @@ func readFile(ctx context.Context, repo Files, file github.Entry, limit int) (pa
 		return parsed{}, fmt.Errorf("reading %s on %s: %w", name, Branch, err)
 	}
 	defer heavy.Begin(len(content))()
-	entries, warnings, err := ledger.Parse(bytes.NewReader(content))
+	entries, warnings, err := Parse(bytes.NewReader(content))
 	if err != nil {
 		return parsed{}, fmt.Errorf("%s on %s: %w", name, Branch, err)
 	}
@@ -157,7 +157,7 @@ const (
 // be. When a fresh read shows that another job wrote first, it retries, so no line
 // is lost. It does nothing if the ledger is off, in a dry run, or if the attempt is
 // already there.
-func Append(ctx context.Context, repo Writer, cfg config.Config, entries ...ledger.Entry) error {
+func Append(ctx context.Context, repo Writer, cfg config.Config, entries ...runs.Run) error {
 	if !cfg.Ledger.Enabled() || cfg.DryRun || len(entries) == 0 {
 		return nil
 	}
@@ -196,10 +196,10 @@ func Append(ctx context.Context, repo Writer, cfg config.Config, entries ...ledg
 	}
 }
 
-func fileOf(e ledger.Entry) string { return e.At.UTC().Format(monthFile) }
+func fileOf(e runs.Run) string { return e.At.UTC().Format(monthFile) }
 
 // ByMonth cuts entries that are in order of time into the parts that [Append] takes.
-func ByMonth(entries []ledger.Entry) (months [][]ledger.Entry) {
+func ByMonth(entries []runs.Run) (months [][]runs.Run) {
 	for i, e := range entries {
 		if i == 0 || fileOf(e) != fileOf(entries[i-1]) {
 			months = append(months, nil)
@@ -210,18 +210,18 @@ func ByMonth(entries []ledger.Entry) (months [][]ledger.Entry) {
 }
 
 // read gives a change that leaves the entries' file as it is now.
-func read(ctx context.Context, repo Writer, entries []ledger.Entry) (change github.Change, err error) {
+func read(ctx context.Context, repo Writer, entries []runs.Run) (change github.Change, err error) {
 	change = github.Change{Branch: Branch, Path: fileOf(entries[0]), Message: "Record " + text.Count(len(entries), "run") + " [skip ci]"}
-	if change.Content, err = repo.File(ctx, change.Path, Branch, ledger.MaxBytes); errors.Is(err, github.ErrNotFound) {
+	if change.Content, err = repo.File(ctx, change.Path, Branch, MaxBytes); errors.Is(err, github.ErrNotFound) {
 		return change, nil
 	}
 	change.Replaces = github.BlobSHA(change.Content)
 	return change, err
 }
 
-func commit(ctx context.Context, repo Writer, change github.Change, entries []ledger.Entry) (err error) {
+func commit(ctx context.Context, repo Writer, change github.Change, entries []runs.Run) (err error) {
 	var changed bool
-	if change.Content, changed, err = ledger.Append(change.Content, entries...); !changed {
+	if change.Content, changed, err = AppendLines(change.Content, entries...); !changed {
 		return err
 	}
 	if err = repo.PutFile(ctx, change); errors.Is(err, github.ErrNotFound) && change.Replaces == "" {

@@ -1,4 +1,4 @@
-package history_test
+package ledger_test
 
 import (
 	"fmt"
@@ -9,17 +9,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot/history"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 var now = time.Date(2026, 12, 15, 9, 0, 0, 0, time.UTC)
 
-func run(id string, at time.Time) ledger.Entry {
-	return ledger.Entry{ID: id, Attempt: 1, At: at, Mode: "implement", Outcome: "success", Turns: 12}
+func run(id string, at time.Time) runs.Run {
+	return runs.Run{ID: id, Attempt: 1, At: at, Mode: "implement", Outcome: "success", Turns: 12}
 }
 
 func setUp(t *testing.T, permission string) (*githubtest.Server, *githubtest.Repo, *github.Repository) {
@@ -30,7 +30,7 @@ func setUp(t *testing.T, permission string) (*githubtest.Server, *githubtest.Rep
 }
 
 func lines(repo *githubtest.Repo) int {
-	return strings.Count(repo.Files(history.Branch)["2026-12.jsonl"], "\n")
+	return strings.Count(repo.Files(ledger.Branch)["2026-12.jsonl"], "\n")
 }
 
 func TestTwentyWritersLeaveTwentyLines(t *testing.T) {
@@ -38,17 +38,17 @@ func TestTwentyWritersLeaveTwentyLines(t *testing.T) {
 	var writers sync.WaitGroup
 	for i := range 25 { // five runs are recorded twice
 		writers.Go(func() {
-			if err := history.Append(t.Context(), client, config.Default(), run(fmt.Sprint(i%20), now)); err != nil {
+			if err := ledger.Append(t.Context(), client, config.Default(), run(fmt.Sprint(i%20), now)); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	writers.Wait()
-	entries, warnings, err := history.Read(t.Context(), client, config.Default(), now)
-	if err != nil || warnings != nil || len(ledger.Runs(entries)) != 20 || lines(repo) != 20 {
+	entries, warnings, err := ledger.Read(t.Context(), client, config.Default(), now)
+	if err != nil || warnings != nil || len(runs.Latest(entries)) != 20 || lines(repo) != 20 {
 		t.Errorf("%d lines: %v %v", lines(repo), warnings, err)
 	}
-	if files := repo.Files(history.Branch); len(files) != 1 {
+	if files := repo.Files(ledger.Branch); len(files) != 1 {
 		t.Errorf("the branch holds more than the ledger: %v", files)
 	}
 }
@@ -58,7 +58,7 @@ func TestAWriteWhoseReplyIsLostCountsOnce(t *testing.T) {
 	for i, fault := range []githubtest.Fault{{Path: "/git/refs", Lost: true}, {Method: http.MethodPut, Lost: true}, {Method: http.MethodPut}} {
 		fault.Times = 1
 		gh.Fail(fault)
-		if err := history.Append(t.Context(), client, config.Default(), run(fmt.Sprint(i), now)); err != nil || lines(repo) != i+1 {
+		if err := ledger.Append(t.Context(), client, config.Default(), run(fmt.Sprint(i), now)); err != nil || lines(repo) != i+1 {
 			t.Errorf("%+v: %d lines, %v", fault, lines(repo), err)
 		}
 	}
@@ -66,7 +66,7 @@ func TestAWriteWhoseReplyIsLostCountsOnce(t *testing.T) {
 
 func TestAReadOnlyTokenIsToldWhatToGrant(t *testing.T) {
 	_, _, client := setUp(t, "contents:read")
-	if err := history.Append(t.Context(), client, config.Default(), run("a", now)); err == nil || !strings.Contains(err.Error(), `"contents: write"`) {
+	if err := ledger.Append(t.Context(), client, config.Default(), run("a", now)); err == nil || !strings.Contains(err.Error(), `"contents: write"`) {
 		t.Error(err)
 	}
 }
@@ -77,10 +77,10 @@ func TestARulesetIsNoLostRace(t *testing.T) {
 			t.Parallel()
 			gh, repo, client := setUp(t, "contents:write")
 			if branchExists {
-				repo.Commit(history.Branch, githubtest.Files{"2026-12.jsonl": "\n"})
+				repo.Commit(ledger.Branch, githubtest.Files{"2026-12.jsonl": "\n"})
 			}
 			repo.Configure(githubtest.Settings{Ruleset: true})
-			err := history.Append(t.Context(), client, config.Default(), run("a", now))
+			err := ledger.Append(t.Context(), client, config.Default(), run("a", now))
 			writes := slices.DeleteFunc(gh.Calls(), func(call githubtest.Call) bool { return call.Method == http.MethodGet })
 			if err == nil || !strings.Contains(err.Error(), "ruleset") || len(writes) > 4 {
 				t.Errorf("after %d writes: %v", len(writes), err)
@@ -93,24 +93,24 @@ func TestOffAndDryRunWriteNothing(t *testing.T) {
 	gh, _, client := setUp(t, "contents:write")
 	off, dry := config.Default(), config.Default()
 	off.Ledger, dry.DryRun = "off", true
-	_, _, err := history.Read(t.Context(), client, off, now)
-	if err != nil || history.Append(t.Context(), client, off, run("a", now)) != nil || history.Append(t.Context(), client, dry, run("a", now)) != nil || len(gh.Calls()) > 0 {
+	_, _, err := ledger.Read(t.Context(), client, off, now)
+	if err != nil || ledger.Append(t.Context(), client, off, run("a", now)) != nil || ledger.Append(t.Context(), client, dry, run("a", now)) != nil || len(gh.Calls()) > 0 {
 		t.Errorf("%v, after %v", err, gh.Calls())
 	}
 }
 
 func TestReadTakesRecentMonthsAndImports(t *testing.T) {
 	_, repo, client := setUp(t, "contents:write")
-	if entries, _, err := history.Read(t.Context(), client, config.Default(), now); err != nil || entries != nil {
+	if entries, _, err := ledger.Read(t.Context(), client, config.Default(), now); err != nil || entries != nil {
 		t.Fatalf("with no branch: %v, %v", entries, err)
 	}
 	for id, months := range map[string]int{"old": -6, "july": -5, "now": 0, "future": 2} {
-		if err := history.Append(t.Context(), client, config.Default(), run(id, now.AddDate(0, months, 0))); err != nil {
+		if err := ledger.Append(t.Context(), client, config.Default(), run(id, now.AddDate(0, months, 0))); err != nil {
 			t.Fatal(err)
 		}
 	}
-	repo.Commit(history.Branch, githubtest.Files{"import.jsonl": "oops\n" + `{"id":"import","mode":"ask","turns":3,"outcome":"success"}`, "notes.md": "x"})
-	entries, warnings, err := history.Read(t.Context(), client, config.Default(), now)
+	repo.Commit(ledger.Branch, githubtest.Files{"import.jsonl": "oops\n" + `{"id":"import","mode":"ask","turns":3,"outcome":"success"}`, "notes.md": "x"})
+	entries, warnings, err := ledger.Read(t.Context(), client, config.Default(), now)
 	var ids []string
 	for _, e := range entries {
 		ids = append(ids, e.ID)

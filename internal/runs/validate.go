@@ -1,0 +1,60 @@
+package runs
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// Limits on what the record of one run may hold.
+const (
+	MaxFindings = 20
+	MaxDollars  = 1_000_000
+	MaxNames    = 32  // models or denied tools
+	MaxText     = 500 // characters in any string
+	MaxTurns    = 10_000_000
+
+	maxTokens = 1e12
+)
+
+// Validate says why the run may not be stored in a ledger, or returns nil.
+func (e Run) Validate() error {
+	outcomes := []agent.Outcome{agent.Success, agent.MaxTurns, agent.MaxBudget, agent.APIError, agent.Error, agent.Incomplete}
+	dollars := func(n float64) bool { return n >= 0 && n <= MaxDollars }
+	switch {
+	case !slices.Contains(agent.Modes(), e.Mode):
+		return errors.New(`"mode" must be ask, review, plan or implement`)
+	case !slices.Contains(outcomes, e.Outcome):
+		return fmt.Errorf("unknown outcome %q; use success, max_turns, max_budget, api_error, error or incomplete", text.Truncate(string(e.Outcome), 40))
+	case !slices.Contains([]Next{"", Done, Extend, Retry, Stop}, e.Next):
+		return errors.New(`"next" must be done, extend, retry or stop`)
+	case min(e.Turns, e.MaxTurns) < 0 || max(e.Turns, e.MaxTurns) > MaxTurns:
+		return fmt.Errorf(`"turns" and "max_turns" must be whole numbers from 0 to %s`, text.Commas(MaxTurns))
+	case e.CostUSD != nil && !dollars(*e.CostUSD), !dollars(e.BudgetUSD):
+		return fmt.Errorf(`"cost_usd" and "budget_usd" must be from 0 to %s`, text.Commas(MaxDollars))
+	case min(e.Attempt, e.Issue, e.RunAttempt) < 0 || min(e.RunID, e.DurationMS) < 0:
+		return errors.New(`"issue", "attempt", "run_id", "run_attempt" and "duration_ms" must be whole and not negative`)
+	case len(e.Findings) > MaxFindings || len(e.Tokens) > MaxNames || len(e.Denials) > MaxNames:
+		return fmt.Errorf("it has over %d findings, or over %d models or tools", MaxFindings, MaxNames)
+	case slices.ContainsFunc(e.strings(), func(s string) bool { return text.Truncate(s, MaxText) != s }):
+		return fmt.Errorf("a string in it is over %d characters", MaxText)
+	}
+	for _, t := range e.Tokens {
+		if min(t.Input, t.Output, t.CacheRead, t.CacheWrite) < 0 || max(t.Input, t.Output, t.CacheRead, t.CacheWrite) > maxTokens {
+			return errors.New(`a count in "tokens" is negative, not whole or absurdly large`)
+		}
+	}
+	return nil
+}
+
+func (e Run) strings() []string {
+	all := []string{e.ID, e.Repository, e.Workflow, e.Job, e.RequestID, e.Requester, e.Session, e.File, e.Branch, e.Model, e.Reason, e.Predicted.Profile}
+	for _, f := range e.Findings {
+		all = append(all, string(f.Kind), f.Tool, f.Path)
+	}
+	return slices.AppendSeq(slices.AppendSeq(all, maps.Keys(e.Tokens)), maps.Keys(e.Denials))
+}
