@@ -13,21 +13,21 @@ import (
 )
 
 // admit turns an authorised ask into a stored request, and sets it going.
-func (v *visit) admit(ctx context.Context, ask request.Ask, target target) error {
-	r, quota, err := v.decide(ctx, ask, target)
+func (h *handler) admit(ctx context.Context, ask request.Ask, target target) error {
+	r, quota, err := h.decide(ctx, ask, target)
 	if err != nil {
 		return err
 	}
-	if r, err = v.yieldToRival(ctx, r, ask); err != nil {
+	if r, err = h.yieldToRival(ctx, r, ask); err != nil {
 		return err
 	}
-	r, spends, err := v.spends(r, quota)
-	if err != nil || v.dryRun(string(r.State)) {
+	r, spends, err := h.spends(r, quota)
+	if err != nil || h.dryRun(string(r.State)) {
 		return err
 	}
 
-	limits, decided := v.settings.Limits, r
-	fresh, err := v.Memory.Admit(ctx, r.Ref, r.Key, quota.CountFrom(limits, r.AdmittedAt), func(charges []request.Charge) request.Request {
+	limits, decided := h.settings.Limits, r
+	fresh, err := h.Memory.Admit(ctx, r.Ref, r.Key, quota.CountFrom(limits, r.AdmittedAt), func(charges []request.Charge) request.Request {
 		r = request.Limit(quota.Limit(decided, charges, spends), limits, charges, spends)
 		return r
 	})
@@ -35,17 +35,17 @@ func (v *visit) admit(ctx context.Context, ask request.Ask, target target) error
 		return fmt.Errorf("admitting a request on %s: %w", r.Ref, err)
 	}
 	if !fresh {
-		v.explain("this request was already taken")
+		h.explain("this request was already taken")
 		return nil
 	}
-	v.outcome.Request = &r
-	v.remember(r)
-	if r.State == request.Ceded {
-		v.explain("another workflow answers it")
+	h.outcome.Request = &r
+	h.remember(r)
+	if r.State == request.HandledElsewhere {
+		h.explain("another workflow answers it")
 		return nil
 	}
-	err = v.settle(ctx, true)
-	v.outcome.Reason = describe(*v.outcome.Request) // whatever became of earlier ones on the way
+	err = h.updateAndComment(ctx, true)
+	h.outcome.Reason = describe(*h.outcome.Request) // whatever became of earlier ones on the way
 	return err
 }
 
@@ -61,13 +61,13 @@ func describe(r request.Request) string {
 }
 
 // decide gathers the facts that [request.Decide] needs.
-func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r request.Request, quota request.Quota, err error) {
-	e, cfg := v.event, v.settings.Config
-	if ask, err = v.complete(ctx, ask); err != nil {
+func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r request.Request, quota request.Quota, err error) {
+	e, cfg := h.event, h.settings.Config
+	if ask, err = h.complete(ctx, ask); err != nil {
 		return r, quota, err
 	}
 	if e.Issue.IsPull && e.Pull == nil {
-		pull, err := v.pullAt(ctx, e.Issue.Number, ask.At.At)
+		pull, err := h.pullAt(ctx, e.Issue.Number, ask.At.At)
 		if permanent(err) {
 			target.fault = refusal("The pull request could not be read", err, "Pull requests: write")
 		} else if err != nil {
@@ -75,63 +75,63 @@ func (v *visit) decide(ctx context.Context, ask request.Ask, target target) (r r
 		}
 		e.Pull = &pull
 	}
-	if err := v.catchUp(ctx, ask); err != nil {
+	if err := h.refreshLiveRuns(ctx, ask); err != nil {
 		return r, quota, err
 	}
-	r = request.New(e, ask, v.thread, v.now())
-	facts := request.Facts{Ask: ask, Thread: v.thread, Config: cfg, BadConfig: v.settings.fault(), BadWorkflow: target.fault}
-	d, err := v.limit(ctx, *r.Issue, r.Ask, r.Given)
+	r = request.New(e, ask, h.thread, h.now())
+	facts := request.Facts{Ask: ask, Thread: h.thread, Config: cfg, BadConfig: h.settings.fault(), BadWorkflow: target.fault}
+	d, err := h.decideLimits(ctx, *r.Issue, r.Ask, r.Given)
 	if err != nil {
 		return r, quota, err
 	}
 	r.Limits, r.Size, facts.Lowered = d.Limits, summarise(d), d.Lowered
 	splits := request.Splits(r, ask, cfg.Oversize, subissue.IsChild(r.Issue.Body))
 	if splits || r.Size.Oversize {
-		r.Size = v.withProposal(r.Size, *r.Issue)
+		r.Size = h.withProposal(r.Size, *r.Issue)
 	}
 	if splits {
-		facts.Slices = len(v.slices(*r.Issue))
+		facts.Slices = len(h.slices(*r.Issue))
 	}
 	if r.Breakdown || splits && facts.Slices == 0 && !r.Issue.IsPull {
-		if r, d, err = v.asBreakdown(ctx, r); err != nil {
+		if r, d, err = h.asBreakdown(ctx, r); err != nil {
 			return r, quota, err
 		}
 	}
 	facts.Skip = d.Skip
 	r = request.Decide(r.Marked(d.FixedCap, d.Arm), facts)
-	v.outcome.Size = r.Shown()
-	if r.State.Counted() && r.Standing.SubIssues > 0 {
+	h.outcome.Size = r.Shown()
+	if r.State.Counted() && r.IssueState.SubIssues > 0 {
 		var children []event.Issue
-		children, err = v.GitHub.SubIssues(ctx, e.Issue.Number)
-		r.Standing = r.Standing.Naming(children)
+		children, err = h.GitHub.SubIssues(ctx, e.Issue.Number)
+		r.IssueState = r.IssueState.WithSubIssues(children)
 	}
-	return r, d.Quota, v.optional("the sub-issues", err)
+	return r, d.Quota, h.optional("the sub-issues", err)
 }
 
 // asBreakdown asks the agent for the slices of an issue that we cannot cut.
-func (v *visit) asBreakdown(ctx context.Context, r request.Request) (request.Request, policy.Decision, error) {
-	d, err := v.limit(ctx, *r.Issue, r.Ask, agent.Limits{Mode: agent.Plan}.Over(r.Given))
+func (h *handler) asBreakdown(ctx context.Context, r request.Request) (request.Request, policy.Decision, error) {
+	d, err := h.decideLimits(ctx, *r.Issue, r.Ask, agent.Limits{Mode: agent.Plan}.Over(r.Given))
 	r.Breakdown, r.Limits, r.Size.Mode, r.Size.MaxTurns = true, d.Limits, d.Size.Mode, d.Size.MaxTurns
 	r.Size.Reasons = []string{"It has no phases, task lists or headings to cut along, so the agent is asked to propose the sub-issues."}
 	return r, d, err
 }
 
-// catchUp looks whether the thread's runs are still live, where that decides the
+// refreshLiveRuns looks whether the thread's runs are still live, where that decides the
 // ask or what it takes up: the event of a run's end can be late, or get lost.
-func (v *visit) catchUp(ctx context.Context, ask request.Ask) error {
-	if v.Host != Server || v.settings.DryRun || ask.Source != request.ByLabel && ask.Source != request.ByAssignee && !ask.Resumes() {
+func (h *handler) refreshLiveRuns(ctx context.Context, ask request.Ask) error {
+	if h.Host != Server || h.settings.DryRun || ask.Source != request.ByLabel && ask.Source != request.ByAssignee && !ask.Resumes() {
 		return nil
 	}
-	return v.advance(ctx)
+	return h.stepRequests(ctx)
 }
 
 // spends reads what the limits on spending need. Without it they cannot be
 // kept, so the request is held.
-func (v *visit) spends(r request.Request, quota request.Quota) (request.Request, []request.Spend, error) {
-	if !v.settings.Limits.CapsSpending() && quota.DailyBudgetUSD.Amount == 0 || !r.State.Counted() {
+func (h *handler) spends(r request.Request, quota request.Quota) (request.Request, []request.Spend, error) {
+	if !h.settings.Limits.CapsSpending() && quota.DailyBudgetUSD.Amount == 0 || !r.State.Counted() {
 		return r, nil, nil
 	}
-	entries, err := v.ledger()
+	entries, err := h.ledger()
 	if permanent(err) {
 		return r.With(request.Held, refusal("The ledger could not be read, so the spending so far is unknown", err, "Contents: read")), nil, nil
 	}
@@ -146,4 +146,4 @@ func (v *visit) spends(r request.Request, quota request.Quota) (request.Request,
 }
 
 // repoRef is where the notes on a whole repository are kept.
-func (v *visit) repoRef() event.Ref { return event.Ref{Repo: v.event.Repo} }
+func (h *handler) repoRef() event.Ref { return event.Ref{Repo: h.event.Repo} }

@@ -26,85 +26,85 @@ const (
 )
 
 // answer does what the event's sender asked for, if they may ask.
-func (v *visit) answer(ctx context.Context) error {
-	ask, asked, err := v.findAsk(ctx)
+func (h *handler) answer(ctx context.Context) error {
+	ask, asked, err := h.findAsk(ctx)
 	if !asked {
 		return err
 	}
-	v.outcome.Trigger = ask.Trigger
-	if v.thread.Has(ask.Key) {
-		v.explain("this request was already taken")
-		return v.settle(ctx, false)
+	h.outcome.Trigger = ask.Trigger
+	if h.thread.Has(ask.Key) {
+		h.explain("this request was already taken")
+		return h.updateAndComment(ctx, false)
 	}
 	if ask.Verb == request.VerbStop {
-		return v.stop(ctx, ask)
+		return h.stop(ctx, ask)
 	}
-	if allowed, err := v.senderMayAsk(ctx); !allowed {
+	if allowed, err := h.senderMayAsk(ctx); !allowed {
 		return err
 	}
-	target, err := v.findTarget(ctx)
+	target, err := h.findTarget(ctx)
 	switch {
 	case err != nil:
 		return err
-	case target.missing && v.settings.missing:
-		v.explain(NotSetUp)
+	case target.missing && h.settings.missing:
+		h.explain(NotSetUp)
 		return nil
-	case ask.Verb == request.VerbSize && v.settings.broken == nil:
-		return v.reportSize(ctx, ask)
+	case ask.Verb == request.VerbSize && h.settings.broken == nil:
+		return h.reportSize(ctx, ask)
 	}
-	return v.admit(ctx, ask, target)
+	return h.admit(ctx, ask, target)
 }
 
-func (v *visit) senderMayAsk(ctx context.Context) (bool, error) {
-	allowed, err := v.asks.CanWrite(ctx, v.event.Sender.Login)
+func (h *handler) senderMayAsk(ctx context.Context) (bool, error) {
+	allowed, err := h.asks.CanWrite(ctx, h.event.Sender.Login)
 	if err != nil {
 		return false, fmt.Errorf("checking the sender's access: %w", err)
 	}
 	if !allowed {
-		v.explain(NoWriteAccess)
+		h.explain(NoWriteAccess)
 	}
 	return allowed, nil
 }
 
 // reportSize answers "/scopefit size".
-func (v *visit) reportSize(ctx context.Context, ask request.Ask) error {
-	d, err := v.limit(ctx, v.event.Issue, ask.Text, ask.Given)
+func (h *handler) reportSize(ctx context.Context, ask request.Ask) error {
+	d, err := h.decideLimits(ctx, h.event.Issue, ask.Text, ask.Given)
 	if err != nil {
 		return err
 	}
-	size := v.withProposal(summarise(d), v.event.Issue)
+	size := h.withProposal(summarise(d), h.event.Issue)
 	size.MaxTurns = d.Limits.MaxTurns
-	v.outcome.Size = size
-	if v.dryRun("size") {
+	h.outcome.Size = size
+	if h.dryRun("size") {
 		return nil
 	}
-	v.explain("asked for the size only")
-	if ask.At.Before(v.thread.Notes.MeasuredAt) {
+	h.explain("asked for the size only")
+	if ask.At.Before(h.thread.Notes.MeasuredAt) {
 		return nil
 	}
-	v.thread.Notes.Measured, v.thread.Notes.MeasuredAt = size, ask.At
-	if err := v.saveNotes(ctx); err != nil {
+	h.thread.Notes.Measured, h.thread.Notes.MeasuredAt = size, ask.At
+	if err := h.saveNotes(ctx); err != nil {
 		return err
 	}
-	v.react(ctx)
-	return v.publish(ctx, true)
+	h.react(ctx)
+	return h.writeStatus(ctx, true)
 }
 
 const dryRunMessage = "Dry run: nothing written"
 
 // dryRun reports whether the work must end here, and logs what was decided.
-func (v *visit) dryRun(decision string) bool {
-	if v.settings.DryRun {
-		size := v.outcome.Size
-		v.Log.Info(dryRunMessage, "decision", decision, "mode", size.Mode, "max_turns", size.MaxTurns, "oversize", size.Oversize)
-		v.explain("dry run: " + decision)
+func (h *handler) dryRun(decision string) bool {
+	if h.settings.DryRun {
+		size := h.outcome.Size
+		h.Log.Info(dryRunMessage, "decision", decision, "mode", size.Mode, "max_turns", size.MaxTurns, "oversize", size.Oversize)
+		h.explain("dry run: " + decision)
 	}
-	return v.settings.DryRun
+	return h.settings.DryRun
 }
 
 // react is a courtesy, and not worth handling the event again for.
-func (v *visit) react(ctx context.Context) {
-	if err := v.asks.React(ctx, v.event.Issue.Number, v.event.Comment); err != nil {
-		v.Log.Warn("Could not react to the request", "error", err)
+func (h *handler) react(ctx context.Context) {
+	if err := h.asks.React(ctx, h.event.Issue.Number, h.event.Comment); err != nil {
+		h.Log.Warn("Could not react to the request", "error", err)
 	}
 }

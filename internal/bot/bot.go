@@ -86,8 +86,8 @@ type Outcome struct {
 	RetryIn  time.Duration     // if not zero, handle the same event again after this long
 }
 
-// A visit is one call of Handle.
-type visit struct {
+// A handler holds the state of one call of Handle.
+type handler struct {
 	*Bot
 	workflows workflowReader
 	threads   threadReader
@@ -116,81 +116,81 @@ func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 	if e.Run != nil && e.Issue.Number == 0 {
 		_, e.Issue.Number = request.FindID(e.Run.Title)
 	}
-	v, err := b.begin(ctx, e)
+	h, err := b.begin(ctx, e)
 	if err != nil {
-		return v.outcome, err
+		return h.outcome, err
 	}
 	switch e.Name {
 	case event.PullRequest, event.PullRequestTarget:
-		err = v.checkSpecs(ctx)
+		err = h.checkSpecs(ctx)
 	case event.WorkflowRun:
-		err = v.settle(ctx, false)
+		err = h.updateAndComment(ctx, false)
 	case event.Issues:
 		// A label that cannot be written must not cost anyone their run.
-		labelled, labelErr := v.label(b.GitHub.OnBehalfOf(ctx, e.Sender.Login, github.OutsiderShare))
-		err = errors.Join(v.answer(ctx), labelErr)
-		v.explain(labelled)
+		labelled, labelErr := h.label(b.GitHub.OnBehalfOf(ctx, e.Sender.Login, github.OutsiderShare))
+		err = errors.Join(h.answer(ctx), labelErr)
+		h.explain(labelled)
 	default:
-		err = v.answer(ctx)
+		err = h.answer(ctx)
 	}
-	v.explain("nothing was asked for")
-	return v.outcome, err
+	h.explain("nothing was asked for")
+	return h.outcome, err
 }
 
 // Reconcile moves an issue's requests on without an event: e only names the
 // issue and the installation. Like [Bot.Handle], it must have the issue to itself.
 func (b *Bot) Reconcile(ctx context.Context, e event.Event) (Outcome, error) {
-	v, err := b.begin(ctx, e)
+	h, err := b.begin(ctx, e)
 	if err != nil {
-		return v.outcome, err
+		return h.outcome, err
 	}
-	err = v.settle(ctx, false)
-	v.outcome.Settled = !slices.ContainsFunc(v.thread.Requests, func(r request.Request) bool { return r.State.Pending() })
-	return v.outcome, err
+	err = h.updateAndComment(ctx, false)
+	h.outcome.Settled = !slices.ContainsFunc(h.thread.Requests, func(r request.Request) bool { return r.State.Pending() })
+	return h.outcome, err
 }
 
-func (b *Bot) begin(ctx context.Context, e event.Event) (*visit, error) {
-	v := b.newVisit(ctx, e)
-	if err := v.configure(ctx); err != nil {
-		return v, err
+func (b *Bot) begin(ctx context.Context, e event.Event) (*handler, error) {
+	h := b.newHandler(ctx, e)
+	if err := h.configure(ctx); err != nil {
+		return h, err
 	}
-	return v, v.recall(ctx)
+	return h, h.loadThread(ctx)
 }
 
-func (b *Bot) newVisit(ctx context.Context, e event.Event) *visit {
+func (b *Bot) newHandler(ctx context.Context, e event.Event) *handler {
 	gh := b.GitHub
-	v := &visit{Bot: b, event: e, workflows: gh, threads: gh, asks: gh, labels: gh, comments: gh, runs: gh}
-	v.ledger = sync.OnceValues(func() ([]runs.Run, error) {
-		entries, warnings, err := ledger.Read(ctx, b.GitHub, v.settings.Config, b.now())
+	h := &handler{Bot: b, event: e, workflows: gh, threads: gh, asks: gh, labels: gh, comments: gh, runs: gh}
+	h.ledger = sync.OnceValues(func() ([]runs.Run, error) {
+		entries, warnings, err := ledger.Read(ctx, b.GitHub, h.settings.Config, b.now())
 		if len(warnings) > 0 { // they may quote the ledger, which the agent can write
 			b.Log.Warn("Skipped damaged lines of the ledger; 'scopefit usage' lists them", "warnings", len(warnings))
 		}
 		return entries, err
 	})
-	v.paths = sync.OnceValues(func() ([]string, error) { return b.GitHub.Paths(ctx) })
-	return v
+	h.paths = sync.OnceValues(func() ([]string, error) { return b.GitHub.Paths(ctx) })
+	return h
 }
 
-func (v *visit) configure(ctx context.Context) (err error) {
-	v.settings, err = loadSettings(ctx, v.GitHub, v.event.Repo.Owner)
-	if v.Adjust != nil {
-		v.Adjust(&v.settings.Config)
+func (h *handler) configure(ctx context.Context) (err error) {
+	h.settings, err = loadSettings(ctx, h.GitHub, h.event.Repo.Owner)
+	if h.Adjust != nil {
+		h.Adjust(&h.settings.Config)
 	}
-	v.outcome.Config = v.settings.Config
+	h.outcome.Config = h.settings.Config
 	return err
 }
 
-// recall reads the thread. Its repository may have been renamed or transferred since.
-func (v *visit) recall(ctx context.Context) (err error) {
-	v.thread, err = v.Memory.Thread(ctx, v.event.Ref())
-	for i := range v.thread.Requests {
-		v.thread.Requests[i].Ref, v.thread.Requests[i].Installation = v.event.Ref(), v.event.Installation
+// loadThread reads the thread. Its repository may have been renamed or transferred since.
+func (h *handler) loadThread(ctx context.Context) (err error) {
+	h.thread, err = h.Memory.Thread(ctx, h.event.Ref())
+	for i := range h.thread.Requests {
+		h.thread.Requests[i].Ref, h.thread.Requests[i].Installation = h.event.Ref(), h.event.Installation
 	}
 	return err
 }
 
 // beginOn begins a visit that no event prompted.
-func (b *Bot) beginOn(ctx context.Context, ref event.Ref) (*visit, error) {
+func (b *Bot) beginOn(ctx context.Context, ref event.Ref) (*handler, error) {
 	return b.begin(ctx, event.Event{Repo: ref.Repo, Issue: event.Issue{Number: ref.Number}})
 }
 
@@ -202,37 +202,37 @@ func (b *Bot) now() time.Time {
 }
 
 // explain gives the outcome its reason, unless it has one.
-func (v *visit) explain(reason string) { v.outcome.Reason = cmp.Or(v.outcome.Reason, reason) }
+func (h *handler) explain(reason string) { h.outcome.Reason = cmp.Or(h.outcome.Reason, reason) }
 
-// comeBackIn asks for another visit, no later than after d.
-func (v *visit) comeBackIn(d time.Duration) {
-	if v.outcome.RetryIn == 0 || d < v.outcome.RetryIn {
-		v.outcome.RetryIn = d
+// retryIn asks for another visit, no later than after d.
+func (h *handler) retryIn(d time.Duration) {
+	if h.outcome.RetryIn == 0 || d < h.outcome.RetryIn {
+		h.outcome.RetryIn = d
 	}
 }
 
 // save stores a request of the thread.
-func (v *visit) save(ctx context.Context, r request.Request) error {
-	if err := v.Memory.Save(ctx, r); err != nil {
+func (h *handler) save(ctx context.Context, r request.Request) error {
+	if err := h.Memory.Save(ctx, r); err != nil {
 		return err
 	}
-	v.remember(r)
+	h.remember(r)
 	return nil
 }
 
-func (v *visit) remember(r request.Request) {
-	if i := slices.IndexFunc(v.thread.Requests, func(old request.Request) bool { return old.Key == r.Key }); i >= 0 {
-		v.thread.Requests[i] = r
+func (h *handler) remember(r request.Request) {
+	if i := slices.IndexFunc(h.thread.Requests, func(old request.Request) bool { return old.Key == r.Key }); i >= 0 {
+		h.thread.Requests[i] = r
 	} else {
-		v.thread.Requests = append(v.thread.Requests, r)
+		h.thread.Requests = append(h.thread.Requests, r)
 	}
-	if v.outcome.Request != nil && v.outcome.Request.Key == r.Key {
-		v.outcome.Request = &r
+	if h.outcome.Request != nil && h.outcome.Request.Key == r.Key {
+		h.outcome.Request = &r
 	}
 }
 
-func (v *visit) saveNotes(ctx context.Context) error {
-	return v.Memory.SaveNotes(ctx, v.event.Ref(), v.thread.Notes)
+func (h *handler) saveNotes(ctx context.Context) error {
+	return h.Memory.SaveNotes(ctx, h.event.Ref(), h.thread.Notes)
 }
 
 // permanent reports whether a call to GitHub failed in a way that calling again
@@ -243,10 +243,10 @@ func permanent(err error) bool {
 }
 
 // optional drops a permanent failure to read something that we can do without.
-func (v *visit) optional(what string, err error) error {
+func (h *handler) optional(what string, err error) error {
 	if !permanent(err) {
 		return err
 	}
-	v.Log.Warn("Going on without "+what, "error", err)
+	h.Log.Warn("Going on without "+what, "error", err)
 	return nil
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// reportsOn reports whether the event has news of r's run: an end that is not
+// eventIsAbout reports whether the event has news of r's run: an end that is not
 // yet recorded, or a re-run.
-func (v *visit) reportsOn(r request.Request) bool {
-	run := v.event.Run
+func (h *handler) eventIsAbout(r request.Request) bool {
+	run := h.event.Run
 	if run == nil || !r.State.Counted() || run.Attempt < r.Run.Attempt {
 		return false
 	}
@@ -29,26 +29,26 @@ func (v *visit) reportsOn(r request.Request) bool {
 }
 
 // follow brings a dispatched request up to date with its run.
-func (v *visit) follow(ctx context.Context, r request.Request) error {
-	run, err := v.currentRun(ctx, r)
-	if permanent(err) && !errors.Is(err, github.ErrNotFound) && v.now().Sub(r.AdmittedAt) < config.LongestRequestAge {
-		v.Log.Warn("A run could not be read, so it is taken to be as it was", "request", r.ID, "error", err)
+func (h *handler) follow(ctx context.Context, r request.Request) error {
+	run, err := h.currentRun(ctx, r)
+	if permanent(err) && !errors.Is(err, github.ErrNotFound) && h.now().Sub(r.AdmittedAt) < config.LongestRequestAge {
+		h.Log.Warn("A run could not be read, so it is taken to be as it was", "request", r.ID, "error", err)
 		run, err = r.Run, nil
 	}
 	switch {
-	case permanent(err), err == nil && run.ID == 0 && v.now().After(r.Dispatch.LookUntil):
-		return v.save(ctx, r.With(request.Untracked, r.Reason))
+	case permanent(err), err == nil && run.ID == 0 && h.now().After(r.Dispatch.LookUntil):
+		return h.save(ctx, r.With(request.Untracked, r.Reason))
 	case err != nil:
 		return err
 	case run.ID == 0:
-		v.lookAgain(r)
+		h.lookAgain(r)
 		return nil
 	}
-	return v.update(ctx, r, run)
+	return h.update(ctx, r, run)
 }
 
 // update records how a request's run stands, and cancels it if it should have stopped.
-func (v *visit) update(ctx context.Context, was request.Request, run event.Run) error {
+func (h *handler) update(ctx context.Context, was request.Request, run event.Run) error {
 	r, rerun := was, run.Attempt > max(was.Run.Attempt, 1)
 	if r.State == request.Finished && !rerun {
 		return nil
@@ -59,18 +59,18 @@ func (v *visit) update(ctx context.Context, was request.Request, run event.Run) 
 		r.Earlier, r.Result, r.StoppedBy = r.Results(), nil, ""
 	}
 	if run.Conclusion == "cancelled" { // perhaps by a stop that came after this visit began
-		if err := v.recallStop(ctx); err != nil {
+		if err := h.reloadStop(ctx); err != nil {
 			return err
 		}
 	}
-	if stop := v.thread.Notes.Stop; stop.Covers(r) {
+	if stop := h.thread.Notes.Stop; stop.Covers(r) {
 		r.StoppedBy = cmp.Or(r.StoppedBy, stop.By)
 	}
 	if run.Completed() {
-		return v.finish(ctx, r)
+		return h.finish(ctx, r)
 	}
 	if r.StoppedBy != "" {
-		refused, err := v.cancel(ctx, run.ID)
+		refused, err := h.cancel(ctx, run.ID)
 		if err != nil {
 			return err
 		}
@@ -81,51 +81,51 @@ func (v *visit) update(ctx context.Context, was request.Request, run event.Run) 
 	if !rerun && run.ID == was.Run.ID && r.Reason == was.Reason && r.StoppedBy == was.StoppedBy {
 		return nil
 	}
-	return v.save(ctx, r)
+	return h.save(ctx, r)
 }
 
-func (v *visit) currentRun(ctx context.Context, r request.Request) (event.Run, error) {
+func (h *handler) currentRun(ctx context.Context, r request.Request) (event.Run, error) {
 	switch {
-	case v.Host != Server && r.StoppedBy == "":
+	case h.Host != Server && r.StoppedBy == "":
 		return r.Run, nil // the Memory has just listed it
 	case r.Dispatch.Sends > 1:
 		// The run that we know of may be the duplicate that exits at once.
-		if run, err := v.findRun(ctx, r); err != nil || run.ID != 0 && run.ID != r.Run.ID {
+		if run, err := h.findRun(ctx, r); err != nil || run.ID != 0 && run.ID != r.Run.ID {
 			return run, err
 		}
-	case r.Run.ID == 0 && !v.reportsOn(r):
-		return v.findRun(ctx, r)
+	case r.Run.ID == 0 && !h.eventIsAbout(r):
+		return h.findRun(ctx, r)
 	}
 	switch {
-	case v.reportsOn(r) && v.event.Run.Completed():
-		return *v.event.Run, nil
-	case v.reportsOn(r):
-		r.Run = *v.event.Run // it may have ended since
+	case h.eventIsAbout(r) && h.event.Run.Completed():
+		return *h.event.Run, nil
+	case h.eventIsAbout(r):
+		r.Run = *h.event.Run // it may have ended since
 	case r.Run.ID == 0:
 		return event.Run{}, nil
 	}
-	run, err := v.runs.Run(ctx, r.Run.ID)
-	if permanent(err) && v.now().Before(r.Dispatch.FirstSent.Add(DefaultDispatchWait)) {
+	run, err := h.runs.Run(ctx, r.Run.ID)
+	if permanent(err) && h.now().Before(r.Dispatch.FirstSent.Add(DefaultDispatchWait)) {
 		return r.Run, nil // too new for GitHub to know of
 	}
 	return run, err
 }
 
 // rerunnable lists the latest ended requests, whose runs a person may have started again.
-func (v *visit) rerunnable() []request.Request {
+func (h *handler) rerunnable() []request.Request {
 	const most = 10
-	ended := slices.DeleteFunc(slices.Clone(v.thread.Requests), func(r request.Request) bool { return r.State != request.Finished })
+	ended := slices.DeleteFunc(slices.Clone(h.thread.Requests), func(r request.Request) bool { return r.State != request.Finished })
 	return ended[max(0, len(ended)-most):]
 }
 
 // findRerun reports whether an ended run is going again. The event that says so may be late, or lost.
-func (v *visit) findRerun(ctx context.Context) (live bool, err error) {
-	for _, r := range v.rerunnable() {
-		run, err := v.runs.Run(ctx, r.Run.ID)
+func (h *handler) findRerun(ctx context.Context) (live bool, err error) {
+	for _, r := range h.rerunnable() {
+		run, err := h.runs.Run(ctx, r.Run.ID)
 		if err != nil {
-			err = v.optional("a look for a re-run", err)
+			err = h.optional("a look for a re-run", err)
 		} else if run.Attempt > max(r.Run.Attempt, 1) {
-			live, err = live || !run.Completed(), v.update(ctx, r, run)
+			live, err = live || !run.Completed(), h.update(ctx, r, run)
 		}
 		if err != nil {
 			return false, err
@@ -134,9 +134,9 @@ func (v *visit) findRerun(ctx context.Context) (live bool, err error) {
 	return live, nil
 }
 
-func (v *visit) finish(ctx context.Context, r request.Request) error {
-	entries, err := v.ledger()
-	if err := v.optional("the ledger", err); err != nil {
+func (h *handler) finish(ctx context.Context, r request.Request) error {
+	entries, err := h.ledger()
+	if err := h.optional("the ledger", err); err != nil {
 		return err
 	}
 	r = r.With(request.Finished, text.Problem{})
@@ -152,11 +152,11 @@ func (v *visit) finish(ctx context.Context, r request.Request) error {
 	if len(earlier) > len(r.Earlier) { // an attempt ended without our hearing of it
 		r.Earlier = earlier
 	}
-	if err := v.save(ctx, r); err != nil {
+	if err := h.save(ctx, r); err != nil {
 		return err
 	}
-	v.outcome.Finished = append(v.outcome.Finished, r)
-	v.explain("a run ended")
+	h.outcome.Finished = append(h.outcome.Finished, r)
+	h.explain("a run ended")
 	return nil
 }
 

@@ -31,66 +31,66 @@ const (
 
 // label keeps the oversize label in step with the issue's text, and says what
 // it did. It needs no access from the sender.
-func (v *visit) label(ctx context.Context) (string, error) {
-	e, cfg := v.event, v.settings.Config
+func (h *handler) label(ctx context.Context) (string, error) {
+	e, cfg := h.event, h.settings.Config
 	isEventLabel := func(label string) bool { return strings.EqualFold(label, e.Label) }
 	switch {
-	case v.settings.broken != nil:
-		return v.skipForConfig(), nil
+	case h.settings.broken != nil:
+		return h.skipForConfig(), nil
 	case e.Action == "labeled" && isEventLabel(cfg.Oversize.Label):
-		return string(request.LabelTheirs), v.noteTheirLabel(ctx)
+		return string(request.LabelTheirs), h.noteTheirLabel(ctx)
 	case e.Action == "assigned", e.Action == "labeled" && !slices.ContainsFunc(cfg.Oversize.ExemptLabels, isEventLabel):
 		return "", nil
-	case e.Issue.UpdatedAt.Before(v.thread.Notes.SizedAt):
+	case e.Issue.UpdatedAt.Before(h.thread.Notes.SizedAt):
 		return "older than an edit already applied", nil
 	}
 
 	// The label is about the issue as its author wrote it, whoever touched it.
-	d, err := v.measure(policy.WorkOf(e.Issue, "", e.Issue.Author, cfg), agent.Limits{})
-	v.outcome.Size = summarise(d)
+	d, err := h.measure(policy.WorkOf(e.Issue, "", e.Issue.Author, cfg), agent.Limits{})
+	h.outcome.Size = summarise(d)
 	if err != nil || !cfg.Oversize.Labels() {
 		return "", err
 	}
-	move, err := v.chooseLabelMove(ctx, d.Size.Oversize)
+	move, err := h.chooseLabelMove(ctx, d.Size.Oversize)
 	if err != nil {
 		return "", err
 	}
 	if cfg.DryRun {
-		v.Log.Info(dryRunMessage, "label", move)
+		h.Log.Info(dryRunMessage, "label", move)
 		return "dry run: " + string(move), nil
 	}
-	if err := v.moveLabel(ctx, move); err != nil {
+	if err := h.moveLabel(ctx, move); err != nil {
 		return "", fmt.Errorf("labelling %s: %w", e.Ref(), err)
 	}
-	v.thread.Notes.SizedAt = e.Issue.UpdatedAt
-	return string(move), v.saveNotes(ctx)
+	h.thread.Notes.SizedAt = e.Issue.UpdatedAt
+	return string(move), h.saveNotes(ctx)
 }
 
-func (v *visit) chooseLabelMove(ctx context.Context, oversize bool) (_ request.LabelMove, err error) {
+func (h *handler) chooseLabelMove(ctx context.Context, oversize bool) (_ request.LabelMove, err error) {
 	facts := request.LabelFacts{
-		Name: v.settings.Oversize.Label, Oversize: oversize, Present: v.event.Issue.HasLabel(v.settings.Oversize.Label),
-		Notes: v.thread.Notes, Remembers: v.Host == Server,
+		Name: h.settings.Oversize.Label, Oversize: oversize, Present: h.event.Issue.HasLabel(h.settings.Oversize.Label),
+		Notes: h.thread.Notes, Remembers: h.Host == Server,
 	}
 	if !oversize && !facts.Present && !facts.Notes.Labelled {
 		return request.LabelIsRight, nil // most issues: no call needed
 	}
-	if facts.Self, err = v.labels.Self(ctx); err != nil {
+	if facts.Self, err = h.labels.Self(ctx); err != nil {
 		return "", err
 	}
-	facts.History, err = v.labels.LabelChanges(ctx, v.event.Issue.Number)
-	return request.DecideLabel(facts), v.optional("the label history", err)
+	facts.History, err = h.labels.LabelChanges(ctx, h.event.Issue.Number)
+	return request.DecideLabel(facts), h.optional("the label history", err)
 }
 
-func (v *visit) moveLabel(ctx context.Context, move request.LabelMove) (err error) {
-	name, number, notes := v.settings.Oversize.Label, v.event.Issue.Number, &v.thread.Notes
+func (h *handler) moveLabel(ctx context.Context, move request.LabelMove) (err error) {
+	name, number, notes := h.settings.Oversize.Label, h.event.Issue.Number, &h.thread.Notes
 	switch move {
 	case request.AddLabel:
-		if err := v.optional("the label's colour", v.labels.EnsureLabel(ctx, name, labelColour, labelDescription)); err != nil {
+		if err := h.optional("the label's colour", h.labels.EnsureLabel(ctx, name, labelColour, labelDescription)); err != nil {
 			return err
 		}
-		err = v.labels.AddLabel(ctx, number, name)
+		err = h.labels.AddLabel(ctx, number, name)
 	case request.RemoveLabel:
-		err = v.labels.RemoveLabel(ctx, number, name)
+		err = h.labels.RemoveLabel(ctx, number, name)
 	default:
 		return nil
 	}
@@ -102,11 +102,11 @@ func (v *visit) moveLabel(ctx context.Context, move request.LabelMove) (err erro
 }
 
 // noteTheirLabel hands the label over to the person who has just added it.
-func (v *visit) noteTheirLabel(ctx context.Context) error {
-	self, err := v.labels.Self(ctx)
-	if err != nil || v.event.Sender.Is(self.Login) || v.settings.DryRun {
+func (h *handler) noteTheirLabel(ctx context.Context) error {
+	self, err := h.labels.Self(ctx)
+	if err != nil || h.event.Sender.Is(self.Login) || h.settings.DryRun {
 		return err
 	}
-	v.thread.Notes.LabelTheirs = true
-	return v.saveNotes(ctx)
+	h.thread.Notes.LabelTheirs = true
+	return h.saveNotes(ctx)
 }

@@ -11,34 +11,34 @@ import (
 
 // pullAt reads a pull request with the head that it had at a time. A comment's
 // event does not name the head, and may be handled long after it was sent.
-func (v *visit) pullAt(ctx context.Context, number int, at time.Time) (event.Pull, error) {
-	pull, err := v.asks.Pull(ctx, number)
+func (h *handler) pullAt(ctx context.Context, number int, at time.Time) (event.Pull, error) {
+	pull, err := h.asks.Pull(ctx, number)
 	if err != nil || !pull.UpdatedAt.After(at) || pull.HeadRepo == "" {
 		return pull, err
 	}
-	pull.HeadSHA, err = v.asks.HeadAt(ctx, pull, at)
-	return pull, v.optional("the record of pushes", err)
+	pull.HeadSHA, err = h.asks.HeadAt(ctx, pull, at)
+	return pull, h.optional("the record of pushes", err)
 }
 
 // filesAsked lists a pull request's changes as they stood when the request was made.
-func (v *visit) filesAsked(ctx context.Context, r request.Request) ([]github.ChangedFile, error) {
-	files, err := v.threads.PullFiles(ctx, r.Ref.Number)
+func (h *handler) filesAsked(ctx context.Context, r request.Request) ([]github.ChangedFile, error) {
+	files, err := h.threads.PullFiles(ctx, r.Ref.Number)
 	if err != nil {
 		return nil, err
 	}
 	// Reading the head after the files leaves no gap for a push.
-	switch pull, err := v.asks.Pull(ctx, r.Ref.Number); {
+	switch pull, err := h.asks.Pull(ctx, r.Ref.Number); {
 	case err != nil:
 		return nil, err
 	case pull.HeadSHA != r.HeadSHA:
-		then, err := v.threads.Compare(ctx, pull.BaseSHA, r.HeadSHA)
+		then, err := h.threads.Compare(ctx, pull.BaseSHA, r.HeadSHA)
 		return then.Files, err
 	}
 	return files, nil
 }
 
-// unedited is a review as it was submitted: without its summary, if that has been changed since.
-func unedited(review event.Comment) event.Comment {
+// asSubmitted is a review as it was submitted: without its summary, if that has been changed since.
+func asSubmitted(review event.Comment) event.Comment {
 	if review.UpdatedAt.After(review.CreatedAt) {
 		review.Body = ""
 	}

@@ -15,8 +15,8 @@ import (
 
 // recheck holds a waiting request to what is true as its turn comes. It returns
 // it still Waiting, perhaps with lower limits, or else with the reason why not.
-func (v *visit) recheck(ctx context.Context, r request.Request) (request.Request, error) {
-	issue, err := v.asks.Issue(ctx, r.Ref.Number)
+func (h *handler) recheck(ctx context.Context, r request.Request) (request.Request, error) {
+	issue, err := h.asks.Issue(ctx, r.Ref.Number)
 	switch {
 	case errors.Is(err, github.ErrNotFound):
 		return r.With(request.Failed, text.Problem{Cause: "The issue was deleted or transferred."}), nil
@@ -24,12 +24,12 @@ func (v *visit) recheck(ctx context.Context, r request.Request) (request.Request
 		return r.With(request.Failed, refusal("The issue could not be read", err, "Issues: write")), nil
 	case err != nil:
 		return r, err
-	case issue.Closed && !r.Standing.Closed && !r.Issue.Closed:
+	case issue.Closed && !r.IssueState.Closed && !r.Issue.Closed:
 		return r.With(request.Failed, request.ClosedSince), nil
-	case v.Host != Server, v.outcome.Request != nil && v.outcome.Request.Key == r.Key:
+	case h.Host != Server, h.outcome.Request != nil && h.outcome.Request.Key == r.Key:
 		return r, nil // the rest has only just been checked
 	}
-	switch allowed, err := v.asks.CanWrite(ctx, r.Requester); {
+	switch allowed, err := h.asks.CanWrite(ctx, r.Requester); {
 	case permanent(err):
 		return r.With(request.Failed, refusal("The asker's access could not be checked", err, "Metadata: read")), nil
 	case err != nil:
@@ -37,19 +37,19 @@ func (v *visit) recheck(ctx context.Context, r request.Request) (request.Request
 	case !allowed:
 		return r.With(request.Failed, request.AccessLost), nil
 	}
-	return v.relimit(ctx, r)
+	return h.relimit(ctx, r)
 }
 
 // relimit applies the present config. Limits only go down: the request has
 // reserved no more of the repository's budget than it was admitted with.
-func (v *visit) relimit(ctx context.Context, r request.Request) (request.Request, error) {
-	place := slices.IndexFunc(v.thread.Requests, func(other request.Request) bool { return other.Key == r.Key })
-	then := *v // as the request found things
+func (h *handler) relimit(ctx context.Context, r request.Request) (request.Request, error) {
+	place := slices.IndexFunc(h.thread.Requests, func(other request.Request) bool { return other.Key == r.Key })
+	then := *h // as the request found things
 	then.event = event.Event{Name: r.Event, Action: r.Action, Repo: r.Ref.Repo, Issue: *r.Issue, Sender: event.User{Login: r.Requester}}
-	then.thread.Requests = v.thread.Requests[:place]
+	then.thread.Requests = h.thread.Requests[:place]
 	given := r.Given
 	given.Mode = r.Mode
-	d, err := then.limit(ctx, *r.Issue, r.Ask, given)
+	d, err := then.decideLimits(ctx, *r.Issue, r.Ask, given)
 	if err != nil {
 		return r, err
 	}
@@ -57,19 +57,19 @@ func (v *visit) relimit(ctx context.Context, r request.Request) (request.Request
 		return r.With(request.Refused, d.Skip), nil
 	}
 	var lowered []string
-	r.Limits, lowered = policy.Tighten(r.Limits, d, v.settings.Config)
+	r.Limits, lowered = policy.Tighten(r.Limits, d, h.settings.Config)
 	r.Reason.Cause = strings.TrimSpace(strings.Join(append([]string{r.Reason.Cause}, lowered...), " "))
 
-	r, spends, err := v.spends(r, d.Quota)
+	r, spends, err := h.spends(r, d.Quota)
 	if err != nil {
 		return r, err
 	}
-	limits, admitted := v.settings.Limits, r.AdmittedAt
-	r.AdmittedAt = v.now() // it spends today's budget, whenever it was asked for
-	charges, err := v.Memory.Charges(ctx, r.Ref.Repo, d.Quota.CountFrom(limits, r.AdmittedAt))
+	limits, admitted := h.settings.Limits, r.AdmittedAt
+	r.AdmittedAt = h.now() // it spends today's budget, whenever it was asked for
+	charges, err := h.Memory.Charges(ctx, r.Ref.Repo, d.Quota.CountFrom(limits, r.AdmittedAt))
 	// It does not give way to those that wait behind it.
 	charges = slices.DeleteFunc(charges, func(c request.Charge) bool {
-		return slices.ContainsFunc(v.thread.Requests[place:], func(later request.Request) bool {
+		return slices.ContainsFunc(h.thread.Requests[place:], func(later request.Request) bool {
 			return later.ID == c.ID && later.State == request.Waiting
 		})
 	})

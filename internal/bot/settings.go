@@ -141,7 +141,7 @@ func refusal(what string, err error, permission string) text.Problem {
 
 // skipForConfig logs a broken config where nobody has asked for anything, and so
 // nobody is told, and returns the reason for doing nothing.
-func (v *visit) skipForConfig() string {
-	v.Log.Warn("The config cannot be used", "error", v.settings.broken)
+func (h *handler) skipForConfig() string {
+	h.Log.Warn("The config cannot be used", "error", h.settings.broken)
 	return "the config cannot be used"
 }

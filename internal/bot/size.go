@@ -24,35 +24,35 @@ func SizeEvent(e event.Event, cfg config.Config) request.Request {
 	return request.Request{Limits: d.Limits, Given: ask.Given, Size: summarise(d)}
 }
 
-// limit decides a run's limits with all that the repository knows: its files and its past runs.
-func (v *visit) limit(ctx context.Context, issue event.Issue, words string, given agent.Limits) (policy.Decision, error) {
-	w := policy.WorkOf(issue, words, v.event.Sender, v.settings.Config)
-	w.Workflow, w.Model = v.Workflow, v.Model
-	w, err := v.withOccasion(ctx, w, given)
+// decideLimits decides a run's limits with all that the repository knows: its files and its past runs.
+func (h *handler) decideLimits(ctx context.Context, issue event.Issue, words string, given agent.Limits) (policy.Decision, error) {
+	w := policy.WorkOf(issue, words, h.event.Sender, h.settings.Config)
+	w.Workflow, w.Model = h.Workflow, h.Model
+	w, err := h.withRuleFacts(ctx, w, given)
 	if err != nil {
 		return policy.Decision{}, err
 	}
-	if v.settings.Profile != config.Classic {
-		if w.Ledger, err = v.ledger(); v.optional("the ledger", err) != nil {
+	if h.settings.Profile != config.Classic {
+		if w.Ledger, err = h.ledger(); h.optional("the ledger", err) != nil {
 			return policy.Decision{}, err
 		}
 	}
-	return v.measure(w, given)
+	return h.measure(w, given)
 }
 
 // measure decides without the ledger, which has no say in whether an issue is oversized.
-func (v *visit) measure(w policy.Work, given agent.Limits) (policy.Decision, error) {
-	cfg := v.settings.Config
+func (h *handler) measure(w policy.Work, given agent.Limits) (policy.Decision, error) {
+	cfg := h.settings.Config
 	if cfg.Profile != config.Classic && sizing.WantsFiles(w.Request) {
-		paths, err := v.paths()
-		if err := v.optional("the list of files", err); err != nil {
+		paths, err := h.paths()
+		if err := h.optional("the list of files", err); err != nil {
 			return policy.Decision{}, err
 		}
 		w.Files = survey.SourcePaths(paths, cfg.Survey)
 	}
 	defer heavy.Begin(len(w.Ledger) * ledger.EntryBytes)()
 	d := policy.Decide(w, given, cfg)
-	d.Size.Log(v.Log)
+	d.Size.Log(h.Log)
 	return d, nil
 }
 

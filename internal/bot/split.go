@@ -16,34 +16,34 @@ import (
 )
 
 // slices cuts an issue along its own structure. A pull request has none.
-func (v *visit) slices(issue event.Issue) []slice.Slice {
+func (h *handler) slices(issue event.Issue) []slice.Slice {
 	if issue.IsPull {
 		return nil
 	}
-	cfg := v.settings.Config
-	w := policy.Work{Request: sizing.Request{Title: issue.Title, Body: issue.Body, GitHubTools: cfg.GitHubTools, Model: v.Model}, Workflow: v.Workflow}
+	cfg := h.settings.Config
+	w := policy.Work{Request: sizing.Request{Title: issue.Title, Body: issue.Body, GitHubTools: cfg.GitHubTools, Model: h.Model}, Workflow: h.Workflow}
 	if cfg.Profile != config.Classic {
-		w.Ledger, _ = v.ledger() // Sizing the whole issue has dealt with a failure.
+		w.Ledger, _ = h.ledger() // Sizing the whole issue has dealt with a failure.
 	}
 	w.History = w.LikeRuns(cfg)
 	return slice.Propose(w.Request, cfg)
 }
 
 // withProposal adds the way out to a size that is too big.
-func (v *visit) withProposal(size request.Size, issue event.Issue) request.Size {
+func (h *handler) withProposal(size request.Size, issue event.Issue) request.Size {
 	if size.Oversize {
-		size.Proposal = report.Slices(v.slices(issue))
+		size.Proposal = report.Slices(h.slices(issue))
 	}
 	return size
 }
 
 // split creates the sub-issues of a request, or those that a crash left out.
-func (v *visit) split(ctx context.Context, r request.Request) error {
-	children, err := subissue.Create(ctx, v.GitHub, *r.Issue, v.slices(*r.Issue), v.settings.Config)
+func (h *handler) split(ctx context.Context, r request.Request) error {
+	children, err := subissue.Create(ctx, h.GitHub, *r.Issue, h.slices(*r.Issue), h.settings.Config)
 	if permanent(err) {
 		reason := refusal("The sub-issues could not be created", err, "Issues: write")
 		reason.Remedy = strings.Replace(reason.Remedy, "/scopefit run", "/scopefit split", 1)
-		return v.save(ctx, r.With(request.Failed, reason))
+		return h.save(ctx, r.With(request.Failed, reason))
 	}
 	if err != nil {
 		return err
@@ -52,5 +52,5 @@ func (v *visit) split(ctx context.Context, r request.Request) error {
 	for _, child := range children {
 		r.Children = append(r.Children, child.Number)
 	}
-	return v.save(ctx, r.With(request.Split, text.Problem{}))
+	return h.save(ctx, r.With(request.Split, text.Problem{}))
 }

@@ -38,100 +38,100 @@ const (
 // start dispatches a waiting request. While an earlier one is live, it leaves
 // the waiting to the workflow only if that has a queue: without one, GitHub
 // would run both at once or drop a waiting run.
-func (v *visit) start(ctx context.Context, r request.Request, behindAnother bool) error {
-	if v.Host == SizingJob {
-		return v.handOver(ctx, r)
+func (h *handler) start(ctx context.Context, r request.Request, behindAnother bool) error {
+	if h.Host == SizingJob {
+		return h.handOver(ctx, r)
 	}
-	target, err := v.findTarget(ctx)
+	target, err := h.findTarget(ctx)
 	if err != nil {
 		return err
 	}
-	if v.now().Sub(r.AdmittedAt) > v.settings.Limits.MaxRequestAge && v.settings.broken == nil {
-		return v.save(ctx, r.With(request.Failed, text.Problem{
+	if h.now().Sub(r.AdmittedAt) > h.settings.Limits.MaxRequestAge && h.settings.broken == nil {
+		return h.save(ctx, r.With(request.Failed, text.Problem{
 			Cause: "It waited so long for its turn that it may no longer be wanted.", Remedy: "Comment `/scopefit run` if it is.",
 		}))
 	}
-	if v.Host == Server && !target.Queues() {
+	if h.Host == Server && !target.Queues() {
 		if !behindAnother {
-			behindAnother, err = v.findRerun(ctx)
+			behindAnother, err = h.findRerun(ctx)
 		}
 		if behindAnother || err != nil {
 			return err
 		}
 	}
-	if fault := cmp.Or(v.settings.fault(), target.fault); fault != (text.Problem{}) {
-		return v.save(ctx, r.With(request.Failed, fault))
+	if fault := cmp.Or(h.settings.fault(), target.fault); fault != (text.Problem{}) {
+		return h.save(ctx, r.With(request.Failed, fault))
 	}
-	if err := v.runs.CanDispatch(ctx); err != nil {
+	if err := h.runs.CanDispatch(ctx); err != nil {
 		return err
 	}
-	if r, err = v.recheck(ctx, r); err != nil {
+	if r, err = h.recheck(ctx, r); err != nil {
 		return err
 	} else if r.State != request.Waiting {
-		return v.save(ctx, r)
+		return h.save(ctx, r)
 	}
-	inputs, err := v.inputs(ctx, r, target, github.MaxInputChars)
+	inputs, err := h.inputs(ctx, r, target, github.MaxInputChars)
 	if err != nil {
-		return v.failToPack(ctx, r, err)
+		return h.failToPack(ctx, r, err)
 	}
 
 	sending := r.With(request.Sending, r.Reason)
 	sending.Dispatch = request.Dispatch{
-		Workflow: v.settings.Workflow, Named: target.NamesRequest(),
-		Sends: r.Dispatch.Sends + 1, FirstSent: cmp.Or(r.Dispatch.FirstSent, v.now()),
+		Workflow: h.settings.Workflow, Named: target.NamesRequest(),
+		Sends: r.Dispatch.Sends + 1, FirstSent: cmp.Or(r.Dispatch.FirstSent, h.now()),
 	}
 	if dropped := request.Dropped(r, target.Workflow); !strings.Contains(r.Reason.Cause, dropped) {
 		sending.Reason.Cause = strings.TrimSpace(r.Reason.Cause + " " + dropped)
 	}
-	if err := v.save(ctx, sending); err != nil {
+	if err := h.save(ctx, sending); err != nil {
 		return err
 	}
 	// [Bot.Stop] stores its stop and then reads the requests, so one of us sees the other.
-	if err := v.recallStop(ctx); err != nil {
+	if err := h.reloadStop(ctx); err != nil {
 		return err
-	} else if v.thread.Notes.Covers(r) {
-		return v.save(ctx, r) // still Waiting, which the stop ends
+	} else if h.thread.Notes.Covers(r) {
+		return h.save(ctx, r) // still Waiting, which the stop ends
 	}
-	sending.Run, err = v.runs.Dispatch(ctx, v.settings.Workflow, inputs)
+	sending.Run, err = h.runs.Dispatch(ctx, h.settings.Workflow, inputs)
 	// GitHub does not say whether its limit counts bytes or JSON's escapes. A refusal starts nothing.
 	if errors.Is(err, github.ErrInvalid) && strings.Contains(err.Error(), "too large") {
-		if smaller, unpackable := v.inputs(ctx, r, target, github.MaxInputChars/2); unpackable == nil {
-			sending.Run, err = v.runs.Dispatch(ctx, v.settings.Workflow, smaller)
+		if smaller, unpackable := h.inputs(ctx, r, target, github.MaxInputChars/2); unpackable == nil {
+			sending.Run, err = h.runs.Dispatch(ctx, h.settings.Workflow, smaller)
 		}
 	}
 	// The reply is worth keeping even if the process has been told to stop.
-	return v.recordReply(context.WithoutCancel(ctx), r, sending, err)
+	return h.recordReply(context.WithoutCancel(ctx), r, sending, err)
 }
 
 // handOver leaves the run to the next job of the workflow.
-func (v *visit) handOver(ctx context.Context, r request.Request) (err error) {
-	if v.outcome.Task, err = v.task(ctx, r, github.MaxInputChars); err != nil {
-		return v.failToPack(ctx, r, err)
+func (h *handler) handOver(ctx context.Context, r request.Request) (err error) {
+	if h.outcome.Task, err = h.task(ctx, r, github.MaxInputChars); err != nil {
+		return h.failToPack(ctx, r, err)
 	}
-	return v.started(ctx, r.With(request.Started, r.Reason))
+	return h.started(ctx, r.With(request.Started, r.Reason))
 }
 
-func (v *visit) recordReply(ctx context.Context, waiting, r request.Request, reply error) error {
+func (h *handler) recordReply(ctx context.Context, waiting, r request.Request, reply error) error {
 	_, retryable := github.Retryable(reply)
 	_, answered := errors.AsType[*github.Error](reply)
 	switch {
 	case reply == nil && r.Run.ID != 0:
-		return v.started(ctx, r.With(request.Started, r.Reason))
+		return h.started(ctx, r.With(request.Started, r.Reason))
 	case reply == nil && r.Dispatch.Named:
-		r.Dispatch.LookUntil = v.now().Add(max(v.DispatchWait, DefaultDispatchWait))
-		if v.Host == Server { // a job would be billed for waiting on a link
-			v.lookAgain(r)
+		r.Dispatch.LookUntil = h.now().Add(max(h.DispatchWait, DefaultDispatchWait))
+		if h.Host == Server { // a job would be billed for waiting on a link
+			h.lookAgain(r)
 		}
-		return v.started(ctx, r.With(request.Started, r.Reason))
+		return h.started(ctx, r.With(request.Started, r.Reason))
 	case reply == nil:
-		return v.started(ctx, r.With(request.Untracked, r.Reason))
+		return h.started(ctx, r.With(request.Untracked, r.Reason))
 	case github.Unclear(reply):
-		v.Log.Warn("The reply to a dispatch was unclear", "request", r.ID, "error", reply)
-		return v.markUnconfirmed(ctx, r)
+		h.Log.Warn("The reply to a dispatch was unclear", "request", r.ID, "error", reply)
+		return h.markUnconfirmed(ctx, r)
 	case retryable, github.LockedOut(reply):
-		return errors.Join(reply, v.save(ctx, waiting)) // nothing was started
+		return errors.Join(reply, h.save(ctx, waiting)) // nothing was started
 	case answered && permanent(reply):
-		return v.save(ctx, r.With(request.Failed, dispatchRefusal(r, reply)))
+		return h.save(ctx, r.With(request.Failed, dispatchRefusal(r, reply)))
 	}
 	return reply // still Sending, so the next visit looks for the run
 }
@@ -144,26 +144,26 @@ func dispatchRefusal(r request.Request, reply error) text.Problem {
 	return reason
 }
 
-func (v *visit) started(ctx context.Context, r request.Request) error {
-	if err := v.save(ctx, r); err != nil {
+func (h *handler) started(ctx context.Context, r request.Request) error {
+	if err := h.save(ctx, r); err != nil {
 		return err
 	}
-	v.outcome.Started = append(v.outcome.Started, r)
+	h.outcome.Started = append(h.outcome.Started, r)
 	return nil
 }
 
 // markUnconfirmed begins the search for a run whose dispatch may or may not have worked.
-func (v *visit) markUnconfirmed(ctx context.Context, r request.Request) error {
+func (h *handler) markUnconfirmed(ctx context.Context, r request.Request) error {
 	if !r.Dispatch.Named {
-		return v.giveUp(ctx, r, fmt.Sprintf("It was not sent again, because the run names of `%s` lack `request_id`.", r.Dispatch.Workflow))
+		return h.giveUp(ctx, r, fmt.Sprintf("It was not sent again, because the run names of `%s` lack `request_id`.", r.Dispatch.Workflow))
 	}
-	r.Dispatch.LookUntil = v.now().Add(v.patience())
-	v.lookAgain(r)
-	return v.save(ctx, r)
+	r.Dispatch.LookUntil = h.now().Add(h.dispatchWait())
+	h.lookAgain(r)
+	return h.save(ctx, r)
 }
 
-func (v *visit) giveUp(ctx context.Context, r request.Request, why string) error {
-	return v.save(ctx, r.With(request.Unsure, text.Problem{
+func (h *handler) giveUp(ctx context.Context, r request.Request, why string) error {
+	return h.save(ctx, r.With(request.Unsure, text.Problem{
 		Cause:  "GitHub did not confirm the dispatch, so the run may not have started. " + why,
 		Remedy: "Look on the Actions tab, and comment `/scopefit run` if it is not there.",
 	}))
@@ -171,40 +171,40 @@ func (v *visit) giveUp(ctx context.Context, r request.Request, why string) error
 
 // resolve looks for the run of a request whose dispatch was in doubt. Only a
 // look that began after the wait, and found nothing, allows another dispatch.
-func (v *visit) resolve(ctx context.Context, r request.Request) error {
+func (h *handler) resolve(ctx context.Context, r request.Request) error {
 	if r.Dispatch.LookUntil.IsZero() { // the process ended before any reply
-		return v.markUnconfirmed(ctx, r)
+		return h.markUnconfirmed(ctx, r)
 	}
-	waited := v.now().After(r.Dispatch.LookUntil)
-	run, err := v.findRun(ctx, r)
+	waited := h.now().After(r.Dispatch.LookUntil)
+	run, err := h.findRun(ctx, r)
 	switch {
 	case permanent(err) && waited:
-		return v.giveUp(ctx, r, "The list of runs could not be read.")
+		return h.giveUp(ctx, r, "The list of runs could not be read.")
 	case err != nil && !permanent(err):
 		return err
 	case run.ID != 0:
 		r.Run = run
-		return v.started(ctx, r.With(request.Started, r.Reason))
+		return h.started(ctx, r.With(request.Started, r.Reason))
 	case !waited:
-		v.lookAgain(r)
+		h.lookAgain(r)
 		return nil
 	case r.Dispatch.Sends >= maxSends:
-		return v.giveUp(ctx, r, fmt.Sprintf("It was sent %d times.", maxSends))
+		return h.giveUp(ctx, r, fmt.Sprintf("It was sent %d times.", maxSends))
 	}
-	return v.save(ctx, r.With(request.Waiting, r.Reason))
+	return h.save(ctx, r.With(request.Waiting, r.Reason))
 }
 
-func (v *visit) lookAgain(r request.Request) {
+func (h *handler) lookAgain(r request.Request) {
 	const soon = 100 * time.Millisecond
-	v.comeBackIn(max(soon, min(lookEvery, r.Dispatch.LookUntil.Sub(v.now()))))
+	h.retryIn(max(soon, min(lookEvery, r.Dispatch.LookUntil.Sub(h.now()))))
 }
 
 // findRun returns the first run that has the request's ID in its name; a later
 // one exits at once. It is zero if none is listed.
-func (v *visit) findRun(ctx context.Context, r request.Request) (first event.Run, err error) {
+func (h *handler) findRun(ctx context.Context, r request.Request) (first event.Run, err error) {
 	// The time of the ask is GitHub's own. Ours may be wrong, and would then hide the run.
 	const slack = time.Minute
-	runs, err := v.runs.Runs(ctx, r.Dispatch.Workflow, r.Asked.At.Add(-slack))
+	runs, err := h.runs.Runs(ctx, r.Dispatch.Workflow, r.Asked.At.Add(-slack))
 	for _, run := range runs {
 		if id, _ := request.FindID(run.Title); id == r.ID && (first.ID == 0 || run.ID < first.ID) {
 			first = run

@@ -36,8 +36,8 @@ type parsedWorkflow struct {
 const parsedBytes = 10
 
 // loadWorkflow reads and parses a workflow, unless that has been done for the blob.
-func (v *visit) loadWorkflow(ctx context.Context, path, sha string, read func() ([]byte, error)) (parsedWorkflow, error) {
-	return cache.Load(ctx, v.workflows.Cache(), path, sha, func() (w parsedWorkflow, size int, err error) {
+func (h *handler) loadWorkflow(ctx context.Context, path, sha string, read func() ([]byte, error)) (parsedWorkflow, error) {
+	return cache.Load(ctx, h.workflows.Cache(), path, sha, func() (w parsedWorkflow, size int, err error) {
 		source, err := read()
 		if err != nil {
 			return w, 0, err
@@ -58,16 +58,16 @@ type target struct {
 }
 
 // findTarget reads the target once a visit.
-func (v *visit) findTarget(ctx context.Context) (target, error) {
-	if v.target != nil {
-		return *v.target, nil
+func (h *handler) findTarget(ctx context.Context) (target, error) {
+	if h.target != nil {
+		return *h.target, nil
 	}
-	if v.Host == SizingJob {
+	if h.Host == SizingJob {
 		return target{}, nil
 	}
 	var t target
-	path := v.settings.WorkflowPath()
-	source, err := v.workflows.File(ctx, path, "", workflow.MaxBytes)
+	path := h.settings.WorkflowPath()
+	source, err := h.workflows.File(ctx, path, "", workflow.MaxBytes)
 	switch {
 	case errors.Is(err, github.ErrNotFound):
 		t.missing, t.fault = true, text.Problem{
@@ -79,7 +79,7 @@ func (v *visit) findTarget(ctx context.Context) (target, error) {
 	case err != nil:
 		return t, fmt.Errorf("reading %s: %w", path, err)
 	default:
-		parsed, err := v.loadWorkflow(ctx, path, github.BlobSHA(source), func() ([]byte, error) { return source, nil })
+		parsed, err := h.loadWorkflow(ctx, path, github.BlobSHA(source), func() ([]byte, error) { return source, nil })
 		if err != nil {
 			return t, err
 		}
@@ -93,23 +93,23 @@ func (v *visit) findTarget(ctx context.Context) (target, error) {
 			t.fault = request.Unfit(t.Workflow)
 		}
 	}
-	v.target = &t
+	h.target = &t
 	return t, nil
 }
 
 // yieldToRival gives way to another workflow that answers the same ask, since
 // both would be paid for. It says so the first time only.
-func (v *visit) yieldToRival(ctx context.Context, r request.Request, ask request.Ask) (request.Request, error) {
-	if v.Host == SizingJob || v.settings.broken != nil {
+func (h *handler) yieldToRival(ctx context.Context, r request.Request, ask request.Ask) (request.Request, error) {
+	if h.Host == SizingJob || h.settings.broken != nil {
 		return r, nil
 	}
-	rival, err := v.findRival(ctx, ask)
+	rival, err := h.findRival(ctx, ask)
 	if err != nil || rival == "" {
-		return r, v.optional("a look at the other workflows", err)
+		return r, h.optional("a look at the other workflows", err)
 	}
-	said, err := v.saidOfRival(ctx, r, rival)
+	said, err := h.saidOfRival(ctx, r, rival)
 	if said {
-		return r.With(request.Ceded, text.Problem{Cause: fmt.Sprintf("`%s` answers it.", rival)}), err
+		return r.With(request.HandledElsewhere, text.Problem{Cause: fmt.Sprintf("`%s` answers it.", rival)}), err
 	}
 	return r.With(request.Refused, text.Problem{
 		Cause:  fmt.Sprintf("`%s` %s, and a second run would be paid for twice.", rival, rivalWords),
@@ -121,14 +121,14 @@ const rivalWords = "already answers this with claude-code-action"
 
 // saidOfRival reports whether people have been told of the rival, and notes
 // that r will tell them if not. A job keeps no notes, and sees only its issue.
-func (v *visit) saidOfRival(ctx context.Context, r request.Request, rival string) (bool, error) {
-	if v.Host == DispatchingJob {
-		comments, err := v.threads.Comments(ctx, r.Ref.Number)
+func (h *handler) saidOfRival(ctx context.Context, r request.Request, rival string) (bool, error) {
+	if h.Host == DispatchingJob {
+		comments, err := h.threads.Comments(ctx, r.Ref.Number)
 		return slices.ContainsFunc(comments, func(c event.Comment) bool {
 			return request.IsOurs(c.Body) && strings.Contains(c.Body, rivalWords)
 		}), err
 	}
-	repo, err := v.Memory.Thread(ctx, v.repoRef())
+	repo, err := h.Memory.Thread(ctx, h.repoRef())
 	if err != nil {
 		return false, err
 	}
@@ -138,10 +138,10 @@ func (v *visit) saidOfRival(ctx context.Context, r request.Request, rival string
 		return true, nil
 	}
 	repo.Notes.Rival = note
-	if v.settings.DryRun {
+	if h.settings.DryRun {
 		return false, nil
 	}
-	return false, v.Memory.SaveNotes(ctx, v.repoRef(), repo.Notes)
+	return false, h.Memory.SaveNotes(ctx, h.repoRef(), repo.Notes)
 }
 
 // Bounds on the reads that the search for a rival makes.
@@ -150,8 +150,8 @@ const (
 	parallelReads = 8
 )
 
-func (v *visit) findRival(ctx context.Context, ask request.Ask) (string, error) {
-	files, err := v.workflows.Folder(ctx, workflow.Dir)
+func (h *handler) findRival(ctx context.Context, ask request.Ask) (string, error) {
+	files, err := h.workflows.Folder(ctx, workflow.Dir)
 	if errors.Is(err, github.ErrNotFound) {
 		return "", nil
 	}
@@ -165,18 +165,18 @@ func (v *visit) findRival(ctx context.Context, ask request.Ask) (string, error) 
 	var reads errgroup.Group
 	reads.SetLimit(parallelReads)
 	for i, file := range files {
-		if file.Path == v.target.Path {
-			answers[i] = request.AnsweredBy(v.target.Workflow, v.event, ask, v.settings.Trigger)
+		if file.Path == h.target.Path {
+			answers[i] = request.AnsweredBy(h.target.Workflow, h.event, ask, h.settings.Trigger)
 			continue
 		}
 		reads.Go(func() error {
-			other, err := v.loadWorkflow(ctx, file.Path, file.SHA, func() ([]byte, error) {
-				return v.workflows.File(ctx, file.Path, "", workflow.MaxBytes)
+			other, err := h.loadWorkflow(ctx, file.Path, file.SHA, func() ([]byte, error) {
+				return h.workflows.File(ctx, file.Path, "", workflow.MaxBytes)
 			})
 			if err == nil && other.invalid == nil { // GitHub runs no invalid file either
-				answers[i] = request.AnsweredBy(other.Workflow, v.event, ask, v.settings.Trigger)
+				answers[i] = request.AnsweredBy(other.Workflow, h.event, ask, h.settings.Trigger)
 			}
-			return v.optional("a look at one workflow", err)
+			return h.optional("a look at one workflow", err)
 		})
 	}
 	if err := reads.Wait(); err != nil {

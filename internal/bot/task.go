@@ -28,7 +28,7 @@ type threadReader interface {
 
 // inputs returns the dispatch inputs, with a task that fills what room the
 // others leave.
-func (v *visit) inputs(ctx context.Context, r request.Request, target target, room int) (_ map[string]string, err error) {
+func (h *handler) inputs(ctx context.Context, r request.Request, target target, room int) (_ map[string]string, err error) {
 	inputs := request.Inputs(r, target.Workflow)
 	task, declared := target.Input(request.TaskInput)
 	if !declared {
@@ -38,40 +38,40 @@ func (v *visit) inputs(ctx context.Context, r request.Request, target target, ro
 		const punctuation = len(`"":"",`)
 		room -= len(name) + utf8.RuneCountInString(value) + punctuation
 	}
-	inputs[task.Name], err = v.task(ctx, r, room)
+	inputs[task.Name], err = h.task(ctx, r, room)
 	return inputs, err
 }
 
 // task is the agent's prompt. The ask and the issue are as they stood at the
 // event: fetching them now would let an edit slip in after the check of access.
-func (v *visit) task(ctx context.Context, r request.Request, maxChars int) (string, error) {
+func (h *handler) task(ctx context.Context, r request.Request, maxChars int) (string, error) {
 	brief := pack.Brief{
 		Ask: r.Ask, Requester: r.Requester, Issue: *r.Issue, Trigger: r.Asked.At,
 		Mode: r.Mode, MaxTurns: r.MaxTurns, Oversize: r.Size.Oversize, Breakdown: r.Breakdown,
-		Fork: r.Fork, Notes: standing(r.Standing), MaxChars: maxChars,
+		Fork: r.Fork, Notes: describeIssueState(r.IssueState), MaxChars: maxChars,
 	}
 	var err error
-	if brief.Comments, err = v.conversation(ctx, r); v.optional("part of the thread", err) != nil {
+	if brief.Comments, err = h.conversation(ctx, r); h.optional("part of the thread", err) != nil {
 		return "", err
 	}
 	if r.Issue.IsPull {
-		if brief.Diff, err = v.diff(ctx, r); v.optional("the diff", err) != nil {
+		if brief.Diff, err = h.diff(ctx, r); h.optional("the diff", err) != nil {
 			return "", err
 		}
-	} else if v.settings.Pack.Paths > 0 {
-		paths, err := v.paths()
-		if v.optional("the list of files", err) != nil {
+	} else if h.settings.Pack.Paths > 0 {
+		paths, err := h.paths()
+		if h.optional("the list of files", err) != nil {
 			return "", err
 		}
-		brief.Paths = survey.SourcePaths(paths, v.settings.Survey)
+		brief.Paths = survey.SourcePaths(paths, h.settings.Survey)
 	}
-	summariser := v.Summariser
-	if v.Host == SizingJob && !r.Fork {
+	summariser := h.Summariser
+	if h.Host == SizingJob && !r.Fork {
 		summariser = nil // claude-code-action nearly always writes this prompt itself, so it is not worth paying for
 	}
-	packed, err := pack.ForRequest(ctx, brief, v.settings.Config, summariser)
+	packed, err := pack.ForRequest(ctx, brief, h.settings.Config, summariser)
 	if used := packed.Usage; used.Requests > 0 {
-		v.Log.Info("Summarised with a model", "request", r.ID, "requests", used.Requests,
+		h.Log.Info("Summarised with a model", "request", r.ID, "requests", used.Requests,
 			"input_tokens", used.InputTokens, "output_tokens", used.OutputTokens, "failures", used.Failures)
 	}
 	if err != nil {
@@ -80,8 +80,8 @@ func (v *visit) task(ctx context.Context, r request.Request, maxChars int) (stri
 	return packed.Prompt, nil
 }
 
-// standing adds to the notes on an issue the titles of its sub-issues.
-func standing(s request.Standing) string {
+// describeIssueState adds to the notes on an issue the titles of its sub-issues.
+func describeIssueState(s request.IssueState) string {
 	lines := []string{strings.Join(s.Notes(), " ")}
 	for _, child := range s.Named {
 		lines = append(lines, fmt.Sprintf("- #%d is titled %q", child.Number, markdown.Clean(child.Title)))
@@ -93,21 +93,21 @@ func standing(s request.Standing) string {
 type packError struct{ error }
 
 // failToPack ends the request if err is a packError, and else returns err.
-func (v *visit) failToPack(ctx context.Context, r request.Request, err error) error {
+func (h *handler) failToPack(ctx context.Context, r request.Request, err error) error {
 	if _, unpackable := errors.AsType[packError](err); !unpackable || ctx.Err() != nil {
 		return err
 	}
-	return v.save(ctx, r.With(request.Failed, text.Problem{
+	return h.save(ctx, r.With(request.Failed, text.Problem{
 		Cause:  "The agent's prompt could not be made: " + err.Error() + ".",
 		Remedy: "Raise `pack.max_tokens` in the config, then comment `/scopefit run`.",
 	}))
 }
 
 // conversation returns as much of the thread as could be read.
-func (v *visit) conversation(ctx context.Context, r request.Request) (all []event.Comment, err error) {
-	lists := []func(context.Context, int) ([]event.Comment, error){v.threads.Comments}
+func (h *handler) conversation(ctx context.Context, r request.Request) (all []event.Comment, err error) {
+	lists := []func(context.Context, int) ([]event.Comment, error){h.threads.Comments}
 	if r.Issue.IsPull {
-		lists = append(lists, v.threads.Reviews, v.threads.InlineComments)
+		lists = append(lists, h.threads.Reviews, h.threads.InlineComments)
 	}
 	for _, list := range lists {
 		comments, err := list(ctx, r.Ref.Number)
@@ -123,8 +123,8 @@ func (v *visit) conversation(ctx context.Context, r request.Request) (all []even
 	return all, nil
 }
 
-func (v *visit) diff(ctx context.Context, r request.Request) (string, error) {
-	files, err := v.filesAsked(ctx, r)
+func (h *handler) diff(ctx context.Context, r request.Request) (string, error) {
+	files, err := h.filesAsked(ctx, r)
 	var diff strings.Builder
 	for _, file := range files {
 		fmt.Fprintf(&diff, "diff --git a/%s b/%s\n%s\n", cmp.Or(file.PreviousPath, file.Path), file.Path,

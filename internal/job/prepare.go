@@ -112,7 +112,7 @@ func tagModeNotes(t Ticket, askFile string) []string {
 	case t.Size.Oversize:
 		notes = append(notes, "This request is probably too big for one run. Plan it in slices first, commit after each, and end by saying which remain.")
 	}
-	notes = append(notes, t.Standing.Notes()...)
+	notes = append(notes, t.IssueState.Notes()...)
 	if askFile != "" {
 		notes = append(notes, "The comment that triggered you is not the whole request. Read all of it first, in "+askFile+" , and carry that out.")
 	}

@@ -25,7 +25,7 @@ func (t Ticket) Recheck(ctx context.Context, gh Gate) error {
 		return fmt.Errorf("reading %s: %w", t.Ref, err)
 	}
 	// A dispatch does not say how the issue stood, but whoever sent it had just looked.
-	closedBefore := t.Standing.Closed || t.Dispatched && issue.ClosedAt.Before(t.AdmittedAt.Truncate(time.Second))
+	closedBefore := t.IssueState.Closed || t.Dispatched && issue.ClosedAt.Before(t.AdmittedAt.Truncate(time.Second))
 	if issue.Closed && !closedBefore {
 		return errors.New(request.ClosedSince.Cause)
 	}

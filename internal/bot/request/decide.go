@@ -24,7 +24,7 @@ func New(e event.Event, ask Ask, thread Thread, now time.Time) Request {
 	r := Request{
 		Ref: e.Ref(), Key: ask.Key, Requester: e.Sender.Login,
 		Asked: ask.At, AdmittedAt: now, Ask: ask.Text, Given: ask.Given, Issue: &e.Issue,
-		Standing:     Standing{Closed: e.Issue.Closed, Blockers: e.Issue.Blockers, SubIssues: e.Issue.SubIssues},
+		IssueState:   IssueState{Closed: e.Issue.Closed, Blockers: e.Issue.Blockers, SubIssues: e.Issue.SubIssues},
 		Installation: e.Installation, Event: e.Name, Action: e.Action,
 	}
 	r.Asked.At = cmp.Or(r.Asked.At, now)
@@ -61,7 +61,7 @@ func TakenUp(ask Ask, thread Thread) (earlier Request, found bool) {
 		return Request{}, false
 	}
 	last := thread.Requests[len(thread.Requests)-1]
-	repeats := ask.Text == "" && last.fellShort()
+	repeats := ask.Text == "" && last.unsuccessful()
 	// The person chose a breakdown over running what is held.
 	if ask.again() || ask.asChange() && last.Mode.ReadOnly() && !last.Breakdown || repeats && last.Breakdown {
 		return last, true
@@ -87,7 +87,7 @@ func (a Ask) asChange() bool { return a.Text == "" && a.Given.Mode == agent.Impl
 // Releases reports whether r has taken over a held request.
 func (r Request) Releases(held Request) bool { return r.Resumes == held.Key && r.State != Refused }
 
-func (r Request) fellShort() bool {
+func (r Request) unsuccessful() bool {
 	return r.State == Refused || r.State == Failed || r.State == Unsure || r.Stopping() || r.State == Finished && !r.Succeeded()
 }
 
@@ -158,7 +158,7 @@ func Decide(r Request, f Facts) Request {
 			Remedy: "Comment `/scopefit run` to run it anyway, or `/scopefit split` to cut it up.",
 		})
 	}
-	return r.With(Waiting, text.Problem{Cause: strings.Join(slices.Concat(f.Lowered, r.Standing.Warnings()), " ")})
+	return r.With(Waiting, text.Problem{Cause: strings.Join(slices.Concat(f.Lowered, r.IssueState.Warnings()), " ")})
 }
 
 func roughly(d time.Duration) string {

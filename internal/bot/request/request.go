@@ -22,20 +22,20 @@ type State string
 // Finished. Sending is stored before the dispatch goes out, so that after a
 // crash the run is looked for, not started again.
 const (
-	Waiting   State = "waiting"
-	Sending   State = "sending"
-	Started   State = "started"
-	Finished  State = "finished"
-	Untracked State = "untracked" // dispatched, to a workflow whose runs cannot be told apart
-	Unsure    State = "unsure"    // as Untracked, and GitHub's reply was lost
-	Failed    State = "failed"    // admitted, but the run could not be started
-	Stopped   State = "stopped"   // by a person, before it started
-	Refused   State = "refused"
-	Ceded     State = "ceded"    // left, without a word, to another workflow that answers it
-	Held      State = "held"     // until /scopefit run
-	Released  State = "released" // a later request took over its text
-	Splitting State = "splitting"
-	Split     State = "split" // into sub-issues
+	Waiting          State = "waiting"
+	Sending          State = "sending"
+	Started          State = "started"
+	Finished         State = "finished"
+	Untracked        State = "untracked" // dispatched, to a workflow whose runs cannot be told apart
+	Unsure           State = "unsure"    // as Untracked, and GitHub's reply was lost
+	Failed           State = "failed"    // admitted, but the run could not be started
+	Stopped          State = "stopped"   // by a person, before it started
+	Refused          State = "refused"
+	HandledElsewhere State = "ceded"    // left, without a word, to another workflow that answers it
+	Held             State = "held"     // until /scopefit run
+	Released         State = "released" // a later request took over its text
+	Splitting        State = "splitting"
+	Split            State = "split" // into sub-issues
 )
 
 // Live reports whether a run is under way or about to be.
@@ -83,7 +83,7 @@ type Request struct {
 	HeadSHA string       `json:"head_sha,omitempty"`
 	Fork    bool         `json:"fork,omitempty"`
 
-	Standing Standing `json:"standing,omitzero"`
+	IssueState IssueState `json:"standing,omitzero"`
 
 	Children []int `json:"children,omitempty"` // the sub-issues that it was split into
 

@@ -35,7 +35,7 @@ func (rd *Reader) budgetOf(ctx context.Context, host bot.Host, run event.Run, is
 		})
 		var thread request.Thread
 		if ask.Given.BudgetUSD == 0 && !overlapped {
-			thread.Requests, err = rd.unmet(ctx, host, e, ask)
+			thread.Requests, err = rd.unfinishedRequest(ctx, host, e, ask)
 			rd.Warn(consequence, err)
 		}
 		given, _ := policy.Bound(request.New(e, ask, thread, ask.At.At).Given, rd.Config)

@@ -71,7 +71,7 @@ func (rd *Reader) Memory(ctx context.Context, host bot.Host) (_ bot.Memory, err 
 		stop := rd.laterStop(ctx, ask)
 		m.notes, m.overtaken = map[int]request.Notes{rd.Event.Issue.Number: {Stop: stop}}, stop.By != ""
 	}
-	if m.own, err = rd.unmet(ctx, host, rd.Event, ask); err != nil {
+	if m.own, err = rd.unfinishedRequest(ctx, host, rd.Event, ask); err != nil {
 		return nil, fmt.Errorf("looking for a held request: %w", err)
 	}
 	return m, nil

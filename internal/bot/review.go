@@ -15,21 +15,21 @@ import (
 
 // findAsk returns what the event asks for. Without a server, the first run that
 // a review starts takes its key, so that run looks at all of the review.
-func (v *visit) findAsk(ctx context.Context) (_ request.Ask, asked bool, err error) {
-	ask, asked := request.Find(v.event, v.settings.Trigger)
-	if asked || v.Host == Server || !v.event.OnReview() {
+func (h *handler) findAsk(ctx context.Context) (_ request.Ask, asked bool, err error) {
+	ask, asked := request.Find(h.event, h.settings.Trigger)
+	if asked || h.Host == Server || !h.event.OnReview() {
 		return ask, asked, nil
 	}
-	parts, err := v.reviewParts(ctx)
+	parts, err := h.reviewParts(ctx)
 	for _, part := range parts {
-		e := v.event
+		e := h.event
 		e.Comment = &part
 		e.Name, e.Action = event.ReviewCommented, "created"
 		if part.Kind == event.Review {
 			e.Name, e.Action = event.ReviewSubmitted, "submitted"
 		}
-		if ask, asked := request.Find(e, v.settings.Trigger); asked {
-			v.event = e
+		if ask, asked := request.Find(e, h.settings.Trigger); asked {
+			h.event = e
 			return ask, true, nil
 		}
 	}
@@ -37,60 +37,60 @@ func (v *visit) findAsk(ctx context.Context) (_ request.Ask, asked bool, err err
 }
 
 // reviewParts lists the summary of the event's review, and its inline comments.
-func (v *visit) reviewParts(ctx context.Context) ([]event.Comment, error) {
-	review := *v.event.Comment
+func (h *handler) reviewParts(ctx context.Context) ([]event.Comment, error) {
+	review := *h.event.Comment
 	if review.Kind == event.InlineComment {
-		reviews, err := v.threads.Reviews(ctx, v.event.Issue.Number)
-		i := slices.IndexFunc(reviews, func(c event.Comment) bool { return c.ID == review.ReviewID && c.Author.Is(v.event.Sender.Login) })
+		reviews, err := h.threads.Reviews(ctx, h.event.Issue.Number)
+		i := slices.IndexFunc(reviews, func(c event.Comment) bool { return c.ID == review.ReviewID && c.Author.Is(h.event.Sender.Login) })
 		if i < 0 {
 			return nil, err
 		}
-		review = unedited(reviews[i])
+		review = asSubmitted(reviews[i])
 	}
-	inline, err := v.threads.InlineComments(ctx, v.event.Issue.Number)
-	inline = slices.DeleteFunc(inline, func(c event.Comment) bool { return !v.belongs(c, review.ID, review.CreatedAt) })
+	inline, err := h.threads.InlineComments(ctx, h.event.Issue.Number)
+	inline = slices.DeleteFunc(inline, func(c event.Comment) bool { return !h.belongs(c, review.ID, review.CreatedAt) })
 	return append([]event.Comment{review}, inline...), err
 }
 
 // belongs reports whether the sender wrote an inline comment for the review,
 // and has not changed it since.
-func (v *visit) belongs(inline event.Comment, reviewID int64, submitted time.Time) bool {
+func (h *handler) belongs(inline event.Comment, reviewID int64, submitted time.Time) bool {
 	const slack = 2 * time.Second // GitHub touches the comments as it submits their review
-	return inline.ReviewID == reviewID && inline.Author.Is(v.event.Sender.Login) && !inline.UpdatedAt.After(submitted.Add(slack))
+	return inline.ReviewID == reviewID && inline.Author.Is(h.event.Sender.Login) && !inline.UpdatedAt.After(submitted.Add(slack))
 }
 
 // complete adds the words of an ask that its event does not carry.
-func (v *visit) complete(ctx context.Context, ask request.Ask) (_ request.Ask, err error) {
-	if v.event.OnReview() {
-		ask, err = v.wholeReview(ctx, ask, *v.event.Comment)
+func (h *handler) complete(ctx context.Context, ask request.Ask) (_ request.Ask, err error) {
+	if h.event.OnReview() {
+		ask, err = h.wholeReview(ctx, ask, *h.event.Comment)
 	}
-	return ask, v.optional("the rest of the request", err)
+	return ask, h.optional("the rest of the request", err)
 }
 
 // wholeReview joins a review's summary and its inline comments, which come as
 // one event each, in any order.
-func (v *visit) wholeReview(ctx context.Context, ask request.Ask, own event.Comment) (request.Ask, error) {
-	number, reviewID, summary := v.event.Issue.Number, own.ID, ask.Text
+func (h *handler) wholeReview(ctx context.Context, ask request.Ask, own event.Comment) (request.Ask, error) {
+	number, reviewID, summary := h.event.Issue.Number, own.ID, ask.Text
 	if own.Kind == event.InlineComment {
 		reviewID, summary = own.ReviewID, ""
-		reviews, err := v.threads.Reviews(ctx, number)
+		reviews, err := h.threads.Reviews(ctx, number)
 		if err != nil {
 			return ask, err
 		}
 		for _, review := range reviews {
-			if review.ID == reviewID && review.Author.Is(v.event.Sender.Login) {
-				summary = unedited(review).Body
+			if review.ID == reviewID && review.Author.Is(h.event.Sender.Login) {
+				summary = asSubmitted(review).Body
 				// An inline comment bears the time at which it was drafted.
 				ask.At.At = latest(ask.At.At, review.CreatedAt)
 			}
 		}
 	}
-	inline, err := v.threads.InlineComments(ctx, number)
+	inline, err := h.threads.InlineComments(ctx, number)
 	if err != nil {
 		return ask, err
 	}
 	inline = slices.DeleteFunc(inline, func(c event.Comment) bool {
-		return c.ID == own.ID && own.Kind == event.InlineComment || !v.belongs(c, reviewID, latest(ask.At.At, own.UpdatedAt))
+		return c.ID == own.ID && own.Kind == event.InlineComment || !h.belongs(c, reviewID, latest(ask.At.At, own.UpdatedAt))
 	})
 	if own.Kind == event.InlineComment {
 		own.Body = ask.Text // as it stood at the event

@@ -7,9 +7,9 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// Standing is what GitHub knew of an issue when a request was made, which its
+// IssueState is what GitHub knew of an issue when a request was made, which its
 // text does not show. None of it stops a run: the asker may know better.
-type Standing struct {
+type IssueState struct {
 	Closed    bool `json:"closed,omitempty"`
 	Blockers  int  `json:"blockers,omitempty"`   // that are open
 	SubIssues int  `json:"sub_issues,omitempty"` // likewise
@@ -23,8 +23,8 @@ type SubIssue struct {
 	Title  string `json:"title,omitempty"`
 }
 
-// Naming returns s with the open ones among an issue's children.
-func (s Standing) Naming(children []event.Issue) Standing {
+// WithSubIssues returns s with the open ones among an issue's children.
+func (s IssueState) WithSubIssues(children []event.Issue) IssueState {
 	const most, longestTitle = 20, 80
 	for _, child := range children {
 		if !child.Closed && len(s.Named) < most {
@@ -35,7 +35,7 @@ func (s Standing) Naming(children []event.Issue) Standing {
 }
 
 // Warnings tell the asker what they may have missed.
-func (s Standing) Warnings() (sentences []string) {
+func (s IssueState) Warnings() (sentences []string) {
 	if s.Closed {
 		sentences = append(sentences, "This was already closed when the request was made.")
 	}
@@ -46,7 +46,7 @@ func (s Standing) Warnings() (sentences []string) {
 }
 
 // Notes tell the agent the same, and of the sub-issues. They hold no text of a user's.
-func (s Standing) Notes() []string {
+func (s IssueState) Notes() []string {
 	notes := s.Warnings()
 	if len(notes) > 0 {
 		notes = append(notes, "Check that the work is still needed and can be done now, and say so in your answer if not.")

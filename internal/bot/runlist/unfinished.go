@@ -25,13 +25,13 @@ type pastAsk struct {
 	state request.State
 }
 
-// unmet finds the request that e's "/scopefit run" takes up, as a server would
+// unfinishedRequest finds the request that e's "/scopefit run" takes up, as a server would
 // have stored it. It returns one request or none.
-func (rd *Reader) unmet(ctx context.Context, host bot.Host, e event.Event, ask request.Ask) ([]request.Request, error) {
+func (rd *Reader) unfinishedRequest(ctx context.Context, host bot.Host, e event.Event, ask request.Ask) ([]request.Request, error) {
 	if !ask.Resumes() {
 		return nil, nil
 	}
-	asks, err := rd.unmetAsks(ctx, host, e, ask)
+	asks, err := rd.unfinishedAsks(ctx, host, e, ask)
 	if err != nil {
 		return nil, err
 	}
@@ -52,9 +52,9 @@ func (rd *Reader) unmet(ctx context.Context, host bot.Host, e event.Event, ask r
 	return []request.Request{r.With(request.Held, text.Problem{})}, nil
 }
 
-// unmetAsks lists the comments that led up to an ask and were not met, the latest
+// unfinishedAsks lists the comments that led up to an ask and were not met, the latest
 // first. Only the words of people with write access count, and none that we wrote.
-func (rd *Reader) unmetAsks(ctx context.Context, host bot.Host, e event.Event, ask request.Ask) (asks []pastAsk, err error) {
+func (rd *Reader) unfinishedAsks(ctx context.Context, host bot.Host, e event.Event, ask request.Ask) (asks []pastAsk, err error) {
 	comments, err := rd.commentsOn(ctx, e.Issue.Number)
 	if err != nil {
 		return nil, err

@@ -25,36 +25,36 @@ type commenter interface {
 // Announce shows the end of a run that no server follows. Like every status
 // from a workflow, it starts a comment only where a person is needed.
 func (b *Bot) Announce(ctx context.Context, r request.Request) error {
-	v, err := b.beginOn(ctx, r.Ref)
-	if err != nil || v.dryRun("announce") {
+	h, err := b.beginOn(ctx, r.Ref)
+	if err != nil || h.dryRun("announce") {
 		return err
 	}
-	v.remember(r)
-	return v.publish(ctx, false)
+	h.remember(r)
+	return h.writeStatus(ctx, false)
 }
 
-// publish writes the status comment from what is stored, and notifies people of
+// writeStatus writes the status comment from what is stored, and notifies people of
 // what needs them. It finds its earlier comments in the thread, so it is safe to
 // repeat after any failure.
-func (v *visit) publish(ctx context.Context, asked bool) error {
+func (h *handler) writeStatus(ctx context.Context, asked bool) error {
 	status := report.Status{
-		Size: v.thread.LatestSize(), Phrase: v.settings.Trigger.Phrase,
-		Requests: slices.DeleteFunc(slices.Clone(v.thread.Requests), func(r request.Request) bool {
-			return r.State == request.Ceded || r.State == request.Released
+		Size: h.thread.LatestSize(), Phrase: h.settings.Trigger.Phrase,
+		Requests: slices.DeleteFunc(slices.Clone(h.thread.Requests), func(r request.Request) bool {
+			return r.State == request.HandledElsewhere || r.State == request.Released
 		}),
 	}
 	if len(status.Requests) == 0 && !asked {
 		return nil
 	}
-	self, err := v.comments.Self(ctx)
+	self, err := h.comments.Self(ctx)
 	if err != nil {
 		return err
 	}
-	comments, err := v.comments.Comments(ctx, v.event.Issue.Number)
+	comments, err := h.comments.Comments(ctx, h.event.Issue.Number)
 	if errors.Is(err, github.ErrNotFound) {
 		return nil // the issue has gone, so there is nobody to tell
 	} else if err != nil {
-		return fmt.Errorf("reading the comments of %s: %w", v.event.Ref(), err)
+		return fmt.Errorf("reading the comments of %s: %w", h.event.Ref(), err)
 	}
 	find := func(marker string, by func(event.User) bool) int {
 		return slices.IndexFunc(comments, func(c event.Comment) bool { return by(c.Author) && strings.Contains(c.Body, marker) })
@@ -63,7 +63,7 @@ func (v *visit) publish(ctx context.Context, asked bool) error {
 	usOrAJob := func(u event.User) bool { return us(u) || u.IsBot() }
 	existing := slices.IndexFunc(comments, func(c event.Comment) bool { return us(c.Author) && strings.HasPrefix(c.Body, report.StatusMarker) })
 
-	needed := asked || v.Host != SizingJob || status.Size.Oversize
+	needed := asked || h.Host != SizingJob || status.Size.Oversize
 	for _, r := range status.Requests {
 		needed = needed || r.State == request.Split || r.Reason != text.Problem{} || r.NeedsPerson()
 		if r.Announced || !r.NeedsPerson() {
@@ -71,12 +71,12 @@ func (v *visit) publish(ctx context.Context, asked bool) error {
 		}
 		// A new status comment notifies people by itself, as does the run's own answer.
 		if existing >= 0 && find(report.NoticeMarker(r), us) < 0 && find(report.AnswerMarker(r.ID), usOrAJob) < 0 {
-			if _, err := v.comments.CreateComment(ctx, r.Ref.Number, report.Notice(r, status.Phrase)); err != nil {
+			if _, err := h.comments.CreateComment(ctx, r.Ref.Number, report.Notice(r, status.Phrase)); err != nil {
 				return fmt.Errorf("commenting on %s: %w", r.Ref, err)
 			}
 		}
 		r.Announced = true
-		if err := v.save(ctx, r); err != nil {
+		if err := h.save(ctx, r); err != nil {
 			return err
 		}
 	}
@@ -86,12 +86,12 @@ func (v *visit) publish(ctx context.Context, asked bool) error {
 		if strings.TrimSpace(comments[existing].Body) == strings.TrimSpace(body) {
 			return nil
 		}
-		if err = v.comments.EditComment(ctx, comments[existing].ID, body); !errors.Is(err, github.ErrNotFound) {
+		if err = h.comments.EditComment(ctx, comments[existing].ID, body); !errors.Is(err, github.ErrNotFound) {
 			return err
 		}
 	}
 	if needed {
-		_, err = v.comments.CreateComment(ctx, v.event.Issue.Number, body)
+		_, err = h.comments.CreateComment(ctx, h.event.Issue.Number, body)
 	}
 	return err
 }
