@@ -49,7 +49,7 @@ func loadSettings(ctx context.Context, files configReader, owner string) (settin
 	switch {
 	case s.missing:
 	case errors.Is(err, github.ErrTooLarge):
-		s.broken = config.Problems{{File: s.file, Line: 1, Message: text.TooLargeError{Limit: config.MaxBytes}.Error()}}
+		s.broken = config.Problems{{File: s.file, Line: 1, Cause: text.TooLargeError{Limit: config.MaxBytes}.Error()}}
 	case permanent(err):
 		s.broken = fmt.Errorf("reading %s: %w", s.file, err)
 	case err != nil:

@@ -48,6 +48,9 @@ type Config struct {
 	Pack   Pack   `yaml:"pack" doc:"How a thread is packed into the agent's prompt."`
 	Slices Slices `yaml:"slices" doc:"How an issue is split into sub-issues."`
 	Survey Survey `yaml:"scan" doc:"Which files of the repository count."`
+
+	// Warnings name the keys that the files set and that are no longer used.
+	Warnings Problems
 }
 
 // Default is the config of a repository that has no file.

@@ -23,6 +23,7 @@ const nullTag = "!!null"
 type decoder struct {
 	file     string
 	problems Problems
+	warnings Problems
 	values   int // decoded so far
 }
 
@@ -31,10 +32,20 @@ const maxValues = MaxBytes
 
 type validator interface{ validate() error }
 
-func (d *decoder) report(line int, format string, args ...any) {
+func (d *decoder) report(line int, cause, remedy string) {
 	if len(d.problems) < maxProblems {
-		d.problems = append(d.problems, Problem{d.file, line, fmt.Sprintf(format, args...)})
+		d.problems = append(d.problems, text.Problem{File: d.file, Line: line, Cause: cause, Remedy: remedy})
 	}
+}
+
+// reportError reports an error about a subject, such as a key. Like every error
+// of ours, it gives its remedy, if it has one, after its last semicolon.
+func (d *decoder) reportError(line int, subject string, err error) {
+	cause, remedy := err.Error(), ""
+	if i := strings.LastIndex(cause, "; "); i >= 0 {
+		cause, remedy = cause[:i], cause[i+2:]
+	}
+	d.report(line, subject+cause, remedy)
 }
 
 // value decodes node into v, which is the key with the given dotted name.
@@ -45,7 +56,7 @@ func (d *decoder) value(node *yaml.Node, v reflect.Value, name string, tag refle
 	d.values++
 	switch {
 	case d.values > maxValues:
-		d.report(node.Line, "%s: with its aliases the config has over %s values; shorten the lists", name, text.Commas(maxValues))
+		d.report(node.Line, name+": with its aliases the config has over "+text.Commas(maxValues)+" values", "shorten the lists")
 	case node.Tag == nullTag: // a key with nothing after it keeps its default
 	case v.Kind() == reflect.Pointer: // where false differs from not set
 		v.Set(reflect.New(v.Type().Elem()))
@@ -57,10 +68,10 @@ func (d *decoder) value(node *yaml.Node, v reflect.Value, name string, tag refle
 	case v.Kind() == reflect.Slice:
 		d.list(node, v, name, tag)
 	case node.Kind != yaml.ScalarNode:
-		d.report(node.Line, "%s: give a single value, not a list or keys", name)
+		d.report(node.Line, name+": give a single value, not a list or keys", "")
 	default:
 		if err := setScalar(v, unquoted(node.Value), tag); err != nil {
-			d.report(node.Line, "%s: %q is %v", name, text.Truncate(node.Value, 60), err)
+			d.reportError(node.Line, fmt.Sprintf("%s: %q is ", name, text.Truncate(node.Value, 60)), err)
 		}
 	}
 }
@@ -79,21 +90,22 @@ func (d *decoder) section(node *yaml.Node, v reflect.Value, name string) {
 		}
 	}
 	if node.Kind != yaml.MappingNode {
-		d.report(node.Line, "%sgive keys here, such as %q", prefix(name, ": "), keys[0]+": …")
+		d.report(node.Line, fmt.Sprintf("%sgive keys here, such as %q", prefix(name, ": "), keys[0]+": …"), "")
 		return
 	}
 	before := len(d.problems)
 	lines := d.pairs(node, name, func(key, value *yaml.Node) {
+		dotted := prefix(name, ".") + text.Truncate(key.Value, 60)
 		field, known := fields[key.Value]
 		if !known {
 			meant := cmp.Or(misplaced(v.Type(), key.Value), prefix(name, ".")+text.Nearest(key.Value, keys))
-			d.report(key.Line, "unknown key %q; did you mean %q?", prefix(name, ".")+text.Truncate(key.Value, 60), meant)
+			d.report(key.Line, fmt.Sprintf("unknown key %q", dotted), fmt.Sprintf("did you mean %q?", meant))
 			return
 		}
 		into, reported := v.FieldByIndex(field.Index), len(d.problems)
-		d.value(value, into, prefix(name, ".")+key.Value, field.Tag)
+		d.value(value, into, dotted, field.Tag)
 		if v.Type() == reflect.TypeFor[When]() && len(d.problems) == reported && (into.IsZero() || into.Kind() == reflect.Slice && into.Len() == 0) {
-			d.report(key.Line, "%s.%s: it is empty, so the rule would apply to everything; give it a value, or remove it", name, key.Value)
+			d.report(key.Line, dotted+": it is empty, so the rule would apply to everything", "give it a value, or remove it")
 		}
 	})
 	for _, section := range validators {
@@ -103,9 +115,9 @@ func (d *decoder) section(node *yaml.Node, v reflect.Value, name string) {
 		}
 		err := check.validate()
 		if keyed, ok := errors.AsType[keyError](err); ok {
-			d.report(max(lines[keyed.key], node.Line), "%s%v", prefix(name, "."), err)
+			d.reportError(max(lines[keyed.key], node.Line), prefix(name, "."), err)
 		} else if err != nil {
-			d.report(node.Line, "%s%v", prefix(name, ": "), err)
+			d.reportError(node.Line, prefix(name, ": "), err)
 		}
 	}
 }
@@ -116,7 +128,8 @@ func (d *decoder) pairs(node *yaml.Node, name string, visit func(key, value *yam
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := pair[0]
 		if first, repeated := lines[key.Value]; repeated {
-			d.report(key.Line, "%q is already set on line %d; keep one", prefix(name, ".")+text.Truncate(key.Value, 60), first)
+			dotted := prefix(name, ".") + text.Truncate(key.Value, 60)
+			d.report(key.Line, fmt.Sprintf("%q is already set on line %d", dotted, first), "keep one")
 			continue
 		}
 		lines[key.Value] = key.Line
@@ -128,7 +141,7 @@ func (d *decoder) pairs(node *yaml.Node, name string, visit func(key, value *yam
 // table merges the user's entries over the default ones.
 func (d *decoder) table(node *yaml.Node, v reflect.Value, name string, tag reflect.StructTag) {
 	if node.Kind != yaml.MappingNode {
-		d.report(node.Line, `%s: give lines of "name: value"`, name)
+		d.report(node.Line, name+`: give lines of "name: value"`, "")
 		return
 	}
 	if v.IsNil() {
@@ -160,7 +173,7 @@ func (d *decoder) list(node *yaml.Node, v reflect.Value, name string, tag reflec
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
 		if item.Tag == nullTag {
-			d.report(item.Line, "%s: an item is empty; remove it or give it a value", name)
+			d.report(item.Line, name+": an item is empty", "remove it or give it a value")
 		}
 		d.value(item, v.Index(i), name, tag)
 	}

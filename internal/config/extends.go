@@ -26,7 +26,7 @@ func (p Parent) String() string { return path.Join(p.Owner, p.Repo, p.Path) }
 type Parents struct {
 	Owner string // of the config's own repository, for a parent named without one; empty leaves that to Read
 	// Read returns a file of a default branch. An error of type [Unreadable]
-	// becomes a [Problem] of the file that named it; any other is passed on.
+	// becomes one of the [Problems] of the file that named it; any other is passed on.
 	Read func(Parent) ([]byte, error)
 }
 
@@ -61,7 +61,7 @@ func (d *decoder) chain(first layer, parents Parents) ([]layer, error) {
 			data, err = parents.Read(parent)
 		}
 		if _, unreadable := errors.AsType[Unreadable](err); unreadable {
-			d.report(key.Line, "%s: %q: %v", key.Value, text.Truncate(value.Value, 200), err)
+			d.reportError(key.Line, fmt.Sprintf("%s: %q: ", key.Value, text.Truncate(value.Value, 200)), err)
 			return layers, nil
 		} else if err != nil {
 			return nil, fmt.Errorf("reading %s: %w", parent, err)

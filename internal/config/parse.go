@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"reflect"
 	"regexp"
@@ -14,25 +13,16 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// A Problem is one mistake in a config file.
-type Problem struct {
-	File    string
-	Line    int
-	Message string // the cause and the remedy
-}
-
-func (p Problem) Error() string { return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message) }
-
 // Problems is the error that [Load] returns: each mistake it found, up to
 // maxProblems.
-type Problems []Problem
+type Problems []text.Problem
 
 const maxProblems = 10
 
 func (ps Problems) Error() string {
 	lines := make([]string, len(ps))
 	for i, p := range ps {
-		lines[i] = p.Error()
+		lines[i] = p.Place() + ": " + strings.TrimSuffix(p.Cause+"; "+p.Remedy, "; ")
 	}
 	return strings.Join(lines, "\n")
 }
@@ -73,18 +63,19 @@ func Load(file string, data []byte, parents Parents) (Config, error) {
 	}
 	if len(d.problems) > 0 {
 		if _, notUTF8 := text.Decode(data); notUTF8 != nil {
-			d.report(1, "%v", notUTF8)
+			d.reportError(1, "", notUTF8)
 		}
 		cfg.Trigger = cfg.Trigger.salvaged(data)
 		return cfg, d.problems
 	}
+	cfg.Warnings = d.warnings
 	return cfg, nil
 }
 
 // document returns the file's one YAML document, or nil if it has none.
 func (d *decoder) document(data []byte) *yaml.Node {
 	if len(data) > MaxBytes {
-		d.report(1, "%v", text.TooLargeError{Limit: MaxBytes})
+		d.reportError(1, "", text.TooLargeError{Limit: MaxBytes})
 		return nil
 	}
 	source, _ := text.Decode(data) // Load names a wrong encoding beside any problem that it causes
@@ -99,7 +90,7 @@ func (d *decoder) document(data []byte) *yaml.Node {
 			return onlyExtends(source)
 		case len(doc.Content) == 0 || doc.Content[0].Tag == nullTag:
 		case root != nil:
-			d.report(doc.Line, "a second YAML document starts here; remove the --- line")
+			d.report(doc.Line, "a second YAML document starts here", "remove the --- line")
 			return nil
 		default:
 			root = doc.Content[0]
@@ -115,5 +106,6 @@ func (d *decoder) syntaxError(err error) {
 		line, _ = strconv.Atoi(m[1])
 		message = m[2]
 	}
-	d.report(line, "not valid YAML: %s; indent with spaces, and quote a value that starts with @, * or #", text.Truncate(message, 200))
+	d.report(line, "not valid YAML: "+text.Truncate(message, 200),
+		"indent with spaces, and quote a value that starts with @, * or #")
 }

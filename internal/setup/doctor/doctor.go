@@ -139,8 +139,8 @@ func (e *exam) warn(check, file string, line int, message, remedy string) {
 func (e *exam) checkFiles() {
 	if problems, ok := errors.AsType[config.Problems](e.ConfigError); ok {
 		for _, p := range problems {
-			message, remedy := splitRemedy(p.Message, "correct the value, or remove the key to get its default")
-			e.fail("config", p.File, p.Line, message, remedy)
+			remedy := cmp.Or(p.Remedy, "correct the value, or remove the key to get its default")
+			e.fail("config", p.File, p.Line, p.Cause, remedy)
 		}
 	} else if e.ConfigError != nil {
 		message, remedy := splitRemedy(e.ConfigError.Error(), "make it a readable text file")
@@ -148,6 +148,9 @@ func (e *exam) checkFiles() {
 	}
 	if e.ConfigError != nil {
 		e.Config = config.Default()
+	}
+	for _, p := range e.Config.Warnings {
+		e.warn("config", p.File, p.Line, p.Cause, p.Remedy)
 	}
 	for _, name := range []string{".github/scopefit.yaml", ".scopefit.yml", "scopefit.yml"} {
 		if _, err := fs.Stat(e.Repo, name); err == nil {
