@@ -54,7 +54,7 @@ func (s *step) cap(ctx context.Context) error {
 	s.output("since", since)
 	decision := policy.Decide(work, agent.Limits{}, cfg)
 	decision.Size.Log(s.log)
-	s.capOutputs(in, work, decision, cmp.Or(decision.Skip.Cause, work.Overspends(decision.Limits, cfg, time.Now()), s.overQuota(ctx, work, decision)))
+	s.capOutputs(in, work, decision, cmp.Or(decision.Skip.Cause, s.overQuota(ctx, work, decision, cfg)))
 	return nil
 }
 

@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/audit/collect"
-	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 func (s *step) earlier(w policy.Work) collect.Earlier {
@@ -55,19 +56,21 @@ func (s *step) reviewedBefore(ctx context.Context, w policy.Work, cfg config.Con
 	return found.Runs, found.Reviewed
 }
 
-// overQuota says which of the rules' limits on a day the run would pass, or returns "".
-func (s *step) overQuota(ctx context.Context, w policy.Work, d policy.Decision) string {
-	if d.Quota == (request.Quota{}) || d.Skip.Cause != "" {
-		return ""
+// overQuota says which of the shared limits the run would exceed, or returns "".
+func (s *step) overQuota(ctx context.Context, w policy.Work, d policy.Decision, cfg config.Config) string {
+	next := runs.Run{Requester: s.event.Sender.Login, At: time.Now(), BudgetUSD: d.Limits.BudgetUSD}
+	problem := policy.Check(policy.RepositoryLimits(cfg.Limits), w.Ledger, next)
+	ofRules := slices.DeleteFunc(d.SharedLimits, func(l policy.Limit) bool { return !l.FromRule() })
+	if len(ofRules) == 0 || d.Skip.Cause != "" || !problem.IsZero() {
+		return problem.Cause
 	}
-	present := request.Charge{Requester: s.event.Sender.Login, At: time.Now(), BudgetUSD: d.Limits.BudgetUSD}
-	reason, err := s.earlier(w).Passed(ctx, d.Quota, present, w.Ledger)
-	for key, allowance := range d.Quota.All() {
+	problem, err := s.earlier(w).Check(ctx, ofRules, w.Ledger, next)
+	for _, limit := range ofRules {
 		if err != nil {
-			s.notEnforced(key, allowance.At, err)
+			s.notEnforced(limit.Key, limit.At, err)
 		}
 	}
-	return reason.Cause
+	return problem.Cause
 }
 
 // notEnforced keeps a limit that could not be counted from passing for one that holds.

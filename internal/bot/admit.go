@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
@@ -14,21 +15,22 @@ import (
 
 // admit turns an authorised ask into a stored request, and sets it going.
 func (h *handler) admit(ctx context.Context, ask request.Ask, target target) error {
-	r, quota, err := h.decide(ctx, ask, target)
+	r, limits, err := h.decide(ctx, ask, target)
 	if err != nil {
 		return err
 	}
 	if r, err = h.yieldToRival(ctx, r, ask); err != nil {
 		return err
 	}
-	r, spends, err := h.spends(r, quota)
+	r, lines, err := h.spending(r, limits)
 	if err != nil || h.dryRun(string(r.State)) {
 		return err
 	}
 
-	limits, decided := h.settings.Limits, r
-	fresh, err := h.Memory.Admit(ctx, r.Ref, r.Key, quota.CountFrom(limits, r.AdmittedAt), func(charges []request.Charge) request.Request {
-		r = request.Limit(quota.Limit(decided, charges, spends), limits, charges, spends)
+	decided := r
+	since := policy.CountFrom(limits, r.AdmittedAt)
+	fresh, err := h.Memory.Admit(ctx, r.Ref, r.Key, since, func(reservations []runs.Run) request.Request {
+		r = checkLimits(decided, limits, slices.Concat(reservations, lines), decided.AdmittedAt)
 		return r
 	})
 	if err != nil {
@@ -61,28 +63,28 @@ func describe(r request.Request) string {
 }
 
 // decide gathers the facts that [request.Decide] needs.
-func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r request.Request, quota request.Quota, err error) {
+func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r request.Request, _ []policy.Limit, err error) {
 	e, cfg := h.event, h.settings.Config
 	if ask, err = h.complete(ctx, ask); err != nil {
-		return r, quota, err
+		return r, nil, err
 	}
 	if e.Issue.IsPull && e.Pull == nil {
 		pull, err := h.pullAt(ctx, e.Issue.Number, ask.At.At)
 		if permanent(err) {
 			target.fault = refusal("The pull request could not be read", err, "Pull requests: write")
 		} else if err != nil {
-			return r, quota, err
+			return r, nil, err
 		}
 		e.Pull = &pull
 	}
 	if err := h.refreshLiveRuns(ctx, ask); err != nil {
-		return r, quota, err
+		return r, nil, err
 	}
 	r = request.New(e, ask, h.thread, h.now())
 	facts := request.Facts{Ask: ask, Thread: h.thread, Config: cfg, BadConfig: h.settings.fault(), BadWorkflow: target.fault}
 	d, err := h.decideLimits(ctx, *r.Issue, r.Ask, r.Given)
 	if err != nil {
-		return r, quota, err
+		return r, nil, err
 	}
 	r.Limits, r.Size, facts.Lowered = d.Limits, summarise(d), d.Lowered
 	splits := request.Splits(r, ask, cfg.Oversize, subissue.IsChild(r.Issue.Body))
@@ -94,7 +96,7 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 	}
 	if r.Breakdown || splits && facts.Slices == 0 && !r.Issue.IsPull {
 		if r, d, err = h.asBreakdown(ctx, r); err != nil {
-			return r, quota, err
+			return r, nil, err
 		}
 	}
 	facts.Skip = d.Skip
@@ -105,7 +107,7 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 		children, err = h.GitHub.SubIssues(ctx, e.Issue.Number)
 		r.IssueState = r.IssueState.WithSubIssues(children)
 	}
-	return r, d.Quota, h.optional("the sub-issues", err)
+	return r, d.SharedLimits, h.optional("the sub-issues", err)
 }
 
 // asBreakdown asks the agent for the slices of an issue that we cannot cut.
@@ -123,26 +125,6 @@ func (h *handler) refreshLiveRuns(ctx context.Context, ask request.Ask) error {
 		return nil
 	}
 	return h.stepRequests(ctx)
-}
-
-// spends reads what the limits on spending need. Without it they cannot be
-// kept, so the request is held.
-func (h *handler) spends(r request.Request, quota request.Quota) (request.Request, []request.Spend, error) {
-	if !h.settings.Limits.CapsSpending() && quota.DailyBudgetUSD.Amount == 0 || !r.State.Counted() {
-		return r, nil, nil
-	}
-	entries, err := h.ledger()
-	if permanent(err) {
-		return r.With(request.Held, refusal("The ledger could not be read, so the spending so far is unknown", err, "Contents: read")), nil, nil
-	}
-	var spends []request.Spend
-	for _, run := range runs.Latest(entries) {
-		spends = append(spends, request.Spend{
-			RequestID: run.RequestID, At: run.At, CostUSD: run.CostUSD,
-			Attempt: run.RunAttempt, Partial: run.Next == runs.Extend || run.Next == runs.Retry,
-		})
-	}
-	return r, spends, err
 }
 
 // repoRef is where the notes on a whole repository are kept.

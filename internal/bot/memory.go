@@ -6,6 +6,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // Memory is what the bot remembers between events: a database in the server,
@@ -16,12 +17,12 @@ type Memory interface {
 	SaveNotes(ctx context.Context, ref event.Ref, notes request.Notes) error
 	// SaveStop keeps the stop, unless it has a later one. Thread gives it among the notes.
 	SaveStop(ctx context.Context, ref event.Ref, stop request.Stop) error
-	// Charges lists the repository's counted requests that are live or were admitted from since on.
-	Charges(ctx context.Context, repo event.Repo, since time.Time) ([]request.Charge, error)
+	// Reservations lists the repository's counted requests that are live or were admitted from since on.
+	Reservations(ctx context.Context, repo event.Repo, since time.Time) ([]runs.Run, error)
 	// Admit stores the request that judge returns, in one transaction with
-	// reading the charges that judge is given. If the key is taken, it stores
+	// reading the reservations that judge is given. If the key is taken, it stores
 	// nothing and reports false. judge is pure and may be called more than once.
-	Admit(ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]request.Charge) request.Request) (bool, error)
+	Admit(ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]runs.Run) request.Request) (bool, error)
 	// Save replaces the stored request that has r's Ref and Key.
 	Save(ctx context.Context, r request.Request) error
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -60,20 +61,17 @@ func (h *handler) relimit(ctx context.Context, r request.Request) (request.Reque
 	r.Limits, lowered = policy.Tighten(r.Limits, d, h.settings.Config)
 	r.Reason.Cause = strings.TrimSpace(strings.Join(append([]string{r.Reason.Cause}, lowered...), " "))
 
-	r, spends, err := h.spends(r, d.Quota)
+	r, lines, err := h.spending(r, d.SharedLimits)
 	if err != nil {
 		return r, err
 	}
-	limits, admitted := h.settings.Limits, r.AdmittedAt
-	r.AdmittedAt = h.now() // it spends today's budget, whenever it was asked for
-	charges, err := h.Memory.Charges(ctx, r.Ref.Repo, d.Quota.CountFrom(limits, r.AdmittedAt))
+	now := h.now() // it spends today's budget, whenever it was asked for
+	reservations, err := h.Memory.Reservations(ctx, r.Ref.Repo, policy.CountFrom(d.SharedLimits, now))
 	// It does not give way to those that wait behind it.
-	charges = slices.DeleteFunc(charges, func(c request.Charge) bool {
+	reservations = slices.DeleteFunc(reservations, func(reserved runs.Run) bool {
 		return slices.ContainsFunc(h.thread.Requests[place:], func(later request.Request) bool {
-			return later.ID == c.ID && later.State == request.Waiting
+			return later.ID == reserved.RequestID && later.State == request.Waiting
 		})
 	})
-	r = request.Limit(d.Quota.Limit(r, charges, spends), limits, charges, spends)
-	r.AdmittedAt = admitted
-	return r, err
+	return checkLimits(r, d.SharedLimits, slices.Concat(reservations, lines), now), err
 }

@@ -2,8 +2,8 @@ package policy
 
 import (
 	"path"
+	"strings"
 
-	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/sizing"
@@ -15,10 +15,10 @@ func (w Work) LikeRuns(cfg config.Config) []sizing.Observation {
 	workflow := w.workflow(cfg)
 	var like []runs.Run
 	for _, run := range w.Ledger {
-		admitted, _ := request.FindID(run.RequestID)
+		admitted := strings.HasPrefix(run.RequestID, "sf-") // as the id of every request that scopefit admits does
 		switch {
-		case run.Workflow == "": // it does not say where it ran, so it teaches every job
-		case w.Job == "" && admitted != "": // requests are alike, whichever door admitted them
+		case run.Workflow == "": // it does not say where it ran, so it counts for every job
+		case w.Job == "" && admitted: // requests are alike, whichever entry point admitted them
 		case path.Base(run.Workflow) == workflow && (w.Job == "" || run.Job == "" || run.Job == w.Job):
 		default:
 			continue

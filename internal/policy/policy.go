@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/sizing"
@@ -42,13 +41,14 @@ type Work struct {
 // A Decision is what a run may use, and why.
 type Decision struct {
 	Limits agent.Limits
-	Size   sizing.Result // what the work alone calls for
+	// SharedLimits are those that the run shares with others. The caller must pass them to [Check].
+	SharedLimits []Limit
+	Size         sizing.Result // what the work alone calls for
 	// Reasons explain Limits. Lowered names each limit that a ceiling cut, which
 	// the person who gave it must be told.
 	Reasons, Lowered []string
 
-	Skip     text.Problem  // if set, no run should start
-	Quota    request.Quota // which the caller must count the run against
+	Skip     text.Problem // if set, no run should start
 	Arm      agent.Arm
 	FixedCap bool    // a person or a rule chose it, so it is never extended
 	Rules    []Match // one for each of the config's
@@ -86,7 +86,10 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	if w.Resize {
 		d.Limits = given.Over(ruled).Over(sized).Over(w.Stated)
 	}
-	d.Skip, d.Quota, d.Rules = cmp.Or(d.Skip, rules.skipped()), rules.quota, rules.matches
+	usualBudget := ruled.Over(w.Stated).Over(sized).BudgetUSD
+	d.SharedLimits = append(ruleLimits(rules.matching, usualBudget), RepositoryLimits(cfg.Limits)...)
+	d.Skip = cmp.Or(d.Skip, rules.skipped())
+	d.Rules = rules.matches
 	d.FixedCap = given.MaxTurns > 0 || ruled.MaxTurns > 0
 	d.Reasons = slices.Concat(d.Size.Reasons, rules.reasons, cut)
 	if why != "" && chosen.BudgetUSD == 0 {

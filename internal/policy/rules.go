@@ -10,19 +10,19 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A ruling is what the rules that match come to, key by key.
 type ruling struct {
-	limits  agent.Limits
-	quota   request.Quota
-	skip    *config.Rule // the rule that skips the run, if one does
-	trial   config.Rule  // the last that has a trial
-	matches []Match
-	reasons []string
+	limits   agent.Limits
+	matching []config.Rule
+	dailyUSD float64
+	skip     *config.Rule // the rule that skips the run, if one does
+	trial    config.Rule  // the last that has a trial
+	matches  []Match
+	reasons  []string
 }
 
 // rule applies the config's rules to work whose mode is known.
@@ -33,7 +33,9 @@ func (w Work) rule(cfg config.Config) (r ruling) {
 		if match.Unmet != "" {
 			continue
 		}
-		r.limits, r.quota = rule.Limits().Over(r.limits), r.quota.With(rule)
+		r.matching = append(r.matching, rule)
+		r.limits = rule.Limits().Over(r.limits)
+		r.dailyUSD = cmp.Or(rule.DailyBudgetUSD, r.dailyUSD)
 		r.reasons = append(r.reasons, fmt.Sprintf("The rule at `%s` sets %s.", rule.At, text.List(settings(rule), "and")))
 		if rule.Trial.Model != "" {
 			r.trial = rule
@@ -103,8 +105,8 @@ func Tries(trial config.Trial, subject int64) bool {
 // budget bounds the budget of a run that nothing else gives one. A live run counts
 // at its budget, so a rule's dollars a day could otherwise be held by one run, or not kept at all.
 func (r ruling) budget(ceiling float64) (_ float64, reason string) {
-	share := max(math.Floor(r.quota.DailyBudgetUSD.Amount*100/4)/100, 0.01)
-	if r.quota.DailyBudgetUSD.Amount == 0 || ceiling > 0 && ceiling <= share {
+	share := max(math.Floor(r.dailyUSD*100/4)/100, 0.01)
+	if r.dailyUSD == 0 || ceiling > 0 && ceiling <= share {
 		return ceiling, ""
 	}
 	return share, fmt.Sprintf("The budget is $%.2f, a quarter of the day's; `max_budget_usd` in the rule sets another.", share)

@@ -14,6 +14,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/store"
 	"github.com/scopefit/scopefit/internal/test/property"
 	"github.com/scopefit/scopefit/internal/workflow"
@@ -55,7 +56,7 @@ func TestLimitsTravelUnchanged(t *testing.T) {
 
 		ref.Number++
 		r := request.Request{Ref: ref, Key: ask.Key, State: request.Held, Given: ask.Given, Limits: policy.Decide(bugFix(), ask.Given, cfg).Limits}
-		if _, err := db.Admit(ctx, ref, r.Key, time.Time{}, func([]request.Charge) request.Request { return r }); err != nil {
+		if _, err := db.Admit(ctx, ref, r.Key, time.Time{}, func([]runs.Run) request.Request { return r }); err != nil {
 			t.Fatal(err)
 		}
 		thread, err := db.Thread(ctx, ref)

@@ -64,12 +64,13 @@ type Run struct {
 	// The rest is not stored in a ledger. It comes from GitHub, a job's log or the server's database.
 
 	// Live is set while the run is under way or about to be extended, so that its cost may still grow.
-	Live    bool   `json:"-"`
-	Event   string `json:"-"` // that started the workflow run
-	Pull    int    `json:"-"` // the number of the pull request that it ran on
-	HeadSHA string `json:"-"`
-	Fork    bool   `json:"-"` // it ran on a fork's pull request, whose author may control the log
-	URL     string `json:"-"` // of the job, or the path of the file that the run was read from
+	Live     bool   `json:"-"`
+	Reserved bool   `json:"-"` // it was allowed to start, by a source that the agent cannot write to
+	Event    string `json:"-"` // that started the workflow run
+	Pull     int    `json:"-"` // the number of the pull request that it ran on
+	HeadSHA  string `json:"-"`
+	Fork     bool   `json:"-"` // it ran on a fork's pull request, whose author may control the log
+	URL      string `json:"-"` // of the job, or the path of the file that the run was read from
 }
 
 // Cost is the run's dollars, or 0 if they are unknown.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // Thread returns what is remembered of an issue, which is nothing for one not seen before.
@@ -70,18 +71,18 @@ func (s *Store) SaveStop(ctx context.Context, ref event.Ref, stop request.Stop) 
 	return err
 }
 
-// Admit stores the request that judge makes of the repository's charges from since on, unless the key
+// Admit stores the request that judge makes of the repository's reservations from since on, unless the key
 // is taken. A repository admits one request at a time, so that no two slip under the same limit.
-func (s *Store) Admit(ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]request.Charge) request.Request) (admitted bool, err error) {
+func (s *Store) Admit(ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]runs.Run) request.Request) (admitted bool, err error) {
 	err = s.update(ctx, func(tx *sql.Tx) error {
 		if err := s.exclude(ctx, tx, lockAdmission, strconv.FormatInt(ref.Repo.ID, 10)); err != nil {
 			return err
 		}
-		charges, err := charges(ctx, tx, ref.Repo, since)
+		reservations, err := reservations(ctx, tx, ref.Repo, since)
 		if err != nil {
 			return err
 		}
-		r := judge(charges)
+		r := judge(reservations)
 		admitted, err = s.write(ctx, tx, ref, key, r, `
 			INSERT INTO requests (repository_id, issue, key, repository, request_id, counted, admitted_at, budget_usd, run_id, request, requester,
 				installation, run_attempt, live, failed)
@@ -91,14 +92,15 @@ func (s *Store) Admit(ctx context.Context, ref event.Ref, key string, since time
 	return admitted && err == nil, err
 }
 
-// Charges lists a repository's counted requests that are live or were admitted from since on.
-func (s *Store) Charges(ctx context.Context, repo event.Repo, since time.Time) ([]request.Charge, error) {
-	return charges(ctx, s.reader, repo, since)
+// Reservations lists a repository's counted requests that are live or were admitted from since on.
+func (s *Store) Reservations(ctx context.Context, repo event.Repo, since time.Time) ([]runs.Run, error) {
+	return reservations(ctx, s.reader, repo, since)
 }
 
-func charges(ctx context.Context, db querier, repo event.Repo, since time.Time) ([]request.Charge, error) {
-	columns := func(c *request.Charge) []any {
-		return []any{&c.ID, &c.Issue, &c.Requester, millis{&c.At}, &c.BudgetUSD, &c.Live, &c.Attempt}
+func reservations(ctx context.Context, db querier, repo event.Repo, since time.Time) ([]runs.Run, error) {
+	columns := func(c *runs.Run) []any {
+		c.Reserved = true
+		return []any{&c.RequestID, &c.Issue, &c.Requester, millis{&c.At}, &c.BudgetUSD, &c.Live, &c.RunAttempt}
 	}
 	const ofRepository = `SELECT request_id, issue, requester, admitted_at, budget_usd, live, run_attempt FROM requests WHERE repository_id = $1`
 	return collect(ctx, db, columns, ofRepository+` AND admitted_at >= $2 AND counted UNION ALL `+ofRepository+` AND admitted_at < $2 AND live

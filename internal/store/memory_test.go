@@ -13,6 +13,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/store"
 )
 
@@ -25,10 +26,10 @@ func newRequest(issue int, key string, at time.Time) request.Request {
 	}
 }
 
-// admit stores r, and returns the charges that it was judged by.
-func admit(t *testing.T, s *store.Store, r request.Request, since time.Time) (seen []request.Charge) {
+// admit stores r, and returns the reservations that it was judged by.
+func admit(t *testing.T, s *store.Store, r request.Request, since time.Time) (seen []runs.Run) {
 	t.Helper()
-	judge := func(charges []request.Charge) request.Request { seen = charges; return r }
+	judge := func(reservations []runs.Run) request.Request { seen = reservations; return r }
 	if !must(s.Admit(t.Context(), r.Ref, r.Key, since, judge))(t) {
 		t.Fatalf("%s was not admitted", r.Key)
 	}
@@ -54,9 +55,9 @@ func testMemoryRoundTrip(t *testing.T, r replicas) {
 	if diff := cmp.Diff(want, must(r[1].Thread(t.Context(), renamed))(t)); diff != "" {
 		t.Errorf("thread:\n%s", diff)
 	}
-	charges := admit(t, r[1], newRequest(2, "opened", noon), noon)
-	if diff := cmp.Diff([]request.Charge{{ID: live.ID, Issue: 1, At: noon, BudgetUSD: 2.5, Live: true}}, charges); diff != "" {
-		t.Errorf("charges:\n%s", diff)
+	reservations := admit(t, r[1], newRequest(2, "opened", noon), noon)
+	if diff := cmp.Diff([]runs.Run{{Reserved: true, RequestID: live.ID, Issue: 1, At: noon, BudgetUSD: 2.5, Live: true}}, reservations); diff != "" {
+		t.Errorf("reservations:\n%s", diff)
 	}
 	if issue := must(r[1].IssueOfRun(t.Context(), repo, live.Run.ID))(t); issue != 1 {
 		t.Errorf("the run belongs to issue %d, want 1", issue)
@@ -80,8 +81,8 @@ func testAdmissionIsOneTransaction(t *testing.T, r replicas) {
 	for i := range 3 * asks {
 		racers.Go(func() {
 			ask := newRequest(i%asks+1, "opened", noon)
-			ok, err := r[i/asks%2].Admit(t.Context(), ask.Ref, ask.Key, noon, func(charges []request.Charge) request.Request {
-				if len(charges) >= limit {
+			ok, err := r[i/asks%2].Admit(t.Context(), ask.Ref, ask.Key, noon, func(reservations []runs.Run) request.Request {
+				if len(reservations) >= limit {
 					ask.State = request.Refused
 				}
 				return ask

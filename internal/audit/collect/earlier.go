@@ -11,9 +11,9 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/audit"
-	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -88,74 +88,94 @@ func isOn(run github.PastRun, pull event.Pull, author string) bool {
 // mayHaveRun leaves out later runs too, so that of two that see each other only one yields.
 func (e Earlier) mayHaveRun(run github.PastRun) bool { return run.ID < e.Run.ID && !neverStarted(run) }
 
-// Passed says which limit of the quota the present run would pass, if any. A run's
-// cost comes from the ledger or its log; one with neither counts at the present budget.
-func (e Earlier) Passed(ctx context.Context, quota request.Quota, present request.Charge, entries []runs.Run) (text.Problem, error) {
-	all, err := e.since(ctx, present.At.UTC().Truncate(24*time.Hour))
+// Check checks a rule's limits against today's runs of the job. A run's cost comes
+// from the ledger or else from its log. Logs are read only while they may change the answer.
+func (e Earlier) Check(ctx context.Context, limits []policy.Limit, ledger []runs.Run, next runs.Run) (text.Problem, error) {
+	today, err := e.since(ctx, policy.CountFrom(limits, next.At))
 	if err != nil {
 		return text.Problem{}, err
 	}
-	slices.Reverse(all)
-	for _, count := range []request.Quota{{RunsPerSender: quota.RunsPerSender}, {RunsPerDay: quota.RunsPerDay, RunsPerSender: quota.RunsPerSender}} {
-		all = e.dropIdle(ctx, count, present, all)
-		if reason := count.Passed(present, chargesOf(all), nil); reason != (text.Problem{}) {
-			return reason, nil
+	slices.Reverse(today)
+	for i, limit := range limits {
+		if limit.IsBudget() {
+			break // a rule's limits on runs come first
+		}
+		today = e.dropIdle(ctx, limits[:i+1], next, today)
+		if problem := policy.Check(limits[:i+1], reservationsOf(today), next); !problem.IsZero() {
+			return problem, nil
 		}
 	}
-	charges := chargesOf(all)
 
-	var spends []request.Spend
-	for _, entry := range runs.Latest(entries) {
-		if i := slices.IndexFunc(all, func(run github.PastRun) bool { return run.ID == entry.RunID && run.Completed() }); i >= 0 && entry.Job == e.Job {
-			spends = append(spends, spendOf(all[i], entry.CostUSD))
+	var lines []runs.Run
+	var unread []github.PastRun
+	ledger = runs.Latest(ledger)
+	for _, run := range today {
+		if !run.Completed() {
+			continue
+		}
+		before := len(lines)
+		for _, line := range ledger {
+			if line.RunID == run.ID && line.Job == e.Job {
+				lines = append(lines, paidBy(run, line))
+			}
+		}
+		if len(lines) == before {
+			unread = append(unread, run)
 		}
 	}
-	unread := slices.DeleteFunc(all, func(run github.PastRun) bool {
-		return !run.Completed() || slices.ContainsFunc(spends, func(s request.Spend) bool { return s.RequestID == fmt.Sprint(run.ID) })
-	})
+	atMost := func() text.Problem { return policy.Check(limits, append(reservationsOf(today), lines...), next) }
 	// The oldest are read first, because those spent the day's dollars and the later ones were skipped.
 	for batch := range slices.Chunk(unread[:min(len(unread), mostLogsToday)], logsAtOnce) {
-		atMost, atLeast := quota.Passed(present, charges, spends), quota.Passed(present, nil, spends)
-		if atMost == atLeast {
+		if atLeast := policy.Check(limits, lines, next); atLeast == atMost() {
 			break
 		}
-		more, err := e.spends(ctx, batch)
+		more, err := e.linesFromLogs(ctx, batch)
 		if err != nil {
 			return text.Problem{}, err
 		}
-		spends = append(spends, more...)
+		lines = append(lines, more...)
 	}
-	return quota.Passed(present, charges, spends), nil
+	return atMost(), nil
 }
 
-func chargesOf(runs []github.PastRun) []request.Charge {
-	charges := make([]request.Charge, len(runs))
-	for i, run := range runs {
-		charges[i] = request.Charge{ID: fmt.Sprint(run.ID), Requester: run.Actor.Login, At: run.CreatedAt}
+func reservationsOf(listed []github.PastRun) []runs.Run {
+	reservations := make([]runs.Run, len(listed))
+	for i, run := range listed {
+		reservations[i] = runs.Run{Reserved: true, RequestID: fmt.Sprint(run.ID), Requester: run.Actor.Login, At: run.CreatedAt}
 	}
-	return charges
+	return reservations
+}
+
+// paidBy ties a line to the reservation of the workflow run that it came from.
+func paidBy(run github.PastRun, line runs.Run) runs.Run {
+	line.ID = "" // the legs of a matrix must not be taken for attempts at one run
+	line.RequestID = fmt.Sprint(run.ID)
+	line.At = run.CreatedAt
+	return line
 }
 
 // dropIdle takes out the runs that started no agent, as when a rule skipped it. It reads
 // logs only while they may change the answer, so that a flood of requests costs few calls.
-func (e Earlier) dropIdle(ctx context.Context, count request.Quota, present request.Charge, runs []github.PastRun) []github.PastRun {
+func (e Earlier) dropIdle(ctx context.Context, limits []policy.Limit, next runs.Run, listed []github.PastRun) []github.PastRun {
 	without := func(some ...github.PastRun) []github.PastRun {
-		return slices.DeleteFunc(slices.Clone(runs), func(run github.PastRun) bool {
+		return slices.DeleteFunc(slices.Clone(listed), func(run github.PastRun) bool {
 			return slices.ContainsFunc(some, func(other github.PastRun) bool { return other.ID == run.ID })
 		})
 	}
-	over := func(runs []github.PastRun) bool {
-		return count.Passed(present, chargesOf(runs), nil) != text.Problem{}
+	over := func(listed []github.PastRun) bool {
+		return !policy.Check(limits, reservationsOf(listed), next).IsZero()
 	}
-	doubtful := slices.DeleteFunc(slices.Clone(runs), func(run github.PastRun) bool {
-		return !run.Completed() || count.RunsPerDay.Amount == 0 && !run.Actor.Is(present.Requester)
+	onlySender := limits[len(limits)-1].Per == policy.Sender
+	doubtful := slices.DeleteFunc(slices.Clone(listed), func(run github.PastRun) bool {
+		return !run.Completed() || onlySender && !run.Actor.Is(next.Requester)
 	})
-	for doubtful = doubtful[:min(len(doubtful), mostLogsToCount)]; over(runs) && !over(without(doubtful...)); doubtful = doubtful[1:] {
+	doubtful = doubtful[:min(len(doubtful), mostLogsToCount)]
+	for ; over(listed) && !over(without(doubtful...)); doubtful = doubtful[1:] {
 		if e.idle(ctx, doubtful[0]) {
-			runs = without(doubtful[0])
+			listed = without(doubtful[0])
 		}
 	}
-	return runs
+	return listed
 }
 
 // idle reports whether the logs show that a run started no agent. One that cannot be read may have.
@@ -187,25 +207,21 @@ func (e Earlier) since(ctx context.Context, from time.Time) (runs []github.PastR
 	return runs, err
 }
 
-func (e Earlier) spends(ctx context.Context, runs []github.PastRun) ([]request.Spend, error) {
-	spends := make([][]request.Spend, len(runs))
+func (e Earlier) linesFromLogs(ctx context.Context, listed []github.PastRun) ([]runs.Run, error) {
+	lines := make([][]runs.Run, len(listed))
 	var group errgroup.Group
-	for i, run := range runs {
+	for i, run := range listed {
 		group.Go(func() error {
 			agents, err := e.agents(ctx, run)
-			spends[i] = []request.Spend{spendOf(run, new(0.0))} // it is settled, even if no agent ran
+			lines[i] = []runs.Run{paidBy(run, runs.Run{CostUSD: new(0.0)})} // it is settled, even if no agent ran
 			for _, r := range agents {
-				spends[i] = append(spends[i], spendOf(run, r.Entry.CostUSD))
+				lines[i] = append(lines[i], paidBy(run, r.Entry))
 			}
 			return err
 		})
 	}
 	err := group.Wait()
-	return slices.Concat(spends...), err
-}
-
-func spendOf(run github.PastRun, cost *float64) request.Spend {
-	return request.Spend{RequestID: fmt.Sprint(run.ID), At: run.CreatedAt, CostUSD: cost}
+	return slices.Concat(lines...), err
 }
 
 // agents lists the agent's runs in the job's logs of one workflow run.

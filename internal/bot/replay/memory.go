@@ -7,6 +7,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // memory is a bot.Memory that lasts as long as the replay.
@@ -29,23 +30,23 @@ func (m memory) SaveStop(ctx context.Context, ref event.Ref, stop request.Stop) 
 	return m.SaveNotes(ctx, ref, notes)
 }
 
-func (m memory) Charges(_ context.Context, repo event.Repo, since time.Time) (charges []request.Charge, _ error) {
+func (m memory) Reservations(_ context.Context, repo event.Repo, since time.Time) (reservations []runs.Run, _ error) {
 	for ref, thread := range m {
 		for _, r := range thread.Requests {
 			if ref.Repo == repo && (r.State.Live() || r.State.Counted() && !r.AdmittedAt.Before(since)) {
-				charges = append(charges, r.Charge())
+				reservations = append(reservations, r.Reservation())
 			}
 		}
 	}
-	return charges, nil
+	return reservations, nil
 }
 
-func (m memory) Admit(ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]request.Charge) request.Request) (bool, error) {
+func (m memory) Admit(ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]runs.Run) request.Request) (bool, error) {
 	if m[ref].Has(key) {
 		return false, nil
 	}
-	charges, err := m.Charges(ctx, ref.Repo, since)
-	m[ref] = request.Thread{Notes: m[ref].Notes, Requests: append(m[ref].Requests, judge(charges))}
+	reservations, err := m.Reservations(ctx, ref.Repo, since)
+	m[ref] = request.Thread{Notes: m[ref].Notes, Requests: append(m[ref].Requests, judge(reservations))}
 	return true, err
 }
 

@@ -3,6 +3,8 @@ package request
 import (
 	"slices"
 	"time"
+
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // A Thread is all that is remembered of one issue or pull request.
@@ -47,21 +49,10 @@ func (t Thread) Live() bool {
 	return slices.ContainsFunc(t.Requests, func(r Request) bool { return r.State.Live() })
 }
 
-// A Charge is a counted request, as much of it as the limits need.
-type Charge struct {
-	ID        string
-	Issue     int
-	Requester string    // empty if unknown
-	At        time.Time // when it was admitted
-	BudgetUSD float64
-	Live      bool
-	Attempt   int // of its run; a re-run raises it
-}
-
-// Charge is what the request counts as.
-func (r Request) Charge() Charge {
-	return Charge{
-		ID: r.ID, Issue: r.Ref.Number, Requester: r.Requester, At: r.AdmittedAt,
-		BudgetUSD: r.BudgetUSD, Live: r.State.Live(), Attempt: r.Run.Attempt,
+// Reservation is what the request counts as when limits are checked.
+func (r Request) Reservation() runs.Run {
+	return runs.Run{
+		Reserved: true, RequestID: r.ID, Issue: r.Ref.Number, Requester: r.Requester, At: r.AdmittedAt,
+		BudgetUSD: r.BudgetUSD, Live: r.State.Live(), RunAttempt: r.Run.Attempt,
 	}
 }

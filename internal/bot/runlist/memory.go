@@ -21,9 +21,9 @@ type runList interface {
 	Live(ctx context.Context, issue int) ([]event.Run, error)
 	// Taken reports whether an earlier run has this request.
 	Taken(ctx context.Context, r request.Request) (bool, error)
-	// Charges lists the runs that are live or began since a time. Unless exact, it may include some
+	// Reservations lists the runs that are live or began since a time. Unless exact, it may include some
 	// that started no agent and gives no budgets, which is much cheaper.
-	Charges(ctx context.Context, since time.Time, exact bool) ([]request.Charge, error)
+	Reservations(ctx context.Context, since time.Time, exact bool) ([]runs.Run, error)
 }
 
 // memory is the bot's memory in a job: what this process did, and for all else
@@ -98,7 +98,7 @@ func listed(ref event.Ref, run event.Run) request.Request {
 	return r
 }
 
-func (m *memory) Admit(ctx context.Context, _ event.Ref, _ string, since time.Time, judge func([]request.Charge) request.Request) (bool, error) {
+func (m *memory) Admit(ctx context.Context, _ event.Ref, _ string, since time.Time, judge func([]runs.Run) request.Request) (bool, error) {
 	unlimited := judge(nil)
 	if m.runs == nil {
 		return true, m.Save(ctx, unlimited)
@@ -108,11 +108,11 @@ func (m *memory) Admit(ctx context.Context, _ event.Ref, _ string, since time.Ti
 	}
 	r := unlimited
 	for _, exact := range []bool{false, true} {
-		charges, err := m.runs.Charges(ctx, since, exact)
+		reservations, err := m.runs.Reservations(ctx, since, exact)
 		if err != nil {
 			return false, err
 		}
-		if r = judge(charges); r.State == unlimited.State {
+		if r = judge(reservations); r.State == unlimited.State {
 			break // within the limits even on the high count
 		}
 	}
@@ -142,9 +142,9 @@ func (m *memory) SaveStop(ctx context.Context, ref event.Ref, stop request.Stop)
 	return m.SaveNotes(ctx, ref, notes)
 }
 
-func (m *memory) Charges(ctx context.Context, _ event.Repo, since time.Time) ([]request.Charge, error) {
+func (m *memory) Reservations(ctx context.Context, _ event.Repo, since time.Time) ([]runs.Run, error) {
 	if m.runs == nil {
 		return nil, nil
 	}
-	return m.runs.Charges(ctx, since, true)
+	return m.runs.Reservations(ctx, since, true)
 }

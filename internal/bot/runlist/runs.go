@@ -14,6 +14,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
 )
 
@@ -28,7 +29,8 @@ func (rd *Reader) earliest() time.Time {
 	if theirs := rd.Event.Issue.UpdatedAt; theirs.Before(now) && now.Sub(theirs) < lookBack {
 		now = theirs
 	}
-	return slices.MinFunc([]time.Time{now.Add(-lookBack), request.CountFrom(rd.Config.Limits, now)}, time.Time.Compare)
+	countFrom := policy.CountFrom(policy.RepositoryLimits(rd.Config.Limits), now)
+	return slices.MinFunc([]time.Time{now.Add(-lookBack), countFrom}, time.Time.Compare)
 }
 
 // counts reports whether a run bears on the limits of a period.
@@ -36,8 +38,8 @@ func counts(run event.Run, since time.Time) bool {
 	return !run.Completed() || !run.CreatedAt.Before(since)
 }
 
-func chargeOf(run event.Run) request.Charge {
-	return request.Charge{ID: Key(run), At: run.CreatedAt, Live: !run.Completed(), Attempt: run.Attempt}
+func reservationOf(run event.Run) runs.Run {
+	return runs.Run{Reserved: true, RequestID: Key(run), At: run.CreatedAt, Live: !run.Completed(), RunAttempt: run.Attempt}
 }
 
 // dispatchedRuns are the runs of the dispatched workflow. Each has its request's
@@ -73,7 +75,7 @@ func (d dispatchedRuns) Taken(_ context.Context, r request.Request) (bool, error
 	}), nil
 }
 
-func (d dispatchedRuns) Charges(ctx context.Context, since time.Time, exact bool) (charges []request.Charge, err error) {
+func (d dispatchedRuns) Reservations(ctx context.Context, since time.Time, exact bool) (reservations []runs.Run, err error) {
 	var entries []runs.Run
 	if exact {
 		if entries, err = d.spending(ctx); err != nil {
@@ -84,14 +86,14 @@ func (d dispatchedRuns) Charges(ctx context.Context, since time.Time, exact bool
 		if !counts(run, since) {
 			continue
 		}
-		charge := chargeOf(run)
-		charge.ID, charge.Issue = request.FindID(run.Title)
+		reservation := reservationOf(run)
+		reservation.RequestID, reservation.Issue = request.FindID(run.Title)
 		if exact {
-			charge.BudgetUSD = d.budgetOf(ctx, bot.DispatchingJob, run, charge.Issue, entries)
+			reservation.BudgetUSD = d.budgetOf(ctx, bot.DispatchingJob, run, reservation.Issue, entries)
 		}
-		charges = append(charges, charge)
+		reservations = append(reservations, reservation)
 	}
-	return charges, nil
+	return reservations, nil
 }
 
 // sizingRuns are the earlier runs of the workflow that this job is in. Anyone
@@ -108,10 +110,11 @@ type askingRun struct {
 	key   string // of the request, as far as the run's name tells
 }
 
-func (run askingRun) charge() request.Charge {
-	charge := chargeOf(run.Run)
-	charge.Issue, charge.Requester = run.issue, run.Actor.Login
-	return charge
+func (run askingRun) reservation() runs.Run {
+	reservation := reservationOf(run.Run)
+	reservation.Issue = run.issue
+	reservation.Requester = run.Actor.Login
+	return reservation
 }
 
 func (rd *Reader) sizingRuns(runs []event.Run) *sizingRuns {
@@ -176,22 +179,22 @@ func (l *sizingRuns) Taken(ctx context.Context, r request.Request) (bool, error)
 	return len(runs) > 0, err
 }
 
-func (l *sizingRuns) Charges(ctx context.Context, since time.Time, exact bool) (charges []request.Charge, err error) {
+func (l *sizingRuns) Reservations(ctx context.Context, since time.Time, exact bool) (reservations []runs.Run, err error) {
 	if exact {
-		return l.exactCharges(ctx, since)
+		return l.exactReservations(ctx, since)
 	}
 	for _, run := range l.runs {
 		if counts(run.Run, since) {
-			charges = append(charges, run.charge())
+			reservations = append(reservations, run.reservation())
 		}
 	}
-	return charges, nil
+	return reservations, nil
 }
 
-// exactCharges lists the runs that started an agent or still may. One that is in
+// exactReservations lists the runs that started an agent or still may. One that is in
 // the ledger has its request's ID, so that it counts at its cost and not at its
 // budget as well.
-func (l *sizingRuns) exactCharges(ctx context.Context, since time.Time) (charges []request.Charge, err error) {
+func (l *sizingRuns) exactReservations(ctx context.Context, since time.Time) (reservations []runs.Run, err error) {
 	entries, err := l.spending(ctx)
 	if err != nil {
 		return nil, err
@@ -212,11 +215,12 @@ func (l *sizingRuns) exactCharges(ctx context.Context, since time.Time) (charges
 				continue
 			}
 		}
-		charge := run.charge()
-		charge.ID, charge.BudgetUSD = cmp.Or(recorded[run.ID], charge.ID), l.budgetOf(ctx, bot.SizingJob, run.Run, run.issue, entries)
-		charges = append(charges, charge)
+		reservation := run.reservation()
+		reservation.RequestID = cmp.Or(recorded[run.ID], reservation.RequestID)
+		reservation.BudgetUSD = l.budgetOf(ctx, bot.SizingJob, run.Run, run.issue, entries)
+		reservations = append(reservations, reservation)
 	}
-	return charges, nil
+	return reservations, nil
 }
 
 // onlySized reports whether all of a run's jobs after the first were skipped.

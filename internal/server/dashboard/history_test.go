@@ -39,7 +39,7 @@ func startSite(t *testing.T, database string) *site {
 	db, err := store.Open(t.Context(), database, slog.New(slog.DiscardHandler))
 	s.check(err)
 	for _, r := range pastRequests() {
-		_, err := db.Admit(t.Context(), r.Ref, r.Key, r.AdmittedAt, func([]request.Charge) request.Request { return r })
+		_, err := db.Admit(t.Context(), r.Ref, r.Key, r.AdmittedAt, func([]runs.Run) request.Request { return r })
 		s.check(err)
 		s.check(db.SaveRepository(t.Context(), store.Repository{Name: r.Ref.Repo.FullName(), Coverage: 0.9}))
 	}

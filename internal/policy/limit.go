@@ -1,0 +1,118 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// A Limit bounds what many runs may use together: either their number or their
+// dollars. The config's `limits` and a rule's limits both become Limits.
+type Limit struct {
+	Per    Scope
+	Period Period
+	Runs   int
+	USD    float64
+	// RunUSD is what a run counts at when neither its cost nor its budget is known.
+	RunUSD float64
+
+	Key string       // that sets it in the config
+	At  config.Place // of the rule that sets it; zero for one under `limits`
+}
+
+// A Scope says which runs share a limit. Its words end a message about the limit.
+type Scope string
+
+// The scopes.
+const (
+	AllRuns    Scope = ""
+	Repository Scope = " in this repository"
+	Issue      Scope = " on one issue"
+	Sender     Scope = " for one sender"
+)
+
+// A Period is a calendar day or month in UTC.
+type Period string
+
+// The periods.
+const (
+	Day   Period = "day"
+	Month Period = "month"
+)
+
+// around gives the start of the period that holds t, and the start of the next.
+func (p Period) around(t time.Time) (start, end time.Time) {
+	day := t.UTC().Truncate(24 * time.Hour)
+	if p == Day {
+		return day, day.AddDate(0, 0, 1)
+	}
+	first := day.AddDate(0, 0, 1-day.Day())
+	return first, first.AddDate(0, 1, 0)
+}
+
+// RepositoryLimits lists the limits that the config sets under `limits`.
+func RepositoryLimits(l config.Limits) []Limit {
+	return slices.DeleteFunc([]Limit{
+		{Key: "runs_per_issue", Per: Issue, Period: Day, Runs: l.RunsPerIssue},
+		{Key: "runs_per_repo", Per: Repository, Period: Day, Runs: l.RunsPerRepo},
+		{Key: "monthly_budget_usd", Period: Month, USD: l.MonthlyBudgetUSD, RunUSD: l.MaxBudgetUSD},
+		{Key: "daily_budget_usd", Period: Day, USD: l.DailyBudgetUSD, RunUSD: l.MaxBudgetUSD},
+	}, Limit.isOff)
+}
+
+// ruleLimits lists the limits that the matching rules set. For each key, the last rule that has it wins.
+func ruleLimits(matching []config.Rule, runUSD float64) []Limit {
+	limits := make([]Limit, 3)
+	for _, rule := range matching {
+		for i, limit := range []Limit{
+			{Key: "runs_per_sender", Per: Sender, Runs: rule.RunsPerSender},
+			{Key: "runs_per_day", Runs: rule.RunsPerDay},
+			{Key: "daily_budget_usd", USD: rule.DailyBudgetUSD, RunUSD: runUSD},
+		} {
+			if !limit.isOff() {
+				limit.Period = Day
+				limit.At = rule.At
+				limits[i] = limit
+			}
+		}
+	}
+	return slices.DeleteFunc(limits, Limit.isOff)
+}
+
+func (l Limit) isOff() bool { return l.Runs == 0 && l.USD == 0 }
+
+// FromRule reports whether a rule sets the limit.
+func (l Limit) FromRule() bool { return l.At != config.Place{} }
+
+// IsBudget reports whether the limit is on dollars.
+func (l Limit) IsBudget() bool { return l.USD > 0 }
+
+// CountFrom is the time from which [Check] needs the past runs.
+func CountFrom(limits []Limit, now time.Time) time.Time {
+	from := now
+	for _, limit := range limits {
+		if start, _ := limit.Period.around(now); start.Before(from) {
+			from = start
+		}
+	}
+	return from
+}
+
+// reached tells a person that the limit stops their run, and when it resets.
+func (l Limit) reached(now time.Time) text.Problem {
+	amount := text.Count(l.Runs, "run")
+	if l.IsBudget() {
+		amount = fmt.Sprintf("$%.2f", l.USD)
+	}
+	cause := fmt.Sprintf("This run would pass the limit of %s a %s%s", amount, l.Period, l.Per)
+	remedy := fmt.Sprintf("Comment `/scopefit run` then, or raise `limits.%s` in `%s`.", l.Key, config.Path)
+	if l.FromRule() {
+		cause += fmt.Sprintf(", set by the rule at `%s`", l.At)
+		remedy = fmt.Sprintf("Ask again then, or raise that rule's `%s`.", l.Key)
+	}
+	_, end := l.Period.around(now)
+	return text.Problem{Cause: cause + ".", Remedy: "It resets on " + end.Format("2 January at 15:04") + " UTC. " + remedy}
+}
