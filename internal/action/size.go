@@ -12,11 +12,11 @@ import (
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/runlist"
+	"github.com/scopefit/scopefit/internal/bot/status"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/job"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -45,7 +45,7 @@ func (s *step) size(ctx context.Context, host bot.Host) error {
 		s.output("request", encode(s.ticketFor(outcome)))
 	}
 	if s.event.Issue.Number > 0 {
-		s.summary(report.Decision(size, outcome.Reason))
+		s.summary(status.Summary(size, outcome.Reason))
 	}
 
 	// A label that could not be set must not stop a run, nor turn every new issue red.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
-	"github.com/scopefit/scopefit/internal/bot/subissue"
+	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
@@ -87,7 +87,7 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 		return r, nil, err
 	}
 	r.Limits, r.Size, facts.Lowered = d.Limits, summarise(d), d.Lowered
-	splits := request.Splits(r, ask, cfg.Oversize, subissue.IsChild(r.Issue.Body))
+	splits := request.Splits(r, ask, cfg.Oversize, slice.IsSubIssue(r.Issue.Body))
 	if splits || r.Size.Oversize {
 		r.Size = h.withProposal(r.Size, *r.Issue)
 	}

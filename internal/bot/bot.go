@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
-	"github.com/scopefit/scopefit/internal/bot/subissue"
+	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -52,7 +52,7 @@ type GitHub interface {
 	Paths(ctx context.Context) ([]string, error)
 	ledger.Files
 	specpr.GitHub
-	subissue.GitHub
+	slice.GitHub
 }
 
 // A Bot handles the events of one repository. It is cheap to make one per event.

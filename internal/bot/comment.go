@@ -8,10 +8,9 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/bot/status"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/report"
-	"github.com/scopefit/scopefit/internal/text"
 )
 
 // commenter is what the status comment needs of GitHub.
@@ -33,45 +32,42 @@ func (b *Bot) Announce(ctx context.Context, r request.Request) error {
 	return h.writeStatus(ctx, false)
 }
 
-// writeStatus writes the status comment from what is stored, and notifies people of
-// what needs them. It finds its earlier comments in the thread, so it is safe to
-// repeat after any failure.
-func (h *handler) writeStatus(ctx context.Context, asked bool) error {
-	status := report.Status{
-		Size: h.thread.LatestSize(), Phrase: h.settings.Trigger.Phrase,
-		Requests: slices.DeleteFunc(slices.Clone(h.thread.Requests), func(r request.Request) bool {
-			return r.State == request.HandledElsewhere || r.State == request.Released
-		}),
-	}
-	if len(status.Requests) == 0 && !asked {
+// writeStatus brings the status comment up to date, and notifies people of what needs them. It
+// finds its earlier comments in the thread, so it is safe to repeat after any failure. With force,
+// it writes a comment even where there is no request to show.
+func (h *handler) writeStatus(ctx context.Context, force bool) error {
+	requests := slices.DeleteFunc(slices.Clone(h.thread.Requests), func(r request.Request) bool {
+		return r.State == request.HandledElsewhere || r.State == request.Released
+	})
+	if len(requests) == 0 && !force {
 		return nil
 	}
 	self, err := h.comments.Self(ctx)
 	if err != nil {
 		return err
 	}
-	comments, err := h.comments.Comments(ctx, h.event.Issue.Number)
+	number := h.event.Issue.Number
+	comments, err := h.comments.Comments(ctx, number)
 	if errors.Is(err, github.ErrNotFound) {
 		return nil // the issue has gone, so there is nobody to tell
 	} else if err != nil {
 		return fmt.Errorf("reading the comments of %s: %w", h.event.Ref(), err)
 	}
-	find := func(marker string, by func(event.User) bool) int {
-		return slices.IndexFunc(comments, func(c event.Comment) bool { return by(c.Author) && strings.Contains(c.Body, marker) })
-	}
-	us := func(u event.User) bool { return u.Is(self.Login) }
-	usOrAJob := func(u event.User) bool { return us(u) || u.IsBot() }
-	existing := slices.IndexFunc(comments, func(c event.Comment) bool { return us(c.Author) && strings.HasPrefix(c.Body, report.StatusMarker) })
+	existing := slices.IndexFunc(comments, func(c event.Comment) bool {
+		return c.Author.Is(self.Login) && strings.HasPrefix(c.Body, status.Marker)
+	})
 
-	needed := asked || h.Host != SizingJob || status.Size.Oversize
-	for _, r := range status.Requests {
-		needed = needed || r.State == request.Split || r.Reason != text.Problem{} || r.NeedsPerson()
+	size := h.thread.LatestSize()
+	phrase := h.settings.Trigger.Phrase
+	needed := force || h.Host != SizingJob || size.Oversize
+	for _, r := range requests {
+		needed = needed || r.State == request.Split || !r.Reason.IsZero() || r.NeedsPerson()
 		if r.Announced || !r.NeedsPerson() {
 			continue
 		}
-		// A new status comment notifies people by itself, as does the run's own answer.
-		if existing >= 0 && find(report.NoticeMarker(r), us) < 0 && find(report.AnswerMarker(r.ID), usOrAJob) < 0 {
-			if _, err := h.comments.CreateComment(ctx, r.Ref.Number, report.Notice(r, status.Phrase)); err != nil {
+		// A new status comment notifies people by itself.
+		if existing >= 0 && !notified(comments, self, r) {
+			if _, err := h.comments.CreateComment(ctx, number, status.Notice(r, phrase)); err != nil {
 				return fmt.Errorf("commenting on %s: %w", r.Ref, err)
 			}
 		}
@@ -81,7 +77,7 @@ func (h *handler) writeStatus(ctx context.Context, asked bool) error {
 		}
 	}
 
-	body := status.Markdown()
+	body := status.Comment(size, requests, phrase)
 	if existing >= 0 {
 		if strings.TrimSpace(comments[existing].Body) == strings.TrimSpace(body) {
 			return nil
@@ -91,7 +87,16 @@ func (h *handler) writeStatus(ctx context.Context, asked bool) error {
 		}
 	}
 	if needed {
-		_, err = h.comments.CreateComment(ctx, h.event.Issue.Number, body)
+		_, err = h.comments.CreateComment(ctx, number, body)
 	}
 	return err
+}
+
+// notified reports whether the thread has our notice of the request's state, or the run's own answer.
+func notified(comments []event.Comment, self event.User, r request.Request) bool {
+	return slices.ContainsFunc(comments, func(c event.Comment) bool {
+		ours := c.Author.Is(self.Login)
+		return ours && strings.Contains(c.Body, status.NoticeMarker(r)) ||
+			(ours || c.Author.IsBot()) && strings.Contains(c.Body, status.AnswerMarker(r.ID))
+	})
 }

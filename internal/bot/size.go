@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot/heavy"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github/cache"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
@@ -50,7 +50,7 @@ func (h *handler) measure(w policy.Work, given agent.Limits) (policy.Decision, e
 		}
 		w.Files = survey.SourcePaths(paths, cfg.Survey)
 	}
-	defer heavy.Begin(len(w.Ledger) * ledger.EntryBytes)()
+	defer cache.LimitParsing(len(w.Ledger) * ledger.EntryBytes)()
 	d := policy.Decide(w, given, cfg)
 	d.Size.Log(h.Log)
 	return d, nil

@@ -6,11 +6,9 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/slice"
-	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -32,14 +30,14 @@ func (h *handler) slices(issue event.Issue) []slice.Slice {
 // withProposal adds the way out to a size that is too big.
 func (h *handler) withProposal(size request.Size, issue event.Issue) request.Size {
 	if size.Oversize {
-		size.Proposal = report.Slices(h.slices(issue))
+		size.Proposal = slice.Markdown(h.slices(issue))
 	}
 	return size
 }
 
 // split creates the sub-issues of a request, or those that a crash left out.
 func (h *handler) split(ctx context.Context, r request.Request) error {
-	children, err := subissue.Create(ctx, h.GitHub, *r.Issue, h.slices(*r.Issue), h.settings.Config)
+	children, err := slice.CreateIssues(ctx, h.GitHub, *r.Issue, h.slices(*r.Issue), h.settings.Config)
 	if permanent(err) {
 		reason := refusal("The sub-issues could not be created", err, "Issues: write")
 		reason.Remedy = strings.Replace(reason.Remedy, "/scopefit run", "/scopefit split", 1)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/request"
-	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/bot/status"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
@@ -159,7 +159,7 @@ func TestTheRunsOwnAnswerIsNoticeEnough(t *testing.T) {
 	n := w.openBug()
 	w.say(n, "@claude fix it")
 	run := w.wantRuns(1)
-	w.Comment(n, "github-actions[bot]", report.AnswerMarker(run.Inputs["request_id"])+"\nIt reached its cap.")
+	w.Comment(n, "github-actions[bot]", status.AnswerMarker(run.Inputs["request_id"])+"\nIt reached its cap.")
 	w.deliver(w.CompleteRun(run.ID, "failure"))
 	w.wantComments(n, 1, "failed")
 }
@@ -167,7 +167,7 @@ func TestTheRunsOwnAnswerIsNoticeEnough(t *testing.T) {
 func TestAForgedOrDeletedStatusIsNotEdited(t *testing.T) {
 	w := newWorld(t, githubtest.Options{})
 	n := w.openBug()
-	forged := w.Comment(n, stranger, report.StatusMarker+"\nMine.")
+	forged := w.Comment(n, stranger, status.Marker+"\nMine.")
 	w.say(n, "@claude fix it")
 	w.DeleteComment(w.Issue(n).CommentsBy(githubtest.AppLogin)[0].ID)
 	w.say(n, "@claude why?")

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/status"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/store"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
@@ -128,7 +128,7 @@ func (w *world) wantComments(number, want int, inLast ...string) {
 		w.t.Fatalf("%d comments of ours, want %d: %+v", len(comments), want, comments)
 	}
 	for i, comment := range comments {
-		if isStatus := strings.HasPrefix(comment.Body, report.StatusMarker); isStatus != (i == 0) {
+		if isStatus := strings.HasPrefix(comment.Body, status.Marker); isStatus != (i == 0) {
 			w.t.Errorf("comment %d: is the status = %v:\n%s", i, isStatus, comment.Body)
 		}
 	}

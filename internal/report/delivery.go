@@ -9,6 +9,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/bot/status"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
@@ -46,7 +47,7 @@ type Delivery struct {
 
 // Marker starts the comment. It differs for each re-run of the workflow.
 func (d Delivery) Marker() string {
-	return fmt.Sprintf("%s\n<!-- scopefit:run %d %d -->", AnswerMarker(d.Request.ID), d.Request.Run.ID, d.Request.Run.Attempt)
+	return fmt.Sprintf("%s\n<!-- scopefit:run %d %d -->", status.AnswerMarker(d.Request.ID), d.Request.Run.ID, d.Request.Run.Attempt)
 }
 
 // AddsToStatus reports whether the comment holds anything that a person would
@@ -92,7 +93,7 @@ func (d Delivery) ending() string {
 		}
 		return fmt.Sprintf("**%s could not start the agent:** %s. Put that right, then comment `/scopefit run`.", run, d.quoted(d.Obstacle))
 	}
-	used := fmt.Sprintf("%s turns, cost %s", turnsCell(r), costCell(r))
+	used := fmt.Sprintf("%s turns, cost %s", status.RowOf(r).Turns, status.RowOf(r).Cost)
 	switch {
 	case d.wantedToWrite():
 		return fmt.Sprintf("**%s was read-only (%s, %s), and was denied a write.** To run the request as a change, comment `/scopefit run mode=implement`.",
@@ -177,7 +178,7 @@ func (d Delivery) findings() string {
 			items = append(items, finding.String())
 		}
 	}
-	return bullets(items, maxStatusFindings, markdown.Escape)
+	return bullets(items, 5, markdown.Escape)
 }
 
 // Proposal is the title and the body of the draft pull request for a request's
@@ -191,13 +192,4 @@ func Proposal(r request.Request, issueTitle string, closes bool, phrase string) 
 		relation, r.Ref.Number, link("a run", r.Run.URL))
 	title = text.Truncate(markdown.Inert(strings.Join(strings.Fields(issueTitle), " "), phrase), 200)
 	return cmp.Or(title, fmt.Sprintf("Work on #%d", r.Ref.Number)), "<!-- scopefit:proposal -->\n" + body
-}
-
-// Decision is the step summary of a job that sized an event.
-func Decision(size request.Size, outcome string) string {
-	status := Status{Size: size}
-	if outcome != "" {
-		outcome = "Decision: " + markdown.Escape(outcome) + "."
-	}
-	return paragraphs(status.headline(), status.reasons(), outcome)
 }

@@ -28,7 +28,7 @@ func SizeWorking(r sizing.Result, slices []slice.Slice) string {
 	fmt.Fprintf(&out, "\n%-11s %s, %s\n", config.Calibrated+":", text.Count(w.Cap.Turns, "turn"), fitWords(w.Score.Over()))
 	fmt.Fprintf(&out, "%-11s %s, %s\n", config.Classic+":", text.Count(w.ClassicTurns, "turn"), fitWords(w.Scope.Over()))
 	if len(slices) > 0 {
-		fmt.Fprintf(&out, "\nProposed slices\n%s", SlicesText(slices))
+		fmt.Fprintf(&out, "\nProposed slices\n%s", slice.Text(slices))
 	}
 	return out.String()
 }

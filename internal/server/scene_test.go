@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/bot/status"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/servertest"
 	"github.com/scopefit/scopefit/internal/test/testbin"
@@ -128,7 +128,7 @@ func (s *scene) wantAnswered(repo *githubtest.Repo, issues ...int) {
 
 func statusComments(issue githubtest.Issue) (bodies []string) {
 	for _, comment := range issue.Comments {
-		if strings.HasPrefix(comment.Body, report.StatusMarker) {
+		if strings.HasPrefix(comment.Body, status.Marker) {
 			bodies = append(bodies, comment.Body)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/slice"
-	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/text"
@@ -100,7 +99,7 @@ func (rd *Reader) rebuild(past pastAsk, thread request.Thread) request.Request {
 	switch {
 	case past.Mistake != text.Problem{}:
 		r.State = request.Refused
-	case !request.Splits(r, past.Ask, cfg.Oversize, subissue.IsChild(e.Issue.Body)):
+	case !request.Splits(r, past.Ask, cfg.Oversize, slice.IsSubIssue(e.Issue.Body)):
 	case e.Issue.IsPull:
 		r.State = request.Refused
 	case len(slice.Propose(policy.WorkOf(e.Issue, "", e.Issue.Author, cfg).Request, cfg)) > 0:

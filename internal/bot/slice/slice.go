@@ -3,6 +3,7 @@
 // The body is read as an outline (outline.go), whose headings are classed by their words (words.go).
 // The first of several structures that the outline shows gives the units of work (structures.go). The
 // partitioner that chunks specs groups those into a few slices, which are then named and ordered.
+// [CreateIssues] turns a proposal into sub-issues on GitHub.
 package slice
 
 import (

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot/heavy"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/github/cache"
@@ -133,7 +132,7 @@ func readFile(ctx context.Context, repo Files, file github.Entry, limit int) (pa
 	if err != nil {
 		return parsed{}, fmt.Errorf("reading %s on %s: %w", name, Branch, err)
 	}
-	defer heavy.Begin(len(content))()
+	defer cache.LimitParsing(len(content))()
 	entries, warnings, err := Parse(bytes.NewReader(content))
 	if err != nil {
 		return parsed{}, fmt.Errorf("%s on %s: %w", name, Branch, err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/bot/status"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -40,8 +41,8 @@ func ago(t time.Time) string {
 }
 
 // rowOf is the request's line of the status comment, with the cost of all its attempts.
-func rowOf(r request.Request) report.Row {
-	row := report.RowOf(r)
+func rowOf(r request.Request) status.Row {
+	row := status.RowOf(r)
 	if outcomeOf(r) == extended {
 		row.State = "done, extended"
 	}

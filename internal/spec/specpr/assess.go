@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/scopefit/scopefit/internal/bot/heavy"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -221,7 +220,7 @@ func (a *assessor) check(set spec.FileSet, docs []spec.Document) spec.Feature {
 	for _, doc := range docs {
 		size += len(doc.Text)
 	}
-	defer heavy.Begin(size)()
+	defer cache.LimitParsing(size)()
 	return spec.Check(set.ID, docs, a.project, a.cfg)
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
@@ -71,7 +70,7 @@ func evaluateSlices(w io.Writer, issues []slicedIssue, show bool) error {
 			tasks += count
 		}
 		if show || !kept {
-			fmt.Fprintf(w, "%s: %s\n%s\n", issue.ID, issue.Title, report.SlicesText(proposal))
+			fmt.Fprintf(w, "%s: %s\n%s\n", issue.ID, issue.Title, slice.Text(proposal))
 		}
 	}
 	printHeader(w, "Oversized issues", "Result")

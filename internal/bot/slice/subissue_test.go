@@ -1,4 +1,4 @@
-package subissue_test
+package slice_test
 
 import (
 	"fmt"
@@ -10,7 +10,6 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/slice"
-	"github.com/scopefit/scopefit/internal/bot/subissue"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/sizing"
@@ -41,7 +40,7 @@ func start(t *testing.T, options githubtest.Options, body string) (*githubtest.S
 func split(t *testing.T, repo *githubtest.Repo, parent event.Issue) ([]event.Issue, error) {
 	t.Helper()
 	cfg := config.Default()
-	return subissue.Create(t.Context(), repo.Client(), parent, slice.Propose(sizing.Request{Title: parent.Title, Body: parent.Body}, cfg), cfg)
+	return slice.CreateIssues(t.Context(), repo.Client(), parent, slice.Propose(sizing.Request{Title: parent.Title, Body: parent.Body}, cfg), cfg)
 }
 
 func mustSplit(t *testing.T, repo *githubtest.Repo, parent event.Issue, want ...int) []event.Issue {
@@ -80,7 +79,7 @@ func TestChildrenHoldWorkOrderAndContext(t *testing.T) {
 	if diff := cmp.Diff(want, last.Title+"\n"+body); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
-	if !subissue.IsChild(last.Body) || !subissue.IsChild("A note on top.\n"+last.Body) || subissue.IsChild(epic) || !request.IsOurs(last.Body) {
+	if !slice.IsSubIssue(last.Body) || !slice.IsSubIssue("A note on top.\n"+last.Body) || slice.IsSubIssue(epic) || !request.IsOurs(last.Body) {
 		t.Error("a child is not told from its parent")
 	}
 

@@ -1,11 +1,10 @@
-package subissue
+package slice
 
 import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
@@ -38,13 +37,13 @@ func readMarker(body string) (m marker, found bool) {
 	return marker{}, false
 }
 
-// IsChild reports whether an issue's body is one that [Create] wrote.
-func IsChild(body string) bool {
+// IsSubIssue reports whether an issue's body is one that [CreateIssues] wrote.
+func IsSubIssue(body string) bool {
 	_, found := readMarker(body)
 	return found
 }
 
-func fingerprint(proposal []slice.Slice) string {
+func fingerprint(proposal []Slice) string {
 	hash := sha256.New()
 	for _, s := range proposal {
 		fmt.Fprintf(hash, "%q", s.Work)
@@ -54,7 +53,7 @@ func fingerprint(proposal []slice.Slice) string {
 
 // childBody needs the numbers of the siblings that s depends on, all of which come before it. All
 // but the work is quoted, so that it neither counts towards this issue's size nor reads as part of it.
-func childBody(m marker, parentTitle string, s slice.Slice, siblings []event.Issue, phrase string) string {
+func childBody(m marker, parentTitle string, s Slice, siblings []event.Issue, phrase string) string {
 	intro := fmt.Sprintf("Slice %d of %d of #%d: %s", m.part, len(siblings), m.parent, markdown.Escape(parentTitle))
 	if len(s.DependsOn) > 0 {
 		var first []string
@@ -63,9 +62,9 @@ func childBody(m marker, parentTitle string, s slice.Slice, siblings []event.Iss
 		}
 		intro += "\n\nDo this after " + text.List(first, "and") + "."
 	}
-	parts := []string{quote(intro), fit(s.Work, maxWorkBytes, m.parent)}
+	parts := []string{quote(intro), truncateBlocks(s.Work, maxWorkBytes, m.parent)}
 	if s.Checks != "" {
-		parts = append(parts, quote(fmt.Sprintf("**To check for all of #%d, once every slice is done**\n\n%s", m.parent, fit(s.Checks, maxChecksBytes, m.parent))))
+		parts = append(parts, quote(fmt.Sprintf("**To check for all of #%d, once every slice is done**\n\n%s", m.parent, truncateBlocks(s.Checks, maxChecksBytes, m.parent))))
 	}
 	if s.Context != "" {
 		parts = append(parts, quote(fmt.Sprintf("**Context from #%d**\n\n%s", m.parent, s.Context)))
@@ -77,8 +76,8 @@ func quote(source string) string {
 	return strings.ReplaceAll("> "+strings.ReplaceAll(source, "\n", "\n> "), "\n> \n", "\n>\n")
 }
 
-// fit cuts Markdown between blocks, and says where the rest is.
-func fit(source string, limit, parent int) string {
+// truncateBlocks cuts Markdown between blocks, and says where the rest is.
+func truncateBlocks(source string, limit, parent int) string {
 	if len(source) <= limit {
 		return source
 	}

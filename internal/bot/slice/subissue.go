@@ -1,8 +1,4 @@
-// Package subissue turns a proposal of slices into sub-issues on GitHub.
-//
-// It keeps no state of its own. Each child carries a marker that names its parent and its place,
-// so a second call, after a crash or a repeated command, finds what the first one made and adds the rest.
-package subissue
+package slice
 
 import (
 	"context"
@@ -12,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -30,12 +25,13 @@ type GitHub interface {
 	CreateComment(ctx context.Context, number int, body string) (event.Comment, error)
 }
 
-// Create makes an issue for each slice that has none, attaches them to the parent, and returns them
-// in order. After an error it is safe to call again.
+// CreateIssues makes a sub-issue for each slice that has none, and returns them in order. It keeps no state:
+// each child carries a marker that names its parent and its place, so a second call, after a crash or a
+// repeated command, finds what the first one made and adds the rest.
 //
 // If the parent was split before it was edited, and some of those children are still open, they are
 // returned and nothing is made: closing them is how people ask for a fresh split.
-func Create(ctx context.Context, gh GitHub, parent event.Issue, proposal []slice.Slice, cfg config.Config) ([]event.Issue, error) {
+func CreateIssues(ctx context.Context, gh GitHub, parent event.Issue, proposal []Slice, cfg config.Config) ([]event.Issue, error) {
 	self, err := gh.Self(ctx)
 	if err != nil {
 		return nil, err

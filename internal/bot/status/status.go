@@ -1,0 +1,154 @@
+// Package status words the one comment that says how big an issue is and what became of each request on it.
+package status
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/doc"
+	"github.com/scopefit/scopefit/internal/text/markdown"
+)
+
+// Marker starts the status comment.
+const Marker = "<!-- scopefit:status -->"
+
+// AnswerMarker starts the comment in which a run gives its answer.
+func AnswerMarker(requestID string) string { return "<!-- scopefit:answer " + requestID + " -->" }
+
+// NoticeMarker starts the [Notice] of a request in its present state.
+func NoticeMarker(r request.Request) string {
+	return fmt.Sprintf("<!-- scopefit:notice %s %s %d -->", r.ID, r.State, r.Run.Attempt)
+}
+
+// These bounds keep the comment far below GitHub's limit, and readable.
+const (
+	maxRows      = 20
+	maxReasons   = 10
+	maxFindings  = 5
+	maxItemChars = 300
+)
+
+const footer = "<sub>With write access, comment `/scopefit run turns=N` to set the cap yourself, " +
+	"`/scopefit split` for sub-issues, or `/scopefit stop` to cancel.</sub>"
+
+// Comment renders the status comment. The trigger phrase is defused in it, so that it starts no run.
+func Comment(size request.Size, requests []request.Request, phrase string) string {
+	page := doc.Doc{headline(size), shortList(size.Reasons, maxReasons, doc.Prose)}
+	if len(requests) > 0 {
+		latest := requests[len(requests)-1]
+		page = append(page, table(requests)...)
+		page = append(page, conclusion(latest)...)
+		if latest.Succeeded() && !latest.Mode.ReadOnly() {
+			size.Proposal = "" // the work got done without a split
+		}
+	}
+	return render(Marker, append(page, doc.RawMarkdown(size.Proposal), doc.RawMarkdown(footer)), phrase)
+}
+
+// Notice renders a new comment for a request that needs a person, because an
+// edit of the status comment would notify nobody.
+func Notice(r request.Request, phrase string) string {
+	return render(NoticeMarker(r), conclusion(r), phrase)
+}
+
+// Summary renders the step summary of a job that sized an event.
+func Summary(size request.Size, decision string) string {
+	page := doc.Doc{headline(size), shortList(size.Reasons, maxReasons, doc.Prose)}
+	if decision != "" {
+		page = append(page, doc.Paragraph(doc.Plain("Decision: "+decision+".")))
+	}
+	return page.Markdown()
+}
+
+func render(marker string, page doc.Doc, phrase string) string {
+	return marker + "\n" + markdown.Inert(strings.TrimSpace(page.Markdown()), phrase)
+}
+
+func headline(size request.Size) doc.Block {
+	if size.Mode == "" {
+		return doc.Paragraph(bold("scopefit"))
+	}
+	verdict := "Fits one run"
+	if size.Oversize {
+		verdict = "⚠️ Oversized"
+	}
+	middle := doc.Plain(fmt.Sprintf(" · %s · up to ", size.Mode))
+	return doc.Paragraph(bold(verdict), middle, bold(text.Count(size.MaxTurns, "turn")))
+}
+
+func table(requests []request.Request) doc.Doc {
+	hidden := max(0, len(requests)-maxRows)
+	shown := requests[hidden:]
+	rows := [][]doc.Text{doc.Row("Asked by", "Mode", "Turns", "Cost", "Run")}
+	for i, r := range shown {
+		row := RowOf(r)
+		asker := doc.Link(doc.Plain(r.Requester), r.URL)
+		state := doc.Link(doc.Plain(stateWords(r)), r.Run.URL)
+		if i < len(shown)-1 && r.Reason.Cause != "" { // the last one's reason follows in full
+			state = doc.Join(state, doc.Plain(": "), doc.Prose(text.Truncate(r.Reason.Cause, 200)))
+		}
+		rows = append(rows, []doc.Text{asker, doc.Plain(string(r.Mode)), doc.Plain(row.Turns), doc.Plain(row.Cost), state})
+	}
+	page := doc.Doc{doc.Table("llrrl", rows...)}
+	if hidden > 0 {
+		page = append(page, doc.Paragraph(doc.Plain("Not shown: "+text.Count(hidden, "earlier request")+".")))
+	}
+	return page
+}
+
+// conclusion says in full where the latest request stands.
+func conclusion(r request.Request) doc.Doc {
+	switch r.State {
+	case request.Finished:
+		return runSummary(r)
+	case request.Split:
+		var children []string
+		for _, number := range r.Children {
+			children = append(children, fmt.Sprintf("#%d", number))
+		}
+		const format = "**Split** into %s. None starts by itself: comment `/scopefit run` on each, in that order."
+		return doc.Doc{doc.RawMarkdown(fmt.Sprintf(format, text.List(children, "and")))}
+	}
+	reason := doc.Prose(r.Reason.Cause)
+	if r.NeedsPerson() {
+		state := stateWords(r)
+		// A cause may end in an error's words, which have no full stop.
+		cause := doc.Prose(" " + strings.TrimSuffix(r.Reason.Cause, ".") + ". ")
+		reason = doc.Join(bold(strings.ToUpper(state[:1])+state[1:]+"."), cause, doc.Prose(r.Reason.Remedy))
+	}
+	return doc.Doc{doc.Paragraph(reason)}
+}
+
+func runSummary(r request.Request) doc.Doc {
+	if r.Result == nil && !r.NeedsPerson() {
+		return nil // its row says all there is
+	}
+	var result request.Result
+	summary := []doc.Text{doc.Strong(doc.Join(doc.Link(doc.Plain("The run"), r.Run.URL), doc.Plain(": "+stateWords(r)+".")))}
+	if r.Result != nil {
+		result = *r.Result
+		if result.Measured() {
+			summary = append(summary, doc.Plain(fmt.Sprintf(" It used %s turns; cost %s.", turnsWords(r), costWords(r))))
+		}
+	}
+	if result.Branch != "" {
+		summary = append(summary, doc.Plain(" The work is on "), doc.Code(result.Branch), doc.Plain("."))
+	}
+	switch {
+	case r.NeedsPerson() && result.Outcome == agent.MaxTurns:
+		summary = append(summary, doc.Prose(" Comment `/scopefit run` to carry on, with `turns=N` for a higher cap."))
+	case r.NeedsPerson():
+		summary = append(summary, doc.Prose(" See its log, then comment `/scopefit run` to try again."))
+	}
+	return doc.Doc{doc.Paragraph(summary...), shortList(result.Findings, maxFindings, doc.Plain)}
+}
+
+func shortList(items []string, most int, as func(string) doc.Text) doc.Block {
+	shortened := func(item string) doc.Text { return as(text.Truncate(item, maxItemChars)) }
+	return doc.ShortList(most, doc.Each(shortened, items...)...)
+}
+
+func bold(words string) doc.Text { return doc.Strong(doc.Plain(words)) }
