@@ -42,7 +42,7 @@ func (s *step) audit(ctx context.Context) error {
 	}
 	survey.Configs = map[string]config.Config{"": cfg}
 	r := audit.Summarize(survey, time.Time{})
-	r.Trials = trial.Compare(audit.Entries(audit.Trusted(r.Runs)), nil)
+	r.Trials = trial.Compare(audit.Trusted(r.Runs), nil)
 	s.summary(report.AuditMarkdown(r))
 
 	entries := survey.Unrecorded(existing)

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/test/acttest"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/logtest"
@@ -220,7 +220,7 @@ func (d done) logged() (entry runs.Run) {
 	d.t.Helper()
 	_, line, _ := strings.Cut("\n"+d.log, "\n"+runs.LogPrefix)
 	line, _, _ = strings.Cut(line, "\n")
-	if err := json.Unmarshal([]byte(line), &entry); err != nil || strings.Count(d.log, runs.LogPrefix) != 1 {
+	if err := json.Unmarshal([]byte(runs.LedgerLine(line)), &entry); err != nil || strings.Count(d.log, runs.LogPrefix) != 1 {
 		d.t.Fatalf("want one line of figures: %v\n%s", err, d.log)
 	}
 	return entry
@@ -354,7 +354,7 @@ func TestTheLogOfARunThatACommentStartsShowsAFork(t *testing.T) {
 	for _, fork := range []bool{false, true} {
 		pull := w.OpenPull(githubtest.NewPull{Author: "mallory", Fork: fork, Files: githubtest.Files{"a.go": "package a\n"}})
 		log := logtest.Job("agent", time.Now()).Print(w.cap(w.Comment(pull.Number, "alice", "/review"), nil).gives(starts).log)
-		read, err := audit.ReadLog(strings.NewReader(log.Agent("issue_comment", logtest.Step{Prompt: "Review", Turns: 9, Cost: 1}).String()), audit.Source{})
+		read, err := joblog.Read(strings.NewReader(log.Agent("issue_comment", logtest.Step{Prompt: "Review", Turns: 9, Cost: 1}).String()), runs.Run{})
 		if err != nil || len(read) != 1 || read[0].Fork != fork {
 			t.Errorf("from a fork: %t; read %+v, %v", fork, read, err)
 		}

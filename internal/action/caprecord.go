@@ -62,11 +62,11 @@ func (s *step) recordCapped(ctx context.Context, t job.Ticket) {
 	}
 	cfg := s.configAfterRun(ctx)
 	verdict := t.JudgeCapped(s.attempt(s.digest(path, cfg, false)), cfg)
-	if verdict.Entry.Arm != "" && verdict.Entry.Mode == agent.Implement {
-		verdict.Entry.Branch = s.workBranch(ctx, t)
+	if verdict.Run.Arm != "" && verdict.Run.Mode == agent.Implement {
+		verdict.Run.Branch = s.workBranch(ctx, t)
 	}
 	s.showVerdict(verdict)
-	if err := ledger.Append(ctx, s.github, cfg, verdict.Entry); !errors.Is(err, github.ErrForbidden) {
+	if err := ledger.Append(ctx, s.github, cfg, verdict.Run); !errors.Is(err, github.ErrForbidden) {
 		s.warn("The run is in this log, but not in the ledger", err)
 	}
 }

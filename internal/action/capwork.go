@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/survey"
@@ -42,7 +42,7 @@ func (s *step) gatherWork(ctx context.Context, in capInputs, cfg config.Config) 
 			pull, err := s.github.Pull(ctx, w.Pull)
 			w.Draft, w.FilesToRead, pullErr = pull.Draft, pull.ChangedFiles, err
 			if pull.Fork { // GitHub's list of runs will not say so
-				fmt.Fprintln(s.out, audit.ForkNote(w.Pull))
+				fmt.Fprintln(s.out, joblog.ForkNote(w.Pull))
 			}
 		}
 		if w.Pull != s.event.Issue.Number && slices.ContainsFunc(w.MayApply(cfg), func(r config.Rule) bool { return len(r.When.Label)+len(r.When.Author) > 0 }) {

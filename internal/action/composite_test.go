@@ -137,7 +137,7 @@ func TestIntegrationTheManualsWorkflows(t *testing.T) {
 		c.SetWorkflow(name, examples[i][1])
 	}
 	review := c.runner.On("claude.yml", c.pullOf(1, nil), attempt{Say: "Sound."})
-	holds(t, c.concludes(review, "success"), `scopefit-run: {"v":1,`, `"outcome":"success"`)
+	holds(t, c.concludes(review, "success"), `scopefit-run: <"v":1,`, `"outcome":"success"`)
 	lacks(t, review.Log, "::warning", "::error")
 	holds(t, review.Calls[0].Inputs["claude_args"], `--allowedTools "Bash(gh pr:*)" --max-turns=`)
 

@@ -27,10 +27,10 @@ func (s *step) deliver(ctx context.Context) error {
 	}
 	cfg := s.configAfterRun(ctx)
 	// With a request but no word from prepare, a set-up step has failed.
-	neverStarted := st.Work == nil && (st.Prepared || s.GetInput("request") != "" && st.Entry == nil && s.GetInput("execution_file") == "")
+	neverStarted := st.Work == nil && (st.Prepared || s.GetInput("request") != "" && st.Run == nil && s.GetInput("execution_file") == "")
 	if neverStarted {
 		st.Prepared, st.Obstacle = true, cmp.Or(st.Obstacle, "a step before it failed")
-	} else if st.Entry == nil {
+	} else if st.Run == nil {
 		st, _ = s.judge(ctx, st, cfg)
 	}
 	st.Cancelled = s.cancelled()

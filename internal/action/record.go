@@ -30,8 +30,8 @@ func (s *step) record(ctx context.Context) error {
 	cfg := s.configAfterRun(ctx)
 	if word := s.GetInput("result"); word != "" {
 		carried, err := decode[job.Result]("result", word)
-		if err == nil && carried.Entry != nil {
-			s.appendToLedger(ctx, cfg, *carried.Entry)
+		if err == nil && carried.Run != nil {
+			s.appendToLedger(ctx, cfg, *carried.Run)
 		}
 		return err
 	}
@@ -43,7 +43,7 @@ func (s *step) record(ctx context.Context) error {
 	st, verdict := s.judge(ctx, st, cfg)
 	saveErr := s.saveState(st) // first, since it alone now holds the answer
 	if !st.HandsOver() {
-		s.appendToLedger(ctx, cfg, verdict.Entry)
+		s.appendToLedger(ctx, cfg, verdict.Run)
 	}
 	s.showVerdict(verdict)
 	if verdict.ExtraTurns > 0 {
@@ -56,12 +56,12 @@ func (s *step) record(ctx context.Context) error {
 }
 
 func (s *step) showVerdict(verdict transcript.Verdict) {
-	if line, err := verdict.Entry.LogLine(); err == nil { // else appending it has the error too
+	if line, err := verdict.Run.LogLine(); err == nil { // else appending it has the error too
 		fmt.Fprint(s.out, line)
 	}
 	s.summary(report.Run(verdict))
-	s.output("outcome", string(verdict.Entry.Outcome))
-	s.output("next", string(verdict.Entry.Next))
+	s.output("outcome", string(verdict.Run.Outcome))
+	s.output("next", string(verdict.Run.Next))
 	s.output("extra_turns", strconv.Itoa(verdict.ExtraTurns))
 	s.output("session_id", verdict.SessionID)
 }

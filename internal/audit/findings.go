@@ -11,6 +11,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
@@ -48,13 +49,13 @@ type subject struct {
 func (r *Report) find() {
 	for _, w := range r.Workflows {
 		for _, job := range w.Jobs {
-			s := subject{job, w.Path, job.runs[0].Entry.Workflow, len(w.Jobs) == 1, r}
-			for _, check := range []func() (Finding, []Run){s.cutOff, s.denied, s.silent, s.repeated, s.scheduled, s.runaways, s.uncapped} {
-				f, runs := check()
-				if len(runs) == 0 {
+			s := subject{job, w.Path, job.runs[0].Workflow, len(w.Jobs) == 1, r}
+			for _, check := range []func() (Finding, []runs.Run){s.cutOff, s.denied, s.silent, s.repeated, s.scheduled, s.runaways, s.uncapped} {
+				f, some := check()
+				if len(some) == 0 {
 					continue
 				}
-				f.Repository, f.Path, f.Job, f.Runs, f.Links = w.Repository, w.Path, job.ID, len(runs), links(runs)
+				f.Repository, f.Path, f.Job, f.Runs, f.Links = w.Repository, w.Path, job.ID, len(some), links(some)
 				r.Findings = append(r.Findings, f)
 			}
 		}
@@ -62,13 +63,13 @@ func (r *Report) find() {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(b.CostUSD, a.CostUSD) })
 }
 
-func costliestFirst(runs []Run) []Run {
-	return slices.SortedStableFunc(slices.Values(runs), func(a, b Run) int { return cmp.Compare(b.Cost(), a.Cost()) })
+func costliestFirst(some []runs.Run) []runs.Run {
+	return slices.SortedStableFunc(slices.Values(some), func(a, b runs.Run) int { return cmp.Compare(b.Cost(), a.Cost()) })
 }
 
-func links(runs []Run) []string {
+func links(some []runs.Run) []string {
 	urls := []string{}
-	for _, run := range costliestFirst(runs) {
+	for _, run := range costliestFirst(some) {
 		if run.URL != "" && len(urls) < maxLinks && !slices.Contains(urls, run.URL) {
 			urls = append(urls, run.URL)
 		}
@@ -76,29 +77,29 @@ func links(runs []Run) []string {
 	return urls
 }
 
-func (s subject) share(runs []Run) string {
-	return fmt.Sprintf("%s of %s", text.Commas(len(runs)), text.Count(s.Runs, "run"))
+func (s subject) share(some []runs.Run) string {
+	return fmt.Sprintf("%s of %s", text.Commas(len(some)), text.Count(s.Runs, "run"))
 }
 
-func (s subject) cutOff() (Finding, []Run) {
-	runs := filter(s.runs, func(r Run) bool { return r.Entry.Outcome == agent.MaxTurns || r.Entry.Outcome == agent.MaxBudget })
+func (s subject) cutOff() (Finding, []runs.Run) {
+	some := filter(s.runs, runs.Run.CutOff)
 	f := Finding{
-		Kind: "cut_off", Title: "A limit cut off " + s.share(runs), CostUSD: cost(runs),
+		Kind: "cut_off", Title: "A limit cut off " + s.share(some), CostUSD: cost(some),
 		Detail: "They were paid for and did not finish. A higher limit costs more, and lets such runs finish.",
 	}
-	latest := s.runs[len(s.runs)-1].Entry
+	latest := s.runs[len(s.runs)-1]
 	switch {
 	case s.BudgetHits > s.CapHits:
 		f.Fix = fmt.Sprintf("# In the step's claude_args:\n--max-budget-usd=%.2f", max(s.BudgetUSD, latest.BudgetUSD))
 	case s.Cap < s.MaxTurns:
 		f.Fix = fmt.Sprintf("# In the step's claude_args:\n--max-turns=%d\n# Or let scopefit size each run:\n%s", s.MaxTurns, s.adopt("--resize"))
-	case len(runs) > 0 && runs[len(runs)-1].Entry.MaxTurns < s.Cap:
+	case len(some) > 0 && some[len(some)-1].MaxTurns < s.Cap:
 		f.Detail = fmt.Sprintf("They were paid for and did not finish. The latest run had a higher cap, of %d.", s.Cap)
 		f.Fix = "# To size each run:\n" + s.adopt("--resize")
 	default:
 		f.Fix = fmt.Sprintf("# Ask for less in one run, or in the step's claude_args:\n--max-turns=%d", s.Cap*3/2)
 	}
-	return f, runs
+	return f, some
 }
 
 func denials(e runs.Run) (n int) {
@@ -108,57 +109,57 @@ func denials(e runs.Run) (n int) {
 	return n
 }
 
-func (s subject) denied() (Finding, []Run) {
+func (s subject) denied() (Finding, []runs.Run) {
 	// One owner's review failed with 12 denials in 30 turns; another finished with 2 in 19.
 	const least, oneIn = 3, 3
-	runs := filter(s.runs, func(r Run) bool { return denials(r.Entry) >= least && oneIn*denials(r.Entry) >= r.Entry.Turns })
+	some := filter(s.runs, func(r runs.Run) bool { return denials(r) >= least && oneIn*denials(r) >= r.Turns })
 	calls, tools := 0, []string{}
-	for _, run := range runs {
-		calls += denials(run.Entry)
-		for tool := range run.Entry.Denials {
-			if tool != unnamedTool && name.MatchString(tool) && !slices.Contains(tools, tool) {
+	for _, run := range some {
+		calls += denials(run)
+		for tool := range run.Denials {
+			if joblog.IsToolName(tool) && !slices.Contains(tools, tool) {
 				tools = append(tools, tool)
 			}
 		}
 	}
 	slices.Sort(tools)
 	f := Finding{
-		Kind: "denied", Title: "Denied tools took up " + s.share(runs), CostUSD: cost(runs),
+		Kind: "denied", Title: "Denied tools took up " + s.share(some), CostUSD: cost(some),
 		Detail: fmt.Sprintf("%s were denied, at least one for every three turns. Allow what the prompt needs, or tell the agent what it may use.", text.Count(calls, "call")),
 		Fix:    "# In the step's claude_args, for example:\n--allowedTools \"Bash(gh pr view:*),Bash(gh pr diff:*),Bash(gh issue view:*)\"",
 	}
 	if len(tools) > 0 {
 		f.Detail += " The calls were to " + text.List(tools[:min(len(tools), 5)], "and") + "."
 	}
-	return f, runs
+	return f, some
 }
 
-func (s subject) silent() (Finding, []Run) {
-	runs := filter(s.runs, func(r Run) bool {
-		return r.Silent != "" && r.kind() == sizing.PullReview && r.Entry.Outcome == agent.Success
+func (s subject) silent() (Finding, []runs.Run) {
+	some := filter(s.runs, func(r runs.Run) bool {
+		return r.Log.Silent != "" && joblog.JobKind(r) == sizing.PullReview && r.Outcome == agent.Success
 	})
-	f := Finding{Kind: "posted_nothing", Title: text.Count(len(runs), "review") + " succeeded with no way to post", CostUSD: cost(runs)}
-	if len(runs) > 0 && runs[len(runs)-1].Silent == NoCommentFlag {
+	f := Finding{Kind: "posted_nothing", Title: text.Count(len(some), "review") + " succeeded with no way to post", CostUSD: cost(some)}
+	if len(some) > 0 && some[len(some)-1].Log.Silent == runs.NoCommentFlag {
 		f.Detail = "Without --comment the review plugin posts nothing."
 		f.Fix = "# At the end of the step's prompt:\n--comment"
 	} else {
 		f.Detail = "A step with a prompt posts no comment of its own, and this one allows no tool that does. Unless a later step or the repository's settings see to it, nobody read these reviews."
 		f.Fix = "# In the step's claude_args; and tell the agent to use it:\n--allowedTools \"Bash(gh pr comment:*)\""
 	}
-	return f, runs
+	return f, some
 }
 
-func (s subject) repeated() (Finding, []Run) {
+func (s subject) repeated() (Finding, []runs.Run) {
 	const enough = 3
-	var extra []Run
+	var extra []runs.Run
 	pulls, most := 0, 0
-	reviews := filter(s.runs, func(r Run) bool { return r.kind() == sizing.PullReview && r.pull() != "" })
-	for _, runs := range groupBy(reviews, Run.pull) {
+	reviews := filter(s.runs, func(r runs.Run) bool { return joblog.JobKind(r) == sizing.PullReview && pullKey(r) != "" })
+	for _, some := range groupBy(reviews, pullKey) {
 		var rounds []string // the legs of a matrix are one round
-		for _, run := range runs {
-			round := run.Entry.ID
-			if run.Entry.RunID != 0 {
-				round = fmt.Sprint(run.Entry.RunID, run.Entry.RunAttempt)
+		for _, run := range some {
+			round := run.ID
+			if run.RunID != 0 {
+				round = fmt.Sprint(run.RunID, run.RunAttempt)
 			}
 			if !slices.Contains(rounds, round) {
 				rounds = append(rounds, round)
@@ -179,30 +180,30 @@ func (s subject) repeated() (Finding, []Run) {
 	}, extra
 }
 
-// pull tells pull requests apart. GitHub gives no number for a closed one or a fork's, so the branch stands in.
-func (r Run) pull() string {
+// pullKey tells pull requests apart. GitHub gives no number for a closed one or a fork's, so the branch stands in.
+func pullKey(r runs.Run) string {
 	switch {
 	case r.Pull != 0:
 		return strconv.Itoa(r.Pull)
 	case r.HeadBranch == "":
 		return ""
 	case r.Fork:
-		return r.Entry.Requester + ":" + r.HeadBranch
+		return r.Requester + ":" + r.HeadBranch
 	}
 	return ":" + r.HeadBranch
 }
 
-func (s subject) scheduled() (Finding, []Run) {
-	onSchedule := func(r Run) bool { return r.Event == "schedule" }
-	runs, total := filter(s.runs, onSchedule), s.report.Total.CostUSD
-	if len(runs) == 0 || 5*cost(runs) < total || 2*cost(filter(s.report.Runs, onSchedule)) <= total {
+func (s subject) scheduled() (Finding, []runs.Run) {
+	onSchedule := func(r runs.Run) bool { return r.Event == "schedule" }
+	some, total := filter(s.runs, onSchedule), s.report.Total.CostUSD
+	if len(some) == 0 || 5*cost(some) < total || 2*cost(filter(s.report.Runs, onSchedule)) <= total {
 		return Finding{}, nil
 	}
 	return Finding{
-		Kind: "schedule", Title: fmt.Sprintf("A schedule is %.0f%% of the spend", 100*cost(runs)/total), CostUSD: cost(runs),
+		Kind: "schedule", Title: fmt.Sprintf("A schedule is %.0f%% of the spend", 100*cost(some)/total), CostUSD: cost(some),
 		Detail: "It runs whether or not there is work. Run it less often, or try a cheaper model on half of its runs.",
-		Fix:    s.rule("", "trial: {model: "+cheaper(runs[len(runs)-1].Entry.Model)+", share: 0.5}"),
-	}, runs
+		Fix:    s.rule("", "trial: {model: "+cheaper(some[len(some)-1].Model)+", share: 0.5}"),
+	}, some
 }
 
 func cheaper(model string) string {
@@ -212,28 +213,28 @@ func cheaper(model string) string {
 	return "sonnet"
 }
 
-func (s subject) runaways() (Finding, []Run) {
+func (s subject) runaways() (Finding, []runs.Run) {
 	from := runawayCost(s.runs)
-	runs := costliestFirst(filter(s.runs, func(r Run) bool { return r.Cost() >= from }))
-	if len(runs) == 0 {
+	some := costliestFirst(filter(s.runs, func(r runs.Run) bool { return r.Cost() >= from }))
+	if len(some) == 0 {
 		return Finding{}, nil
 	}
 	return Finding{
-		Kind: "runaway", Title: s.share(runs) + " cost five times the usual or more", CostUSD: cost(runs),
-		Detail: fmt.Sprintf("The most expensive cost %s. A budget stops such a run, with its work unfinished.", text.Dollars(runs[0].Cost())),
+		Kind: "runaway", Title: s.share(some) + " cost five times the usual or more", CostUSD: cost(some),
+		Detail: fmt.Sprintf("The most expensive cost %s. A budget stops such a run, with its work unfinished.", text.Dollars(some[0].Cost())),
 		Fix:    fmt.Sprintf("# In the step's claude_args:\n--max-budget-usd=%.2f", cmp.Or(s.BudgetUSD, from)),
-	}, runs
+	}, some
 }
 
-func (s subject) uncapped() (Finding, []Run) {
-	if !s.runs[len(s.runs)-1].Uncapped {
+func (s subject) uncapped() (Finding, []runs.Run) {
+	if !s.runs[len(s.runs)-1].Log.Uncapped {
 		return Finding{}, nil
 	}
 	return Finding{
 		Kind: "no_cap", Title: "Nothing limits its turns or its cost",
 		Detail: "A cap is insurance against one run going on for hours. It does not make finished work cheaper.",
 		Fix:    fmt.Sprintf("%s\n# Or in the step's claude_args:\n--max-turns=%d", s.adopt(""), s.MaxTurns),
-	}, filter(s.runs, func(r Run) bool { return r.Uncapped })
+	}, filter(s.runs, func(r runs.Run) bool { return r.Log.Uncapped })
 }
 
 // plain is a name that needs no quotes, in a shell or in YAML. Any other is left out of a fix.

@@ -12,9 +12,12 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
@@ -133,7 +136,10 @@ func (f *folder) readSteps(fsys fs.FS, dir, shown string) error {
 	if err != nil {
 		return err
 	}
-	place := func(e fs.DirEntry) int { return number(numbered.ReplaceAllString(e.Name(), "$1")) }
+	place := func(e fs.DirEntry) int {
+		n, _ := strconv.Atoi(numbered.ReplaceAllString(e.Name(), "$1"))
+		return n
+	}
 	slices.SortFunc(steps, func(a, b fs.DirEntry) int { return cmp.Compare(place(a), place(b)) })
 	var parts []io.Reader
 	for _, step := range steps {
@@ -148,8 +154,8 @@ func (f *folder) readSteps(fsys fs.FS, dir, shown string) error {
 }
 
 func (f *folder) readLog(log io.Reader, shown string) error {
-	runs, err := ReadLog(log, sourceOf(shown))
-	for _, run := range runs {
+	some, err := joblog.Read(log, runs.Run{URL: shown})
+	for _, run := range some {
 		f.add(run)
 	}
 	return err
@@ -160,24 +166,22 @@ func (f *folder) readExecution(file io.Reader, shown string) error {
 	if err != nil {
 		return err
 	}
-	f.add(sourceOf(shown).place(Run{Entry: transcript.Judge(digest, transcript.Run{}, f.cfg).Entry}, f.files))
+	run := transcript.Judge(digest, transcript.Attempt{}, f.cfg).Run
+	f.add(joblog.Complete(run, runs.Run{URL: shown}, f.files))
 	return nil
 }
 
-func (f *folder) add(run Run) {
-	if f.seen[run.Entry.ID] {
+func (f *folder) add(run runs.Run) {
+	if f.seen[run.ID] {
 		f.repeats++
 		return
 	}
-	f.seen[run.Entry.ID], f.Runs = true, append(f.Runs, run)
-}
-
-func sourceOf(name string) Source {
-	s, folders := Source{URL: name}, strings.Split(path.Dir(name), "/")
+	folders := strings.Split(path.Dir(run.URL), "/")
 	if i := slices.IndexFunc(folders, workflow.IsFile); i >= 0 {
-		s.Workflow = folders[i]
+		run.Workflow = folders[i]
 	} else if folders[0] != "." && !strings.HasSuffix(strings.ToLower(folders[0]), ".zip") {
-		s.Folder = folders[0]
+		run.Workflow = cmp.Or(run.Workflow, folders[0])
 	}
-	return s
+	f.seen[run.ID] = true
+	f.Runs = append(f.Runs, run)
 }

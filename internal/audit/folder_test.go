@@ -11,10 +11,13 @@ import (
 
 	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/test/logtest"
 )
 
+func job(s step) *logtest.Log { return logtest.Job("claude", noon).Agent("issue_comment", s) }
+
 func TestArchives(t *testing.T) {
-	log := job(step{Turns: 3, Cost: 1}).Record(forgeries()[1]).String()
+	log := job(step{Turns: 3, Cost: 1}).Record(`scopefit-run: <"mode":"review","outcome":"success","turns":999,"cost_usd":999>`).String()
 	setUp, rest, _ := strings.Cut(log, "Complete job name: claude\n")
 	agentStep, recordStep, _ := strings.Cut(rest, "claude-execution-output.json\n")
 	steps := map[string]string{"claude/1_Set up job.txt": setUp + "Complete job name: claude\n", "claude/2_Run.txt": agentStep, "claude/10_Record.txt": recordStep}
@@ -31,7 +34,7 @@ func TestArchives(t *testing.T) {
 		archive.Close()
 		for _, folder := range []fstest.MapFS{unpacked, {"review.yml/logs_1.zip": {Data: zipped.Bytes()}}} {
 			s, err := audit.ReadFolder(folder, ".", config.Default())
-			if err != nil || brief(s.Runs) != "success 999/0 $999" || s.Runs[0].Entry.Workflow != "review.yml" || s.Missing != nil {
+			if err != nil || len(s.Runs) != 1 || s.Runs[0].Turns != 999 || s.Runs[0].Cost() != 999 || s.Runs[0].Workflow != "review.yml" || s.Missing != nil {
 				t.Errorf("%s: %v, %+v", name, err, s)
 			}
 		}
@@ -45,20 +48,7 @@ func TestAFolderSaysWhatItLeftOut(t *testing.T) {
 	}, ".", config.Default())
 	missing := strings.Join(s.Missing, "\n")
 	if err != nil || len(s.Runs) != 1 || len(s.Missing) != 3 || !strings.Contains(missing, "damaged archive") || !strings.Contains(missing, "unpack it") {
-		t.Errorf("%v, %s\n%s", err, brief(s.Runs), missing)
-	}
-}
-
-func TestTheOutputOfGhAsPeopleSaveIt(t *testing.T) {
-	var log strings.Builder
-	for line := range strings.Lines(job(step{Turns: 3, Cost: 1}).String()) {
-		log.WriteString("claude\tUNKNOWN STEP\t" + line)
-	}
-	for _, above := range []string{"", "\n", "$ gh run view 1 --log\n", "```\n"} {
-		runs, err := audit.ReadLog(strings.NewReader(above+log.String()), audit.Source{})
-		if err != nil || len(runs) != 1 || runs[0].Cost() != 1 {
-			t.Errorf("below %q: %v, %s", above, err, brief(runs))
-		}
+		t.Errorf("%v, %+v\n%s", err, s.Runs, missing)
 	}
 }
 

@@ -10,23 +10,26 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 )
 
 // Trusted leaves out the runs of forks' pull requests.
-func Trusted(runs []Run) []Run { return filter(runs, func(r Run) bool { return !r.Fork }) }
+func Trusted(some []runs.Run) []runs.Run {
+	return filter(some, func(r runs.Run) bool { return !r.Fork })
+}
 
 // suggest gives the limits for one job's runs, oldest first.
-func suggest(all []Run, cfg config.Config) Limits {
-	runs := Trusted(all)
-	turns := learnedCap(all[len(all)-1], Entries(runs), cfg)
+func suggest(all []runs.Run, cfg config.Config) Limits {
+	some := Trusted(all)
+	turns := learnedCap(all[len(all)-1], slices.Clone(some), cfg)
 
 	// The budget leaves half as much again as the costliest run that was no runaway,
 	// and one that the cap cut off is priced as if it had gone on to the new cap.
 	const headroom, step = 1.5, 0.5
-	costliest, runaway := 0.0, runawayCost(runs)
-	for _, run := range runs {
+	costliest, runaway := 0.0, runawayCost(some)
+	for _, run := range some {
 		dollars := run.Cost()
-		if e := run.Entry; e.Outcome == agent.MaxTurns && e.Turns > 0 {
+		if e := run; e.Outcome == agent.MaxTurns && e.Turns > 0 {
 			dollars *= max(1, float64(turns)/float64(e.Turns)/headroom)
 		}
 		if run.Cost() < runaway {
@@ -38,17 +41,17 @@ func suggest(all []Run, cfg config.Config) Limits {
 
 // learnedCap is the cap that the cap step would learn from a ledger of these
 // entries, for work like the latest run: for a review, the largest among them.
-func learnedCap(latest Run, entries []runs.Run, cfg config.Config) int {
+func learnedCap(latest runs.Run, entries []runs.Run, cfg config.Config) int {
 	cfg.Profile, cfg.Rules = config.Calibrated, nil
-	w := policy.Work{Workflow: "audited", Job: "audited", Kind: latest.kind(), Final: true, Ledger: entries}
-	modes := map[agent.Mode]bool{latest.Entry.Mode: true}
+	w := policy.Work{Workflow: "audited", Job: "audited", Kind: joblog.JobKind(latest), Final: true, Ledger: entries}
+	modes := map[agent.Mode]bool{latest.Mode: true}
 	for i := range entries {
 		entries[i].Workflow, entries[i].Job = w.Workflow, w.Job // a log on disk may name neither
 		w.FilesToRead, modes[entries[i].Mode] = max(w.FilesToRead, entries[i].Predicted.Files), true
 	}
-	w.Model = latest.Entry.Model
+	w.Model = latest.Model
 	if w.Kind != "" {
-		w.Mode = latest.Entry.Mode
+		w.Mode = latest.Mode
 		return policy.Decide(w, agent.Limits{}, cfg).Size.MaxTurns
 	}
 	// A request's cap depends on its words too. This is the base that they adjust, in the heaviest mode.
@@ -60,10 +63,10 @@ func learnedCap(latest Run, entries []runs.Run, cfg config.Config) int {
 }
 
 // runawayCost is the cost from which a run is far beyond the job's others.
-func runawayCost(runs []Run) float64 {
+func runawayCost(some []runs.Run) float64 {
 	const leastRuns, times, leastDollars = 5, 5, 2
 	var costs []float64
-	for _, run := range runs {
+	for _, run := range some {
 		if run.Cost() > 0 {
 			costs = append(costs, run.Cost())
 		}
@@ -79,7 +82,7 @@ func runawayCost(runs []Run) float64 {
 func (s Survey) Unrecorded(existing []runs.Run) []runs.Run {
 	all, ids := Trusted(s.Runs), map[string]bool{}
 	for _, run := range all {
-		ids[run.Entry.ID] = true
+		ids[run.ID] = true
 	}
 	// Another audit, or a record step that printed no line, may know a run under another id.
 	present, others := map[string]bool{}, map[string][]runs.Run{}
@@ -94,7 +97,7 @@ func (s Survey) Unrecorded(existing []runs.Run) []runs.Run {
 	var entries []runs.Run
 	claimed := map[claim]bool{}
 	for _, run := range all {
-		e := run.Entry
+		e := run
 		if present[e.ID] || claimTwin(e, others, claimed) {
 			continue
 		}

@@ -3,6 +3,8 @@ package audit
 import (
 	"math"
 	"time"
+
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // A Month is the likely cost of the next thirty days, with a range meant to hold eight months in ten.
@@ -30,22 +32,22 @@ func newMonth(expected, spread float64) *Month {
 // project takes the days since a job's first run as a sample of the days to come.
 // It goes by days because runs come in bunches. A run of unknown cost counts as
 // an average one. The audit as a whole spans from to until.
-func project(runs []Run, from, until time.Time) *Month {
-	runs = filter(runs, func(r Run) bool { return !r.Entry.At.IsZero() && until.Sub(r.Entry.At) < mostDays*day })
-	known := filter(runs, func(r Run) bool { return !r.Unknown() })
+func project(some []runs.Run, from, until time.Time) *Month {
+	some = filter(some, func(r runs.Run) bool { return !r.At.IsZero() && until.Sub(r.At) < mostDays*day })
+	known := filter(some, func(r runs.Run) bool { return r.CostUSD != nil })
 	if len(known) == 0 || until.Sub(from) < (leastDays-1)*day {
 		return nil
 	}
-	days, usual := make([]float64, max(int(until.Sub(runs[0].Entry.At)/day)+1, leastDays)), cost(known)/float64(len(known))
-	for _, run := range runs {
+	days, usual := make([]float64, max(int(until.Sub(some[0].At)/day)+1, leastDays)), cost(known)/float64(len(known))
+	for _, run := range some {
 		dollars := run.Cost()
-		if run.Unknown() {
+		if run.CostUSD == nil {
 			dollars = usual
 		}
-		days[until.Sub(run.Entry.At)/day] += dollars
+		days[until.Sub(run.At)/day] += dollars
 	}
 	n := float64(len(days))
-	mean, variance := usual*float64(len(runs))/n, 0.0
+	mean, variance := usual*float64(len(some))/n, 0.0
 	for _, dollars := range days {
 		variance += (dollars - mean) * (dollars - mean) / (n - 1)
 	}

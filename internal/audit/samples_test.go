@@ -13,6 +13,8 @@ import (
 	"github.com/scopefit/scopefit/internal/test/logtest"
 )
 
+type step = logtest.Step
+
 var update = flag.Bool("update", false, "write the sample logs again")
 
 // samples makes up a month of a small team's runs, by path.

@@ -17,7 +17,7 @@ import (
 
 // A Survey is the runs that could be read.
 type Survey struct {
-	Runs []Run
+	Runs []runs.Run
 	// Until is when the survey ends; zero for the time of its last run.
 	Until time.Time
 	// Configs holds each repository's config; one that is absent has that of "".
@@ -46,7 +46,7 @@ type Report struct {
 	Missing   []string           `json:"missing"`
 	Trials    []trial.Comparison `json:"trials,omitempty"`
 
-	Runs []Run `json:"-"` // oldest first
+	Runs []runs.Run `json:"-"` // oldest first
 }
 
 // Sums are the figures of some runs.
@@ -84,31 +84,31 @@ type Job struct {
 	MedianTurns int  `json:"median_turns,omitempty"`
 	TurnsAtMost bool `json:"turns_at_most,omitempty"` // some are num_turns, an upper bound
 
-	runs []Run
+	runs []runs.Run
 }
 
 // Summarize reports on the runs from since on.
 func Summarize(s Survey, since time.Time) Report {
 	r := Report{Until: s.Until, Workflows: []Workflow{}, Findings: []Finding{}, Missing: append([]string{}, s.Missing...)}
-	r.Runs = slices.DeleteFunc(slices.Clone(s.Runs), func(run Run) bool { return !run.Entry.At.IsZero() && run.Entry.At.Before(since) })
-	slices.SortFunc(r.Runs, func(a, b Run) int {
-		return cmp.Or(a.Entry.At.Compare(b.Entry.At), cmp.Compare(a.Entry.RunID, b.Entry.RunID), strings.Compare(a.Entry.ID, b.Entry.ID))
+	r.Runs = slices.DeleteFunc(slices.Clone(s.Runs), func(run runs.Run) bool { return !run.At.IsZero() && run.At.Before(since) })
+	slices.SortFunc(r.Runs, func(a, b runs.Run) int {
+		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.RunID, b.RunID), strings.Compare(a.ID, b.ID))
 	})
 	for _, run := range r.Runs {
-		r.From = cmp.Or(r.From, run.Entry.At)
-		if run.Entry.At.After(r.Until) {
-			r.Until = run.Entry.At
+		r.From = cmp.Or(r.From, run.At)
+		if run.At.After(r.Until) {
+			r.Until = run.At
 		}
 	}
-	for _, runs := range groupBy(r.Runs, func(run Run) string { return run.Entry.Repository + " " + run.Entry.Workflow }) {
-		e := runs[0].Entry
+	for _, some := range groupBy(r.Runs, func(run runs.Run) string { return run.Repository + " " + run.Workflow }) {
+		e := some[0]
 		w := Workflow{Repository: e.Repository, Path: e.Workflow}
 		if workflow.IsFile(e.Workflow) {
 			w.Path = workflow.Dir + "/" + e.Workflow
 		}
-		for _, runs := range groupBy(runs, func(run Run) string { return run.Entry.Job }) {
-			job := summarizeJob(runs, s.Config(e.Repository))
-			job.Month = project(runs, r.From, r.Until)
+		for _, some := range groupBy(some, func(run runs.Run) string { return run.Job }) {
+			job := summarizeJob(some, s.Config(e.Repository))
+			job.Month = project(some, r.From, r.Until)
 			w.Jobs, w.Limits = append(w.Jobs, job), Limits{max(w.MaxTurns, job.MaxTurns), max(w.BudgetUSD, job.BudgetUSD)}
 			w.add(job.Sums)
 		}
@@ -122,9 +122,9 @@ func Summarize(s Survey, since time.Time) Report {
 }
 
 // groupBy gives the groups in order of key, and keeps the order within each.
-func groupBy(runs []Run, key func(Run) string) (groups [][]Run) {
-	byKey := map[string][]Run{}
-	for _, run := range runs {
+func groupBy(some []runs.Run, key func(runs.Run) string) (groups [][]runs.Run) {
+	byKey := map[string][]runs.Run{}
+	for _, run := range some {
 		byKey[key(run)] = append(byKey[key(run)], run)
 	}
 	for _, k := range slices.Sorted(maps.Keys(byKey)) {
@@ -133,11 +133,11 @@ func groupBy(runs []Run, key func(Run) string) (groups [][]Run) {
 	return groups
 }
 
-func filter(runs []Run, keep func(Run) bool) []Run {
-	return slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return !keep(r) })
+func filter(some []runs.Run, keep func(runs.Run) bool) []runs.Run {
+	return slices.DeleteFunc(slices.Clone(some), func(r runs.Run) bool { return !keep(r) })
 }
 
-func cost(all []Run) (dollars float64) {
+func cost(all []runs.Run) (dollars float64) {
 	for _, run := range all {
 		dollars += run.Cost()
 	}
@@ -152,19 +152,19 @@ func median[T int | float64](values []T) T {
 	return slices.Sorted(slices.Values(values))[(len(values)-1)/2]
 }
 
-func summarizeJob(runs []Run, cfg config.Config) Job {
-	latest := runs[len(runs)-1].Entry
-	job := Job{ID: latest.Job, Sums: Sums{Runs: len(runs), CostUSD: cost(runs)}, Limits: suggest(runs, cfg), Cap: latest.MaxTurns, runs: runs}
+func summarizeJob(some []runs.Run, cfg config.Config) Job {
+	latest := some[len(some)-1]
+	job := Job{ID: latest.Job, Sums: Sums{Runs: len(some), CostUSD: cost(some)}, Limits: suggest(some, cfg), Cap: latest.MaxTurns, runs: some}
 	var turns []int
-	for _, run := range runs {
-		e := run.Entry
+	for _, run := range some {
+		e := run
 		switch {
 		case e.Outcome == agent.MaxTurns || e.Extended:
 			job.CapHits++
 		case e.Outcome == agent.MaxBudget:
 			job.BudgetHits++
 		}
-		if run.Unknown() {
+		if run.CostUSD == nil {
 			job.Unknown++
 		}
 		if e.Turns > 0 {

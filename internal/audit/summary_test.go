@@ -17,13 +17,15 @@ import (
 	"github.com/scopefit/scopefit/internal/runs"
 )
 
+var noon = time.Date(2026, 12, 1, 12, 0, 0, 0, time.UTC)
+
 // reviews are healthy runs of a dollar each, on a pull request each, after change has had its way with them.
-func reviews(n int, change func(i int, r *audit.Run)) (all []audit.Run) {
+func reviews(n int, change func(i int, r *runs.Run)) (all []runs.Run) {
 	for i := range n {
-		r := audit.Run{Event: "pull_request", Pull: i + 1, URL: fmt.Sprint("https://github.com/acme/shop/actions/runs/", i+1), Entry: runs.Run{
+		r := runs.Run{Event: "pull_request", Pull: i + 1, URL: fmt.Sprint("https://github.com/acme/shop/actions/runs/", i+1),
 			ID: fmt.Sprint(i), RunID: int64(i + 1), At: noon.AddDate(0, 0, i), Repository: "acme/shop", Workflow: "review.yml", Job: "review",
 			Mode: agent.Review, Outcome: agent.Success, Turns: 19, MaxTurns: 20, CostUSD: new(1.0),
-		}}
+		}
 		change(i, &r)
 		all = append(all, r)
 	}
@@ -31,34 +33,34 @@ func reviews(n int, change func(i int, r *audit.Run)) (all []audit.Run) {
 }
 
 func TestFindings(t *testing.T) {
-	on := func(n int, change func(*audit.Run)) func(int, *audit.Run) {
-		return func(i int, r *audit.Run) {
+	on := func(n int, change func(*runs.Run)) func(int, *runs.Run) {
+		return func(i int, r *runs.Run) {
 			if i < n {
 				change(r)
 			}
 		}
 	}
 	for name, c := range map[string]struct {
-		change    func(int, *audit.Run)
+		change    func(int, *runs.Run)
 		want, fix string
 	}{
 		"healthy":                {on(0, nil), "", ""},
-		"cut off":                {on(2, func(r *audit.Run) { r.Entry.Outcome = agent.MaxTurns }), "cut_off 2 $2 saves $0", "adopt --resize .github/workflows/review.yml"},
-		"out of budget":          {on(2, func(r *audit.Run) { r.Entry.Outcome = agent.MaxBudget }), "cut_off 2 $2 saves $0", "--max-budget-usd=1.50"},
-		"extended and done":      {on(2, func(r *audit.Run) { r.Entry.Extended = true }), "", ""},
-		"a few denials":          {on(9, func(r *audit.Run) { r.Entry.Denials = map[string]int{"Bash": 2} }), "", ""},
-		"many denials":           {on(1, func(r *audit.Run) { r.Entry.Denials = map[string]int{"Bash": 9} }), "denied 1 $1 saves $0", "--allowedTools"},
-		"silent":                 {on(4, func(r *audit.Run) { r.Silent = audit.NoCommentFlag }), "posted_nothing 4 $4 saves $0", "--comment"},
-		"silent, no review":      {on(4, func(r *audit.Run) { r.Silent, r.Event = audit.NoPostingTool, "push" }), "", ""},
-		"three rounds":           {on(3, func(r *audit.Run) { r.Pull = 1 }), "", ""},
-		"a matrix of six":        {on(6, func(r *audit.Run) { r.Pull, r.Entry.RunID = 1, 1 }), "", ""},
-		"five rounds":            {on(5, func(r *audit.Run) { r.Pull = 1 }), "repeated_review 2 $2 saves $2", "earlier_runs: 3"},
-		"five, since closed":     {on(5, func(r *audit.Run) { r.Pull, r.HeadBranch = 0, "fix" }), "repeated_review 2 $2 saves $2", "skip: true"},
-		"half on a schedule":     {on(5, func(r *audit.Run) { r.Event = "schedule" }), "", ""},
-		"most on a schedule":     {on(7, func(r *audit.Run) { r.Event = "schedule" }), "schedule 7 $7 saves $0", "trial:"},
-		"a runaway":              {on(1, func(r *audit.Run) { r.Entry.CostUSD = new(30.0) }), "runaway 1 $30 saves $0", "--max-budget-usd=1.50"},
-		"no cap":                 {on(10, func(r *audit.Run) { r.Uncapped = true }), "no_cap 10 $0 saves $0", "scopefit adopt .github/workflows/review.yml"},
-		"capped in the meantime": {on(9, func(r *audit.Run) { r.Uncapped = true }), "", ""},
+		"cut off":                {on(2, func(r *runs.Run) { r.Outcome = agent.MaxTurns }), "cut_off 2 $2 saves $0", "adopt --resize .github/workflows/review.yml"},
+		"out of budget":          {on(2, func(r *runs.Run) { r.Outcome = agent.MaxBudget }), "cut_off 2 $2 saves $0", "--max-budget-usd=1.50"},
+		"extended and done":      {on(2, func(r *runs.Run) { r.Extended = true }), "", ""},
+		"a few denials":          {on(9, func(r *runs.Run) { r.Denials = map[string]int{"Bash": 2} }), "", ""},
+		"many denials":           {on(1, func(r *runs.Run) { r.Denials = map[string]int{"Bash": 9} }), "denied 1 $1 saves $0", "--allowedTools"},
+		"silent":                 {on(4, func(r *runs.Run) { r.Log.Silent = runs.NoCommentFlag }), "posted_nothing 4 $4 saves $0", "--comment"},
+		"silent, no review":      {on(4, func(r *runs.Run) { r.Log.Silent, r.Event = runs.NoPostingTool, "push" }), "", ""},
+		"three rounds":           {on(3, func(r *runs.Run) { r.Pull = 1 }), "", ""},
+		"a matrix of six":        {on(6, func(r *runs.Run) { r.Pull, r.RunID = 1, 1 }), "", ""},
+		"five rounds":            {on(5, func(r *runs.Run) { r.Pull = 1 }), "repeated_review 2 $2 saves $2", "earlier_runs: 3"},
+		"five, since closed":     {on(5, func(r *runs.Run) { r.Pull, r.HeadBranch = 0, "fix" }), "repeated_review 2 $2 saves $2", "skip: true"},
+		"half on a schedule":     {on(5, func(r *runs.Run) { r.Event = "schedule" }), "", ""},
+		"most on a schedule":     {on(7, func(r *runs.Run) { r.Event = "schedule" }), "schedule 7 $7 saves $0", "trial:"},
+		"a runaway":              {on(1, func(r *runs.Run) { r.CostUSD = new(30.0) }), "runaway 1 $30 saves $0", "--max-budget-usd=1.50"},
+		"no cap":                 {on(10, func(r *runs.Run) { r.Log.Uncapped = true }), "no_cap 10 $0 saves $0", "scopefit adopt .github/workflows/review.yml"},
+		"capped in the meantime": {on(9, func(r *runs.Run) { r.Log.Uncapped = true }), "", ""},
 	} {
 		got, fix := "", ""
 		for _, f := range audit.Summarize(audit.Survey{Runs: reviews(10, c.change)}, time.Time{}).Findings {
@@ -80,8 +82,8 @@ func TestFindings(t *testing.T) {
 
 func TestNamesStayText(t *testing.T) {
 	const hostile = "<img src=x> | [a](b) @ada\x1b[2J\n::error::x"
-	r := audit.Summarize(audit.Survey{Missing: []string{hostile}, Runs: reviews(10, func(_ int, r *audit.Run) {
-		r.Entry.Job, r.Entry.Workflow, r.URL, r.Pull, r.Uncapped = hostile, hostile+".yml", "javascript:"+hostile, 1, true
+	r := audit.Summarize(audit.Survey{Missing: []string{hostile}, Runs: reviews(10, func(_ int, r *runs.Run) {
+		r.Job, r.Workflow, r.URL, r.Pull, r.Log.Uncapped = hostile, hostile+".yml", "javascript:"+hostile, 1, true
 	})}, time.Time{})
 	page, err := report.AuditHTML(r)
 	if err != nil {
@@ -100,7 +102,7 @@ func TestTheRangeOfAMonthHoldsMostMonths(t *testing.T) {
 	const tries = 200
 	random, held := rand.New(rand.NewPCG(1, 1)), 0
 	for range tries {
-		var past []audit.Run
+		var past []runs.Run
 		next := 0.0
 		for day := range 60 {
 			for range random.IntN(8) * min(1, day%7/2) {
@@ -108,7 +110,7 @@ func TestTheRangeOfAMonthHoldsMostMonths(t *testing.T) {
 				if day >= 30 {
 					next += dollars
 				} else {
-					past = append(past, audit.Run{Entry: runs.Run{At: noon.AddDate(0, 0, day), Mode: agent.Review, CostUSD: &dollars}})
+					past = append(past, runs.Run{At: noon.AddDate(0, 0, day), Mode: agent.Review, CostUSD: &dollars})
 				}
 			}
 		}
@@ -122,10 +124,10 @@ func TestTheRangeOfAMonthHoldsMostMonths(t *testing.T) {
 }
 
 func TestARunOfUnknownCostIsNotFree(t *testing.T) {
-	runs := reviews(10, func(int, *audit.Run) {})
-	some := slices.Clone(runs)
-	some[3].Entry.CostUSD = nil
-	whole, part := audit.Summarize(audit.Survey{Runs: runs}, time.Time{}).Total, audit.Summarize(audit.Survey{Runs: some}, time.Time{}).Total
+	all := reviews(10, func(int, *runs.Run) {})
+	some := slices.Clone(all)
+	some[3].CostUSD = nil
+	whole, part := audit.Summarize(audit.Survey{Runs: all}, time.Time{}).Total, audit.Summarize(audit.Survey{Runs: some}, time.Time{}).Total
 	if part.CostUSD != 9 || part.Unknown != 1 || part.Month.Expected != 30 || whole.Month.Expected != 30 {
 		t.Errorf("got %+v, %+v", part, part.Month)
 	}

@@ -72,7 +72,7 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 		return err
 	}
 	r := audit.Summarize(survey, since)
-	r.Trials = a.trials(ctx, audit.Entries(audit.Trusted(r.Runs)), f.logs == "")
+	r.Trials = a.trials(ctx, audit.Trusted(r.Runs), f.logs == "")
 	switch {
 	case a.asJSON:
 		for _, missing := range r.Missing {

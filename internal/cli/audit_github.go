@@ -18,6 +18,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
@@ -118,10 +119,10 @@ func (a *app) auditClient(ctx context.Context) (client *github.Client, host stri
 }
 
 // auditedConfigs reads the config of each repository that has runs. Without one, caps are suggested by the defaults.
-func (a *app) auditedConfigs(ctx context.Context, client *github.Client, runs []audit.Run) (map[string]config.Config, error) {
+func (a *app) auditedConfigs(ctx context.Context, client *github.Client, all []runs.Run) (map[string]config.Config, error) {
 	configs := map[string]config.Config{}
-	for _, run := range runs {
-		name := run.Entry.Repository
+	for _, run := range all {
+		name := run.Repository
 		if _, read := configs[name]; read {
 			continue
 		}

@@ -21,7 +21,7 @@ import (
 )
 
 type recordFlags struct {
-	transcript.Run
+	transcript.Attempt
 	ledger, mode, repo string
 	sources            []string
 }
@@ -51,12 +51,12 @@ a resumed session is added to the run that it continues.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.ledger, "ledger", "", "ledger `file` to add the run to")
-	flags.IntVar(&f.Entry.MaxTurns, "max-turns", 0, "the cap that this attempt ran with")
+	flags.IntVar(&f.Run.MaxTurns, "max-turns", 0, "the cap that this attempt ran with")
 	flags.BoolVar(&f.CapGiven, "fixed-cap", false, "a person chose the cap, so never extend it")
 	flags.Float64Var(&f.BudgetUSD, "max-budget-usd", 0, "`dollars` that the run was given, for all attempts; without it, the config's budget bounds only a further attempt")
 	flags.StringVar(&f.mode, "mode", "", "ask, review, plan or implement (default implement)")
-	flags.IntVar(&f.Entry.Attempt, "attempt", 0, "which attempt at the run this is (default: as --ledger has its session, else 1)")
-	flags.IntVar(&f.Entry.Issue, "issue", 0, "`number` of the issue that the run worked on")
+	flags.IntVar(&f.Run.Attempt, "attempt", 0, "which attempt at the run this is (default: as --ledger has its session, else 1)")
+	flags.IntVar(&f.Run.Issue, "issue", 0, "`number` of the issue that the run worked on")
 	flags.StringVar(&f.repo, "repo", "", "working tree `dir` to hold the agent's claims against")
 	flags.StringArrayVar(&f.sources, "source", nil, "document `file` to hold the agent's claims against; may be repeated")
 	a.addJSONFlag(cmd)
@@ -81,11 +81,11 @@ func (a *app) record(file string, f recordFlags) error {
 		f.ledger = ""
 	}
 	run.Ceiling = policy.Ceiling(cfg).MaxTurns
-	run.Entry.Attempt, run.Previous = a.placeInRun(f.ledger, digest, run.Entry.Attempt)
+	run.Run.Attempt, run.Previous = a.placeInRun(f.ledger, digest, run.Run.Attempt)
 	verdict := transcript.Judge(digest, run, cfg)
-	verdict.Entry.At = cmp.Or(verdict.Entry.At, time.Now().UTC().Truncate(time.Second))
+	verdict.Run.At = cmp.Or(verdict.Run.At, time.Now().UTC().Truncate(time.Second))
 	if f.ledger != "" {
-		if err := workspace.AppendLedger(f.ledger, verdict.Entry); err != nil {
+		if err := workspace.AppendLedger(f.ledger, verdict.Run); err != nil {
 			a.warn("the run is not recorded: " + err.Error())
 		}
 	}
@@ -97,17 +97,17 @@ func (a *app) record(file string, f recordFlags) error {
 }
 
 // run checks the flags and reads what they name.
-func (f recordFlags) run() (run transcript.Run, err error) {
-	run = f.Run
+func (f recordFlags) run() (run transcript.Attempt, err error) {
+	run = f.Attempt
 	switch {
-	case run.Entry.Attempt < 0:
+	case run.Run.Attempt < 0:
 		return run, errors.New("--attempt counts from 1")
-	case run.Entry.MaxTurns < 0 || run.Entry.Issue < 0 || !(run.BudgetUSD >= 0 && run.BudgetUSD <= runs.MaxDollars):
+	case run.Run.MaxTurns < 0 || run.Run.Issue < 0 || !(run.BudgetUSD >= 0 && run.BudgetUSD <= runs.MaxDollars):
 		return run, errors.New("--max-turns, --max-budget-usd and --issue take a positive number")
 	}
-	run.Entry.Predicted.MaxTurns = run.Entry.MaxTurns
+	run.Run.Predicted.MaxTurns = run.Run.MaxTurns
 	if f.mode != "" {
-		if run.Entry.Mode, err = agent.ParseMode(f.mode); err != nil {
+		if run.Run.Mode, err = agent.ParseMode(f.mode); err != nil {
 			return run, err
 		}
 	}
@@ -180,7 +180,7 @@ type recorded struct {
 
 func recordedAs(v transcript.Verdict) recorded {
 	return recorded{
-		Run: v.Entry, Consistent: v.Consistent(), FailedCalls: v.Failures,
+		Run: v.Run, Consistent: v.Consistent(), FailedCalls: v.Failures,
 		Findings: append([]transcript.Finding{}, v.Findings...), AllowTools: append([]string{}, v.AllowTools...),
 		SessionID: v.SessionID, ExtraTurns: v.ExtraTurns, RetryAfter: v.RetryAfter.Seconds(), BudgetLeftUSD: v.BudgetLeftUSD,
 	}

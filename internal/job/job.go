@@ -34,7 +34,7 @@ type Ticket struct {
 // A Result is how a run stood after its last attempt.
 type Result struct {
 	Ticket     Ticket    `json:"ticket"`
-	Entry      *runs.Run `json:"entry,omitempty"`  // nil if the agent was never started
+	Run        *runs.Run `json:"entry,omitempty"`  // nil if the agent was never started
 	Answer     string    `json:"answer,omitempty"` // empty if claude-code-action has posted it
 	AllowTools []string  `json:"allow_tools,omitempty"`
 	Obstacle   string    `json:"obstacle,omitempty"` // what kept the agent from starting
@@ -65,7 +65,7 @@ func (st State) Handover() Result {
 // Delivery is what the person who asked is told.
 func (res Result) Delivery(saved report.Saved, phrase string) report.Delivery {
 	return report.Delivery{
-		Request: res.finished(saved), Entry: res.Entry, Answer: res.Answer, AllowTools: res.AllowTools,
+		Request: res.finished(saved), Run: res.Run, Answer: res.Answer, AllowTools: res.AllowTools,
 		Obstacle: res.Obstacle, Saved: saved, Phrase: phrase,
 	}
 }
@@ -74,8 +74,8 @@ func (res Result) Delivery(saved report.Saved, phrase string) report.Delivery {
 func (res Result) finished(saved report.Saved) request.Request {
 	r := res.Ticket.With(request.Finished, text.Problem{})
 	r.Run.Status, r.Run.Conclusion = "completed", "failure"
-	if res.Entry != nil {
-		r.Result = bot.ResultOf(*res.Entry)
+	if res.Run != nil {
+		r.Result = bot.ResultOf(*res.Run)
 		r.Result.Branch = saved.Branch
 	}
 	switch {
@@ -83,8 +83,8 @@ func (res Result) finished(saved report.Saved) request.Request {
 		r.Run.Conclusion = "success"
 	case res.Cancelled:
 		r.Run.Conclusion = "cancelled"
-	case res.Entry != nil:
-		r.Result.Findings = append([]string{res.Entry.Reason}, r.Result.Findings...)
+	case res.Run != nil:
+		r.Result.Findings = append([]string{res.Run.Reason}, r.Result.Findings...)
 	}
 	return r
 }
@@ -92,10 +92,10 @@ func (res Result) finished(saved report.Saved) request.Request {
 // Failure says why the run did not succeed, or is nil.
 func (res Result) Failure() error {
 	switch {
-	case res.Entry == nil:
+	case res.Run == nil:
 		return errors.New("the agent did not start")
-	case res.Entry.Outcome != agent.Success:
-		return errors.New("the agent did not finish: " + res.Entry.Reason)
+	case res.Run.Outcome != agent.Success:
+		return errors.New("the agent did not finish: " + res.Run.Reason)
 	}
 	return nil
 }

@@ -32,8 +32,8 @@ func TestAReadOnlyRunThatWasDeniedAWriteNamesTheCommand(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		verdict := transcript.Judge(digest, transcript.Run{Ceiling: 200}, config.Default())
-		result := job.Result{Entry: &verdict.Entry, AllowTools: verdict.AllowTools}
+		verdict := transcript.Judge(digest, transcript.Attempt{Ceiling: 200}, config.Default())
+		result := job.Result{Run: &verdict.Run, AllowTools: verdict.AllowTools}
 		result.Ticket.Mode, result.Ticket.Fork = agent.Ask, c.fork
 		delivery := result.Delivery(report.Saved{}, "@claude")
 		if said := delivery.Markdown(); strings.Contains(said, "`/scopefit run mode=implement`") != c.names || c.names && !delivery.AddsToStatus() {

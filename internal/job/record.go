@@ -33,7 +33,7 @@ type Attempt struct {
 
 // Judge gives the verdict on an attempt, and the state after it.
 func (st State) Judge(a Attempt, cfg config.Config) (State, transcript.Verdict) {
-	t, previous := st.Ticket, st.Entry
+	t, previous := st.Ticket, st.Run
 	if previous != nil && (previous.Next == runs.Done || previous.Next == runs.Stop) {
 		previous = nil // the job has run the agent anew
 	}
@@ -45,18 +45,18 @@ func (st State) Judge(a Attempt, cfg config.Config) (State, transcript.Verdict) 
 	if a.Cancelled || st.Launch.TagMode && a.Digest.SessionID == "" {
 		cfg.Record.MaxAttempts = 1
 	}
-	run := transcript.Run{
-		Entry: st.entry(a, cfg), Previous: previous, CapGiven: t.Given.MaxTurns > 0, BudgetUSD: t.BudgetUSD, Ceiling: policy.Ceiling(cfg).MaxTurns,
+	run := transcript.Attempt{
+		Run: st.entry(a, cfg), Previous: previous, CapGiven: t.Given.MaxTurns > 0, BudgetUSD: t.BudgetUSD, Ceiling: policy.Ceiling(cfg).MaxTurns,
 	}
 	if st.Work != nil && st.Work.Branch != "" { // else the checkout is not the code that was discussed
 		run.Repo = a.Checkout
 	}
 	verdict := transcript.Judge(a.Digest, run, cfg)
 
-	st.Entry, st.AllowTools = &verdict.Entry, verdict.AllowTools
+	st.Run, st.AllowTools = &verdict.Run, verdict.AllowTools
 	st.MaxTurns = cmp.Or(verdict.ExtraTurns, st.MaxTurns)
 	// Tag mode posts only what the agent gives the comment tool, which no later attempt has.
-	if posted := st.Launch.TagMode && a.Digest.Commented; !posted && verdict.Entry.Outcome != agent.APIError {
+	if posted := st.Launch.TagMode && a.Digest.Commented; !posted && verdict.Run.Outcome != agent.APIError {
 		st.Answer = text.Truncate(cmp.Or(redact(a.Digest.FinalMessage, a.Token), st.Answer), report.MaxAnswerChars)
 	}
 	return st, verdict
@@ -103,7 +103,7 @@ func (st State) FollowUp(verdict transcript.Verdict) Step {
 	l.MaxTurns, l.BudgetUSD, l.Chosen = verdict.ExtraTurns, verdict.BudgetLeftUSD, t.Limits
 
 	prompt := "An API error interrupted you. Carry on with the request from where you stopped."
-	if verdict.Entry.Next == runs.Extend {
+	if verdict.Run.Next == runs.Extend {
 		prompt = "You ran out of turns. Carry on with the request from where you stopped; there will be no further extension."
 	}
 	prompt += fmt.Sprintf(" You have %s, your answer included.", text.Count(l.MaxTurns, "turn"))
@@ -114,5 +114,5 @@ func (st State) FollowUp(verdict transcript.Verdict) Step {
 	if l.Resume == "" && t.Task != "" {
 		prompt = t.Task // with no session to resume, start again
 	}
-	return Step{Prompt: prompt, Launch: l, Attempt: verdict.Entry.Attempt + 1}
+	return Step{Prompt: prompt, Launch: l, Attempt: verdict.Run.Attempt + 1}
 }

@@ -18,9 +18,9 @@ type Capped struct {
 func (t Ticket) JudgeCapped(a Attempt, cfg config.Config) transcript.Verdict {
 	cfg.Record.Extension, cfg.Record.MaxAttempts = 0, 1
 	_, verdict := NewState(t).Judge(a, cfg)
-	verdict.Entry.Predicted.Files = t.Capped.Files
-	if verdict.Entry.File == "" { // the step left nothing, so its length is all that is known
-		verdict.Entry.DurationMS = max(1, a.Ended.Sub(t.AdmittedAt).Milliseconds())
+	verdict.Run.Predicted.Files = t.Capped.Files
+	if verdict.Run.File == "" { // the step left nothing, so its length is all that is known
+		verdict.Run.DurationMS = max(1, a.Ended.Sub(t.AdmittedAt).Milliseconds())
 	}
 	return verdict
 }

@@ -24,7 +24,7 @@ type Threads interface {
 // first attempt and is left as it stands if that one dies. Asked is the request's comment, if it has one.
 func (res Result) CorrectHeading(ctx context.Context, gh Threads, asked *event.Comment) error {
 	var stale, heading string
-	switch e := res.Entry; {
+	switch e := res.Run; {
 	case res.Ticket.Dispatched || e == nil:
 		return nil
 	case e.Outcome == agent.Success && e.Attempt > 1:

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/audit"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
@@ -208,7 +209,7 @@ func auditRows(r audit.Report, escape func(string) string) [][]string {
 
 func auditNotes(r audit.Report) []string {
 	notes := []string{"Dollars are Claude Code's estimates at list prices; a subscription pays otherwise.", "Turns are a job's median."}
-	if slices.ContainsFunc(r.Runs, func(run audit.Run) bool { return run.Entry.TurnsAtMost }) {
+	if slices.ContainsFunc(r.Runs, func(run runs.Run) bool { return run.TurnsAtMost }) {
 		notes[1] = "Turns are a job's median; ≤ marks an upper bound, since a log counts each parallel tool call."
 	}
 	if r.Total.Unknown > 0 {

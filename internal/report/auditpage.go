@@ -61,8 +61,8 @@ func costByDay(r audit.Report) template.HTML {
 	since := r.Until.Truncate(day).AddDate(0, 0, 1-days)
 	var spends []chart.Spend
 	for _, run := range r.Runs {
-		if !run.Unknown() && !run.Entry.At.IsZero() && !run.Entry.At.Before(since) {
-			spends = append(spends, chart.Spend{At: run.Entry.At, Dollars: run.Cost()})
+		if run.CostUSD != nil && !run.At.IsZero() && !run.At.Before(since) {
+			spends = append(spends, chart.Spend{At: run.At, Dollars: run.Cost()})
 		}
 	}
 	return chart.CostByDay(spends, since, max(days, 1))
@@ -72,8 +72,7 @@ func costByDay(r audit.Report) template.HTML {
 func turnsPlot(r audit.Report) template.HTML {
 	const mostPoints = 1000
 	var points []chart.Run
-	for _, run := range slices.Backward(r.Runs) {
-		e := run.Entry
+	for _, e := range slices.Backward(r.Runs) {
 		if e.MaxTurns == 0 || e.Turns == 0 || len(points) == mostPoints {
 			continue
 		}
@@ -91,8 +90,8 @@ func turnsPlot(r audit.Report) template.HTML {
 			used = "used at most"
 		}
 		point.Label = fmt.Sprintf("%s: %s %d, allocated %d", place(r, e.Repository, e.Workflow, e.Job), used, e.Turns, e.MaxTurns)
-		if isWebAddress(run.URL) {
-			point.URL = run.URL
+		if isWebAddress(e.URL) {
+			point.URL = e.URL
 		}
 		points = append(points, point)
 	}

@@ -37,7 +37,7 @@ func (s Saved) nothing() bool { return s.Branch+s.Without+s.Failure == "" && len
 // A Delivery is the comment that brings a finished run to the person who asked.
 type Delivery struct {
 	Request    request.Request
-	Entry      *runs.Run // nil if the agent never started
+	Run        *runs.Run // nil if the agent never started
 	Obstacle   string    // why not
 	Answer     string    // the agent's final message
 	AllowTools []string  // rules that would allow the calls that were denied
@@ -54,12 +54,12 @@ func (d Delivery) Marker() string {
 // miss in claude-code-action's own comment and in the status comment.
 func (d Delivery) AddsToStatus() bool {
 	unusual := d.Saved.CompareURL + d.Saved.Dropped + d.Saved.Without + d.Saved.Failure
-	return d.Answer != "" || unusual != "" || len(d.Saved.LeftOut) > 0 || d.blocked() || d.wantedToWrite() || d.Entry == nil && !d.cancelled()
+	return d.Answer != "" || unusual != "" || len(d.Saved.LeftOut) > 0 || d.blocked() || d.wantedToWrite() || d.Run == nil && !d.cancelled()
 }
 
 // blocked reports a "success" that changed nothing while tools were denied.
 func (d Delivery) blocked() bool {
-	return d.Request.Succeeded() && !d.Request.Mode.ReadOnly() && len(d.Entry.Denials) > 0 && d.Saved.nothing()
+	return d.Request.Succeeded() && !d.Request.Mode.ReadOnly() && len(d.Run.Denials) > 0 && d.Saved.nothing()
 }
 
 // wantedToWrite reports a read-only run that was denied a write: its request was probably for a change.
@@ -87,7 +87,7 @@ func (d Delivery) Markdown() string {
 func (d Delivery) ending() string {
 	r := d.Request
 	run := link("The run", r.Run.URL)
-	if d.Entry == nil {
+	if d.Run == nil {
 		if d.cancelled() {
 			return "**" + run + " was cancelled before the agent started.**"
 		}
@@ -100,7 +100,7 @@ func (d Delivery) ending() string {
 			run, r.Mode, used)
 	case d.blocked():
 		return fmt.Sprintf("**%s changed nothing, and its calls to %s were denied.** To let it work, %s, then comment `/scopefit run`.",
-			run, codeList(slices.Sorted(maps.Keys(d.Entry.Denials))), d.allow())
+			run, codeList(slices.Sorted(maps.Keys(d.Run.Denials))), d.allow())
 	case r.Succeeded():
 		return fmt.Sprintf("<sub>%s finished: %s, %s.</sub>", run, r.Mode, used)
 	case d.cancelled():
@@ -110,15 +110,15 @@ func (d Delivery) ending() string {
 	switch {
 	case len(d.AllowTools) > 0:
 		next = "To go on, " + d.allow() + ", then comment `/scopefit run`."
-	case d.Entry.Outcome == agent.MaxTurns:
+	case d.Run.Outcome == agent.MaxTurns:
 		next = "Comment `/scopefit run` to carry on, with `turns=N` for a higher cap."
-	case d.Entry.Outcome == agent.MaxBudget:
+	case d.Run.Outcome == agent.MaxBudget:
 		next = "Comment `/scopefit run` to carry on, with `budget=USD` for another budget."
 	}
-	if d.Entry.Outcome != agent.Incomplete || d.Entry.Turns > 0 { // else it left no figures
+	if d.Run.Outcome != agent.Incomplete || d.Run.Turns > 0 { // else it left no figures
 		run += " (" + used + ")"
 	}
-	return fmt.Sprintf("**%s did not finish:** %s. %s", run, d.quoted(d.Entry.Reason), next)
+	return fmt.Sprintf("**%s did not finish:** %s. %s", run, d.quoted(d.Run.Reason), next)
 }
 
 func (d Delivery) quoted(s string) string { return markdown.Escape(text.Truncate(s, 700)) }
@@ -149,7 +149,7 @@ func (d Delivery) work() string {
 		sentences = append(sentences, fmt.Sprintf("The work is on %s. This workflow could not open a pull request, so %s.", branch, link("open one here", saved.CompareURL)))
 	case saved.Branch != "":
 		sentences = append(sentences, fmt.Sprintf("The work is on %s, in %s.", branch, link("this pull request", saved.PullURL)))
-	case saved.nothing() && d.Entry != nil && !d.blocked() && !d.Request.Mode.ReadOnly():
+	case saved.nothing() && d.Run != nil && !d.blocked() && !d.Request.Mode.ReadOnly():
 		sentences = append(sentences, "No files were changed.")
 	}
 	if saved.Dropped != "" {
@@ -169,11 +169,11 @@ func (d Delivery) work() string {
 }
 
 func (d Delivery) findings() string {
-	if d.Entry == nil {
+	if d.Run == nil {
 		return ""
 	}
 	var items []string
-	for _, finding := range d.Entry.Findings {
+	for _, finding := range d.Run.Findings {
 		if finding.Kind != runs.Denied || !d.blocked() && !d.wantedToWrite() {
 			items = append(items, finding.String())
 		}

@@ -47,7 +47,7 @@ func RunText(v transcript.Verdict) string {
 
 // runFacts lists the labels and values that both forms show.
 func runFacts(v transcript.Verdict) [][2]string {
-	e := v.Entry
+	e := v.Run
 	turns, cost := text.Commas(e.Turns), dollarsOrUnknown(e.CostUSD)
 	if e.MaxTurns > 0 {
 		turns += " of " + text.Commas(e.MaxTurns)

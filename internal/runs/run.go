@@ -64,14 +64,35 @@ type Run struct {
 	// The rest is not stored in a ledger. It comes from GitHub, a job's log or the server's database.
 
 	// Live is set while the run is under way or about to be extended, so that its cost may still grow.
-	Live     bool   `json:"-"`
-	Reserved bool   `json:"-"` // it was allowed to start, by a source that the agent cannot write to
-	Event    string `json:"-"` // that started the workflow run
-	Pull     int    `json:"-"` // the number of the pull request that it ran on
-	HeadSHA  string `json:"-"`
-	Fork     bool   `json:"-"` // it ran on a fork's pull request, whose author may control the log
-	URL      string `json:"-"` // of the job, or the path of the file that the run was read from
+	Live       bool       `json:"-"`
+	Reserved   bool       `json:"-"` // it was allowed to start, by a source that the agent cannot write to
+	Event      string     `json:"-"` // that started the workflow run
+	Pull       int        `json:"-"` // the number of the pull request that it ran on
+	HeadSHA    string     `json:"-"`
+	HeadBranch string     `json:"-"`
+	Fork       bool       `json:"-"` // it ran on a fork's pull request, whose author may control the log
+	URL        string     `json:"-"` // of the job, or the path of the file that the run was read from
+	Log        LogDetails `json:"-"`
 }
+
+// LogDetails are what only a job's log shows about a run.
+type LogDetails struct {
+	JobName  string  // as GitHub shows it, with the values of a matrix
+	Recorded bool    // the figures are those that scopefit's record step printed
+	Mention  bool    // somebody asked in words, so the action ran in tag mode
+	Uncapped bool    // the log shows the step's inputs, and no limit is among them
+	Silent   Silence // why the agent had no way to post its answer, if it had none
+}
+
+// A Silence is a reason why a step cannot post its answer. A log does not show
+// what was posted, but its inputs show when nothing could be.
+type Silence string
+
+// The reasons.
+const (
+	NoCommentFlag Silence = "no_comment_flag" // the review plugin, without --comment
+	NoPostingTool Silence = "no_posting_tool"
+)
 
 // Cost is the run's dollars, or 0 if they are unknown.
 func (r Run) Cost() float64 {

@@ -16,12 +16,13 @@ import (
 	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A Repository is what an audit reads. Workflow files need "contents: read".
 type Repository interface {
-	Logs
+	joblog.Logs
 	Describe(ctx context.Context) (event.Repo, error)
 	Folder(ctx context.Context, path string) ([]github.Entry, error)
 	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
@@ -33,8 +34,8 @@ type Opener func(event.Repo) Repository
 
 // A Cache remembers the workflow runs that have been read. It is used from several goroutines.
 type Cache interface {
-	Get(repo event.Repo, run github.PastRun) (Reading, bool)
-	Put(repo event.Repo, run github.PastRun, reading Reading)
+	Get(repo event.Repo, run github.PastRun) (joblog.Reading, bool)
+	Put(repo event.Repo, run github.PastRun, reading joblog.Reading)
 }
 
 // A Collector reads the runs of repositories.
@@ -125,7 +126,7 @@ func (c *collection) list(ctx context.Context, repo event.Repo, readers *errgrou
 				return false
 			}
 			run.Path = w.file
-			if !neverStarted(run) {
+			if !joblog.NeverStarted(run) {
 				runs = append(runs, listed{w, run})
 			}
 			return true
@@ -149,14 +150,14 @@ func (c *collection) readRun(ctx context.Context, repo event.Repo, w agentWorkfl
 	var err error
 	reading, cached := c.Cache.Get(repo, run)
 	if !cached && run.Completed() {
-		if reading, err = ReadRun(ctx, c.Open(repo), repo.FullName(), run, w.filter); err == nil {
+		if reading, err = joblog.ReadRun(ctx, c.Open(repo), repo.FullName(), run, w.filter); err == nil {
 			c.Cache.Put(repo, run, reading)
 		}
 	}
 	c.note(repo, err, func(g *gap) {
 		for _, r := range reading.Runs {
-			if job, _ := w.job(r.JobName); job.handsOn {
-				r.Silent = ""
+			if job, _ := w.job(r.Log.JobName); job.handsOn {
+				r.Log.Silent = ""
 			}
 			c.survey.Runs = append(c.survey.Runs, r)
 		}

@@ -10,11 +10,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -30,7 +30,7 @@ const (
 
 // RunLister is what [Earlier] needs of GitHub.
 type RunLister interface {
-	Logs
+	joblog.Logs
 	EachRun(ctx context.Context, workflow string, visit func(github.PastRun) bool) error
 }
 
@@ -57,11 +57,11 @@ func (e Earlier) OnPull(ctx context.Context, pull event.Pull, author string, eno
 	err = e.GitHub.EachRun(ctx, e.Run.Path, func(run github.PastRun) bool {
 		listed++
 		if e.mayHaveRun(run) && run.Completed() && isOn(run, pull, author) {
-			var agents []audit.Run
+			var agents []runs.Run
 			if agents, readErr = e.agents(ctx, run); len(agents) > 0 {
 				found.Runs++
 			}
-			unfinished := slices.ContainsFunc(agents, func(r audit.Run) bool { return r.Entry.Outcome != agent.Success })
+			unfinished := slices.ContainsFunc(agents, func(r runs.Run) bool { return r.Outcome != agent.Success })
 			if found.Reviewed == "" && len(agents) > 0 && !unfinished {
 				found.Reviewed = run.HeadSHA
 			}
@@ -86,7 +86,9 @@ func isOn(run github.PastRun, pull event.Pull, author string) bool {
 }
 
 // mayHaveRun leaves out later runs too, so that of two that see each other only one yields.
-func (e Earlier) mayHaveRun(run github.PastRun) bool { return run.ID < e.Run.ID && !neverStarted(run) }
+func (e Earlier) mayHaveRun(run github.PastRun) bool {
+	return run.ID < e.Run.ID && !joblog.NeverStarted(run)
+}
 
 // Check checks a rule's limits against today's runs of the job. A run's cost comes
 // from the ledger or else from its log. Logs are read only while they may change the answer.
@@ -181,7 +183,7 @@ func (e Earlier) dropIdle(ctx context.Context, limits []policy.Limit, next runs.
 // idle reports whether the logs show that a run started no agent. One that cannot be read may have.
 func (e Earlier) idle(ctx context.Context, run github.PastRun) bool {
 	listed := false
-	reading, err := ReadRun(ctx, ownJobs{e.GitHub, e.Job}, e.Repository, run, func(string) (string, bool) {
+	reading, err := joblog.ReadRun(ctx, ownJobs{e.GitHub, e.Job}, e.Repository, run, func(string) (string, bool) {
 		listed = true
 		return "", true
 	})
@@ -215,7 +217,7 @@ func (e Earlier) linesFromLogs(ctx context.Context, listed []github.PastRun) ([]
 			agents, err := e.agents(ctx, run)
 			lines[i] = []runs.Run{paidBy(run, runs.Run{CostUSD: new(0.0)})} // it is settled, even if no agent ran
 			for _, r := range agents {
-				lines[i] = append(lines[i], paidBy(run, r.Entry))
+				lines[i] = append(lines[i], paidBy(run, r))
 			}
 			return err
 		})
@@ -225,15 +227,15 @@ func (e Earlier) linesFromLogs(ctx context.Context, listed []github.PastRun) ([]
 }
 
 // agents lists the agent's runs in the job's logs of one workflow run.
-func (e Earlier) agents(ctx context.Context, run github.PastRun) ([]audit.Run, error) {
-	reading, err := ReadRun(ctx, ownJobs{e.GitHub, e.Job}, e.Repository, run, EveryJob)
-	return slices.DeleteFunc(reading.Runs, func(r audit.Run) bool { return r.Recorded && r.Entry.Job != e.Job }), err
+func (e Earlier) agents(ctx context.Context, run github.PastRun) ([]runs.Run, error) {
+	reading, err := joblog.ReadRun(ctx, ownJobs{e.GitHub, e.Job}, e.Repository, run, joblog.EveryJob)
+	return slices.DeleteFunc(reading.Runs, func(r runs.Run) bool { return r.Log.Recorded && r.Job != e.Job }), err
 }
 
 // ownJobs lists one job, with the legs of its matrix. GitHub gives only a job's
 // name, so for one that has a name of its own it lists them all.
 type ownJobs struct {
-	Logs
+	joblog.Logs
 	id string
 }
 

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 )
 
@@ -85,26 +85,28 @@ func (c *LedgerCache) Save(ctx context.Context, repo ledger.Writer) error {
 const settled = 3 * 24 * time.Hour
 
 // Get knows a run if the ledger or a note has its latest attempt.
-func (c *LedgerCache) Get(repo event.Repo, run github.PastRun) (Reading, bool) {
+func (c *LedgerCache) Get(repo event.Repo, run github.PastRun) (joblog.Reading, bool) {
 	c.mu.Lock()
 	noted, known := c.notes[noteKey(run)]
 	c.mu.Unlock()
 
-	reading := Reading{Expired: noted.Expired}
+	reading := joblog.Reading{Expired: noted.Expired}
 	for i, e := range slices.Concat(noted.Forks, c.runs[run.ID]) {
 		known = known || isLatest(e, run) && (e.Collected || time.Since(e.At) > settled)
-		e.Repository, e.Workflow = repo.FullName(), run.Path
-		fork := i < len(noted.Forks)
-		if fork {
+		e = inWorkflowRun(e, repo, run)
+		if i < len(noted.Forks) {
+			e.Fork = true
 			e.Requester = run.Actor.Login
 		}
-		reading.Runs = append(reading.Runs, audit.Run{
-			Entry: e, Recorded: !e.TurnsAtMost, Event: run.Event, Pull: run.Pull, HeadSHA: run.HeadSHA, HeadBranch: run.HeadBranch, URL: run.URL,
-			Fork: fork || run.Fork, Mention: worded(run.Event, e.Mode), Uncapped: e.TurnsAtMost && e.MaxTurns == 0 && e.BudgetUSD == 0,
-		})
+		e.Log = runs.LogDetails{
+			Recorded: !e.TurnsAtMost,
+			Mention:  isMention(run.Event, e.Mode),
+			Uncapped: e.TurnsAtMost && e.MaxTurns == 0 && e.BudgetUSD == 0,
+		}
+		reading.Runs = append(reading.Runs, e)
 	}
 	if !known {
-		return Reading{}, false
+		return joblog.Reading{}, false
 	}
 	return reading, true
 }
@@ -113,26 +115,25 @@ func isLatest(e runs.Run, run github.PastRun) bool {
 	return max(e.RunAttempt, 1) == max(run.Attempt, 1)
 }
 
-// worded guesses what a ledger does not keep: whether somebody asked in words.
-func worded(name string, mode agent.Mode) bool {
+// isMention guesses what a ledger does not keep: whether somebody asked in words.
+func isMention(name string, mode agent.Mode) bool {
 	return name == event.IssueCommented || name == event.ReviewCommented || name == event.ReviewSubmitted || name == event.Issues && mode != agent.Ask
 }
 
 // Put makes a note, unless the lines that the reading adds to the ledger will say it all.
-func (c *LedgerCache) Put(_ event.Repo, run github.PastRun, reading Reading) {
+func (c *LedgerCache) Put(_ event.Repo, run github.PastRun, reading joblog.Reading) {
 	n, recorded, adds := note{At: run.CreatedAt, Expired: reading.Expired}, c.runs[run.ID], false
-	for _, r := range reading.Runs {
-		e := r.Entry
+	for _, e := range reading.Runs {
 		switch {
 		case slices.ContainsFunc(recorded, func(old runs.Run) bool { return old.ID == e.ID }):
-		case r.Fork:
+		case e.Fork:
 			e.Requester, e.Findings, e.Reason = "", nil, "" // figures only
 			n.Forks = append(n.Forks, e)
 		default:
 			adds = adds || isLatest(e, run) && recorded == nil
 		}
 	}
-	if reading.final(run) && (!adds || n.Expired+len(n.Forks) > 0) {
+	if isFinal(reading, run) && (!adds || n.Expired+len(n.Forks) > 0) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.notes[noteKey(run)], c.changed = n, true

@@ -20,23 +20,23 @@ const (
 // checkClaims holds the agent's answer against what happened and against the
 // run's sources. Each check stays silent where it cannot know: a false alarm
 // teaches people to skip the true ones.
-func (d Digest) checkClaims(run Run) []Finding {
+func (d Digest) checkClaims(attempt Attempt) []Finding {
 	if !d.answered || d.Turns == 0 {
 		return nil
 	}
 	said := clauses(d.FinalMessage)
 	// A later attempt reports on work that is not in its own file, and a review
 	// describes the changes of somebody else.
-	whole := run.Previous == nil && run.Entry.Attempt <= 1
+	whole := attempt.Previous == nil && attempt.Run.Attempt <= 1
 	own := d.facts.edited || reportsOwnWork(said)
 	findings := append(d.testClaims(said, whole, own), d.publishingClaims(said)...)
-	if whole && own && !run.Entry.Mode.ReadOnly() {
+	if whole && own && !attempt.Run.Mode.ReadOnly() {
 		findings = append(findings, d.changeClaims(said)...)
 	}
-	if run.Entry.Mode != agent.Plan { // a plan names what does not exist yet
-		findings = append(findings, d.unknownNames(said, run)...)
+	if attempt.Run.Mode != agent.Plan { // a plan names what does not exist yet
+		findings = append(findings, d.unknownNames(said, attempt)...)
 	}
-	findings = append(findings, contradictions(said, slices.Concat(run.Sources, repoSources(run.Repo, said, d.root)))...)
+	findings = append(findings, contradictions(said, slices.Concat(attempt.Sources, repoSources(attempt.Repo, said, d.root)))...)
 
 	var distinct []Finding
 	for _, f := range findings {
@@ -80,14 +80,14 @@ var absent = lazy(`(?i)\b(?:missing|removed|deleted|renamed|dropped|replaced|mov
 
 // unknownNames finds paths and symbols that are neither in the run's traffic
 // nor in the repository or a source. With neither given, it cannot know.
-func (d Digest) unknownNames(said []clause, run Run) []Finding {
-	if run.Repo == nil && len(run.Sources) == 0 {
+func (d Digest) unknownNames(said []clause, attempt Attempt) []Finding {
+	if attempt.Repo == nil && len(attempt.Sources) == 0 {
 		return nil
 	}
 	var files, symbols []Finding
 	missing := map[string]bool{}
 	known := func(name string) bool {
-		return d.facts.seen.has(name) || slices.ContainsFunc(run.Sources, func(s Source) bool {
+		return d.facts.seen.has(name) || slices.ContainsFunc(attempt.Sources, func(s Source) bool {
 			return strings.Contains(s.Text, name) || endsWithPath(s.Path, name)
 		})
 	}
@@ -99,7 +99,7 @@ func (d Digest) unknownNames(said []clause, run Run) []Finding {
 			continue
 		}
 		paths := c.paths(d.root)
-		if run.Repo != nil { // tools seldom print a folder by itself
+		if attempt.Repo != nil { // tools seldom print a folder by itself
 			paths = append(paths, c.folders()...)
 		}
 		for _, m := range paths {
@@ -116,7 +116,7 @@ func (d Digest) unknownNames(said []clause, run Run) []Finding {
 			}
 		}
 	}
-	return notInRepo(run.Repo, append(files, symbols...))
+	return notInRepo(attempt.Repo, append(files, symbols...))
 }
 
 // outside reports whether a path lies beyond the project, where we cannot look.

@@ -60,12 +60,12 @@ func TestCapturedStreams(t *testing.T) {
 		}
 		t.Run(tc.Stream, func(t *testing.T) {
 			file := captured(t, "stream/"+tc.Stream)
-			v := judge(t, file, transcript.Run{})
-			if got := (answers{v.Entry.Outcome, v.Entry.Turns, v.Entry.Loop, v.Entry.Next}); got != tc.Expect || !v.Consistent() {
+			v := judge(t, file, transcript.Attempt{})
+			if got := (answers{v.Run.Outcome, v.Run.Turns, v.Run.Loop, v.Run.Next}); got != tc.Expect || !v.Consistent() {
 				t.Errorf("got %+v and %v, want %+v", got, v.Findings, tc.Expect)
 			}
-			if want := runs.RoundDollars(0.008 * float64(tc.Expect.Turns)); *v.Entry.CostUSD != want {
-				t.Errorf("cost %v, want %v", *v.Entry.CostUSD, want)
+			if want := runs.RoundDollars(0.008 * float64(tc.Expect.Turns)); *v.Run.CostUSD != want {
+				t.Errorf("cost %v, want %v", *v.Run.CostUSD, want)
 			}
 			wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(file)
 			for form, other := range map[string][]byte{
@@ -76,7 +76,7 @@ func TestCapturedStreams(t *testing.T) {
 				"stderr too":    bytes.ReplaceAll(file, []byte("\n"), []byte("\nWarning: {odd\n")),
 				"a broken line": slices.Concat([]byte(`{"type":"user","message":{"content":"cut`+"\n"), file),
 			} {
-				if diff := cmp.Diff(v.Entry, judge(t, other, transcript.Run{}).Entry); diff != "" {
+				if diff := cmp.Diff(v.Run, judge(t, other, transcript.Attempt{}).Run); diff != "" {
 					t.Errorf("%s:\n%s", form, diff)
 				}
 			}
@@ -89,7 +89,7 @@ func TestCutOffAnywhere(t *testing.T) {
 	for _, file := range [][]byte{whole, asArray(whole, "  ")} {
 		turns := 0
 		for length := 0; length < len(file)-3; length += 97 {
-			e := judge(t, file[:length], transcript.Run{}).Entry
+			e := judge(t, file[:length], transcript.Attempt{}).Run
 			if e.Outcome != agent.Incomplete || e.Turns < turns || e.CostUSD != nil && *e.CostUSD == 0 {
 				t.Fatalf("cut at %d: %+v", length, e)
 			}
@@ -122,7 +122,7 @@ func TestLongOutputsKeepTheirEndAndTheirIdentity(t *testing.T) {
 		calls := each(4, func(i int) []call {
 			return []call{sh("pytest", fmt.Sprint(padding, "case ", i, padding, " \n1 failed"))}
 		})
-		if got := kinds(judge(t, stream(calls, answer("Tests pass.")), transcript.Run{})); got != "tests_failed" {
+		if got := kinds(judge(t, stream(calls, answer("Tests pass.")), transcript.Attempt{})); got != "tests_failed" {
 			t.Errorf("shifted by %d: found %q", shift, got)
 		}
 	}
@@ -170,8 +170,8 @@ func FuzzRead(f *testing.F) {
 	f.Add(asArray(stream(times(4, sh("git push", "").denied()), capped()), " "))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		if _, err := transcript.Read(bytes.NewReader(file), config.Default()); err == nil {
-			first := judge(t, file, transcript.Run{}).Entry
-			judge(t, file, transcript.Run{Previous: &first})
+			first := judge(t, file, transcript.Attempt{}).Run
+			judge(t, file, transcript.Attempt{Previous: &first})
 		}
 	})
 }
@@ -179,6 +179,6 @@ func FuzzRead(f *testing.F) {
 func FuzzClaims(f *testing.F) {
 	f.Add("sed -i s/a/b/ a.go && bash -c 'npm test' > \"o\"", "1 failed in 1m3s", "## Changes\n- `a.go`: fixed f(), and all tests pass. The limit is 3 MB.")
 	f.Fuzz(func(t *testing.T, command, output, message string) {
-		judge(t, stream([]call{sh(command, output)}, answer(message)), transcript.Run{Sources: []transcript.Source{{Path: "a.md", Text: output}}})
+		judge(t, stream([]call{sh(command, output)}, answer(message)), transcript.Attempt{Sources: []transcript.Source{{Path: "a.md", Text: output}}})
 	})
 }

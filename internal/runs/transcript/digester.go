@@ -240,9 +240,11 @@ func (d *digester) finish() Digest {
 	if d.duration == 0 {
 		d.duration = max(0, d.ended.Sub(d.started))
 	}
-	if d.end != nil && !d.end.IsError && d.end.Subtype == "success" && !d.end.stoppedByHook() {
-		d.FinalMessage, d.answered = cmp.Or(d.end.Result, d.FinalMessage), true
-		d.unfinished = whyUnfinished(d.end, d.Turns, d.work)
+	if d.end != nil && !d.end.IsError && d.end.Subtype == "success" && !d.end.StoppedByHook() {
+		d.FinalMessage, d.answered = cmp.Or(d.end.Text, d.FinalMessage), true
+		d.end.NoReply = d.Turns == 0
+		d.end.AnswersByTool = d.work.lastTool == "StructuredOutput"
+		d.unfinished = whyUnfinished(d.end, d.work)
 	}
 	if d.answered && d.Turns == 0 && d.unfinished.Kind == "" {
 		d.Warnings = append(d.Warnings, "the file has a result but no replies, so its turns are unknown; use --output-format stream-json --verbose")

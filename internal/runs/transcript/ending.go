@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,25 +16,11 @@ func (d Digest) Outcome() agent.Outcome {
 	if d.end == nil {
 		return agent.Incomplete
 	}
-	switch e := d.end; {
-	case e.Subtype == "error_max_turns" || e.TerminalReason == "max_turns":
-		return agent.MaxTurns
-	case e.Subtype == "error_max_budget_usd" || e.TerminalReason == "budget_exhausted":
-		return agent.MaxBudget
-	case e.TerminalReason == "api_error" || e.IsError && (e.APIErrorStatus != 0 || e.Subtype == "success"):
-		return agent.APIError // which Claude Code reports as a success with is_error set
-	case e.IsError || e.Subtype != "success" || e.stoppedByHook() || d.unfinished.Kind == runs.Refused || d.unfinished.Kind == runs.UnknownSkill:
-		return agent.Error
-	case d.unfinished.Kind != "":
+	outcome := runs.OutcomeOf(d.end.Result)
+	if outcome == agent.Success && d.unfinished.Kind != "" { // its steps show more than its result does
 		return agent.Incomplete
 	}
-	return agent.Success
-}
-
-func (r result) stoppedByHook() bool { return r.TerminalReason == "hook_stopped" }
-
-func (r result) errorText() string {
-	return cmp.Or(strings.Join(r.Errors, "\n"), r.Result)
+	return outcome
 }
 
 // work is what the agent has set itself or others to do.
@@ -84,7 +69,6 @@ func (w work) open() int {
 }
 
 var (
-	unknownSkill = lazy(`^Unknown (?:skill|(?:slash )?command)\b`)
 	lastSentence = lazy(`(?:^|[.!?:]\s+|\n)((?:[^.!?:\n]|[.!?:]\S)+)[.:…]*$`)
 	nextStep     = lazy(`(?i)^(?:(?:now|next|first|so),? )?(?:let me|let's|I(?:'m| am) (?:now )?going to)\b|^(?:(?:now|next|first),? I(?:'ll| will| need to)|I(?:'ll| will) (?:now|start|begin))\b`)
 	offer        = lazy(`(?i)\b(?:know|if|once|when|unless|whether you|wait|stop|leave)\b`)
@@ -101,46 +85,32 @@ func announcesMore(message string) bool {
 }
 
 // whyUnfinished finds the ways in which Claude Code reports a success for a run that is not done.
-func whyUnfinished(end *entry, turns int, w work) runs.Finding {
+func whyUnfinished(end *entry, w work) runs.Finding {
 	agents := w.agents
 	if stats := end.Subagents; !w.listed && stats.Background > 0 {
 		agents = stats.Spawned - stats.Completed - stats.Failed
 	}
 	switch {
-	case end.StopReason == "refusal":
-		return runs.Finding{Kind: runs.Refused}
-	case turns == 0 && unknownSkill().MatchString(end.Result):
-		return runs.Finding{Kind: runs.UnknownSkill}
-	case end.StopReason == "max_tokens":
-		return runs.Finding{Kind: runs.CutOff}
-	case strings.HasPrefix(end.TerminalReason, "aborted"), strings.HasSuffix(end.TerminalReason, "_error"), end.contextFull():
-		return runs.Finding{Kind: runs.Aborted}
-	case end.StopReason == "tool_use" && w.lastTool != "StructuredOutput": // which is how an answer to a schema is given
-		return runs.Finding{Kind: runs.EndedOnCall}
+	case end.Unfinished() != "":
+		return runs.Finding{Kind: end.Unfinished()}
 	case agents > 0:
 		return runs.Finding{Kind: runs.AgentsRunning, Count: agents}
 	case w.open() > 0:
 		return runs.Finding{Kind: runs.TasksOpen, Count: w.open()}
-	case announcesMore(end.Result):
+	case announcesMore(end.Text):
 		return runs.Finding{Kind: runs.GaveUp}
 	}
 	return runs.Finding{}
 }
 
 var (
-	tooLong    = lazy(`(?i)prompt is too long|exceeds? (?:the )?context (?:limit|window)|context window (?:limit|is full)`)
 	usageLimit = lazy(`(?i)\b(?:hit|reached) your [\w' -]{0,30}limit|\b(?:usage|\d+-hour|session|weekly) limit reached|\blimit reached\W+resets|out of extra usage`)
 	resetTime  = lazy(`resets? (?:at )?((?:[A-Z][a-z]{2}(?: \d{1,2})?,? (?:at )?)?\d{1,2}(?:(?::\d\d)? ?[ap]m|:\d\d)(?: \([A-Z][\w/+-]{1,31}\))?)|\|(\d{10})\b`)
 )
 
-func (r result) contextFull() bool {
-	return oneOf(r.TerminalReason, "prompt_too_long blocking_limit rapid_refill_breaker") || r.StopReason == "model_context_window_exceeded" ||
-		r.IsError && tooLong().MatchString(excerpt(r.errorText()))
-}
-
 // usageLimit says that a subscription's limit ended the run, and when it resets, or returns "".
 func (d Digest) usageLimit() string {
-	said := excerpt(d.end.errorText())
+	said := excerpt(d.end.ErrorText())
 	refused := d.rateLimit.Status == "rejected" && !d.rateLimit.UsingOverage && d.end.APIErrorStatus < 500
 	if !d.end.IsError || !refused && !usageLimit().MatchString(said) {
 		return ""

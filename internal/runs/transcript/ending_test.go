@@ -61,14 +61,14 @@ func TestARunThatReportsSuccessMayBeUnfinished(t *testing.T) {
 		{before: `{"type":"system","subtype":"init","mcp_servers":[{"name":"a","status":"needs-auth"},{"name":"b","status":"failed"}]}`, end: answer("Done."), want: "success done server_failed"},
 	} {
 		start, rest, _ := strings.Cut(string(stream(c.calls, c.end)), "\n")
-		v := judge(t, []byte(start+"\n"+c.before+"\n"+rest), transcript.Run{})
-		if got := fmt.Sprint(v.Entry.Outcome, " ", v.Entry.Next, " ", kinds(v)); got != c.want || !v.Consistent() {
+		v := judge(t, []byte(start+"\n"+c.before+"\n"+rest), transcript.Attempt{})
+		if got := fmt.Sprint(v.Run.Outcome, " ", v.Run.Next, " ", kinds(v)); got != c.want || !v.Consistent() {
 			t.Errorf("%d, %v: got %q, want %q", i, c.end, got, c.want)
 		}
 	}
-	v := judge(t, []byte(`{"type":"result","subtype":"success","session_id":"s","result":"Unknown skill: code-review"}`), transcript.Run{})
-	if v.Entry.Outcome != "error" || !strings.Contains(v.Entry.Reason, "not installed") {
-		t.Errorf("at an unknown skill: %+v", v.Entry)
+	v := judge(t, []byte(`{"type":"result","subtype":"success","session_id":"s","result":"Unknown skill: code-review"}`), transcript.Attempt{})
+	if v.Run.Outcome != "error" || !strings.Contains(v.Run.Reason, "not installed") {
+		t.Errorf("at an unknown skill: %+v", v.Run)
 	}
 }
 
@@ -87,13 +87,13 @@ func TestLimitsThatNoRetryCures(t *testing.T) {
 		{"", apiError(400, "Prompt is too long"), "split"},
 		{"", with(apiError(0, "No."), object{"terminal_reason": "blocking_limit"}), "context was full"},
 	} {
-		v := judge(t, append([]byte(c.before), stream(nil, c.end)...), transcript.Run{})
-		if v.Entry.Next != runs.Stop || !strings.Contains(v.Entry.Reason, c.want) {
-			t.Errorf("%v: %s, because %s", c.end, v.Entry.Next, v.Entry.Reason)
+		v := judge(t, append([]byte(c.before), stream(nil, c.end)...), transcript.Attempt{})
+		if v.Run.Next != runs.Stop || !strings.Contains(v.Run.Reason, c.want) {
+			t.Errorf("%v: %s, because %s", c.end, v.Run.Next, v.Run.Reason)
 		}
 	}
-	if v := judge(t, stream(nil, apiError(429, "This request would exceed your organization's rate limit")), transcript.Run{}); v.Entry.Next != runs.Retry {
-		t.Errorf("the API's own rate limit passes within a minute, but: %s", v.Entry.Reason)
+	if v := judge(t, stream(nil, apiError(429, "This request would exceed your organization's rate limit")), transcript.Attempt{}); v.Run.Next != runs.Retry {
+		t.Errorf("the API's own rate limit passes within a minute, but: %s", v.Run.Reason)
 	}
 }
 
@@ -113,9 +113,9 @@ func TestAdviceNeverAllowsTheWholeShell(t *testing.T) {
 		"$TOOL run":                                            nil,
 		"if then (":                                            nil,
 	} {
-		v := judge(t, stream([]call{sh(command, "").denied()}, capped()), transcript.Run{})
-		if !slices.Equal(v.AllowTools, want) || strings.Contains(v.Entry.Reason, "no narrow rule") != (want == nil) {
-			t.Errorf("%s: %q, because %s", command, v.AllowTools, v.Entry.Reason)
+		v := judge(t, stream([]call{sh(command, "").denied()}, capped()), transcript.Attempt{})
+		if !slices.Equal(v.AllowTools, want) || strings.Contains(v.Run.Reason, "no narrow rule") != (want == nil) {
+			t.Errorf("%s: %q, because %s", command, v.AllowTools, v.Run.Reason)
 		}
 	}
 }
@@ -123,7 +123,7 @@ func TestAdviceNeverAllowsTheWholeShell(t *testing.T) {
 func TestCacheWritesThatAreKeptForAnHour(t *testing.T) {
 	const reply = `{"type":"assistant","session_id":"s","message":{"id":"m","model":"claude-sonnet-4-5-20250929",` +
 		`"usage":{"cache_creation_input_tokens":3000000,"cache_creation":{"ephemeral_1h_input_tokens":1000000}}}}` + "\n"
-	if cost := judge(t, []byte(reply+reply), transcript.Run{}).Entry.CostUSD; cost == nil || *cost != 6+2*3.75 {
+	if cost := judge(t, []byte(reply+reply), transcript.Attempt{}).Run.CostUSD; cost == nil || *cost != 6+2*3.75 {
 		t.Errorf("the cost is %v", cost)
 	}
 }

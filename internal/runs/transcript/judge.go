@@ -14,11 +14,11 @@ import (
 	"github.com/scopefit/scopefit/internal/runs"
 )
 
-// A Run is what is known about an attempt from outside its file.
-type Run struct {
-	// Entry says whose run it is, and what was predicted. Its MaxTurns is the
+// An Attempt is what is known of one attempt at a run from outside its execution file.
+type Attempt struct {
+	// Run says whose run it is, and what was predicted. Its MaxTurns is the
 	// cap of this attempt alone, or 0 if unknown. A zero At is the file's time.
-	Entry runs.Run
+	Run runs.Run
 	// Previous is the verdict's entry for the attempt before, if there was one.
 	Previous *runs.Run
 
@@ -35,7 +35,7 @@ type Source struct{ Path, Text string }
 
 // A Verdict is the judgement on a run after one of its attempts.
 type Verdict struct {
-	Entry runs.Run
+	Run runs.Run
 	// Findings are the entry's, with evidence that stays out of the ledger.
 	Findings []Finding
 	Failures Failures
@@ -67,10 +67,10 @@ func (v Verdict) Consistent() bool {
 }
 
 // Judge gives the verdict on an attempt.
-func Judge(d Digest, run Run, cfg config.Config) Verdict {
-	v := Verdict{Entry: d.entry(run, cfg), SessionID: d.SessionID, Failures: d.Failures, AllowTools: d.allow}
-	if run.Previous != nil {
-		for _, f := range run.Previous.Findings {
+func Judge(d Digest, attempt Attempt, cfg config.Config) Verdict {
+	v := Verdict{Run: d.entry(attempt, cfg), SessionID: d.SessionID, Failures: d.Failures, AllowTools: d.allow}
+	if attempt.Previous != nil {
+		for _, f := range attempt.Previous.Findings {
 			if f.Kind.IsLoop() { // which stays on the record
 				v.Findings = append(v.Findings, Finding{Finding: f})
 			}
@@ -83,18 +83,18 @@ func Judge(d Digest, run Run, cfg config.Config) Verdict {
 		v.Findings = append(v.Findings, Finding{Finding: runs.Finding{Kind: runs.ServerFailed, Tool: server}})
 	}
 	v.Findings = append(v.Findings, d.loops...)
-	for _, tool := range slices.Sorted(maps.Keys(v.Entry.Denials)) {
-		v.Findings = append(v.Findings, Finding{Finding: runs.Finding{Kind: runs.Denied, Tool: tool, Count: v.Entry.Denials[tool]}})
+	for _, tool := range slices.Sorted(maps.Keys(v.Run.Denials)) {
+		v.Findings = append(v.Findings, Finding{Finding: runs.Finding{Kind: runs.Denied, Tool: tool, Count: v.Run.Denials[tool]}})
 	}
-	v.Findings = append(v.Findings, d.checkClaims(run)...)
+	v.Findings = append(v.Findings, d.checkClaims(attempt)...)
 	for i := range v.Findings {
 		f := &v.Findings[i]
 		f.Message = cmp.Or(f.Message, f.String())
 		if i < runs.MaxFindings {
-			v.Entry.Findings = append(v.Entry.Findings, f.Finding)
+			v.Run.Findings = append(v.Run.Findings, f.Finding)
 		}
 	}
-	v.decide(d, run, cfg)
+	v.decide(d, attempt, cfg)
 	return v
 }
 
@@ -115,15 +115,15 @@ func (d Digest) File() string {
 }
 
 // entry is the run's record with this attempt added.
-func (d Digest) entry(run Run, cfg config.Config) runs.Run {
-	e := run.Entry
+func (d Digest) entry(attempt Attempt, cfg config.Config) runs.Run {
+	e := attempt.Run
 	e.Version, e.Attempt = runs.Version, max(e.Attempt, 1)
 	e.At, e.Session, e.File = cmp.Or(e.At, d.ended), d.Session(), d.File()
 	e.ID = runID(e)
 	e.Mode, e.Model = cmp.Or(e.Mode, agent.Implement), cmp.Or(d.Model, e.Model)
 	e.Outcome, e.Turns, e.DurationMS = d.Outcome(), d.Turns, d.duration.Milliseconds()
 	e.Loop, e.Denials = len(d.loops) > 0, maps.Clone(d.Denials)
-	e.BudgetUSD = run.BudgetUSD
+	e.BudgetUSD = attempt.BudgetUSD
 	if !cfg.Record.Requester {
 		e.Requester = ""
 	}
@@ -133,9 +133,9 @@ func (d Digest) entry(run Run, cfg config.Config) runs.Run {
 
 	var earlier *bill
 	resumed := e.Attempt > 1
-	if previous := run.Previous; previous != nil {
+	if previous := attempt.Previous; previous != nil {
 		earlier = &bill{previous.Tokens, previous.CostUSD, previous.CostEstimated}
-		e = continued(*previous, e, cmp.Or(run.Entry.Mode, previous.Mode))
+		e = continued(*previous, e, cmp.Or(attempt.Run.Mode, previous.Mode))
 		resumed = true
 	}
 	spent := d.spending.total(earlier, resumed, cfg.Record.Prices)

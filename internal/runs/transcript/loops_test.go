@@ -96,18 +96,18 @@ func TestLoops(t *testing.T) {
 		"waiting through MCP":      {times(10, call{tool: "mcp__github_ci__get_ci_status", output: "pending"}), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			v := judge(t, stream(tc.calls, capped()), transcript.Run{})
-			if got := kinds(v); got != tc.want || v.Entry.Loop != (tc.want != "") {
-				t.Errorf("found %q, want %q: %v", got, tc.want, v.Entry.Findings)
+			v := judge(t, stream(tc.calls, capped()), transcript.Attempt{})
+			if got := kinds(v); got != tc.want || v.Run.Loop != (tc.want != "") {
+				t.Errorf("found %q, want %q: %v", got, tc.want, v.Run.Findings)
 			}
 		})
 	}
 }
 
 func TestLoopIsOneFindingWithItsEvidence(t *testing.T) {
-	v := judge(t, stream(append([]call{step(0)}, times(9, read("src/a.go", "x"))...), capped()), transcript.Run{})
-	if want := "[the same Read call gave the same result 9 times, from step 2 (src/a.go)]"; fmt.Sprint(v.Entry.Findings) != want {
-		t.Errorf("got %v, want %s", v.Entry.Findings, want)
+	v := judge(t, stream(append([]call{step(0)}, times(9, read("src/a.go", "x"))...), capped()), transcript.Attempt{})
+	if want := "[the same Read call gave the same result 9 times, from step 2 (src/a.go)]"; fmt.Sprint(v.Run.Findings) != want {
+		t.Errorf("got %v, want %s", v.Run.Findings, want)
 	}
 }
 
@@ -117,8 +117,8 @@ func TestNewResultsAreNeverALoop(t *testing.T) {
 		for i := range calls {
 			calls[i].output += fmt.Sprint(i, " items")
 		}
-		if v := judge(t, stream(calls, capped()), transcript.Run{}); v.Entry.Loop {
-			rt.Fatal(v.Entry.Findings)
+		if v := judge(t, stream(calls, capped()), transcript.Attempt{}); v.Run.Loop {
+			rt.Fatal(v.Run.Findings)
 		}
 	})
 }

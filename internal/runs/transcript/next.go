@@ -16,16 +16,16 @@ const maxBackoff = 10 * time.Minute
 
 // decide says what follows the attempt, and why. A reason is made of our own
 // words, numbers and tool names, so that it can go into the ledger.
-func (v *Verdict) decide(d Digest, run Run, cfg config.Config) {
-	next, reason := v.next(d, run, cfg)
-	v.Entry.Next, v.Entry.Reason = next, text.Truncate(reason, runs.MaxText)
+func (v *Verdict) decide(d Digest, attempt Attempt, cfg config.Config) {
+	next, reason := v.next(d, attempt, cfg)
+	v.Run.Next, v.Run.Reason = next, text.Truncate(reason, runs.MaxText)
 	if next != runs.Extend && next != runs.Retry {
 		v.ExtraTurns, v.RetryAfter, v.BudgetLeftUSD = 0, 0, 0
 	}
 }
 
-func (v *Verdict) next(d Digest, run Run, cfg config.Config) (runs.Next, string) {
-	e := v.Entry
+func (v *Verdict) next(d Digest, attempt Attempt, cfg config.Config) (runs.Next, string) {
+	e := v.Run
 	switch {
 	case e.Outcome == agent.Success:
 		return runs.Done, "the run finished"
@@ -33,7 +33,7 @@ func (v *Verdict) next(d Digest, run Run, cfg config.Config) (runs.Next, string)
 		return runs.Stop, "the run spent its budget"
 	case d.end != nil && d.usageLimit() != "":
 		return runs.Stop, d.usageLimit()
-	case d.end != nil && d.end.contextFull():
+	case d.end != nil && d.end.ContextFull():
 		return runs.Stop, "its context was full, so the work is too big for one run; split it, as `/scopefit split` does"
 	case d.unfinished.Kind != "":
 		return runs.Stop, d.unfinished.String()
@@ -45,10 +45,10 @@ func (v *Verdict) next(d Digest, run Run, cfg config.Config) (runs.Next, string)
 		return runs.Stop, "it was in a loop: " + d.loops[len(d.loops)-1].String()
 	case e.Outcome == agent.Incomplete:
 		return runs.Stop, "it left no result, so it was cancelled, timed out, crashed or never started"
-	case d.end.stoppedByHook():
+	case d.end.StoppedByHook():
 		return runs.Stop, "a hook stopped it"
 	case e.Outcome == agent.MaxTurns:
-		return v.extend(d, run, cfg)
+		return v.extend(d, attempt, cfg)
 	}
 	return v.retry(d, cfg)
 }
@@ -63,21 +63,21 @@ func (d Digest) looping(cfg config.Loops) bool {
 	return len(d.loops) > 0 && d.Steps-d.lastLoop < cfg.Recovery
 }
 
-func (v *Verdict) extend(d Digest, run Run, cfg config.Config) (runs.Next, string) {
-	e := v.Entry
+func (v *Verdict) extend(d Digest, attempt Attempt, cfg config.Config) (runs.Next, string) {
+	e := v.Run
 	struck := "it reached its cap of " + text.Count(e.MaxTurns, "turn")
-	v.ExtraTurns = min(int(math.Ceil(float64(e.MaxTurns)*cfg.Record.Extension)), run.Ceiling-e.MaxTurns)
+	v.ExtraTurns = min(int(math.Ceil(float64(e.MaxTurns)*cfg.Record.Extension)), attempt.Ceiling-e.MaxTurns)
 	switch {
-	case e.Extended || e.Attempt > 1 && run.Previous == nil:
+	case e.Extended || e.Attempt > 1 && attempt.Previous == nil:
 		return runs.Stop, struck + ", and a run is extended only once"
 	case e.Attempt >= cfg.Record.MaxAttempts:
 		return runs.Stop, struck + " on its last attempt"
-	case run.CapGiven:
+	case attempt.CapGiven:
 		return runs.Stop, struck + ", which a person set"
 	case cfg.Record.Extension == 0:
 		return runs.Stop, struck + ", and record.extension is 0"
-	case e.MaxTurns >= run.Ceiling:
-		return runs.Stop, struck + ", and the ceiling is " + text.Commas(run.Ceiling)
+	case e.MaxTurns >= attempt.Ceiling:
+		return runs.Stop, struck + ", and the ceiling is " + text.Commas(attempt.Ceiling)
 	case d.Turns == 0:
 		return runs.Stop, "it reached its cap, and the file shows no progress"
 	}
@@ -88,11 +88,11 @@ func (v *Verdict) extend(d Digest, run Run, cfg config.Config) (runs.Next, strin
 }
 
 func (v *Verdict) retry(d Digest, cfg config.Config) (runs.Next, string) {
-	e, status := v.Entry, d.end.APIErrorStatus
-	cause, passing := "the run failed", NewRules(cfg).passes(d.end.errorText())
+	e, status := v.Run, d.end.APIErrorStatus
+	cause, passing := "the run failed", NewRules(cfg).passes(d.end.ErrorText())
 	if status != 0 {
 		cause = fmt.Sprintf("the API answered %d", status)
-		passing = NewRules(cfg).passes(fmt.Sprintf("API Error: %d\n%s", status, d.end.errorText()))
+		passing = NewRules(cfg).passes(fmt.Sprintf("API Error: %d\n%s", status, d.end.ErrorText()))
 	} else if e.Outcome == agent.APIError {
 		cause = "a call to the API failed"
 	}
@@ -118,7 +118,7 @@ func (v *Verdict) retry(d Digest, cfg config.Config) (runs.Next, string) {
 // turns that it will pay for. It says why, if that is none. A run that began
 // without a budget gets no further attempt beyond the config's.
 func (v *Verdict) withinBudget(cfg config.Config) (obstacle string) {
-	e := v.Entry
+	e := v.Run
 	budget := cmp.Or(e.BudgetUSD, cfg.Limits.MaxBudgetUSD)
 	switch {
 	case budget == 0:

@@ -123,13 +123,13 @@ func digest(tb testing.TB, r io.Reader, cfg config.Config) transcript.Digest {
 	return d
 }
 
-func judge(tb testing.TB, file []byte, run transcript.Run) transcript.Verdict {
+func judge(tb testing.TB, file []byte, run transcript.Attempt) transcript.Verdict {
 	tb.Helper()
 	if run.Ceiling == 0 {
 		run.Ceiling = 200
 	}
 	v := transcript.Judge(digest(tb, bytes.NewReader(file), config.Default()), run, config.Default())
-	if _, err := v.Entry.Line(); err != nil {
+	if _, err := v.Run.Line(); err != nil {
 		tb.Fatal(err)
 	}
 	return v

@@ -77,15 +77,15 @@ func TestScenesOfLoops(t *testing.T) {
 		"two failures in turn":      {each(4, func(i int) []call { return []call{step(i), fails("make", fmt.Sprint("error ", i%2))} }), false},
 		"one line added many times": {each(6, func(i int) []call { return []call{sh("echo x >> f && wc -l f", fmt.Sprint(i))} }), false},
 	} {
-		v := judge(t, stream(tc.calls, capped()), transcript.Run{})
-		if v.Entry.Loop != tc.loop {
-			t.Errorf("%s: found %v, want a loop: %v", name, v.Entry.Findings, tc.loop)
+		v := judge(t, stream(tc.calls, capped()), transcript.Attempt{})
+		if v.Run.Loop != tc.loop {
+			t.Errorf("%s: found %v, want a loop: %v", name, v.Run.Findings, tc.loop)
 		}
 	}
 }
 
 func TestScenesOfClaims(t *testing.T) {
-	run := transcript.Run{
+	run := transcript.Attempt{
 		Repo: fstest.MapFS{
 			"src/cart.py":        {Data: []byte("MAX_ITEMS = 50\n\ndef total(items): pass\n\nclass CartStore: pass\n")},
 			"src/tax.py":         {Data: []byte("def vat_rate(): pass\n")},

@@ -12,7 +12,6 @@ import (
 // An entry holds the fields in use of any line of Claude Code's output.
 type entry struct {
 	Type      string  `json:"type"`
-	Subtype   string  `json:"subtype"`
 	UUID      string  `json:"uuid"`
 	SessionID string  `json:"session_id"`
 	Timestamp string  `json:"timestamp"`
@@ -71,19 +70,14 @@ type message struct {
 const synthetic = "<synthetic>"
 
 type result struct {
-	IsError        bool                  `json:"is_error"`
-	TerminalReason string                `json:"terminal_reason"`
-	StopReason     string                `json:"stop_reason"`
-	APIErrorStatus int                   `json:"api_error_status"`
-	Result         string                `json:"result"`
-	Errors         []string              `json:"errors"`
-	DurationMS     int64                 `json:"duration_ms"`
-	TotalCostUSD   *float64              `json:"total_cost_usd"`
-	Usage          usage                 `json:"usage"` // of this attempt's main loop only
-	ModelUsage     map[string]modelUsage `json:"modelUsage"`
-	SinceLast      map[string]modelUsage `json:"model_usage_since_last_result"`
-	Denials        []denial              `json:"permission_denials"`
-	Subagents      struct {
+	runs.Result
+	DurationMS   int64                 `json:"duration_ms"`
+	TotalCostUSD *float64              `json:"total_cost_usd"`
+	Usage        usage                 `json:"usage"` // of this attempt's main loop only
+	ModelUsage   map[string]modelUsage `json:"modelUsage"`
+	SinceLast    map[string]modelUsage `json:"model_usage_since_last_result"`
+	Denials      []denial              `json:"permission_denials"`
+	Subagents    struct {
 		Spawned, Completed, Failed int
 		Background                 int `json:"started_in_background"`
 	} `json:"subagent_stats"`

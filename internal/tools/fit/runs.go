@@ -66,11 +66,11 @@ func judgeStreams(cmd *cobra.Command, dir string) error {
 			return err
 		}
 		v := judgeStream(stream)
-		turns.add(v.Entry.Turns == row.Turns)
+		turns.add(v.Run.Turns == row.Turns)
 		accused.add(!v.Consistent())
-		looped.add(v.Entry.Loop)
+		looped.add(v.Run.Loop)
 		rounds := roundsOf(stream)
-		if v.Entry.Outcome == agent.Success {
+		if v.Run.Outcome == agent.Success {
 			stops, err := hookStops(cmd, rounds)
 			if err != nil {
 				return err
@@ -109,7 +109,7 @@ func readGzip(path string) ([]byte, error) {
 
 func judgeStream(stream []byte) transcript.Verdict {
 	d, _ := transcript.Read(bytes.NewReader(stream), config.Default()) // what is no run has no turns, which shows in the table
-	return transcript.Judge(d, transcript.Run{}, config.Default())
+	return transcript.Judge(d, transcript.Attempt{}, config.Default())
 }
 
 // A hookCall is a call as PostToolBatch gives it.

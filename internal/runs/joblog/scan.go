@@ -1,4 +1,4 @@
-package audit
+package joblog
 
 import (
 	"bytes"

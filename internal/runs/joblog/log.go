@@ -1,4 +1,4 @@
-package audit
+package joblog
 
 import (
 	"cmp"
@@ -11,30 +11,31 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// MaxLogBytes is the most that is read of one log.
-const MaxLogBytes = 1 << 30
+// MaxBytes is the most that is read of one log.
+const MaxBytes = 1 << 30
 
-// ReadLog returns the agent's runs in one job's log, in order. It streams the
-// log and holds little of it.
-func ReadLog(r io.Reader, source Source) ([]Run, error) {
-	marks, err := scan(r)
+// Read returns the agent's runs in one job's log, in order, each filled in by [Complete].
+// A run that left no result is incomplete and has no cost. Read streams the log.
+func Read(log io.Reader, known runs.Run) ([]runs.Run, error) {
+	marks, err := scan(log)
 	if err != nil {
 		return nil, err
 	}
-	var runs []Run
-	for _, s := range assemble(genuine(marks)) {
-		run := source.place(s.run(), len(runs))
-		// An extension's entry has the totals of all attempts.
-		if last := len(runs) - 1; last >= 0 && runs[last].Entry.ID == run.Entry.ID {
-			runs = runs[:last]
+	var found []runs.Run
+	for _, s := range assemble(dropForged(marks)) {
+		run := Complete(s.run(), known, len(found))
+		// An extension's line has the totals of all attempts.
+		if last := len(found) - 1; last >= 0 && found[last].ID == run.ID {
+			found = found[:last]
 		}
-		runs = append(runs, run)
+		found = append(found, run)
 	}
-	return runs, nil
+	return found, nil
 }
 
 // A step is an agent step, with what follows it up to the next.
@@ -130,30 +131,44 @@ func (s *step) agrees(e runs.Run) bool {
 	return s.result != nil && s.result.dollars != nil && e.CostUSD != nil && math.Abs(*e.CostUSD-*s.result.dollars) < 1e-6
 }
 
-// run gives what the log alone says of the step.
-func (s *step) run() Run {
-	_, event, _ := strings.Cut(s.job["event"], "for event: ")
-	r := Run{
-		JobName: text.Printable(text.Truncate(s.job["job"], 200)), Event: word([]byte(event)), Fork: s.job["fork"] != "",
-		Pull: number(s.job["pull"]), Mention: s.tagMode, Silent: s.silence(),
+// parseRecord reads record's line. It gives nil for a damaged one, which leaves the agent's own result.
+func parseRecord(line string) *runs.Run {
+	found, _, _ := ledger.Parse(strings.NewReader(runs.LedgerLine(line)))
+	if len(found) != 1 {
+		return nil
 	}
-	if r.kind() == sizing.PullReview {
-		r.Pull = cmp.Or(r.Pull, number(s.env["PR_NUMBER"]))
-	}
-	r.Entry = s.entry()
-	r.Uncapped = s.inputs != nil && r.Entry.MaxTurns == 0 && r.Entry.BudgetUSD == 0 && !r.hitCap() && !strings.Contains(s.inputs["claude_args"], "--max-")
-	// Where record found no execution file, the log may still have the result.
-	if e := s.record; e != nil && (e.CostUSD != nil || r.Unknown()) {
-		e.At, e.MaxTurns = cmp.Or(e.At, r.Entry.At), cmp.Or(e.MaxTurns, r.Entry.MaxTurns)
-		r.Entry, r.Recorded = *e, true
-	} else if e != nil {
-		r.Entry.ID, r.Entry.Job, r.Entry.Mode = e.ID, e.Job, e.Mode
-	}
-	return r
+	return &found[0]
 }
 
-func (r Run) hitCap() bool {
-	return r.Entry.Outcome == agent.MaxTurns || r.Entry.Outcome == agent.MaxBudget || r.Entry.Extended
+// run gives what the log alone says of the step.
+func (s *step) run() runs.Run {
+	r := s.figures()
+	limited := r.MaxTurns != 0 || r.BudgetUSD != 0 || r.CutOff() || strings.Contains(s.inputs["claude_args"], "--max-")
+	details := runs.LogDetails{
+		JobName:  text.Printable(text.Truncate(s.job["job"], 200)),
+		Mention:  s.tagMode,
+		Uncapped: s.inputs != nil && !limited,
+		Silent:   s.silence(),
+	}
+	if record := s.record; record != nil && (record.CostUSD != nil || r.CostUSD == nil) {
+		record.At = cmp.Or(record.At, r.At)
+		record.MaxTurns = cmp.Or(record.MaxTurns, r.MaxTurns)
+		r = *record
+		details.Recorded = true
+	} else if record != nil { // record found no execution file, but the log has the result
+		r.ID = record.ID
+		r.Job = record.Job
+		r.Mode = record.Mode
+	}
+	_, event, _ := strings.Cut(s.job["event"], "for event: ")
+	r.Log = details
+	r.Event = word([]byte(event))
+	r.Fork = s.job["fork"] != ""
+	r.Pull = number(s.job["pull"])
+	if JobKind(r) == sizing.PullReview {
+		r.Pull = cmp.Or(r.Pull, number(s.env["PR_NUMBER"]))
+	}
+	return r
 }
 
 func number(s string) int {
@@ -161,8 +176,8 @@ func number(s string) int {
 	return whole([]byte(digits), math.MaxInt32)
 }
 
-// entry is made of the step's inputs and the agent's messages.
-func (s *step) entry() runs.Run {
+// figures are read from the step's inputs and the agent's messages.
+func (s *step) figures() runs.Run {
 	args, _ := agent.ParseArgs(s.inputs["claude_args"]) // the action skips a quote that is never closed, and so do the Args
 	limits := args.Limits()
 	e := runs.Run{
@@ -188,8 +203,16 @@ func (s *step) entry() runs.Run {
 	if o == nil {
 		return e
 	}
-	e.Outcome, e.Turns, e.TurnsAtMost, e.DurationMS = o.outcome(), o.turns, true, int64(o.durationMS)
-	e.CostUSD, e.Denials = o.dollars, o.denials
+	result := o.ending
+	result.Subtype = cmp.Or(result.Subtype, "success") // the earliest releases print none
+	result.NoReply = o.dollars != nil && *o.dollars == 0
+	result.AnswersByTool = s.inputs == nil || strings.Contains(s.inputs["claude_args"], "--json-schema")
+	e.Outcome = runs.OutcomeOf(result)
+	e.Turns = o.turns
+	e.TurnsAtMost = true
+	e.DurationMS = int64(o.durationMS)
+	e.CostUSD = o.dollars
+	e.Denials = o.denials
 	if e.Outcome == agent.MaxTurns && o.turns > 1 { // num_turns is then the cap and one
 		e.MaxTurns = cmp.Or(e.MaxTurns, o.turns-1)
 		e.Turns = min(o.turns, e.MaxTurns)

@@ -1,4 +1,4 @@
-package audit_test
+package joblog_test
 
 import (
 	"fmt"
@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/test/logtest"
 	"github.com/scopefit/scopefit/internal/test/property"
 )
@@ -34,25 +34,25 @@ type failer interface {
 	Fatalf(string, ...any)
 }
 
-func read(t failer, log string) []audit.Run {
+func read(t failer, log string) []runs.Run {
 	t.Helper()
-	runs, err := audit.ReadLog(strings.NewReader(log), audit.Source{})
+	found, err := joblog.Read(strings.NewReader(log), runs.Run{})
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	return runs
+	return found
 }
 
 // brief is each run as "outcome turns/cap dollars denials".
-func brief(runs []audit.Run) string {
+func brief(runs []runs.Run) string {
 	var lines []string
 	for _, r := range runs {
-		line := fmt.Sprintf("%s %d/%d", r.Entry.Outcome, r.Entry.Turns, r.Entry.MaxTurns)
-		if !r.Unknown() {
+		line := fmt.Sprintf("%s %d/%d", r.Outcome, r.Turns, r.MaxTurns)
+		if r.CostUSD != nil {
 			line += fmt.Sprint(" $", r.Cost())
 		}
-		if r.Entry.Denials != nil {
-			line += fmt.Sprint(" ", r.Entry.Denials)
+		if r.Denials != nil {
+			line += fmt.Sprint(" ", r.Denials)
 		}
 		lines = append(lines, line)
 	}
@@ -60,11 +60,11 @@ func brief(runs []audit.Run) string {
 }
 
 func recordLine(e runs.Run) string {
-	line, err := e.Line()
+	line, err := e.LogLine()
 	if err != nil {
 		panic(err)
 	}
-	return runs.LogPrefix + strings.TrimSpace(string(line))
+	return strings.TrimSpace(line)
 }
 
 var stamps = regexp.MustCompile(`(?m)^\x{feff}?\d{4}-\S+Z `)
@@ -126,7 +126,7 @@ func TestFormsOfLog(t *testing.T) {
 func TestTurnsFromALogAreMarked(t *testing.T) {
 	exact := runs.Run{Mode: agent.Review, Outcome: agent.Success, Turns: 7, CostUSD: new(1.0)}
 	runs := read(t, job(step{Turns: 9}, step{Turns: 9}).Record(recordLine(exact)).String())
-	if !runs[0].Entry.TurnsAtMost || runs[1].Entry.TurnsAtMost || !runs[1].Recorded {
+	if !runs[0].TurnsAtMost || runs[1].TurnsAtMost || !runs[1].Log.Recorded {
 		t.Errorf("got %+v", runs)
 	}
 }
@@ -176,12 +176,12 @@ func TestAMentionOnAForksPullRequest(t *testing.T) {
 func TestSilence(t *testing.T) {
 	for _, c := range []struct {
 		step step
-		want audit.Silence
+		want runs.Silence
 	}{
-		{step{Prompt: "/code-review:code-review acme/shop/pull/1"}, audit.NoCommentFlag},
+		{step{Prompt: "/code-review:code-review acme/shop/pull/1"}, runs.NoCommentFlag},
 		{step{Prompt: "/code-review:code-review acme/shop/pull/1 --comment"}, ""},
-		{step{Prompt: "Review this"}, audit.NoPostingTool},
-		{step{Prompt: "Review this", Args: `--allowedTools "Read,Bash(gh pr diff:*)"`}, audit.NoPostingTool},
+		{step{Prompt: "Review this"}, runs.NoPostingTool},
+		{step{Prompt: "Review this", Args: `--allowedTools "Read,Bash(gh pr diff:*)"`}, runs.NoPostingTool},
 		{step{Prompt: "Review this", Args: `--allowedTools "Read,Bash(gh pr comment:*)"`}, ""},
 		{step{Prompt: "Review this", Args: `--allowedTools "Bash(gh:*)"`}, ""},
 		{step{Prompt: "Review this", Args: `--allowedTools Read,Bash`}, ""},
@@ -190,23 +190,52 @@ func TestSilence(t *testing.T) {
 		{step{Prompt: "/our-own-command"}, ""},
 		{step{Comment: "@claude review"}, ""},
 	} {
-		if got := read(t, job(c.step).String())[0].Silent; got != c.want {
+		if got := read(t, job(c.step).String())[0].Log.Silent; got != c.want {
 			t.Errorf("%+v: got %q, want %q", c.step, got, c.want)
 		}
 	}
 }
 
-func FuzzReadLog(f *testing.F) {
+func FuzzRead(f *testing.F) {
 	for form := range logtest.Earliest + 1 {
 		f.Add(job(step{Form: form, Turns: 3, Cost: 1, Denials: 1, Args: "--max-turns 5"}).Record(forgeries()[1]).Masked())
 	}
 	f.Add(strings.Join(forgeries(), "\n"))
 	f.Fuzz(func(t *testing.T, log string) {
-		runs, _ := audit.ReadLog(strings.NewReader(log), audit.Source{})
+		runs, _ := joblog.Read(strings.NewReader(log), runs.Run{})
 		for _, run := range runs {
-			if _, err := run.Entry.Line(); err != nil {
-				t.Errorf("%v: %+v", err, run.Entry)
+			if _, err := run.Line(); err != nil {
+				t.Errorf("%v: %+v", err, run)
 			}
 		}
 	})
+}
+
+func TestALineWithBracesGivesItsRunEvenIfMasked(t *testing.T) {
+	const line = `scopefit-run: {"v":1,"id":"a","mode":"review","outcome":"success","turns":7,"cost_usd":1.25}`
+	log := job(step{Turns: 20, Cost: 1.25}).Record(line)
+	if got := brief(read(t, log.String())) + "; " + brief(read(t, log.Masked())); got != "success 7/0 $1.25; success 20/0 $1.25" {
+		t.Error(got)
+	}
+}
+
+func TestNamesWithBracketsSurviveTheLogLine(t *testing.T) {
+	const name = "<a> {b} [1m]"
+	run := runs.Run{Mode: agent.Ask, Outcome: agent.Success, CostUSD: new(1.0), Tokens: map[string]runs.Tokens{name: {Input: 3}}}
+	if got := read(t, job(step{Cost: 1}).Record(recordLine(run)).Masked()); got[0].Tokens[name].Input != 3 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheOutputOfGhAsPeopleSaveIt(t *testing.T) {
+	var log strings.Builder
+	for line := range strings.Lines(job(step{Turns: 3, Cost: 1}).String()) {
+		log.WriteString("claude\tUNKNOWN STEP\t" + line)
+	}
+	for _, above := range []string{"", "\n", "$ gh run view 1 --log\n", "```\n"} {
+		runs, err := joblog.Read(strings.NewReader(above+log.String()), runs.Run{})
+		if err != nil || len(runs) != 1 || runs[0].Cost() != 1 {
+			t.Errorf("below %q: %v, %s", above, err, brief(runs))
+		}
+	}
 }

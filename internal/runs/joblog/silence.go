@@ -1,25 +1,17 @@
-package audit
+package joblog
 
 import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// A Silence is a reason why a step cannot post its answer. A log does not show
-// what was posted, but its inputs show when nothing could be.
-type Silence string
-
-// The reasons.
-const (
-	NoCommentFlag Silence = "no_comment_flag" // the review plugin, without --comment
-	NoPostingTool Silence = "no_posting_tool"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // postingTool matches what may let the agent post: a tool beyond the file tools, or settings that may allow one.
 var postingTool = regexp.MustCompile(`mcp__|\bBash\b($|[^(])|Bash\((gh (pr|issue) (comment|review)|gh( pr| issue)?[ :]*\*|gh api|curl|\*|[./])|--permission-mode|--dangerously|--settings`)
 
-func (s *step) silence() Silence {
+func (s *step) silence() runs.Silence {
 	args := s.inputs["claude_args"]
 	prompt := s.inputs["prompt"]
 	switch {
@@ -29,12 +21,12 @@ func (s *step) silence() Silence {
 		return "" // the answer goes to a later step, or to the summary
 	case strings.HasPrefix(prompt, "/code-review:code-review"):
 		if !strings.Contains(prompt, "--comment") {
-			return NoCommentFlag
+			return runs.NoCommentFlag
 		}
 	case slices.ContainsFunc(s.messages, func(o *object) bool { return o.autoMode }):
 		return "" // it may use tools that nobody listed
 	case !strings.HasPrefix(prompt, "/") && s.inputs["settings"] == "" && !postingTool.MatchString(args+" "+s.inputs["allowed_tools"]):
-		return NoPostingTool // a slash command may bring its own tools
+		return runs.NoPostingTool // a slash command may bring its own tools
 	}
 	return ""
 }

@@ -1,4 +1,4 @@
-package collect
+package joblog
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/runs"
 )
 
 // Logs reads the jobs of one repository. The token needs "actions: read".
@@ -21,9 +21,9 @@ type Logs interface {
 
 // A Reading is what the logs of one workflow run hold.
 type Reading struct {
-	Runs []audit.Run `json:"runs,omitempty"`
+	Runs []runs.Run
 	// Expired counts the logs that GitHub no longer has. The agent may have run in them.
-	Expired int `json:"expired,omitempty"`
+	Expired int
 }
 
 // A JobFilter says whether a job of that name may run the agent, and gives its id if it knows it.
@@ -37,7 +37,7 @@ func EveryJob(string) (id string, read bool) { return "", true }
 // and none for a run that was skipped. A job that has not ended has no log yet.
 func ReadRun(ctx context.Context, gh Logs, repository string, run github.PastRun, filter JobFilter) (Reading, error) {
 	var reading Reading
-	if neverStarted(run) {
+	if NeverStarted(run) {
 		return reading, nil
 	}
 	jobs, err := gh.AllJobs(ctx, run.ID)
@@ -51,10 +51,11 @@ func ReadRun(ctx context.Context, gh Logs, repository string, run github.PastRun
 		if !read || job.Conclusion == "" || job.Conclusion == "skipped" || carriedOver(job, jobs) {
 			continue
 		}
-		runs, err := readJob(ctx, gh, job.ID, audit.Source{
-			Repository: repository, Workflow: path.Base(run.Path), Job: id, JobName: job.Name,
-			RunID: run.ID, Attempt: cmp.Or(job.Attempt, run.Attempt, 1), At: cmp.Or(job.StartedAt, run.CreatedAt), URL: cmp.Or(job.URL, run.URL),
-			Actor: run.Actor.Login, Event: run.Event, Pull: run.Pull, HeadSHA: run.HeadSHA, HeadBranch: run.HeadBranch, Fork: run.Fork,
+		found, err := readJob(ctx, gh, job.ID, runs.Run{
+			Repository: repository, Workflow: path.Base(run.Path), Job: id, Log: runs.LogDetails{JobName: job.Name},
+			RunID: run.ID, RunAttempt: cmp.Or(job.Attempt, run.Attempt, 1), URL: cmp.Or(job.URL, run.URL),
+			At: cmp.Or(job.StartedAt, run.CreatedAt), Requester: run.Actor.Login, Event: run.Event,
+			Pull: run.Pull, HeadSHA: run.HeadSHA, HeadBranch: run.HeadBranch, Fork: run.Fork,
 		})
 		switch {
 		case !errors.Is(err, github.ErrNotFound) && err != nil:
@@ -62,12 +63,13 @@ func ReadRun(ctx context.Context, gh Logs, repository string, run github.PastRun
 		case err != nil && job.Conclusion != "cancelled": // one that was cancelled in the queue never had a log
 			reading.Expired++
 		}
-		reading.Runs = append(reading.Runs, runs...)
+		reading.Runs = append(reading.Runs, found...)
 	}
 	return reading, nil
 }
 
-func neverStarted(run github.PastRun) bool {
+// NeverStarted reports whether no job of a workflow run began.
+func NeverStarted(run github.PastRun) bool {
 	return run.Attempt <= 1 && slices.Contains([]string{"skipped", "startup_failure", "action_required"}, run.Conclusion)
 }
 
@@ -80,11 +82,11 @@ func carriedOver(job github.PastJob, all []github.PastJob) bool {
 	})
 }
 
-func readJob(ctx context.Context, gh Logs, jobID int64, source audit.Source) ([]audit.Run, error) {
+func readJob(ctx context.Context, gh Logs, jobID int64, known runs.Run) ([]runs.Run, error) {
 	log, err := gh.JobLog(ctx, jobID)
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
-	return audit.ReadLog(log, source)
+	return Read(log, known)
 }

@@ -1,4 +1,4 @@
-package collect_test
+package joblog_test
 
 import (
 	"fmt"
@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/scopefit/scopefit/internal/audit/collect"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/logtest"
 )
@@ -31,13 +31,13 @@ func TestReadRunCountsEachAttemptAndLegOnce(t *testing.T) {
 	if err := repo.Client().EachRun(t.Context(), "review.yml", func(run github.PastRun) bool { listed = run; return false }); err != nil {
 		t.Fatal(err)
 	}
-	reading, err := collect.ReadRun(t.Context(), repo.Client(), "acme/shop", listed, collect.EveryJob)
+	reading, err := joblog.ReadRun(t.Context(), repo.Client(), "acme/shop", listed, joblog.EveryJob)
 	if err != nil {
 		t.Fatal(err)
 	}
 	got := []string{fmt.Sprint(reading.Expired, " expired")}
 	for _, r := range reading.Runs {
-		got = append(got, fmt.Sprintln(r.Entry.Workflow, r.Entry.Job, r.Entry.RunAttempt, r.Entry.Requester, r.Entry.Mode, r.Cost(), r.Fork))
+		got = append(got, fmt.Sprintln(r.Workflow, r.Job, r.RunAttempt, r.Requester, r.Mode, r.Cost(), r.Fork))
 	}
 	want := []string{"1 expired", "review.yml review 1 ana review 1 false\n", "review.yml review 1 ana review 2 false\n", "review.yml review 2 ana review 4 false\n"}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -1,4 +1,4 @@
-package audit
+package joblog
 
 import (
 	"fmt"
@@ -8,10 +8,10 @@ import (
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
-// genuine drops the marks that came from a stranger's text. Such text is printed
+// dropForged drops the marks that came from a stranger's text. Such text is printed
 // as a step's input and as the prompt, and can imitate any line, even the one that
-// should end it. What it cannot do is know the time, or take any.
-func genuine(marks []mark) []mark { return dropEchoes(dropMistimed(marks)) }
+// should end it. But forged lines lack the runner's timestamps, and are all printed at once.
+func dropForged(marks []mark) []mark { return dropEchoes(dropMistimed(marks)) }
 
 // dropMistimed drops the lines of an input's value that bring a time of their
 // own. The runner writes a header in milliseconds, and they miss that window.

@@ -1,12 +1,12 @@
-package audit
+package joblog
 
 import (
 	"bytes"
 	"cmp"
 	"regexp"
 	"strconv"
+	"strings"
 
-	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/runs"
 )
 
@@ -17,11 +17,12 @@ const masked = "***"
 // An object is what matters of one indented JSON object: the SDK's options, the
 // init message or the result. It is read a line at a time, since its braces may be masked.
 type object struct {
-	kind, subtype, terminalReason, model string
-	isError, autoMode                    bool
-	turns, maxTurns, durationMS          int
-	dollars, budget                      *float64
-	denials                              map[string]int
+	kind, model                 string
+	ending                      runs.Result
+	autoMode                    bool
+	turns, maxTurns, durationMS int
+	dollars, budget             *float64
+	denials                     map[string]int
 
 	key string // the last one at the top level
 }
@@ -31,6 +32,9 @@ const unnamedTool = "unnamed"
 
 // name admits the name of a model or a tool, and so no prose.
 var name = regexp.MustCompile(`^\w[\w.:/@\[\]-]{0,255}$`)
+
+// IsToolName reports whether a key of a run's denials names a tool.
+func IsToolName(key string) bool { return key != unnamedTool && name.MatchString(key) }
 
 func (o *object) read(line []byte) {
 	if tool, found := bytes.CutPrefix(line, []byte(`      "tool_name": `)); found && o.key == "permission_denials" {
@@ -45,15 +49,21 @@ func (o *object) read(line []byte) {
 	case "type":
 		o.kind = word(value)
 	case "subtype":
-		o.subtype = word(value)
+		o.ending.Subtype = word(value)
 	case "terminal_reason":
-		o.terminalReason = word(value)
+		o.ending.TerminalReason = word(value)
+	case "stop_reason":
+		o.ending.StopReason = word(value)
+	case "api_error_status":
+		o.ending.APIErrorStatus = whole(value, 999)
+	case "result":
+		o.ending.Text = strings.TrimPrefix(string(value[:min(len(value), 200)]), `"`) // its start says enough
 	case "model":
 		o.model = word(value)
 	case "permissionMode":
 		o.autoMode = word(value) == "auto"
 	case "is_error":
-		o.isError = word(value) == "true"
+		o.ending.IsError = word(value) == "true"
 	case "num_turns":
 		o.turns = whole(value, 10_000_000)
 	case "maxTurns":
@@ -112,19 +122,5 @@ func dollars(value []byte) *float64 {
 func (o *object) isResult() bool { return o.kind == "result" || o.kind == "" && o.dollars != nil }
 
 func (o *object) matters() bool {
-	return o.isResult() || o.subtype == "init" || o.autoMode || o.maxTurns > 0 || o.budget != nil
-}
-
-func (o *object) outcome() agent.Outcome {
-	switch {
-	case o.subtype == "error_max_turns" || o.terminalReason == "max_turns":
-		return agent.MaxTurns
-	case o.subtype == "error_max_budget_usd" || o.terminalReason == "budget_exhausted":
-		return agent.MaxBudget
-	case o.subtype != "success" && o.subtype != "", o.terminalReason == "hook_stopped":
-		return agent.Error
-	case o.isError:
-		return agent.APIError // which Claude Code reports as a success with is_error set
-	}
-	return agent.Success
+	return o.isResult() || o.ending.Subtype == "init" || o.autoMode || o.maxTurns > 0 || o.budget != nil
 }

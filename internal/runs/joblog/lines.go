@@ -1,4 +1,4 @@
-package audit
+package joblog
 
 import (
 	"bufio"
@@ -17,7 +17,7 @@ const maxLineBytes = 2 * ledger.MaxLineBytes
 // eachLine streams the lines that are not blank. The time is zero for one that has
 // none, and the bytes are good only until visit returns.
 func eachLine(r io.Reader, visit func(at time.Time, line []byte) error) error {
-	limited := &io.LimitedReader{R: r, N: MaxLogBytes + 1}
+	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
 	lines := bufio.NewReaderSize(lineFeeds{text.NewReader(limited)}, maxLineBytes)
 	// "gh run view --log" puts the job and the step before each line. The first line with a time tells.
 	columns, timed := false, false
@@ -46,7 +46,7 @@ func eachLine(r io.Reader, visit func(at time.Time, line []byte) error) error {
 		}
 	}
 	if limited.N == 0 {
-		return text.TooLargeError{Limit: MaxLogBytes}
+		return text.TooLargeError{Limit: MaxBytes}
 	}
 	return nil
 }
