@@ -208,6 +208,9 @@ func (s *step) serverURL() string {
 func (s *step) config(ctx context.Context) (config.Config, error) {
 	cfg, err := bot.LoadConfig(ctx, s.github, s.event.Repo.Owner)
 	s.adjust(&cfg)
+	if len(cfg.Warnings) > 0 {
+		s.annotate("warning", cfg.Warnings.Error(), nil)
+	}
 	if _, mistaken := errors.AsType[config.Problems](err); mistaken {
 		return cfg, UsageError{err}
 	}

@@ -37,6 +37,13 @@ func TestCheck(t *testing.T) {
 	w.job(w.OpenIssue("bob", "No pull request", ""), githubtest.Run{}).step("check", nil).fails("needs a pull request")
 }
 
+func TestARetiredConfigKeyOnlyWarns(t *testing.T) {
+	w := newWorld(t, "spec: {calibrated: {scale: 0.001}}")
+	pull := w.OpenPull(githubtest.NewPull{Author: "bob", Title: "Specify orders", Files: githubtest.Files{"docs/specs/orders.md": hugeSpec()}})
+	checked := w.job(pull, githubtest.Run{}).step("check", nil).gives(vars{"status": "RED"})
+	holds(t, checked.log, "::warning::.github/scopefit.yml:1: spec.calibrated is no longer used")
+}
+
 func TestCheckOfAFork(t *testing.T) {
 	w := newWorld(t, "")
 	pull := w.OpenPull(githubtest.NewPull{Author: "bob", Title: "Specify orders", Fork: true, Files: githubtest.Files{"docs/specs/orders.md": hugeSpec()}})

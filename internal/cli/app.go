@@ -26,6 +26,8 @@ type app struct {
 	configFile string
 	profile    string
 	asJSON     bool
+
+	configWarned map[text.Problem]bool // a command may load one config many times
 }
 
 // addJSONFlag gives a command, and any below it, the flag --json.
@@ -35,7 +37,23 @@ func (a *app) addJSONFlag(cmd *cobra.Command) {
 
 // config loads --config, or else the config of the repository that holds dir,
 // and applies --profile.
-func (a *app) config(dir string) (config.Config, error) { return a.configOver(dir, a.parents(dir)) }
+func (a *app) config(dir string) (config.Config, error) {
+	cfg, err := a.configOver(dir, a.parents(dir))
+	a.warnOfConfig(cfg)
+	return cfg, err
+}
+
+func (a *app) warnOfConfig(cfg config.Config) {
+	if a.configWarned == nil {
+		a.configWarned = map[text.Problem]bool{}
+	}
+	for _, warning := range cfg.Warnings {
+		if !a.configWarned[warning] {
+			a.configWarned[warning] = true
+			a.warn(config.Problems{warning}.Error())
+		}
+	}
+}
 
 // ownConfig leaves out what the config extends, for a caller that cannot wait for GitHub.
 func (a *app) ownConfig(dir string) (config.Config, error) {

@@ -44,7 +44,7 @@ func (a *app) doctor(ctx context.Context, args []string, repo string) error {
 		return err
 	}
 	setup := doctor.Setup{Repo: workspace.FS(dir)}
-	setup.Config, setup.ConfigError = a.config(dir)
+	setup.Config, setup.ConfigError = a.configOver(dir, a.parents(dir)) // its warnings are findings
 	problems, inFile := errors.AsType[config.Problems](setup.ConfigError)
 	if setup.ConfigError != nil && !inFile && a.configFile+a.profile != "" {
 		return setup.ConfigError

@@ -82,6 +82,7 @@ func (a *app) remoteConfig(ctx context.Context, r remote) (config.Config, error)
 	if err != nil {
 		return cfg, r.explain(err)
 	}
+	a.warnOfConfig(cfg)
 	return a.withProfile(cfg)
 }
 

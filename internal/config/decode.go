@@ -30,6 +30,11 @@ type decoder struct {
 // maxValues is more than a file can hold, unless aliases multiply its lists.
 const maxValues = MaxBytes
 
+// retiredKeys says, of each key that a release once read, why it is now ignored.
+var retiredKeys = map[string]string{
+	"spec.calibrated": "the estimate's fitted constants are part of each release",
+}
+
 type validator interface{ validate() error }
 
 func (d *decoder) report(line int, cause, remedy string) {
@@ -97,6 +102,11 @@ func (d *decoder) section(node *yaml.Node, v reflect.Value, name string) {
 	lines := d.pairs(node, name, func(key, value *yaml.Node) {
 		dotted := prefix(name, ".") + text.Truncate(key.Value, 60)
 		field, known := fields[key.Value]
+		if why, isRetired := retiredKeys[dotted]; isRetired {
+			cause := dotted + " is no longer used, because " + why
+			d.warnings = append(d.warnings, text.Problem{File: d.file, Line: key.Line, Cause: cause, Remedy: "remove it"})
+			return
+		}
 		if !known {
 			meant := cmp.Or(misplaced(v.Type(), key.Value), prefix(name, ".")+text.Nearest(key.Value, keys))
 			d.report(key.Line, fmt.Sprintf("unknown key %q", dotted), fmt.Sprintf("did you mean %q?", meant))

@@ -75,3 +75,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestARetiredKeyIsIgnoredWithAWarning(t *testing.T) {
+	got, err := Parse("f.yml", []byte("spec:\n  stack: go\n  calibrated: {scale: 6, comma_power: 1}\n"))
+	if err != nil || !strings.HasPrefix(got.Warnings.Error(), "f.yml:3: spec.calibrated is no longer used") {
+		t.Fatalf("error %v, warnings %v", err, got.Warnings)
+	}
+	want := Default()
+	want.Spec.Stack = "go"
+	want.Warnings = got.Warnings
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -26,7 +25,6 @@ type Spec struct {
 	ReadLimit      ReadLimit      `yaml:"read_limit" doc:"The most that the agent reads of one file in one call."`
 	Budget         ContextBudget  `yaml:"budget" doc:"The agent's context, in tokens."`
 	Thresholds     Thresholds     `yaml:"thresholds" doc:"Where each status starts. They scale with the working budget."`
-	Calibrated     SpecModel      `yaml:"calibrated" doc:"The fitted estimate: scale x size^size_power x commas^comma_power x the factor of each signal."`
 	Classic        SpecFormulas   `yaml:"classic" doc:"The classic estimate."`
 	Complexity     ComplexityBand `yaml:"complexity" doc:"Upper ends of the bands of NL-CC, the count of branches in prose."`
 	Coupling       CouplingBand   `yaml:"coupling" doc:"Bands of the share of entities that several sections name."`
@@ -59,33 +57,6 @@ type Thresholds struct {
 	Orange    int `yaml:"orange" min:"1" doc:"Tokens of context from which a spec is ORANGE."`
 	Red       int `yaml:"red" min:"1" doc:"Tokens of context above which a spec is RED."`
 	ForBudget int `yaml:"for_budget" min:"1" doc:"The working budget for which these are stated."`
-}
-
-// SpecModel is the calibrated estimate. Its defaults come from "fit specs".
-type SpecModel struct {
-	Scale        float64    `yaml:"scale" min:"0.001" max:"1000" doc:"Multiplies the whole estimate."`
-	SizePower    float64    `yaml:"size_power" min:"0" max:"2" doc:"Power of the size, in cl100k tokens."`
-	CodeWeight   float64    `yaml:"code_weight" min:"0" max:"10" doc:"What a token of code in the spec adds to its size; prose and tables add 1."`
-	CommaPower   float64    `yaml:"comma_power" min:"-2" max:"2" doc:"Power of the commas per 1,000 tokens of prose and tables."`
-	MinCommas    float64    `yaml:"min_commas" min:"1" max:"1000" doc:"A lower rate of commas counts as this."`
-	MaxCommas    float64    `yaml:"max_commas" min:"1" max:"1000" doc:"A higher rate of commas counts as this."`
-	Enumerations SpecSignal `yaml:"enumerations" doc:"Commas, semicolons, list items and table rows, per 1,000 tokens of prose and tables."`
-	InlineCode   SpecSignal `yaml:"inline_code" doc:"Characters in code spans, per 1,000 tokens of prose and tables."`
-	Low          float64    `yaml:"low" min:"0" max:"1" doc:"The low end of the range, as a multiple of the estimate."`
-	High         float64    `yaml:"high" min:"1" max:"100" doc:"The high end of the range, as a multiple of the estimate."`
-	Planning     float64    `yaml:"planning" min:"0" max:"100" doc:"The multiple of the estimate that counts as context: its 75th percentile."`
-}
-
-// A SpecSignal says how far a rate moves the calibrated estimate.
-type SpecSignal struct {
-	Power float64 `yaml:"power" min:"-5" max:"5" doc:"Power of the rate; 0 turns the signal off."`
-	Min   float64 `yaml:"min" min:"1" max:"10000" doc:"A lower rate counts as this."`
-	Max   float64 `yaml:"max" min:"1" max:"10000" doc:"A higher rate counts as this."`
-}
-
-// Factor is 1 for a rate in the geometric middle of the bounds.
-func (s SpecSignal) Factor(rate float64) float64 {
-	return math.Pow(max(s.Min, min(rate, s.Max))/math.Sqrt(s.Min*s.Max), s.Power)
 }
 
 // SpecFormulas holds the constants of the classic estimate.
@@ -169,13 +140,6 @@ func defaultSpec() Spec {
 		ReadLimit:    ReadLimit{Warn: 20_000, Max: 25_000},
 		Budget:       ContextBudget{Window: 200_000, Overhead: 27_000, Compaction: 45_000},
 		Thresholds:   Thresholds{Yellow: 50_000, Orange: 75_000, Red: 100_000, ForBudget: 128_000},
-		Calibrated: SpecModel{
-			Scale: 2.01, SizePower: 1.034, CodeWeight: 0.1,
-			CommaPower: 0, MinCommas: 8.2, MaxCommas: 44.6,
-			Enumerations: SpecSignal{Power: 2.22, Min: 39.6, Max: 65},
-			InlineCode:   SpecSignal{Power: -0.41, Min: 261, Max: 1153.3},
-			Low:          0.29, High: 3.88, Planning: 1.8,
-		},
 		Classic: SpecFormulas{
 			ProseChars: 4, CodeLine: 10, TableChars: 3, Markup: 1.15, Expansion: 15,
 			Languages: map[string]float64{

@@ -66,7 +66,7 @@ func specWorking(f *spec.Feature, cfg config.Config) []specRow {
 	rows := []specRow{{"Tokens", fmt.Sprintf("%s prose + %s code + %s tables (%s)",
 		text.Commas(parts.Prose), text.Commas(parts.Code), text.Commas(parts.Tables), method)}}
 	if f.Profile != config.Classic {
-		rows = append(rows, calibratedSpecRows(f.Calibrated, cfg.Spec.Calibrated)...)
+		rows = append(rows, calibratedSpecRows(f.Calibrated)...)
 	}
 	return append(append(rows, classicSpecRows(f, cfg.Spec.Classic)...),
 		specRow{"Thresholds", fmt.Sprintf("YELLOW from %s, ORANGE from %s, RED above %s or with a file over %s",
@@ -79,13 +79,11 @@ func specWorking(f *spec.Feature, cfg config.Config) []specRow {
 	)
 }
 
-func calibratedSpecRows(w spec.CalibratedWorking, m config.SpecModel) []specRow {
-	size, commas := w.Signals.Terms(m)
+func calibratedSpecRows(w spec.CalibratedWorking) []specRow {
+	m := spec.Fitted
+	size := m.Size(w.Signals)
 	listed, inline := m.Enumerations.Factor(w.Signals.Enumerations), m.InlineCode.Factor(w.Signals.InlineCode)
 	formula := fmt.Sprintf("%g x %.0f^%g x %.2f x %.2f", m.Scale, size, m.SizePower, listed, inline)
-	if m.CommaPower != 0 {
-		formula += fmt.Sprintf(" x %.1f^%g for commas", commas, m.CommaPower)
-	}
 	return []specRow{
 		{"Signals", fmt.Sprintf("size %.0f = %d text + %g x %d code, in plain cl100k tokens", size, w.Signals.Text, m.CodeWeight, w.Signals.Code)},
 		{"", fmt.Sprintf("per 1,000 tokens of text: %.0f enumerations (x %.2f), %.0f characters of inline code (x %.2f)", w.Signals.Enumerations, listed, w.Signals.InlineCode, inline)},

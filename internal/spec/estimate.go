@@ -16,7 +16,6 @@ const (
 	proseChars
 	codeLines
 	tableChars
-	commas
 	enumerated  // commas, semicolons, list items and table rows
 	inlineChars // in code spans
 	ticks
@@ -78,7 +77,7 @@ func (j *judge) verdict(t tally) Verdict {
 	if j.cfg.Profile == config.Classic {
 		return j.classic(t).Verdict
 	}
-	return t.signals().Working(j.cfg).Verdict
+	return Fitted.Judge(t.signals(), j.cfg).Verdict
 }
 
 func (j *judge) classic(t tally) ClassicWorking {

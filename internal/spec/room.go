@@ -17,8 +17,7 @@ func Room(project survey.Project, cfg config.Config) int {
 	return sort.Search(MaxBytes, func(chars int) bool {
 		var t tally
 		t[proseChars], t[proseTokens] = chars, chars/charsPerToken
-		t[commas] = round(float64(t[proseTokens]) * cfg.Spec.Calibrated.MaxCommas / 1000)
-		t[enumerated] = round(float64(t[proseTokens]) * cfg.Spec.Calibrated.Enumerations.Max / 1000)
+		t[enumerated] = round(float64(t[proseTokens]) * Fitted.Enumerations.Max / 1000)
 		return j.verdict(t).Status.AtLeast(Orange) || j.readLimit(t) != WithinLimit
 	})
 }

@@ -90,7 +90,9 @@ func (o *outline) feature(id string) Feature {
 		override = override || doc.header.override
 	}
 	all := o.tally(span{0, len(o.blocks)})
-	f.Verdict, f.Calibrated, f.Classic = o.verdict(all), all.signals().Working(o.cfg), o.classic(all)
+	f.Verdict = o.verdict(all)
+	f.Calibrated = Fitted.Judge(all.signals(), o.cfg)
+	f.Classic = o.classic(all)
 	if f.Tasks != nil && f.Tasks.Done > 0 && f.Profile != config.Classic {
 		whole := f.Verdict
 		f.Whole, f.Estimate, f.ContextTokens = &whole, whole.Estimate.times(f.Tasks.Left), round(float64(whole.ContextTokens)*f.Tasks.Left)

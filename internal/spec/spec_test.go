@@ -63,7 +63,7 @@ func TestClassicFigures(t *testing.T) {
 func TestCalibratedFigures(t *testing.T) {
 	source := section("Intake", 100)
 	f, n := check(source, config.Default()), float64(tokens.Count(source))
-	m := config.Default().Spec.Calibrated
+	m := spec.Fitted
 	expected := m.Scale * math.Pow(n, m.SizePower) * math.Sqrt(math.Pow(m.Enumerations.Max/m.Enumerations.Min, m.Enumerations.Power)*math.Pow(m.InlineCode.Min/m.InlineCode.Max, m.InlineCode.Power))
 	for name, pair := range map[string][2]float64{
 		"tokens":   {float64(f.SpecTokens), 1.4 * n},

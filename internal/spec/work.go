@@ -53,7 +53,7 @@ func (o *outline) newWork(f *Feature, redo bool) *work {
 		lead := w.leadDocument()
 		w.spans, w.skipped = []span{lead.blocks}, o.unwanted(lead)
 		for i := range blocksOf(without(w.spans, w.skipped)...) {
-			size, _ := o.tally(span{i, i + 1}).signals().Terms(o.cfg.Spec.Calibrated)
+			size := Fitted.Size(o.tally(span{i, i + 1}).signals())
 			w.weights[i+1] = max(size, 1)
 		}
 	}
@@ -62,7 +62,7 @@ func (o *outline) newWork(f *Feature, redo bool) *work {
 	}
 
 	if o.cfg.Profile != config.Classic { // whose formula reads a chunk's own lines and nothing else
-		code := float64(w.whole.Estimate.Expected) * o.cfg.Spec.Calibrated.Planning
+		code := float64(w.whole.Estimate.Expected) * Fitted.Planning
 		w.load = max(code, float64(w.whole.ContextTokens-o.tokens(o.tally(w.spans...))))
 		w.copied = w.rulesToCopy()
 	}

@@ -4,26 +4,23 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/spec"
 )
 
 // A specRecipe says which signals a model may use.
 type specRecipe struct {
-	codeWeight                       float64
-	commas, enumerations, inlineCode bool
+	codeWeight               float64
+	enumerations, inlineCode bool
 }
 
 func (r specRecipe) String() string {
-	return fmt.Sprintf("code weight %g, commas %t, enumerations %t, inline code %t", r.codeWeight, r.commas, r.enumerations, r.inlineCode)
+	return fmt.Sprintf("code weight %g, enumerations %t, inline code %t", r.codeWeight, r.enumerations, r.inlineCode)
 }
 
-// specRecipes never has commas beside enumerations, which include them: one
-// habit of writing would then move the estimate twice.
 func specRecipes() (recipes []specRecipe) {
 	for _, weight := range []float64{0.1, 0.3, 1} {
 		for _, inline := range []bool{false, true} {
-			recipes = append(recipes, specRecipe{weight, false, false, inline}, specRecipe{weight, true, false, inline}, specRecipe{weight, false, true, inline})
+			recipes = append(recipes, specRecipe{weight, false, inline}, specRecipe{weight, true, inline})
 		}
 	}
 	return recipes
@@ -49,7 +46,7 @@ func (r specRecipe) heldOutRatios(features []*builtFeature) (ratios []float64) {
 	for _, fold := range byOwner(features) {
 		m := r.fitPowers(fold.rest)
 		for _, f := range fold.held {
-			ratios = append(ratios, f.code/f.signals().Expected(m))
+			ratios = append(ratios, f.code/m.Expected(f.signals()))
 		}
 	}
 	return ratios
@@ -58,7 +55,7 @@ func (r specRecipe) heldOutRatios(features []*builtFeature) (ratios []float64) {
 // fit takes the range from the errors on owners that were left out, since the
 // errors on those that were fitted are too kind. It takes in 82% of them, as the
 // ends are themselves estimates and cover a little less on new owners.
-func (r specRecipe) fit(features []*builtFeature) config.SpecModel {
+func (r specRecipe) fit(features []*builtFeature) spec.Model {
 	m, ratios := r.fitPowers(features), r.heldOutRatios(features)
 	m.Low, m.Planning, m.High = percentile(ratios, 0.09), percentile(ratios, 0.75), percentile(ratios, 0.91)
 	return m
@@ -69,25 +66,23 @@ const maxSwing = 3
 
 // fitPowers fits the logarithm of the code by least squares, with each rate held
 // between its 10th and 90th percentiles. It then narrows the bounds to maxSwing.
-func (r specRecipe) fitPowers(features []*builtFeature) config.SpecModel {
-	m := config.SpecModel{Scale: 1, CodeWeight: r.codeWeight}
-	var commas config.SpecSignal
+func (r specRecipe) fitPowers(features []*builtFeature) spec.Model {
+	m := spec.Model{Scale: 1, CodeWeight: r.codeWeight}
 	terms := []struct {
 		used   bool
-		signal *config.SpecSignal
+		signal *spec.Effect
 		rate   func(spec.Signals) float64
 	}{
-		{r.commas, &commas, func(s spec.Signals) float64 { return s.Commas }},
 		{r.enumerations, &m.Enumerations, func(s spec.Signals) float64 { return s.Enumerations }},
 		{r.inlineCode, &m.InlineCode, func(s spec.Signals) float64 { return s.InlineCode }},
 	}
 	x, y := make([][]float64, len(features)), make([]float64, len(features))
 	for i, f := range features {
-		size, _ := f.signals().Terms(m)
-		x[i], y[i] = []float64{1, math.Log(size), 0, 0, 0}, math.Log(f.code)
+		x[i] = []float64{1, math.Log(m.Size(f.signals())), 0, 0}
+		y[i] = math.Log(f.code)
 	}
 	for k, term := range terms {
-		if *term.signal = (config.SpecSignal{Power: 1, Min: 1, Max: 1}); !term.used {
+		if *term.signal = (spec.Effect{Power: 1, Min: 1, Max: 1}); !term.used {
 			continue
 		}
 		rates := make([]float64, len(features))
@@ -108,11 +103,10 @@ func (r specRecipe) fitPowers(features []*builtFeature) config.SpecModel {
 		middle, reach := math.Sqrt(s.Min*s.Max), math.Pow(maxSwing, 0.5/math.Abs(s.Power))
 		s.Min, s.Max = max(s.Min, middle/reach), min(s.Max, middle*reach)
 	}
-	m.CommaPower, m.MinCommas, m.MaxCommas = commas.Power, commas.Min, commas.Max
 
 	residuals := 0.0
 	for i, f := range features {
-		residuals += y[i] - math.Log(f.signals().Expected(m))
+		residuals += y[i] - math.Log(m.Expected(f.signals()))
 	}
 	m.Scale = math.Exp(residuals / float64(len(features)))
 	return m

@@ -158,10 +158,10 @@ func (s *specScore) print(w io.Writer, name string) {
 func crossValidate(folds []fold, recipes []specRecipe) (score specScore, byOwner []float64, chosen map[string]int) {
 	chosen = map[string]int{}
 	for _, fold := range folds {
-		recipe, cfg := chooseRecipe(recipes, fold.rest), config.Default()
-		cfg.Spec.Calibrated = recipe.fit(fold.rest)
+		recipe := chooseRecipe(recipes, fold.rest)
+		model := recipe.fit(fold.rest)
 		for _, f := range fold.held {
-			score.add(f, f.signals().Working(cfg).Verdict)
+			score.add(f, model.Judge(f.signals(), config.Default()).Verdict)
 		}
 		byOwner = append(byOwner, percentile(score.errors[len(score.errors)-len(fold.held):], 0.5))
 		chosen[recipe.String()]++
@@ -180,8 +180,6 @@ func printSpecFit(w io.Writer, features []*builtFeature) {
 	most := slices.MaxFunc(folds, func(a, b fold) int { return countLarge(a.held) - countLarge(b.held) })
 	others, _, _ := crossValidate(byOwner(most.rest), recipes)
 	others.print(w, "The same, without the owner of most large features")
-	commas, _, _ := crossValidate(folds, []specRecipe{{codeWeight: 0.1, commas: true}})
-	commas.print(w, "Length and commas")
 	length, _, _ := crossValidate(folds, []specRecipe{{codeWeight: 1}})
 	length.print(w, "Length alone")
 
@@ -198,26 +196,6 @@ func printSpecFit(w io.Writer, features []*builtFeature) {
 		fmt.Fprintf(w, "- %s: %d\n", name, chosen[name])
 	}
 
-	m := chooseRecipe(recipes, features).fit(features)
-	fmt.Fprintf(w, `
-Fitted on all:
-
-spec:
-  calibrated:
-    scale: %.3g
-    size_power: %.3f
-    code_weight: %g
-    comma_power: %.3f
-    min_commas: %.1f
-    max_commas: %.1f
-    enumerations: %s
-    inline_code: %s
-    low: %.2f
-    high: %.2f
-    planning: %.2f
-`, m.Scale, m.SizePower, m.CodeWeight, m.CommaPower, m.MinCommas, m.MaxCommas, signalYAML(m.Enumerations), signalYAML(m.InlineCode), m.Low, m.High, m.Planning)
-}
-
-func signalYAML(s config.SpecSignal) string {
-	return fmt.Sprintf("{power: %.2f, min: %.1f, max: %.1f}", s.Power, s.Min, s.Max)
+	model := chooseRecipe(recipes, features).fit(features)
+	fmt.Fprintf(w, "\nFitted on all, for spec.Fitted:\n\n%+.5v\n", model)
 }
