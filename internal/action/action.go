@@ -20,8 +20,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/config/repoconfig"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/text"
@@ -92,9 +92,9 @@ func (s *step) do(ctx context.Context) error {
 	}
 	switch command {
 	case "size":
-		return s.size(ctx, bot.SizingJob)
+		return s.size(ctx)
 	case "dispatch":
-		return s.size(ctx, bot.DispatchingJob)
+		return s.sizeAndDispatch(ctx)
 	case "cap":
 		return s.cap(ctx)
 	case "audit":
@@ -206,7 +206,7 @@ func (s *step) serverURL() string {
 // config reads the default branch's config, never the checkout's. With an error
 // it gives what could be read, over the defaults.
 func (s *step) config(ctx context.Context) (config.Config, error) {
-	cfg, err := bot.LoadConfig(ctx, s.github, s.event.Repo.Owner)
+	cfg, err := repoconfig.Load(ctx, s.github, s.event.Repo.Owner)
 	s.adjust(&cfg)
 	if len(cfg.Warnings) > 0 {
 		s.annotate("warning", cfg.Warnings.Error(), nil)

@@ -54,7 +54,6 @@ func (s *step) deliverCarried(ctx context.Context, word string) error {
 	if err != nil {
 		return err
 	}
-	carried.Ticket.Request = carried.Ticket.Upgraded()
 	carried.Ticket.Ref.Repo, carried.Ticket.Run = s.event.Repo, s.run
 	return s.tell(ctx, carried, report.Saved{}, s.configAfterRun(ctx))
 }
@@ -82,7 +81,7 @@ func (s *step) tell(ctx context.Context, res job.Result, saved report.Saved, cfg
 		replyErr = job.Reply(ctx, s.github, delivery)
 	}
 	if !res.Ticket.Dispatched || s.run.Actor.Is(github.ActionsLogin) {
-		b := &bot.Bot{GitHub: s.github, Memory: s.runList(cfg).Ended(ctx, r.Ref), Log: s.log, Host: bot.SizingJob, Adjust: s.adjust}
+		b := &bot.Bot{GitHub: s.github, Memory: s.runList(cfg).Ended(ctx, r.Ref), Log: s.log, Starter: bot.NextJob{}, Adjust: s.adjust}
 		s.warn("The status comment was not updated", b.Announce(ctx, r))
 	}
 	return replyErr

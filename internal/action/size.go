@@ -26,10 +26,27 @@ const maxOutages = 3
 // maxAskChars keeps a ticket within what one environment variable can hold.
 const maxAskChars = 60_000
 
-// size lets the bot handle the event, as the server would, and sets the outputs
-// whatever becomes of that.
-func (s *step) size(ctx context.Context, host bot.Host) error {
-	outcome, err := s.handle(ctx, host)
+// A botCommand is how one of the Action's commands sets the bot up.
+type botCommand struct {
+	starter     bot.Starter
+	agentRunsIn runlist.Workflow
+	workflow    string // the file of the agent's workflow, if not the one that the config names
+	checksSpecs bool
+}
+
+// size decides whether the next job of this workflow runs the agent.
+func (s *step) size(ctx context.Context) error {
+	return s.runBot(ctx, botCommand{starter: bot.NextJob{}, agentRunsIn: runlist.Own{}, workflow: s.run.Path})
+}
+
+// sizeAndDispatch does all that the server would, short of following the run.
+func (s *step) sizeAndDispatch(ctx context.Context) error {
+	return s.runBot(ctx, botCommand{starter: bot.Dispatcher{}, agentRunsIn: runlist.Dispatched{}, checksSpecs: true})
+}
+
+// runBot lets the bot handle the event, and sets the outputs whatever becomes of that.
+func (s *step) runBot(ctx context.Context, command botCommand) error {
+	outcome, err := s.handle(ctx, command)
 	cfg := outcome.Config
 	size, limits := outcome.Size, agent.Limits{BudgetUSD: cfg.Limits.MaxBudgetUSD}
 	started := len(outcome.Started) > 0
@@ -38,10 +55,11 @@ func (s *step) size(ctx context.Context, host bot.Host) error {
 	} else if size.MaxTurns <= 0 {
 		size = bot.SizeEvent(s.event, cfg).Shown() // an empty cap would mean none
 	}
-	s.sizeOutputs(started && host == bot.SizingJob, cmp.Or(outcome.Reason, "it could not be decided"), size, limits)
+	handedOver := started && outcome.Task != ""
+	s.sizeOutputs(handedOver, cmp.Or(outcome.Reason, "it could not be decided"), size, limits)
 	s.output("complexity", strconv.Itoa(size.Complexity))
 	s.output("trigger_phrase", cmp.Or(outcome.Trigger, cfg.Trigger.Phrase))
-	if started && host == bot.SizingJob {
+	if handedOver {
 		s.output("request", encode(s.ticketFor(outcome)))
 	}
 	if s.event.Issue.Number > 0 {
@@ -69,9 +87,9 @@ func (s *step) sizeOutputs(shouldRun bool, reason string, size request.Size, lim
 	s.output("claude_args", agent.Args{}.With(limits).String())
 }
 
-func (s *step) handle(ctx context.Context, host bot.Host) (bot.Outcome, error) {
+func (s *step) handle(ctx context.Context, command botCommand) (bot.Outcome, error) {
 	cfg, err := s.config(ctx)
-	idle := bot.Outcome{Config: cfg, Reason: s.whyNotHandled(host)}
+	idle := bot.Outcome{Config: cfg, Reason: s.whyNotHandled(command)}
 	if _, mistaken := errors.AsType[UsageError](err); mistaken {
 		s.warn("The config has a mistake, so nothing will run", err) // the bot tells whoever asks
 		idle.Config = config.Default()
@@ -82,11 +100,11 @@ func (s *step) handle(ctx context.Context, host bot.Host) (bot.Outcome, error) {
 		return idle, err
 	}
 
-	b, err := s.bot(host)
+	b, err := s.bot(command)
 	if err != nil {
 		return idle, err
 	}
-	if b.Memory, err = s.runList(cfg).Memory(ctx, host); err != nil {
+	if b.Memory, err = s.runList(cfg).Memory(ctx, command.agentRunsIn); err != nil {
 		return idle, err
 	}
 	outcome, err := s.handleWithRetry(ctx, b)
@@ -96,11 +114,11 @@ func (s *step) handle(ctx context.Context, host bot.Host) (bot.Outcome, error) {
 	return outcome, err
 }
 
-func (s *step) whyNotHandled(host bot.Host) string {
+func (s *step) whyNotHandled(command botCommand) string {
 	switch {
 	case s.event.RuledOut() != "":
 		return s.event.RuledOut()
-	case s.event.Name == event.WorkflowRun, s.onPullEvent() && host == bot.SizingJob:
+	case s.event.Name == event.WorkflowRun, s.onPullEvent() && !command.checksSpecs:
 		return "nothing was asked for"
 	case s.event.OnReview() && s.event.Pull.Fork:
 		return "a review of a fork's pull request gets no secrets and no write token; ask in a plain comment"
@@ -108,10 +126,10 @@ func (s *step) whyNotHandled(host bot.Host) string {
 	return ""
 }
 
-func (s *step) bot(host bot.Host) (*bot.Bot, error) {
-	b := &bot.Bot{GitHub: s.github, Log: s.log, Host: host, Adjust: s.adjust, Model: s.GetInput("model")}
-	if host == bot.SizingJob { // else the agent runs in the workflow that the config names
-		b.Workflow = s.run.Path
+func (s *step) bot(command botCommand) (*bot.Bot, error) {
+	b := &bot.Bot{
+		GitHub: s.github, Starter: command.starter, Log: s.log,
+		Adjust: s.adjust, Workflow: command.workflow, Model: s.GetInput("model"),
 	}
 	var err error
 	if b.Summariser, err = anthropic.FromEnv(s.Getenv); err != nil {
@@ -133,7 +151,7 @@ func (s *step) runList(cfg config.Config) *runlist.Reader {
 func (s *step) handleWithRetry(ctx context.Context, b *bot.Bot) (result bot.Outcome, err error) {
 	for outages := 0; ; {
 		outcome, err := b.Handle(ctx, s.event)
-		// A later visit finds the request taken, and so has less to say of it.
+		// A later call finds the request taken, and so has less to say of it.
 		if result.Request == nil {
 			result = outcome
 		} else if len(outcome.Started) > 0 {

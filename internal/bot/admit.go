@@ -9,6 +9,7 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
 )
@@ -70,7 +71,7 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 	}
 	if e.Issue.IsPull && e.Pull == nil {
 		pull, err := h.pullAt(ctx, e.Issue.Number, ask.At.At)
-		if permanent(err) {
+		if github.Permanent(err) {
 			target.fault = refusal("The pull request could not be read", err, "Pull requests: write")
 		} else if err != nil {
 			return r, nil, err
@@ -81,7 +82,7 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 		return r, nil, err
 	}
 	r = request.New(e, ask, h.thread, h.now())
-	facts := request.Facts{Ask: ask, Thread: h.thread, Config: cfg, BadConfig: h.settings.fault(), BadWorkflow: target.fault}
+	facts := request.Facts{Ask: ask, Thread: h.thread, Config: cfg, BadConfig: h.configProblem(), BadWorkflow: target.fault}
 	d, err := h.decideLimits(ctx, *r.Issue, r.Ask, r.Given)
 	if err != nil {
 		return r, nil, err
@@ -121,7 +122,7 @@ func (h *handler) asBreakdown(ctx context.Context, r request.Request) (request.R
 // refreshLiveRuns looks whether the thread's runs are still live, where that decides the
 // ask or what it takes up: the event of a run's end can be late, or get lost.
 func (h *handler) refreshLiveRuns(ctx context.Context, ask request.Ask) error {
-	if h.Host != Server || h.settings.DryRun || ask.Source != request.ByLabel && ask.Source != request.ByAssignee && !ask.Resumes() {
+	if !h.Memory.Durable() || h.settings.DryRun || ask.Source != request.ByLabel && ask.Source != request.ByAssignee && !ask.Resumes() {
 		return nil
 	}
 	return h.stepRequests(ctx)

@@ -29,6 +29,7 @@ const (
 func (h *handler) answer(ctx context.Context) error {
 	ask, asked, err := h.findAsk(ctx)
 	if !asked {
+		h.explainBrokenConfig()
 		return err
 	}
 	h.outcome.Trigger = ask.Trigger
@@ -42,14 +43,14 @@ func (h *handler) answer(ctx context.Context) error {
 	if allowed, err := h.senderMayAsk(ctx); !allowed {
 		return err
 	}
-	target, err := h.findTarget(ctx)
+	target, err := h.Starter.target(ctx, h)
 	switch {
 	case err != nil:
 		return err
-	case target.missing && h.settings.missing:
+	case target.missing && h.settings.Missing:
 		h.explain(NotSetUp)
 		return nil
-	case ask.Verb == request.VerbSize && h.settings.broken == nil:
+	case ask.Verb == request.VerbSize && h.settings.Broken == nil:
 		return h.reportSize(ctx, ask)
 	}
 	return h.admit(ctx, ask, target)

@@ -46,11 +46,24 @@ func TestAMentionStopsARun(t *testing.T) {
 	}
 }
 
-func TestABrokenConfigIsReportedToItsOwnPhrase(t *testing.T) {
+func TestAConfigThatIsNotYAMLStartsNothingAndIsNamed(t *testing.T) {
 	w := newWorld(t, githubtest.Options{})
 	n := w.openBug()
 	w.configure("trigger:\n  phrase: \"@bot\"\nturns:\n\tmax: 90\n")
-	w.say(n, "@bot fix this")
+	// The phrase cannot be read, so these are not seen to ask.
+	for _, hook := range []githubtest.Hook{
+		w.Comment(n, maintainer, "@bot fix this"),
+		w.OpenIssue(maintainer, "Crash", "@bot fix this"),
+		w.Label(n, maintainer, "go"),
+	} {
+		if reason := w.once(hook).Reason; !strings.Contains(reason, "scopefit.yml:4: not valid YAML") {
+			t.Errorf("the reason for %s is %q", hook.Name, reason)
+		}
+	}
+	w.wantComments(n, 0)
+
+	w.say(n, "@claude fix this")
+	w.say(n, "/scopefit run")
 	w.wantRuns(0)
 	w.wantStatus(n, "not valid YAML")
 }

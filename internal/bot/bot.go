@@ -1,5 +1,3 @@
-// Package bot decides what an event calls for, applies that to GitHub, and
-// then renders the status comment from what happened.
 package bot
 
 import (
@@ -14,6 +12,7 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/config/repoconfig"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/pack"
@@ -22,32 +21,19 @@ import (
 	"github.com/scopefit/scopefit/internal/spec/specpr"
 )
 
-// A Host is where the bot runs, which decides how a run starts.
-type Host int
-
-const (
-	// Server dispatches a workflow, and has a database and time to wait.
-	Server Host = iota
-	// DispatchingJob does the same from a workflow. It remembers only what the
-	// list of runs shows, and does not stay to see a run end.
-	DispatchingJob
-	// SizingJob dispatches nothing: the agent is a later job of the same workflow.
-	SizingJob
-)
-
 // DefaultDispatchWait is how long GitHub may take to list a run.
 const DefaultDispatchWait = 2 * time.Minute
 
 // GitHub is one repository, as [github.Repository] serves it, with that
 // package's errors. Each use declares the part that it needs, and is handed no more.
 type GitHub interface {
-	configReader
+	repoconfig.Files
 	workflowReader
 	threadReader
 	admitter
 	labeller
 	commenter
-	dispatcher
+	runController
 	// Paths lists every file of the default branch, as far as GitHub will.
 	Paths(ctx context.Context) ([]string, error)
 	ledger.Files
@@ -57,14 +43,15 @@ type GitHub interface {
 
 // A Bot handles the events of one repository. It is cheap to make one per event.
 type Bot struct {
-	GitHub GitHub
-	Memory Memory
-	Log    *slog.Logger
-	Host   Host
+	GitHub  GitHub
+	Memory  Memory
+	Starter Starter
+	Log     *slog.Logger
 
 	// The rest is optional.
 	DispatchWait time.Duration        // how long to look for a run before resending, and to wait on a cancel before forcing
 	Adjust       func(*config.Config) // applied to the repository's config
+	CheckRuns    bool                 // report on specs in a check run too, as only an App needs to
 	Summariser   pack.Summariser
 	Workflow     string // in which the agent runs, if not the one that the config names
 	Model        string // that will run, if known: caps are learned by model
@@ -73,14 +60,14 @@ type Bot struct {
 
 // An Outcome is what one call of [Bot.Handle] did.
 type Outcome struct {
-	Reason   string            // in a few words, with no text of a user's
+	Reason   string            // in a few words, with no text of an issue or comment
 	Config   config.Config     // the repository's
 	Size     request.Size      // of the request, else of the issue; zero if nothing was sized
 	Trigger  string            // the words that asked, as they were written
 	Request  *request.Request  // the one that this call admitted, as it now stands
-	Started  []request.Request // by this call; for a SizingJob, the one that its agent should run
+	Started  []request.Request // by this call; with [NextJob], the one that its agent should run
 	Finished []request.Request // whose end this call recorded
-	Task     string            // for a SizingJob, the prompt that a dispatch would have carried
+	Task     string            // with [NextJob], the prompt that a dispatch would have carried
 	Stopped  bool              // the event is a stop by someone who may, and is stored
 	Settled  bool              // none of the issue's requests needs [Bot.Reconcile]
 	RetryIn  time.Duration     // if not zero, handle the same event again after this long
@@ -94,10 +81,10 @@ type handler struct {
 	asks      admitter
 	labels    labeller
 	comments  commenter
-	runs      dispatcher
+	runs      runController
 
 	event    event.Event
-	settings settings
+	settings repoconfig.Result
 	thread   request.Thread
 	outcome  Outcome
 	target   *target                    // once read
@@ -172,7 +159,7 @@ func (b *Bot) newHandler(ctx context.Context, e event.Event) *handler {
 }
 
 func (h *handler) configure(ctx context.Context) (err error) {
-	h.settings, err = loadSettings(ctx, h.GitHub, h.event.Repo.Owner)
+	h.settings, err = repoconfig.Read(ctx, h.GitHub, h.event.Repo.Owner)
 	if h.Adjust != nil {
 		h.Adjust(&h.settings.Config)
 	}
@@ -189,11 +176,6 @@ func (h *handler) loadThread(ctx context.Context) (err error) {
 	return err
 }
 
-// beginOn begins a visit that no event prompted.
-func (b *Bot) beginOn(ctx context.Context, ref event.Ref) (*handler, error) {
-	return b.begin(ctx, event.Event{Repo: ref.Repo, Issue: event.Issue{Number: ref.Number}})
-}
-
 func (b *Bot) now() time.Time {
 	if b.Now != nil {
 		return b.Now()
@@ -204,7 +186,7 @@ func (b *Bot) now() time.Time {
 // explain gives the outcome its reason, unless it has one.
 func (h *handler) explain(reason string) { h.outcome.Reason = cmp.Or(h.outcome.Reason, reason) }
 
-// retryIn asks for another visit, no later than after d.
+// retryIn asks for another call, no later than after d.
 func (h *handler) retryIn(d time.Duration) {
 	if h.outcome.RetryIn == 0 || d < h.outcome.RetryIn {
 		h.outcome.RetryIn = d
@@ -235,16 +217,9 @@ func (h *handler) saveNotes(ctx context.Context) error {
 	return h.Memory.SaveNotes(ctx, h.event.Ref(), h.thread.Notes)
 }
 
-// permanent reports whether a call to GitHub failed in a way that calling again
-// would not change. Credentials that are refused may be mended meanwhile.
-func permanent(err error) bool {
-	_, retryable := github.Retryable(err)
-	return err != nil && !retryable && !github.LockedOut(err) && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
-}
-
 // optional drops a permanent failure to read something that we can do without.
 func (h *handler) optional(what string, err error) error {
-	if !permanent(err) {
+	if !github.Permanent(err) {
 		return err
 	}
 	h.Log.Warn("Going on without "+what, "error", err)

@@ -21,10 +21,9 @@ type commenter interface {
 	EditComment(ctx context.Context, id int64, body string) error
 }
 
-// Announce shows the end of a run that no server follows. Like every status
-// from a workflow, it starts a comment only where a person is needed.
+// Announce shows the end of a run that no server follows.
 func (b *Bot) Announce(ctx context.Context, r request.Request) error {
-	h, err := b.beginOn(ctx, r.Ref)
+	h, err := b.begin(ctx, event.Event{Repo: r.Ref.Repo, Issue: event.Issue{Number: r.Ref.Number}})
 	if err != nil || h.dryRun("announce") {
 		return err
 	}
@@ -59,7 +58,7 @@ func (h *handler) writeStatus(ctx context.Context, force bool) error {
 
 	size := h.thread.LatestSize()
 	phrase := h.settings.Trigger.Phrase
-	needed := force || h.Host != SizingJob || size.Oversize
+	needed := force || h.Starter.alwaysComments() || size.Oversize
 	for _, r := range requests {
 		needed = needed || r.State == request.Split || !r.Reason.IsZero() || r.NeedsPerson()
 		if r.Announced || !r.NeedsPerson() {

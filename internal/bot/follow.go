@@ -31,12 +31,12 @@ func (h *handler) eventIsAbout(r request.Request) bool {
 // follow brings a dispatched request up to date with its run.
 func (h *handler) follow(ctx context.Context, r request.Request) error {
 	run, err := h.currentRun(ctx, r)
-	if permanent(err) && !errors.Is(err, github.ErrNotFound) && h.now().Sub(r.AdmittedAt) < config.LongestRequestAge {
+	if github.Permanent(err) && !errors.Is(err, github.ErrNotFound) && h.now().Sub(r.AdmittedAt) < config.LongestRequestAge {
 		h.Log.Warn("A run could not be read, so it is taken to be as it was", "request", r.ID, "error", err)
 		run, err = r.Run, nil
 	}
 	switch {
-	case permanent(err), err == nil && run.ID == 0 && h.now().After(r.Dispatch.LookUntil):
+	case github.Permanent(err), err == nil && run.ID == 0 && h.now().After(r.Dispatch.LookUntil):
 		return h.save(ctx, r.With(request.Untracked, r.Reason))
 	case err != nil:
 		return err
@@ -58,12 +58,12 @@ func (h *handler) update(ctx context.Context, was request.Request, run event.Run
 		r = r.With(request.Started, text.Problem{})
 		r.Earlier, r.Result, r.StoppedBy = r.Results(), nil, ""
 	}
-	if run.Conclusion == "cancelled" { // perhaps by a stop that came after this visit began
+	if run.Conclusion == "cancelled" { // perhaps by a stop that came after this call began
 		if err := h.reloadStop(ctx); err != nil {
 			return err
 		}
 	}
-	if stop := h.thread.Notes.Stop; stop.Covers(r) {
+	if stop := h.thread.Stop; stop.Covers(r) {
 		r.StoppedBy = cmp.Or(r.StoppedBy, stop.By)
 	}
 	if run.Completed() {
@@ -86,7 +86,7 @@ func (h *handler) update(ctx context.Context, was request.Request, run event.Run
 
 func (h *handler) currentRun(ctx context.Context, r request.Request) (event.Run, error) {
 	switch {
-	case h.Host != Server && r.StoppedBy == "":
+	case !h.Memory.Durable() && r.StoppedBy == "":
 		return r.Run, nil // the Memory has just listed it
 	case r.Dispatch.Sends > 1:
 		// The run that we know of may be the duplicate that exits at once.
@@ -105,7 +105,7 @@ func (h *handler) currentRun(ctx context.Context, r request.Request) (event.Run,
 		return event.Run{}, nil
 	}
 	run, err := h.runs.Run(ctx, r.Run.ID)
-	if permanent(err) && h.now().Before(r.Dispatch.FirstSent.Add(DefaultDispatchWait)) {
+	if github.Permanent(err) && h.now().Before(r.Dispatch.FirstSent.Add(DefaultDispatchWait)) {
 		return r.Run, nil // too new for GitHub to know of
 	}
 	return run, err
@@ -144,9 +144,9 @@ func (h *handler) finish(ctx context.Context, r request.Request) error {
 	var earlier []request.Result
 	for _, entry := range runs.Latest(entries) {
 		if entry.RunID == r.Run.ID && entry.RunAttempt >= r.Run.Attempt || entry.RequestID == r.ID && entry.RunAttempt == 0 {
-			r.Result = ResultOf(entry)
+			r.Result = request.ResultOf(entry)
 		} else if entry.RunID == r.Run.ID {
-			earlier = append(earlier, *ResultOf(entry))
+			earlier = append(earlier, *request.ResultOf(entry))
 		}
 	}
 	if len(earlier) > len(r.Earlier) { // an attempt ended without our hearing of it
@@ -158,16 +158,4 @@ func (h *handler) finish(ctx context.Context, r request.Request) error {
 	h.outcome.Finished = append(h.outcome.Finished, r)
 	h.explain("a run ended")
 	return nil
-}
-
-// ResultOf is the part of a ledger entry that the status comment shows.
-func ResultOf(entry runs.Run) *request.Result {
-	result := &request.Result{
-		Outcome: entry.Outcome, Model: entry.Model, Turns: entry.Turns, MaxTurns: entry.MaxTurns,
-		Tokens: int(runs.SumTokens(entry.Tokens).Total()), CostUSD: entry.CostUSD, Branch: entry.Branch,
-	}
-	for _, finding := range entry.Findings {
-		result.Findings = append(result.Findings, finding.String())
-	}
-	return result
 }

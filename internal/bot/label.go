@@ -35,8 +35,8 @@ func (h *handler) label(ctx context.Context) (string, error) {
 	e, cfg := h.event, h.settings.Config
 	isEventLabel := func(label string) bool { return strings.EqualFold(label, e.Label) }
 	switch {
-	case h.settings.broken != nil:
-		return h.skipForConfig(), nil
+	case h.settings.Broken != nil:
+		return "", nil
 	case e.Action == "labeled" && isEventLabel(cfg.Oversize.Label):
 		return string(request.LabelTheirs), h.noteTheirLabel(ctx)
 	case e.Action == "assigned", e.Action == "labeled" && !slices.ContainsFunc(cfg.Oversize.ExemptLabels, isEventLabel):
@@ -69,7 +69,7 @@ func (h *handler) label(ctx context.Context) (string, error) {
 func (h *handler) chooseLabelMove(ctx context.Context, oversize bool) (_ request.LabelMove, err error) {
 	facts := request.LabelFacts{
 		Name: h.settings.Oversize.Label, Oversize: oversize, Present: h.event.Issue.HasLabel(h.settings.Oversize.Label),
-		Notes: h.thread.Notes, Remembers: h.Host == Server,
+		Notes: h.thread.Notes, Remembers: h.Memory.Durable(),
 	}
 	if !oversize && !facts.Present && !facts.Notes.Labelled {
 		return request.LabelIsRight, nil // most issues: no call needed

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
 )
@@ -17,7 +18,7 @@ func (h *handler) spending(r request.Request, limits []policy.Limit) (request.Re
 		return r, nil, nil
 	}
 	lines, err := h.ledger()
-	if permanent(err) {
+	if github.Permanent(err) {
 		reason := refusal("The ledger could not be read, so the spending so far is unknown", err, "Contents: read")
 		return r.With(request.Held, reason), nil, nil
 	}

@@ -12,10 +12,13 @@ import (
 // Memory is what the bot remembers between events: a database in the server,
 // the list of runs in a workflow.
 type Memory interface {
+	// Durable reports whether what is saved is still there at the next event. Only then can
+	// a request wait its turn, and be followed to its end. A job's memory ends with the job.
+	Durable() bool
 	// Thread returns the zero Thread for an issue it has not seen.
 	Thread(ctx context.Context, ref event.Ref) (request.Thread, error)
 	SaveNotes(ctx context.Context, ref event.Ref, notes request.Notes) error
-	// SaveStop keeps the issue's stop, unless it has a later one. Thread gives it among the notes.
+	// SaveStop keeps the issue's stop, unless it has a later one.
 	SaveStop(ctx context.Context, ref event.Ref, stop request.Stop) error
 	// Reservations lists the repository's counted requests that are live or were admitted from since on.
 	Reservations(ctx context.Context, repo event.Repo, since time.Time) ([]runs.Run, error)

@@ -21,17 +21,17 @@ func (h *handler) recheck(ctx context.Context, r request.Request) (request.Reque
 	switch {
 	case errors.Is(err, github.ErrNotFound):
 		return r.With(request.Failed, text.Problem{Cause: "The issue was deleted or transferred."}), nil
-	case permanent(err):
+	case github.Permanent(err):
 		return r.With(request.Failed, refusal("The issue could not be read", err, "Issues: write")), nil
 	case err != nil:
 		return r, err
 	case issue.Closed && !r.IssueState.Closed && !r.Issue.Closed:
 		return r.With(request.Failed, request.ClosedSince), nil
-	case h.Host != Server, h.outcome.Request != nil && h.outcome.Request.Key == r.Key:
+	case !h.Memory.Durable(), h.outcome.Request != nil && h.outcome.Request.Key == r.Key:
 		return r, nil // the rest has only just been checked
 	}
 	switch allowed, err := h.asks.CanWrite(ctx, r.Requester); {
-	case permanent(err):
+	case github.Permanent(err):
 		return r.With(request.Failed, refusal("The asker's access could not be checked", err, "Metadata: read")), nil
 	case err != nil:
 		return r, err

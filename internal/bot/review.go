@@ -17,7 +17,7 @@ import (
 // a review starts takes its key, so that run looks at all of the review.
 func (h *handler) findAsk(ctx context.Context) (_ request.Ask, asked bool, err error) {
 	ask, asked := request.Find(h.event, h.settings.Trigger)
-	if asked || h.Host == Server || !h.event.OnReview() {
+	if asked || h.Memory.Durable() || !h.event.OnReview() {
 		return ask, asked, nil
 	}
 	parts, err := h.reviewParts(ctx)

@@ -9,11 +9,11 @@ import (
 // checkSpecs judges the specs of a pull request. It needs no access from the
 // sender, since it only reads them.
 func (h *handler) checkSpecs(ctx context.Context) error {
-	if h.settings.broken != nil {
-		h.explain(h.skipForConfig())
+	if h.explainBrokenConfig() {
 		return nil
 	}
-	result, err := specpr.Check(ctx, h.GitHub, h.event.Repo, *h.event.Pull, h.settings.Config, specpr.Options{CheckRun: h.Host == Server, Sender: h.event.Sender.Login})
+	options := specpr.Options{CheckRun: h.CheckRuns, Sender: h.event.Sender.Login}
+	result, err := specpr.Check(ctx, h.GitHub, h.event.Repo, *h.event.Pull, h.settings.Config, options)
 	switch {
 	case err != nil:
 	case result.Stale:

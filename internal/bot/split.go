@@ -8,6 +8,7 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
@@ -38,7 +39,7 @@ func (h *handler) withProposal(size request.Size, issue event.Issue) request.Siz
 // split creates the sub-issues of a request, or those that a crash left out.
 func (h *handler) split(ctx context.Context, r request.Request) error {
 	children, err := slice.CreateIssues(ctx, h.GitHub, *r.Issue, h.slices(*r.Issue), h.settings.Config)
-	if permanent(err) {
+	if github.Permanent(err) {
 		reason := refusal("The sub-issues could not be created", err, "Issues: write")
 		reason.Remedy = strings.Replace(reason.Remedy, "/scopefit run", "/scopefit split", 1)
 		return h.save(ctx, r.With(request.Failed, reason))

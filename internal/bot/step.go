@@ -55,7 +55,7 @@ func (h *handler) step(ctx context.Context, r request.Request, earlier []request
 	case r.State == request.Splitting:
 		return h.split(ctx, r)
 	case r.State == request.Waiting:
-		return h.start(ctx, r, request.Thread{Requests: earlier}.Live())
+		return h.Starter.start(ctx, h, r, request.Thread{Requests: earlier}.Live())
 	case r.State == request.Sending:
 		return h.resolve(ctx, r)
 	case r.State == request.Started, h.eventIsAbout(r):

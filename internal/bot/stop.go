@@ -30,6 +30,7 @@ func (b *Bot) Stop(ctx context.Context, e event.Event) (_ Outcome, err error) {
 			trigger = h.settings.Trigger
 		}
 		if own, asked := request.Find(e, trigger); !asked || own.Verb != request.VerbStop {
+			h.explainBrokenConfig()
 			h.explain("nothing was asked for") // the repository has another phrase
 			return h.outcome, unread
 		}
@@ -69,7 +70,7 @@ func (h *handler) stop(ctx context.Context, ask request.Ask) error {
 	outstayed := h.waitedForCancel(2 * h.dispatchWait())
 	err = h.updateAndComment(ctx, fresh)
 	if slices.ContainsFunc(h.thread.Requests, func(r request.Request) bool {
-		return r.Stopping() && (h.Host == Server || !r.NeedsPerson() && !outstayed)
+		return r.Stopping() && (h.Memory.Durable() || !r.NeedsPerson() && !outstayed)
 	}) {
 		h.keepStopping()
 	}
@@ -79,7 +80,7 @@ func (h *handler) stop(ctx context.Context, ask request.Ask) error {
 // storeStop stores the event's stop if its sender may ask for one, and reports whether it is new.
 func (h *handler) storeStop(ctx context.Context, ask request.Ask) (fresh bool, err error) {
 	stop := request.Stop{At: ask.At, By: h.event.Sender.Login}
-	known := h.thread.Notes.Stop
+	known := h.thread.Stop
 	if fresh = known.At.Before(stop.At); fresh || known.By != stop.By {
 		if allowed, err := h.senderMayAsk(ctx); !allowed {
 			return false, err
@@ -101,22 +102,22 @@ func (h *handler) storeStop(ctx context.Context, ask request.Ask) (fresh bool, e
 }
 
 func (h *handler) saveStop(ctx context.Context, stop request.Stop) error {
-	h.thread.Notes.Stop = stop
+	h.thread.Stop = stop
 	return h.Memory.SaveStop(ctx, h.event.Ref(), stop)
 }
 
-// reloadStop reads the stop again, since [Bot.Stop] may store one during any visit.
+// reloadStop reads the stop again, since [Bot.Stop] may store one during any call.
 func (h *handler) reloadStop(ctx context.Context) error {
 	latest, err := h.Memory.Thread(ctx, h.event.Ref())
 	if err == nil {
-		h.thread.Notes.Stop = latest.Notes.Stop
+		h.thread.Stop = latest.Stop
 	}
 	return err
 }
 
 // cancelIfStopped cancels a request's run if the stop covers it, and comes back unless it has ended.
 func (h *handler) cancelIfStopped(ctx context.Context, r request.Request) error {
-	stop := h.thread.Notes.Stop
+	stop := h.thread.Stop
 	if !stop.Covers(r) {
 		return nil
 	}
@@ -140,22 +141,22 @@ func (h *handler) cancelIfStopped(ctx context.Context, r request.Request) error 
 	return err
 }
 
-// keepStopping asks for another visit, less soon as time goes by.
+// keepStopping asks for another call, less soon as time goes by.
 func (h *handler) keepStopping() {
-	h.retryIn(min(max(h.now().Sub(h.thread.Notes.HeardAt)/4, time.Second), time.Minute))
+	h.retryIn(min(max(h.now().Sub(h.thread.Stop.HeardAt)/4, time.Second), time.Minute))
 }
 
 // cancel asks GitHub to end a run, and gives the reason if it refuses. A plain cancel lets the
 // workflow push the agent's work, so force is kept for a run that has had time for that.
 func (h *handler) cancel(ctx context.Context, run int64) (refused text.Problem, err error) {
 	force := h.waitedForCancel(h.dispatchWait())
-	if err = h.runs.CancelRun(ctx, run, force); force && permanent(err) { // not every Enterprise Server can force
+	if err = h.runs.CancelRun(ctx, run, force); force && github.Permanent(err) { // not every Enterprise Server can force
 		err = h.runs.CancelRun(ctx, run, false)
 	}
-	switch stop := h.thread.Notes.Stop; {
+	switch stop := h.thread.Stop; {
 	case errors.Is(err, github.ErrNotFound): // too new for GitHub to know of, or deleted
 		return refused, nil
-	case permanent(err):
+	case github.Permanent(err):
 		refused = refusal("The run could not be cancelled", err, "Actions: write")
 		refused.Remedy = "Cancel it from its page. scopefit needs the permission `Actions: write` to do that."
 		return refused, nil
@@ -170,7 +171,7 @@ func (h *handler) cancel(ctx context.Context, run int64) (refused text.Problem, 
 
 // waitedForCancel reports whether GitHub took the first cancel more than d ago.
 func (h *handler) waitedForCancel(d time.Duration) bool {
-	first := h.thread.Notes.CancelledAt
+	first := h.thread.Stop.CancelledAt
 	return !first.IsZero() && h.now().Sub(first) > d
 }
 
@@ -179,7 +180,7 @@ func (h *handler) dispatchWait() time.Duration { return cmp.Or(h.DispatchWait, D
 
 // applyStop marks the requests that the issue's stop covers, and ends those that have not started.
 func (h *handler) applyStop(ctx context.Context) error {
-	stop := h.thread.Notes.Stop
+	stop := h.thread.Stop
 	for _, r := range h.thread.Requests {
 		switch recent := h.now().Sub(r.AdmittedAt) < h.settings.Limits.MaxRequestAge; {
 		case !stop.Covers(r):

@@ -32,9 +32,6 @@ type parsedWorkflow struct {
 	invalid error
 }
 
-// parsedBytes is about how much memory a byte of YAML takes once parsed.
-const parsedBytes = 10
-
 // loadWorkflow reads and parses a workflow, unless that has been done for the blob.
 func (h *handler) loadWorkflow(ctx context.Context, path, sha string, read func() ([]byte, error)) (parsedWorkflow, error) {
 	return cache.Load(ctx, h.workflows.Cache(), path, sha, func() (w parsedWorkflow, size int, err error) {
@@ -46,7 +43,7 @@ func (h *handler) loadWorkflow(ctx context.Context, path, sha string, read func(
 		if github.BlobSHA(source) != sha {
 			return w, cache.Unkept, nil
 		}
-		return w, parsedBytes * len(source), nil
+		return w, cache.ParsedYAMLBytes * len(source), nil
 	})
 }
 
@@ -57,13 +54,10 @@ type target struct {
 	fault   text.Problem // why it cannot be dispatched, if so
 }
 
-// findTarget reads the target once a visit.
+// findTarget reads the target once for each event.
 func (h *handler) findTarget(ctx context.Context) (target, error) {
 	if h.target != nil {
 		return *h.target, nil
-	}
-	if h.Host == SizingJob {
-		return target{}, nil
 	}
 	var t target
 	path := h.settings.WorkflowPath()
@@ -74,7 +68,7 @@ func (h *handler) findTarget(ctx context.Context) (target, error) {
 			Cause:  fmt.Sprintf("The workflow `%s` is not on the default branch.", path),
 			Remedy: "Add it with `scopefit init --dispatch`, or name your own under `workflow` in the config; then comment `/scopefit run`.",
 		}
-	case permanent(err):
+	case github.Permanent(err):
 		t.fault = refusal(fmt.Sprintf("The workflow `%s` could not be read", path), err, "Contents: read")
 	case err != nil:
 		return t, fmt.Errorf("reading %s: %w", path, err)
@@ -100,10 +94,10 @@ func (h *handler) findTarget(ctx context.Context) (target, error) {
 // yieldToRival gives way to another workflow that answers the same ask, since
 // both would be paid for. It says so the first time only.
 func (h *handler) yieldToRival(ctx context.Context, r request.Request, ask request.Ask) (request.Request, error) {
-	if h.Host == SizingJob || h.settings.broken != nil {
+	if h.settings.Broken != nil {
 		return r, nil
 	}
-	rival, err := h.findRival(ctx, ask)
+	rival, err := h.Starter.rival(ctx, h, ask)
 	if err != nil || rival == "" {
 		return r, h.optional("a look at the other workflows", err)
 	}
@@ -122,7 +116,7 @@ const rivalWords = "already answers this with claude-code-action"
 // saidOfRival reports whether people have been told of the rival, and notes
 // that r will tell them if not. A job keeps no notes, and sees only its issue.
 func (h *handler) saidOfRival(ctx context.Context, r request.Request, rival string) (bool, error) {
-	if h.Host == DispatchingJob {
+	if !h.Memory.Durable() {
 		comments, err := h.threads.Comments(ctx, r.Ref.Number)
 		return slices.ContainsFunc(comments, func(c event.Comment) bool {
 			return request.IsOurs(c.Body) && strings.Contains(c.Body, rivalWords)

@@ -38,13 +38,13 @@ func (h *handler) inputs(ctx context.Context, r request.Request, target target, 
 		const punctuation = len(`"":"",`)
 		room -= len(name) + utf8.RuneCountInString(value) + punctuation
 	}
-	inputs[task.Name], err = h.task(ctx, r, room)
+	inputs[task.Name], err = h.task(ctx, r, room, h.Summariser)
 	return inputs, err
 }
 
 // task is the agent's prompt. The ask and the issue are as they stood at the
 // event: fetching them now would let an edit slip in after the check of access.
-func (h *handler) task(ctx context.Context, r request.Request, maxChars int) (string, error) {
+func (h *handler) task(ctx context.Context, r request.Request, maxChars int, summariser pack.Summariser) (string, error) {
 	brief := pack.Brief{
 		Ask: r.Ask, Requester: r.Requester, Issue: *r.Issue, Trigger: r.Asked.At,
 		Mode: r.Mode, MaxTurns: r.MaxTurns, Oversize: r.Size.Oversize, Breakdown: r.Breakdown,
@@ -64,10 +64,6 @@ func (h *handler) task(ctx context.Context, r request.Request, maxChars int) (st
 			return "", err
 		}
 		brief.Paths = survey.SourcePaths(paths, h.settings.Survey)
-	}
-	summariser := h.Summariser
-	if h.Host == SizingJob && !r.Fork {
-		summariser = nil // claude-code-action nearly always writes this prompt itself, so it is not worth paying for
 	}
 	packed, err := pack.ForRequest(ctx, brief, h.settings.Config, summariser)
 	if used := packed.Usage; used.Requests > 0 {

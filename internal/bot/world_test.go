@@ -61,7 +61,7 @@ func newWorld(t *testing.T, options githubtest.Options) *world {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { memory.Close() })
-	return &world{repo, t, gh, bot.Bot{GitHub: repo.Client(), Memory: memory, Log: log, Now: gh.Now}}
+	return &world{repo, t, gh, bot.Bot{GitHub: repo.Client(), Memory: memory, Starter: bot.Dispatcher{}, CheckRuns: true, Log: log, Now: gh.Now}}
 }
 
 func (w *world) configure(yaml string) { w.SetFile(config.Path, yaml) }

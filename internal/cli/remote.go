@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/config/repoconfig"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/survey"
@@ -75,7 +75,7 @@ func (a *app) remoteConfig(ctx context.Context, r remote) (config.Config, error)
 	if a.configFile != "" {
 		return a.config(".")
 	}
-	cfg, err := bot.LoadConfig(ctx, r.Repository, r.name.Owner)
+	cfg, err := repoconfig.Load(ctx, r.Repository, r.name.Owner)
 	if _, mistaken := errors.AsType[config.Problems](err); mistaken {
 		return cfg, err
 	}

@@ -65,7 +65,6 @@ func Load(file string, data []byte, parents Parents) (Config, error) {
 		if _, notUTF8 := text.Decode(data); notUTF8 != nil {
 			d.reportError(1, "", notUTF8)
 		}
-		cfg.Trigger = cfg.Trigger.salvaged(data)
 		return cfg, d.problems
 	}
 	cfg.Warnings = d.warnings
@@ -87,7 +86,7 @@ func (d *decoder) document(data []byte) *yaml.Node {
 			return root
 		case err != nil:
 			d.syntaxError(err)
-			return onlyExtends(source)
+			return nil
 		case len(doc.Content) == 0 || doc.Content[0].Tag == nullTag:
 		case root != nil:
 			d.report(doc.Line, "a second YAML document starts here", "remove the --- line")

@@ -23,21 +23,6 @@ func TestCommasMakeAList(t *testing.T) {
 	}
 }
 
-func TestABrokenFileKeepsItsTrigger(t *testing.T) {
-	for source, label := range map[string]string{
-		"oversize:\n  label: [big\ntrigger:\n  phrase: \"@bot\" # ours\n\n  label: go\n": "go",
-		"trigger: {phrase: '@bot', label: go}\nturns:\n\tmax: 9":                         "go",
-		"trigger:\r\n  # phrase: old\r\n  phrase: @bot\r\noversize:\r\n  label: big":     "claude",
-		"trigger:\nphrase: “@bot”":                                                       "claude",
-		"triger:\n  phrase: \"@bot\"":                                                    "claude",
-		"trigger: \"@bot\"":                                                              "claude",
-	} {
-		if cfg, err := Parse("f", []byte(source)); err == nil || cfg.Trigger != (Trigger{Phrase: "@bot", Label: label}) {
-			t.Errorf("%q gives %+v: %v", source, cfg.Trigger, err)
-		}
-	}
-}
-
 func TestAConfigCopiedFromAPage(t *testing.T) {
 	if cfg, err := Parse("f", []byte("```yaml\nturns:\n\u00a0\u00a0max:\u00a060\n```\n")); err != nil || cfg.Turns.Max != 60 {
 		t.Errorf("turns.max is %d: %v", cfg.Turns.Max, err)

@@ -177,3 +177,11 @@ func explain(reply *gogithub.ErrorResponse) string {
 	}
 	return strings.Join(parts, ": ")
 }
+
+// Permanent reports whether a call failed in a way that calling again would not
+// change. Refused credentials do not count, since they may be mended meanwhile.
+func Permanent(err error) bool {
+	_, retryable := Retryable(err)
+	interrupted := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	return err != nil && !retryable && !LockedOut(err) && !interrupted
+}

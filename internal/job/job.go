@@ -10,7 +10,6 @@ import (
 	"errors"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/runs"
@@ -75,7 +74,7 @@ func (res Result) finished(saved report.Saved) request.Request {
 	r := res.Ticket.With(request.Finished, text.Problem{})
 	r.Run.Status, r.Run.Conclusion = "completed", "failure"
 	if res.Run != nil {
-		r.Result = bot.ResultOf(*res.Run)
+		r.Result = request.ResultOf(*res.Run)
 		r.Result.Branch = saved.Branch
 	}
 	switch {

@@ -92,6 +92,8 @@ func (w *worker) apply(ctx context.Context, log *slog.Logger, e event.Event, do 
 	}
 	b := w.options.Bot
 	b.GitHub, b.Memory, b.Log = w.github.Repository(e.Installation, e.Repo), w.store, log
+	b.Starter = bot.Dispatcher{}
+	b.CheckRuns = true
 	return do(&b, ctx, e)
 }
 

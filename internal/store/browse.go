@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,16 +73,14 @@ func (s *Store) FailedStarts(ctx context.Context, f Filter) ([]request.Request, 
 }
 
 func (s *Store) requests(ctx context.Context, f Filter, condition string) ([]request.Request, error) {
-	withoutText := func(r *request.Request) []any {
-		return []any{textScanner(func(column string) error {
-			err := json.Unmarshal([]byte(column), r)
-			*r = r.Upgraded()
-			r.Ask, r.Issue = "", nil
-			return err
-		})}
+	requests, err := collect(ctx, s.reader, document[request.Request], `
+		SELECT request FROM requests WHERE `+inPlace+` AND admitted_at >= $3 AND `+condition+`
+		ORDER BY id DESC LIMIT $4`, f.args()...)
+	for i := range requests {
+		requests[i].Ask = ""
+		requests[i].Issue = nil
 	}
-	return collect(ctx, s.reader, withoutText,
-		`SELECT request FROM requests WHERE `+inPlace+` AND admitted_at >= $3 AND `+condition+` ORDER BY id DESC LIMIT $4`, f.args()...)
+	return requests, err
 }
 
 // A Repository is one whose events the server has worked on.

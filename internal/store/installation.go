@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 )
 
@@ -56,7 +57,7 @@ func (s *Store) Abandon(ctx context.Context, ref event.Ref) error {
 }
 
 func (s *Store) abandon(ctx context.Context, condition string, args ...any) error {
-	requests, err := collect(ctx, s.reader, storedRequest, `SELECT request FROM requests WHERE `+condition, args...)
+	requests, err := collect(ctx, s.reader, document[request.Request], `SELECT request FROM requests WHERE `+condition, args...)
 	for i := 0; err == nil && i < len(requests); i++ {
 		if r := requests[i]; r.State.Pending() || r.Ask != "" || r.Issue != nil {
 			err = s.Save(ctx, r.Abandoned())

@@ -13,6 +13,9 @@ import (
 	"github.com/scopefit/scopefit/internal/runs"
 )
 
+// Durable reports that a database outlasts the process.
+func (*Store) Durable() bool { return true }
+
 // Thread returns what is remembered of an issue, which is nothing for one not seen before.
 func (s *Store) Thread(ctx context.Context, ref event.Ref) (thread request.Thread, err error) {
 	notes, err := collect(ctx, s.reader, document[request.Notes],
@@ -28,21 +31,12 @@ func (s *Store) Thread(ctx context.Context, ref event.Ref) (thread request.Threa
 	if err != nil {
 		return request.Thread{}, err
 	}
-	if len(stops) > 0 { // Otherwise the notes may have one that an earlier release stored.
-		thread.Notes.Stop = stops[0]
+	if len(stops) > 0 {
+		thread.Stop = stops[0]
 	}
-	thread.Requests, err = collect(ctx, s.reader, storedRequest,
+	thread.Requests, err = collect(ctx, s.reader, document[request.Request],
 		`SELECT request FROM requests WHERE repository_id = $1 AND issue = $2 ORDER BY id`, ref.Repo.ID, ref.Number)
 	return thread, err
-}
-
-// storedRequest scans a request in any form that a release has stored.
-func storedRequest(r *request.Request) []any {
-	return []any{textScanner(func(column string) error {
-		err := json.Unmarshal([]byte(column), r)
-		*r = r.Upgraded()
-		return err
-	})}
 }
 
 // SaveNotes replaces an issue's notes.

@@ -12,8 +12,8 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 )
 
-// The scripts are applied in the order of their names. Each is written once, for SQLite, in SQL
-// that PostgreSQL shares but for the key that migrator translates. Never edit a released one.
+// The scripts are applied in the order of their numbers; number 5 is [migrateStoredJSON]. Each is written once,
+// for SQLite, in SQL that PostgreSQL shares but for the key that migrator translates. Never edit a released one.
 //
 //go:embed migrations/*.sql
 var scripts embed.FS
@@ -57,8 +57,12 @@ func (s *Store) migrator(ctx context.Context) (provider *goose.Provider, behind 
 	if err != nil {
 		return nil, false, err
 	}
-	var steps []*goose.Migration
-	for i, name := range names {
+	steps := []*goose.Migration{goose.NewGoMigration(5, &goose.GoFunc{RunTx: migrateStoredJSON}, nil)}
+	for _, name := range names {
+		version, err := goose.NumericComponent(name)
+		if err != nil {
+			return nil, false, err
+		}
 		script, err := scripts.ReadFile(name)
 		if err != nil {
 			return nil, false, err
@@ -67,7 +71,7 @@ func (s *Store) migrator(ctx context.Context) (provider *goose.Provider, behind 
 			_, err := tx.ExecContext(ctx, translate.Replace(string(script)))
 			return err
 		}
-		steps = append(steps, goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: up}, nil))
+		steps = append(steps, goose.NewGoMigration(version, &goose.GoFunc{RunTx: up}, nil))
 	}
 	provider, err = goose.NewProvider(dialect, s.writer, nil,
 		goose.WithGoMigrations(steps...), goose.WithDisableGlobalRegistry(true), goose.WithTableName("scopefit_migrations"))

@@ -67,3 +67,8 @@ func TestIntegrationLeaseThroughAnOutage(t *testing.T) {
 	cluster.Resume(t)
 	awaitState(t, r[1], store.Done, 1)
 }
+
+func TestIntegrationOldJSONIsMigrated(t *testing.T) {
+	t.Parallel()
+	testOldJSONIsMigrated(t, "pgx", pgtest.Start(t).NewDatabase(t))
+}

@@ -111,7 +111,7 @@ func (s *Store) lookAt(ctx context.Context, key watchKey, look Watcher) error {
 	} else if err != nil {
 		return err
 	}
-	latest, err := collect(ctx, s.reader, storedRequest,
+	latest, err := collect(ctx, s.reader, document[request.Request],
 		`SELECT request FROM requests WHERE repository_id = $1 AND issue = $2 ORDER BY id DESC LIMIT 1`, key.repository, key.issue)
 	if err != nil {
 		return err

@@ -61,7 +61,7 @@ func testTheLatestStopIsKept(t *testing.T, r replicas) {
 		check(t, r[0].SaveStop(t.Context(), ref, stop))
 	}
 	check(t, r[1].SaveNotes(t.Context(), ref, request.Notes{})) // by a worker that read them before the stop
-	if got := must(r[1].Thread(t.Context(), ref))(t).Notes.Stop; got != latest {
+	if got := must(r[1].Thread(t.Context(), ref))(t).Stop; got != latest {
 		t.Errorf("the stop is %+v", got)
 	}
 }

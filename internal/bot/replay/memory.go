@@ -19,15 +19,20 @@ func (m memory) Thread(_ context.Context, ref event.Ref) (request.Thread, error)
 	return thread, nil
 }
 
+func (memory) Durable() bool { return true }
+
 func (m memory) SaveNotes(_ context.Context, ref event.Ref, notes request.Notes) error {
-	m[ref] = request.Thread{Notes: notes, Requests: m[ref].Requests}
+	thread := m[ref]
+	thread.Notes = notes
+	m[ref] = thread
 	return nil
 }
 
-func (m memory) SaveStop(ctx context.Context, ref event.Ref, stop request.Stop) error {
-	notes := m[ref].Notes
-	notes.Stop = stop
-	return m.SaveNotes(ctx, ref, notes)
+func (m memory) SaveStop(_ context.Context, ref event.Ref, stop request.Stop) error {
+	thread := m[ref]
+	thread.Stop = stop
+	m[ref] = thread
+	return nil
 }
 
 func (m memory) Reservations(_ context.Context, repo event.Repo, since time.Time) (reservations []runs.Run, _ error) {
@@ -46,7 +51,9 @@ func (m memory) Admit(ctx context.Context, ref event.Ref, key string, since time
 		return false, nil
 	}
 	reservations, err := m.Reservations(ctx, ref.Repo, since)
-	m[ref] = request.Thread{Notes: m[ref].Notes, Requests: append(m[ref].Requests, judge(reservations))}
+	thread := m[ref]
+	thread.Requests = append(thread.Requests, judge(reservations))
+	m[ref] = thread
 	return true, err
 }
 

@@ -68,7 +68,8 @@ func (p *Player) Play(ctx context.Context, e event.Event) (Result, error) {
 	}
 	offline := &offline{Player: p, thread: p.threads[e.Ref()], event: e, result: Result{Effects: []Effect{}, Assumed: []string{}}}
 	b := bot.Bot{
-		GitHub: offline, Memory: p.memory, Log: slog.New(slog.DiscardHandler),
+		GitHub: offline, Memory: p.memory, Starter: bot.Dispatcher{}, CheckRuns: true,
+		Log: slog.New(slog.DiscardHandler),
 		Adjust: func(cfg *config.Config) {
 			*cfg = p.Config
 			cfg.DryRun = false // or there would be nothing to show

@@ -122,7 +122,7 @@ func whenOversized(r Request, ask Ask, cfg config.Oversize) config.OversizeActio
 // Decide gives a request whose limits are set its first state, and the reason
 // for any but Waiting. [Limit] has the last word.
 func Decide(r Request, f Facts) Request {
-	switch age, stop := r.AdmittedAt.Sub(r.Asked.At), f.Thread.Notes.Stop; {
+	switch age, stop := r.AdmittedAt.Sub(r.Asked.At), f.Thread.Stop; {
 	case f.BadConfig != text.Problem{}:
 		return r.With(Refused, f.BadConfig)
 	case f.Ask.Mistake != text.Problem{}:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -124,19 +125,6 @@ func (r Request) Abandoned() Request {
 	return r
 }
 
-// Upgraded fills in the limits of a request that was stored with only a size and
-// a budget. Its budget may have been a person's, so it counts as given.
-func (r Request) Upgraded() Request {
-	if r.MaxTurns != 0 || r.Size.MaxTurns == 0 {
-		return r
-	}
-	r.Mode, r.MaxTurns, r.Given.BudgetUSD = r.Size.Mode, r.Size.MaxTurns, r.BudgetUSD
-	if CapGiven(r.ID) {
-		r.Given.MaxTurns = r.MaxTurns
-	}
-	return r
-}
-
 // Shown is the request's size with the cap that its run gets.
 func (r Request) Shown() Size {
 	size := r.Size
@@ -204,6 +192,18 @@ type Result struct {
 	Findings []string      `json:"findings,omitempty"`
 }
 
+// ResultOf is the part of a recorded run that the status comment shows.
+func ResultOf(run runs.Run) *Result {
+	result := &Result{
+		Outcome: run.Outcome, Model: run.Model, Turns: run.Turns, MaxTurns: run.MaxTurns,
+		Tokens: int(runs.SumTokens(run.Tokens).Total()), CostUSD: run.CostUSD, Branch: run.Branch,
+	}
+	for _, finding := range run.Findings {
+		result.Findings = append(result.Findings, finding.String())
+	}
+	return result
+}
+
 // Measured is false for a run that was cut off before it left any figures.
 func (r Result) Measured() bool { return r.Outcome != agent.Incomplete || r.Turns > 0 }
 
@@ -217,4 +217,17 @@ type Moment struct {
 // Before reports whether m came before other.
 func (m Moment) Before(other Moment) bool {
 	return m.At.Before(other.At) || m.At.Equal(other.At) && m.Comment < other.Comment
+}
+
+// Upgraded fills in the limits of a request that was stored with only a size and
+// a budget. Its budget may have been a person's, so it counts as given.
+func (r Request) Upgraded() Request {
+	if r.MaxTurns != 0 || r.Size.MaxTurns == 0 {
+		return r
+	}
+	r.Mode, r.MaxTurns, r.Given.BudgetUSD = r.Size.Mode, r.Size.MaxTurns, r.BudgetUSD
+	if CapGiven(r.ID) {
+		r.Given.MaxTurns = r.MaxTurns
+	}
+	return r
 }

@@ -10,6 +10,7 @@ import (
 // A Thread is all that is remembered of one issue or pull request.
 type Thread struct {
 	Notes    Notes
+	Stop     Stop      // the latest; zero if there was none
 	Requests []Request // in the order of their admission
 }
 
@@ -23,8 +24,6 @@ type Notes struct {
 
 	Measured   Size   `json:"measured,omitzero"` // by the latest /scopefit size
 	MeasuredAt Moment `json:"measured_at,omitzero"`
-
-	Stop
 
 	Rival string `json:"rival,omitempty"` // another workflow that answers mentions, and the request that was told so
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
@@ -15,7 +14,7 @@ import (
 // budgetOf is the budget that a person gave a run. The list of runs does not
 // show it, so it is read from the comment that asked. In any doubt it is 0,
 // which counts as the most that a run may spend.
-func (rd *Reader) budgetOf(ctx context.Context, host bot.Host, run event.Run, issue int, entries []runs.Run) float64 {
+func (rd *Reader) budgetOf(ctx context.Context, w Workflow, run event.Run, issue int, entries []runs.Run) float64 {
 	settled := slices.ContainsFunc(entries, func(entry runs.Run) bool { return entry.RunID == run.ID && entry.CostUSD != nil })
 	if settled && run.Completed() || !rd.Config.CountsDollars() {
 		return 0
@@ -35,7 +34,7 @@ func (rd *Reader) budgetOf(ctx context.Context, host bot.Host, run event.Run, is
 		})
 		var thread request.Thread
 		if ask.Given.BudgetUSD == 0 && !overlapped {
-			thread.Requests, err = rd.unfinishedRequest(ctx, host, e, ask)
+			thread.Requests, err = rd.unfinishedRequest(ctx, w, e, ask)
 			rd.Warn(consequence, err)
 		}
 		given, _ := policy.Bound(request.New(e, ask, thread, ask.At.At).Given, rd.Config)

@@ -32,19 +32,18 @@ type memory struct {
 	runs  runList           // nil when no earlier request matters
 	ended []request.Request // for the status comment alone
 	own   []request.Request
-	notes map[int]request.Notes
+	notes request.Notes // of the one issue that a job handles, as is the stop
+	stop  request.Stop
 
-	overtaken bool // the stop in the notes came before this job began
+	overtaken bool // the stop came before this job began
 }
 
 var _ bot.Memory = (*memory)(nil)
 
+func (*memory) Durable() bool { return false }
+
 func (m *memory) Thread(ctx context.Context, ref event.Ref) (request.Thread, error) {
-	thread := request.Thread{Notes: m.notes[ref.Number]}
-	if ref.Number == 0 {
-		return thread, nil
-	}
-	thread.Requests = slices.Clone(m.ended)
+	thread := request.Thread{Notes: m.notes, Stop: m.stop, Requests: slices.Clone(m.ended)}
 	if m.runs != nil {
 		live, err := m.runs.Live(ctx, ref.Number)
 		if err != nil {
@@ -81,7 +80,7 @@ func (rd *Reader) endedRuns(ctx context.Context, ref event.Ref) (ended []request
 			Ref: ref, Key: Key(run), ID: Key(run), Requester: cmp.Or(entry.Requester, "–"), State: request.Finished, Announced: true,
 			Limits: agent.Limits{Mode: entry.Mode, MaxTurns: entry.MaxTurns},
 			Size:   request.Size{Mode: entry.Mode, MaxTurns: cmp.Or(entry.Predicted.MaxTurns, entry.MaxTurns), Oversize: entry.Predicted.Oversize},
-			Run:    run, Result: bot.ResultOf(entry),
+			Run:    run, Result: request.ResultOf(entry),
 		})
 	}
 	return ended
@@ -128,18 +127,14 @@ func (m *memory) Save(_ context.Context, r request.Request) error {
 	return nil
 }
 
-func (m *memory) SaveNotes(_ context.Context, ref event.Ref, notes request.Notes) error {
-	if m.notes == nil {
-		m.notes = map[int]request.Notes{}
-	}
-	m.notes[ref.Number] = notes
+func (m *memory) SaveNotes(_ context.Context, _ event.Ref, notes request.Notes) error {
+	m.notes = notes
 	return nil
 }
 
-func (m *memory) SaveStop(ctx context.Context, ref event.Ref, stop request.Stop) error {
-	notes := m.notes[ref.Number]
-	notes.Stop = stop
-	return m.SaveNotes(ctx, ref, notes)
+func (m *memory) SaveStop(_ context.Context, _ event.Ref, stop request.Stop) error {
+	m.stop = stop
+	return nil
 }
 
 func (m *memory) Reservations(ctx context.Context, _ event.Repo, since time.Time) ([]runs.Run, error) {

@@ -41,7 +41,7 @@ type Reader struct {
 }
 
 // Memory recalls what bears on the event. It lists no runs if the event cannot be a request.
-func (rd *Reader) Memory(ctx context.Context, host bot.Host) (_ bot.Memory, err error) {
+func (rd *Reader) Memory(ctx context.Context, w Workflow) (_ bot.Memory, err error) {
 	m := &memory{}
 	ask, asked := request.Find(rd.Event, rd.Config.Trigger)
 	switch {
@@ -53,36 +53,24 @@ func (rd *Reader) Memory(ctx context.Context, host bot.Host) (_ bot.Memory, err 
 	m.ended = rd.endedRuns(ctx, rd.Event.Ref())
 	var runs []event.Run
 	switch {
-	case rd.workflow(host) == "": // not on a runner
+	case w.file(rd) == "": // not on a runner
 	case ask.Verb == request.VerbStop:
-		runs, err = rd.stoppable(ctx, host, m.ended)
+		runs, err = rd.stoppable(ctx, w, m.ended)
 	default:
-		runs, err = rd.List(ctx, rd.workflow(host), rd.earliest())
+		runs, err = rd.List(ctx, w.file(rd), rd.earliest())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("listing the workflow's runs: %w", err)
 	}
-	if host == bot.SizingJob {
-		m.runs = rd.sizingRuns(runs)
-	} else {
-		m.runs = rd.dispatchedRuns(runs)
-	}
+	m.runs = w.list(rd, runs)
 	if asked && ask.Verb != request.VerbStop {
-		stop := rd.laterStop(ctx, ask)
-		m.notes, m.overtaken = map[int]request.Notes{rd.Event.Issue.Number: {Stop: stop}}, stop.By != ""
+		m.stop = rd.laterStop(ctx, ask)
+		m.overtaken = m.stop.By != ""
 	}
-	if m.own, err = rd.unfinishedRequest(ctx, host, rd.Event, ask); err != nil {
+	if m.own, err = rd.unfinishedRequest(ctx, w, rd.Event, ask); err != nil {
 		return nil, fmt.Errorf("looking for a held request: %w", err)
 	}
 	return m, nil
-}
-
-// workflow is the one in which the agent runs.
-func (rd *Reader) workflow(host bot.Host) string {
-	if host == bot.SizingJob {
-		return rd.Run.Path
-	}
-	return rd.Config.Workflow
 }
 
 // senderMayAsk spares an outsider's mention the cost of listing runs. In doubt it says yes: the bot checks for itself.

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
@@ -89,7 +88,7 @@ func (d dispatchedRuns) Reservations(ctx context.Context, since time.Time, exact
 		reservation := reservationOf(run)
 		reservation.RequestID, reservation.Issue = request.FindID(run.Title)
 		if exact {
-			reservation.BudgetUSD = d.budgetOf(ctx, bot.DispatchingJob, run, reservation.Issue, entries)
+			reservation.BudgetUSD = d.budgetOf(ctx, Dispatched{}, run, reservation.Issue, entries)
 		}
 		reservations = append(reservations, reservation)
 	}
@@ -217,7 +216,7 @@ func (l *sizingRuns) exactReservations(ctx context.Context, since time.Time) (re
 		}
 		reservation := run.reservation()
 		reservation.RequestID = cmp.Or(recorded[run.ID], reservation.RequestID)
-		reservation.BudgetUSD = l.budgetOf(ctx, bot.SizingJob, run.Run, run.issue, entries)
+		reservation.BudgetUSD = l.budgetOf(ctx, Own{}, run.Run, run.issue, entries)
 		reservations = append(reservations, reservation)
 	}
 	return reservations, nil

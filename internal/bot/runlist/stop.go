@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -46,9 +44,9 @@ func (rd *Reader) commented(issue int, comment event.Comment) event.Event {
 
 // stoppable lists the runs among which a stop looks. It fails where it would miss some,
 // since a stop that does nothing must not pass for one that worked.
-func (rd *Reader) stoppable(ctx context.Context, host bot.Host, ended []request.Request) ([]event.Run, error) {
+func (rd *Reader) stoppable(ctx context.Context, w Workflow, ended []request.Request) ([]event.Run, error) {
 	const byHand = "nothing was stopped, so cancel the run on the Actions tab"
-	runs, err := rd.GitHub.Runs(ctx, rd.workflow(host), rd.earliest())
+	runs, err := rd.GitHub.Runs(ctx, w.file(rd), rd.earliest())
 	switch {
 	case errors.Is(err, github.ErrNotFound):
 		return nil, nil
@@ -57,8 +55,7 @@ func (rd *Reader) stoppable(ctx context.Context, host bot.Host, ended []request.
 	case err != nil:
 		return nil, err
 	}
-	named := slices.ContainsFunc(runs, func(run event.Run) bool { return strings.HasPrefix(run.Title, "scopefit ") })
-	if host == bot.SizingJob && !named && slices.ContainsFunc(runs, func(run event.Run) bool { return run.ID < rd.Run.ID && !run.Completed() }) {
+	if !w.namesShowIssue(rd, runs) {
 		return nil, fmt.Errorf("their names do not show their issue; %s. A stop needs the run-name that 'scopefit init' writes", byHand)
 	}
 	// A re-run keeps its place in the list, which may be weeks back.

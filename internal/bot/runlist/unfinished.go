@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/event"
@@ -26,11 +25,11 @@ type pastAsk struct {
 
 // unfinishedRequest finds the request that e's "/scopefit run" takes up, as a server would
 // have stored it. It returns one request or none.
-func (rd *Reader) unfinishedRequest(ctx context.Context, host bot.Host, e event.Event, ask request.Ask) ([]request.Request, error) {
+func (rd *Reader) unfinishedRequest(ctx context.Context, w Workflow, e event.Event, ask request.Ask) ([]request.Request, error) {
 	if !ask.Resumes() {
 		return nil, nil
 	}
-	asks, err := rd.unfinishedAsks(ctx, host, e, ask)
+	asks, err := rd.unfinishedAsks(ctx, w, e, ask)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +52,7 @@ func (rd *Reader) unfinishedRequest(ctx context.Context, host bot.Host, e event.
 
 // unfinishedAsks lists the comments that led up to an ask and were not met, the latest
 // first. Only the words of people with write access count, and none that we wrote.
-func (rd *Reader) unfinishedAsks(ctx context.Context, host bot.Host, e event.Event, ask request.Ask) (asks []pastAsk, err error) {
+func (rd *Reader) unfinishedAsks(ctx context.Context, w Workflow, e event.Event, ask request.Ask) (asks []pastAsk, err error) {
 	comments, err := rd.commentsOn(ctx, e.Issue.Number)
 	if err != nil {
 		return nil, err
@@ -78,7 +77,7 @@ func (rd *Reader) unfinishedAsks(ctx context.Context, host bot.Host, e event.Eve
 		if comment.UpdatedAt.After(ask.At.At) || len(asks) == maxRecalled {
 			break
 		}
-		state, err := rd.stateOf(ctx, host, e.Ref(), earlier, stopped)
+		state, err := rd.stateOf(ctx, w, e.Ref(), earlier, stopped)
 		if err != nil || state == request.Untracked && !repeated || state == request.Held && stopped {
 			return asks, err
 		}
@@ -112,30 +111,26 @@ func (rd *Reader) rebuild(past pastAsk, thread request.Thread) request.Request {
 
 // stateOf is what became of an earlier request, as far as the list of runs shows:
 // Held if no agent ran, Failed if one fell short or is stopping, and otherwise Untracked.
-func (rd *Reader) stateOf(ctx context.Context, host bot.Host, ref event.Ref, ask request.Ask, stopped bool) (request.State, error) {
-	runs, err := rd.List(ctx, rd.workflow(host), ask.At.At.Add(-time.Minute))
+func (rd *Reader) stateOf(ctx context.Context, w Workflow, ref event.Ref, ask request.Ask, stopped bool) (request.State, error) {
+	runs, err := rd.List(ctx, w.file(rd), ask.At.At.Add(-time.Minute))
 	run := event.Run{}
 	for _, candidate := range runs {
 		if rd.answers(candidate, ref, ask) && (run.ID == 0 || candidate.ID < run.ID) {
 			run = candidate
 		}
 	}
-	switch {
+	if err != nil {
+		return request.Untracked, err
+	}
+	switch noAgent, err := w.startedNoAgent(ctx, rd, run); {
 	case err != nil:
 		return request.Untracked, err
-	case run.ID == 0 && host != bot.SizingJob:
+	case noAgent:
 		return request.Held, nil
-	case !run.Completed() && !stopped:
-		return request.Untracked, nil
-	case run.Conclusion != "success":
+	case (run.Completed() || stopped) && run.Conclusion != "success":
 		return request.Failed, nil
-	case host != bot.SizingJob:
-		return request.Untracked, nil
 	}
-	if sized, err := rd.onlySized(ctx, run); err != nil || !sized {
-		return request.Untracked, err
-	}
-	return request.Held, nil
+	return request.Untracked, nil
 }
 
 // answers reports whether a run, of either workflow, is named after the ask.

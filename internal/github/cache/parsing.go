@@ -17,3 +17,6 @@ func LimitParsing(bytes int) (done func()) {
 	largeInput.Lock()
 	return largeInput.Unlock
 }
+
+// ParsedYAMLBytes is about how much memory a byte of YAML takes once parsed.
+const ParsedYAMLBytes = 10

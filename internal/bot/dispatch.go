@@ -14,8 +14,8 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// dispatcher starts runs, finds them and ends them.
-type dispatcher interface {
+// runController starts runs, finds them and ends them.
+type runController interface {
 	// Dispatch starts a workflow on the default branch. The run has only ID and
 	// URL, and is zero where GitHub does not say.
 	Dispatch(ctx context.Context, workflow string, inputs map[string]string) (event.Run, error)
@@ -35,23 +35,20 @@ const (
 	lookEvery = 5 * time.Second
 )
 
-// start dispatches a waiting request. While an earlier one is live, it leaves
+// dispatch starts the run of a waiting request. While an earlier one is live, it leaves
 // the waiting to the workflow only if that has a queue: without one, GitHub
 // would run both at once or drop a waiting run.
-func (h *handler) start(ctx context.Context, r request.Request, behindAnother bool) error {
-	if h.Host == SizingJob {
-		return h.handOver(ctx, r)
-	}
+func (h *handler) dispatch(ctx context.Context, r request.Request, behindAnother bool) error {
 	target, err := h.findTarget(ctx)
 	if err != nil {
 		return err
 	}
-	if h.now().Sub(r.AdmittedAt) > h.settings.Limits.MaxRequestAge && h.settings.broken == nil {
+	if h.now().Sub(r.AdmittedAt) > h.settings.Limits.MaxRequestAge && h.settings.Broken == nil {
 		return h.save(ctx, r.With(request.Failed, text.Problem{
 			Cause: "It waited so long for its turn that it may no longer be wanted.", Remedy: "Comment `/scopefit run` if it is.",
 		}))
 	}
-	if h.Host == Server && !target.Queues() {
+	if h.Memory.Durable() && !target.Queues() {
 		if !behindAnother {
 			behindAnother, err = h.findRerun(ctx)
 		}
@@ -59,7 +56,7 @@ func (h *handler) start(ctx context.Context, r request.Request, behindAnother bo
 			return err
 		}
 	}
-	if fault := cmp.Or(h.settings.fault(), target.fault); fault != (text.Problem{}) {
+	if fault := cmp.Or(h.configProblem(), target.fault); fault != (text.Problem{}) {
 		return h.save(ctx, r.With(request.Failed, fault))
 	}
 	if err := h.runs.CanDispatch(ctx); err != nil {
@@ -89,7 +86,7 @@ func (h *handler) start(ctx context.Context, r request.Request, behindAnother bo
 	// [Bot.Stop] stores its stop and then reads the requests, so one of us sees the other.
 	if err := h.reloadStop(ctx); err != nil {
 		return err
-	} else if h.thread.Notes.Covers(r) {
+	} else if h.thread.Stop.Covers(r) {
 		return h.save(ctx, r) // still Waiting, which the stop ends
 	}
 	sending.Run, err = h.runs.Dispatch(ctx, h.settings.Workflow, inputs)
@@ -103,37 +100,29 @@ func (h *handler) start(ctx context.Context, r request.Request, behindAnother bo
 	return h.recordReply(context.WithoutCancel(ctx), r, sending, err)
 }
 
-// handOver leaves the run to the next job of the workflow.
-func (h *handler) handOver(ctx context.Context, r request.Request) (err error) {
-	if h.outcome.Task, err = h.task(ctx, r, github.MaxInputChars); err != nil {
-		return h.failToPack(ctx, r, err)
-	}
-	return h.started(ctx, r.With(request.Started, r.Reason))
-}
-
 func (h *handler) recordReply(ctx context.Context, waiting, r request.Request, reply error) error {
 	_, retryable := github.Retryable(reply)
 	_, answered := errors.AsType[*github.Error](reply)
 	switch {
 	case reply == nil && r.Run.ID != 0:
-		return h.started(ctx, r.With(request.Started, r.Reason))
+		return h.started(ctx, r, request.Started)
 	case reply == nil && r.Dispatch.Named:
 		r.Dispatch.LookUntil = h.now().Add(max(h.DispatchWait, DefaultDispatchWait))
-		if h.Host == Server { // a job would be billed for waiting on a link
+		if h.Memory.Durable() { // a job would be billed for waiting on a link
 			h.lookAgain(r)
 		}
-		return h.started(ctx, r.With(request.Started, r.Reason))
+		return h.started(ctx, r, request.Started)
 	case reply == nil:
-		return h.started(ctx, r.With(request.Untracked, r.Reason))
+		return h.started(ctx, r, request.Untracked)
 	case github.Unclear(reply):
 		h.Log.Warn("The reply to a dispatch was unclear", "request", r.ID, "error", reply)
 		return h.markUnconfirmed(ctx, r)
 	case retryable, github.LockedOut(reply):
 		return errors.Join(reply, h.save(ctx, waiting)) // nothing was started
-	case answered && permanent(reply):
+	case answered && github.Permanent(reply):
 		return h.save(ctx, r.With(request.Failed, dispatchRefusal(r, reply)))
 	}
-	return reply // still Sending, so the next visit looks for the run
+	return reply // still Sending, so the next call looks for the run
 }
 
 func dispatchRefusal(r request.Request, reply error) text.Problem {
@@ -144,7 +133,9 @@ func dispatchRefusal(r request.Request, reply error) text.Problem {
 	return reason
 }
 
-func (h *handler) started(ctx context.Context, r request.Request) error {
+// started records that a request's run has begun.
+func (h *handler) started(ctx context.Context, r request.Request, state request.State) error {
+	r = r.With(state, r.Reason)
 	if err := h.save(ctx, r); err != nil {
 		return err
 	}
@@ -178,13 +169,13 @@ func (h *handler) resolve(ctx context.Context, r request.Request) error {
 	waited := h.now().After(r.Dispatch.LookUntil)
 	run, err := h.findRun(ctx, r)
 	switch {
-	case permanent(err) && waited:
+	case github.Permanent(err) && waited:
 		return h.giveUp(ctx, r, "The list of runs could not be read.")
-	case err != nil && !permanent(err):
+	case err != nil && !github.Permanent(err):
 		return err
 	case run.ID != 0:
 		r.Run = run
-		return h.started(ctx, r.With(request.Started, r.Reason))
+		return h.started(ctx, r, request.Started)
 	case !waited:
 		h.lookAgain(r)
 		return nil
