@@ -28,10 +28,11 @@ jobs:
 // adoptReview commits the workflow own.yml as adopt leaves it, and gives a token with the collector's permissions.
 func (w *world) adoptReview() (collectorToken string) {
 	files, o := fstest.MapFS{workflow.Dir + "/own.yml": {Data: []byte(ownReview)}}, adopt.Options{Action: "acme/scopefit@v1"}
-	plan, err := adopt.Adopt(files, nil, o)
+	repo := workflow.Load(files, "")
+	plan, err := adopt.Adopt(repo, nil, o)
 	w.must(err)
 	var scopes []string
-	for _, file := range plan.WithCollector(files, o).Files {
+	for _, file := range plan.WithCollector(repo, o).Files {
 		w.SetFile(file.Path, file.New)
 		parsed, err := workflow.Parse(file.Path, []byte(file.New))
 		w.must(err)

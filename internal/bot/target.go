@@ -1,11 +1,14 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,37 +22,14 @@ import (
 
 // workflowReader reads the default branch's workflows.
 type workflowReader interface {
-	// File reads a path at ref, where "" is the default branch.
-	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
-	// Folder lists the files directly in a folder.
-	Folder(ctx context.Context, path string) ([]github.Entry, error)
+	github.FileReader
 	Cache() cache.Cache
-}
-
-// A parsedWorkflow is a workflow, or why its file is none.
-type parsedWorkflow struct {
-	workflow.Workflow
-	invalid error
-}
-
-// loadWorkflow reads and parses a workflow, unless that has been done for the blob.
-func (h *handler) loadWorkflow(ctx context.Context, path, sha string, read func() ([]byte, error)) (parsedWorkflow, error) {
-	return cache.Load(ctx, h.workflows.Cache(), path, sha, func() (w parsedWorkflow, size int, err error) {
-		source, err := read()
-		if err != nil {
-			return w, 0, err
-		}
-		w.Workflow, w.invalid = workflow.Parse(path, source)
-		if github.BlobSHA(source) != sha {
-			return w, cache.Unkept, nil
-		}
-		return w, cache.ParsedYAMLBytes * len(source), nil
-	})
 }
 
 // A target is the workflow that requests are dispatched to.
 type target struct {
 	workflow.Workflow
+	repo    *workflow.Repo
 	missing bool
 	fault   text.Problem // why it cannot be dispatched, if so
 }
@@ -59,12 +39,20 @@ func (h *handler) findTarget(ctx context.Context) (target, error) {
 	if h.target != nil {
 		return *h.target, nil
 	}
-	var t target
+	files := github.Contents(ctx, h.workflows, "", workflow.MaxBytes, h.workflows.Cache())
+	t := target{repo: workflow.Load(files, h.event.Repo.FullName())}
 	path := h.settings.WorkflowPath()
-	source, err := h.workflows.File(ctx, path, "", workflow.MaxBytes)
-	switch {
-	case errors.Is(err, github.ErrNotFound):
-		t.missing, t.fault = true, text.Problem{
+	var err error
+	t.Workflow, err = t.repo.Read(path)
+	switch _, invalid := errors.AsType[workflow.Error](err); {
+	case invalid:
+		t.fault = text.Problem{
+			Cause:  "The workflow cannot be read: " + text.Truncate(err.Error(), 300),
+			Remedy: "Fix it on the default branch, then comment `/scopefit run`.",
+		}
+	case errors.Is(err, fs.ErrNotExist):
+		t.missing = true
+		t.fault = text.Problem{
 			Cause:  fmt.Sprintf("The workflow `%s` is not on the default branch.", path),
 			Remedy: "Add it with `scopefit init --dispatch`, or name your own under `workflow` in the config; then comment `/scopefit run`.",
 		}
@@ -73,19 +61,7 @@ func (h *handler) findTarget(ctx context.Context) (target, error) {
 	case err != nil:
 		return t, fmt.Errorf("reading %s: %w", path, err)
 	default:
-		parsed, err := h.loadWorkflow(ctx, path, github.BlobSHA(source), func() ([]byte, error) { return source, nil })
-		if err != nil {
-			return t, err
-		}
-		t.Workflow = parsed.Workflow
-		if parsed.invalid != nil {
-			t.fault = text.Problem{
-				Cause:  "The workflow cannot be read: " + text.Truncate(parsed.invalid.Error(), 300),
-				Remedy: "Fix it on the default branch, then comment `/scopefit run`.",
-			}
-		} else {
-			t.fault = request.Unfit(t.Workflow)
-		}
+		t.fault = request.Unfit(t.Workflow)
 	}
 	h.target = &t
 	return t, nil
@@ -145,39 +121,41 @@ const (
 )
 
 func (h *handler) findRival(ctx context.Context, ask request.Ask) (string, error) {
-	files, err := h.workflows.Folder(ctx, workflow.Dir)
-	if errors.Is(err, github.ErrNotFound) {
-		return "", nil
-	}
+	target, err := h.findTarget(ctx)
 	if err != nil {
 		return "", err
 	}
-	files = slices.DeleteFunc(files, func(f github.Entry) bool { return !workflow.IsFile(f.Path) })
-	files = files[:min(len(files), maxWorkflows)]
+	paths, err := target.repo.WorkflowPaths()
+	if err != nil {
+		return "", err
+	}
+	paths = paths[:min(len(paths), maxWorkflows)]
 
-	answers := make([]bool, len(files))
+	answers := make([]bool, len(paths))
+	var following sync.Mutex // AnsweredBy follows calls, which only one goroutine may do
 	var reads errgroup.Group
 	reads.SetLimit(parallelReads)
-	for i, file := range files {
-		if file.Path == h.target.Path {
-			answers[i] = request.AnsweredBy(h.target.Workflow, h.event, ask, h.settings.Trigger)
-			continue
-		}
-		reads.Go(func() error {
-			other, err := h.loadWorkflow(ctx, file.Path, file.SHA, func() ([]byte, error) {
-				return h.workflows.File(ctx, file.Path, "", workflow.MaxBytes)
-			})
-			if err == nil && other.invalid == nil { // GitHub runs no invalid file either
-				answers[i] = request.AnsweredBy(other.Workflow, h.event, ask, h.settings.Trigger)
+	for i, path := range paths {
+		reads.Go(func() (err error) {
+			w := target.Workflow
+			if path != target.Path {
+				w, err = target.repo.Read(path)
 			}
+			if _, invalid := errors.AsType[workflow.Error](err); invalid {
+				return nil // GitHub does not run it either
+			}
+			following.Lock()
+			defer following.Unlock()
+			answers[i] = err == nil && request.AnsweredBy(w, h.event, ask, h.settings.Trigger)
 			return h.optional("a look at one workflow", err)
 		})
 	}
-	if err := reads.Wait(); err != nil {
-		return "", err
+	err = reads.Wait()
+	for _, failure := range target.repo.Errors() {
+		err = cmp.Or(err, h.optional("a look at what a workflow calls", failure))
 	}
-	if i := slices.Index(answers, true); i >= 0 {
-		return files[i].Path, nil
+	if i := slices.Index(answers, true); i >= 0 && err == nil {
+		return paths[i], nil
 	}
-	return "", nil
+	return "", err
 }

@@ -1,21 +1,20 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
 
+	"github.com/scopefit/scopefit/internal/setup"
 	"github.com/scopefit/scopefit/internal/setup/adopt"
 	"github.com/scopefit/scopefit/internal/setup/scaffold"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workflow"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
@@ -73,51 +72,25 @@ func (a *app) adopt(ctx context.Context, args []string, f adoptFlags) error {
 		return err
 	}
 	f.DefaultAction = defaultAction(ctx, dir)
-	if origin, ok := workspace.Origin(ctx, dir); ok {
-		f.Repo = origin.FullName()
-	}
-	planner, collector := adopt.Adopt, adopt.Plan.WithCollector
-	if f.remove {
-		planner, collector = adopt.Remove, adopt.Plan.WithoutCollector
-	}
-	plan, err := planner(os.DirFS(dir), paths, f.Options)
+	plan, err := planAdoption(workflow.Load(workspace.FS(dir), originName(ctx, dir)), paths, f)
 	if err != nil {
 		return err
 	}
-	plan = collector(plan, os.DirFS(dir), f.Options)
-	for _, file := range plan.Files {
-		if !file.Changed || f.dryRun {
-			continue
-		}
-		if err := writeAdopted(filepath.Join(dir, file.Path), file); err != nil {
-			return outside(fmt.Errorf("writing %s: %w; fix that and run adopt again, which keeps what is done", file.Path, err))
+	if !f.dryRun {
+		if err := setup.Write(dir, plan.Files); err != nil {
+			return outside(err)
 		}
 	}
-	if a.asJSON {
-		err = a.json().Encode(plan)
-	} else {
-		a.printAdoption(plan, f)
-	}
-	done := plan.FilesWith(adopt.Adopted, adopt.Updated, adopt.Unchanged)
-	if f.remove {
-		done = plan.FilesWith(adopt.Removed)
-	}
-	if i := slices.IndexFunc(plan.NotAdopted, func(p adopt.Problem) bool { return p.Refused }); i >= 0 && done == nil {
-		first := plan.NotAdopted[i]
-		return errors.New(text.Printable(fmt.Sprintf("no step could be changed: %s: %s; %s", first.File, first.Message, first.Remedy)))
-	}
-	return outside(err)
+	return cmp.Or(a.printReport(plan, plan.Report(f.dryRun)), plan.Err)
 }
 
-// writeAdopted changes a file; the collector's may be new, or may go.
-func writeAdopted(path string, file adopt.File) error {
-	switch {
-	case file.Old == "":
-		return workspace.Create(path, file.New)
-	case file.New == "":
-		return os.Remove(path)
+func planAdoption(repo *workflow.Repo, paths []string, f adoptFlags) (adopt.Plan, error) {
+	if f.remove {
+		plan, err := adopt.Remove(repo, paths)
+		return plan.WithoutCollector(repo), err
 	}
-	return workspace.Replace(path, file.New)
+	plan, err := adopt.Adopt(repo, paths, f.Options)
+	return plan.WithCollector(repo, f.Options), err
 }
 
 // inRepository returns the top of the repository that holds the files, and their paths in it.
@@ -158,66 +131,4 @@ func repositoryTop(dir string) string {
 		return top
 	}
 	return dir
-}
-
-func (a *app) printAdoption(plan adopt.Plan, f adoptFlags) {
-	say := func(format string, args ...any) { fmt.Fprintln(a.stdout, text.Printable(fmt.Sprintf(format, args...))) }
-	place := func(path string, line int) string { return strings.TrimSuffix(path+":"+strconv.Itoa(line), ":0") }
-	for _, file := range plan.Files {
-		changes := diff.Diff("a/"+file.Path, []byte(text.NormalizeLines(file.Old)), "b/"+file.Path, []byte(text.NormalizeLines(file.New)))
-		_, patch, _ := strings.Cut(string(changes), "\n") // its first line repeats the names
-		for line := range strings.Lines(patch) {
-			say("%s", strings.TrimSuffix(line, "\n"))
-		}
-		if file.Changed {
-			say("")
-		}
-	}
-	files, steps := 0, 0
-	for _, file := range plan.Files {
-		if file.Changed {
-			files++
-		}
-		for _, step := range file.Steps {
-			job := ""
-			if step.Job != "" {
-				job = ", job " + step.Job
-			}
-			say("%s%s: %s", place(file.Path, step.Line), job, step.Change)
-			if step.Change == adopt.Unchanged {
-				say("  limits: %s", step.After)
-			} else {
-				steps++
-				say("  before: %s", step.Before)
-				say("  after:  %s", step.After)
-			}
-			for _, note := range step.Notes {
-				say("  note:   %s", note)
-			}
-		}
-	}
-	for _, p := range plan.NotAdopted {
-		say("%s: left as it is: %s", place(p.File, p.Line), p.Message)
-		say("  fix:    %s", p.Remedy)
-	}
-	if len(plan.Next) > 0 {
-		say("")
-		say("Next:")
-	}
-	for _, next := range plan.Next {
-		say("  - %s", next)
-	}
-	if len(plan.Files)+len(plan.NotAdopted) == 0 {
-		say("Found no step that runs claude-code-action; 'scopefit init' writes a workflow that has one.")
-		return
-	}
-	say("")
-	switch changed := text.Count(steps, "agent step") + " in " + text.Count(files, "file"); {
-	case files == 0:
-		say("Nothing changed.")
-	case f.dryRun:
-		say("This would change %s. It was a dry run: nothing was written.", changed)
-	default:
-		say("Changed %s.", changed)
-	}
 }

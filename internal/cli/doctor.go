@@ -1,11 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +14,6 @@ import (
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/setup/doctor"
-	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
@@ -43,7 +42,7 @@ func (a *app) doctor(ctx context.Context, args []string, repo string) error {
 	if err != nil {
 		return err
 	}
-	setup := doctor.Setup{Repo: workspace.FS(dir)}
+	setup := doctor.Setup{Repo: workspace.FS(dir), Name: cmp.Or(repo, originName(ctx, dir))}
 	setup.Config, setup.ConfigError = a.configOver(dir, a.parents(dir)) // its warnings are findings
 	problems, inFile := errors.AsType[config.Problems](setup.ConfigError)
 	if setup.ConfigError != nil && !inFile && a.configFile+a.profile != "" {
@@ -62,10 +61,8 @@ func (a *app) doctor(ctx context.Context, args []string, repo string) error {
 	var appErr error
 	setup.App, appErr = a.describeApp(ctx, dir, repo)
 	report := doctor.Examine(setup)
-	if !a.asJSON {
-		a.printFindings(report)
-	} else if err := a.json().Encode(report); err != nil {
-		return outside(err)
+	if err := a.printReport(report, report.Doc()); err != nil {
+		return err
 	}
 	if appErr == nil && report.Count(doctor.Error) > 0 {
 		return findings(errReported)
@@ -122,24 +119,4 @@ func (a *app) appClient() (*github.Client, error) {
 		return nil, err
 	}
 	return github.New(options.GitHub)
-}
-
-func (a *app) printFindings(report doctor.Report) {
-	for _, f := range report.Findings {
-		place := f.File
-		if f.Line > 0 {
-			place += ":" + strconv.Itoa(f.Line)
-		}
-		fmt.Fprintf(a.stdout, "%s: %s: %s [%s]\n    fix: %s\n", text.Printable(place), f.Severity, text.Printable(f.Message), f.Check, text.Printable(f.Remedy))
-	}
-	checked := []string{"the config", text.Count(report.Workflows, "workflow")}
-	if report.AppChecked {
-		checked = append(checked, "the App")
-	}
-	found := "no problems"
-	if len(report.Findings) > 0 {
-		found = text.Count(report.Count(doctor.Error), "error") + ", " + text.Count(report.Count(doctor.Warning), "warning")
-		fmt.Fprintln(a.stdout)
-	}
-	fmt.Fprintf(a.stdout, "Checked %s: %s.\n", text.List(checked, "and"), found)
 }

@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/scopefit/scopefit/internal/setup"
 	"github.com/scopefit/scopefit/internal/setup/scaffold"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/doc"
 	"github.com/scopefit/scopefit/internal/workflow"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
@@ -77,15 +76,11 @@ func (a *app) initialise(ctx context.Context, args []string, f initFlags) error 
 		return err
 	}
 	if !f.dryRun {
-		if err := writePlan(dir, plan.Files); err != nil {
+		if err := setup.Write(dir, plan.Files); err != nil {
 			return outside(err)
 		}
 	}
-	if a.asJSON {
-		return outside(a.json().Encode(plan))
-	}
-	a.printPlan(plan, f.dryRun)
-	return nil
+	return a.printReport(plan, plan.Report(f.dryRun))
 }
 
 // repositoryDir is the folder that was named, or else the top of the checkout
@@ -113,6 +108,7 @@ func (a *app) plan(ctx context.Context, dir string, f initFlags) (scaffold.Plan,
 		if f.Action == "" {
 			f.Action = defaultAction(ctx, dir)
 		}
+		f.Repo = originName(ctx, dir)
 		if err := plan.AddGitHub(repo, f.Options); err != nil {
 			return plan, err
 		}
@@ -137,51 +133,19 @@ func defaultAction(ctx context.Context, dir string) string {
 	return workflow.UnnamedAction
 }
 
-func writePlan(dir string, files []scaffold.File) error {
-	for _, file := range files {
-		var err error
-		switch path := filepath.Join(dir, file.Path); file.Change {
-		case scaffold.Create:
-			err = workspace.Create(path, file.Content)
-		case scaffold.Update:
-			err = workspace.Replace(path, file.Content)
-		}
-		if failed, ok := errors.AsType[*fs.PathError](err); ok {
-			err = failed.Err
-		}
-		if err != nil {
-			return fmt.Errorf("writing %s: %w; fix that and run init again, which keeps what is there", file.Path, err)
-		}
+// originName is the OWNER/NAME of the checkout's remote origin, or "".
+func originName(ctx context.Context, dir string) string {
+	if origin, ok := workspace.Origin(ctx, dir); ok {
+		return origin.FullName()
 	}
-	return nil
+	return ""
 }
 
-func (a *app) printPlan(plan scaffold.Plan, dryRun bool) {
-	for _, file := range plan.Files {
-		note := ""
-		if file.Differs {
-			note = " (differs from what init writes; to start again, move it away)"
-		}
-		fmt.Fprintf(a.stdout, "%-6s  %s%s\n", file.Change, text.Printable(file.Path), note)
+// printReport prints the value with --json, and else the report.
+func (a *app) printReport(value any, report doc.Doc) error {
+	if a.asJSON {
+		return outside(a.json().Encode(value))
 	}
-	section := func(title string, lines ...string) {
-		if lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" }); len(lines) > 0 {
-			fmt.Fprintf(a.stdout, "\n%s:\n", text.Printable(title))
-		}
-		for _, line := range lines {
-			fmt.Fprintf(a.stdout, "  - %s\n", text.Printable(line))
-		}
-	}
-	section("Carried over from "+plan.From, plan.Carried...)
-	section("Not carried over", plan.NotCarried...)
-	section("Wider than before", plan.Widened...)
-	if plan.Before != "" {
-		section("Limits", "before: "+plan.Before, "now: "+plan.After)
-	} else {
-		section("Limits", plan.After)
-	}
-	section("Next", plan.Next...)
-	if dryRun {
-		fmt.Fprintln(a.stdout, "\nThis was a dry run: nothing was written.")
-	}
+	_, err := fmt.Fprint(a.stdout, report.Terminal())
+	return outside(err)
 }

@@ -43,3 +43,9 @@ func (p Problem) Gist() string {
 	gist, _, _ := strings.Cut(p.Cause, ": ")
 	return gist
 }
+
+// ProblemFrom places an error of the form "cause; remedy".
+func ProblemFrom(file string, line int, err error) Problem {
+	cause, remedy, _ := strings.Cut(err.Error(), "; ")
+	return Problem{File: file, Line: line, Cause: cause, Remedy: remedy}
+}

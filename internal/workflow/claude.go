@@ -23,6 +23,37 @@ func (s Step) RunsBaseAction() bool {
 	return strings.HasSuffix(name, "/claude-code-base-action") || strings.HasSuffix(name, "/claude-code-action/base-action")
 }
 
+// RunsAgentAction reports whether the step is either of the two actions.
+func (s Step) RunsAgentAction() bool { return s.RunsClaude() || s.RunsBaseAction() }
+
+// StartsAgent reports whether the step itself starts Claude Code, by an action or from its script.
+func (s Step) StartsAgent() bool { return s.RunsAgentAction() || s.ClaudeCommands() > 0 }
+
+var (
+	// unattended matches the command, by any path or as its npm package, with the flag that makes it run alone.
+	unattended = regexp.MustCompile(`(?:^|[\s(/|;&])claude(?:-code(?:@\S+)?)?["']?\s+(?:[-"'$].*?\s)??(?:-p|--print)(?:\s|$)`)
+	// notCommands matches where those words are only a comment, a message or a folder to make.
+	notCommands = regexp.MustCompile(`(?m)^\s*#.*|\b(echo|printf)\s+("[^"]*"|'[^']*')|\bmkdir\s[^;&|\n]*`)
+)
+
+// Script returns the commands of a "run" step, with continued lines joined and without comments or messages.
+func (s Step) Script() string {
+	return notCommands.ReplaceAllString(strings.ReplaceAll(s.Run.Text, "\\\n", " "), "")
+}
+
+// ClaudeCommands counts the places at which the step's script starts Claude Code with a prompt.
+func (s Step) ClaudeCommands() int {
+	if !strings.Contains(s.Run.Text, "claude") {
+		return 0
+	}
+	return len(unattended.FindAllString(s.Script(), -1))
+}
+
+// NamesClaude reports whether any of the names hints at the agent, for a call that cannot be looked into.
+func NamesClaude(names ...string) bool {
+	return strings.Contains(strings.ToLower(strings.Join(names, " ")), "claude")
+}
+
 // MayRunAgent reports whether a "uses" names claude-code-action, its base action,
 // or what may be a copy of either: one with more after the name.
 func MayRunAgent(uses string) bool {

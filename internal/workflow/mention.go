@@ -21,14 +21,17 @@ func (w Workflow) Hears(event string) bool {
 	}))
 }
 
-// Answers reports whether the workflow runs claude-code-action when the
+// Answers reports whether the workflow starts the agent when the
 // phrase arrives by that event.
 func (w Workflow) Answers(event, phrase string) bool {
+	if !w.Hears(event) {
+		return false
+	}
 	_, line := w.Answerer(phrase)
-	return line > 0 && w.Hears(event)
+	return line > 0
 }
 
-// Answerer returns the first job that runs claude-code-action on the phrase,
+// Answerer returns the first job that starts the agent on the phrase,
 // and the line of its "uses". The line is 0 if there is none.
 func (w Workflow) Answerer(phrase string) (Job, int) {
 	if !slices.ContainsFunc(MentionEvents(), w.Hears) {
@@ -36,7 +39,7 @@ func (w Workflow) Answerer(phrase string) (Job, int) {
 	}
 	for _, job := range w.Jobs {
 		if step, ok := job.answerer(phrase); ok {
-			return job, cmp.Or(step.Uses.Line, job.Uses.Line)
+			return job, cmp.Or(step.Uses.Line, step.Line, job.Uses.Line)
 		}
 	}
 	return Job{}, 0
@@ -62,7 +65,7 @@ func (j Job) answerer(phrase string) (Step, bool) {
 	}
 	gated := j.If.TestsFor(phrase)
 	// Where a reusable workflow cannot be looked into, waiting for the phrase gives it away.
-	if j.Uses.Text != "" && gated || anyAnswers(j.called, gated) {
+	if j.Uses.Text != "" && gated || anyAnswers(j.calledAgents(), gated) {
 		return Step{}, true
 	}
 	for _, step := range j.Steps {
@@ -81,8 +84,8 @@ func (w Workflow) Suspect() Value {
 		return Value{}
 	}
 	return first(w.Jobs, func(j Job) bool {
-		uses := strings.ToLower(j.Uses.Text)
-		return strings.Contains(uses, "claude") && !strings.HasPrefix(uses, "./") && !strings.Contains(j.If.Text, ".body") && !switchedOff(j.If)
+		_, own := j.repo.OwnPath(j.Uses.Text)
+		return NamesClaude(j.Uses.Text) && !own && !strings.Contains(j.If.Text, ".body") && !switchedOff(j.If)
 	}).Uses
 }
 
@@ -99,10 +102,10 @@ func (w Workflow) Removal(phrase string) string {
 	return "Delete " + w.Path
 }
 
-// answers follows the action's two modes. With a prompt it runs on every
-// event, so only a condition ties it to the phrase. Without one it looks for
-// its own trigger_phrase. A computed phrase, as in scopefit's workflow, is
-// taken to be this one.
+// answers follows the action's two modes. With a prompt it runs on every event,
+// as a script does, so only a condition ties it to the phrase. Without one it looks
+// for its own trigger_phrase. A computed phrase, as in scopefit's workflow, is taken
+// to be this one.
 func (s Step) answers(phrase string, jobGated bool) bool {
 	if switchedOff(s.If) {
 		return false
@@ -111,7 +114,7 @@ func (s Step) answers(phrase string, jobGated bool) bool {
 	if own.Computed() && (!s.Prompted() || s.With.Get("prompt").Computed()) {
 		return true
 	}
-	if s.Prompted() {
+	if s.Prompted() || !s.RunsClaude() {
 		return jobGated || s.If.TestsFor(phrase)
 	}
 	return strings.EqualFold(cmp.Or(own.Text, "@claude"), phrase)
@@ -122,6 +125,9 @@ func (v Value) TestsFor(phrase string) bool {
 	literal := "'" + strings.ReplaceAll(phrase, "'", "''") + "'"
 	return strings.Contains(strings.ToLower(v.Text), strings.ToLower(literal))
 }
+
+// IsOff reports whether the step's condition is a plain false.
+func (s Step) IsOff() bool { return switchedOff(s.If) }
 
 func switchedOff(condition Value) bool {
 	return strings.Trim(condition.Text, "${} \n") == "false"

@@ -14,36 +14,32 @@ import (
 // MaxBytes is the size of the largest workflow file that [Parse] reads.
 const MaxBytes = 1 << 20
 
-// An Error says why a file could not be read as a workflow.
-type Error struct {
-	Path string
-	Line int // 0 when no line is at fault
-	Err  error
-}
+// An Error says why a file's content is not a workflow.
+type Error text.Problem
 
 func (e Error) Error() string {
-	if e.Line == 0 {
-		return fmt.Sprintf("%s: %v", e.Path, e.Err)
-	}
-	return fmt.Sprintf("%s:%d: %v", e.Path, e.Line, e.Err)
+	return strings.TrimSuffix(text.Problem(e).Place()+": "+e.Cause+"; "+e.Remedy, "; ")
 }
 
-func (e Error) Unwrap() error { return e.Err }
+// Parse reads one file alone, so its calls are not followed. Any error is an [Error].
+func Parse(path string, src []byte) (Workflow, error) { return parse(path, src, nil) }
 
-// Parse reads the workflow file src. Any error is an [Error].
-func Parse(path string, src []byte) (Workflow, error) {
+func parse(path string, src []byte, repo *Repo) (Workflow, error) {
 	if len(src) > MaxBytes {
-		return Workflow{}, Error{path, 0, text.TooLargeError{Limit: MaxBytes}}
+		return Workflow{}, Error(text.ProblemFrom(path, 0, text.TooLargeError{Limit: MaxBytes}))
 	}
 	source, notUTF8 := text.Decode(src)
-	root, line, err := load(source)
+	budget := maxExpanded
+	root, line, err := decode(source, &budget)
 	if err != nil {
-		return Workflow{}, Error{path, line, cmp.Or(notUTF8, err)}
+		return Workflow{}, Error(text.ProblemFrom(path, line, cmp.Or(notUTF8, err)))
 	}
 	on := field(root, "on")
 	w := Workflow{
 		root:        root,
+		size:        maxExpanded - budget,
 		Path:        path,
+		Source:      string(src),
 		NotUTF8:     notUTF8 != nil,
 		Name:        value(field(root, "name")).Text,
 		RunName:     value(field(root, "run-name")),
@@ -57,19 +53,19 @@ func Parse(path string, src []byte) (Workflow, error) {
 	}
 	inherited := permissions(root, Permissions{})
 	for key, n := range pairs(field(root, "jobs")) {
-		w.Jobs = append(w.Jobs, job(key, n, inherited))
+		w.Jobs = append(w.Jobs, job(key, n, inherited, repo))
 	}
 	for key, n := range pairs(root) {
 		if key.Value == "runs" { // a composite action is read as one job of that name
-			w.Jobs = append(w.Jobs, job(key, n, Permissions{}))
+			w.Jobs = append(w.Jobs, job(key, n, Permissions{}, repo))
 		}
 	}
 	return w, nil
 }
 
-// load returns the file's top mapping, with aliases written out, or an error
+// decode returns the file's top mapping, with aliases written out, or an error
 // and its line.
-func load(source string) (root *yaml.Node, line int, err error) {
+func decode(source string, budget *int) (root *yaml.Node, line int, err error) {
 	var doc yaml.Node
 	if err := yaml.Unmarshal([]byte(source), &doc); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "yaml: ")
@@ -81,8 +77,7 @@ func load(source string) (root *yaml.Node, line int, err error) {
 	if len(doc.Content) == 0 || doc.Content[0].Kind != yaml.MappingNode {
 		return nil, 0, errors.New(`not a workflow: expected the keys "on" and "jobs"`)
 	}
-	budget := maxExpanded
-	root, err = expand(doc.Content[0], &budget)
+	root, err = expand(doc.Content[0], budget)
 	return root, 0, err
 }
 
@@ -109,7 +104,7 @@ func input(key, n *yaml.Node) Input {
 	}
 }
 
-func job(key, n *yaml.Node, inherited Permissions) Job {
+func job(key, n *yaml.Node, inherited Permissions, repo *Repo) Job {
 	j := Job{
 		ID:          key.Value,
 		Name:        value(field(n, "name")).Text,
@@ -125,6 +120,7 @@ func job(key, n *yaml.Node, inherited Permissions) Job {
 		Permissions: permissions(n, inherited),
 		Concurrency: concurrency(field(n, "concurrency")),
 		node:        n,
+		repo:        repo,
 	}
 	for _, s := range items(field(n, "steps")) {
 		j.Steps = append(j.Steps, Step{
@@ -138,6 +134,7 @@ func job(key, n *yaml.Node, inherited Permissions) Job {
 			Env:     mapping(field(s, "env")),
 			Minutes: value(field(s, "timeout-minutes")),
 			node:    s,
+			repo:    repo,
 		})
 	}
 	return j

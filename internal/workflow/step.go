@@ -22,8 +22,8 @@ type Step struct {
 	Env     Mapping
 	Minutes Value // its time-out
 
-	node   *yaml.Node
-	called []Step // the claude-code-action steps of its composite action, if [ReadDir] found that
+	node *yaml.Node
+	repo *Repo // nil if the file was parsed alone
 }
 
 // Is reports whether both are the same step of a file.

@@ -1,9 +1,17 @@
-// Package workflow reads GitHub Actions workflow files, as far as scopefit
-// needs to: which inputs a dispatch may carry, whether a run can be found
-// again by its name, and whether a workflow already answers a mention.
+// Package workflow reads GitHub Actions workflows and finds the agent in them.
 //
-// It does not validate. A key of the wrong shape counts as absent, and
-// expressions are left as text, but for what [Value.Holds] can tell of a condition.
+// A workflow can start Claude Code by claude-code-action, by its base action, or
+// from a script. It can do so in a step of its own, or inside a composite action
+// or reusable workflow that it calls. doctor, adopt, audit and the dispatcher must
+// agree on where that happens, so they all ask this package.
+//
+// [Load] opens a repository, on disk or on GitHub. [Repo.Agents] lists the steps
+// that start the agent, where they are written; [Step.Agents] goes the other way,
+// from a caller to the agents behind it. [Workflow.Answers] tells whether a workflow
+// reacts to a mention, and [Dispatch] is what scopefit sends to one that it starts.
+//
+// Nothing is validated: a key of the wrong shape counts as absent. Expressions
+// stay text, so a question about a condition may have the answer [Maybe].
 package workflow
 
 import (
@@ -21,9 +29,11 @@ func IsFile(name string) bool {
 	return strings.HasSuffix(name, ".yml") || strings.HasSuffix(name, ".yaml")
 }
 
-// A Workflow is one parsed workflow file. Lines count from 1; 0 means absent.
+// A Workflow is one parsed workflow file. A composite action is read as a workflow
+// with one job and no triggers. Lines count from 1; 0 means absent.
 type Workflow struct {
 	Path     string
+	Source   string // the file's bytes
 	Name     string
 	RunName  Value
 	Triggers []Trigger
@@ -38,6 +48,7 @@ type Workflow struct {
 	Jobs        []Job
 
 	root *yaml.Node
+	size int // in bytes, with aliases written out
 
 	NotUTF8 bool // some characters could not be read, so nothing may be copied from it
 }
@@ -76,8 +87,8 @@ type Job struct {
 	Concurrency Concurrency
 	Steps       []Step
 
-	node   *yaml.Node
-	called []Step // the claude-code-action steps of its reusable workflow, if [ReadDir] found that
+	node *yaml.Node
+	repo *Repo // nil if the file was parsed alone
 }
 
 // YAML returns one key of the job, with its value, as text that can stand in
@@ -89,9 +100,6 @@ func (w Workflow) YAML(key string) string { return encodeField(w.root, key) }
 
 // Keys lists the job's keys, with the values of those that are scalars.
 func (j Job) Keys() Mapping { return mapping(j.node) }
-
-// Calls reports whether the job runs that workflow of the same repository.
-func (j Job) Calls(w Workflow) bool { return j.Uses.Text == "./"+w.Path }
 
 // Concurrency is a "concurrency" key.
 type Concurrency struct {

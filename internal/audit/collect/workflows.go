@@ -3,12 +3,16 @@ package collect
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/github/cache"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
@@ -22,8 +26,9 @@ type agentWorkflow struct {
 type knownJob struct {
 	id      string
 	name    string // a pattern for what GitHub calls it
-	agent   bool
-	handsOn bool // a step after the agent's may post what it wrote
+	agent   bool   // it runs the agent by an action
+	script  bool   // it runs the agent from a script
+	handsOn bool   // a step after the agent's may post what it wrote
 
 	matcher *regexp.Regexp
 }
@@ -46,72 +51,73 @@ func (w agentWorkflow) filter(name string) (id string, read bool) {
 
 // A finder finds the workflows of one repository that run the agent.
 type finder struct {
-	open   Opener
-	repo   event.Repo
-	calls  map[string]*workflow.Workflow // by "uses"; nil if it cannot be read
-	outage error                         // kept one of those from being read
+	open Opener
+	repo event.Repo
 }
 
-// workflows reads the default branch's workflows. One that cannot be parsed is named in broken.
-func (f *finder) workflows(ctx context.Context) (found []agentWorkflow, broken []error, err error) {
-	gh := f.open(f.repo)
-	f.calls = map[string]*workflow.Workflow{}
-	entries, err := gh.Folder(ctx, workflow.Dir)
-	if errors.Is(err, github.ErrNotFound) {
-		return nil, nil, nil
-	} else if err != nil {
+// workflows reads the default branch's workflows. Skipped says which cannot be audited, and why.
+func (f *finder) workflows(ctx context.Context) (found []agentWorkflow, skipped []error, err error) {
+	open := func(owner, name, ref string) fs.FS {
+		return github.Contents(ctx, f.open(event.Repo{Owner: owner, Name: name}), ref, workflow.MaxBytes, cache.Cache{})
+	}
+	repo := workflow.Load(github.Contents(ctx, f.open(f.repo), "", workflow.MaxBytes, cache.Cache{}), f.repo.FullName())
+	repo.OpenOther = open
+	files, err := repo.WorkflowPaths()
+	if err != nil {
 		return nil, nil, err
 	}
-	for _, file := range (github.Tree{Entries: entries}).Files() {
-		if !workflow.IsFile(file) {
+	for _, file := range files {
+		w, err := repo.Read(file)
+		if _, invalid := errors.AsType[workflow.Error](err); invalid || errors.Is(err, github.ErrTooLarge) {
+			skipped = append(skipped, err)
 			continue
-		}
-		source, err := gh.File(ctx, file, "", workflow.MaxBytes)
-		if err != nil && !errors.Is(err, github.ErrTooLarge) {
-			return nil, nil, err
-		}
-		var parsed workflow.Workflow
-		if err == nil {
-			parsed, err = workflow.Parse(file, source)
-		}
-		if err != nil {
-			broken = append(broken, err)
-			continue
+		} else if err != nil {
+			return nil, nil, fmt.Errorf("reading %s: %w", file, err)
 		}
 		// The runs of a reusable workflow are listed under its callers.
-		if len(parsed.Triggers) == 1 && parsed.Triggers[0].Event == "workflow_call" {
+		if len(w.Triggers) == 1 && w.Triggers[0].Event == "workflow_call" {
 			continue
 		}
-		w, runsAgent := agentWorkflow{file: path.Base(file), jobs: f.jobs(ctx, parsed, 0)}, false
-		for i, job := range w.jobs {
-			w.jobs[i].matcher, runsAgent = regexp.MustCompile("^(?s:"+job.name+")$"), runsAgent || job.agent
-		}
-		if runsAgent {
-			found = append(found, w)
+		jobs := knownJobs(w, 0)
+		if slices.ContainsFunc(jobs, func(job knownJob) bool { return job.agent }) {
+			for i, job := range jobs {
+				jobs[i].matcher = regexp.MustCompile("^(?s:" + job.name + ")$")
+			}
+			found = append(found, agentWorkflow{path.Base(file), jobs})
+		} else if slices.ContainsFunc(jobs, func(job knownJob) bool { return job.script }) {
+			skipped = append(skipped, fmt.Errorf("%s starts Claude Code from a script, whose log cannot be audited", file))
 		}
 	}
-	return found, broken, f.outage
+	for _, err := range repo.Errors() {
+		if _, outage := github.Retryable(err); outage {
+			return nil, nil, err
+		}
+	}
+	return found, skipped, nil
 }
 
-// maxDepth is how far calls to reusable workflows and composite actions are followed.
+// maxDepth is how far calls to reusable workflows are followed.
 const maxDepth = 3
 
-func (f *finder) jobs(ctx context.Context, w workflow.Workflow, depth int) (jobs []knownJob) {
+func knownJobs(w workflow.Workflow, depth int) (jobs []knownJob) {
 	for _, job := range w.Jobs {
 		known := knownJob{id: job.ID, name: namePattern(job)}
-		if job.Uses.Text == "" {
-			for _, step := range job.Steps {
-				runs := f.runsAgent(ctx, step, depth)
-				known.handsOn = known.handsOn || runs && !step.RunsClaude() || known.agent && !runs && step.Scopefit() == ""
-				known.agent = known.agent || runs
-			}
-		} else if called := f.call(ctx, job.Uses.Text, depth, ""); called != nil {
-			for _, inner := range f.jobs(ctx, *called, depth+1) {
+		for _, step := range job.Steps {
+			agents := step.Agents()
+			byAction := slices.ContainsFunc(agents, func(s workflow.Step) bool { return s.Uses.Text != "" })
+			known.script = known.script || len(agents) > 0 && !byAction
+			known.handsOn = known.handsOn || byAction && !step.RunsClaude() || known.agent && !byAction && step.Scopefit() == ""
+			known.agent = known.agent || byAction
+		}
+		if called, ok := job.Called(); ok && depth < maxDepth {
+			for _, inner := range knownJobs(called, depth+1) {
 				inner.name = known.name + " / " + inner.name
 				jobs = append(jobs, inner)
 			}
-		} else {
-			known.name, known.agent, known.handsOn = known.name+"(?: / .*)?", namesClaude(job.Uses.Text), true
+		} else if job.Uses.Text != "" {
+			known.name += "(?: / .*)?"
+			known.agent = workflow.NamesClaude(job.Uses.Text)
+			known.handsOn = true
 		}
 		jobs = append(jobs, known)
 	}
@@ -131,55 +137,4 @@ func namePattern(job workflow.Job) string {
 		parts[i] = regexp.QuoteMeta(part)
 	}
 	return strings.Join(parts, ".*") + `(?: \(.*)?`
-}
-
-func namesClaude(uses string) bool { return strings.Contains(strings.ToLower(uses), "claude") }
-
-// runsAgent looks into the composite actions of the repository and of its owner.
-func (f *finder) runsAgent(ctx context.Context, step workflow.Step, depth int) bool {
-	action, _ := step.Action()
-	action = strings.ToLower(action)
-	if workflow.MayRunAgent(action) {
-		return true
-	}
-	if step.Scopefit() != "" || !strings.HasPrefix(action, "./") && !strings.HasPrefix(action, strings.ToLower(f.repo.Owner)+"/") {
-		return false
-	}
-	for _, file := range []string{"action.yml", "action.yaml"} {
-		if called := f.call(ctx, step.Uses.Text, depth, file); called != nil {
-			for _, inner := range called.Steps() {
-				if f.runsAgent(ctx, inner, depth+1) {
-					return true
-				}
-			}
-			return false
-		}
-	}
-	return namesClaude(action)
-}
-
-// call reads what "uses" names, or a file in that folder. It gives nil if it cannot.
-func (f *finder) call(ctx context.Context, uses string, depth int, file string) *workflow.Workflow {
-	if depth >= maxDepth {
-		return nil
-	}
-	key := uses + " " + file
-	if called, asked := f.calls[key]; asked {
-		return called
-	}
-	target, ref, _ := strings.Cut(uses, "@")
-	repo, parts := f.repo, strings.Split(target, "/")
-	if parts[0] != "." && len(parts) >= 2 {
-		repo, target = event.Repo{Owner: parts[0], Name: parts[1]}, path.Join(parts[2:]...)
-	}
-	f.calls[key], target = nil, path.Join(target, file)
-	source, err := f.open(repo).File(ctx, target, ref, workflow.MaxBytes)
-	if _, retryable := github.Retryable(err); retryable {
-		f.outage = err
-	} else if err == nil {
-		if called, err := workflow.Parse(target, source); err == nil {
-			f.calls[key] = &called
-		}
-	}
-	return f.calls[key]
 }

@@ -27,9 +27,9 @@ func AnsweredBy(w workflow.Workflow, e event.Event, ask Ask, trigger config.Trig
 	if ask.Source == ByAssignee {
 		input, value = "assignee_trigger", e.Assignee
 	}
-	for _, job := range w.Jobs {
-		for _, step := range job.Steps {
-			if step.RunsClaude() && strings.EqualFold(strings.TrimPrefix(step.With.Get(input).Text, "@"), value) {
+	for _, step := range w.Steps() {
+		for _, agent := range step.Agents() {
+			if agent.RunsClaude() && strings.EqualFold(strings.TrimPrefix(agent.With.Get(input).Text, "@"), value) {
 				return true
 			}
 		}

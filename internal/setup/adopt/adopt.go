@@ -1,24 +1,26 @@
 // Package adopt puts scopefit around the agent steps of workflows that people
-// already have: a cap step before each, and a record step after it.
+// already have.
 //
-// It edits a file's bytes and never writes the YAML anew, so comments, quoting
-// and line ends stay. It keeps no record of what it did. The agent's
-// claude_args moves to the cap step exactly as written, and all else is only
-// added, so [Remove] needs nothing but the file. Each adoption is checked by
-// undoing it.
+// Each agent step gets a cap step before it and a record step after it. The agent's
+// claude_args moves to the cap step, which adds the limits and hands the arguments
+// back as an output. The record step writes what the run used into the job's log.
+// Most agent jobs cannot write to the repository, so a separate workflow, the
+// collector, reads those logs later and fills the ledger.
+//
+// A maintainer must be able to review the change and to undo it. So adopt edits a
+// file's bytes and never writes the YAML anew: comments, quoting and line ends stay.
+// It only moves claude_args and adds lines, so [Remove] needs nothing but the file.
+// Each adoption is checked by undoing it.
 package adopt
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"path"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
+	"github.com/scopefit/scopefit/internal/setup"
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
@@ -27,17 +29,17 @@ type Options struct {
 	// Action is the user's copy of scopefit, as OWNER/REPO@REF.
 	Action string
 	// DefaultAction is for new steps, if neither Action nor an adopted step names one.
-	DefaultAction string
-	// Repo is the repository's OWNER/NAME, if known. A workflow may call its own files by that.
-	Repo            string
+	DefaultAction   string
 	Resize, Observe *bool
 }
 
 // A Plan is what to write, and what the user should know about it.
 type Plan struct {
-	Files      []File    `json:"files"` // those with an agent step
-	NotAdopted []Problem `json:"not_adopted"`
-	Next       []string  `json:"next"`
+	Files      []File // those with an agent step, and the collector
+	NotAdopted []text.Problem
+	Next       []string
+	// Err is set if something was refused and no step could be changed.
+	Err error
 }
 
 // FilesWith lists the files in which some step has one of the changes.
@@ -52,11 +54,8 @@ func (p Plan) FilesWith(changes ...Change) (paths []string) {
 
 // A File is a workflow or a composite action.
 type File struct {
-	Path    string `json:"path"` // in the repository, with slashes
-	Changed bool   `json:"changed"`
-	Steps   []Step `json:"steps"`
-	Old     string `json:"-"`
-	New     string `json:"-"`
+	setup.File
+	Steps []Step
 }
 
 // A Change is what becomes of one agent step.
@@ -85,75 +84,74 @@ type Step struct {
 	claudeApp bool // it acts as the Claude App
 }
 
-// A Problem is something that could not be adopted or restored, and what to do about it.
-type Problem struct {
-	File    string `json:"file"`
-	Line    int    `json:"line"` // 0 when no line is at fault
-	Message string `json:"message"`
-	Remedy  string `json:"remedy"`
-
-	// Refused is set if the file is at fault, and not if the agent runs where no edit reaches.
-	Refused bool `json:"-"`
-}
-
 // Adopt plans to adopt the files and those that they call; with no paths, all
 // of the repository's. It is an error if a named file cannot be read.
-func Adopt(repo fs.FS, paths []string, o Options) (Plan, error) {
-	files, problems, err := gather(repo, paths, o.Repo)
+func Adopt(repo *workflow.Repo, paths []string, o Options) (Plan, error) {
+	files, problems, err := gather(repo, paths)
 	if err != nil {
 		return Plan{}, err
 	}
 	o.DefaultAction = cmp.Or(actionInUse(files), o.DefaultAction)
 	plan := change(files, problems, func(s site) (*file, Step, error) { return s.adopt(o) })
+	if plan.FilesWith(Adopted, Updated, Unchanged) != nil {
+		plan.Err = nil
+	}
 	for _, f := range files {
-		plan.NotAdopted = append(plan.NotAdopted, outOfReach(f.Workflow, o.Repo, len(plan.Files) == 0 || slices.Contains(paths, f.Path))...)
+		anyCall := len(plan.Files) == 0 || slices.Contains(paths, f.Path)
+		plan.NotAdopted = append(plan.NotAdopted, outOfReach(repo, f.Workflow, anyCall)...)
 	}
 	plan.Next = nextSteps(plan, o)
 	return plan, nil
 }
 
 // Survey says what adopting the whole repository would do, with no options.
-func Survey(repo fs.FS) Plan {
+func Survey(repo *workflow.Repo) Plan {
 	plan, _ := Adopt(repo, nil, Options{DefaultAction: workflow.UnnamedAction}) // only a named file can fail
 	return plan
 }
 
 // Remove plans to undo [Adopt].
-func Remove(repo fs.FS, paths []string, o Options) (Plan, error) {
-	files, problems, err := gather(repo, paths, o.Repo)
+func Remove(repo *workflow.Repo, paths []string) (Plan, error) {
+	files, problems, err := gather(repo, paths)
 	if err != nil {
 		return Plan{}, err
 	}
-	return change(files, problems, site.remove), nil
+	plan := change(files, problems, site.remove)
+	if plan.FilesWith(Removed) != nil {
+		plan.Err = nil
+	}
+	return plan, nil
 }
 
 // change takes the agent steps one at a time, so that one that is refused does not hold up the rest.
-func change(files []*file, problems []Problem, do func(site) (*file, Step, error)) Plan {
-	plan := Plan{Files: []File{}, NotAdopted: append([]Problem{}, problems...), Next: []string{}}
+func change(files []*file, problems []text.Problem, do func(site) (*file, Step, error)) (plan Plan) {
 	for _, old := range files {
-		now, result := old, File{Path: old.Path, Old: old.text}
+		current := old
+		var steps []Step
 		for i, was := range old.sites() {
-			next, step, err := do(now.sites()[i])
+			line := was.agent().Uses.Line
+			next, step, err := do(current.sites()[i])
 			if err != nil {
-				plan.NotAdopted = append(plan.NotAdopted, problem(old.Path, was.agent().Uses.Line, err))
+				problems = append(problems, text.ProblemFrom(old.Path, line, err))
 				continue
 			}
-			step.Job, step.Line, step.Notes = was.jobID(), was.agent().Uses.Line, append([]string{}, step.Notes...)
-			now, result.Steps = next, append(result.Steps, step)
+			step.Job = was.jobID()
+			step.Line = line
+			step.Notes = append([]string{}, step.Notes...)
+			steps = append(steps, step)
+			current = next
 		}
-		result.New, result.Changed = now.text, now.text != old.text
-		if len(result.Steps) > 0 {
-			plan.Files = append(plan.Files, result)
+		if len(steps) > 0 {
+			plan.Files = append(plan.Files, File{setup.Edit(old.Path, old.text, current.text), steps})
 		}
 	}
-	plan.NotAdopted = slices.Compact(plan.NotAdopted) // an alias has its anchor's line
+	for _, p := range slices.Compact(problems) { // an alias has its anchor's line
+		p.Remedy = cmp.Or(p.Remedy, "fix the file, and run adopt again")
+		plan.NotAdopted = append(plan.NotAdopted, p)
+		refusal := fmt.Sprintf("no step could be changed: %s: %s; %s", p.File, p.Cause, p.Remedy)
+		plan.Err = cmp.Or(plan.Err, errors.New(text.Printable(refusal)))
+	}
 	return plan
-}
-
-// problem cuts an error of the form "cause; remedy".
-func problem(path string, line int, err error) Problem {
-	cause, remedy, _ := strings.Cut(err.Error(), "; ")
-	return Problem{path, line, cause, cmp.Or(remedy, "fix the file, and run adopt again"), true}
 }
 
 func actionInUse(files []*file) string {
@@ -167,79 +165,20 @@ func actionInUse(files []*file) string {
 	return ""
 }
 
-// actionsDir is where composite actions are usually kept. Those elsewhere are found by their callers.
-const actionsDir = ".github/actions"
-
-// gather reads the files, and then each file of the repository that they call.
-func gather(repo fs.FS, named []string, repoName string) (files []*file, problems []Problem, err error) {
-	queue := slices.Clone(named)
-	if len(named) == 0 {
-		queue = usualFiles(repo)
+// gather reads the files and those that they call, and prepares them for editing.
+func gather(repo *workflow.Repo, named []string) (files []*file, problems []text.Problem, err error) {
+	workflows, problems := repo.Files(named...)
+	for _, w := range workflows {
+		if f, err := editable(w); err != nil {
+			problems = append(problems, text.ProblemFrom(w.Path, 0, err))
+		} else {
+			files = append(files, f)
+		}
 	}
-	seen := map[string]bool{}
-	for ; len(queue) > 0; queue = queue[1:] {
-		name := queue[0]
-		if seen[name] {
-			continue
+	for _, p := range problems {
+		if slices.Contains(named, p.File) {
+			return nil, nil, workflow.Error(p)
 		}
-		seen[name] = true
-		f, err := readFile(repo, name)
-		if err != nil && slices.Contains(named, name) {
-			return nil, nil, err
-		}
-		if broken, ok := errors.AsType[workflow.Error](err); ok {
-			problems = append(problems, problem(name, broken.Line, broken.Err))
-			continue
-		}
-		files, queue = append(files, f), append(queue, called(repo, f.Workflow, repoName)...)
 	}
 	return files, problems, nil
-}
-
-func usualFiles(repo fs.FS) (paths []string) {
-	// A folder that is missing or unreadable holds nothing to adopt.
-	entries, _ := fs.ReadDir(repo, workflow.Dir)
-	for _, entry := range entries {
-		if !entry.IsDir() && workflow.IsFile(entry.Name()) {
-			paths = append(paths, path.Join(workflow.Dir, entry.Name()))
-		}
-	}
-	_ = fs.WalkDir(repo, actionsDir, func(name string, _ fs.DirEntry, _ error) error {
-		switch path.Base(name) {
-		case "node_modules":
-			return fs.SkipDir
-		case "action.yml", "action.yaml":
-			paths = append(paths, name)
-		}
-		return nil
-	})
-	return paths
-}
-
-// readFile fails with a [workflow.Error].
-func readFile(repo fs.FS, name string) (*file, error) {
-	data, err := readBytes(repo, name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		err = errors.New("there is no such file; check the path")
-	case err != nil:
-		err = fmt.Errorf("it cannot be read: %w; name a workflow, or a composite action's action.yml", cmp.Or(errors.Unwrap(err), err))
-	case len(data) <= workflow.MaxBytes && (!utf8.Valid(data) || slices.Contains(data, 0)):
-		err = errors.New("it is not UTF-8; save it as UTF-8, and run adopt again")
-	default:
-		return parse(name, string(data))
-	}
-	return nil, workflow.Error{Path: name, Err: err}
-}
-
-func readBytes(repo fs.FS, name string) ([]byte, error) {
-	if info, err := fs.Stat(repo, name); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("not a plain file")
-	}
-	opened, err := repo.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer opened.Close()
-	return io.ReadAll(io.LimitReader(opened, workflow.MaxBytes+1))
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/scopefit/scopefit/internal/setup"
 	"github.com/scopefit/scopefit/internal/setup/adopt"
+	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected results")
@@ -23,12 +25,12 @@ const action = "acme/scopefit@v1.0.0"
 // A repo is files by path.
 type repo map[string]string
 
-func (r repo) fs() fstest.MapFS {
+func (r repo) load() *workflow.Repo {
 	files := fstest.MapFS{}
 	for path, content := range r {
 		files[path] = &fstest.MapFile{Data: []byte(content)}
 	}
-	return files
+	return workflow.Load(files, "acme/shop")
 }
 
 func (r repo) after(plan adopt.Plan, _ error) (repo, adopt.Plan) { // only a named file can fail
@@ -40,12 +42,12 @@ func (r repo) after(plan adopt.Plan, _ error) (repo, adopt.Plan) { // only a nam
 }
 
 func (r repo) adopt(o adopt.Options) (repo, adopt.Plan) {
-	o.DefaultAction, o.Repo = action, "acme/shop"
-	return r.after(adopt.Adopt(r.fs(), nil, o))
+	o.DefaultAction = action
+	return r.after(adopt.Adopt(r.load(), nil, o))
 }
 
 func (r repo) remove() (repo, adopt.Plan) {
-	return r.after(adopt.Remove(r.fs(), nil, adopt.Options{Repo: "acme/shop"}))
+	return r.after(adopt.Remove(r.load(), nil))
 }
 
 func (r repo) each(change func(string) string) repo {
@@ -101,7 +103,7 @@ func report(plan adopt.Plan) string {
 		}
 	}
 	for _, p := range plan.NotAdopted {
-		fmt.Fprintf(&out, "%s:%d: %s\n    %s\n", filepath.Base(p.File), p.Line, p.Message, p.Remedy)
+		fmt.Fprintf(&out, "%s:%d: %s\n    %s\n", filepath.Base(p.File), p.Line, p.Cause, p.Remedy)
 	}
 	return out.String()
 }
@@ -138,7 +140,7 @@ func TestShapes(t *testing.T) {
 			_, plan := keepsPromises(t, original)
 			got := &txtar.Archive{Comment: []byte(report(plan)), Files: want.Files[:len(original):len(original)]}
 			for _, file := range plan.Files {
-				if file.Changed {
+				if file.Change != setup.Keep {
 					got.Files = append(got.Files, txtar.File{Name: "want/" + file.Path, Data: []byte(file.New)})
 				}
 			}

@@ -119,7 +119,7 @@ func (s site) notes() (notes []string) {
 	}
 	wire := s.wiring()
 	switch {
-	case s.isOff():
+	case s.agent().IsOff():
 		notes = append(notes, "It is switched off, and so is its cap step.")
 	case reads(s.agent().If.Text, "steps", wire.capID):
 	case s.isRead():
@@ -147,7 +147,7 @@ func (s site) notes() (notes []string) {
 // nextSteps is what the user has to know before committing.
 func nextSteps(plan Plan, o Options) []string {
 	if plan.FilesWith(Adopted) == nil {
-		return []string{}
+		return nil
 	}
 	claudeApp := slices.ContainsFunc(plan.Files, func(f File) bool {
 		return slices.ContainsFunc(f.Steps, func(s Step) bool { return s.claudeApp })

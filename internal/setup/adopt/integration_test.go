@@ -69,7 +69,7 @@ func newStage(t *testing.T, on, jobKeys, inputs string) stage {
 	s.Grant("alice", "write")
 	own, o := repo{reviewPath: fmt.Sprintf(ownWorkflow, on, jobKeys, inputs)}, adopt.Options{Action: acttest.Action}
 	_, plan := own.adopt(o)
-	for _, file := range plan.WithCollector(own.fs(), o).Files {
+	for _, file := range plan.WithCollector(own.load(), o).Files {
 		s.SetFile(file.Path, file.New)
 	}
 	s.runner = acttest.New(t, gh, s.Repo)

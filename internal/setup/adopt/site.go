@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -21,21 +22,25 @@ type file struct {
 // maxAgentSteps bounds the work on one file, which is read again after each edit.
 const maxAgentSteps = 100
 
-// parse fails with a [workflow.Error].
 func parse(path, text string) (*file, error) {
 	w, err := workflow.Parse(path, []byte(text))
 	if err != nil {
 		return nil, err
 	}
-	src, err := newSource(text)
+	return editable(w)
+}
+
+// editable finds the place of each node in a workflow's bytes.
+func editable(w workflow.Workflow) (*file, error) {
+	if !utf8.ValidString(w.Source) || strings.ContainsRune(w.Source, 0) {
+		return nil, errors.New("it is not UTF-8; save it as UTF-8, and run adopt again")
+	}
+	src, err := newSource(w.Source)
 	f := &file{w, src}
 	if err == nil && len(f.sites()) > maxAgentSteps {
 		err = fmt.Errorf("it has more than %d agent steps; split it, or use a matrix", maxAgentSteps)
 	}
-	if err != nil {
-		return nil, workflow.Error{Path: path, Err: err}
-	}
-	return f, nil
+	return f, err
 }
 
 func (f *file) isComposite() bool { return find(f.root, "runs").exists() }
@@ -62,15 +67,13 @@ func (f *file) sites() (all []site) {
 			continue
 		}
 		for index, step := range job.Steps {
-			if isAgent(step) {
+			if step.RunsAgentAction() {
 				all = append(all, site{f, job, scope, list, index, len(all)})
 			}
 		}
 	}
 	return all
 }
-
-func isAgent(step workflow.Step) bool { return step.RunsClaude() || step.RunsBaseAction() }
 
 func (s site) agent() workflow.Step { return s.job.Steps[s.index] }
 
@@ -137,9 +140,6 @@ func (s site) sizedAlready() bool {
 	limits := s.agent().With.Get(s.limitInput()).Text
 	return strings.Contains(limits, ".outputs.") && s.Runs("size")+s.Runs("auto")+s.Runs("accept")+s.Runs("prepare") > 0
 }
-
-// isOff reports whether the agent step is switched off, which should stay plain to see.
-func (s site) isOff() bool { return strings.Trim(s.agent().If.Text, "${}"+blanks) == "false" }
 
 // isRead reports whether anything but a record step reads what the agent leaves.
 func (s site) isRead() bool {

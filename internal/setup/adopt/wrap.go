@@ -52,7 +52,7 @@ func (s site) wrap(o Options) (site, error) {
 		edits = append(edits, s.addEntry(node, uses, "id: "+agentID))
 	}
 	switch condition := find(node, "if"); {
-	case s.isRead(), s.isOff():
+	case s.isRead(), s.agent().IsOff():
 	case !condition.exists():
 		edits = append(edits, s.addEntry(node, uses, st.entry("if", gate(capID))))
 	case !s.isShared(condition.value) && canExtend(s.agent().If.Text):

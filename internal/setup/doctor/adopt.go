@@ -10,7 +10,7 @@ import (
 
 // checkAdoption finds a repository that does not use scopefit, and an adopted step that was edited in the wrong place.
 func (e *exam) checkAdoption() {
-	plan := adopt.Survey(e.Repo)
+	plan := adopt.Survey(e.repo)
 	for _, file := range plan.Files {
 		for _, step := range file.Steps {
 			if step.Stale {

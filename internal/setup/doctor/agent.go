@@ -17,18 +17,14 @@ const (
 )
 
 // A site is a step, with where it stands.
-type site struct {
-	w    workflow.Workflow
-	job  workflow.Job
-	step workflow.Step
-}
+type site = workflow.AgentStep
 
-// on reports whether the step runs on some occasion that is bad, and on bad ones
+// failsOn reports whether the step runs on some occasion that is bad, and on bad ones
 // only. In that case it goes wrong or never runs, whatever its conditions are.
-func (s site) on(occasions []workflow.Occasion, bad func(workflow.Occasion) workflow.Truth) (event string, some, only workflow.Truth) {
+func failsOn(s site, occasions []workflow.Occasion, bad func(workflow.Occasion) workflow.Truth) (event string, some, only workflow.Truth) {
 	only = workflow.Yes
 	for _, o := range occasions {
-		runs, isBad := s.job.Runs(s.step, o.Facts), workflow.No
+		runs, isBad := s.Job.Runs(s.Step, o.Facts), workflow.No
 		if runs == workflow.No {
 			continue
 		}
@@ -48,24 +44,24 @@ func (s site) on(occasions []workflow.Occasion, bad func(workflow.Occasion) work
 
 // checkAgent finds a claude-code-action step that cannot do its work on the workflow's events.
 func (e *exam) checkAgent(s site) {
-	if !s.step.RunsClaude() {
+	if !s.Step.RunsClaude() {
 		return
 	}
 	e.checkCheckout(s)
 	e.checkCancelling(s)
-	if s.step.Legacy() {
+	if s.Step.Legacy() {
 		return
 	}
-	occasions := s.w.Occasions()
-	if s.w.Path == e.Config.WorkflowPath() {
+	occasions := s.Workflow.Occasions()
+	if s.Workflow.Path == e.Config.WorkflowPath() {
 		occasions = []workflow.Occasion{workflow.NewOccasion("workflow_dispatch", "", false)}
 	}
 	e.checkPrompt(s, occasions)
 	e.checkProgress(s, occasions)
 
-	prompt := s.step.With.Get("prompt")
-	if reviewCommand.MatchString(prompt.Text) && !strings.Contains(prompt.Text, "--comment") && !tracksProgress(s.step) {
-		e.warn("agent-input", s.w.Path, prompt.Line, "without --comment, the review plugin posts nothing, so the review is paid for and stays in the log", "add --comment to the command")
+	prompt := s.Step.With.Get("prompt")
+	if reviewCommand.MatchString(prompt.Text) && !strings.Contains(prompt.Text, "--comment") && !tracksProgress(s.Step) {
+		e.warn("agent-input", s.Workflow.Path, prompt.Line, "without --comment, the review plugin posts nothing, so the review is paid for and stays in the log", "add --comment to the command")
 	}
 }
 
@@ -81,38 +77,38 @@ func inTagMode(step workflow.Step) bool {
 }
 
 func (e *exam) checkPrompt(s site, occasions []workflow.Occasion) {
-	if s.step.Prompted() {
+	if s.Step.Prompted() {
 		return
 	}
-	event, some, only := s.on(occasions, func(o workflow.Occasion) workflow.Truth {
-		return workflow.Known(!o.Mentions() && (!o.OnPull || s.step.With.Get("track_progress").Text == ""))
+	event, some, only := failsOn(s, occasions, func(o workflow.Occasion) workflow.Truth {
+		return workflow.Known(!o.Mentions() && (!o.OnPull || s.Step.With.Get("track_progress").Text == ""))
 	})
 	remedy := "add a prompt"
-	if s.w.Path == e.Config.WorkflowPath() {
+	if s.Workflow.Path == e.Config.WorkflowPath() {
 		remedy = "add prompt: ${{ inputs.task }}"
 	}
 	if some == workflow.Yes { // beside events on which it works, that is no failure
-		e.report(min(max(only, workflow.Maybe), s.step.Release().Since(0)), "agent-input", s.w.Path, s.step.Uses.Line,
+		e.report(min(max(only, workflow.Maybe), s.Step.Release().Since(0)), "agent-input", s.Workflow.Path, s.Step.Uses.Line,
 			fmt.Sprintf("with no prompt, claude-code-action passes and does nothing on %s", event), remedy)
 	}
 }
 
 func (e *exam) checkProgress(s site, occasions []workflow.Occasion) {
-	if !tracksProgress(s.step) {
+	if !tracksProgress(s.Step) {
 		return
 	}
 	var action string
-	event, refused, _ := s.on(occasions, func(o workflow.Occasion) workflow.Truth {
+	event, refused, _ := failsOn(s, occasions, func(o workflow.Occasion) workflow.Truth {
 		switch {
 		case !strings.HasPrefix(o.Event, "pull_request") || o.Mentions():
 			return workflow.Known(!o.Mentions())
 		case slices.Contains([]string{"", "opened", "synchronize", "ready_for_review", "reopened"}, o.Action):
 			return workflow.No
-		case o.Action == "labeled" && s.step.Release().Since(tracksLabels) == workflow.Yes:
+		case o.Action == "labeled" && s.Step.Release().Since(tracksLabels) == workflow.Yes:
 			return workflow.No
 		}
 		if action = o.Action; action == "labeled" {
-			return s.step.Release().Since(tracksLabels).Not()
+			return s.Step.Release().Since(tracksLabels).Not()
 		}
 		return workflow.Yes
 	})
@@ -120,7 +116,7 @@ func (e *exam) checkProgress(s site, occasions []workflow.Occasion) {
 	if strings.HasPrefix(event, "pull_request") {
 		event, remedy = event+" of the type "+action, fmt.Sprintf("remove it, or write track_progress: ${{ github.event.action != '%s' }}", action)
 	}
-	e.report(min(refused, s.step.Release().Since(0)), "agent-input", s.w.Path, s.step.With.Get("track_progress").Line,
+	e.report(min(refused, s.Step.Release().Since(0)), "agent-input", s.Workflow.Path, s.Step.With.Get("track_progress").Line,
 		"with track_progress, claude-code-action fails on "+event, remedy)
 }
 
@@ -129,16 +125,16 @@ var fetchesCode = regexp.MustCompile(`(?i)checkout|\bclone\b|\bgit (init|fetch)\
 // checkCheckout is sure only of tag mode, which starts by switching branch.
 // A prompt may need no files, as in triage, unless its job is set up to push.
 func (e *exam) checkCheckout(s site) {
-	if len(s.w.Triggers) == 0 {
+	if len(s.Workflow.Triggers) == 0 {
 		return // a composite action, whose caller checks out
 	}
-	if !inTagMode(s.step) && s.job.Permissions.Scopes.Get("contents").Text != "write" {
+	if !inTagMode(s.Step) && s.Job.Permissions.Scopes.Get("contents").Text != "write" {
 		return
 	}
-	asked := slices.ContainsFunc(s.w.Occasions(), func(o workflow.Occasion) bool { return o.Mentions() || o.OnPull && tracksProgress(s.step) })
-	fails := workflow.Known(asked && inTagMode(s.step) && !s.step.Forked() && !s.job.MayBeSelfHosted())
-	for _, earlier := range s.job.Steps {
-		if earlier.Is(s.step) {
+	asked := slices.ContainsFunc(s.Workflow.Occasions(), func(o workflow.Occasion) bool { return o.Mentions() || o.OnPull && tracksProgress(s.Step) })
+	fails := workflow.Known(asked && inTagMode(s.Step) && !s.Step.Forked() && !s.Job.MayBeSelfHosted())
+	for _, earlier := range s.Job.Steps {
+		if earlier.Is(s.Step) {
 			break
 		}
 		if earlier.RunsClaude() || fetchesCode.MatchString(earlier.Uses.Text+" "+earlier.Run.Text) || strings.HasPrefix(earlier.Uses.Text, "./") {
@@ -148,7 +144,7 @@ func (e *exam) checkCheckout(s site) {
 			fails = workflow.No // it may do so unseen
 		}
 	}
-	e.report(max(fails, workflow.Maybe), "checkout", s.w.Path, s.step.Uses.Line,
+	e.report(max(fails, workflow.Maybe), "checkout", s.Workflow.Path, s.Step.Uses.Line,
 		"no step checks out the repository before the agent, so it has no files and git commands fail", "add a step before it that uses actions/checkout")
 }
 
@@ -157,14 +153,14 @@ var tellsCommentsApart = regexp.MustCompile(`(?i)run_id|run_number|comment\.|act
 
 // checkCancelling finds a group that every comment enters. A job whose condition is false does not enter its own.
 func (e *exam) checkCancelling(s site) {
-	groups := []workflow.Concurrency{s.w.Concurrency}
-	if s.job.If.Text == "" && !s.job.Keys().Has("needs") {
-		groups = append(groups, s.job.Concurrency)
+	groups := []workflow.Concurrency{s.Workflow.Concurrency}
+	if s.Job.If.Text == "" && !s.Job.Keys().Has("needs") {
+		groups = append(groups, s.Job.Concurrency)
 	}
 	for _, c := range groups {
 		if strings.EqualFold(c.Cancel.Text, "true") && !tellsCommentsApart.MatchString(c.Group.Text) &&
-			(s.w.Hears("issue_comment") || s.w.Hears("pull_request_review_comment")) {
-			e.warn("concurrency", s.w.Path, c.Cancel.Line, "any later comment in this group cancels the agent's run, and its work is lost", "remove cancel-in-progress")
+			(s.Workflow.Hears("issue_comment") || s.Workflow.Hears("pull_request_review_comment")) {
+			e.warn("concurrency", s.Workflow.Path, c.Cancel.Line, "any later comment in this group cancels the agent's run, and its work is lost", "remove cancel-in-progress")
 		}
 	}
 }

@@ -7,13 +7,9 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
-
-// dispatchInputs are the inputs that scopefit can send.
-func dispatchInputs() []string {
-	return strings.Fields("issue request_id max_turns oversize mode task requester head_sha max_budget_usd")
-}
 
 // target returns the workflow that the config says to dispatch, if it exists.
 func (e *exam) target() (workflow.Workflow, bool) {
@@ -34,7 +30,7 @@ func (e *exam) checkTarget() {
 	if !ok {
 		path := e.Config.WorkflowPath()
 		wanted := e.Config.Workflow != config.Default().Workflow || len(e.dispatchers()) > 0 || e.App != nil
-		if wanted && !slices.ContainsFunc(e.broken, func(b workflow.Error) bool { return b.Path == path }) {
+		if wanted && !slices.ContainsFunc(e.broken, func(p text.Problem) bool { return p.File == path }) {
 			e.fail("dispatch-workflow", path, 0, "the workflow to dispatch does not exist", "run 'scopefit init --dispatch', or name yours under workflow in "+config.Path)
 		}
 		return
@@ -72,9 +68,13 @@ func (e *exam) checkTarget() {
 func (e *exam) checkInputs(w workflow.Workflow, line int) {
 	lacks := func(name string) bool { _, ok := w.Input(name); return !ok }
 	ours := w.Runs("accept") > 0 // which reads all the inputs itself
-	for _, name := range dispatchInputs() {
+	for _, name := range workflow.DispatchInputs() {
 		switch remedy := fmt.Sprintf("add %q under inputs", name+": {type: string}"); {
 		case !lacks(name):
+		case name == "model" && !w.UsesInput(name):
+			if e.choosesModel() {
+				e.warn("dispatch-input", w.Path, line, "the input model is not declared, so the config's choice of model or effort does not apply", remedy)
+			}
 		case ours || name == "max_turns" || w.UsesInput(name):
 			e.fail("dispatch-input", w.Path, line, fmt.Sprintf("the input %s is not declared, so scopefit cannot send it", name), remedy)
 		case name == "task" && lacks("issue"):
@@ -83,16 +83,24 @@ func (e *exam) checkInputs(w workflow.Workflow, line int) {
 			e.warn("dispatch-input", w.Path, line, "the input max_budget_usd is not declared, so limits.max_budget_usd does not hold", remedy+" and pass it on as --max-budget-usd")
 		}
 	}
+	for _, input := range w.UnmetInputs() {
+		e.fail("dispatch-input", w.Path, input.Line, fmt.Sprintf("the input %s is required, but scopefit does not send it", input.Name),
+			"give it a default, or make it optional")
+	}
 	for _, input := range w.Inputs {
 		switch name := strings.ToLower(input.Name); {
-		case !slices.Contains(dispatchInputs(), name) && input.Required && !input.HasDefault:
-			e.fail("dispatch-input", w.Path, input.Line, fmt.Sprintf("the input %s is required, but scopefit does not send it", input.Name), "give it a default, or make it optional")
 		case name == "max_turns" && input.Type == "choice":
 			e.fail("dispatch-input", w.Path, input.Line, "max_turns is a choice, so GitHub refuses any other number", "make its type string")
 		case name == "max_turns" && !ours && !w.UsesInput(name):
 			e.fail("dispatch-input", w.Path, input.Line, "max_turns is declared but never used", "add --max-turns=${{ inputs.max_turns || 25 }} to claude_args")
 		}
 	}
+}
+
+func (e *exam) choosesModel() bool {
+	return len(e.Config.Models) > 0 || slices.ContainsFunc(e.Config.Rules, func(rule config.Rule) bool {
+		return rule.Model != "" || rule.Effort != ""
+	})
 }
 
 // checkAllowedBots sees that claude-code-action will accept the run's actor,

@@ -1,6 +1,13 @@
 // Package doctor finds the mistakes in a repository's set-up that make runs
-// fail, run twice or run without a limit. GitHub reports few of them: it warns
-// in a log about an unknown input, and starts two workflows for one comment.
+// fail, run twice or run without a limit.
+//
+// GitHub reports few of them: it only warns in a log about an unknown input, and
+// it starts two workflows for one comment. So [Examine] reads the config and the
+// workflows together, and asks of each agent step what would happen on each event
+// that starts it. Each file of this package holds the checks for one subject.
+//
+// A check often cannot be sure, because of an expression, a fork or a pinned commit.
+// What is sure to go wrong is an error, and what may go wrong is a warning.
 package doctor
 
 import (
@@ -8,85 +15,51 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
-
-// A Severity says whether a finding fails the examination.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-)
-
-// A Finding is one mistake and how to fix it.
-type Finding struct {
-	Check    string   `json:"check"`
-	Severity Severity `json:"severity"`
-	File     string   `json:"file"` // for an App, the address of its page
-	Line     int      `json:"line"` // 0 when no line is at fault
-	Message  string   `json:"message"`
-	Remedy   string   `json:"remedy"`
-}
 
 // A Setup is what there is to examine.
 type Setup struct {
 	Repo fs.FS
+	Name string // OWNER/NAME, if known
 	// Config is the repository's. With a ConfigError, it is ignored.
 	Config      config.Config
 	ConfigError error
 	App         *App // nil without credentials
 }
 
-// A Report is the result of an examination.
-type Report struct {
-	Workflows  int       `json:"workflows"`
-	AppChecked bool      `json:"app_checked"`
-	Findings   []Finding `json:"findings"`
-}
-
-// Count returns the number of findings of a severity.
-func (r Report) Count(severity Severity) int {
-	n := 0
-	for _, f := range r.Findings {
-		if f.Severity == severity {
-			n++
-		}
-	}
-	return n
-}
-
 // An exam holds what the checks share.
 type exam struct {
 	Setup
+	repo      *workflow.Repo
+	files     []workflow.Workflow // the workflows, and the composite actions
 	workflows []workflow.Workflow
-	actions   []workflow.Workflow // the composite ones
-	broken    []workflow.Error
+	broken    []text.Problem // the workflows that cannot be read
 	findings  []Finding
 }
 
 // Examine runs every check. Findings are in order of file and line.
 func Examine(setup Setup) Report {
 	e := exam{Setup: setup, findings: []Finding{}}
-	e.workflows, e.broken = workflow.ReadDir(setup.Repo)
-	var unread []workflow.Error
-	e.actions, unread = workflow.ReadActions(setup.Repo, e.workflows)
-	for _, b := range unread { // which nothing may use
-		e.warn("workflow", b.Path, b.Line, "this action was not examined: "+b.Err.Error(), "fix the file")
-	}
+	e.read()
 	e.checkFiles()
 	e.checkAdoption()
-	for _, w := range e.files() {
+	for _, s := range e.repo.Agents() {
+		if s.Job.Runs(s.Step, nil) != workflow.No {
+			e.checkTurnLimit(s)
+			e.checkAgent(s)
+		}
+	}
+	for _, w := range e.files {
 		for job, step := range w.Steps() {
-			if s := (site{w, job, step}); job.Runs(step, nil) != workflow.No {
-				e.checkTurnLimit(s)
-				e.checkAgent(s)
-				e.checkGate(s)
+			if job.Runs(step, nil) != workflow.No {
+				e.checkGate(site{Workflow: w, Job: job, Step: step})
 				e.checkScopefitStep(w, job, step)
 			}
 		}
@@ -95,10 +68,9 @@ func Examine(setup Setup) Report {
 		for _, job := range w.Jobs {
 			e.checkPermissions(w, job)
 			if job.Uses.Text != "" {
-				e.checkGate(site{w: w, job: job})
+				e.checkGate(site{Workflow: w, Job: job})
 			}
 		}
-		e.checkOutdated(w)
 	}
 	e.checkLimits()
 	e.checkTarget()
@@ -107,32 +79,47 @@ func Examine(setup Setup) Report {
 	e.checkApp()
 
 	slices.SortStableFunc(e.findings, func(a, b Finding) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Message, b.Message))
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Cause, b.Cause))
 	})
 	// Jobs that share steps through a YAML anchor share their findings too.
 	return Report{Workflows: len(e.workflows) + len(e.broken), AppChecked: setup.App != nil, Findings: slices.Compact(e.findings)}
 }
 
-// files returns all that has steps.
-func (e *exam) files() []workflow.Workflow { return slices.Concat(e.workflows, e.actions) }
+func (e *exam) read() {
+	e.repo = workflow.Load(e.Repo, e.Name)
+	var unread []text.Problem
+	e.files, unread = e.repo.Files()
+	for _, w := range e.files {
+		if path.Dir(w.Path) == workflow.Dir {
+			e.workflows = append(e.workflows, w)
+		}
+	}
+	for _, p := range unread {
+		if strings.HasPrefix(p.File, workflow.Dir) {
+			e.broken = append(e.broken, p)
+		} else { // perhaps nothing uses it
+			e.warn("workflow", p.File, p.Line, "this action was not examined: "+p.Cause, cmp.Or(p.Remedy, "fix the file"))
+		}
+	}
+}
 
 // report gives an error for what will go wrong, and a warning where that cannot be known.
-func (e *exam) report(wrong workflow.Truth, check, file string, line int, message, remedy string) {
+func (e *exam) report(wrong workflow.Truth, check, file string, line int, cause, remedy string) {
 	switch wrong {
 	case workflow.Yes:
-		e.fail(check, file, line, message, remedy)
+		e.fail(check, file, line, cause, remedy)
 	case workflow.Maybe:
-		e.warn(check, file, line, message, remedy)
+		e.warn(check, file, line, cause, remedy)
 	case workflow.No:
 	}
 }
 
-func (e *exam) fail(check, file string, line int, message, remedy string) {
-	e.findings = append(e.findings, Finding{check, Error, file, line, message, remedy})
+func (e *exam) fail(check, file string, line int, cause, remedy string) {
+	e.findings = append(e.findings, Finding{check, Error, text.Problem{File: file, Line: line, Cause: cause, Remedy: remedy}})
 }
 
-func (e *exam) warn(check, file string, line int, message, remedy string) {
-	e.findings = append(e.findings, Finding{check, Warning, file, line, message, remedy})
+func (e *exam) warn(check, file string, line int, cause, remedy string) {
+	e.findings = append(e.findings, Finding{check, Warning, text.Problem{File: file, Line: line, Cause: cause, Remedy: remedy}})
 }
 
 // checkFiles reports what could not be read, and what is not there.
@@ -143,8 +130,8 @@ func (e *exam) checkFiles() {
 			e.fail("config", p.File, p.Line, p.Cause, remedy)
 		}
 	} else if e.ConfigError != nil {
-		message, remedy := splitRemedy(e.ConfigError.Error(), "make it a readable text file")
-		e.fail("config", config.Path, 0, message, remedy)
+		p := text.ProblemFrom(config.Path, 0, e.ConfigError)
+		e.fail("config", p.File, 0, p.Cause, cmp.Or(p.Remedy, "make it a readable text file"))
 	}
 	if e.ConfigError != nil {
 		e.Config = config.Default()
@@ -157,16 +144,9 @@ func (e *exam) checkFiles() {
 			e.warn("config", name, 0, "scopefit does not read this file", "move its settings to "+config.Path)
 		}
 	}
-	for _, b := range e.broken {
-		message, remedy := splitRemedy(b.Err.Error(), "fix the file; GitHub cannot run it either")
-		e.fail("workflow", b.Path, b.Line, message, remedy)
+	for _, p := range e.broken {
+		e.fail("workflow", p.File, p.Line, p.Cause, cmp.Or(p.Remedy, "fix the file; GitHub cannot run it either"))
 	}
-}
-
-// splitRemedy cuts an error of the form "cause; remedy".
-func splitRemedy(message, fallback string) (cause, remedy string) {
-	cause, remedy, _ = strings.Cut(message, "; ")
-	return cause, cmp.Or(remedy, fallback)
 }
 
 func usesScopefit(w workflow.Workflow) bool {

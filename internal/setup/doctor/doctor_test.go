@@ -38,7 +38,7 @@ func TestExamine(t *testing.T) {
 			}
 			var got strings.Builder
 			for _, f := range doctor.Examine(setup).Findings {
-				fmt.Fprintf(&got, "%s:%d: %s: %s [%s]\n    %s\n", filepath.Base(f.File), f.Line, f.Severity, f.Message, f.Check, f.Remedy)
+				fmt.Fprintf(&got, "%s:%d: %s: %s [%s]\n    %s\n", filepath.Base(f.File), f.Line, f.Severity, f.Cause, f.Check, f.Remedy)
 			}
 			if *update {
 				archive.Comment = []byte(got.String())

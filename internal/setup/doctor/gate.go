@@ -12,15 +12,15 @@ import (
 
 // checkGate finds a step that waits for a should_run which none of the workflow's events can make true.
 func (e *exam) checkGate(s site) {
-	gate := s.step.If
+	gate := s.Step.If
 	if !strings.Contains(gate.Text, ".should_run") {
-		gate = s.job.If
+		gate = s.Job.If
 	}
-	if !strings.Contains(gate.Text, ".should_run") || len(s.step.Agents()) == 0 && !s.step.RunsBaseAction() && s.job.Uses.Text == "" {
+	if !strings.Contains(gate.Text, ".should_run") || len(s.Step.Agents()) == 0 && s.Job.Uses.Text == "" {
 		return
 	}
 	cause := ""
-	for _, o := range s.w.Occasions() {
+	for _, o := range s.Workflow.Occasions() {
 		facts, event := maps.Clone(o.Facts), o.Event
 		if o.Mentions() && !o.MayAsk() {
 			event += " of the type " + o.Action
@@ -30,12 +30,12 @@ func (e *exam) checkGate(s site) {
 				facts[output], cause = value, cmp.Or(cause, fmt.Sprintf("command %s never makes should_run true on %s", command, event))
 			}
 		}
-		if s.job.Runs(s.step, facts) != workflow.No {
+		if s.Job.Runs(s.Step, facts) != workflow.No {
 			return
 		}
 	}
 	if cause != "" {
-		e.fail("never-runs", s.w.Path, gate.Line, "the agent can never start: "+cause,
+		e.fail("never-runs", s.Workflow.Path, gate.Line, "the agent can never start: "+cause,
 			"use command: cap, which sets the limits on any event, or run 'scopefit adopt'")
 	}
 }
@@ -43,11 +43,11 @@ func (e *exam) checkGate(s site) {
 // gates maps each should_run that the step can read to the command that sets it.
 func gates(s site) map[string]string {
 	commands := map[string]string{}
-	for job, step := range s.w.Steps() {
+	for job, step := range s.Workflow.Steps() {
 		output := strings.ToLower("steps." + step.ID + ".outputs.should_run")
 		switch {
 		case step.Scopefit() == "":
-		case job.ID == s.job.ID:
+		case job.ID == s.Job.ID:
 			commands[output] = step.Scopefit()
 		case slices.Equal(job.Outputs.Get("should_run").Terms(), []string{"steps." + step.ID + ".outputs.should_run"}):
 			commands[strings.ToLower("needs."+job.ID+".outputs.should_run")] = step.Scopefit()

@@ -14,11 +14,11 @@ import (
 
 // checkLimits finds the limits that the config states and nothing enforces.
 func (e *exam) checkLimits() {
-	if _, dispatched := e.target(); dispatched || e.App != nil || e.ConfigError != nil || !slices.ContainsFunc(e.files(), usesScopefit) {
+	if _, dispatched := e.target(); dispatched || e.App != nil || e.ConfigError != nil || !slices.ContainsFunc(e.files, usesScopefit) {
 		return // whoever dispatches keeps them all
 	}
 	var counts, records, passesBudget bool
-	for _, w := range e.files() {
+	for _, w := range e.files {
 		_, reusable := w.Trigger("workflow_call")
 		unseen := reusable || len(w.Triggers) == 0 // the caller names the run and grants the token
 		sizes := w.Runs("size") > 0 || w.Runs("auto") > 0 && (unseen || slices.ContainsFunc(workflow.MentionEvents(), w.Hears))

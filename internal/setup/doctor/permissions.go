@@ -22,7 +22,9 @@ func (e *exam) checkPermissions(w workflow.Workflow, job workflow.Job) {
 			continue
 		}
 		for _, agent := range step.Agents() {
-			e.agentNeeds(site{w, job, step}, agent, need)
+			if agent.RunsClaude() {
+				e.agentNeeds(site{Workflow: w, Job: job, Step: step}, agent, need)
+			}
 		}
 		if usesJobToken(step) {
 			for _, permission := range e.scopefitNeeds(w, job, step) {
@@ -80,7 +82,7 @@ func (e *exam) agentNeeds(s site, agent workflow.Step, need func(workflow.Truth,
 	ownToken := agent.With.Get("github_token").Text == "" // traded for the job's identity token
 	if ownToken || agent.With.Get("anthropic_federation_rule_id").Text != "" {
 		need(ifOriginal(agent, workflow.Yes), "id-token: write")
-	} else if s.job.SignsInWithOIDC() {
+	} else if s.Job.SignsInWithOIDC() {
 		need(workflow.Maybe, "id-token: write") // the runner may have credentials of its own
 	}
 	if ownToken || !usesJobToken(agent) {
@@ -89,18 +91,18 @@ func (e *exam) agentNeeds(s site, agent workflow.Step, need func(workflow.Truth,
 	// Only tag mode is sure to write: it keeps a comment of its own. With one of the
 	// two scopes, the job may be meant for issues alone, or for pull requests.
 	if inTagMode(agent) {
-		mute := workflow.Known(!s.job.Permissions.Grants("issues", "write") && !s.job.Permissions.Grants("pull-requests", "write"))
-		for _, o := range s.w.Occasions() {
+		mute := workflow.Known(!s.Job.Permissions.Grants("issues", "write") && !s.Job.Permissions.Grants("pull-requests", "write"))
+		for _, o := range s.Workflow.Occasions() {
 			scope := "issues"
 			if o.OnPull {
 				scope = "pull-requests"
 			}
-			if (o.Mentions() || o.OnPull && tracksProgress(agent)) && s.job.Runs(s.step, o.Facts) != workflow.No {
+			if (o.Mentions() || o.OnPull && tracksProgress(agent)) && s.Job.Runs(s.Step, o.Facts) != workflow.No {
 				need(max(mute, workflow.Maybe), scope+": write")
 			}
 		}
 	}
-	if s.w.Path == e.Config.WorkflowPath() && len(s.w.Jobs) == 1 {
+	if s.Workflow.Path == e.Config.WorkflowPath() && len(s.Workflow.Jobs) == 1 {
 		need(workflow.Yes, "contents: write") // no other job could push the work
 	}
 }

@@ -85,16 +85,10 @@ func (e *exam) checkCounted(rule config.Rule, g ruledJob) {
 	case g.command == "cap" && counts && !g.job.Permissions.Grants("actions", "read") && (!reusable || g.job.Permissions.Line > 0):
 		e.warn("rule", g.Path, cmp.Or(g.job.Permissions.Line, g.job.Line),
 			fmt.Sprintf("the job %q may not list its earlier runs, so the rule at %s is not enforced", g.job.ID, rule.At), "add to its permissions: actions: read")
-	case g.command == "" && rule.RunsPerSender > 0 && e.dispatchesFromAJob():
+	case g.command == "" && rule.RunsPerSender > 0 && len(e.dispatchers()) > 0:
 		e.warn("rule", rule.At.File, rule.At.Line, "runs_per_sender is not enforced for requests that a workflow dispatches, whose runs do not show who asked",
 			"use runs_per_day, or let the server dispatch them")
 	}
-}
-
-func (e *exam) dispatchesFromAJob() bool {
-	return slices.ContainsFunc(e.workflows, func(w workflow.Workflow) bool {
-		return slices.ContainsFunc(w.Jobs, func(job workflow.Job) bool { return hasCommand(job, "dispatch") })
-	})
 }
 
 func (e *exam) checkModelVariable(g ruledJob) {

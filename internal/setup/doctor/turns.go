@@ -14,29 +14,29 @@ import (
 // checkTurnLimit finds an agent that has no limit, and the ways in which
 // claude-code-action drops or misreads one without saying so.
 func (e *exam) checkTurnLimit(s site) {
-	step := s.step
-	inEnv := s.cappedByEnv()
+	step := s.Step
+	inEnv := cappedByEnv(s)
 	unlimited := func(line int, unless, remedy string) {
 		if !inEnv {
-			e.warn("no-turn-limit", s.w.Path, line, "this run has no turn limit"+unless, remedy)
+			e.warn("no-turn-limit", s.Workflow.Path, line, "this run has no turn limit"+unless, remedy)
 		}
 	}
 	const adopt = "run 'scopefit adopt', which sizes each run, or "
 	switch args := step.With.Get("claude_args"); {
-	case runsUncapped(step.Run.Text):
+	case runsUncapped(step):
 		unlimited(step.Run.Line, "", "add --max-turns=N to the claude command")
-	case !step.RunsClaude() && !step.RunsBaseAction():
+	case !step.RunsAgentAction():
 	case step.Legacy():
 		if args.Text != "" {
-			e.report(ifOriginal(step, workflow.Yes), "ignored-input", s.w.Path, args.KeyLine, "this version of claude-code-action has no claude_args", "use claude-code-action@v1")
+			e.report(ifOriginal(step, workflow.Yes), "ignored-input", s.Workflow.Path, args.KeyLine, "this version of claude-code-action has no claude_args", "use claude-code-action@v1")
 		}
-		if turns := s.w.Bind(step, nil).With.Get("max_turns"); strings.Trim(turns.Text, "0 ") == "" {
+		if turns := s.Workflow.Bind(step, nil).With.Get("max_turns"); strings.Trim(turns.Text, "0 ") == "" {
 			unlimited(step.Uses.Line, unlessGiven(step.With.Get("max_turns").Text), adopt+"add the input max_turns")
 		} else if step.Release().Since(0) == workflow.Maybe {
-			e.warn("max-turns-input", s.w.Path, turns.KeyLine, "max_turns is ignored if this is v1 of claude-code-action", "name the release in a comment after the ref, such as # v0.0.63")
+			e.warn("max-turns-input", s.Workflow.Path, turns.KeyLine, "max_turns is ignored if this is v1 of claude-code-action", "name the release in a comment after the ref, such as # v0.0.63")
 		}
 	default:
-		capStep, capped := capStepOf(s.job, step)
+		capStep, capped := capStepOf(s.Job, step)
 		if capped {
 			args = capStep.With.Get("claude_args")
 		}
@@ -58,11 +58,11 @@ func (e *exam) checkTurnLimit(s site) {
 }
 
 // cappedByEnv goes by the innermost value of the variable. An empty one or 0 is no limit.
-func (s site) cappedByEnv() bool {
-	if strings.Contains(s.step.With.Get("settings").Text, workflow.TurnsVariable) {
+func cappedByEnv(s site) bool {
+	if strings.Contains(s.Step.With.Get("settings").Text, workflow.TurnsVariable) {
 		return true
 	}
-	for _, env := range []workflow.Mapping{s.step.Env, s.job.Env, s.w.Env} {
+	for _, env := range []workflow.Mapping{s.Step.Env, s.Job.Env, s.Workflow.Env} {
 		if env.Has(workflow.TurnsVariable) {
 			return strings.Trim(env.Get(workflow.TurnsVariable).Text, "0 ") != ""
 		}
@@ -80,32 +80,27 @@ func unlessGiven(expression string) string {
 var (
 	mentionsTurns = regexp.MustCompile(`(?i)max.?turns`)
 	keptTurns     = regexp.MustCompile(workflow.TurnsVariable + `=|=(\([^)]*|"[^"]*|'[^']*)--max-turns`)
-	headless      = regexp.MustCompile(`(?:^|[\s(/])claude(?:-code(?:@\S+)?)?\s+(?:[-"'$].*?\s)??(?:-p|--print)(?:\s|$)`)
-	prose         = regexp.MustCompile(`(?m)(^\s*#.*|\b(echo|printf)\s+("[^"]*"|'[^']*'))`)
 )
 
 // runsUncapped reports whether a script starts Claude Code with a prompt more often than it gives a limit.
-func runsUncapped(script string) bool {
-	if !strings.Contains(script, "claude") {
-		return false
-	}
-	code := prose.ReplaceAllString(strings.ReplaceAll(script, "\\\n", " "), "")
+func runsUncapped(step workflow.Step) bool {
+	script := step.Script()
 	// A variable that holds the limit may serve every call.
-	return len(headless.FindAllString(code, -1)) > strings.Count(code, "--max-turns") && !keptTurns.MatchString(code)
+	return step.ClaudeCommands() > strings.Count(script, "--max-turns") && !keptTurns.MatchString(script)
 }
 
 func (e *exam) checkOldInputs(s site) {
-	for _, input := range s.step.With {
+	for _, input := range s.Step.With {
 		switch flag := workflow.FlagFor(input.Key); flag {
 		case "":
 			if key := strings.ToLower(input.Key); key == "direct_prompt" || key == "override_prompt" {
-				e.warn("ignored-input", s.w.Path, input.KeyLine, "claude-code-action v1 ignores the input "+input.Key, "rename it prompt")
+				e.warn("ignored-input", s.Workflow.Path, input.KeyLine, "claude-code-action v1 ignores the input "+input.Key, "rename it prompt")
 			}
 		case "--max-turns":
-			e.report(ifOriginal(s.step, s.step.Release().Since(0)), "max-turns-input", s.w.Path, input.KeyLine, "claude-code-action v1 ignores the input max_turns",
+			e.report(ifOriginal(s.Step, s.Step.Release().Since(0)), "max-turns-input", s.Workflow.Path, input.KeyLine, "claude-code-action v1 ignores the input max_turns",
 				fmt.Sprintf("remove it and put --max-turns=%s in claude_args", input.Text))
 		default:
-			e.warn("ignored-input", s.w.Path, input.KeyLine, "claude-code-action v1 ignores the input "+input.Key, "move it into claude_args as "+flag)
+			e.warn("ignored-input", s.Workflow.Path, input.KeyLine, "claude-code-action v1 ignores the input "+input.Key, "move it into claude_args as "+flag)
 		}
 	}
 }
@@ -120,11 +115,11 @@ func ifOriginal(step workflow.Step, t workflow.Truth) workflow.Truth {
 
 func (e *exam) checkTurnsArg(s site, arg agent.Arg) {
 	spaced := func(remedy string) {
-		fails, release := s.step.Release().Since(failsOverTurns), ""
+		fails, release := s.Step.Release().Since(failsOverTurns), ""
 		if fails == workflow.Maybe {
 			release = fmt.Sprintf(" from v1.0.%d on", failsOverTurns)
 		}
-		e.report(fails, "max-turns-space", s.w.Path, arg.Line,
+		e.report(fails, "max-turns-space", s.Workflow.Path, arg.Line,
 			"with a space after --max-turns, claude-code-action"+release+" fails a run that succeeded if it made parallel tool calls", remedy)
 	}
 	switch {
@@ -134,14 +129,14 @@ func (e *exam) checkTurnsArg(s site, arg agent.Arg) {
 			spaced("write --max-turns=N")
 		}
 	case strings.Trim(arg.Value(), "0") == "":
-		e.fail("no-turn-limit", s.w.Path, arg.Line, "an empty or zero --max-turns means no limit", "give a positive number")
+		e.fail("no-turn-limit", s.Workflow.Path, arg.Line, "an empty or zero --max-turns means no limit", "give a positive number")
 	case !strings.Contains(arg.Value(), "${{") && strings.Trim(arg.Value(), "0123456789") != "":
-		e.warn("no-turn-limit", s.w.Path, arg.Line, "--max-turns is not a positive number, so it may set no limit", "give a positive number")
+		e.warn("no-turn-limit", s.Workflow.Path, arg.Line, "--max-turns is not a positive number, so it may set no limit", "give a positive number")
 	case !arg.Joined:
 		spaced("write --max-turns=" + arg.Value())
 	case isExpression(arg.Value()) && strings.Contains(arg.Value(), "inputs.max_turns") && !strings.Contains(arg.Value(), "||"):
-		if input, _ := s.w.Input("max_turns"); s.w.Dispatchable && !input.Required && !input.HasDefault {
-			e.warn("no-turn-limit", s.w.Path, arg.Line, "max_turns may be empty, which means no limit", "add a fallback: ${{ inputs.max_turns || 25 }}")
+		if input, _ := s.Workflow.Input("max_turns"); s.Workflow.Dispatchable && !input.Required && !input.HasDefault {
+			e.warn("no-turn-limit", s.Workflow.Path, arg.Line, "max_turns may be empty, which means no limit", "add a fallback: ${{ inputs.max_turns || 25 }}")
 		}
 	}
 }
@@ -166,14 +161,14 @@ func givesTurns(s site, expression string) bool {
 	for _, found := range reference.FindAllStringSubmatch(expression, -1) {
 		switch context, name := found[1], found[2]; context {
 		case "inputs":
-			sources = append(sources, s.w.Default(name))
+			sources = append(sources, s.Workflow.Default(name))
 		case "env":
-			sources = append(sources, s.step.Env.Get(name).Text, s.job.Env.Get(name).Text, s.w.Env.Get(name).Text)
+			sources = append(sources, s.Step.Env.Get(name).Text, s.Job.Env.Get(name).Text, s.Workflow.Env.Get(name).Text)
 		case "matrix":
-			sources = append(sources, s.job.YAML("strategy"))
+			sources = append(sources, s.Job.YAML("strategy"))
 		default:
-			for job, step := range s.w.Steps() {
-				if context == "needs" && job.ID == name || context == "steps" && job.ID == s.job.ID && step.ID == name {
+			for job, step := range s.Workflow.Steps() {
+				if context == "needs" && job.ID == name || context == "steps" && job.ID == s.Job.ID && step.ID == name {
 					if step.Scopefit() != "" && strings.Contains(expression, ".claude_args") {
 						return true
 					}

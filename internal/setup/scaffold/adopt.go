@@ -2,14 +2,14 @@ package scaffold
 
 import (
 	"fmt"
-	"io/fs"
 
 	"github.com/scopefit/scopefit/internal/setup/adopt"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 // suggestAdopt offers the smaller change to someone who has workflows already.
-func suggestAdopt(repo fs.FS) []string {
+func suggestAdopt(repo *workflow.Repo) []string {
 	paths := adopt.Survey(repo).FilesWith(adopt.Adopted)
 	if paths == nil {
 		return nil

@@ -81,7 +81,7 @@ func widenings(old source, written workflow.Workflow) (all []string) {
 func passedOver(existing []workflow.Workflow) (all []string) {
 	for _, w := range existing {
 		for _, step := range w.Steps() {
-			if len(step.Agents()) > 0 || step.RunsBaseAction() {
+			if len(step.Agents()) > 0 {
 				all = append(all, fmt.Sprintf("anything in %s: its agent has a prompt of its own, answers no mention or is inside an action; 'scopefit adopt' sets its limits where it is", w.Path))
 				break
 			}

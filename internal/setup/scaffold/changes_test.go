@@ -65,7 +65,7 @@ func TestInitSaysWhatChanges(t *testing.T) {
 			repo := fstest.MapFS{oldWorkflow: {Data: []byte(on + "\njobs: {old: {" + strings.ReplaceAll(c.job, "\t", " ") + "}}")}}
 			plan := initialise(t, repo, false)
 			said := strings.Join(slices.Concat(plan.NotCarried, plan.Widened, plan.Next), "\n")
-			written := plan.Files[0].Content + string(repo[config.Path].Data)
+			written := plan.Files[0].New + string(repo[config.Path].Data)
 			for _, want := range c.said {
 				if !strings.Contains(said, want) {
 					t.Errorf("want %q in:\n%s", want, said)

@@ -8,10 +8,12 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/setup"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
 // The plugin's own files are what init installs, so the two cannot drift apart.
+// Their command also runs in Windows PowerShell, which has no eval and goes on to the next statement.
 var (
 	//go:embed plugin/hooks/hooks.json
 	pluginHooks string
@@ -22,11 +24,6 @@ var (
 const (
 	settingsPath = ".claude/settings.json"
 	skillPath    = ".claude/skills/scope-check/SKILL.md"
-
-	// posixHook, which the first release wrote, is a syntax error to Windows PowerShell, where hooks run without Git Bash.
-	posixHook = "command -v scopefit >/dev/null 2>&1 && scopefit hook || true"
-	// portableHook is the plugin's command. PowerShell has no eval, and goes on to the next statement.
-	portableHook = "eval 'command -v scopefit >/dev/null || exit 0'; scopefit hook; exit 0"
 )
 
 // AddClaude plans the hooks and the skill for Claude Code.
@@ -36,7 +33,7 @@ func (p *Plan) AddClaude(repo fs.FS) error {
 		return fmt.Errorf("%s: %w", settingsPath, err)
 	}
 	p.Files = append(p.Files, settings, newFile(repo, skillPath, pluginSkill))
-	if settings.Change != Keep {
+	if settings.Change != setup.Keep {
 		p.Next = append(p.Next, "Commit .claude and restart Claude Code. The hooks do nothing for anyone without scopefit on their PATH.")
 	}
 	return nil
@@ -57,13 +54,12 @@ func planSettings(repo fs.FS) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	portable := strings.ReplaceAll(old, `"`+posixHook+`"`, `"`+portableHook+`"`)
-	merged, err := mergeHooks(portable, text.NormalizeLines(pluginHooks))
+	merged, err := mergeHooks(old, text.NormalizeLines(pluginHooks))
 	if err != nil || merged == old {
-		return File{Path: settingsPath, Change: Keep}, err
+		return File{File: setup.Edit(settingsPath, old, old)}, err
 	}
 	if strings.Contains(raw.String(), "\r") {
 		merged = strings.ReplaceAll(merged, "\n", "\r\n")
 	}
-	return File{Path: settingsPath, Change: Update, Content: merged}, nil
+	return File{File: setup.File{Path: settingsPath, Change: setup.Update, Old: old, New: merged}}, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/scopefit/scopefit/internal/setup"
 	"github.com/scopefit/scopefit/internal/setup/scaffold"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -73,7 +74,7 @@ func FuzzSettings(f *testing.F) {
 				t.Fatalf("lost or moved %q in:\n%s", r, merged)
 			}
 		}
-		if again, err := addClaude(repo); err != nil || again.Files[0].Change != scaffold.Keep {
+		if again, err := addClaude(repo); err != nil || again.Files[0].Change != setup.Keep {
 			t.Errorf("the second run: %+v, %v", again.Files, err)
 		}
 	})
@@ -92,14 +93,12 @@ func TestSettingsKeepTheirLineEnds(t *testing.T) {
 
 // On Windows without Git Bash, hooks run in Windows PowerShell, which has no && or || and no /dev/null.
 func TestHooksNeedNoPOSIXShell(t *testing.T) {
-	const released = `{"hooks": {"PostToolBatch": [{"hooks": [{"type": "command", "command": "command -v scopefit >/dev/null 2>&1 && scopefit hook || true"}]}]}}`
-	for _, repo := range []fstest.MapFS{{}, {settingsPath: {Data: []byte(released)}}} {
-		if _, err := addClaude(repo); err != nil {
-			t.Fatal(err)
-		}
-		got := regexp.MustCompile(`'[^']*'`).ReplaceAllString(string(repo[settingsPath].Data), "") // what is quoted, it does not parse
-		if strings.ContainsAny(got, "&>") || strings.Contains(got, "||") || strings.Count(got, "scopefit hook") != 3 {
-			t.Errorf("the settings are %s", got)
-		}
+	repo := fstest.MapFS{}
+	if _, err := addClaude(repo); err != nil {
+		t.Fatal(err)
+	}
+	got := regexp.MustCompile(`'[^']*'`).ReplaceAllString(string(repo[settingsPath].Data), "") // what is quoted, it does not parse
+	if strings.ContainsAny(got, "&>") || strings.Contains(got, "||") || strings.Count(got, "scopefit hook") != 3 {
+		t.Errorf("the settings are %s", got)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the starter config
 	"fmt"
 	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/setup"
 	"github.com/scopefit/scopefit/internal/setup/scaffold/workflows"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
@@ -28,6 +30,7 @@ const starterBudgetUSD = 25
 type Options struct {
 	Action      string // OWNER/REPO@REF, or a path that starts with ./
 	Dispatched  bool   // the workflow that a server starts, not the no-server set
+	Repo        string // OWNER/NAME, if known
 	App         string // slug of the server's App
 	TestCommand string
 	// EnterpriseServer writes workflows that GitHub Enterprise Server accepts.
@@ -41,7 +44,9 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 	if err := o.validate(); err != nil {
 		return err
 	}
-	existing, broken := workflow.ReadDir(repo)
+	loaded := workflow.Load(repo, o.Repo)
+	existing, broken := loaded.Files()
+	existing = slices.DeleteFunc(existing, func(w workflow.Workflow) bool { return path.Dir(w.Path) != workflow.Dir })
 	cfg := o.Config
 	agentPath := workflow.Dir + "/scopefit.yml"
 	if o.Dispatched {
@@ -58,7 +63,7 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 	if err != nil {
 		return err
 	}
-	if configFile.Change == Create {
+	if configFile.Change == setup.Create {
 		cfg = starter
 		for _, input := range old.triggers {
 			old.take("input %s, into the config", input.Key)
@@ -66,7 +71,7 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 	} else if starter.Trigger.Phrase != cfg.Trigger.Phrase || starter.Trigger.Label != cfg.Trigger.Label || starter.Trigger.Assignee != cfg.Trigger.Assignee {
 		old.leave("the trigger's phrase, label and assignee: those of %s count", config.Path)
 	}
-	if configFile.Change == Keep && old.budgetUSD > 0 && old.budgetUSD != cfg.Limits.MaxBudgetUSD {
+	if configFile.Change == setup.Keep && old.budgetUSD > 0 && old.budgetUSD != cfg.Limits.MaxBudgetUSD {
 		old.leave("argument --max-budget-usd: set limits.max_budget_usd in %s", config.Path)
 	}
 
@@ -89,15 +94,15 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 	}
 	p.Files = append(p.Files, configFile)
 	p.After = worstCase(cfg)
-	p.Next = slices.Concat(suggestAdopt(repo), p.Next, removals(others, cfg.Trigger.Phrase, o.Dispatched))
-	if p.Files[agentFile].Change == Keep {
+	p.Next = slices.Concat(suggestAdopt(loaded), p.Next, removals(others, cfg.Trigger.Phrase, o.Dispatched))
+	if p.Files[agentFile].Change == setup.Keep {
 		return nil
 	}
 	p.From, p.Before = old.from, old.turnLimit
 	p.Carried = append(p.Carried, old.carried...)
 	p.NotCarried = append(p.NotCarried, old.notCarried...)
 	for _, unread := range broken {
-		p.NotCarried = append(p.NotCarried, "anything in "+unread.Error())
+		p.NotCarried = append(p.NotCarried, "anything in "+workflow.Error(unread).Error())
 	}
 	if old.from != "" {
 		written, err := workflow.Parse(agentPath, rendered[0].Content)

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/setup"
 	"github.com/scopefit/scopefit/internal/setup/doctor"
 	"github.com/scopefit/scopefit/internal/setup/scaffold"
 	"github.com/scopefit/scopefit/internal/workflow"
@@ -57,8 +58,8 @@ func initialise(t *testing.T, repo fstest.MapFS, dispatched bool) scaffold.Plan 
 
 func write(repo fstest.MapFS, plan scaffold.Plan) {
 	for _, file := range plan.Files {
-		if file.Change != scaffold.Keep {
-			repo[file.Path] = &fstest.MapFile{Data: []byte(file.Content)}
+		if file.Change != setup.Keep {
+			repo[file.Path] = &fstest.MapFile{Data: []byte(file.New)}
 		}
 	}
 }
@@ -143,7 +144,7 @@ func TestCarryOver(t *testing.T) {
 			if plan.Before != c.before {
 				t.Errorf("old limit %q, want %q", plan.Before, c.before)
 			}
-			written := plan.Files[0].Content + string(repo[config.Path].Data)
+			written := plan.Files[0].New + string(repo[config.Path].Data)
 			for _, s := range c.want {
 				if !strings.Contains(written, s) {
 					t.Errorf("%q was not carried over", s)
@@ -176,7 +177,7 @@ jobs:
         with: {anthropic_api_key: "${{ secrets.key }}"}`)},
 	}
 	plan := initialise(t, repo, true)
-	said := plan.Files[0].Content + strings.Join(plan.Next, "\n")
+	said := plan.Files[0].New + strings.Join(plan.Next, "\n")
 	for _, want := range []string{"anthropic_api_key: ${{ secrets.REAL_KEY }}", "echo ${{ inputs.issue }}", "Delete " + oldWorkflow} {
 		if !strings.Contains(said, want) {
 			t.Errorf("want %q in:\n%s", want, said)
@@ -207,7 +208,7 @@ func TestTestCommand(t *testing.T) {
 		"":              {"package.json": {Data: []byte(`{"scripts": {"test": "echo no test specified"}}`)}},
 	} {
 		file := initialise(t, repo, false).Files[0]
-		w, err := workflow.Parse(file.Path, []byte(file.Content))
+		w, err := workflow.Parse(file.Path, []byte(file.New))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -233,9 +234,9 @@ func FuzzCarryOver(f *testing.F) {
 		if plan.AddGitHub(repo, scaffold.Options{Action: "acme/scopefit@v1", Config: config.Default()}) != nil {
 			return
 		}
-		w, err := workflow.Parse("new.yml", []byte(plan.Files[0].Content))
+		w, err := workflow.Parse("new.yml", []byte(plan.Files[0].New))
 		if err != nil || w.Runs("deliver") == 0 {
-			t.Errorf("%v in:\n%s", err, plan.Files[0].Content)
+			t.Errorf("%v in:\n%s", err, plan.Files[0].New)
 		}
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -22,9 +24,10 @@ func mergeHooks(settings, hooks string) (string, error) {
 	if err := json.Unmarshal([]byte(settings), &whole); err != nil {
 		return "", fmt.Errorf("%w; look for a comment or a trailing comma", text.ExplainJSON([]byte(settings), err))
 	}
-	for _, event := range top(hooks).child("hooks").children() {
+	for _, event := range top(hooks).child("hooks").members() {
+		entry := strings.Trim(event.text(), "[]"+jsonSpace) // the list has one
 		var err error
-		settings, err = addHook(top(settings), []string{"hooks", event.key}, event.children()[0].text())
+		settings, err = addHook(top(settings), []string{"hooks", event.key}, entry)
 		if err != nil {
 			return "", err
 		}
@@ -37,7 +40,7 @@ func mergeHooks(settings, hooks string) (string, error) {
 func addHook(v jsonValue, path []string, entry string) (string, error) {
 	switch old := v.text(); {
 	case old == "null":
-		return v.doc[:v.start] + v.format(nest(path, entry), v.depth) + v.doc[v.end:], nil
+		return v.doc[:v.StartOffset] + v.format(nest(path, entry), v.depth) + v.doc[v.EndOffset:], nil
 	case len(path) == 0 && old[0] != '[':
 		return "", fmt.Errorf("%s must be a list; fix or remove it", v.describe())
 	case len(path) == 0 && regexp.MustCompile(`scopefit(\.exe)?[\\"']* hook\b`).MatchString(old):
@@ -63,52 +66,39 @@ func nest(path []string, entry string) string {
 
 // A jsonValue is a place in a valid JSON document.
 type jsonValue struct {
-	doc        string
-	start, end int
-	key        string // in its parent, if that is an object
-	depth      int
+	doc string
+	hujson.Value
+	key   string // in its parent, if that is an object
+	depth int
 }
 
 const jsonSpace = " \t\r\n"
 
 func top(doc string) jsonValue {
-	return jsonValue{doc: doc, start: len(doc) - len(strings.TrimLeft(doc, jsonSpace)), end: len(strings.TrimRight(doc, jsonSpace))}
+	value, _ := hujson.Parse([]byte(doc)) // the document is known to be valid
+	return jsonValue{doc: doc, Value: value}
 }
 
-func (v jsonValue) text() string { return v.doc[v.start:v.end] }
+func (v jsonValue) text() string { return v.doc[v.StartOffset:v.EndOffset] }
 
 func (v jsonValue) describe() string {
 	what := "the file"
 	if v.key != "" {
 		what = `"` + v.key + `"`
 	}
-	return fmt.Sprintf("line %d: %s", 1+strings.Count(v.doc[:v.start], "\n"), what)
+	return fmt.Sprintf("line %d: %s", 1+strings.Count(v.doc[:v.StartOffset], "\n"), what)
 }
 
-// children lists the members of an object or the items of a list. The
-// document is known to be valid, so decoding cannot fail.
-func (v jsonValue) children() []jsonValue {
-	var all []jsonValue
-	decoder := json.NewDecoder(strings.NewReader(v.text()))
-	opening, _ := decoder.Token()
-	for decoder.More() {
-		child := jsonValue{doc: v.doc, depth: v.depth + 1}
-		if opening == json.Delim('{') {
-			key, _ := decoder.Token()
-			child.key, _ = key.(string)
-		}
-		var raw json.RawMessage
-		_ = decoder.Decode(&raw)
-		child.end = v.start + int(decoder.InputOffset())
-		child.start = child.end - len(raw)
-		all = append(all, child)
+func (v jsonValue) members() (all []jsonValue) {
+	for _, member := range v.Value.Value.(*hujson.Object).Members {
+		all = append(all, jsonValue{v.doc, member.Value, member.Name.Value.(hujson.Literal).String(), v.depth + 1})
 	}
 	return all
 }
 
 // child returns the last member of that name, which is the one that counts.
 func (v jsonValue) child(key string) (found jsonValue) {
-	for _, child := range v.children() {
+	for _, child := range v.members() {
 		if child.key == key {
 			found = child
 		}
@@ -118,11 +108,11 @@ func (v jsonValue) child(key string) (found jsonValue) {
 
 // append returns the document with one more member or item at the end of v.
 func (v jsonValue) append(label, value string) string {
-	before := strings.TrimRight(v.doc[:v.end-1], jsonSpace)
-	if len(before) > v.start+1 {
+	before := strings.TrimRight(v.doc[:v.EndOffset-1], jsonSpace)
+	if len(before) > v.StartOffset+1 {
 		before += ","
 	}
-	return before + "\n" + v.indent(v.depth+1) + label + v.format(value, v.depth+1) + "\n" + v.indent(v.depth) + v.doc[v.end-1:]
+	return before + "\n" + v.indent(v.depth+1) + label + v.format(value, v.depth+1) + "\n" + v.indent(v.depth) + v.doc[v.EndOffset-1:]
 }
 
 func (v jsonValue) format(value string, depth int) string {
