@@ -29,11 +29,15 @@ func (s Step) RunsAgentAction() bool { return s.RunsClaude() || s.RunsBaseAction
 // StartsAgent reports whether the step itself starts Claude Code, by an action or from its script.
 func (s Step) StartsAgent() bool { return s.RunsAgentAction() || s.ClaudeCommands() > 0 }
 
+const quoted = `"[^"]*"|'[^']*'`
+
 var (
 	// unattended matches the command, by any path or as its npm package, with the flag that makes it run alone.
-	unattended = regexp.MustCompile(`(?:^|[\s(/|;&])claude(?:-code(?:@\S+)?)?["']?\s+(?:[-"'$].*?\s)??(?:-p|--print)(?:\s|$)`)
+	unattended = regexp.MustCompile(`(?:^|[\s(/|;&])claude(?:-code(?:@\S+)?)?["']?\s+` +
+		`(?:(?:[-$]|` + quoted + `)(?:` + quoted + `|[^;&|\n])*?\s)??` + // other arguments of the same command
+		`(?:-p|--print)(?:\s|$)`)
 	// notCommands matches where those words are only a comment, a message or a folder to make.
-	notCommands = regexp.MustCompile(`(?m)^\s*#.*|\b(echo|printf)\s+("[^"]*"|'[^']*')|\bmkdir\s[^;&|\n]*`)
+	notCommands = regexp.MustCompile(`(?m)^\s*#.*|\b(echo|printf)\s+(` + quoted + `)|\bmkdir\s[^;&|\n]*`)
 )
 
 // Script returns the commands of a "run" step, with continued lines joined and without comments or messages.
