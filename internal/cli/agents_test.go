@@ -16,7 +16,8 @@ func TestEveryCommandFindsTheSameAgent(t *testing.T) {
 	const (
 		own       = ".github/workflows/own.yml"
 		target    = ".github/workflows/scopefit-claude.yml"
-		onMention = "on: issue_comment\njobs:\n  own:\n    if: contains(github.event.comment.body, '@claude')\n    steps:\n"
+		onMention = "on: issue_comment\njobs:\n  own:\n    if: contains(github.event.comment.body, '@claude')\n" +
+			"    permissions: write-all\n    steps:\n"
 	)
 	for name, c := range map[string]struct {
 		files                map[string]string
@@ -25,8 +26,8 @@ func TestEveryCommandFindsTheSameAgent(t *testing.T) {
 	}{
 		"a script that calls claude by its path": {
 			files:  map[string]string{own: onMention + "      - run: ~/.local/bin/claude -p Fix\n"},
-			doctor: own + ":6: warning: this run has no turn limit",
-			adopt:  own + ":6: left as it is: this script starts Claude Code itself",
+			doctor: own + ":7: warning: this run has no turn limit",
+			adopt:  own + ":7: left as it is: this script starts Claude Code itself",
 			audit:  own + " starts Claude Code from a script",
 		},
 		"a composite action two folders down, called by the repository's name": {
@@ -81,6 +82,7 @@ func TestEveryCommandFindsTheSameAgent(t *testing.T) {
 			w.AddLog(past.ID, githubtest.Log{Job: "own", Text: costs(2).Text})
 			says(c.audit, "audit", "--json", "--repo", "acme/shop")
 
+			w.Grant("alice", "write")
 			issue := w.OpenIssue("alice", "Crash on save", "").Number
 			w.runAsDispatcher(w.Comment(issue, "alice", "@claude fix this"))
 			says("", "action")
@@ -92,7 +94,7 @@ func TestEveryCommandFindsTheSameAgent(t *testing.T) {
 			}
 			if c.model != "" {
 				w.equal(models, []string{"model " + c.model})
-			} else if said := w.Comments(issue); models != nil || !strings.Contains(said[len(said)-1].Body, own) {
+			} else if said := w.Issue(issue).Comments; models != nil || !strings.Contains(said[len(said)-1].Body, own) {
 				t.Errorf("dispatched %q, and said %v", models, said)
 			}
 		})
