@@ -26,9 +26,6 @@ type workflowReader interface {
 	Cache() cache.Cache
 }
 
-// parsedBytes is about how much memory a byte of YAML takes once parsed.
-const parsedBytes = 10
-
 // A target is the workflow that requests are dispatched to.
 type target struct {
 	workflow.Workflow
