@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // isSecretPath reports whether a file is of a kind that usually holds credentials.
@@ -32,7 +34,7 @@ func isSecretPath(name string) bool {
 // holdsSecret reports whether a file holds a private key, a well-known kind of token, or a
 // password-like literal given to a name that says what it is.
 func holdsSecret(content string) bool {
-	if knownSecret().MatchString(content) {
+	if text.HasSecret(content) {
 		return true
 	}
 	for _, match := range assignedSecret().FindAllStringSubmatch(content, -1) {
@@ -43,11 +45,6 @@ func holdsSecret(content string) bool {
 	}
 	return false
 }
-
-var knownSecret = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`PRIVATE KEY(?: BLOCK)?-----|\b(?:A[KS]IA[0-9A-Z]{16}|gh[pousr]_\w{30,}|github_pat_\w{20,}|glpat-[\w-]{20}|` +
-		`sk-(?:ant|proj)-[\w-]{16,}|sk-[A-Za-z0-9]{32,}|[sr]k_live_\w{16,}|xox[abprs]-[\w-]{10,}|AIza[\w-]{35}|npm_[A-Za-z0-9]{36})`)
-})
 
 var assignedSecret = sync.OnceValue(func() *regexp.Regexp {
 	const name = `(?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)`

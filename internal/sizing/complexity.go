@@ -29,23 +29,15 @@ const (
 	threadContext = "threadContext"
 )
 
-const article = "a|an|the|this|that|these|those|my|our|your|another|some|all|two|three|#"
-
 var (
-	githubWork = phrases(
-		"create*|open*|merge* "+article+"? new|draft|separate|follow? up? github? pr|prs|issue|issues",
-		"create*|open*|merge* "+article+"? new|draft|separate|follow? up? github? pull request*",
-	)
-	majorWork    = phrases("implement* ~5 feature*", "migrate* ..6 to")
-	debugging    = phrases("fix*|debug* ~4 bug|bugs|error|errors|issue|issues")
-	deepAnalysis = phrases(
-		"analyze*|analyse* ~2 entire|whole|full|complete ~1 codebase*|repo|repos|repository|repositories|project*",
-		"analyze*|analyse* ~2 entire|whole|full|complete code base",
-	)
-	refactor = phrases("refactor*")
-	first    = phrases("first|firstly")
-	then     = phrases("then")
-	filler   = phrases(article, "it|them|please|now|too|again|later|first|needed|required")
+	githubWork   = phrases("githubWork")
+	majorWork    = phrases("majorWork")
+	debugging    = phrases("debugging")
+	deepAnalysis = phrases("deepAnalysis")
+	refactor     = phrases("refactor")
+	first        = phrases("first")
+	then         = phrases("then")
+	filler       = phrases("filler")
 )
 
 func complexity(sentences []sentence, req Request, cfg config.Complexity) Complexity {

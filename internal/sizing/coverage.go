@@ -14,26 +14,12 @@ type region struct {
 	swept     bool // the request changes all of it, rather than something in it
 }
 
-const (
-	project   = "codebase|repo|repository|project|monorepo|tree"
-	sweepVerb = "refactor|rewrite|port|migrate|convert|translate|modernize|modernise|reformat|restructure|reorganize|reorganise|overhaul|document"
-)
-
 var (
-	wholeProject = phrases(
-		"across|throughout the|our|this? entire|whole? "+project+"|code|app|application",
-		"entire|whole ~1 "+project, "entire|whole code base", project+" wide", "everywhere $",
-		"all|every ~3 file|files $", "all|every ~3 file|files to|with|from", "all|every ~3 file|files in the|our|this "+project,
-		sweepVerb+" the|our|this "+project+"|code $", sweepVerb+" the|our|this "+project+" to|from|in|into", sweepVerb+" everything $",
-	)
-	// The name of a directory follows these.
-	sweepOf = phrases(
-		"everything|everywhere in|under|inside the?", "all|every|each ~3 in|under|inside the?", "all of the?",
-		"across|throughout the?", "entire|whole", sweepVerb+" the?",
-	)
-	directoryNoun = phrases("directory|directories|folder|dir")
-	unitNoun      = phrases("package|module")
-	bareSweep     = phrases("everything|everywhere in|under|inside the?", "all|every|each ~2 file|files in|under|inside the?")
+	wholeProject  = phrases("wholeProject")
+	sweepOf       = phrases("sweepOf")
+	directoryNoun = phrases("directoryNoun")
+	unitNoun      = phrases("unitNoun")
+	bareSweep     = phrases("bareSweep")
 )
 
 // places returns the regions that the sentences name, whether or not they

@@ -96,3 +96,33 @@ func load(s sentence) int {
 	}
 	return total
 }
+
+// What remakes or builds a whole system, at the start of a clause.
+var (
+	remakesWhole = phrases("remakesWhole")
+	remakesLarge = phrases("remakesLarge")
+	tooling      = phrases("tooling")
+	condition    = phrases("condition")
+	wantsRemade  = phrases("wantsRemade")
+	product      = phrases("product")
+)
+
+// What makes one large deliverable among several.
+var (
+	remakeVerb  = phrases("remakeVerb")
+	bigVerb     = phrases("bigVerb")
+	buildVerb   = phrases("buildVerb")
+	component   = phrases("component")
+	heavyObject = phrases("heavyObject")
+	preposition = phrases("preposition")
+)
+
+// What an epic says of itself.
+var (
+	epicTitle      = phrases("epicTitle")
+	looseEpicTitle = phrases("looseEpicTitle")
+	epicTag        = phrases("epicTag")
+	longHaul       = phrases("longHaul")
+	numberedStep   = phrases("numberedStep")
+	period         = phrases("period")
+)

@@ -38,10 +38,7 @@ func (o outline) evidence() (found []string) {
 	return found
 }
 
-var breakdown = phrases(
-	"subtasks|subissues|workstreams|deliverables|milestones", "sub|child task*|issue*|ticket*", "separate|individual issues|tickets|bugs",
-	"#|two|three|four|five|several|multiple phases|stages",
-)
+var breakdown = phrases("breakdown")
 
 // quote returns ` ("the first phrase found")`, or "" if there is none.
 func (set *phraseSet) quote(sentences []sentence) string {

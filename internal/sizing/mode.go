@@ -105,3 +105,36 @@ func restrained(wanted intent, asked, all []sentence) intent {
 	}
 	return wantsAnswer
 }
+
+var (
+	planOrder    = phrases("planOrder")
+	planQuestion = phrases("planQuestion")
+	planTag      = phrases("planTag")
+
+	reviewOrder    = phrases("reviewOrder")
+	reviewQuestion = phrases("reviewQuestion")
+
+	askOrder    = phrases("askOrder")
+	questionTag = phrases("questionTag")
+
+	guidance = phrases("guidance")
+	doing    = phrases("doing")
+	intoFile = phrases("intoFile")
+
+	suggestion = phrases("suggestion")
+	wish       = phrases("wish")
+	ourNeed    = phrases("ourNeed")
+	ownPlan    = phrases("ownPlan")
+	hedge      = phrases("hedge")
+
+	directQuestion = phrases("directQuestion")
+	inversion      = phrases("inversion")
+	tagQuestion    = phrases("tagQuestion")
+)
+
+// What forbids a change.
+var (
+	holdOff  = phrases("holdOff")
+	handsOff = phrases("handsOff")
+	carryOut = phrases("carryOut")
+)

@@ -79,7 +79,7 @@ func newOutline(b brief) outline {
 	return o
 }
 
-var goalsHeading = phrases("goals|objectives|deliverables|workstreams|features $", "key|main|core goals|features|deliverables $")
+var goalsHeading = phrases("goalsHeading")
 
 // isWork tells a task from a template's check box, which offers a choice
 // ("Linux") or states something ("The feature is documented").
@@ -88,9 +88,9 @@ func isWork(task []word) bool {
 }
 
 // A chore comes with any change, and says nothing of its size.
-var chore = phrases("add|write|update|run ~3 test|tests|docs|documentation|readme|changelog")
+var chore = phrases("chore")
 
-var throughout = phrases("across|throughout|within")
+var throughout = phrases("throughout")
 
 // subject is the title less what only says where: "Backend:" before it, "across the codebase" after.
 func (o outline) subject() []sentence {

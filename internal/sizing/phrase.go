@@ -1,17 +1,25 @@
 package sizing
 
 import (
+	"embed"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/scopefit/scopefit/internal/text/wordlist"
 )
+
+//go:embed words/*.txt
+var wordFiles embed.FS
+
+var wordLists = sync.OnceValue(func() wordlist.Lists { return wordlist.Read(wordFiles) })
 
 // A phraseSet finds any of several phrases among a sentence's words. Regular
 // expressions over as many alternatives would take milliseconds an issue; this
 // takes at most one map look-up a word.
 //
-// A phrase is a list of terms with spaces between:
+// Each entry of a list in the folder words is a phrase: a list of terms with spaces between:
 //
 //	fix|debug*  one of these words; * adds the regular inflections
 //	the|a?      the same, or nothing
@@ -41,11 +49,11 @@ type term struct {
 	end      bool
 }
 
-// phrases compiles a set when it is first used.
-func phrases(sources ...string) func() *phraseSet {
+// phrases compiles the word list of that name when it is first used.
+func phrases(list string) func() *phraseSet {
 	return sync.OnceValue(func() *phraseSet {
 		set := &phraseSet{byFirst: map[string][]phrase{}}
-		for _, source := range sources {
+		for _, source := range wordLists().Entries(list) {
 			var p phrase
 			for field := range strings.FieldsSeq(source) {
 				p = append(p, compileTerm(field))

@@ -16,18 +16,10 @@ type reading struct {
 }
 
 var (
-	// A section under one of these tells what happened or how to verify.
-	reportSection = phrases(
-		"reproduce|reproduction|repro|str|environment|version*|log*|traceback|stacktrace|workaround*|alternatives|verification|testing",
-		"acceptance|success criteria", "definition of done", "test case*|plan", "out of scope", "non goals",
-		"actual|current|observed|expected behavior|behaviour|result*", "system info|information",
-	)
-	formSection = phrases(
-		"prerequisites|preflight|confirmation*|acknowledgement*|terms|checks|validations", "code of conduct",
-		"before submitting|filing|opening", "existing issue*", "affected|browsers", "operating system*",
-	)
-	pledge    = phrases("i|ive|im|id|my|yes", "this is|issue|bug", "searched|checked|agree", "no response")
-	phaseName = phrases("phase|milestone|stage|wave|sprint|week|month|part|workstream|fase|étape #|one|two|three|four|i|ii|iii|iv|a|b|c")
+	reportSection = phrases("reportSection")
+	formSection   = phrases("formSection")
+	pledge        = phrases("pledge")
+	phaseName     = phrases("phaseName")
 )
 
 // A reader keeps track of the section that a block is in.

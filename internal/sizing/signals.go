@@ -76,87 +76,32 @@ func wordCount(sentences []sentence) (n int) {
 
 func share(part, whole int) float64 { return float64(part) / float64(whole+1) }
 
-const (
-	bigVerbs = "rewrite|redesign|rearchitect|reimplement|rebuild|overhaul|revamp|rework|migrate|port|modernize|modernise|restructure|replatform"
-	systems  = "system|subsystem|architecture|framework|platform|infrastructure|pipeline|engine|backend|frontend|codebase|sdk|dashboard|" +
-		"console|portal|marketplace|billing|payments|authentication|sso|oauth|rbac|i18n|internationalization|localization|tenancy|microservices"
-	wholes = systems + "|management|mvp|foundation|experience|readiness|parity"
-)
-
 var (
-	selfTracking = phrases(
-		"this ~1 epic|umbrella|metabug|initiative|roadmap", "this meta|tracking|parent|umbrella issue|bug|ticket",
-		"this is|serves|be ..4 epic|umbrella|metabug", "this is|serves|be ..4 meta|tracking|parent|umbrella|master issue|bug|ticket|task",
-		"this issue|ticket|bug ..5 track*|collect*|group*|gather*", "epic|umbrella|metabug for|to|tracking|covering",
-		"tracking|umbrella|meta|parent|master issue|bug|ticket for|to",
-	)
-	trackingWord = phrases("tracking|umbrella|meta issue|bug|ticket", "metabug|umbrella|roadmap|epic")
-	trackingVerb = phrases(
-		"tracks|coordinate|coordinates", "track|tracking ~3 progress|work|issues|tasks|items|improvements|remaining|effort|bugs|and",
-	)
-	collection = phrases(
-		"subtasks|subissues|workstreams|deliverables|milestones", "sub|child task*|issue*|ticket*", "list of",
-		"these|following|related|remaining|outstanding|open|known|various|several|many|multiple|individual|separate|"+
-			"all ~1 issues|bugs|tasks|items|tickets|features|areas",
-		"number|lot|lots|series|set|bunch of ~2 issues|bugs|tasks|items|problems|features|things|changes|improvements",
-	)
-	childWord = phrases(
-		"part|child|subtask of ~2 ://|epic|@", "slice|part # of #", "parent ,", "split|extracted|spun out|off? from|of",
-		"follow up to|from|of", "epic",
-	)
-	remaking = phrases(
-		bigVerbs, "rewriting|migrating|porting|migration|modernization|refactor",
-		"refactoring|reform|replace|unify|transition|adopt|consolidation",
-	)
-	newWork = phrases(
-		"support|implement|implementation|introduce|integrate|integration",
-		"design|bootstrap|scaffold|stabilize|stabilization|hardening|rollout",
-	)
-	// A system is the subject only at the end of its noun phrase: not in "system tray".
-	bigSubject = phrases(wholes+" $", wholes+" and|with|hardening|implementation|integration|improvements")
-	plural     = phrases(
-		"issues|bugs|improvements|enhancements|features|fixes|findings|blockers|tasks|items|problems|gaps|failures|apis|all",
-	)
-	and         = phrases("and")
-	twoVerbs    = phrases("design|plan|review|investigate|find|debug|write and")
-	projectWord = phrases(
-		"architecture|architectural|goals|objectives|vision|strategy|initiative|effort|rfc|design|redesign|rewrite|overhaul|phases",
-		"migrate*|migration|infrastructure|framework|subsystem|capabilities|features|improvements|eventually|incrementally",
-		"long term", "end to end",
-	)
-	breadth = phrases(
-		"entire|whole|across|throughout|everywhere|everything|various|numerous|comprehensive",
-		"all the|of|our|existing|other|remaining|known",
-	)
-	always = phrases("all the time")
-	fixing = phrases("fix|fixes")
+	selfTracking = phrases("selfTracking")
+	trackingWord = phrases("trackingWord")
+	trackingVerb = phrases("trackingVerb")
+	collection   = phrases("collection")
+	childWord    = phrases("childWord")
+	remaking     = phrases("remaking")
+	newWork      = phrases("newWork")
+	bigSubject   = phrases("bigSubject")
+	plural       = phrases("plural")
+	and          = phrases("and")
+	twoVerbs     = phrases("twoVerbs")
+	projectWord  = phrases("projectWord")
+	breadth      = phrases("breadth")
+	always       = phrases("always")
+	fixing       = phrases("fixing")
 
-	bugWord = phrases(
-		"bug|error|crash*|fail|fails|failed|failing|failure|broken",
-		"breaks|wrong|incorrect|incorrectly|invalid|exception|panic*|segfault|ice",
-		"regression|typo|missing|unexpected|unable|cannot|cant|doesnt|isnt|wont",
-		"not|hang|hangs|leak|leaks|throws|ignored|ignores|flaky|warning|slow",
-	)
-	bugForm = phrases(
-		"reproduce|reproduction|repro|traceback", "expected|actual behavior|behaviour|result*|output", "what happened",
-		"stack trace", "test case",
-	)
-	smallWork = phrases(
-		"minor|small|tiny|quick|rename|remove|delete|bump|typo|correct|clarify|document|update",
-		"change|set|use|show|hide|allow|expose|extract|verify|test|tests|check|should",
-	)
-	smallSubject = phrases(
-		"flag|option|parameter|argument|property|attribute|field|column|button|link|icon|tooltip|label|message|header|endpoint|method",
-		"function|variable|constant|comment|example|shortcut|checkbox|toggle|setting|default|timeout|helper|macro|lint",
-	)
-	experience = phrases(
-		"i|im|ive am|was|have? just|also|recently? trying|tried|using|used|noticed|found|got|getting|ran|running|seen|stumbled|installed|wonder*",
-		"when i", "hello|hi|hey",
-	)
-	ownWords     = phrases("i|we|you|it|they|if|when|which|because|since|@|#|://")
-	circumstance = phrases("when|if|after|while|instead|before|during|on|in")
-	anyName      = phrases(name)
-	anyLink      = phrases(link)
+	bugWord      = phrases("bugWord")
+	bugForm      = phrases("bugForm")
+	smallWork    = phrases("smallWork")
+	smallSubject = phrases("smallSubject")
+	experience   = phrases("experience")
+	ownWords     = phrases("ownWords")
+	circumstance = phrases("circumstance")
+	anyName      = phrases("anyName")
+	anyLink      = phrases("anyLink")
 )
 
 // topic matches a short title with no verb, such as "Offline sync", above a description.

@@ -1,12 +1,25 @@
 // Package sizing decides what kind of work a request asks for, how many turns
 // it should get, and whether it is too big for one run.
 //
-// [Size] reads the text once (reading.go) and takes three views of it: the
-// mode (mode.go, clause.go), the fixed formulas of the classic profile
-// (complexity.go, scope.go), and the oversize score, from fitted weights
-// (signals.go, model.go) and a few plain rules (epics.go, trivial.go). The
-// calibrated cap (turns.go) starts from the mode, or from the repository's own
-// runs (learn.go). Word lists are written in the notation of phrase.go.
+// A coding agent works in turns, and each turn costs money. Too low a cap stops a
+// run just before it finishes; with none, a lost agent spends until its job times
+// out. And some issues hold more than any one run can do. [Size] answers three
+// questions from the request's text, before anything is spent:
+//
+//   - What is wanted? The mode is ask, review, plan or implement. Any order that is
+//     not plainly read-only counts as work (mode.go, clause.go).
+//   - Is it too big? Signals, such as a list of phases, are weighed into a score from
+//     0 to 1 (signals.go, model.go). A few plain rules overrule that score for an
+//     obvious epic or a trivial edit (epics.go, trivial.go).
+//   - How many turns? The cap starts from the mode (turns.go), and moves towards what
+//     the repository's own runs needed as they are recorded (learn.go).
+//
+// That is the calibrated profile, whose numbers tools/fit derives from real issues and
+// runs. The classic profile uses fixed formulas instead (complexity.go, scope.go).
+// Every result has the working of both, and gives its reasons.
+//
+// The words that the rules look for are in the folder words, in the notation that
+// phrase.go describes.
 package sizing
 
 import (

@@ -18,51 +18,25 @@ const (
 	Amends  // "try again, and add a test"
 )
 
-const negators = "no|not|never|nothing|dont|doesnt|didnt|isnt|arent|wasnt|cant|cannot|wont|wouldnt|shouldnt|couldnt"
-
 var (
-	praise = phrases(
-		"thanks|thank|thx|ty|tysm|cheers you? again?", "lgtm|sgtm|approved|appreciated|kudos|merged|merging|closing", "appreciate|love it|this",
-		"great|good|nice|perfect|awesome|excellent|amazing|brilliant|fantastic|cool|helpful work|job|catch|one|stuff|find|fix?", "well done",
-		"works|worked", "that|this|you fixed|solved|did it|the trick?", "exactly what i|we needed|wanted",
-		"gracias|danke|merci|obrigado|obrigada|grazie|спасибо|谢谢|謝謝|感谢|ありがとう|ありがとうございます|감사합니다|고마워",
-	)
-	padding = phrases(
-		"ok|okay|wow|that|this|it|thats|its|all|is|was|now|very|really|much|many|super|looks|sounds|seems|perfectly|claude", "a lot|ton", "to|for me", "did a",
-	)
-	// Beside thanks, a remark on the work that ends in a verdict asks for nothing, unless it holds a reservation.
-	ofTheWork = phrases("that|thats|this|it|its|everything|youre")
-	verdict   = phrases(
-		"right|correct|fine|good|great|perfect|helpful|useful|clear|works|worked|passes|pass|helps|helped now|again?", "makes sense",
-		"a ~1 help", "answers my|the question",
-	)
-	reservation = phrases(negators, whWords, "if|once|until|unless|only|too|almost|nearly|mostly|would|should|must|could|can|will|to|on|in|at|for|from")
-	// Whatever follows these in their clause asks for nothing.
-	signOff = phrases(
-		"thanks|thank|thx you? ..3 for", "thanks|thx a ~1 $", "for the|your|that|this ~3 $", "for fixing|helping|catching|doing|looking|taking",
-		"ill take|merge|handle|do|test|try|review", "i|we will|can take|merge|handle|do", "merging|closing",
-	)
+	praise      = phrases("praise")
+	padding     = phrases("padding")
+	ofTheWork   = phrases("ofTheWork")
+	verdict     = phrases("verdict")
+	reservation = phrases("reservation")
+	signOff     = phrases("signOff")
 
-	stopping = phrases(
-		"stop|cancel|abort|halt it|this|that|working|everything? right? now|immediately? $", "stop|cancel|abort the|this|that|your current? run|job|task|work $",
-		"stop working|work on it|this|that issue|pr? now? $", "stop what|whatever youre|you are? doing",
-	)
-	again = phrases(
-		"try|run|do|go it|this|that? again", "try once|one more", "again $", "retry|rerun|continue|resume it|this|that? $", "keep going", "carry|go on $",
-		"continue|resume|pick up? from? where", "continue|resume the|your review $",
-		"retry|rerun|continue|resume with? turns|budget|max|mode|model|effort",
-	)
-	continuing = phrases("continue|resume")
+	stopping   = phrases("stopping")
+	again      = phrases("again")
+	continuing = phrases("continuing")
 
-	// What stands just before a mention that is spoken of, and not to.
-	denial    = phrases(negators + " ..1 $")
-	refusing  = phrases("dont|not|never|no|without|stop|avoid ..3 ask*|ping*|tag*|mention*|use*|call*|bother*|involve*|let|want|need", "no need for|of", "without")
-	recalling = phrases("asked|told|pinged|tagged|mentioned|used|tried")
-	governing = phrases("as|by|from|with|what|when|since|because|than|whether", "thanks to")
-	// What follows such a mention.
-	complement = phrases("to|with|about")
-	reporting  = phrases("said|says|wrote|thinks|suggested")
-	predicate  = phrases("is|was|has|had|did|does|didnt|doesnt|made|got|keeps|already|fixed|broke|missed|added|changed")
+	denial     = phrases("denial")
+	refusing   = phrases("refusing")
+	recalling  = phrases("recalling")
+	governing  = phrases("governing")
+	complement = phrases("complement")
+	reporting  = phrases("reporting")
+	predicate  = phrases("predicate")
 )
 
 // StanceOf reads a comment. The phrase need not be in it, as after a command.
@@ -108,7 +82,7 @@ func StanceOf(comment, phrase string) Stance {
 	return stance
 }
 
-var approval = phrases("lgtm|sgtm|approved", "looks|sounds good|great")
+var approval = phrases("approval")
 
 // praises reports whether a clause thanks or approves, and whether it does no more.
 func praises(clause []word) (thanks, nothingElse bool) {

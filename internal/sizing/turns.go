@@ -75,7 +75,7 @@ func doublings(work []brief) float64 {
 	return math.Log2(float64(min(max(words, from), to)) / from)
 }
 
-var pointing = phrases("fix|do|handle|implement|address|resolve this|it|that? issue? ,? please|thanks? $", "go ahead $", "please $")
+var pointing = phrases("pointing")
 
 // defers matches "fix this", which asks for no more than its issue does.
 func defers(b brief) bool {

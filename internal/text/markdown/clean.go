@@ -12,7 +12,7 @@ import (
 // Clean returns what GitHub's page shows of s, still as Markdown, so that a model reads nothing
 // that a person could not. Comments, link definitions, addresses and titles, image text,
 // attributes, unknown tags, unused footnotes, info strings, surplus table cells and invisible
-// characters go, and GitHub tokens are masked. Text that hides nothing comes back as it is.
+// characters go, and credentials are masked. Text that hides nothing comes back as it is.
 //
 // s must be one whole body: what comes before a line decides whether that line is code.
 func Clean(s string) string { return clean(s, false) }
@@ -28,27 +28,11 @@ func clean(s string, trusted bool) string {
 }
 
 // CleanSource is [Clean] for a diff or a source file, which people read unrendered. It
-// removes only invisible characters and GitHub tokens: taking out more would let an
+// removes only invisible characters and credentials: taking out more would let an
 // author hide code from the model between <!-- and -->.
 func CleanSource(s string) string {
-	return maskTokens(withoutInvisible(s))
+	return text.MaskSecrets(withoutInvisible(s), "[REDACTED]")
 }
-
-func maskTokens(s string) string {
-	for _, pattern := range githubTokens() {
-		s = pattern.ReplaceAllLiteralString(s, "[REDACTED_GITHUB_TOKEN]")
-	}
-	return s
-}
-
-// githubTokens assumes no length, since an installation token may hold a JWT.
-// Two patterns that each start with a literal are much quicker than one that does not.
-var githubTokens = sync.OnceValue(func() []*regexp.Regexp {
-	return []*regexp.Regexp{
-		regexp.MustCompile(`gh[pousr]_[A-Za-z0-9_-]{20,}(?:\.[A-Za-z0-9_-]{10,})*`),
-		regexp.MustCompile(`github_pat_[A-Za-z0-9_]{11,}`),
-	}
-})
 
 // withoutInvisible drops control, zero-width, direction and tag characters and bad bytes,
 // and makes every line end a line feed. A log's colour codes go whole.

@@ -37,8 +37,8 @@ func TestClean(t *testing.T) {
 		"content never drawn":      {"<video>\n\nx `y`\n\n</video>a", "\n\n\na"},
 		"nested too deeply":        {"a\n\n" + strings.Repeat(">", 13) + " [b]: c", "a\n\n" + strings.Repeat(">", 11) + rest},
 		"entities":                 {"&#72;&#x69;&#8203;&#233; &amp;", "Hié &amp;"},
-		"tokens":                   {"ghp_" + strings.Repeat("a1", 18) + ". github_pat_11AAAAAAAAAAAA", "[REDACTED_GITHUB_TOKEN]. [REDACTED_GITHUB_TOKEN]"},
-		"token holding a JWT":      {"ghs_12345_eyJhbGciOiJSUzI1NiJ9.eyJpc3MiOiIxIn0.c2lnbmF0dXJl-_ x", "[REDACTED_GITHUB_TOKEN] x"},
+		"tokens":                   {"ghp_" + strings.Repeat("a1", 18) + ". github_pat_11AAAAAAAAAAAA", "[REDACTED]. [REDACTED]"},
+		"token holding a JWT":      {"ghs_12345_eyJhbGciOiJSUzI1NiJ9.eyJpc3MiOiIxIn0.c2lnbmF0dXJl-_ x", "[REDACTED] x"},
 	} {
 		if got := markdown.Clean(c.in); got != c.want {
 			t.Errorf("%s: Clean(%q) = %q, want %q", name, c.in, got, c.want)
