@@ -4,18 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/bot/request"
-	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/job"
-	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -23,82 +21,78 @@ import (
 // capPatience is how long the agent waits for all of cap's calls together.
 const capPatience = 20 * time.Second
 
-// capInputs are the inputs of cap, checked.
-type capInputs struct {
-	args   agent.Args
-	stated agent.Limits
-	// unread lists the flags whose value is no limit that we know, such as the 0
-	// that turns one off. The workflow has stated them all the same.
-	unread []string
-
-	mode            agent.Mode
-	kind            sizing.JobKind
-	pull            int
-	resize, observe bool
-}
+// capFile holds the output request of the job's latest cap step.
+const capFile = "cap.txt"
 
 // cap sets the limits of a run that the workflow has already decided on.
 func (s *step) cap(ctx context.Context) error {
-	in, err := s.capInputs()
+	in, err := s.capInput()
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, capPatience)
 	defer cancel()
-	cfg := s.configOrDefault(ctx, "Going on with the starting cap")
-	in.observe = in.observe || cfg.DryRun
+	in.Config = s.configOrDefault(ctx, "Going on with the starting cap")
+	result := job.Cap(ctx, s.github, in)
 
-	work := s.gatherWork(ctx, in, cfg)
-	var since string
-	work.EarlierRuns, since = s.reviewedBefore(ctx, work, cfg)
-	s.output("since", since)
-	decision := policy.Decide(work, agent.Limits{}, cfg)
-	decision.Size.Log(s.log)
-	s.capOutputs(in, work, decision, cmp.Or(decision.Skip.Cause, s.overQuota(ctx, work, decision, cfg)))
+	if result.ForkPull != 0 { // GitHub's list of runs will not say so
+		fmt.Fprintln(s.out, joblog.ForkNote(result.ForkPull))
+	}
+	for _, warning := range result.Warnings {
+		s.annotate("warning", warning, map[string]string{"title": "scopefit"})
+	}
+	shouldRun := result.Skip == ""
+	if !shouldRun { // the check is green, and cap may not comment
+		s.annotate("notice", "The agent did not run. "+result.Skip, map[string]string{"title": "scopefit"})
+	}
+	mode := result.Capped.Run.Mode
+	s.log.Info("Decided", "should_run", shouldRun, "reason", result.Reason, "mode", mode, "max_turns", result.MaxTurns)
+	s.summary(result.Summary.Markdown())
+	s.output("should_run", strconv.FormatBool(shouldRun))
+	s.output("reason", result.Reason)
+	s.output("max_turns", strconv.Itoa(result.MaxTurns))
+	s.output("mode", string(mode))
+	s.output("claude_args", result.Args.String())
+	s.output("model", result.Capped.Limits.Model)
+	s.output("since", result.Since)
+	s.passToRecord(result.Capped)
 	return nil
 }
 
-func (s *step) capInputs() (in capInputs, err error) {
+func (s *step) capInput() (in job.CapInput, err error) {
+	in = job.CapInput{Origin: s.origin(), Log: s.log, Calls: func() int { return int(s.calls.Load()) }}
 	written := s.Getenv("INPUT_CLAUDE_ARGS") // GetInput would trim it
-	if in.args, err = agent.ParseArgs(written); in.args.String() != written {
+	if in.Args, err = agent.ParseArgs(written); in.Args.String() != written {
 		return in, usagef("the input claude_args cannot be read: %w", err)
 	}
 	s.warn("claude_args may not be read as it was meant", err)
 
-	// The inputs are for the releases of claude-code-action that have no claude_args.
-	// What is no limit states nothing, as for the flags.
-	var outside, overriding agent.Limits
-	_ = outside.Set("max_turns", cmp.Or(s.GetInput("max_turns"), s.Getenv("CLAUDE_CODE_MAX_TURNS")))
-	_ = outside.Set("model", s.GetInput("model"))
-	_ = overriding.Set("model", s.Getenv("ANTHROPIC_MODEL"))
-	in.stated = overriding.Over(in.args.Limits()).Over(outside)
-	for _, arg := range in.args.List() {
-		if key, isLimit := agent.KeyNamed(arg.Flag); isLimit && !arg.Lost && arg.Value() != "" && key.Of(in.args.Limits()) == "" {
-			in.unread = append(in.unread, arg.Flag)
-		}
-	}
+	// A value that is no limit states nothing, as for the flags.
+	var env agent.Limits
+	_ = in.Inputs.Set("max_turns", cmp.Or(s.GetInput("max_turns"), s.Getenv("CLAUDE_CODE_MAX_TURNS")))
+	_ = in.Inputs.Set("model", s.GetInput("model"))
+	_ = env.Set("model", s.Getenv("ANTHROPIC_MODEL"))
+	in.EnvModel = env.Model
 
 	switch mode := strings.ToLower(s.GetInput("mode")); mode {
 	case "", "auto":
-	case string(sizing.Triage), string(sizing.OpenEnded), string(policy.Asked):
-		in.kind = sizing.JobKind(mode)
+	case string(sizing.Triage), string(sizing.OpenEnded), string(job.Asked):
+		in.Kind = sizing.JobKind(mode)
 	default:
-		if in.mode, err = agent.ParseMode(mode); err != nil {
-			return in, usagef("the input mode is %q; use ask, review, plan, implement, request, triage or open-ended", text.Truncate(mode, 40))
+		if in.Mode, err = agent.ParseMode(mode); err != nil {
+			return in, usagef("the input mode is %q; use ask, review, plan, implement, request, triage or open-ended",
+				text.Truncate(mode, 40))
 		}
 	}
 	if pull := s.GetInput("pull_request"); pull != "" {
-		if in.pull, err = strconv.Atoi(strings.TrimPrefix(pull, "#")); err != nil || in.pull <= 0 {
+		if in.Pull, err = strconv.Atoi(strings.TrimPrefix(pull, "#")); err != nil || in.Pull <= 0 {
 			return in, usagef("the input pull_request is %q; give the pull request's number", text.Truncate(pull, 40))
 		}
 	}
-	if in.resize, err = s.boolInput("resize"); err != nil {
+	if in.Resize, err = s.boolInput("resize"); err != nil {
 		return in, err
 	}
-	if in.resize {
-		in.unread = nil
-	}
-	in.observe, err = s.boolInput("observe")
+	in.Observe, err = s.boolInput("observe")
 	return in, err
 }
 
@@ -113,86 +107,44 @@ func (s *step) boolInput(name string) (bool, error) {
 	}
 }
 
-// capOutputs tells the later steps, and the summary, what was decided. skip, if
-// not empty, is why the agent should not run.
-func (s *step) capOutputs(in capInputs, w policy.Work, d policy.Decision, skip string) {
-	run, reasons := d.Limits, d.Reasons
-	reason := fmt.Sprintf("capped at %s", text.Count(run.MaxTurns, "turn"))
-	if slices.Contains(in.unread, "--max-turns") && !d.FixedCap {
-		run.MaxTurns, reason = 0, "the workflow's own --max-turns stays"
-	} else if in.stated.MaxTurns > 0 && !in.resize && run.MaxTurns == in.stated.MaxTurns {
-		reason = fmt.Sprintf("the workflow's own cap of %s stays", text.Count(run.MaxTurns, "turn"))
-		if skip == "" && 2*run.MaxTurns <= d.Size.MaxTurns {
-			s.annotate("warning", fmt.Sprintf("The workflow's cap of %d turns is far below the %d that this work calls for, and a run that hits it is wasted. "+
-				"Raise it, or set `resize: true` on this step.", run.MaxTurns, d.Size.MaxTurns), map[string]string{"title": "scopefit"})
-		}
-	}
-	if slices.Contains(in.unread, "--max-budget-usd") {
-		run.BudgetUSD = 0
-	}
-	if skip != "" {
-		reason = "skipped: " + skip
-	}
-	if skip == "" && s.Getenv("ANTHROPIC_MODEL") != "" && run.Model != in.stated.Model {
-		s.annotate("warning", fmt.Sprintf("The rules choose the model %s, but ANTHROPIC_MODEL in the environment wins over it. "+
-			"Remove the variable, and put --model in claude_args.", run.Model), map[string]string{"title": "scopefit"})
-	}
-	args := in.args.With(changed(run, in.stated))
-	if in.observe {
-		reason = "only observing; otherwise " + reason
-	}
-	s.summary(report.Cap(reason, in.stated, run, reasons, !in.observe && skip == ""))
-	if in.observe {
-		args, skip, d.Arm, run = in.args, "", "", agent.Limits{Mode: run.Mode}.Over(in.stated)
-	}
-	if skip != "" { // the check is green, and cap may not comment
-		s.annotate("notice", "The agent did not run. "+skip, map[string]string{"title": "scopefit"})
-	}
-
-	s.log.Info("Decided", "should_run", skip == "", "reason", reason, "mode", run.Mode, "max_turns", d.Limits.MaxTurns)
-	s.output("should_run", strconv.FormatBool(skip == ""))
-	s.output("reason", reason)
-	s.output("max_turns", strconv.Itoa(d.Limits.MaxTurns))
-	s.output("mode", string(run.Mode))
-	s.output("claude_args", args.String())
-	s.output("model", run.Model)
-	s.passToRecord(job.Ticket{
-		Request: request.Request{
-			Ref: event.Ref{Repo: s.event.Repo, Number: cmp.Or(w.Pull, s.event.Issue.Number)}, Requester: s.event.Sender.Login, Limits: run, Arm: d.Arm,
-			Size: request.Size{Mode: d.Size.Mode, MaxTurns: d.Size.MaxTurns, Oversize: d.Size.Oversize, Complexity: d.Size.Complexity},
-		},
-		Capped: &job.Capped{Files: d.Size.FilesToRead},
-	})
-}
-
-// changed is the limits whose flags are to be written. The cap always is, since
-// claude-code-action fails some runs that succeeded unless it has an equals sign.
-func changed(run, stated agent.Limits) agent.Limits {
-	l := agent.Limits{MaxTurns: run.MaxTurns}
-	for _, key := range agent.Keys() {
-		if value := key.Of(run); value != "" && value != key.Of(stated) {
-			_ = l.Set(key.Option, value) // Set reads whatever Of gives
-		}
-	}
-	return l
-}
-
 // capFailed lets the agent run as it would have without the step.
 func (s *step) capFailed() {
 	s.output("should_run", "true")
 	s.output("reason", "scopefit failed, so the arguments are as they were")
 	s.output("claude_args", s.Getenv("INPUT_CLAUDE_ARGS"))
-	s.passToRecord(job.Ticket{Request: request.Request{Ref: s.event.Ref()}, Capped: &job.Capped{}})
+	s.passToRecord(job.Capped{Run: runs.Run{At: time.Now(), Issue: s.event.Issue.Number}})
 }
 
-// configOrDefault does not fail. A config that cannot be read may have turned the ledger off, so the default has it off.
-func (s *step) configOrDefault(ctx context.Context, consequence string) config.Config {
-	cfg, err := s.config(ctx)
-	if err != nil {
-		s.warn(consequence, err)
-		cfg = config.Default()
-		s.adjust(&cfg)
-		cfg.Ledger = "off"
+// capOutput is the output request of a cap step. Its key tells it from a ticket, which record takes in the same input.
+type capOutput struct {
+	Capped *job.Capped `json:"capped"`
+}
+
+// passToRecord sets the output request, and keeps a copy for a record step that is not given it.
+func (s *step) passToRecord(c job.Capped) {
+	if left, err := os.Stat(s.usualExecutionFile()); err == nil {
+		c.Leftover = left.ModTime().UnixNano()
 	}
-	return cfg
+	word := encode(capOutput{&c})
+	s.output("request", word)
+	if s.Getenv("RUNNER_TEMP") != "" { // else nothing would clear it away
+		_, err := s.writeTemp(capFile, []byte(word))
+		s.warn("record will need the output request", err)
+	}
+}
+
+// capped is what a cap step said of the run to record, or nil if none sized it.
+func (s *step) capped() *job.Capped {
+	word := s.GetInput("request")
+	if path, err := s.tempFile(capFile); word == "" && err == nil {
+		saved, _ := os.ReadFile(path) // there is none unless cap has run
+		word = string(saved)
+	}
+	output, _ := decode[capOutput]("request", word) // reading it as a ticket reports any error
+	return output.Capped
+}
+
+// usualExecutionFile is where claude-code-action writes, even in the releases that do not output it.
+func (s *step) usualExecutionFile() string {
+	return filepath.Join(s.Getenv("RUNNER_TEMP"), "claude-execution-output.json")
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/job"
 	"github.com/scopefit/scopefit/internal/text/markdown"
-	"github.com/scopefit/scopefit/internal/workspace"
 )
 
 // prepare readies the checkout for the agent, and gives its step the prompt and the arguments.
@@ -28,9 +27,7 @@ func (s *step) prepare(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, s.saveState(job.Blocked(t, err)))
 	}
-	// A resumed session counts its budget afresh, so record must know the workflow's own too.
-	t.BudgetUSD = cmp.Or(t.BudgetUSD, setup.BudgetUSD)
-	st, err := s.courier(t).Prepare(ctx, s.github, t, setup)
+	st, err := s.jobRunner().Prepare(ctx, t, setup)
 	switch {
 	case errors.Is(err, job.ErrFork), errors.Is(err, job.ErrLongTask):
 		err = UsageError{err}
@@ -77,12 +74,6 @@ func (s *step) agentOutputs(next job.Step) {
 	// These turn on the hook's reminders of the turns that are left.
 	s.export("SCOPEFIT_MAX_TURNS", strconv.Itoa(next.Launch.MaxTurns))
 	s.export("SCOPEFIT_ATTEMPT", strconv.Itoa(next.Attempt))
-}
-
-func (s *step) courier(t job.Ticket) job.Courier {
-	return job.Courier{Request: t.Request, OnPullEvent: s.event.Issue.IsPull, Checkout: workspace.Checkout{
-		Dir: s.workspace(), Remote: s.serverURL() + "/" + s.event.Repo.FullName() + ".git", Token: s.token,
-	}}
 }
 
 func (s *step) workspace() string { return cmp.Or(s.Getenv("GITHUB_WORKSPACE"), ".") }

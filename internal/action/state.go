@@ -64,16 +64,16 @@ const maxDecodedBytes = 4 << 20
 // encode makes one word of a value. The runner withholds an output that holds
 // any line of any secret, be that only a brace; and an input travels in an
 // environment variable, which Linux limits to 128 KiB.
-func encode[T job.Ticket | job.Result](value T) string {
+func encode[T job.Ticket | job.Result | capOutput](value T) string {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
-	// Neither type can fail to encode, nor a buffer to take it.
+	// None of the types can fail to encode, nor a buffer to take it.
 	_ = json.NewEncoder(zipper).Encode(value)
 	_ = zipper.Close()
 	return base64.StdEncoding.EncodeToString(packed.Bytes())
 }
 
-func decode[T job.Ticket | job.Result](input, word string) (value T, err error) {
+func decode[T job.Ticket | job.Result | capOutput](input, word string) (value T, err error) {
 	unzipper, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(word)))
 	if err == nil {
 		err = json.NewDecoder(io.LimitReader(unzipper, maxDecodedBytes)).Decode(&value)

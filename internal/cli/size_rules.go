@@ -54,7 +54,7 @@ func (f ruleFlags) apply(w policy.Work) (policy.Work, error) {
 
 // unasked makes w the work of a run that its event starts, with no words from anyone.
 func unasked(w policy.Work, cfg config.Config) policy.Work {
-	job := policy.WorkOn(event.Event{Name: w.Event, Action: w.Action, Issue: event.Issue{IsPull: w.OnPull}}, w.Mode, "", 0, cfg)
+	job := policy.WorkOn(event.Event{Name: w.Event, Action: w.Action, Issue: event.Issue{IsPull: w.OnPull}}, policy.Trigger{Mode: w.Mode}, cfg)
 	w.Kind, w.Mode, w.Final = job.Kind, job.Mode, job.Final
 	return w
 }

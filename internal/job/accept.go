@@ -46,9 +46,6 @@ func ParseTicket(input func(name string) string, e event.Event, runKey string) (
 	t.ID = cmp.Or(read("request_id", `[\w.:#/-]{1,100}`, "one word of at most 100 letters, digits and dashes"), runKey)
 	t.Ref, t.Key = event.Ref{Repo: e.Repo, Number: cmp.Or(issue, e.Issue.Number)}, t.ID
 	t.Arm = request.ArmOf(t.ID)
-	if request.CapGiven(t.ID) {
-		t.Given.MaxTurns = t.MaxTurns
-	}
 	return t, mistake
 }
 

@@ -10,20 +10,12 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-// Issues reads what a run is about.
-type Issues interface {
-	comparer
-	Self(ctx context.Context) (event.User, error)
-	Issue(ctx context.Context, number int) (event.Issue, error)
-	Pull(ctx context.Context, number int) (event.Pull, error)
-	ClosedPulls(ctx context.Context, owner, branch string) ([]event.Pull, error)
-}
-
-// A Courier takes one request's work from the checkout to its branch.
-type Courier struct {
+// A workingCopy is the checkout in which one request is worked on.
+type workingCopy struct {
 	Checkout workspace.Checkout
 	Request  request.Request
 	// OnPullEvent says that claude-code-action takes the agent's settings from the
@@ -41,9 +33,9 @@ type Work struct {
 	ByBot  bool        `json:"by_bot,omitempty"` // a bot opened it
 	Ours   bool        `json:"ours,omitempty"`   // it is a draft that an earlier run opened
 
-	Initial  string            `json:"initial"`             // the commit that the job checked out
-	Spent    string            `json:"spent,omitempty"`     // Branch's commit, if its pull request has been closed
-	SetAside map[string]string `json:"set_aside,omitempty"` // files that set-up steps changed
+	Initial   string            `json:"initial"`             // the commit that the job checked out
+	ClosedTip string            `json:"spent,omitempty"`     // Branch's commit, if its pull request has been closed
+	SetAside  map[string]string `json:"set_aside,omitempty"` // files that set-up steps changed
 	// Reversed holds the files that went back towards the base: true if the agent did it.
 	Reversed map[string]bool `json:"reversed,omitempty"`
 }
@@ -66,7 +58,7 @@ func agentSettings() []string {
 var ErrFork = errors.New("this pull request comes from a fork, where only ask, review and plan may run")
 
 // begin decides where the run's work belongs. It leaves the checkout on its branch.
-func (c Courier) begin(ctx context.Context, gh Issues) (Work, error) {
+func (c workingCopy) begin(ctx context.Context, gh *github.Repository) (Work, error) {
 	w, err := c.locate(ctx, gh)
 	if err != nil {
 		return w, err
@@ -87,18 +79,19 @@ func (c Courier) begin(ctx context.Context, gh Issues) (Work, error) {
 	return w, err
 }
 
-// adopt stands in for begin after the fact, in a workflow that went
-// without it: the run is taken to have started at the given commit.
-func (c Courier) adopt(ctx context.Context, gh Issues, start string) (Work, error) {
+// beginLate replaces begin after the run, in a workflow that has no
+// prepare step: the run is taken to have started at the given commit.
+func (c workingCopy) beginLate(ctx context.Context, gh *github.Repository, start string) (Work, error) {
 	w, err := c.locate(ctx, gh)
-	w.Initial, w.Start = start, start
+	w.Initial = start
+	w.Start = start
 	if err == nil && w.onOpenPull() {
 		w.Start = w.Pull.HeadSHA
 	}
 	return w, err
 }
 
-func (c Courier) locate(ctx context.Context, gh Issues) (Work, error) {
+func (c workingCopy) locate(ctx context.Context, gh *github.Repository) (Work, error) {
 	ref := c.Request.Ref
 	w := Work{Branch: WorkBranch(ref.Number), From: ref.Repo.DefaultBranch}
 	issue, err := gh.Issue(ctx, ref.Number)
@@ -119,7 +112,9 @@ func (c Courier) locate(ctx context.Context, gh Issues) (Work, error) {
 			return w, nil
 		// A release pull request's head may be the default branch, which no run pushes to.
 		case !pull.Closed && pull.HeadRef != ref.Repo.DefaultBranch:
-			w.Branch, w.From, w.ByBot = pull.HeadRef, pull.HeadRef, issue.Author.IsBot()
+			w.Branch = pull.HeadRef
+			w.From = pull.HeadRef
+			w.ByBot = issue.Author.IsBot()
 			if w.ByBot && strings.HasPrefix(pull.HeadRef, workBranchPrefix) {
 				self, _ := gh.Self(ctx) // in doubt, it is not ours
 				w.Ours = issue.Author.Is(self.Login)
@@ -134,7 +129,7 @@ func (c Courier) locate(ctx context.Context, gh Issues) (Work, error) {
 	}
 	closed, err := gh.ClosedPulls(ctx, ref.Repo.Owner, w.Branch)
 	if slices.ContainsFunc(closed, func(p event.Pull) bool { return p.HeadSHA == tip }) {
-		w.Spent = tip // merged or turned down; the pull request keeps its commits
+		w.ClosedTip = tip // merged or turned down; the pull request keeps its commits
 	} else {
 		w.From = w.Branch
 	}
@@ -143,7 +138,7 @@ func (c Courier) locate(ctx context.Context, gh Issues) (Work, error) {
 
 // enter checks the work's branch out. Tag mode makes that branch itself, after a
 // plain checkout of the one to start from, which fails if a set-up step is in its way.
-func (c Courier) enter(ctx context.Context, w Work, tagMode bool) error {
+func (c workingCopy) enter(ctx context.Context, w Work, tagMode bool) error {
 	switch {
 	case w.Branch == "":
 		return nil
@@ -153,8 +148,8 @@ func (c Courier) enter(ctx context.Context, w Work, tagMode bool) error {
 	return c.Checkout.Switch(ctx, w.Branch, w.Start)
 }
 
-// trustBase gives the agent the settings of a pull request's base in place of its own.
-func (c Courier) trustBase(ctx context.Context, w Work) error {
+// useBaseSettings gives the agent the settings of a pull request's base in place of its own.
+func (c workingCopy) useBaseSettings(ctx context.Context, w Work) error {
 	if !w.onOpenPull() {
 		return nil
 	}

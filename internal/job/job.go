@@ -1,9 +1,26 @@
-// Package job is the agent's job. Before the agent starts it chooses the branch
-// and the arguments; after each attempt it judges what should follow; and however
-// the run ended, it saves the work, opens a pull request and posts the answer.
+// Package job is all that happens around an agent's step in a workflow job.
 //
-// A [Ticket] and a [Result] pass between jobs as JSON, so a key keeps its name
-// and meaning from one release to the next.
+// A job comes in two kinds. In the first, the workflow is the user's own and has
+// decided to run the agent. [Cap] sets the step's limits or skips it, and
+// [Runner.RecordCapped] records how it went:
+//
+//	Cap ─► agent ─► RecordCapped
+//
+// In the second, the bot has admitted a request and passed it on as a [Ticket].
+// [Runner.Prepare] checks out the right branch and writes the agent's arguments.
+// [Runner.Record] judges each attempt, and says whether to extend or retry it.
+// However the run ends, [Runner.Deliver] pushes the work, opens a pull request
+// and posts the answer:
+//
+//	Prepare ─► agent ─► Record ─► (agent again ─► Record) ─► Deliver
+//
+// Each step is a process of its own, so the steps share a [State] through a file.
+// The job of a read-only run has no token that can write: it hands its [Result]
+// over to a later job. Tickets and results pass between jobs as JSON, so a key
+// keeps its name and meaning from one release to the next.
+//
+// "Tag mode" is claude-code-action with no prompt of ours. It then writes the
+// prompt, makes the branch and keeps a comment by itself.
 package job
 
 import (
@@ -11,7 +28,6 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -26,8 +42,6 @@ type Ticket struct {
 	// that the job has its turn, since tag mode then refuses to run.
 	Standby    string `json:"standby,omitempty"`
 	Dispatched bool   `json:"dispatched,omitempty"`
-
-	Capped *Capped `json:"capped,omitempty"`
 }
 
 // A Result is how a run stood after its last attempt.
@@ -62,15 +76,12 @@ func (st State) Handover() Result {
 }
 
 // Delivery is what the person who asked is told.
-func (res Result) Delivery(saved report.Saved, phrase string) report.Delivery {
-	return report.Delivery{
-		Request: res.finished(saved), Run: res.Run, Answer: res.Answer, AllowTools: res.AllowTools,
-		Obstacle: res.Obstacle, Saved: saved, Phrase: phrase,
-	}
+func (res Result) Delivery(saved Saved, phrase string) Delivery {
+	return Delivery{Result: res, Request: res.finished(saved), Saved: saved, Phrase: phrase}
 }
 
 // finished is the request as the server would store it after the run.
-func (res Result) finished(saved report.Saved) request.Request {
+func (res Result) finished(saved Saved) request.Request {
 	r := res.Ticket.With(request.Finished, text.Problem{})
 	r.Run.Status, r.Run.Conclusion = "completed", "failure"
 	if res.Run != nil {

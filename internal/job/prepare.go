@@ -31,16 +31,19 @@ type Setup struct {
 
 // Prepare readies the checkout for the ticket's run. The state has no Work
 // after an error, whose text it keeps for the person who asked.
-func (c Courier) Prepare(ctx context.Context, gh Issues, t Ticket, setup Setup) (State, error) {
-	work, err := c.begin(ctx, gh)
+func (r Runner) Prepare(ctx context.Context, t Ticket, setup Setup) (State, error) {
+	// A resumed session counts its budget afresh, so Record must know the workflow's own too.
+	t.BudgetUSD = cmp.Or(t.BudgetUSD, setup.BudgetUSD)
+	c := r.workingCopy(t)
+	work, err := c.begin(ctx, r.GitHub)
 	if err == nil {
-		err = work.pin(ctx, gh, t)
+		err = work.pin(ctx, r.GitHub, t)
 	}
 	if err != nil {
 		return Blocked(t, err), err
 	}
-	overtaken := work.Pull != nil && t.HeadSHA != "" && t.HeadSHA != work.Pull.HeadSHA
-	if overtaken {
+	headMoved := work.Pull != nil && t.HeadSHA != "" && t.HeadSHA != work.Pull.HeadSHA
+	if headMoved {
 		t.Task = cmp.Or(t.Task, t.Standby)
 	}
 	if size := len(setup.Escape(t.Task)); size > maxPromptBytes {
@@ -50,7 +53,7 @@ func (c Courier) Prepare(ctx context.Context, gh Issues, t Ticket, setup Setup) 
 		err = c.enter(ctx, work, t.Task == "")
 	}
 	if err == nil && !c.OnPullEvent {
-		err = c.trustBase(ctx, work)
+		err = c.useBaseSettings(ctx, work)
 	}
 	if err != nil {
 		return Blocked(t, err), err
@@ -58,21 +61,26 @@ func (c Courier) Prepare(ctx context.Context, gh Issues, t Ticket, setup Setup) 
 	st := NewState(t)
 	setup.Launch.Fork = t.Fork || work.Pull != nil && work.Pull.Fork
 	distrusted := c.OnPullEvent && work.ByBot && !work.Ours
-	st.Prepared, st.Work, st.Launch = true, &work, setup.launch(t, overtaken, distrusted)
+	st.Prepared = true
+	st.Work = &work
+	st.Launch = setup.launch(t, headMoved, distrusted)
 	return st, nil
 }
 
 // Blocked is the state of a job whose agent cannot start.
 func Blocked(t Ticket, obstacle error) State {
 	st := NewState(t)
-	st.Prepared, st.Obstacle = true, obstacle.Error()
+	st.Prepared = true
+	st.Obstacle = obstacle.Error()
 	return st
 }
 
 // FirstStep starts the agent of a prepared job.
 func (st State) FirstStep() Step {
 	l := st.Launch
-	l.MaxTurns, l.BudgetUSD, l.Chosen = st.Ticket.MaxTurns, st.Ticket.BudgetUSD, st.Ticket.Limits
+	l.MaxTurns = st.Ticket.MaxTurns
+	l.BudgetUSD = st.Ticket.BudgetUSD
+	l.Chosen = st.Ticket.Limits
 	return Step{Prompt: st.Ticket.Task, Launch: l, Attempt: 1}
 }
 
@@ -86,16 +94,17 @@ func (st State) BaseBranch() string {
 }
 
 // launch promises no tests on a pull request that claude-code-action distrusts, where it denies them.
-func (s Setup) launch(t Ticket, overtaken, distrusted bool) Launch {
+func (s Setup) launch(t Ticket, headMoved, distrusted bool) Launch {
 	l := s.Launch
-	l.Mode, l.TagMode = t.Mode, t.Task == ""
+	l.Mode = t.Mode
+	l.TagMode = t.Task == ""
 	if l.TestCommand != "" && !l.Fork && !distrusted {
 		l.Notes = append(l.Notes, "You may run the project's tests with: "+l.TestCommand+" .")
 	}
 	if l.TagMode { // else the task says it
 		l.Notes = append(l.Notes, tagModeNotes(t, s.AskFile)...)
 	}
-	if overtaken {
+	if headMoved {
 		l.Notes = append(l.Notes, "The pull request has had new commits since the request was made, at "+t.HeadSHA+".")
 	}
 	return l

@@ -8,7 +8,6 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/job"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 )
 
@@ -35,7 +34,7 @@ func TestAReadOnlyRunThatWasDeniedAWriteNamesTheCommand(t *testing.T) {
 		verdict := transcript.Judge(digest, transcript.Attempt{Ceiling: 200}, config.Default())
 		result := job.Result{Run: &verdict.Run, AllowTools: verdict.AllowTools}
 		result.Ticket.Mode, result.Ticket.Fork = agent.Ask, c.fork
-		delivery := result.Delivery(report.Saved{}, "@claude")
+		delivery := result.Delivery(job.Saved{}, "@claude")
 		if said := delivery.Markdown(); strings.Contains(said, "`/scopefit run mode=implement`") != c.names || c.names && !delivery.AddsToStatus() {
 			t.Errorf("%s:\n%s", name, said)
 		}

@@ -12,14 +12,8 @@ import (
 	"github.com/scopefit/scopefit/internal/github"
 )
 
-// A Gate reads what may have changed while a job waited in GitHub's queue.
-type Gate interface {
-	Issue(ctx context.Context, number int) (event.Issue, error)
-	CanWrite(ctx context.Context, login string) (bool, error)
-}
-
 // Recheck returns an error if an admitted request may no longer start.
-func (t Ticket) Recheck(ctx context.Context, gh Gate) error {
+func (t Ticket) Recheck(ctx context.Context, gh *github.Repository) error {
 	issue, err := gh.Issue(ctx, t.Ref.Number)
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", t.Ref, err)
@@ -41,14 +35,9 @@ func (t Ticket) Recheck(ctx context.Context, gh Gate) error {
 	return nil
 }
 
-// comparer tells what has been committed since a request.
-type comparer interface {
-	Compare(ctx context.Context, base, head string) (github.Comparison, error)
-}
-
 // pin keeps from the agent the commits that someone else has added to a pull request since
 // the ask. A run that only reads starts from what the asker saw; any other cannot push from there.
-func (w *Work) pin(ctx context.Context, gh comparer, t Ticket) error {
+func (w *Work) pin(ctx context.Context, gh *github.Repository, t Ticket) error {
 	if !w.onOpenPull() || t.HeadSHA == "" || t.HeadSHA == w.Start {
 		return nil
 	}

@@ -2,84 +2,126 @@ package job
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-// An Attempt is what the runner knows of an agent step that has ended.
-type Attempt struct {
-	Digest    transcript.Digest
-	Ended     time.Time
-	Run       event.Run // its Path is the workflow's file name
-	Job       string    // its id in the workflow
-	Cancelled bool
-
-	Checkout fs.FS
-	Changed  bool   // it left work to save
-	Token    string // the job's, which the agent could read
+// Record judges the attempt that has just ended, and adds it to the ledger if this job may.
+// It calls save before that, because the new state alone holds the agent's answer.
+func (r Runner) Record(ctx context.Context, st State, executionFile string, save func(State) error) (State, transcript.Verdict, error) {
+	st, verdict := r.judge(ctx, st, executionFile)
+	err := save(st)
+	if !st.HandsOver() {
+		r.Append(ctx, verdict.Run)
+	}
+	return st, verdict, err
 }
 
-// Judge gives the verdict on an attempt, and the state after it.
-func (st State) Judge(a Attempt, cfg config.Config) (State, transcript.Verdict) {
-	t, previous := st.Ticket, st.Run
+// Append adds a run to the ledger, or warns that it could not.
+func (r Runner) Append(ctx context.Context, run runs.Run) {
+	r.Warn("The run was not recorded", ledger.Append(ctx, r.GitHub, r.Config, run))
+}
+
+// judge gives the verdict on an attempt, and the state after it.
+func (r Runner) judge(ctx context.Context, st State, executionFile string) (State, transcript.Verdict) {
+	digest := r.digest(executionFile)
+	if st.Prepared && executionFile != "" {
+		// Every attempt writes to the same path, and one that writes nothing must not be taken for this one.
+		if err := os.Rename(executionFile, executionFile+".attempt-"+r.Attempt); !errors.Is(err, fs.ErrNotExist) {
+			r.Warn("The execution file could not be set aside", err)
+		}
+	}
+	cfg, t, previous := r.Config, st.Ticket, st.Run
 	if previous != nil && (previous.Next == runs.Done || previous.Next == runs.Stop) {
 		previous = nil // the job has run the agent anew
 	}
-	// The session's id goes into claude_args, and the agent could have written it.
-	if !regexp.MustCompile(`^\w[\w-]{0,99}$`).MatchString(a.Digest.SessionID) {
-		a.Digest.SessionID = ""
-	}
 	// In tag mode we have no prompt to start again from, so retry only with a session id.
-	if a.Cancelled || st.Launch.TagMode && a.Digest.SessionID == "" {
+	if r.Cancelled || st.Launch.TagMode && digest.SessionID == "" {
 		cfg.Record.MaxAttempts = 1
 	}
-	run := transcript.Attempt{
-		Run: st.entry(a, cfg), Previous: previous, CapGiven: t.Given.MaxTurns > 0, BudgetUSD: t.BudgetUSD, Ceiling: policy.Ceiling(cfg).MaxTurns,
+	attempt := transcript.Attempt{
+		Previous: previous, CapGiven: t.capIsFixed(), BudgetUSD: t.BudgetUSD, Ceiling: policy.Ceiling(cfg).MaxTurns,
+		Run: r.stamp(runs.Run{
+			Issue: t.Ref.Number, RequestID: t.ID, Requester: t.Requester, Mode: t.Mode, Arm: t.Arm, MaxTurns: st.MaxTurns,
+			Predicted: runs.Prediction{MaxTurns: t.sizedCap(), Complexity: t.Size.Complexity, Oversize: t.Size.Oversize},
+		}),
 	}
 	if st.Work != nil && st.Work.Branch != "" { // else the checkout is not the code that was discussed
-		run.Repo = a.Checkout
+		attempt.Repo = workspace.FS(r.Checkout.Dir)
+		if changed, _ := r.workingCopy(t).review(ctx, st.Work, digest); changed { // Deliver reports a broken checkout
+			attempt.Run.Branch = st.Work.Branch
+		}
 	}
-	verdict := transcript.Judge(a.Digest, run, cfg)
+	verdict := transcript.Judge(digest, attempt, cfg)
 
-	st.Run, st.AllowTools = &verdict.Run, verdict.AllowTools
+	st.Run = &verdict.Run
+	st.AllowTools = verdict.AllowTools
 	st.MaxTurns = cmp.Or(verdict.ExtraTurns, st.MaxTurns)
 	// Tag mode posts only what the agent gives the comment tool, which no later attempt has.
-	if posted := st.Launch.TagMode && a.Digest.Commented; !posted && verdict.Run.Outcome != agent.APIError {
-		st.Answer = text.Truncate(cmp.Or(redact(a.Digest.FinalMessage, a.Token), st.Answer), report.MaxAnswerChars)
+	if posted := st.Launch.TagMode && digest.Commented; !posted && verdict.Run.Outcome != agent.APIError {
+		st.Answer = text.Truncate(cmp.Or(redact(digest.FinalMessage, r.Checkout.Token), st.Answer), maxAnswerChars)
 	}
 	return st, verdict
 }
 
-// entry is the part of the ledger's line that the execution file cannot give.
-func (st State) entry(a Attempt, cfg config.Config) runs.Run {
-	t := st.Ticket
-	entry := runs.Run{
-		At: a.Ended, Repository: t.Ref.Repo.FullName(), Issue: t.Ref.Number, RequestID: t.ID, Requester: t.Requester,
-		Workflow: a.Run.Path, Job: a.Job, RunID: a.Run.ID, RunAttempt: a.Run.Attempt, Mode: t.Mode, Arm: t.Arm, MaxTurns: st.MaxTurns,
-		Predicted: runs.Prediction{Profile: string(cfg.Profile), MaxTurns: t.sizedCap(), Complexity: t.Size.Complexity, Oversize: t.Size.Oversize},
+// digest reads an execution file. A run that left none has the zero digest.
+func (r Runner) digest(path string) (digest transcript.Digest) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return digest
 	}
-	if a.Changed {
-		entry.Branch = st.Work.Branch
+	if err == nil {
+		digest, err = transcript.Read(file, r.Config)
+		_ = file.Close() // only read
 	}
-	return entry
+	if err != nil {
+		r.Warn("The execution file could not be read", err)
+		return transcript.Digest{}
+	}
+	for _, warning := range digest.Warnings {
+		r.Log.Warn("In the execution file", "warning", warning)
+	}
+	// The session's id goes into claude_args, and the agent could have written it.
+	if !regexp.MustCompile(`^\w[\w-]{0,99}$`).MatchString(digest.SessionID) {
+		digest.SessionID = ""
+	}
+	return digest
 }
+
+// stamp adds where a run took place, and that it has just ended.
+func (r Runner) stamp(run runs.Run) runs.Run {
+	run.At = time.Now()
+	run.Repository = r.Event.Repo.FullName()
+	run.Workflow = r.Run.Path
+	run.Job = r.Job
+	run.RunID = r.Run.ID
+	run.RunAttempt = r.Run.Attempt
+	run.Predicted.Profile = string(r.Config.Profile)
+	return run
+}
+
+// capIsFixed reports whether a person or a rule chose the cap, which is then never extended.
+func (t Ticket) capIsFixed() bool { return t.Given.MaxTurns > 0 || request.CapGiven(t.ID) }
 
 // sizedCap is the cap that the work alone calls for. A dispatch carries only the
 // run's cap, which says nothing of that if a person gave it.
 func (t Ticket) sizedCap() int {
-	if t.Size.MaxTurns == 0 && t.Given.MaxTurns == 0 {
+	if t.Size.MaxTurns == 0 && !t.capIsFixed() {
 		return t.MaxTurns
 	}
 	return t.Size.MaxTurns
@@ -99,8 +141,12 @@ func redact(answer, token string) string {
 // in tag mode and gets no tools but those that it names.
 func (st State) FollowUp(verdict transcript.Verdict) Step {
 	t, l := st.Ticket, st.Launch
-	l.Mode, l.TagMode, l.Resume = t.Mode, false, verdict.SessionID
-	l.MaxTurns, l.BudgetUSD, l.Chosen = verdict.ExtraTurns, verdict.BudgetLeftUSD, t.Limits
+	l.Mode = t.Mode
+	l.TagMode = false
+	l.Resume = verdict.SessionID
+	l.MaxTurns = verdict.ExtraTurns
+	l.BudgetUSD = verdict.BudgetLeftUSD
+	l.Chosen = t.Limits
 
 	prompt := "An API error interrupted you. Carry on with the request from where you stopped."
 	if verdict.Run.Next == runs.Extend {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 )
 
@@ -17,13 +17,13 @@ const (
 	tagBranchPrefix = "claude/"
 )
 
-// Save puts what a run left on its branch, and says where. In a workflow that
+// save puts what a run left on its branch, and says where. In a workflow that
 // went without prepare, prepared is nil and the run is taken to have begun at start.
-func (c Courier) Save(ctx context.Context, gh Issues, prepared *Work, start string) (w Work, saved report.Saved, err error) {
+func (c workingCopy) save(ctx context.Context, gh *github.Repository, prepared *Work, start string) (w Work, saved Saved, err error) {
 	if prepared != nil {
 		w = *prepared
 	} else {
-		w, err = c.adopt(ctx, gh, start)
+		w, err = c.beginLate(ctx, gh, start)
 	}
 	if err == nil {
 		saved, err = c.commitAndPush(ctx, w)
@@ -39,29 +39,29 @@ func (c Courier) Save(ctx context.Context, gh Issues, prepared *Work, start stri
 }
 
 // commitAndPush commits the agent's work, takes back what else its commits hold, and pushes if HEAD has moved.
-func (c Courier) commitAndPush(ctx context.Context, w Work) (report.Saved, error) {
+func (c workingCopy) commitAndPush(ctx context.Context, w Work) (Saved, error) {
 	if !c.mayChange(w) {
-		return report.Saved{}, nil
+		return Saved{}, nil
 	}
 	leftOut, commitErr := c.commit(ctx, w)
-	if news, err := c.hasNews(ctx, w); err != nil || !news {
-		return report.Saved{LeftOut: leftOut}, errors.Join(commitErr, err)
+	if needed, err := c.needsPush(ctx, w); err != nil || !needed {
+		return Saved{LeftOut: leftOut}, errors.Join(commitErr, err)
 	}
-	saved, err := c.pushSomehow(ctx, w)
+	saved, err := c.pushWithFallbacks(ctx, w)
 	saved.LeftOut = leftOut
 	return saved, errors.Join(commitErr, err)
 }
 
 // commit returns the swapped files in which it may have left out a change of the agent's.
-func (c Courier) commit(ctx context.Context, w Work) (leftOut []string, err error) {
-	s, siftErr := c.sift(ctx, w, transcript.Digest{})
+func (c workingCopy) commit(ctx context.Context, w Work) (leftOut []string, err error) {
+	s, listErr := c.changes(ctx, w, transcript.Digest{})
 	stageErr := c.Checkout.Stage(ctx)
-	if err := c.Checkout.StageFrom(ctx, s.footing, s.foreign...); err != nil {
+	if err := c.Checkout.StageFrom(ctx, s.from, s.foreign...); err != nil {
 		return nil, err
 	}
 	for _, edit := range s.edits {
 		if c.Checkout.Graft(ctx, edit.path, edit.base, edit.edited) != nil {
-			leftOut, err = append(leftOut, edit.path), errors.Join(err, c.Checkout.StageFrom(ctx, s.footing, edit.path))
+			leftOut, err = append(leftOut, edit.path), errors.Join(err, c.Checkout.StageFrom(ctx, s.from, edit.path))
 		}
 	}
 	for _, r := range s.reversals {
@@ -71,25 +71,25 @@ func (c Courier) commit(ctx context.Context, w Work) (leftOut []string, err erro
 	}
 	message := fmt.Sprintf("Save work on #%d\n\nThis adds what the agent had not committed when its run ended, and takes\n"+
 		"back anything in its commits that was not its work.", c.Request.Ref.Number)
-	return leftOut, errors.Join(siftErr, stageErr, err, c.Checkout.Commit(ctx, message))
+	return leftOut, errors.Join(listErr, stageErr, err, c.Checkout.Commit(ctx, message))
 }
 
-// hasNews is false of commits that add up to no change, unless the agent has pushed some of them.
-func (c Courier) hasNews(ctx context.Context, w Work) (bool, error) {
-	if moved, err := c.moved(ctx, w); err != nil || !moved {
+// needsPush is false if the commits add up to no change, unless the agent has pushed some of them.
+func (c workingCopy) needsPush(ctx context.Context, w Work) (bool, error) {
+	if moved, err := c.hasCommits(ctx, w); err != nil || !moved {
 		return false, err
 	}
-	footing, _ := c.Checkout.Footing(ctx, w.Start)
-	if changes, err := c.Checkout.Differing(ctx, w.Start, "HEAD"); err != nil || len(changes) > 0 || footing != w.Start {
+	from, _ := c.Checkout.Footing(ctx, w.Start)
+	if changes, err := c.Checkout.Differing(ctx, w.Start, "HEAD"); err != nil || len(changes) > 0 || from != w.Start {
 		return true, nil
 	}
 	tip, err := c.Checkout.Tip(ctx, w.Branch)
-	return tip != "" && tip != w.Start && tip != w.Spent, err
+	return tip != "" && tip != w.Start && tip != w.ClosedTip, err
 }
 
-// pushSomehow gets around what GitHub refuses to a workflow's token: a change
+// pushWithFallbacks gets around what GitHub refuses to a workflow's token: a change
 // to the workflows, and a new branch whose workflows are not the default branch's.
-func (c Courier) pushSomehow(ctx context.Context, w Work) (report.Saved, error) {
+func (c workingCopy) pushWithFallbacks(ctx context.Context, w Work) (Saved, error) {
 	saved, refusal := c.push(ctx, w)
 	if refusal == nil {
 		return saved, nil
@@ -102,8 +102,8 @@ func (c Courier) pushSomehow(ctx context.Context, w Work) (report.Saved, error) 
 	}
 	if squashed {
 		without = workflowFolder
-		if moved, err := c.moved(ctx, w); err != nil || !moved {
-			return report.Saved{Without: without}, err
+		if moved, err := c.hasCommits(ctx, w); err != nil || !moved {
+			return Saved{Without: without}, err
 		}
 		saved, refusal = c.push(ctx, w)
 	}
@@ -118,25 +118,25 @@ func (c Courier) pushSomehow(ctx context.Context, w Work) (report.Saved, error) 
 }
 
 // push tries the work's branch, and then one of the run's own.
-func (c Courier) push(ctx context.Context, w Work) (report.Saved, error) {
+func (c workingCopy) push(ctx context.Context, w Work) (Saved, error) {
 	var refusal error
 	for range 2 { // The first failure may be the network's.
-		if refusal = c.Checkout.Push(ctx, w.Branch, w.Spent); refusal == nil {
-			return report.Saved{Branch: w.Branch, Dropped: c.dropTagBranch(ctx, w)}, nil
+		if refusal = c.Checkout.Push(ctx, w.Branch, w.ClosedTip); refusal == nil {
+			return Saved{Branch: w.Branch, Dropped: c.dropTagBranch(ctx, w)}, nil
 		}
 	}
 	// It has no slash: a branch named scopefit blocks every name below it.
 	spare := fmt.Sprintf("scopefit-issue-%d-run-%d", c.Request.Ref.Number, c.Request.Run.ID)
 	if c.Checkout.Push(ctx, spare, "") == nil {
-		return report.Saved{Branch: spare, InsteadOf: w.Branch}, nil
+		return Saved{Branch: spare, InsteadOf: w.Branch}, nil
 	}
-	return report.Saved{}, refusal
+	return Saved{}, refusal
 }
 
 // dropTagBranch keeps an issue to one branch: tag mode will not work on a branch
 // that exists, so a follow-up's commits are on a second one as well. It
 // returns the name of the branch that it deleted, if any.
-func (c Courier) dropTagBranch(ctx context.Context, w Work) string {
+func (c workingCopy) dropTagBranch(ctx context.Context, w Work) string {
 	_, branch, _ := c.Checkout.Head(ctx)
 	made := fmt.Sprintf("-%d-", c.Request.Ref.Number)
 	if branch == w.Branch || !strings.HasPrefix(branch, tagBranchPrefix) || !strings.Contains(branch, made) {
@@ -148,10 +148,10 @@ func (c Courier) dropTagBranch(ctx context.Context, w Work) string {
 	return branch
 }
 
-func (c Courier) mayChange(w Work) bool { return w.Branch != "" && !c.Request.Mode.ReadOnly() }
+func (c workingCopy) mayChange(w Work) bool { return w.Branch != "" && !c.Request.Mode.ReadOnly() }
 
-// moved tells the agent's commits from those that came with a branch. An agent
+// hasCommits tells the agent's commits from those that came with a branch. An agent
 // step that failed early leaves HEAD where the job put it.
-func (c Courier) moved(ctx context.Context, w Work) (bool, error) {
+func (c workingCopy) hasCommits(ctx context.Context, w Work) (bool, error) {
 	return c.Checkout.Ahead(ctx, w.Start, w.Initial, "refs/remotes/origin/"+c.Request.Ref.Repo.DefaultBranch)
 }

@@ -1,5 +1,16 @@
-// Package policy decides what one run may use. Every front door calls [Decide],
-// so the order in which the sources of a limit win is written here alone.
+// Package policy decides what a run may use, and whether it may start. It does
+// no I/O, and the server, the Action and the command line all call it, so they
+// give the same answers.
+//
+// There are two questions. [Decide] answers the first, about one run: its mode,
+// turns, budget and model. Several sources may have a say (the size of the work,
+// the workflow, the config's rules, the person who asked), and the order in which
+// they win is written there alone. Callers tell it all that they know, as a
+// [Work], and apply its [Decision] unchanged.
+//
+// [Check] answers the second, about many runs together: would this one exceed a
+// [Limit], such as ten runs a day or $50 a month? Only the caller can find the
+// past runs, so the decision lists the limits, and the caller passes both to Check.
 package policy
 
 import (
@@ -36,6 +47,9 @@ type Work struct {
 	// Stated is what the workflow's own arguments say. With Resize, the sized limits win over it.
 	Stated agent.Limits
 	Resize bool
+	// UnreadTurns and UnreadBudget say that the workflow gives the flag a value that is no
+	// limit we know, such as the 0 that turns it off. The decision then leaves that limit unset.
+	UnreadTurns, UnreadBudget bool
 }
 
 // A Decision is what a run may use, and why.
@@ -86,13 +100,20 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	if w.Resize {
 		d.Limits = given.Over(ruled).Over(sized).Over(w.Stated)
 	}
+	explicit := given.Over(ruled)
+	if w.UnreadTurns && !w.Resize {
+		d.Limits.MaxTurns = explicit.MaxTurns
+	}
+	if w.UnreadBudget && !w.Resize {
+		d.Limits.BudgetUSD = explicit.BudgetUSD
+	}
 	usualBudget := ruled.Over(w.Stated).Over(sized).BudgetUSD
 	d.SharedLimits = append(ruleLimits(rules.matching, usualBudget), RepositoryLimits(cfg.Limits)...)
 	d.Skip = cmp.Or(d.Skip, rules.skipped())
 	d.Rules = rules.matches
-	d.FixedCap = given.MaxTurns > 0 || ruled.MaxTurns > 0
+	d.FixedCap = explicit.MaxTurns > 0
 	d.Reasons = slices.Concat(d.Size.Reasons, rules.reasons, cut)
-	if why != "" && chosen.BudgetUSD == 0 {
+	if why != "" && chosen.BudgetUSD == 0 && d.Limits.BudgetUSD > 0 {
 		d.Reasons = append(d.Reasons, why)
 	}
 	if given.MaxTurns > 0 {

@@ -63,6 +63,22 @@ func Find(e event.Event, trigger config.Trigger) (Ask, bool) {
 	return Ask{}, false
 }
 
+// Words finds the words that ask for a run, whoever sent them and whether they
+// are new or edited. It is for an event that a workflow's own conditions have admitted.
+func Words(e event.Event, trigger config.Trigger) (words string, found bool) {
+	e.Sender = event.User{Login: "anyone"}
+	e.Transferred = false
+	ask, found := Find(e, trigger)
+	if !found {
+		e.Action = map[string]string{
+			event.Issues: "opened", event.IssueCommented: "created",
+			event.ReviewCommented: "created", event.ReviewSubmitted: "submitted",
+		}[e.Name]
+		ask, found = Find(e, trigger)
+	}
+	return ask.Text, found
+}
+
 func inIssue(issue event.Issue, phrase string) (Ask, bool) {
 	whole := ". " + issue.Title + "\n\n" + issue.Body
 	trigger, found := mention(issue.Title, phrase)

@@ -9,20 +9,12 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
 )
 
-// Threads reads and edits the comments of an issue or pull request.
-type Threads interface {
-	Self(ctx context.Context) (event.User, error)
-	Comments(ctx context.Context, number int) ([]event.Comment, error)
-	EditComment(ctx context.Context, id int64, body string) error
-	InlineComments(ctx context.Context, number int) ([]event.Comment, error)
-	EditInlineComment(ctx context.Context, id int64, body string) error
-}
-
-// CorrectHeading puts right the comment that tag mode keeps, which knows only of the
+// correctHeading puts right the comment that tag mode keeps, which knows only of the
 // first attempt and is left as it stands if that one dies. Asked is the request's comment, if it has one.
-func (res Result) CorrectHeading(ctx context.Context, gh Threads, asked *event.Comment) error {
+func (res Result) correctHeading(ctx context.Context, gh *github.Repository, asked *event.Comment) error {
 	var stale, heading string
 	switch e := res.Run; {
 	case res.Ticket.Dispatched || e == nil:

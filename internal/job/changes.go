@@ -19,13 +19,13 @@ import (
 // has only gone back towards the base and the agent did not change it.
 const swapCopies = ".claude-pr"
 
-// A sifting parts the agent's work from whatever else has changed in the checkout.
-type sifting struct {
-	footing string // the commit that the changes are measured from
-	tree    string // the working tree
+// A changeSet separates the agent's work from whatever else has changed in the checkout.
+type changeSet struct {
+	from string // the commit that the changes are measured from
+	tree string // the working tree
 
 	own       []string
-	foreign   []string   // to be as they are at the footing
+	foreign   []string   // to be put back as they were
 	edits     []swapEdit // the agent's, to files among foreign
 	reversals []reversal // among own or foreign
 }
@@ -54,13 +54,13 @@ func (r reversal) byAgent(earlier map[string]bool, d transcript.Digest) bool {
 	return d.MayHaveChanged(r.path)
 }
 
-// Review notes in w which reversals are the work of the attempt that has just
+// review notes in w which reversals are the work of the attempt that has just
 // ended, and reports whether the run has left anything to save.
-func (c Courier) Review(ctx context.Context, w *Work, d transcript.Digest) (changed bool, err error) {
+func (c workingCopy) review(ctx context.Context, w *Work, d transcript.Digest) (changed bool, err error) {
 	if !c.mayChange(*w) {
 		return false, nil
 	}
-	s, err := c.sift(ctx, *w, d)
+	s, err := c.changes(ctx, *w, d)
 	if err != nil {
 		return false, err
 	}
@@ -75,23 +75,23 @@ func (c Courier) Review(ctx context.Context, w *Work, d transcript.Digest) (chan
 	if len(s.own)+len(s.edits) > 0 {
 		return true, nil
 	}
-	if s.footing == w.Start {
+	if s.from == w.Start {
 		return false, nil
 	}
-	return c.moved(ctx, *w)
+	return c.hasCommits(ctx, *w)
 }
 
-// sift takes the digest of the attempt that has just ended, or none once all are reviewed.
-func (c Courier) sift(ctx context.Context, w Work, d transcript.Digest) (s sifting, err error) {
-	if s.footing, err = c.Checkout.Footing(ctx, w.Start); err != nil {
+// changes lists what has changed. It takes the digest of the attempt that has just ended, or none once all are reviewed.
+func (c workingCopy) changes(ctx context.Context, w Work, d transcript.Digest) (s changeSet, err error) {
+	if s.from, err = c.Checkout.Footing(ctx, w.Start); err != nil {
 		return s, err
 	}
 	if s.tree, err = c.Checkout.Snapshot(ctx); err != nil {
 		return s, err
 	}
-	left, leftErr := c.Checkout.Differing(ctx, s.footing, s.tree)
-	committed, committedErr := c.Checkout.Differing(ctx, s.footing, "HEAD")
-	bases, basesErr := c.swapSources(ctx, w, s.footing)
+	left, leftErr := c.Checkout.Differing(ctx, s.from, s.tree)
+	committed, committedErr := c.Checkout.Differing(ctx, s.from, "HEAD")
+	bases, basesErr := c.swapSources(ctx, w, s.from)
 	if err := errors.Join(leftErr, committedErr, basesErr); err != nil {
 		return s, err
 	}
@@ -102,10 +102,11 @@ func (c Courier) sift(ctx context.Context, w Work, d transcript.Digest) (s sifti
 			s.foreign = append(s.foreign, path)
 			continue
 		}
-		base, r, reversed := c.reversal(ctx, bases, s.footing, s.tree, path)
+		base, r, reversed := c.reversal(ctx, bases, s.from, s.tree, path)
 		swapped := len(bases) > 0 && c.copyKept(path)
 		if reversed && !swapped && !merging {
-			swapped, s.reversals = !r.byAgent(w.Reversed, d), append(s.reversals, r)
+			swapped = !r.byAgent(w.Reversed, d)
+			s.reversals = append(s.reversals, r)
 		}
 		if !swapped {
 			s.own = append(s.own, path)
@@ -114,7 +115,7 @@ func (c Courier) sift(ctx context.Context, w Work, d transcript.Digest) (s sifti
 		s.foreign = append(s.foreign, path)
 		// A resumed step swaps anew, over an edit that the agent may have committed.
 		for _, revision := range []string{s.tree, "HEAD"} {
-			if c.edited(ctx, s.footing, base, revision, path) {
+			if c.edited(ctx, s.from, base, revision, path) {
 				s.edits = append(s.edits, swapEdit{path, base, revision})
 				break
 			}
@@ -126,11 +127,11 @@ func (c Courier) sift(ctx context.Context, w Work, d transcript.Digest) (s sifti
 // A swapSource is a commit whose files may have been swapped in.
 type swapSource struct {
 	commit  string
-	differs []string // from the footing
+	differs []string // the paths in which it differs from the commit that changes are measured from
 }
 
 // swapSources are the pull request's base and the default branch, as claude-code-action has fetched them.
-func (c Courier) swapSources(ctx context.Context, w Work, footing string) (sources []swapSource, err error) {
+func (c workingCopy) swapSources(ctx context.Context, w Work, from string) (sources []swapSource, err error) {
 	if !c.OnPullEvent || !w.onOpenPull() {
 		return nil, nil
 	}
@@ -139,7 +140,7 @@ func (c Courier) swapSources(ctx context.Context, w Work, footing string) (sourc
 		if source.commit == "" {
 			continue
 		}
-		if source.differs, err = c.Checkout.Differing(ctx, footing, source.commit); err != nil {
+		if source.differs, err = c.Checkout.Differing(ctx, from, source.commit); err != nil {
 			return nil, err
 		}
 		sources = append(sources, source)
@@ -147,13 +148,13 @@ func (c Courier) swapSources(ctx context.Context, w Work, footing string) (sourc
 	return sources, nil
 }
 
-func (c Courier) copyKept(path string) bool {
+func (c workingCopy) copyKept(path string) bool {
 	_, err := os.Lstat(filepath.Join(c.Checkout.Dir, swapCopies, path))
 	return err == nil
 }
 
 // reversal finds the source that a file of the tree has gone back towards. With none, it gives the first.
-func (c Courier) reversal(ctx context.Context, sources []swapSource, footing, tree, path string) (base string, r reversal, found bool) {
+func (c workingCopy) reversal(ctx context.Context, sources []swapSource, from, tree, path string) (base string, r reversal, found bool) {
 	for _, source := range slices.Backward(sources) {
 		if !found {
 			base = source.commit
@@ -161,7 +162,9 @@ func (c Courier) reversal(ctx context.Context, sources []swapSource, footing, tr
 		if !slices.Contains(source.differs, path) {
 			continue
 		}
-		authors, now, bases := c.Checkout.Version(ctx, footing, path), c.Checkout.Version(ctx, tree, path), c.Checkout.Version(ctx, source.commit, path)
+		authors := c.Checkout.Version(ctx, from, path)
+		now := c.Checkout.Version(ctx, tree, path)
+		bases := c.Checkout.Version(ctx, source.commit, path)
 		if now != authors && between(authors, now, bases) {
 			base, r, found = source.commit, reversal{path, now == bases, !authors.Exists}, true
 		}
@@ -170,8 +173,8 @@ func (c Courier) reversal(ctx context.Context, sources []swapSource, footing, tr
 }
 
 // edited reports whether a revision's file has anything that is neither the author's nor the base's.
-func (c Courier) edited(ctx context.Context, footing, base, revision, path string) bool {
-	return !between(c.Checkout.Version(ctx, footing, path), c.Checkout.Version(ctx, revision, path), c.Checkout.Version(ctx, base, path))
+func (c workingCopy) edited(ctx context.Context, from, base, revision, path string) bool {
+	return !between(c.Checkout.Version(ctx, from, path), c.Checkout.Version(ctx, revision, path), c.Checkout.Version(ctx, base, path))
 }
 
 // between reports whether a file is a mix of two others: it has no line that

@@ -1,0 +1,163 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/doc"
+)
+
+// CapInput describes an agent's step that a workflow has already decided to run.
+type CapInput struct {
+	Origin
+	Config config.Config
+	Log    *slog.Logger
+	Calls  func() int // how many the step has made to GitHub so far
+
+	Args     agent.Args   // the step's claude_args
+	Inputs   agent.Limits // stated outside Args, for releases of claude-code-action that have no claude_args
+	EnvModel string       // ANTHROPIC_MODEL, which wins over Args
+
+	// Mode, Kind and Pull say what the work is, where the event would mislead.
+	Mode agent.Mode
+	Kind sizing.JobKind
+	Pull int
+
+	Resize  bool // the sized limits win over the workflow's own
+	Observe bool // report the decision, and apply none of it
+}
+
+// CapResult is what the agent's step and the run's page are told.
+type CapResult struct {
+	Skip     string // why the agent must not run; empty if it may
+	Reason   string // the decision in a few words
+	Args     agent.Args
+	MaxTurns int    // the cap that was decided, even if Args do not carry it
+	Since    string // the pull request's head that this job last finished reviewing
+	Capped   Capped // for the record step
+	ForkPull int    // a fork's pull request that the work is on, if the event does not show that
+
+	Warnings []string
+	Summary  doc.Doc
+}
+
+// A capper is one call of [Cap].
+type capper struct {
+	CapInput
+	gh     *github.Repository
+	result CapResult
+}
+
+// Cap sets the limits of the step, or says that it must not run. It does not
+// fail: it warns of whatever it cannot read, and decides without that.
+func Cap(ctx context.Context, gh *github.Repository, in CapInput) CapResult {
+	c := &capper{CapInput: in, gh: gh}
+	work := c.gatherWork(ctx)
+	decision := policy.Decide(work, agent.Limits{}, in.Config)
+	decision.Size.Log(in.Log)
+	skip := decision.Skip
+	if skip.IsZero() {
+		skip = c.checkLimits(ctx, work, decision)
+	}
+	c.explain(work, decision, skip.Cause)
+	c.apply(work, decision, skip.Cause)
+	return c.result
+}
+
+func (c *capper) observing() bool { return c.Observe || c.Config.DryRun }
+
+// apply gives the step its arguments, and the record step what it must know of them.
+func (c *capper) apply(w policy.Work, d policy.Decision, skip string) {
+	r := &c.result
+	run := runs.Run{
+		At: time.Now(), Issue: cmp.Or(w.Pull, c.Event.Issue.Number), Requester: c.Event.Sender.Login, Mode: d.Limits.Mode,
+		Predicted: runs.Prediction{
+			MaxTurns: d.Size.MaxTurns, Complexity: d.Size.Complexity, Oversize: d.Size.Oversize, Files: d.Size.FilesToRead,
+		},
+	}
+	inForce := w.Stated
+	r.Args = c.Args
+	if !c.observing() {
+		inForce = d.Limits
+		run.Arm = d.Arm
+		r.Args = c.Args.With(flagsToWrite(d.Limits, w.Stated))
+		r.Skip = skip
+	}
+	r.MaxTurns = cmp.Or(d.Limits.MaxTurns, d.Size.MaxTurns)
+	r.Capped = Capped{Run: run, Limits: inForce}
+}
+
+// flagsToWrite leaves out the limits that the workflow states already. The cap is always
+// written, since claude-code-action fails some runs that succeeded unless it has an equals sign.
+func flagsToWrite(run, stated agent.Limits) agent.Limits {
+	flags := agent.Limits{MaxTurns: run.MaxTurns}
+	for _, key := range agent.Keys() {
+		if value := key.Of(run); value != "" && value != key.Of(stated) {
+			_ = flags.Set(key.Option, value) // Set reads whatever Of gives
+		}
+	}
+	return flags
+}
+
+// explain writes the reason, the summary, and warnings of what in the workflow undoes the decision.
+func (c *capper) explain(w policy.Work, d policy.Decision, skip string) {
+	turns := d.Limits.MaxTurns
+	reason := "capped at " + text.Count(turns, "turn")
+	switch {
+	case skip != "":
+		reason = "skipped: " + skip
+	case turns == 0:
+		reason = "the workflow's own --max-turns stays"
+	case turns == w.Stated.MaxTurns && !w.Resize:
+		reason = fmt.Sprintf("the workflow's own cap of %s stays", text.Count(turns, "turn"))
+		if 2*turns <= d.Size.MaxTurns {
+			c.warnf("The workflow's cap of %d turns is far below the %d that this work calls for, "+
+				"and a run that hits it is wasted. Raise it, or set `resize: true` on this step.", turns, d.Size.MaxTurns)
+		}
+	}
+	if skip == "" && c.EnvModel != "" && d.Limits.Model != w.Stated.Model {
+		c.warnf("The rules choose the model %s, but ANTHROPIC_MODEL in the environment wins over it. "+
+			"Remove the variable, and put --model in claude_args.", d.Limits.Model)
+	}
+	if c.observing() {
+		reason = "only observing; otherwise " + reason
+	}
+
+	column := "This run"
+	if c.observing() || skip != "" {
+		column = "Would be"
+	}
+	rows := [][]doc.Text{doc.Row("", "The workflow states", column)}
+	for _, key := range agent.Keys() {
+		if before, after := key.Of(w.Stated), key.Of(d.Limits); key.Flag != "" && before+after != "" {
+			values := doc.Row(cmp.Or(before, "none"), cmp.Or(after, "none"))
+			rows = append(rows, append([]doc.Text{doc.Code(key.Flag)}, values...))
+		}
+	}
+	c.result.Reason = reason
+	c.result.Summary = append(c.result.Summary,
+		doc.Heading(3, doc.Prose("scopefit: "+text.Truncate(reason, 300))),
+		doc.Table("lll", rows...),
+		doc.List(doc.Each(doc.Prose, d.Reasons...)...))
+}
+
+func (c *capper) warnf(format string, args ...any) {
+	c.result.Warnings = append(c.result.Warnings, fmt.Sprintf(format, args...))
+}
+
+// warn reports a failure and what follows from it, if there was one.
+func (c *capper) warn(consequence string, err error) {
+	if err != nil {
+		c.warnf("%s: %v", consequence, err)
+	}
+}

@@ -1,0 +1,151 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/survey"
+)
+
+// Asked is the kind of an agent that waits for a phrase, label or assignee
+// that the config does not know. Any issue or comment that starts it is then a request.
+const Asked sizing.JobKind = "request"
+
+// maxPullCalls bounds cap's calls for a pull request of one page of files. It
+// runs on every push, on the 1,000 calls an hour that all the repository's jobs share.
+const maxPullCalls = 6
+
+// gatherWork reads all that the decision needs.
+func (c *capper) gatherWork(ctx context.Context) policy.Work {
+	cfg := c.Config
+	w := policy.WorkOn(c.Event, c.trigger(), cfg)
+	w.Workflow = c.Run.Path
+	w.Job = c.Job
+	w.Subject = cmp.Or(w.Subject, c.Run.ID)
+	w.Stated = agent.Limits{Model: c.EnvModel}.Over(c.Args.Limits()).Over(c.Inputs)
+	w.Resize = c.Resize
+	w.UnreadTurns = c.hasUnread("--max-turns")
+	w.UnreadBudget = c.hasUnread("--max-budget-usd")
+
+	if w.Kind == "" && cfg.Profile != config.Classic && sizing.WantsFiles(w.Request) {
+		paths, err := c.gh.Paths(ctx)
+		c.warn("Going on without the repository's list of files", err)
+		w.Files = survey.SourcePaths(paths, cfg.Survey)
+	}
+	var ledgerFiles ledger.Files = c.gh
+	if w.OnPull {
+		pullErr := c.readPull(ctx, &w)
+		lists := 2 // of the changed files, and of the ledger's
+		if c.followsEarlierRuns() {
+			lists++
+		}
+		ledgerFiles = newestFiles{c.gh, max(1, maxPullCalls-lists-c.Calls())}
+		var filesErr error
+		if w, filesErr = bot.WithChanges(ctx, c.gh, w, cfg); errors.Is(filesErr, github.ErrForbidden) {
+			c.warn("The changed files could not be listed (that needs `pull-requests: read`)", filesErr)
+		} else {
+			c.warn("The pull request could not be read", errors.Join(pullErr, filesErr))
+		}
+	}
+
+	lines, damaged, err := ledger.Read(ctx, ledgerFiles, cfg, time.Now())
+	c.warn("Going on with the starting cap", err)
+	if cfg.Limits.CapsSpending() && (err != nil || !cfg.Ledger.Enabled()) {
+		c.unenforced("The budgets for a day or a month under `limits` are not enforced",
+			cmp.Or(err, errors.New("they are counted from the ledger, which is off")))
+	}
+	if len(damaged) > 0 { // they may quote the ledger, which the agent can write
+		c.Log.Warn("Skipped damaged lines of the ledger; 'scopefit usage' lists them", "warnings", len(damaged))
+	}
+	w.Ledger = lines
+	w.EarlierRuns, c.result.Since = c.reviewedBefore(ctx, w)
+	return w
+}
+
+// address is where an unknown trigger phrase is likely to be: the first @name or /command.
+var address = regexp.MustCompile(`(^|\s)[@/][\w-]+`)
+
+// trigger says what started the step. Nobody's access is checked here, so any
+// limits that a mention gives are ignored.
+func (c *capper) trigger() policy.Trigger {
+	e := c.Event
+	t := policy.Trigger{Mode: c.Mode, Kind: c.Kind, Pull: c.Pull}
+	t.Words, t.Mentioned = request.Words(e, c.Config.Trigger)
+	if c.Kind != Asked {
+		return t
+	}
+	if !t.Mentioned && e.Comment != nil {
+		t.Words = strings.Replace(e.Comment.Body, address.FindString(e.Comment.Body), " "+c.Config.Trigger.Phrase+" ", 1)
+	}
+	t.Kind = ""
+	t.Mentioned = e.Comment != nil || e.Name == event.Issues
+	return t
+}
+
+// hasUnread reports whether the workflow gives a flag a value that is no limit we know.
+func (c *capper) hasUnread(flag string) bool {
+	key, _ := agent.KeyNamed(flag)
+	for _, arg := range c.Args.List() {
+		if arg.Flag == flag && !arg.Lost && arg.Value() != "" {
+			return key.Of(c.Args.Limits()) == ""
+		}
+	}
+	return false
+}
+
+// readPull adds what the event does not say of the pull request.
+func (c *capper) readPull(ctx context.Context, w *policy.Work) (err error) {
+	if c.Event.Pull == nil {
+		var pull event.Pull
+		pull, err = c.gh.Pull(ctx, w.Pull)
+		w.Draft = pull.Draft
+		w.FilesToRead = pull.ChangedFiles
+		if pull.Fork {
+			c.result.ForkPull = w.Pull
+		}
+	}
+	readsIssue := func(r config.Rule) bool { return len(r.When.Label)+len(r.When.Author) > 0 }
+	if w.Pull == c.Event.Issue.Number || !slices.ContainsFunc(w.MayApply(c.Config), readsIssue) {
+		return err
+	}
+	issue, issueErr := c.gh.Issue(ctx, w.Pull)
+	w.Labels = issue.Labels
+	w.Author = issue.Author.Login
+	return cmp.Or(err, issueErr)
+}
+
+// newestFiles is a ledger of which only so many files are listed: the latest
+// months, and then imported history.
+type newestFiles struct {
+	ledger.Files
+	most int
+}
+
+func (n newestFiles) Tree(ctx context.Context, ref string) (github.Tree, error) {
+	tree, err := n.Files.Tree(ctx, ref)
+	month := func(e github.Entry) time.Time {
+		month, _ := time.Parse("2006-01.jsonl", e.Path) // zero for an import
+		return month
+	}
+	entries := slices.DeleteFunc(slices.Clone(tree.Entries), func(e github.Entry) bool {
+		return path.Ext(e.Path) != ".jsonl" || path.Dir(e.Path) != "." || month(e).After(time.Now())
+	})
+	slices.SortStableFunc(entries, func(a, b github.Entry) int { return month(b).Compare(month(a)) })
+	tree.Entries = entries[:min(len(entries), n.most)]
+	return tree, err
+}
