@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -17,14 +15,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/setup/register"
-	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
-)
-
-// The files that create-app writes.
-const (
-	appKeyFile = "scopefit.pem"
-	appEnvFile = "scopefit.env"
 )
 
 type createAppFlags struct {
@@ -66,13 +57,11 @@ func (a *app) createApp(ctx context.Context, f createAppFlags) error {
 	if err != nil {
 		return err
 	}
-	keyPath, envPath := filepath.Join(f.out, appKeyFile), filepath.Join(f.out, appEnvFile)
-	if err := cmp.Or(checkCreatable(keyPath), checkCreatable(envPath)); err != nil {
+	files, err := register.FilesIn(f.out, apiURL)
+	if err != nil {
 		return err
 	}
-	flow := register.Flow{GitHub: client, Manifest: manifest, Save: func(r github.Registration) error {
-		return errors.Join(workspace.CreateSecret(keyPath, r.PrivateKey), workspace.CreateSecret(envPath, serveSettings(r, apiURL)))
-	}}
+	flow := register.Flow{GitHub: client, Manifest: manifest, Save: files.Save}
 
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -85,50 +74,8 @@ func (a *app) createApp(ctx context.Context, f createAppFlags) error {
 		return outside(err)
 	}
 	if top, ok := workspace.Root(f.out); ok {
-		a.warn(fmt.Sprintf("%s and %s are inside the checkout %s; do not commit them", appKeyFile, appEnvFile, top))
+		a.warn(fmt.Sprintf("%s and %s are inside the checkout %s; do not commit them", files.Key, files.Env, top))
 	}
-	return a.printApp(createdApp{created.ID, created.Slug, created.URL, keyPath, envPath})
-}
-
-// checkCreatable tries a file out beforehand, since GitHub gives the credentials only once.
-func checkCreatable(path string) error {
-	err := workspace.CreateSecret(path, "")
-	switch {
-	case errors.Is(err, fs.ErrExist):
-		return fmt.Errorf("%s exists, and may belong to another App; move it away, or name another folder with --out", path)
-	case err != nil:
-		return fmt.Errorf("%w; name a folder that you can write to with --out", err)
-	}
-	return os.Remove(path)
-}
-
-// serveSettings uses no quotes, so that a shell, systemd and docker --env-file all read it alike.
-func serveSettings(r github.Registration, apiURL string) string {
-	settings := fmt.Sprintf("SCOPEFIT_APP_ID=%d\nSCOPEFIT_PRIVATE_KEY_FILE=%s\nSCOPEFIT_WEBHOOK_SECRET=%s\n", r.ID, appKeyFile, r.WebhookSecret)
-	if apiURL != "" {
-		settings += "SCOPEFIT_GITHUB_API_URL=" + apiURL + "\n"
-	}
-	return settings
-}
-
-type createdApp struct {
-	ID      int64  `json:"id"`
-	Slug    string `json:"slug"`
-	URL     string `json:"url"`
-	KeyFile string `json:"private_key_file"`
-	EnvFile string `json:"env_file"`
-}
-
-func (a *app) printApp(created createdApp) error {
-	if a.asJSON {
-		return outside(a.json().Encode(created))
-	}
-	_, err := fmt.Fprintf(a.stdout, `Registered the App %[1]s (id %[2]d), and saved %[3]s and %[4]s.
-
-Next:
-  - Start the server from that folder: set -a; . ./%[5]s; scopefit serve
-  - Install the App on your repositories: %[6]s/installations/new
-  - In each of them, run: scopefit init --dispatch --app %[1]s
-`, text.Printable(created.Slug), created.ID, created.KeyFile, created.EnvFile, appEnvFile, text.Printable(created.URL))
-	return outside(err)
+	result := register.Created{ID: created.ID, Slug: created.Slug, URL: created.URL, Files: files}
+	return a.printReport(result, result.Report())
 }

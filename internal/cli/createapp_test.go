@@ -108,12 +108,12 @@ func TestCreateAppSavesWhatServeAndDoctorNeed(t *testing.T) {
 			}
 
 			t.Chdir(r.dir)
-			for _, name := range []string{appKeyFile, appEnvFile} {
+			for _, name := range []string{"scopefit.pem", "scopefit.env"} {
 				if info, err := os.Stat(name); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
 					t.Fatalf("%s: %v, %v", name, info, err)
 				}
 			}
-			saved, _ := os.ReadFile(appEnvFile)
+			saved, _ := os.ReadFile("scopefit.env")
 			env := map[string]string{}
 			for setting := range strings.FieldsSeq(string(saved)) {
 				name, value, _ := strings.Cut(setting, "=")
@@ -172,7 +172,7 @@ func TestCreateAppFailures(t *testing.T) {
 	// A file that appears meanwhile is kept, and the other is saved all the same.
 	r = startCreateApp(t, gh)
 	_, back = r.confirm()
-	if err := os.WriteFile(filepath.Join(r.dir, appEnvFile), nil, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(r.dir, "scopefit.env"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	r.get(back, http.StatusBadGateway)

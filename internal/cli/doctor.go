@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/setup/doctor"
+	"github.com/scopefit/scopefit/internal/setup/register"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
@@ -59,7 +59,7 @@ func (a *app) doctor(ctx context.Context, args []string, repo string) error {
 
 	// When GitHub fails, what the files show is still worth having.
 	var appErr error
-	setup.App, appErr = a.describeApp(ctx, dir, repo)
+	setup.App, appErr = a.describeApp(ctx, setup.Name)
 	report := doctor.Examine(setup)
 	if err := a.printReport(report, report.Doc()); err != nil {
 		return err
@@ -71,40 +71,19 @@ func (a *app) doctor(ctx context.Context, args []string, repo string) error {
 }
 
 // describeApp asks GitHub about the App of the environment, if it names one.
-func (a *app) describeApp(ctx context.Context, dir, name string) (*doctor.App, error) {
+func (a *app) describeApp(ctx context.Context, name string) (*doctor.App, error) {
 	client, err := a.appClient()
 	if client == nil {
-		if err == nil && name != "" {
-			a.warn("--repo has no effect without SCOPEFIT_APP_ID and the App's private key")
-		}
 		return nil, err
 	}
-	repo, known := workspace.Origin(ctx, dir)
-	if name != "" {
-		owner, rest, _ := strings.Cut(name, "/")
-		repo, known = event.Repo{Owner: owner, Name: rest}, true
-		if owner == "" || rest == "" || strings.Contains(rest, "/") {
-			return nil, fmt.Errorf("--repo %q is not OWNER/NAME", name)
-		}
-	}
-	found, err := client.App(ctx)
-	if err != nil {
-		return nil, outside(fmt.Errorf("asking GitHub about the App: %w; check SCOPEFIT_APP_ID and the private key", err))
-	}
-	app := &doctor.App{Slug: found.Slug, URL: found.URL, Needed: doctor.Grants(github.NeededGrants()), Granted: doctor.Grants(found.Grants)}
-	if !known {
+	var repo event.Repo
+	if name == "" {
 		a.warn("the App's installation was not checked; name the repository with --repo OWNER/NAME")
-		return app, nil
+	} else if repo, err = parseRepo(name); err != nil {
+		return nil, err
 	}
-	installation, err := client.Installation(ctx, repo)
-	if err != nil && !errors.Is(err, github.ErrNotFound) {
-		return app, outside(fmt.Errorf("asking GitHub about the installation on %s: %w", repo.FullName(), err))
-	}
-	app.Repository = repo.FullName()
-	if err == nil {
-		app.Installation = &doctor.Installation{Accepted: doctor.Grants(installation.Grants), Suspended: !installation.SuspendedAt.IsZero()}
-	}
-	return app, nil
+	found, err := register.Inspect(ctx, client, repo)
+	return found, outside(err)
 }
 
 // appClient signs in as serve would with this environment. Without an App

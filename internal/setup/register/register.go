@@ -39,34 +39,34 @@ func (f Flow) Run(ctx context.Context, ready func(address string)) (github.App, 
 	if err != nil {
 		return github.App{}, err
 	}
-	v := &visit{
+	s := &session{
 		Flow: f, origin: "http://" + listener.Addr().String(), state: rand.Text(),
 		page: template.Must(template.New("").Parse(pageTemplate)), done: make(chan struct{}),
 	}
-	server := &http.Server{Handler: v.routes(), ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = server.Serve(listener) }() // it ends by Shutdown
-	ready(v.origin + "/?state=" + v.state)
+	ready(s.origin + "/?state=" + s.state)
 
 	select {
-	case <-v.done:
+	case <-s.done:
 	case <-ctx.Done():
 	}
 	// This waits for a conversion that is under way: an interrupt must not lose the key.
-	v.once.Do(func() { v.err = context.Cause(ctx) })
+	s.once.Do(func() { s.err = context.Cause(ctx) })
 	// A browser's spare connections would hold Shutdown up, and the last page needs only a moment.
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	_ = server.Shutdown(leaving)
-	return v.app, v.err
+	return s.app, s.err
 }
 
-// A visit is a flow under way.
-type visit struct {
+// A session is a flow under way.
+type session struct {
 	Flow
 	origin, state string
 	page          *template.Template
 
-	once sync.Once // settles app and err
+	once sync.Once // guards app and err
 	app  github.App
 	err  error
 	done chan struct{}
@@ -74,65 +74,65 @@ type visit struct {
 
 // routes asks for the state on both pages. On the way back it shows that the code is for our manifest;
 // on the way out it keeps other users of the machine, and other sites in the browser, from learning it.
-func (v *visit) routes() http.Handler {
+func (s *session) routes() http.Handler {
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /{$}", v.offer)
-	routes.HandleFunc("GET /created", v.finish)
+	routes.HandleFunc("GET /{$}", s.offer)
+	routes.HandleFunc("GET /created", s.finish)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'")
 		w.Header().Set("Cache-Control", "no-store")
-		if subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("state")), []byte(v.state)) != 1 {
-			v.show(w, http.StatusForbidden, "problem", "this address is not from the create-app that is running; open the whole address that it printed")
+		if subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("state")), []byte(s.state)) != 1 {
+			s.show(w, http.StatusForbidden, "problem", "this address is not from the create-app that is running; open the whole address that it printed")
 			return
 		}
 		routes.ServeHTTP(w, r)
 	})
 }
 
-func (v *visit) offer(w http.ResponseWriter, _ *http.Request) {
-	manifest := v.Manifest
-	manifest.Redirect = v.origin + "/created"
+func (s *session) offer(w http.ResponseWriter, _ *http.Request) {
+	manifest := s.Manifest
+	manifest.Redirect = s.origin + "/created"
 	encoded, _ := json.Marshal(manifest) // it holds only strings
-	v.show(w, http.StatusOK, "offer", struct {
+	s.show(w, http.StatusOK, "offer", struct {
 		Manifest
 		Action, JSON string
-	}{manifest, v.GitHub.WebURL() + manifest.formPath() + "?state=" + url.QueryEscape(v.state), string(encoded)})
+	}{manifest, s.GitHub.WebURL() + manifest.formPath() + "?state=" + url.QueryEscape(s.state), string(encoded)})
 }
 
-func (v *visit) finish(w http.ResponseWriter, r *http.Request) {
+func (s *session) finish(w http.ResponseWriter, r *http.Request) {
 	code := r.URL.Query().Get("code")
 	if code == "" {
-		v.show(w, http.StatusBadRequest, "problem", "GitHub sent no code; go back and try again")
+		s.show(w, http.StatusBadRequest, "problem", "GitHub sent no code; go back and try again")
 		return
 	}
 	// A code is good once, so a reload must not send it again, and a closed tab must not cut the call short.
-	v.once.Do(func() {
-		defer close(v.done)
-		v.app, v.err = v.convert(context.WithoutCancel(r.Context()), code)
+	s.once.Do(func() {
+		defer close(s.done)
+		s.app, s.err = s.convert(context.WithoutCancel(r.Context()), code)
 	})
-	if v.err != nil {
-		v.show(w, http.StatusBadGateway, "problem", v.err.Error())
+	if s.err != nil {
+		s.show(w, http.StatusBadGateway, "problem", s.err.Error())
 		return
 	}
-	v.show(w, http.StatusOK, "created", v.app)
+	s.show(w, http.StatusOK, "created", s.app)
 }
 
-func (v *visit) convert(ctx context.Context, code string) (github.App, error) {
-	registration, err := v.GitHub.ConvertManifest(ctx, code)
+func (s *session) convert(ctx context.Context, code string) (github.App, error) {
+	registration, err := s.GitHub.ConvertManifest(ctx, code)
 	if err == nil && (registration.ID == 0 || registration.PrivateKey == "") {
 		err = errors.New("GitHub's reply has no private key")
 	}
 	if err != nil {
 		return github.App{}, fmt.Errorf("fetching the App's credentials: %w; if GitHub lists the App in its developer settings, delete it there, then start again", err)
 	}
-	if err := v.Save(registration); err != nil {
+	if err := s.Save(registration); err != nil {
 		return registration.App, fmt.Errorf("the App %s exists, but its credentials could not be saved: %w; make a new private key and webhook secret in its settings", registration.URL, err)
 	}
 	return registration.App, nil
 }
 
-func (v *visit) show(w http.ResponseWriter, status int, name string, data any) {
+func (s *session) show(w http.ResponseWriter, status int, name string, data any) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_ = v.page.ExecuteTemplate(w, name, data) // the browser may have gone
+	_ = s.page.ExecuteTemplate(w, name, data) // the browser may have gone
 }
