@@ -10,7 +10,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/spec"
-	"github.com/scopefit/scopefit/internal/spec/specpr"
+	"github.com/scopefit/scopefit/internal/spec/pullcheck"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -30,9 +30,9 @@ func (s *step) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var checked specpr.Result
+	var checked pullcheck.Result
 	if pull != nil {
-		if checked, err = specpr.Check(ctx, s.github, s.event.Repo, *pull, cfg, specpr.Options{Sender: s.event.Sender.Login}); err != nil {
+		if checked, err = pullcheck.Check(ctx, s.github, s.event.Repo, *pull, cfg, pullcheck.Options{Sender: s.event.Sender.Login}); err != nil {
 			return err
 		}
 	}

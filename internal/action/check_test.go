@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/spec"
-	"github.com/scopefit/scopefit/internal/spec/specpr"
+	"github.com/scopefit/scopefit/internal/spec/pullcheck"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
@@ -69,7 +69,7 @@ func TestCheckOfAFork(t *testing.T) {
 func TestASpecThatWasNotCheckedFailsTheCheck(t *testing.T) {
 	w := newWorld(t, "")
 	many := githubtest.Files{}
-	for i := range specpr.MaxReads + 1 {
+	for i := range pullcheck.MaxReads + 1 {
 		many[fmt.Sprintf("docs/specs/%d.md", i)] = "# Small\n\nShow the name.\n"
 	}
 	for _, files := range []githubtest.Files{many, {"docs/specs/orders.md": strings.Repeat("x", spec.MaxBytes+1)}} {

@@ -18,7 +18,7 @@ import (
 	"github.com/scopefit/scopefit/internal/pack"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
-	"github.com/scopefit/scopefit/internal/spec/specpr"
+	"github.com/scopefit/scopefit/internal/spec/pullcheck"
 )
 
 // DefaultDispatchWait is how long GitHub may take to list a run.
@@ -37,7 +37,7 @@ type GitHub interface {
 	// Paths lists every file of the default branch, as far as GitHub will.
 	Paths(ctx context.Context) ([]string, error)
 	ledger.Files
-	specpr.GitHub
+	pullcheck.GitHub
 	slice.GitHub
 }
 

@@ -3,7 +3,7 @@ package bot
 import (
 	"context"
 
-	"github.com/scopefit/scopefit/internal/spec/specpr"
+	"github.com/scopefit/scopefit/internal/spec/pullcheck"
 )
 
 // checkSpecs judges the specs of a pull request. It needs no access from the
@@ -12,8 +12,8 @@ func (h *handler) checkSpecs(ctx context.Context) error {
 	if h.explainBrokenConfig() {
 		return nil
 	}
-	options := specpr.Options{CheckRun: h.CheckRuns, Sender: h.event.Sender.Login}
-	result, err := specpr.Check(ctx, h.GitHub, h.event.Repo, *h.event.Pull, h.settings.Config, options)
+	options := pullcheck.Options{CheckRun: h.CheckRuns, Sender: h.event.Sender.Login}
+	result, err := pullcheck.Check(ctx, h.GitHub, h.event.Repo, *h.event.Pull, h.settings.Config, options)
 	switch {
 	case err != nil:
 	case result.Stale:

@@ -50,7 +50,7 @@ func (a *app) warnOfConfig(cfg config.Config) {
 	for _, warning := range cfg.Warnings {
 		if !a.configWarned[warning] {
 			a.configWarned[warning] = true
-			a.warn(config.Problems{warning}.Error())
+			a.warn(warning.String())
 		}
 	}
 }

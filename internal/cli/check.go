@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/spec/specfiles"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -19,7 +19,7 @@ import (
 // A specCheck is one run of the check command.
 type specCheck struct {
 	*app
-	project       projectFlags
+	projects      specfiles.Projects
 	failOn        string
 	detail, batch bool
 
@@ -44,7 +44,7 @@ are still checked.`,
   scopefit check --batch < features.jsonl`,
 		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), args) },
 	}
-	c.project.addTo(cmd)
+	addProjectFlags(cmd, &c.projects.Flags)
 	flags := cmd.Flags()
 	flags.StringVar(&c.failOn, "fail-on", "", "exit 1 from this `status` up: yellow, orange, red or off (default: from the config)")
 	flags.BoolVar(&c.detail, "detail", false, "show the whole calculation, as for ORANGE and RED")
@@ -58,7 +58,7 @@ func (c *specCheck) run(ctx context.Context, args []string) (err error) {
 	if status, _ := spec.ParseStatus(c.failOn); c.failOn != "" && c.failOn != "off" && !status.AtLeast(spec.Yellow) {
 		return fmt.Errorf("unknown --fail-on %q; use yellow, orange, red or off", c.failOn)
 	}
-	if _, err := c.project.apply(survey.Project{}, "--"); err != nil {
+	if _, err := c.projects.Flags.Over(survey.Project{}, "--"); err != nil {
 		return err
 	}
 	switch {
@@ -101,26 +101,27 @@ func (c *specCheck) runPaths(ctx context.Context, args []string) error {
 		paths = append(paths, found...)
 	}
 
-	settings := specSettings{app: c.app, flags: c.project}
-	terminal := report.SpecTerminal{Colour: c.colour(), Detail: c.detail}
+	terminal := spec.Terminal{Colour: c.colour(), Detail: c.detail}
 	features := []spec.Feature{}
-	for _, set := range groupSpecs(paths) {
+	for _, set := range specfiles.Group(paths) {
 		docs := c.readable(set.Paths)
 		if len(docs) == 0 {
 			continue
 		}
-		cfg, project, err := settings.of(ctx, docs[0].Path)
+		cfg, project, err := c.specSettings(ctx, docs[0].Path, &c.projects)
 		if err != nil {
 			return err
 		}
 		f := spec.Check(set.ID, docs, project, cfg)
 		c.count(&f, cfg)
-		if features, terminal.Config = append(features, f), cfg; !c.asJSON {
+		features = append(features, f)
+		terminal.Config = cfg
+		if !c.asJSON {
 			fmt.Fprintln(c.stdout, terminal.Feature(f))
 		}
 	}
 
-	settings.warnOfGuesses()
+	c.warnAll(c.projects.Guesses())
 	if c.asJSON {
 		return outside(c.app.json().Encode(struct {
 			Features []spec.Feature `json:"features"`

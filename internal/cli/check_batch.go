@@ -82,8 +82,8 @@ func (c *specCheck) checkLine(line text.Line, cfg config.Config) (featureReply, 
 	}
 
 	// The documents come from no repository, so there is nothing to detect.
-	project, _ := c.project.apply(spec.Detect(survey.Tree{}, cfg), "--")
-	if project, err = (projectFlags{in.Stack, in.TDD}).apply(project, ""); err != nil {
+	project, _ := c.projects.Flags.Over(spec.Detect(survey.Tree{}, cfg), "--")
+	if project, err = (spec.Given{Stack: in.Stack, TDD: in.TDD}).Over(project, ""); err != nil {
 		return reply, err
 	}
 	var docs []spec.Document

@@ -135,7 +135,7 @@ func TestReadmeRulesAreTheTestedOnes(t *testing.T) {
 // The page on specs quotes the comment that a pull request really gets, without its links.
 func TestManualQuotesTheSpecComment(t *testing.T) {
 	quoted := regexp.MustCompile(`(?m)^> (.+)$`).FindAllStringSubmatch(manual(t)["docs/specs.md"], -1)
-	posted, err := os.ReadFile("internal/spec/specpr/testdata/comment.md")
+	posted, err := os.ReadFile("internal/spec/pullcheck/testdata/comment.md")
 	if err != nil || len(quoted) == 0 {
 		t.Fatalf("%d lines are quoted: %v", len(quoted), err)
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -160,16 +159,6 @@ func (a *app) printPrompt(result pack.Result, limit int) error {
 	if _, err := fmt.Fprint(a.stdout, result.Prompt); err != nil || !isTerminal(a.stderr) {
 		return outside(err)
 	}
-	counts := map[pack.Action]int{}
-	for _, item := range result.Items {
-		counts[item.Action]++
-	}
-	parts := []string{fmt.Sprintf("%s of %s", text.Commas(result.Tokens), text.Count(limit, "token"))}
-	for _, action := range []pack.Action{pack.Kept, pack.Pruned, pack.Retrieved, pack.Summarised, pack.Cut, pack.Dropped} {
-		if counts[action] > 0 {
-			parts = append(parts, fmt.Sprintf("%s %s", text.Commas(counts[action]), action))
-		}
-	}
-	fmt.Fprintf(a.stderr, "\n%s\n", strings.Join(parts, ", "))
+	fmt.Fprintf(a.stderr, "\n%s\n", result.Summary(limit))
 	return nil
 }

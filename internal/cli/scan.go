@@ -7,16 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
 func (a *app) scanCommand() *cobra.Command {
-	var (
-		repo, ref string
-	)
+	var repo, ref string
 	cmd := &cobra.Command{
 		Use:   "scan [DIR]",
 		Short: "Survey a repository's source files, frameworks and tests",
@@ -44,13 +41,11 @@ directory and package. Ignored files, dependencies, build output, generated file
 			if err != nil {
 				return err
 			}
-			for _, warning := range found.Warnings {
-				a.warn(warning)
-			}
+			a.warnAll(found.Warnings)
 			if a.asJSON {
 				return a.json().Encode(found)
 			}
-			_, err = fmt.Fprint(a.stdout, report.Survey(found))
+			_, err = fmt.Fprint(a.stdout, found.Terminal())
 			return outside(err)
 		},
 	}

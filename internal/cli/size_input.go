@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/sizing"
-	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // readRequest fills in the request's text from wherever the user put it.
@@ -34,7 +33,7 @@ func (a *app) readRequest(source string, f sizeFlags, req *sizing.Request) error
 		if isJSONObject(content) {
 			return errors.New("the request is JSON, not Markdown; use --batch for JSON Lines, or 'scopefit replay' for a webhook's payload")
 		}
-		req.Title, req.Body = splitTitle(content)
+		req.Title, req.Body = sizing.SplitTitle(content)
 	}
 	if strings.TrimSpace(req.Title+req.Body+req.Comment) == "" {
 		return errors.New("the request is empty; " + remedy)
@@ -46,32 +45,4 @@ func (a *app) readRequest(source string, f sizeFlags, req *sizing.Request) error
 func isJSONObject(content string) bool {
 	var object map[string]json.RawMessage
 	return json.NewDecoder(strings.NewReader(content)).Decode(&object) == nil && len(object) > 0
-}
-
-// splitTitle takes the first line as the title, without a heading's marks.
-// Front matter and comments before it, as issue templates have, are passed over.
-func splitTitle(content string) (title, body string) {
-	lines := strings.Split(content, "\n")
-	for _, block := range markdown.Parse(content).Blocks {
-		end := block.StartLine
-		switch {
-		case block.Kind == markdown.FrontMatter, block.Kind == markdown.HTML && block.Text == "":
-			continue
-		case block.Kind == markdown.Heading:
-			title, end = block.Text, block.EndLine
-		case block.Fenced:
-			end--
-		default:
-			title = strings.TrimSpace(lines[end-1])
-		}
-		return title, strings.TrimRight(trimBlankLines(lines[end:]), " \t\n")
-	}
-	return "", ""
-}
-
-func trimBlankLines(lines []string) string {
-	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
-		lines = lines[1:]
-	}
-	return strings.Join(lines, "\n")
 }

@@ -108,9 +108,7 @@ func (a *app) consultRepository(ctx context.Context, repo remote, cfg config.Con
 		if err != nil {
 			a.warn("sizing without the ledger: " + err.Error())
 		}
-		for _, warning := range warnings {
-			a.warn(warning)
-		}
+		a.warnAll(warnings)
 		req.Ledger = entries
 	}
 }

@@ -4,25 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"io/fs"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/spec/specfiles"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A specSplit is one run of the split command.
 type specSplit struct {
 	*app
-	project projectFlags
-	out     string
-	edits   []string // in the words of the dialogue, in the order given
+	projects specfiles.Projects
+	out      specfiles.Output
+	edits    []string // in the words of the dialogue, in the order given
 
-	force, yes, dryRun, sections bool
+	yes, dryRun, sections bool
 }
 
 func (a *app) splitCommand() *cobra.Command {
@@ -51,7 +51,7 @@ another in the order given.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error { return s.run(cmd.Context(), args) },
 	}
-	s.project.addTo(cmd)
+	addProjectFlags(cmd, &s.projects.Flags)
 	flags := cmd.Flags()
 	edit := func(name, usage string) {
 		flags.Func(name, usage, func(value string) error {
@@ -63,8 +63,8 @@ another in the order given.`,
 	edit("chunks", "cut into `N` chunks of similar size")
 	edit("merge", "make one chunk of several, given by `NUMBERS` such as 2,3; may be repeated")
 	edit("move", "give a section to a chunk, as `SECTION:CHUNK`; may be repeated")
-	flags.StringVar(&s.out, "out", "", "`directory` for the chunks and the plan")
-	flags.BoolVar(&s.force, "force", false, "overwrite files that exist")
+	flags.StringVar(&s.out.Dir, "out", "", "`directory` for the chunks and the plan")
+	flags.BoolVar(&s.out.Force, "force", false, "overwrite files that exist")
 	flags.BoolVarP(&s.yes, "yes", "y", false, "do not ask, even on a terminal")
 	flags.BoolVar(&s.dryRun, "dry-run", false, "show the split and write nothing")
 	flags.BoolVar(&s.sections, "sections", false, "also list the sections, with the numbers that --move takes")
@@ -73,7 +73,7 @@ another in the order given.`,
 }
 
 func (s *specSplit) run(ctx context.Context, args []string) error {
-	if s.out == "" && !s.dryRun {
+	if s.out.Dir == "" && !s.dryRun {
 		return errors.New("give --out DIR for the chunks, or --dry-run to see them")
 	}
 	set, err := s.oneFeature(ctx, args)
@@ -90,29 +90,28 @@ func (s *specSplit) run(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	settings := specSettings{app: s.app, flags: s.project}
-	cfg, project, err := settings.of(ctx, docs[0].Path)
+	cfg, project, err := s.specSettings(ctx, docs[0].Path, &s.projects)
 	if err != nil {
 		return err
 	}
 	if cfg.Profile == config.Classic {
-		settings.warnOfGuesses()
+		s.warnAll(s.projects.Guesses())
 	}
 	splitter := spec.NewSplitter(set.ID, docs, project, cfg)
-	if splitter.Attachments, err = attachments(ctx, set); err != nil {
+	if splitter.Attachments, err = specfiles.Attachments(ctx, set); err != nil {
 		return err
 	}
 	for _, edit := range s.edits {
-		if err := applyEdit(splitter, edit); err != nil {
+		if err := splitter.Edit(edit); err != nil {
 			return fmt.Errorf("--%s: %w", text.Printable(edit), err)
 		}
 	}
 
 	if !s.asJSON {
 		f := splitter.Feature()
-		fmt.Fprintln(s.stdout, report.SpecTerminal{Config: cfg, Colour: s.colour()}.Proposal(f))
+		fmt.Fprintln(s.stdout, spec.Terminal{Config: cfg, Colour: s.colour()}.Proposal(f))
 		if s.sections {
-			fmt.Fprintln(s.stdout, report.SpecSectionsText(splitter.Sections()))
+			fmt.Fprintln(s.stdout, spec.SectionsText(splitter.Sections()))
 		}
 		if len(f.Work()) > 0 && s.interactive() && isTerminal(s.stdout) && !s.yes && !s.dryRun && !slices.Contains(args, "-") && !s.discuss(splitter) {
 			fmt.Fprintln(s.stdout, "Nothing was written.")
@@ -122,8 +121,6 @@ func (s *specSplit) run(ctx context.Context, args []string) error {
 	return s.finish(splitter)
 }
 
-// oneFeature finds the feature that the arguments name. A feature's folder may
-// hold the chunks of an earlier split too.
 func (s *specSplit) oneFeature(ctx context.Context, args []string) (spec.FileSet, error) {
 	var paths []string
 	for _, arg := range args {
@@ -133,38 +130,22 @@ func (s *specSplit) oneFeature(ctx context.Context, args []string) (spec.FileSet
 		}
 		paths = append(paths, found...)
 	}
-	sets := groupSpecs(paths)
-	for _, set := range sets {
-		if len(sets) == 1 || len(args) == 1 && set.ID == filepath.ToSlash(filepath.Clean(args[0])) {
-			return set, nil
-		}
-	}
-	if len(sets) == 0 {
-		return spec.FileSet{}, errors.New("there is nothing to split")
-	}
-	return spec.FileSet{}, fmt.Errorf("these are %s, such as %s and %s; split one at a time",
-		text.Count(len(sets), "feature"), text.Printable(sets[0].ID), text.Printable(sets[1].ID))
+	return specfiles.OneFeature(args, paths)
 }
 
 func (s *specSplit) finish(splitter *spec.Splitter) error {
 	f := splitter.Feature()
-	for _, c := range f.Work() {
-		switch {
-		case c.Uncuttable:
-			s.warn(fmt.Sprintf("lines %s are a single %s, too big to cut; shorten it or break it up", c.Lines, c.Unit()))
-		case c.Status.AtLeast(spec.Orange):
-			s.warn(fmt.Sprintf("%s is still %s", c.File, c.Status))
-		}
-	}
-	if f.Finished() && len(f.Work()) > 0 {
-		s.warn("every task is ticked, so these chunks repeat finished work")
-	}
+	s.warnAll(f.SplitWarnings())
 	written := []string{}
 	if !s.dryRun && len(f.Work()) > 0 {
 		var err error
-		if written, err = s.write(splitter); err != nil {
+		written, err = s.out.Write(splitter)
+		if _, diskFailed := errors.AsType[*fs.PathError](err); diskFailed {
+			return outside(err)
+		} else if err != nil {
 			return err
 		}
+		s.warnAll(s.out.Leftovers(&f, written))
 	}
 	if s.asJSON {
 		return outside(s.app.json().Encode(struct {

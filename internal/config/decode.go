@@ -43,14 +43,10 @@ func (d *decoder) report(line int, cause, remedy string) {
 	}
 }
 
-// reportError reports an error about a subject, such as a key. Like every error
-// of ours, it gives its remedy, if it has one, after its last semicolon.
+// reportError reports an error about a subject, such as a key.
 func (d *decoder) reportError(line int, subject string, err error) {
-	cause, remedy := err.Error(), ""
-	if i := strings.LastIndex(cause, "; "); i >= 0 {
-		cause, remedy = cause[:i], cause[i+2:]
-	}
-	d.report(line, subject+cause, remedy)
+	p := text.ProblemFrom(d.file, line, err)
+	d.report(line, subject+p.Cause, p.Remedy)
 }
 
 // value decodes node into v, which is the key with the given dotted name.

@@ -22,7 +22,7 @@ const maxProblems = 10
 func (ps Problems) Error() string {
 	lines := make([]string, len(ps))
 	for i, p := range ps {
-		lines[i] = p.Place() + ": " + strings.TrimSuffix(p.Cause+"; "+p.Remedy, "; ")
+		lines[i] = p.String()
 	}
 	return strings.Join(lines, "\n")
 }

@@ -12,7 +12,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
@@ -125,7 +124,7 @@ func splitPlan(f spec.Feature) string {
 	if len(f.Chunks) < 2 {
 		return "It has no sections to cut at. Give each part that can be built and tested by itself a spec-NAME.md of its own."
 	}
-	lines := []string{report.SpecPlanText(f), "Files:"}
+	lines := []string{spec.PlanText(f), "Files:"}
 	for i, chunk := range f.Chunks[:min(len(f.Chunks), most)] {
 		lines = append(lines, fmt.Sprintf("  %d  %s", i+1, path.Join(path.Dir(chunk.Path), chunk.File)))
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
@@ -101,4 +102,19 @@ func foldLog(lines []string) []string {
 		folded, next = append(folded, lines[i]), i+1
 	}
 	return append(folded, lines[next:]...)
+}
+
+// Summary says in a line how full the prompt is, and what became of its items.
+func (r Result) Summary(limit int) string {
+	counts := map[Action]int{}
+	for _, item := range r.Items {
+		counts[item.Action]++
+	}
+	parts := []string{fmt.Sprintf("%s of %s", text.Commas(r.Tokens), text.Count(limit, "token"))}
+	for _, action := range []Action{Kept, Pruned, Retrieved, Summarised, Cut, Dropped} {
+		if counts[action] > 0 {
+			parts = append(parts, fmt.Sprintf("%s %s", text.Commas(counts[action]), action))
+		}
+	}
+	return strings.Join(parts, ", ")
 }

@@ -1,10 +1,24 @@
 // Package spec judges whether a spec can be implemented in one context of a
 // coding agent, and says where to cut it if not.
 //
-// [IsSpec] and [Group] find the documents of a feature. [Check] reads each into
-// blocks with a tally of what they hold, estimates the whole, and finds its tasks.
-// The open tasks are cut into chunks, each with its share of the estimate and the
-// passages that it needs. [Splitter] lets a person overrule the proposed cuts.
+// An agent has to hold the spec, and the code that it writes, in a context of fixed
+// size. When that fills up, the agent's history is summarised and it forgets
+// requirements. A spec becomes several times its own length in code, so one that
+// reads well can still be too big, and the cheap time to learn that is before the run.
+//
+// The unit is a [Feature]: the documents that describe one piece of work, such as a
+// spec, its plan and its task list. [IsSpec] and [Group] find them by their paths.
+// [Check] then takes three steps:
+//
+//  1. It estimates the code from the length and style of the text ([Model]). Ticked
+//     tasks are taken off, so the figure is for the work that is left.
+//  2. It compares spec and code with the agent's budget, for a [Status] from GREEN to RED.
+//  3. It cuts the open work into chunks that each fit. A [Chunk] has its share of the
+//     estimate, the passages that it needs, and the chunks that must come before it.
+//
+// A [Splitter] lets a person overrule those cuts. [Terminal], [PullReport] and
+// [PlanMarkdown] show the result. This package does no I/O: specfiles reads and
+// writes a checkout, and pullcheck checks a pull request on GitHub.
 package spec
 
 import (
@@ -130,16 +144,4 @@ func (f *Feature) Label() string {
 		return string(f.Status) + " (acknowledged)"
 	}
 	return string(f.Status)
-}
-
-// Detect finds a project's stack and TDD level, unless the config gives them.
-func Detect(tree survey.Tree, cfg config.Config) survey.Project {
-	p := survey.Detect(tree, cfg.Survey)
-	if cfg.Spec.Stack != "auto" {
-		p.Stack, p.StackFrom, p.StackWarning = cfg.Spec.Stack, "spec.stack in the config", ""
-	}
-	if cfg.Spec.TDD != "auto" {
-		p.TDD, p.TDDFrom, p.TDDWarning = cfg.Spec.TDD, "spec.tdd in the config", ""
-	}
-	return p
 }

@@ -30,11 +30,18 @@ func (p Problem) Place() string {
 
 // String gives the whole problem on one line, in the form that editors link to a file.
 func (p Problem) String() string {
-	message := strings.TrimSpace(p.Cause + " " + p.Remedy)
 	if p.File == "" {
-		return message
+		return p.Message()
 	}
-	return p.Place() + ": " + message
+	return p.Place() + ": " + p.Message()
+}
+
+// Message is the cause and then the remedy. A semicolon joins them if the cause is no full sentence.
+func (p Problem) Message() string {
+	if p.Cause == "" || p.Remedy == "" || strings.HasSuffix(p.Cause, ".") {
+		return strings.TrimSpace(p.Cause + " " + p.Remedy)
+	}
+	return p.Cause + "; " + p.Remedy
 }
 
 // Gist is the cause without the details after a colon, which may quote a file

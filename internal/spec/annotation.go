@@ -1,10 +1,9 @@
-package report
+package spec
 
 import (
 	"fmt"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -22,7 +21,7 @@ const maxAnnotations = 50
 
 // Annotations marks each feature that is not GREEN and each file with a
 // problem, and then the places to cut.
-func (p SpecPull) Annotations() []Annotation {
+func (p PullReport) Annotations() []Annotation {
 	var verdicts, cuts []Annotation
 	for i := range p.Features {
 		f := &p.Features[i]
@@ -31,14 +30,14 @@ func (p SpecPull) Annotations() []Annotation {
 			continue
 		}
 		a := Annotation{Path: work[0].Path, Line: 1, Level: "notice", Message: text.Truncate(strings.Join(f.Recommendations, "\n"), 2000)}
-		a.Title = fmt.Sprintf("%s: %s of context, %s of the budget", f.Label(), spec.Short(f.ContextTokens), specPercent(f.BudgetShare))
+		a.Title = fmt.Sprintf("%s: %s of context, %s of the budget", f.Label(), Short(f.ContextTokens), percent(f.BudgetShare))
 		split := f.NeedsSplit() && !f.Acknowledged
 		if f.Fails(p.Config.Spec.FailOn) {
 			a.Level = "failure"
 		} else if split {
 			a.Level = "warning"
 		}
-		if f.Status != spec.Green || len(f.Recommendations) > 1 {
+		if f.Status != Green || len(f.Recommendations) > 1 {
 			verdicts = append(verdicts, a)
 		}
 		for n := 1; split && n < min(len(work), maxAnnotations); n++ {
@@ -48,7 +47,7 @@ func (p SpecPull) Annotations() []Annotation {
 		}
 	}
 	for _, problem := range p.Problems {
-		verdicts = append(verdicts, Annotation{problem.Path, 1, "warning", "Not checked in full", problem.Cause.Error()})
+		verdicts = append(verdicts, Annotation{problem.File, 1, "warning", "Not checked in full", problem.Message()})
 	}
 	all := append(verdicts, cuts...)
 	return all[:min(len(all), maxAnnotations)]

@@ -1,4 +1,4 @@
-package specpr_test
+package pullcheck_test
 
 import (
 	"errors"

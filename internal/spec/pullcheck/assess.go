@@ -1,4 +1,4 @@
-package specpr
+package pullcheck
 
 import (
 	"cmp"
@@ -15,7 +15,6 @@ import (
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/github/cache"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/text"
@@ -45,9 +44,9 @@ type assessor struct {
 	blobs   map[string]string // the SHA of each file at the head
 }
 
-func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) (report.SpecPull, error) {
+func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) (spec.PullReport, error) {
 	files, err := gh.PullFiles(ctx, pull.Number)
-	verdict := report.SpecPull{Config: cfg, MoreFiles: len(files) >= github.MaxPullFiles}
+	verdict := spec.PullReport{Config: cfg, MoreFiles: len(files) >= github.MaxPullFiles}
 	a := assessor{gh: gh, pull: pull, cfg: cfg, changes: specChanges(files, cfg.Spec)}
 	if err != nil || len(a.changes) == 0 {
 		return verdict, err
@@ -89,7 +88,7 @@ func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) 
 	for _, f := range findings {
 		f.addTo(&verdict)
 	}
-	slices.SortFunc(verdict.Features, func(a, b report.SpecChange) int {
+	slices.SortFunc(verdict.Features, func(a, b spec.Change) int {
 		return cmp.Or(severity(&b.Feature)-severity(&a.Feature), b.ContextTokens-a.ContextTokens, cmp.Compare(a.ID, b.ID))
 	})
 	return verdict, nil
@@ -163,13 +162,16 @@ func (a *assessor) touched(tree []string) (features []spec.FileSet, unchecked in
 
 // A finding is what there is to say of one feature, which may be nothing.
 type finding struct {
-	change    *report.SpecChange
-	problems  []report.SpecProblem
-	unchecked bool
+	change     *spec.Change
+	problems   []text.Problem
+	unreadable bool
+	unchecked  bool
 }
 
-func (f finding) addTo(v *report.SpecPull) {
-	if v.Problems = append(v.Problems, f.problems...); f.change != nil {
+func (f finding) addTo(v *spec.PullReport) {
+	v.Problems = append(v.Problems, f.problems...)
+	v.Unreadable = v.Unreadable || f.unreadable
+	if f.change != nil {
 		v.Features = append(v.Features, *f.change)
 	}
 	if f.unchecked {
@@ -195,7 +197,8 @@ func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error)
 			docs, added = append(docs, doc), added || change.Status == "added"
 		}
 		if problem != nil && changed {
-			f.problems = append(f.problems, report.SpecProblem{Path: path, Cause: problem})
+			f.problems = append(f.problems, text.ProblemFrom(path, 0, problem))
+			f.unreadable = f.unreadable || !opens(problem) && !errors.Is(problem, spec.ErrEmpty)
 		}
 	}
 	if len(docs) == 0 {
@@ -210,7 +213,7 @@ func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error)
 		return stopped(err)
 	}
 	if added || base == nil || severity(&head) > severity(base) {
-		f.change = &report.SpecChange{Feature: head, Base: base}
+		f.change = &spec.Change{Feature: head, Base: base}
 	}
 	return f, nil
 }

@@ -1,4 +1,4 @@
-package specpr_test
+package pullcheck_test
 
 import (
 	"flag"
@@ -14,7 +14,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/spec"
-	"github.com/scopefit/scopefit/internal/spec/specpr"
+	"github.com/scopefit/scopefit/internal/spec/pullcheck"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 	"github.com/scopefit/scopefit/internal/test/testbin"
 	"github.com/scopefit/scopefit/internal/text/markdown"
@@ -46,7 +46,7 @@ type world struct {
 	*testing.T
 	gh     *githubtest.Server
 	repo   *githubtest.Repo
-	client specpr.GitHub
+	client pullcheck.GitHub
 	cfg    config.Config
 }
 
@@ -65,15 +65,15 @@ func (w *world) open(f files) githubtest.Hook {
 
 func (w *world) push(f files) githubtest.Hook { return w.repo.Push(1, "alice", f) }
 
-func (w *world) try(hook githubtest.Hook) (specpr.Result, error) {
+func (w *world) try(hook githubtest.Hook) (pullcheck.Result, error) {
 	e := hook.Event()
 	if e.RuledOut() != "" {
 		w.Fatalf("%s.%s should call for a check", e.Name, e.Action)
 	}
-	return specpr.Check(w.Context(), w.client, e.Repo, *e.Pull, w.cfg, specpr.Options{CheckRun: true})
+	return pullcheck.Check(w.Context(), w.client, e.Repo, *e.Pull, w.cfg, pullcheck.Options{CheckRun: true})
 }
 
-func (w *world) check(hook githubtest.Hook) specpr.Result {
+func (w *world) check(hook githubtest.Hook) pullcheck.Result {
 	w.Helper()
 	result, err := w.try(hook)
 	if err != nil {
@@ -125,7 +125,7 @@ func TestComment(t *testing.T) {
 	hook := w.open(samples)
 	result := w.check(hook)
 	_, body, _ := strings.Cut(w.comment().Body, "\n")
-	testbin.Generated(t, "internal/spec/specpr/testdata/comment.md", strings.ReplaceAll(body, hook.Event().Repo.URL+"/blob/"+hook.Event().Pull.HeadSHA, "https://github.com/acme/app/blob/HEAD"), *update)
+	testbin.Generated(t, "internal/spec/pullcheck/testdata/comment.md", strings.ReplaceAll(body, hook.Event().Repo.URL+"/blob/"+hook.Event().Pull.HeadSHA, "https://github.com/acme/app/blob/HEAD"), *update)
 
 	run := w.repo.CheckRuns()[0]
 	if result.Status != spec.Red || result.Failure != "" || run.Conclusion != "neutral" || len(run.Annotations) != 3 || run.Annotations[0].Level != "warning" {
@@ -320,7 +320,7 @@ func TestHugePullRequest(t *testing.T) {
 	w.cfg.Profile = config.Classic // under which a short spec is too big
 	many := files{}
 	for i := range 3100 {
-		if i < specpr.MaxReads+20 {
+		if i < pullcheck.MaxReads+20 {
 			many[fmt.Sprintf("docs/specs/%s-%d.md", strings.Repeat("長い名前", 10), i)] = section("A", "", 20) + section("B", "", 20)
 		} else {
 			many[fmt.Sprintf("src/%d.go", i)] = "package src"

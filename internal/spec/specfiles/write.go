@@ -1,4 +1,4 @@
-package cli
+package specfiles
 
 import (
 	"errors"
@@ -10,17 +10,22 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/spec"
 )
 
-// targets returns the paths that a split is written to, the plan last, and
+// An Output is where a split is written.
+type Output struct {
+	Dir   string
+	Force bool // overwrite files that exist
+}
+
+// Targets returns the paths that a split is written to, the plan last, and
 // those of them that exist.
-func (s *specSplit) targets(f *spec.Feature) (paths, taken []string) {
+func (o Output) Targets(f *spec.Feature) (paths, taken []string) {
 	for _, c := range f.ToWrite() {
-		paths = append(paths, filepath.Join(s.out, c.File))
+		paths = append(paths, filepath.Join(o.Dir, c.File))
 	}
-	paths = append(paths, filepath.Join(s.out, spec.PlanFile))
+	paths = append(paths, filepath.Join(o.Dir, spec.PlanFile))
 	return paths, slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		_, err := os.Lstat(path)
 		return err != nil
@@ -35,10 +40,11 @@ func isSource(f *spec.Feature, info fs.FileInfo) bool {
 	})
 }
 
-// write looks at every name first, so that a refusal leaves nothing half done.
-func (s *specSplit) write(splitter *spec.Splitter) ([]string, error) {
+// Write writes the chunks and the plan, and returns their paths.
+// It looks at every name first, so that a refusal leaves nothing half done.
+func (o Output) Write(splitter *spec.Splitter) ([]string, error) {
 	f := splitter.Feature()
-	paths, taken := s.targets(&f)
+	paths, taken := o.Targets(&f)
 	for _, path := range taken {
 		if info, err := os.Lstat(path); err == nil && isSource(&f, info) {
 			return nil, fmt.Errorf("%s is the spec itself; choose another --out", path)
@@ -46,25 +52,24 @@ func (s *specSplit) write(splitter *spec.Splitter) ([]string, error) {
 			return nil, fmt.Errorf("%s is a directory; move it, or choose another --out", path)
 		}
 	}
-	if len(taken) > 0 && !s.force {
+	if len(taken) > 0 && !o.Force {
 		return nil, fmt.Errorf("%s already exists, so nothing was written; use --force to overwrite, or choose another --out", taken[0])
 	}
-	if err := os.MkdirAll(s.out, 0o777); errors.Is(err, syscall.ENOTDIR) {
-		return nil, fmt.Errorf("--out %s is not a directory; choose another", s.out)
+	if err := os.MkdirAll(o.Dir, 0o777); errors.Is(err, syscall.ENOTDIR) {
+		return nil, fmt.Errorf("--out %s is not a directory; choose another", o.Dir)
 	} else if err != nil {
-		return nil, outside(err)
+		return nil, err
 	}
 	for _, path := range taken { // a link is replaced, not written through
 		if err := os.Remove(path); err != nil {
-			return nil, outside(err)
+			return nil, err
 		}
 	}
-	for i, file := range append(splitter.Documents(), spec.Document{Text: report.SpecPlanFile(f)}) {
+	for i, file := range append(splitter.Documents(), spec.Document{Text: spec.PlanMarkdown(f)}) {
 		if err := createFile(paths[i], file.Text); err != nil {
-			return nil, outside(err)
+			return nil, err
 		}
 	}
-	s.warnOfLeftovers(&f, paths)
 	return paths, nil
 }
 
@@ -77,18 +82,19 @@ func createFile(path, content string) error {
 	return errors.Join(err, file.Close())
 }
 
-// warnOfLeftovers points out what may be chunks of an earlier split, which an
+// Leftovers warns of what may be chunks of an earlier split, which an
 // agent would take for work to do.
-func (s *specSplit) warnOfLeftovers(f *spec.Feature, written []string) {
+func (o Output) Leftovers(f *spec.Feature, written []string) (warnings []string) {
 	ours := map[string]bool{}
 	for _, path := range written {
 		ours[filepath.Base(path)] = true
 	}
-	entries, _ := os.ReadDir(s.out)
+	entries, _ := os.ReadDir(o.Dir)
 	for _, entry := range entries {
 		info, _ := entry.Info()
 		if name := entry.Name(); strings.HasPrefix(name, "spec-") && strings.HasSuffix(name, ".md") && !ours[name] && !isSource(f, info) {
-			s.warn(filepath.Join(s.out, name) + " is not part of this plan; remove it if an earlier split left it")
+			warnings = append(warnings, filepath.Join(o.Dir, name)+" is not part of this plan; remove it if an earlier split left it")
 		}
 	}
+	return warnings
 }

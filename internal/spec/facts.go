@@ -1,4 +1,4 @@
-package report
+package spec
 
 import (
 	"fmt"
@@ -8,44 +8,43 @@ import (
 	"unicode"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// A specRow is one labelled line of plain text about a feature. The terminal
+// A fact is one labelled line of plain text about a feature. The terminal
 // and the pull request comment show the same rows.
-type specRow struct{ label, value string }
+type fact struct{ label, value string }
 
-func specSummary(f *spec.Feature, cfg config.Spec) []specRow {
+func summaryFacts(f *Feature, cfg config.Spec) []fact {
 	b := cfg.Budget
 	context := "the high estimate"
 	if f.Profile != config.Classic {
-		context = fmt.Sprintf("%s spec + %s code, at its 75th percentile", spec.Short(f.SpecTokens), spec.Short(f.Calibrated.Planned))
+		context = fmt.Sprintf("%s spec + %s code, at its 75th percentile", Short(f.SpecTokens), Short(f.Calibrated.Planned))
 	}
-	rows := []specRow{{"Spec", text.Count(f.SpecTokens, "token") + " in " + text.Count(len(f.Files), "file")}}
+	rows := []fact{{"Spec", text.Count(f.SpecTokens, "token") + " in " + text.Count(len(f.Files), "file")}}
 	switch {
 	case f.Whole != nil:
-		rows = append(rows, specRow{"Tasks", tasksDone(f) + "; the figures are for what is left"})
-		context = fmt.Sprintf("%s of %s, which is %s", specPercent(f.Tasks.Left), spec.Short(f.Whole.ContextTokens), context)
+		rows = append(rows, fact{"Tasks", tasksDone(f) + "; the figures are for what is left"})
+		context = fmt.Sprintf("%s of %s, which is %s", percent(f.Tasks.Left), Short(f.Whole.ContextTokens), context)
 	case f.Tasks != nil && f.Tasks.Done > 0:
-		rows = append(rows, specRow{"Tasks", tasksDone(f) + "; the classic figures are for all of them"})
+		rows = append(rows, fact{"Tasks", tasksDone(f) + "; the classic figures are for all of them"})
 	}
-	return append(rows, []specRow{
+	return append(rows, []fact{
 		{"Stack", fmt.Sprintf("%s (%s)", f.Stack, f.StackFrom)},
 		{"TDD", fmt.Sprintf("%s (%s)", f.TDD, f.TDDFrom)},
-		{"Code", fmt.Sprintf("%s tokens, most likely %s", f.Estimate.Range(), spec.Short(f.Estimate.Expected))},
-		{"Context", spec.Short(f.ContextTokens) + " = " + context},
+		{"Code", fmt.Sprintf("%s tokens, most likely %s", f.Estimate.Range(), Short(f.Estimate.Expected))},
+		{"Context", Short(f.ContextTokens) + " = " + context},
 		{"Budget", fmt.Sprintf("%s = %s window - %s overhead - %s compaction; %s used",
-			spec.Short(b.Working()), spec.Short(b.Window), spec.Short(b.Overhead), spec.Short(b.Compaction), specPercent(f.BudgetShare))},
+			Short(b.Working()), Short(b.Window), Short(b.Overhead), Short(b.Compaction), percent(f.BudgetShare))},
 	}...)
 }
 
-func tasksDone(f *spec.Feature) string {
+func tasksDone(f *Feature) string {
 	return fmt.Sprintf("%s of %s done", text.Commas(f.Tasks.Done), text.Count(f.Tasks.Total, "task"))
 }
 
 // cutFiles lists the files that chunks come from.
-func cutFiles(chunks []spec.Chunk) []string {
+func cutFiles(chunks []Chunk) []string {
 	var paths []string
 	for _, c := range chunks {
 		paths = append(paths, c.Path)
@@ -53,48 +52,48 @@ func cutFiles(chunks []spec.Chunk) []string {
 	return slices.Compact(paths)
 }
 
-func specWorking(f *spec.Feature, cfg config.Config) []specRow {
-	var parts spec.Parts
+func calculationFacts(f *Feature, cfg config.Config) []fact {
+	var parts Parts
 	for _, file := range f.Files {
-		parts = spec.Parts{Prose: parts.Prose + file.Parts.Prose, Code: parts.Code + file.Parts.Code, Tables: parts.Tables + file.Parts.Tables}
+		parts = Parts{Prose: parts.Prose + file.Parts.Prose, Code: parts.Code + file.Parts.Code, Tables: parts.Tables + file.Parts.Tables}
 	}
 	method := fmt.Sprintf("cl100k x %g", cfg.Tokens.Factor)
 	if f.Profile == config.Classic {
 		method = "classic size"
 	}
-	t, m := spec.Thresholds(cfg.Spec), f.Metrics
-	rows := []specRow{{"Tokens", fmt.Sprintf("%s prose + %s code + %s tables (%s)",
+	t, m := Thresholds(cfg.Spec), f.Metrics
+	rows := []fact{{"Tokens", fmt.Sprintf("%s prose + %s code + %s tables (%s)",
 		text.Commas(parts.Prose), text.Commas(parts.Code), text.Commas(parts.Tables), method)}}
 	if f.Profile != config.Classic {
-		rows = append(rows, calibratedSpecRows(f.Calibrated)...)
+		rows = append(rows, calibratedFacts(f.Calibrated)...)
 	}
-	return append(append(rows, classicSpecRows(f, cfg.Spec.Classic)...),
-		specRow{"Thresholds", fmt.Sprintf("YELLOW from %s, ORANGE from %s, RED above %s or with a file over %s",
-			spec.Short(t.Yellow), spec.Short(t.Orange), spec.Short(t.Red), spec.Short(cfg.Spec.ReadLimit.Max))},
-		specRow{"NL-CC", fmt.Sprintf("%s (%s) = 1 + %d conditionals + %d alternatives + %d loops + %d exceptions",
+	return append(append(rows, classicFacts(f, cfg.Spec.Classic)...),
+		fact{"Thresholds", fmt.Sprintf("YELLOW from %s, ORANGE from %s, RED above %s or with a file over %s",
+			Short(t.Yellow), Short(t.Orange), Short(t.Red), Short(cfg.Spec.ReadLimit.Max))},
+		fact{"NL-CC", fmt.Sprintf("%s (%s) = 1 + %d conditionals + %d alternatives + %d loops + %d exceptions",
 			text.Commas(m.NLCC), m.NLCCBand, m.Branches.Conditionals, m.Branches.Alternatives, m.Branches.Loops, m.Branches.Exceptions)},
-		specRow{"Coupling", fmt.Sprintf("%.2f (%s): %d of %d entities are named in several sections", m.Coupling, m.CouplingBand, m.SharedEntities, m.Entities)},
-		specRow{"Function points", fmt.Sprintf("%s: inputs %d, outputs %d, inquiries %d, data entities %d",
+		fact{"Coupling", fmt.Sprintf("%.2f (%s): %d of %d entities are named in several sections", m.Coupling, m.CouplingBand, m.SharedEntities, m.Entities)},
+		fact{"Function points", fmt.Sprintf("%s: inputs %d, outputs %d, inquiries %d, data entities %d",
 			text.Commas(m.FunctionPoints), m.Inputs, m.Outputs, m.Inquiries, m.DataEntities)},
 	)
 }
 
-func calibratedSpecRows(w spec.CalibratedWorking) []specRow {
-	m := spec.Fitted
+func calibratedFacts(w CalibratedWorking) []fact {
+	m := Fitted
 	size := m.Size(w.Signals)
 	listed, inline := m.Enumerations.Factor(w.Signals.Enumerations), m.InlineCode.Factor(w.Signals.InlineCode)
 	formula := fmt.Sprintf("%g x %.0f^%g x %.2f x %.2f", m.Scale, size, m.SizePower, listed, inline)
-	return []specRow{
+	return []fact{
 		{"Signals", fmt.Sprintf("size %.0f = %d text + %g x %d code, in plain cl100k tokens", size, w.Signals.Text, m.CodeWeight, w.Signals.Code)},
 		{"", fmt.Sprintf("per 1,000 tokens of text: %.0f enumerations (x %.2f), %.0f characters of inline code (x %.2f)", w.Signals.Enumerations, listed, w.Signals.InlineCode, inline)},
-		{"Calibrated", formula + " = " + spec.Short(w.Estimate.Expected)},
+		{"Calibrated", formula + " = " + Short(w.Estimate.Expected)},
 		{"", fmt.Sprintf("x %g to x %g for the range, x %g for the context", m.Low, m.High, m.Planning)},
 	}
 }
 
-func classicSpecRows(f *spec.Feature, c config.SpecFormulas) []specRow {
+func classicFacts(f *Feature, c config.SpecFormulas) []fact {
 	w := f.Classic
-	return []specRow{
+	return []fact{
 		{"Classic size", fmt.Sprintf("(%s prose chars / %g + %s code lines x %g + %s table chars / %g) x %g = %s",
 			text.Commas(w.ProseChars), c.ProseChars, text.Commas(w.CodeLines), c.CodeLine, text.Commas(w.TableChars), c.TableChars, c.Markup, text.Commas(w.SpecTokens))},
 		{"Classic", fmt.Sprintf("%s x %g %s x %g expansion x %g %s TDD = %s",
@@ -103,8 +102,8 @@ func classicSpecRows(f *spec.Feature, c config.SpecFormulas) []specRow {
 	}
 }
 
-// specStackNote says how to change what was detected, and what that would move.
-func specStackNote(profile config.Profile) string {
+// stackNote says how to change what was detected, and what that would move.
+func stackNote(profile config.Profile) string {
 	note := "To change the stack or TDD level, use --stack and --tdd, spec.stack and spec.tdd in the config, or stack: and tdd: lines in CLAUDE.md."
 	if profile != config.Classic {
 		note += " They move only the classic figure."
@@ -112,46 +111,46 @@ func specStackNote(profile config.Profile) string {
 	return note
 }
 
-// maxSpecStages bounds the stages, and the names in each, that a summary lists.
-const maxSpecStages = 12
+// maxListedStages bounds the stages, and the names in each, that a summary lists.
+const maxListedStages = 12
 
-// specPlanRows sums up how to run the chunks, which it calls by number.
-func specPlanRows(p *spec.Plan) []specRow {
+// planFacts sums up how to run the chunks, which it calls by number.
+func planFacts(p *Plan) []fact {
 	numbers := chunkNumbers(p.Work())
 	var stages []string
 	for _, stage := range p.Stages {
-		stages = append(stages, strings.Join(specFirst(numbers.of(stage), maxSpecStages), " + "))
+		stages = append(stages, strings.Join(firstFew(numbers.of(stage), maxListedStages), " + "))
 	}
-	order := strings.Join(specFirst(stages, maxSpecStages), ", then ")
+	order := strings.Join(firstFew(stages, maxListedStages), ", then ")
 	if strings.Contains(order, "+") {
 		order += " (+ may run in parallel)"
 	}
 	header := "none needed"
 	if h := p.SharedHeader; len(h.Names) > 0 {
-		header = fmt.Sprintf("%s a chunk: %s", text.Count(h.Tokens, "token"), strings.Join(specFirst(h.Names, 5), ", "))
+		header = fmt.Sprintf("%s a chunk: %s", text.Count(h.Tokens, "token"), strings.Join(firstFew(h.Names, 5), ", "))
 	}
-	return []specRow{
+	return []fact{
 		{"Order", order},
 		{"Shared header", header},
 		{"API calls", fmt.Sprintf("about %s-%s", text.Commas(p.APICalls.Low), text.Commas(p.APICalls.High))},
-		{"Coordinator", coordinatorWords(p.Coordinator)},
+		{"Coordinator", describeLoad(p.Coordinator)},
 	}
 }
 
-func coordinatorWords(c spec.Coordinator) string {
+func describeLoad(c Coordinator) string {
 	load := c.Load
 	if c.SubCoordinators > 0 {
 		load += fmt.Sprintf("; use %d sub-coordinators, or fewer chunks", c.SubCoordinators)
 	} else if load == "watch" {
 		load = "wants watching"
 	}
-	return fmt.Sprintf("%s, %s of the budget: %s", text.Count(c.Tokens, "token"), specPercent(c.Share), load)
+	return fmt.Sprintf("%s, %s of the budget: %s", text.Count(c.Tokens, "token"), percent(c.Share), load)
 }
 
 // chunkNumbering maps the name of a chunk to its number, from 1.
 type chunkNumbering map[string]int
 
-func chunkNumbers(chunks []spec.Chunk) chunkNumbering {
+func chunkNumbers(chunks []Chunk) chunkNumbering {
 	numbers := chunkNumbering{}
 	for i, c := range chunks {
 		numbers[c.Name] = i + 1
@@ -168,11 +167,11 @@ func (n chunkNumbering) of(names []string) []string {
 }
 
 // after lists the numbers of the chunks that c needs.
-func (n chunkNumbering) after(c spec.Chunk) string {
-	return strings.Join(specFirst(n.of(c.DependsOn), maxSpecStages), ", ")
+func (n chunkNumbering) after(c Chunk) string {
+	return strings.Join(firstFew(n.of(c.DependsOn), maxListedStages), ", ")
 }
 
-func chunkLines(c spec.Chunk) string {
+func chunkLines(c Chunk) string {
 	var ranges []string
 	for _, r := range c.Ranges {
 		ranges = append(ranges, r.String())
@@ -180,7 +179,7 @@ func chunkLines(c spec.Chunk) string {
 	return strings.Join(ranges, ", ")
 }
 
-func chunkStatus(c spec.Chunk) string {
+func chunkStatus(c Chunk) string {
 	if c.Uncuttable {
 		return string(c.Status) + ", cannot be cut"
 	}
@@ -189,7 +188,7 @@ func chunkStatus(c spec.Chunk) string {
 
 // splitCommand is the command line that writes a feature's chunks. A path that
 // a shell or Markdown might misread is left for the reader to fill in.
-func splitCommand(f *spec.Feature) string {
+func splitCommand(f *Feature) string {
 	var paths []string
 	for _, file := range f.Files {
 		paths = append(paths, file.Path)
@@ -207,12 +206,12 @@ func splitCommand(f *spec.Feature) string {
 	return "scopefit split " + named + " --out DIR"
 }
 
-// specFirst keeps the first items, and says how many more there are.
-func specFirst(items []string, n int) []string {
+// firstFew keeps the first items, and says how many more there are.
+func firstFew(items []string, n int) []string {
 	if len(items) <= n {
 		return items
 	}
 	return append(items[:n:n], text.Commas(len(items)-n)+" more")
 }
 
-func specPercent(share float64) string { return text.Commas(int(math.Round(100*share))) + "%" }
+func percent(share float64) string { return text.Commas(int(math.Round(100*share))) + "%" }

@@ -1,26 +1,25 @@
-package report
+package spec
 
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/doc"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
-// SpecPlanFile is the PLAN.md that goes beside the chunks of a split. Its
+// PlanMarkdown is the PLAN.md that goes beside the chunks of a split. Its
 // verdict header is that of the heaviest chunk, the most that any one context
 // has to hold.
-func SpecPlanFile(f spec.Feature) string {
+func PlanMarkdown(f Feature) string {
 	var b strings.Builder
 	work := f.Work()
-	heaviest := slices.MaxFunc(work, func(a, b spec.Chunk) int {
+	heaviest := slices.MaxFunc(work, func(a, b Chunk) int {
 		return cmp.Or(a.Status.Rank()-b.Status.Rank(), a.ContextTokens-b.ContextTokens)
 	})
 	scope := "as a whole"
@@ -28,9 +27,9 @@ func SpecPlanFile(f spec.Feature) string {
 		scope = "for what is left (" + tasksDone(&f) + ")"
 	}
 	fmt.Fprintf(&b, "%s\n# Execution plan\n\n%s is %s %s, with %s of context. It is cut into %s.\n\n## Chunks\n\n",
-		heaviest.Header(), markdown.Code(f.ID), f.Status, scope, spec.Short(f.ContextTokens), text.Count(len(work), "chunk"))
-	b.WriteString(chunkTable(work, len(work), func(c spec.Chunk) string {
-		return fmt.Sprintf("%s, as [%s](%s)", chunkPlace(c, work), c.File, url.PathEscape(c.File))
+		heaviest.Header(), markdown.Code(f.ID), f.Status, scope, Short(f.ContextTokens), text.Count(len(work), "chunk"))
+	b.WriteString(chunkTable(work, len(work), func(c Chunk) doc.Text {
+		return doc.Join(chunkPlace(c, work), doc.Plain(", as "), doc.FileLink(c.File))
 	}))
 	b.WriteString(chunkGraph(work))
 	b.WriteString(backgroundList(&f))
@@ -71,21 +70,21 @@ For each chunk, in a fresh context:
 		}
 	}
 	fmt.Fprintf(&b, "\n## Cost\n\n- API calls: about %s-%s.\n- Coordinator load: %s.\n",
-		text.Commas(f.APICalls.Low), text.Commas(f.APICalls.High), coordinatorWords(f.Coordinator))
+		text.Commas(f.APICalls.Low), text.Commas(f.APICalls.High), describeLoad(f.Coordinator))
 	return b.String()
 }
 
 // backgroundList names the files that are not cut, and the pieces of those that are too long to read.
-func backgroundList(f *spec.Feature) string {
+func backgroundList(f *Feature) string {
 	var b strings.Builder
 	cut, written := cutFiles(f.Work()), f.ToWrite()
 	for _, file := range f.Files {
-		pieces := slices.DeleteFunc(slices.Clone(written), func(c spec.Chunk) bool { return !c.Background || c.Path != file.Path })
+		pieces := slices.DeleteFunc(slices.Clone(written), func(c Chunk) bool { return !c.Background || c.Path != file.Path })
 		if len(pieces) > 0 || !slices.Contains(cut, file.Path) {
 			fmt.Fprintf(&b, "- %s, %s\n", markdown.Code(file.Path), text.Count(file.Tokens, "token"))
 		}
 		for _, c := range pieces {
-			fmt.Fprintf(&b, "  - lines %s, as [%s](%s)\n", c.Lines, c.File, url.PathEscape(c.File))
+			fmt.Fprintf(&b, "  - lines %s, as %s\n", c.Lines, doc.FileLink(c.File).Markdown())
 		}
 	}
 	if b.Len() == 0 {
@@ -94,32 +93,38 @@ func backgroundList(f *spec.Feature) string {
 	return "\n## Background\n\nThese are only to be read. Each chunk names the parts that it needs.\n\n" + b.String()
 }
 
-// chunkPlace is a chunk's lines in Markdown, with its file's name if the work is in several.
-func chunkPlace(c spec.Chunk, work []spec.Chunk) string {
+// chunkPlace is a chunk's lines, with its file's name if the work is in several.
+func chunkPlace(c Chunk, work []Chunk) doc.Text {
 	if work[0].Path == work[len(work)-1].Path {
-		return chunkLines(c)
+		return doc.Plain(chunkLines(c))
 	}
-	return chunkLines(c) + " of " + specPath(path.Base(c.Path))
+	return doc.Join(doc.Plain(chunkLines(c)+" of "), shortPath(path.Base(c.Path)))
 }
 
-// chunkTable lists up to limit chunks. where gives the Markdown for a chunk's lines.
-func chunkTable(chunks []spec.Chunk, limit int, where func(spec.Chunk) string) string {
-	var b strings.Builder
+// chunkTable lists up to limit chunks in Markdown. lines gives the cell for a chunk's lines.
+func chunkTable(chunks []Chunk, limit int, lines func(Chunk) doc.Text) string {
 	numbers := chunkNumbers(chunks)
-	b.WriteString("| # | Chunk | Lines | Tokens | Code | Context | Status | After |\n|--:|---|---|--:|--:|--:|---|---|\n")
+	rows := [][]doc.Text{doc.Row("#", "Chunk", "Lines", "Tokens", "Code", "Context", "Status", "After")}
 	for i, c := range chunks[:min(len(chunks), limit)] {
-		fmt.Fprintf(&b, "| %d | %s | %s | %s | %s | %s | %s\u00A0%s | %s |\n", i+1, markdown.Escape(c.Title), where(c),
-			text.Commas(c.Tokens), c.Estimate.Range(), spec.Short(c.ContextTokens), specLight(c.Status), chunkStatus(c), numbers.after(c))
+		row := append(doc.Row(fmt.Sprint(i+1), c.Title), lines(c))
+		row = append(row, doc.Row(text.Commas(c.Tokens), c.Estimate.Range(), Short(c.ContextTokens))...)
+		rows = append(rows, append(row, statusCell(c.Status, chunkStatus(c)), doc.Plain(numbers.after(c))))
 	}
-	if len(chunks) > limit {
-		fmt.Fprintf(&b, "\nLeft out: %s. `scopefit split` lists them all.\n", text.Count(len(chunks)-limit, "more chunk"))
+	table := doc.Doc{doc.Table("rllrrrll", rows...)}
+	if more := len(chunks) - limit; more > 0 {
+		note := "Left out: " + text.Count(more, "more chunk") + ". `scopefit split` lists them all."
+		table = append(table, doc.Paragraph(doc.Prose(note)))
 	}
-	return b.String()
+	return table.Markdown()
+}
+
+func statusCell(status Status, label string) doc.Text {
+	return doc.Join(doc.Plain(trafficLight(status)), doc.NoBreak, doc.Plain(label))
 }
 
 // chunkGraph is a Mermaid graph of the dependencies, or nothing when there are
 // too many chunks for one to be legible.
-func chunkGraph(chunks []spec.Chunk) string {
+func chunkGraph(chunks []Chunk) string {
 	if len(chunks) > maxListedChunks {
 		return ""
 	}
@@ -147,4 +152,4 @@ func mermaidLabel(title string) string {
 	return wholeWords(strings.ReplaceAll(strings.Join(words, " "), "www.", "www "), 40)
 }
 
-func specLight(s spec.Status) string { return [...]string{"🟢", "🟡", "🟠", "🔴"}[s.Rank()] }
+func trafficLight(s Status) string { return [...]string{"🟢", "🟡", "🟠", "🔴"}[s.Rank()] }

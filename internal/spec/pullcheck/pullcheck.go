@@ -1,10 +1,10 @@
-// Package specpr checks the specs of a pull request, and keeps one comment and
+// Package pullcheck checks the specs of a pull request, and keeps one comment and
 // a check run up to date with the verdict.
 //
 // It remembers nothing: the comment's marker and the check run's external id
 // hold a fingerprint of the verdict. So the server and a workflow behave alike,
 // and a repeated or late event changes nothing.
-package specpr
+package pullcheck
 
 import (
 	"context"
@@ -18,7 +18,6 @@ import (
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/github/cache"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/spec"
 )
 
@@ -59,7 +58,7 @@ type Result struct {
 	Status      spec.Status // the worst; empty when no spec was checked
 	Failure     string      // why the check fails under spec.fail_on; empty if it does not
 	Markdown    string      // empty when there is nothing to say
-	Annotations []report.Annotation
+	Annotations []spec.Annotation
 
 	ReadOnly bool // GitHub refused to let us comment
 	Stale    bool // a newer push came while we worked, so nothing was written
@@ -131,7 +130,7 @@ func newest(ctx context.Context, gh Reader, pull event.Pull) (event.Pull, error)
 	return live, nil
 }
 
-func resultOf(v report.SpecPull) Result {
+func resultOf(v spec.PullReport) Result {
 	if v.Empty() {
 		return Result{}
 	}
@@ -162,7 +161,7 @@ type publisher struct {
 	fingerprint string
 }
 
-func (p publisher) publish(ctx context.Context, verdict report.SpecPull, opts Options, result *Result) error {
+func (p publisher) publish(ctx context.Context, verdict spec.PullReport, opts Options, result *Result) error {
 	old, err := p.findComment(ctx)
 	if err != nil {
 		return err
@@ -241,7 +240,7 @@ func (p publisher) comment(ctx context.Context, old *event.Comment, markdown str
 	return err
 }
 
-func (p publisher) checkRun(ctx context.Context, verdict report.SpecPull, result Result) error {
+func (p publisher) checkRun(ctx context.Context, verdict spec.PullReport, result Result) error {
 	run := github.CheckRun{Name: checkName, HeadSHA: p.pull.HeadSHA, Conclusion: "neutral", Title: verdict.Title(), Summary: verdict.Markdown()}
 	if result.Failure != "" {
 		run.Conclusion = "failure"

@@ -1,7 +1,10 @@
-package cli
+// Package specfiles finds the specs of a checkout and the project that they belong
+// to, and writes the files of a split.
+package specfiles
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -11,41 +14,48 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-// findSpecs returns the argument, or the specs below it if it is a directory.
-func (a *app) findSpecs(ctx context.Context, arg string) ([]string, error) {
-	name := filepath.ToSlash(filepath.Clean(arg))
-	if workspace.CheckDirectory(arg) != nil {
-		return []string{name}, nil // reading it will say what is wrong
-	}
-	cfg, err := a.config(arg)
+// Find returns the specs below a directory, and what a person should know about the search.
+func Find(ctx context.Context, dir string, cfg config.Spec) (paths, warnings []string, err error) {
+	tree, err := workspace.List(ctx, dir)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	tree, err := workspace.List(ctx, arg)
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range tree.Warnings {
-		a.warn(warning)
-	}
-	var paths []string
-	places := globPlaces(arg)
+	places := globPlaces(dir)
 	for _, file := range tree.Paths {
-		if slices.ContainsFunc(places, func(place string) bool { return spec.IsSpec(path.Join(place, file), cfg.Spec) }) {
-			paths = append(paths, path.Join(name, file))
+		if slices.ContainsFunc(places, func(place string) bool { return spec.IsSpec(path.Join(place, file), cfg) }) {
+			paths = append(paths, path.Join(filepath.ToSlash(dir), file))
 		}
 	}
+	warnings = tree.Warnings
 	if len(paths) == 0 {
-		a.warn(fmt.Sprintf("no specs in %s; name the files, or add their folder to spec.globs in %s", arg, config.Path))
+		warnings = append(warnings,
+			fmt.Sprintf("no specs in %s; name the files, or add their folder to spec.globs in %s", dir, config.Path))
 	}
-	return paths, nil
+	return paths, warnings, nil
 }
 
-// attachments lists the first few files in a feature's own folder that are not Markdown.
-func attachments(ctx context.Context, set spec.FileSet) (paths []string, err error) {
+// OneFeature picks the feature that a person named with args, in which paths were
+// found. A feature's folder may hold the chunks of an earlier split too.
+func OneFeature(args, paths []string) (spec.FileSet, error) {
+	sets := Group(paths)
+	for _, set := range sets {
+		if len(sets) == 1 || len(args) == 1 && set.ID == filepath.ToSlash(filepath.Clean(args[0])) {
+			return set, nil
+		}
+	}
+	if len(sets) == 0 {
+		return spec.FileSet{}, errors.New("there is nothing to split")
+	}
+	return spec.FileSet{}, fmt.Errorf("these are %s, such as %s and %s; split one at a time",
+		text.Count(len(sets), "feature"), text.Printable(sets[0].ID), text.Printable(sets[1].ID))
+}
+
+// Attachments lists the first few files in a feature's own folder that are not Markdown.
+func Attachments(ctx context.Context, set spec.FileSet) (paths []string, err error) {
 	const most = 20
 	if !set.OwnsFolder() {
 		return nil, nil
@@ -91,9 +101,9 @@ func placeInRepository(dir string) (root, place string) {
 	return root, filepath.ToSlash(place)
 }
 
-// groupSpecs sorts files into features by their places in their repositories, so
+// Group sorts files into features by their places in their repositories, so
 // that the working directory makes no difference. The names stay as given.
-func groupSpecs(names []string) []spec.FileSet {
+func Group(names []string) []spec.FileSet {
 	given := map[string]map[string]string{} // by repository, then by place
 	for _, name := range names {
 		root, dir := placeInRepository(path.Dir(name))

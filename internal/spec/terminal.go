@@ -1,19 +1,18 @@
-package report
+package spec
 
 import (
 	"cmp"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/doc"
 )
 
-// SpecTerminal writes verdicts on specs for a terminal.
-type SpecTerminal struct {
+// Terminal writes verdicts on specs for a terminal.
+type Terminal struct {
 	Config config.Config
 	Colour bool
 	Detail bool // show the calculation even where the feature fits
@@ -24,24 +23,24 @@ const maxListedChunks = 30
 
 // Feature is the traffic light and summary, and from ORANGE up the whole
 // calculation and the split.
-func (t SpecTerminal) Feature(f spec.Feature) string {
+func (t Terminal) Feature(f Feature) string {
 	var b strings.Builder
 	b.WriteString(t.headline(&f))
-	rows := specSummary(&f, t.Config.Spec)
+	rows := summaryFacts(&f, t.Config.Spec)
 	if len(f.Files) > 1 || f.Files[0].Path != f.ID {
-		var files []specRow
+		var files []fact
 		for _, file := range f.Files {
-			files = append(files, specRow{"", fmt.Sprintf("%7s  %s", text.Commas(file.Tokens), strings.TrimPrefix(file.Path, f.ID+"/"))})
+			files = append(files, fact{"", fmt.Sprintf("%7s  %s", text.Commas(file.Tokens), strings.TrimPrefix(file.Path, f.ID+"/"))})
 		}
 		rows = append(append(rows[:1:1], files...), rows[1:]...)
 	}
-	writeSpecRows(&b, rows)
+	b.WriteString(factsText(rows))
 
 	if t.Detail || f.NeedsSplit() {
 		b.WriteString("\n")
-		writeSpecRows(&b, specWorking(&f, t.Config))
+		b.WriteString(factsText(calculationFacts(&f, t.Config)))
 		if len(f.Work()) > 1 {
-			b.WriteString("\n" + SpecPlanText(f))
+			b.WriteString("\n" + PlanText(f))
 			fmt.Fprintf(&b, "\n  To write the chunks: %s\n", splitCommand(&f))
 		}
 	}
@@ -53,21 +52,21 @@ func (t SpecTerminal) Feature(f spec.Feature) string {
 }
 
 // Proposal is the split that a person is about to accept or change.
-func (t SpecTerminal) Proposal(f spec.Feature) string {
+func (t Terminal) Proposal(f Feature) string {
 	if len(f.Work()) == 0 {
 		return t.headline(&f) + "  " + tasksDone(&f) + ", so there is nothing to split.\n"
 	}
-	whole := fmt.Sprintf("  As a whole it has %s and needs %s of context.\n", text.Count(f.SpecTokens, "token"), spec.Short(f.ContextTokens))
+	whole := fmt.Sprintf("  As a whole it has %s and needs %s of context.\n", text.Count(f.SpecTokens, "token"), Short(f.ContextTokens))
 	if f.Whole != nil {
-		whole = fmt.Sprintf("  %s; what is left needs %s of context.\n", tasksDone(&f), spec.Short(f.ContextTokens))
+		whole = fmt.Sprintf("  %s; what is left needs %s of context.\n", tasksDone(&f), Short(f.ContextTokens))
 	}
-	if f.Status == spec.Green && len(f.Work()) == 1 {
+	if f.Status == Green && len(f.Work()) == 1 {
 		whole += "  It fits in one pass, so it need not be cut.\n"
 	}
-	return t.headline(&f) + whole + "\n" + SpecWholePlanText(f)
+	return t.headline(&f) + whole + "\n" + WholePlanText(f)
 }
 
-func (t SpecTerminal) headline(f *spec.Feature) string {
+func (t Terminal) headline(f *Feature) string {
 	light := "● " + f.Label()
 	if t.Colour {
 		colour := [...]string{"32", "33", "38;5;208", "31"}[f.Status.Rank()]
@@ -77,22 +76,22 @@ func (t SpecTerminal) headline(f *spec.Feature) string {
 }
 
 // Footer follows the last feature.
-func (t SpecTerminal) Footer(features []spec.Feature) string {
-	footer := strings.Replace(specStackNote(t.Config.Profile), "config, ", "config,\n", 1) + "\n"
+func (t Terminal) Footer(features []Feature) string {
+	footer := strings.Replace(stackNote(t.Config.Profile), "config, ", "config,\n", 1) + "\n"
 	if len(features) > 1 {
-		footer = text.Count(len(features), "feature") + ": " + specTally(features) + ".\n" + footer
+		footer = text.Count(len(features), "feature") + ": " + countByStatus(features) + ".\n" + footer
 	}
 	return footer
 }
 
-// specTally is such as "1 RED, 2 GREEN".
-func specTally(features []spec.Feature) string {
-	count := map[spec.Status]int{}
+// countByStatus is such as "1 RED, 2 GREEN".
+func countByStatus(features []Feature) string {
+	count := map[Status]int{}
 	for i := range features {
 		count[features[i].Status]++
 	}
 	var parts []string
-	for _, status := range []spec.Status{spec.Red, spec.Orange, spec.Yellow, spec.Green} {
+	for _, status := range []Status{Red, Orange, Yellow, Green} {
 		if count[status] > 0 {
 			parts = append(parts, text.Commas(count[status])+" "+string(status))
 		}
@@ -100,14 +99,14 @@ func specTally(features []spec.Feature) string {
 	return strings.Join(parts, ", ")
 }
 
-// SpecPlanText is the split plan as plain text of a few thousand characters at
+// PlanText is the split plan as plain text of a few thousand characters at
 // most: a long plan is cut short.
-func SpecPlanText(f spec.Feature) string { return specPlanText(&f, maxListedChunks) }
+func PlanText(f Feature) string { return planText(&f, maxListedChunks) }
 
-// SpecWholePlanText is like [SpecPlanText], and lists every chunk.
-func SpecWholePlanText(f spec.Feature) string { return specPlanText(&f, len(f.Chunks)) }
+// WholePlanText is like [PlanText], and lists every chunk.
+func WholePlanText(f Feature) string { return planText(&f, len(f.Chunks)) }
 
-func specPlanText(f *spec.Feature, limit int) string {
+func planText(f *Feature, limit int) string {
 	var b strings.Builder
 	work := f.Work()
 	numbers := chunkNumbers(work)
@@ -115,23 +114,22 @@ func specPlanText(f *spec.Feature, limit int) string {
 		fmt.Fprintf(&b, "  Chunks of %s; the other files are background reading.\n", text.Printable(text.List(cutFiles(work), "and")))
 	}
 	// The title comes last, since the width of other scripts cannot be known.
-	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "  #\tLines\tTokens\tContext\tStatus\tAfter\tChunk")
+	rows := [][]doc.Text{doc.Row("#", "Lines", "Tokens", "Context", "Status", "After", "Chunk")}
 	for i, c := range work[:min(len(work), limit)] {
-		fmt.Fprintf(table, "  %d\t%s\t%s\t%s\t%s\t%s\t%s\n", i+1, chunkLines(c), text.Commas(c.Tokens), spec.Short(c.ContextTokens),
-			chunkStatus(c), cmp.Or(numbers.after(c), "-"), text.Printable(shortChunkTitle(c, 56)))
+		rows = append(rows, doc.Row(fmt.Sprint(i+1), chunkLines(c), text.Commas(c.Tokens), Short(c.ContextTokens),
+			chunkStatus(c), cmp.Or(numbers.after(c), "-"), shortChunkTitle(c, 56)))
 	}
-	table.Flush()
+	b.WriteString(indentedTable(rows))
 	if len(work) > limit {
 		fmt.Fprintf(&b, "  and %s more; scopefit split lists them all\n", text.Commas(len(work)-limit))
 	}
 	b.WriteString("\n")
-	writeSpecRows(&b, specPlanRows(&f.Plan))
+	b.WriteString(factsText(planFacts(&f.Plan)))
 	return b.String()
 }
 
 // shortChunkTitle shortens both ends of "first section … last section".
-func shortChunkTitle(c spec.Chunk, limit int) string {
+func shortChunkTitle(c Chunk, limit int) string {
 	first, last, two := strings.Cut(c.Title, " … ")
 	if !two {
 		return wholeWords(first, limit)
@@ -149,24 +147,24 @@ func wholeWords(s string, limit int) string {
 	return short
 }
 
-// SpecSectionsText lists the sections that can be moved between chunks.
-func SpecSectionsText(sections []spec.Section) string {
-	var b strings.Builder
-	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "  #\tChunk\tLines\tTokens\tSection")
+// SectionsText lists the sections that can be moved between chunks.
+func SectionsText(sections []Section) string {
+	rows := [][]doc.Text{doc.Row("#", "Chunk", "Lines", "Tokens", "Section")}
 	for i, s := range sections {
-		fmt.Fprintf(table, "  %d\t%d\t%s\t%s\t%s %s\n", i+1, s.Chunk, s.Lines, text.Commas(s.Tokens), strings.Repeat("#", s.Level), text.Printable(s.Title))
+		heading := strings.Repeat("#", s.Level) + " " + s.Title
+		rows = append(rows, doc.Row(fmt.Sprint(i+1), fmt.Sprint(s.Chunk), s.Lines.String(), text.Commas(s.Tokens), heading))
 	}
-	table.Flush()
-	return b.String()
+	return indentedTable(rows)
 }
 
-func writeSpecRows(b *strings.Builder, rows []specRow) {
-	width := 0
-	for _, row := range rows {
-		width = max(width, len(row.label))
+func factsText(facts []fact) string {
+	rows := [][]doc.Text{doc.Row("", "")}
+	for _, f := range facts {
+		rows = append(rows, doc.Row(f.label, f.value))
 	}
-	for _, row := range rows {
-		fmt.Fprintf(b, "  %-*s  %s\n", width, row.label, text.Printable(row.value))
-	}
+	return indentedTable(rows)
+}
+
+func indentedTable(rows [][]doc.Text) string {
+	return doc.Doc{doc.Indent(doc.Table(strings.Repeat("l", len(rows[0])), rows...))}.Terminal()
 }
