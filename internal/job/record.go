@@ -134,7 +134,7 @@ func redact(answer, token string) string {
 	if len(token) >= shortestToken {
 		answer = strings.ReplaceAll(answer, token, "***")
 	}
-	return regexp.MustCompile(`\b(sk-ant-|gh[pousr]_|github_pat_)[\w-]{20,}(\.[\w-]+)*`).ReplaceAllString(answer, "***")
+	return text.MaskSecrets(answer, "***")
 }
 
 // FollowUp is the step that extends or retries. It has a prompt, so it is never

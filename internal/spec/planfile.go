@@ -104,7 +104,7 @@ func chunkPlace(c Chunk, work []Chunk) doc.Text {
 // chunkTable lists up to limit chunks in Markdown. lines gives the cell for a chunk's lines.
 func chunkTable(chunks []Chunk, limit int, lines func(Chunk) doc.Text) string {
 	numbers := chunkNumbers(chunks)
-	rows := [][]doc.Text{doc.Row("#", "Chunk", "Lines", "Tokens", "Code", "Context", "Status", "After")}
+	rows := [][]doc.Text{doc.Row("No.", "Chunk", "Lines", "Tokens", "Code", "Context", "Status", "After")}
 	for i, c := range chunks[:min(len(chunks), limit)] {
 		row := append(doc.Row(fmt.Sprint(i+1), c.Title), lines(c))
 		row = append(row, doc.Row(text.Commas(c.Tokens), c.Estimate.Range(), Short(c.ContextTokens))...)
