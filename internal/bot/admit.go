@@ -66,7 +66,7 @@ func describe(r request.Request) string {
 // decide gathers the facts that [request.Decide] needs.
 func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r request.Request, _ []policy.Limit, err error) {
 	e, cfg := h.event, h.settings.Config
-	if ask, err = h.complete(ctx, ask); err != nil {
+	if ask, err = h.completeAsk(ctx, ask); err != nil {
 		return r, nil, err
 	}
 	if e.Issue.IsPull && e.Pull == nil {
@@ -87,7 +87,9 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 	if err != nil {
 		return r, nil, err
 	}
-	r.Limits, r.Size, facts.Lowered = d.Limits, summarise(d), d.Lowered
+	r.Limits = d.Limits
+	r.Size = summarise(d)
+	facts.Lowered = d.Lowered
 	splits := request.Splits(r, ask, cfg.Oversize, slice.IsSubIssue(r.Issue.Body))
 	if splits || r.Size.Oversize {
 		r.Size = h.withProposal(r.Size, *r.Issue)
@@ -114,7 +116,10 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 // asBreakdown asks the agent for the slices of an issue that we cannot cut.
 func (h *handler) asBreakdown(ctx context.Context, r request.Request) (request.Request, policy.Decision, error) {
 	d, err := h.decideLimits(ctx, *r.Issue, r.Ask, agent.Limits{Mode: agent.Plan}.Over(r.Given))
-	r.Breakdown, r.Limits, r.Size.Mode, r.Size.MaxTurns = true, d.Limits, d.Size.Mode, d.Size.MaxTurns
+	r.Breakdown = true
+	r.Limits = d.Limits
+	r.Size.Mode = d.Size.Mode
+	r.Size.MaxTurns = d.Size.MaxTurns
 	r.Size.Reasons = []string{"It has no phases, task lists or headings to cut along, so the agent is asked to propose the sub-issues."}
 	return r, d, err
 }

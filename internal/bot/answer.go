@@ -57,7 +57,7 @@ func (h *handler) answer(ctx context.Context) error {
 }
 
 func (h *handler) senderMayAsk(ctx context.Context) (bool, error) {
-	allowed, err := h.asks.CanWrite(ctx, h.event.Sender.Login)
+	allowed, err := h.GitHub.CanWrite(ctx, h.event.Sender.Login)
 	if err != nil {
 		return false, fmt.Errorf("checking the sender's access: %w", err)
 	}
@@ -83,7 +83,8 @@ func (h *handler) reportSize(ctx context.Context, ask request.Ask) error {
 	if ask.At.Before(h.thread.Notes.MeasuredAt) {
 		return nil
 	}
-	h.thread.Notes.Measured, h.thread.Notes.MeasuredAt = size, ask.At
+	h.thread.Notes.Measured = size
+	h.thread.Notes.MeasuredAt = ask.At
 	if err := h.saveNotes(ctx); err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func (h *handler) dryRun(decision string) bool {
 
 // react is a courtesy, and not worth handling the event again for.
 func (h *handler) react(ctx context.Context) {
-	if err := h.asks.React(ctx, h.event.Issue.Number, h.event.Comment); err != nil {
+	if err := h.GitHub.React(ctx, h.event.Issue.Number, h.event.Comment); err != nil {
 		h.Log.Warn("Could not react to the request", "error", err)
 	}
 }

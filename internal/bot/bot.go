@@ -25,7 +25,7 @@ import (
 const DefaultDispatchWait = 2 * time.Minute
 
 // GitHub is one repository, as [github.Repository] serves it, with that
-// package's errors. Each use declares the part that it needs, and is handed no more.
+// package's errors. Each part is declared beside the code that uses it.
 type GitHub interface {
 	repoconfig.Files
 	workflowReader
@@ -76,13 +76,7 @@ type Outcome struct {
 // A handler holds the state of one call of Handle.
 type handler struct {
 	*Bot
-	workflows workflowReader
-	threads   threadReader
-	asks      admitter
-	labels    labeller
-	comments  commenter
-	runs      runController
-
+	asks     admitter
 	event    event.Event
 	settings repoconfig.Result
 	thread   request.Thread
@@ -145,8 +139,7 @@ func (b *Bot) begin(ctx context.Context, e event.Event) (*handler, error) {
 }
 
 func (b *Bot) newHandler(ctx context.Context, e event.Event) *handler {
-	gh := b.GitHub
-	h := &handler{Bot: b, event: e, workflows: gh, threads: gh, asks: gh, labels: gh, comments: gh, runs: gh}
+	h := &handler{Bot: b, event: e, asks: b.GitHub}
 	h.ledger = sync.OnceValues(func() ([]runs.Run, error) {
 		entries, warnings, err := ledger.Read(ctx, b.GitHub, h.settings.Config, b.now())
 		if len(warnings) > 0 { // they may quote the ledger, which the agent can write
@@ -171,7 +164,8 @@ func (h *handler) configure(ctx context.Context) (err error) {
 func (h *handler) loadThread(ctx context.Context) (err error) {
 	h.thread, err = h.Memory.Thread(ctx, h.event.Ref())
 	for i := range h.thread.Requests {
-		h.thread.Requests[i].Ref, h.thread.Requests[i].Installation = h.event.Ref(), h.event.Installation
+		h.thread.Requests[i].Ref = h.event.Ref()
+		h.thread.Requests[i].Installation = h.event.Installation
 	}
 	return err
 }

@@ -41,12 +41,12 @@ func (h *handler) writeStatus(ctx context.Context, force bool) error {
 	if len(requests) == 0 && !force {
 		return nil
 	}
-	self, err := h.comments.Self(ctx)
+	self, err := h.GitHub.Self(ctx)
 	if err != nil {
 		return err
 	}
 	number := h.event.Issue.Number
-	comments, err := h.comments.Comments(ctx, number)
+	comments, err := h.GitHub.Comments(ctx, number)
 	if errors.Is(err, github.ErrNotFound) {
 		return nil // the issue has gone, so there is nobody to tell
 	} else if err != nil {
@@ -66,7 +66,7 @@ func (h *handler) writeStatus(ctx context.Context, force bool) error {
 		}
 		// A new status comment notifies people by itself.
 		if existing >= 0 && !notified(comments, self, r) {
-			if _, err := h.comments.CreateComment(ctx, number, status.Notice(r, phrase)); err != nil {
+			if _, err := h.GitHub.CreateComment(ctx, number, status.Notice(r, phrase)); err != nil {
 				return fmt.Errorf("commenting on %s: %w", r.Ref, err)
 			}
 		}
@@ -81,12 +81,12 @@ func (h *handler) writeStatus(ctx context.Context, force bool) error {
 		if strings.TrimSpace(comments[existing].Body) == strings.TrimSpace(body) {
 			return nil
 		}
-		if err = h.comments.EditComment(ctx, comments[existing].ID, body); !errors.Is(err, github.ErrNotFound) {
+		if err = h.GitHub.EditComment(ctx, comments[existing].ID, body); !errors.Is(err, github.ErrNotFound) {
 			return err
 		}
 	}
 	if needed {
-		_, err = h.comments.CreateComment(ctx, number, body)
+		_, err = h.GitHub.CreateComment(ctx, number, body)
 	}
 	return err
 }

@@ -31,8 +31,8 @@ type runController interface {
 const (
 	// maxSends bounds the dispatches of one request whose replies are all unclear.
 	maxSends = 10
-	// lookEvery is the pause between looks for a run that is not listed yet.
-	lookEvery = 5 * time.Second
+	// pollEvery is the pause between looks for a run that is not listed yet.
+	pollEvery = 5 * time.Second
 )
 
 // dispatch starts the run of a waiting request. While an earlier one is live, it leaves
@@ -59,7 +59,7 @@ func (h *handler) dispatch(ctx context.Context, r request.Request, behindAnother
 	if fault := cmp.Or(h.configProblem(), target.fault); fault != (text.Problem{}) {
 		return h.save(ctx, r.With(request.Failed, fault))
 	}
-	if err := h.runs.CanDispatch(ctx); err != nil {
+	if err := h.GitHub.CanDispatch(ctx); err != nil {
 		return err
 	}
 	if r, err = h.recheck(ctx, r); err != nil {
@@ -89,11 +89,11 @@ func (h *handler) dispatch(ctx context.Context, r request.Request, behindAnother
 	} else if h.thread.Stop.Covers(r) {
 		return h.save(ctx, r) // still Waiting, which the stop ends
 	}
-	sending.Run, err = h.runs.Dispatch(ctx, h.settings.Workflow, inputs)
+	sending.Run, err = h.GitHub.Dispatch(ctx, h.settings.Workflow, inputs)
 	// GitHub does not say whether its limit counts bytes or JSON's escapes. A refusal starts nothing.
 	if errors.Is(err, github.ErrInvalid) && strings.Contains(err.Error(), "too large") {
 		if smaller, unpackable := h.inputs(ctx, r, target, github.MaxInputChars/2); unpackable == nil {
-			sending.Run, err = h.runs.Dispatch(ctx, h.settings.Workflow, smaller)
+			sending.Run, err = h.GitHub.Dispatch(ctx, h.settings.Workflow, smaller)
 		}
 	}
 	// The reply is worth keeping even if the process has been told to stop.
@@ -109,7 +109,7 @@ func (h *handler) recordReply(ctx context.Context, waiting, r request.Request, r
 	case reply == nil && r.Dispatch.Named:
 		r.Dispatch.LookUntil = h.now().Add(max(h.DispatchWait, DefaultDispatchWait))
 		if h.Memory.Durable() { // a job would be billed for waiting on a link
-			h.lookAgain(r)
+			h.pollForRun(r)
 		}
 		return h.started(ctx, r, request.Started)
 	case reply == nil:
@@ -149,7 +149,7 @@ func (h *handler) markUnconfirmed(ctx context.Context, r request.Request) error 
 		return h.giveUp(ctx, r, fmt.Sprintf("It was not sent again, because the run names of `%s` lack `request_id`.", r.Dispatch.Workflow))
 	}
 	r.Dispatch.LookUntil = h.now().Add(h.dispatchWait())
-	h.lookAgain(r)
+	h.pollForRun(r)
 	return h.save(ctx, r)
 }
 
@@ -160,9 +160,9 @@ func (h *handler) giveUp(ctx context.Context, r request.Request, why string) err
 	}))
 }
 
-// resolve looks for the run of a request whose dispatch was in doubt. Only a
+// confirmDispatch looks for the run of a request whose dispatch was in doubt. Only a
 // look that began after the wait, and found nothing, allows another dispatch.
-func (h *handler) resolve(ctx context.Context, r request.Request) error {
+func (h *handler) confirmDispatch(ctx context.Context, r request.Request) error {
 	if r.Dispatch.LookUntil.IsZero() { // the process ended before any reply
 		return h.markUnconfirmed(ctx, r)
 	}
@@ -177,7 +177,7 @@ func (h *handler) resolve(ctx context.Context, r request.Request) error {
 		r.Run = run
 		return h.started(ctx, r, request.Started)
 	case !waited:
-		h.lookAgain(r)
+		h.pollForRun(r)
 		return nil
 	case r.Dispatch.Sends >= maxSends:
 		return h.giveUp(ctx, r, fmt.Sprintf("It was sent %d times.", maxSends))
@@ -185,9 +185,9 @@ func (h *handler) resolve(ctx context.Context, r request.Request) error {
 	return h.save(ctx, r.With(request.Waiting, r.Reason))
 }
 
-func (h *handler) lookAgain(r request.Request) {
+func (h *handler) pollForRun(r request.Request) {
 	const soon = 100 * time.Millisecond
-	h.retryIn(max(soon, min(lookEvery, r.Dispatch.LookUntil.Sub(h.now()))))
+	h.retryIn(max(soon, min(pollEvery, r.Dispatch.LookUntil.Sub(h.now()))))
 }
 
 // findRun returns the first run that has the request's ID in its name; a later
@@ -195,7 +195,7 @@ func (h *handler) lookAgain(r request.Request) {
 func (h *handler) findRun(ctx context.Context, r request.Request) (first event.Run, err error) {
 	// The time of the ask is GitHub's own. Ours may be wrong, and would then hide the run.
 	const slack = time.Minute
-	runs, err := h.runs.Runs(ctx, r.Dispatch.Workflow, r.Asked.At.Add(-slack))
+	runs, err := h.GitHub.Runs(ctx, r.Dispatch.Workflow, r.Asked.At.Add(-slack))
 	for _, run := range runs {
 		if id, _ := request.FindID(run.Title); id == r.ID && (first.ID == 0 || run.ID < first.ID) {
 			first = run

@@ -33,7 +33,8 @@ func (h *handler) follow(ctx context.Context, r request.Request) error {
 	run, err := h.currentRun(ctx, r)
 	if github.Permanent(err) && !errors.Is(err, github.ErrNotFound) && h.now().Sub(r.AdmittedAt) < config.LongestRequestAge {
 		h.Log.Warn("A run could not be read, so it is taken to be as it was", "request", r.ID, "error", err)
-		run, err = r.Run, nil
+		run = r.Run
+		err = nil
 	}
 	switch {
 	case github.Permanent(err), err == nil && run.ID == 0 && h.now().After(r.Dispatch.LookUntil):
@@ -41,7 +42,7 @@ func (h *handler) follow(ctx context.Context, r request.Request) error {
 	case err != nil:
 		return err
 	case run.ID == 0:
-		h.lookAgain(r)
+		h.pollForRun(r)
 		return nil
 	}
 	return h.update(ctx, r, run)
@@ -56,7 +57,9 @@ func (h *handler) update(ctx context.Context, was request.Request, run event.Run
 	r.Run = run
 	if rerun {
 		r = r.With(request.Started, text.Problem{})
-		r.Earlier, r.Result, r.StoppedBy = r.Results(), nil, ""
+		r.Earlier = r.Results()
+		r.Result = nil
+		r.StoppedBy = ""
 	}
 	if run.Conclusion == "cancelled" { // perhaps by a stop that came after this call began
 		if err := h.reloadStop(ctx); err != nil {
@@ -104,7 +107,7 @@ func (h *handler) currentRun(ctx context.Context, r request.Request) (event.Run,
 	case r.Run.ID == 0:
 		return event.Run{}, nil
 	}
-	run, err := h.runs.Run(ctx, r.Run.ID)
+	run, err := h.GitHub.Run(ctx, r.Run.ID)
 	if github.Permanent(err) && h.now().Before(r.Dispatch.FirstSent.Add(DefaultDispatchWait)) {
 		return r.Run, nil // too new for GitHub to know of
 	}
@@ -121,11 +124,12 @@ func (h *handler) rerunnable() []request.Request {
 // findRerun reports whether an ended run is going again. The event that says so may be late, or lost.
 func (h *handler) findRerun(ctx context.Context) (live bool, err error) {
 	for _, r := range h.rerunnable() {
-		run, err := h.runs.Run(ctx, r.Run.ID)
+		run, err := h.GitHub.Run(ctx, r.Run.ID)
 		if err != nil {
 			err = h.optional("a look for a re-run", err)
 		} else if run.Attempt > max(r.Run.Attempt, 1) {
-			live, err = live || !run.Completed(), h.update(ctx, r, run)
+			live = live || !run.Completed()
+			err = h.update(ctx, r, run)
 		}
 		if err != nil {
 			return false, err

@@ -74,10 +74,10 @@ func (h *handler) chooseLabelMove(ctx context.Context, oversize bool) (_ request
 	if !oversize && !facts.Present && !facts.Notes.Labelled {
 		return request.LabelIsRight, nil // most issues: no call needed
 	}
-	if facts.Self, err = h.labels.Self(ctx); err != nil {
+	if facts.Self, err = h.GitHub.Self(ctx); err != nil {
 		return "", err
 	}
-	facts.History, err = h.labels.LabelChanges(ctx, h.event.Issue.Number)
+	facts.History, err = h.GitHub.LabelChanges(ctx, h.event.Issue.Number)
 	return request.DecideLabel(facts), h.optional("the label history", err)
 }
 
@@ -85,12 +85,12 @@ func (h *handler) moveLabel(ctx context.Context, move request.LabelMove) (err er
 	name, number, notes := h.settings.Oversize.Label, h.event.Issue.Number, &h.thread.Notes
 	switch move {
 	case request.AddLabel:
-		if err := h.optional("the label's colour", h.labels.EnsureLabel(ctx, name, labelColour, labelDescription)); err != nil {
+		if err := h.optional("the label's colour", h.GitHub.EnsureLabel(ctx, name, labelColour, labelDescription)); err != nil {
 			return err
 		}
-		err = h.labels.AddLabel(ctx, number, name)
+		err = h.GitHub.AddLabel(ctx, number, name)
 	case request.RemoveLabel:
-		err = h.labels.RemoveLabel(ctx, number, name)
+		err = h.GitHub.RemoveLabel(ctx, number, name)
 	default:
 		return nil
 	}
@@ -103,7 +103,7 @@ func (h *handler) moveLabel(ctx context.Context, move request.LabelMove) (err er
 
 // noteTheirLabel hands the label over to the person who has just added it.
 func (h *handler) noteTheirLabel(ctx context.Context) error {
-	self, err := h.labels.Self(ctx)
+	self, err := h.GitHub.Self(ctx)
 	if err != nil || h.event.Sender.Is(self.Login) || h.settings.DryRun {
 		return err
 	}

@@ -40,27 +40,27 @@ func (h *handler) findAsk(ctx context.Context) (_ request.Ask, asked bool, err e
 func (h *handler) reviewParts(ctx context.Context) ([]event.Comment, error) {
 	review := *h.event.Comment
 	if review.Kind == event.InlineComment {
-		reviews, err := h.threads.Reviews(ctx, h.event.Issue.Number)
+		reviews, err := h.GitHub.Reviews(ctx, h.event.Issue.Number)
 		i := slices.IndexFunc(reviews, func(c event.Comment) bool { return c.ID == review.ReviewID && c.Author.Is(h.event.Sender.Login) })
 		if i < 0 {
 			return nil, err
 		}
 		review = asSubmitted(reviews[i])
 	}
-	inline, err := h.threads.InlineComments(ctx, h.event.Issue.Number)
-	inline = slices.DeleteFunc(inline, func(c event.Comment) bool { return !h.belongs(c, review.ID, review.CreatedAt) })
+	inline, err := h.GitHub.InlineComments(ctx, h.event.Issue.Number)
+	inline = slices.DeleteFunc(inline, func(c event.Comment) bool { return !h.isPartOfReview(c, review.ID, review.CreatedAt) })
 	return append([]event.Comment{review}, inline...), err
 }
 
-// belongs reports whether the sender wrote an inline comment for the review,
+// isPartOfReview reports whether the sender wrote an inline comment for the review,
 // and has not changed it since.
-func (h *handler) belongs(inline event.Comment, reviewID int64, submitted time.Time) bool {
+func (h *handler) isPartOfReview(inline event.Comment, reviewID int64, submitted time.Time) bool {
 	const slack = 2 * time.Second // GitHub touches the comments as it submits their review
 	return inline.ReviewID == reviewID && inline.Author.Is(h.event.Sender.Login) && !inline.UpdatedAt.After(submitted.Add(slack))
 }
 
-// complete adds the words of an ask that its event does not carry.
-func (h *handler) complete(ctx context.Context, ask request.Ask) (_ request.Ask, err error) {
+// completeAsk adds the words of an ask that its event does not carry.
+func (h *handler) completeAsk(ctx context.Context, ask request.Ask) (_ request.Ask, err error) {
 	if h.event.OnReview() {
 		ask, err = h.wholeReview(ctx, ask, *h.event.Comment)
 	}
@@ -73,7 +73,7 @@ func (h *handler) wholeReview(ctx context.Context, ask request.Ask, own event.Co
 	number, reviewID, summary := h.event.Issue.Number, own.ID, ask.Text
 	if own.Kind == event.InlineComment {
 		reviewID, summary = own.ReviewID, ""
-		reviews, err := h.threads.Reviews(ctx, number)
+		reviews, err := h.GitHub.Reviews(ctx, number)
 		if err != nil {
 			return ask, err
 		}
@@ -85,12 +85,12 @@ func (h *handler) wholeReview(ctx context.Context, ask request.Ask, own event.Co
 			}
 		}
 	}
-	inline, err := h.threads.InlineComments(ctx, number)
+	inline, err := h.GitHub.InlineComments(ctx, number)
 	if err != nil {
 		return ask, err
 	}
 	inline = slices.DeleteFunc(inline, func(c event.Comment) bool {
-		return c.ID == own.ID && own.Kind == event.InlineComment || !h.belongs(c, reviewID, latest(ask.At.At, own.UpdatedAt))
+		return c.ID == own.ID && own.Kind == event.InlineComment || !h.isPartOfReview(c, reviewID, latest(ask.At.At, own.UpdatedAt))
 	})
 	if own.Kind == event.InlineComment {
 		own.Body = ask.Text // as it stood at the event

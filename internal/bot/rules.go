@@ -25,7 +25,7 @@ func (h *handler) withRuleFacts(ctx context.Context, w policy.Work, given agent.
 	if pull := h.event.Pull; pull != nil {
 		w.Draft = pull.Draft
 	} else if slices.ContainsFunc(rules, func(r config.Rule) bool { return r.When.Draft != nil }) {
-		pull, err := h.asks.Pull(ctx, number)
+		pull, err := h.GitHub.Pull(ctx, number)
 		if err := h.optional("the pull request", err); err != nil {
 			return w, err
 		}
@@ -34,6 +34,6 @@ func (h *handler) withRuleFacts(ctx context.Context, w policy.Work, given agent.
 	if !slices.ContainsFunc(rules, func(r config.Rule) bool { return r.When.ReadsFiles() }) && !policy.Reviews(w, given, h.settings.Config) {
 		return w, nil
 	}
-	w, err := WithChanges(ctx, h.threads, w, h.settings.Config)
+	w, err := WithChanges(ctx, h.GitHub, w, h.settings.Config)
 	return w, h.optional("the changed files", err)
 }

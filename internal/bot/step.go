@@ -50,21 +50,21 @@ func (h *handler) step(ctx context.Context, r request.Request, earlier []request
 	switch {
 	case r.State == request.Waiting && r.StoppedBy != "": // its dispatch was in doubt, and started nothing
 		return h.save(ctx, r.With(request.Stopped, text.Problem{}))
-	case r.State == request.Held && h.resumed(r):
+	case r.State == request.Held && h.takenOver(r):
 		return h.save(ctx, r.With(request.Released, text.Problem{}))
 	case r.State == request.Splitting:
 		return h.split(ctx, r)
 	case r.State == request.Waiting:
 		return h.Starter.start(ctx, h, r, request.Thread{Requests: earlier}.Live())
 	case r.State == request.Sending:
-		return h.resolve(ctx, r)
+		return h.confirmDispatch(ctx, r)
 	case r.State == request.Started, h.eventIsAbout(r):
 		return h.follow(ctx, r)
 	}
 	return nil
 }
 
-// resumed reports whether a later request has taken over a held one.
-func (h *handler) resumed(held request.Request) bool {
+// takenOver reports whether a later request has taken over a held one.
+func (h *handler) takenOver(held request.Request) bool {
 	return slices.ContainsFunc(h.thread.Requests, func(r request.Request) bool { return r.Releases(held) })
 }

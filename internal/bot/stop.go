@@ -67,12 +67,12 @@ func (h *handler) stop(ctx context.Context, ask request.Ask) error {
 		return err
 	}
 	// A job is billed for waiting, so it stays only while that may help.
-	outstayed := h.waitedForCancel(2 * h.dispatchWait())
+	waitedEnough := h.waitedForCancel(2 * h.dispatchWait())
 	err = h.updateAndComment(ctx, fresh)
 	if slices.ContainsFunc(h.thread.Requests, func(r request.Request) bool {
-		return r.Stopping() && (h.Memory.Durable() || !r.NeedsPerson() && !outstayed)
+		return r.Stopping() && (h.Memory.Durable() || !r.NeedsPerson() && !waitedEnough)
 	}) {
-		h.keepStopping()
+		h.retryStop()
 	}
 	return err
 }
@@ -133,7 +133,7 @@ func (h *handler) cancelIfStopped(ctx context.Context, r request.Request) error 
 	if r.Run.Completed() || !stop.Covers(r) {
 		return nil
 	}
-	h.keepStopping()
+	h.retryStop()
 	if r.Run.ID == 0 {
 		return h.optional("the list of runs", err)
 	}
@@ -141,8 +141,8 @@ func (h *handler) cancelIfStopped(ctx context.Context, r request.Request) error 
 	return err
 }
 
-// keepStopping asks for another call, less soon as time goes by.
-func (h *handler) keepStopping() {
+// retryStop asks for another call, less soon as time goes by.
+func (h *handler) retryStop() {
 	h.retryIn(min(max(h.now().Sub(h.thread.Stop.HeardAt)/4, time.Second), time.Minute))
 }
 
@@ -150,8 +150,8 @@ func (h *handler) keepStopping() {
 // workflow push the agent's work, so force is kept for a run that has had time for that.
 func (h *handler) cancel(ctx context.Context, run int64) (refused text.Problem, err error) {
 	force := h.waitedForCancel(h.dispatchWait())
-	if err = h.runs.CancelRun(ctx, run, force); force && github.Permanent(err) { // not every Enterprise Server can force
-		err = h.runs.CancelRun(ctx, run, false)
+	if err = h.GitHub.CancelRun(ctx, run, force); force && github.Permanent(err) { // not every Enterprise Server can force
+		err = h.GitHub.CancelRun(ctx, run, false)
 	}
 	switch stop := h.thread.Stop; {
 	case errors.Is(err, github.ErrNotFound): // too new for GitHub to know of, or deleted
@@ -185,7 +185,7 @@ func (h *handler) applyStop(ctx context.Context) error {
 		switch recent := h.now().Sub(r.AdmittedAt) < h.settings.Limits.MaxRequestAge; {
 		case !stop.Covers(r):
 			continue
-		case r.State == request.Waiting, r.State == request.Splitting, r.State == request.Held && !h.resumed(r):
+		case r.State == request.Waiting, r.State == request.Splitting, r.State == request.Held && !h.takenOver(r):
 			r = r.With(request.Stopped, text.Problem{})
 			r.StoppedBy = stop.By
 		case r.State.Live() && r.StoppedBy == "":

@@ -39,7 +39,7 @@ func (h *handler) findTarget(ctx context.Context) (target, error) {
 	if h.target != nil {
 		return *h.target, nil
 	}
-	files := github.Contents(ctx, h.workflows, "", workflow.MaxBytes, h.workflows.Cache())
+	files := github.Contents(ctx, h.GitHub, "", workflow.MaxBytes, h.GitHub.Cache())
 	t := target{repo: workflow.Load(files, h.event.Repo.FullName())}
 	path := h.settings.WorkflowPath()
 	var err error
@@ -77,7 +77,7 @@ func (h *handler) yieldToRival(ctx context.Context, r request.Request, ask reque
 	if err != nil || rival == "" {
 		return r, h.optional("a look at the other workflows", err)
 	}
-	said, err := h.saidOfRival(ctx, r, rival)
+	said, err := h.toldOfRival(ctx, r, rival)
 	if said {
 		return r.With(request.HandledElsewhere, text.Problem{Cause: fmt.Sprintf("`%s` answers it.", rival)}), err
 	}
@@ -89,11 +89,11 @@ func (h *handler) yieldToRival(ctx context.Context, r request.Request, ask reque
 
 const rivalWords = "already answers this with claude-code-action"
 
-// saidOfRival reports whether people have been told of the rival, and notes
+// toldOfRival reports whether people have been told of the rival, and notes
 // that r will tell them if not. A job keeps no notes, and sees only its issue.
-func (h *handler) saidOfRival(ctx context.Context, r request.Request, rival string) (bool, error) {
+func (h *handler) toldOfRival(ctx context.Context, r request.Request, rival string) (bool, error) {
 	if !h.Memory.Durable() {
-		comments, err := h.threads.Comments(ctx, r.Ref.Number)
+		comments, err := h.GitHub.Comments(ctx, r.Ref.Number)
 		return slices.ContainsFunc(comments, func(c event.Comment) bool {
 			return request.IsOurs(c.Body) && strings.Contains(c.Body, rivalWords)
 		}), err

@@ -101,9 +101,9 @@ func (h *handler) failToPack(ctx context.Context, r request.Request, err error) 
 
 // conversation returns as much of the thread as could be read.
 func (h *handler) conversation(ctx context.Context, r request.Request) (all []event.Comment, err error) {
-	lists := []func(context.Context, int) ([]event.Comment, error){h.threads.Comments}
+	lists := []func(context.Context, int) ([]event.Comment, error){h.GitHub.Comments}
 	if r.Issue.IsPull {
-		lists = append(lists, h.threads.Reviews, h.threads.InlineComments)
+		lists = append(lists, h.GitHub.Reviews, h.GitHub.InlineComments)
 	}
 	for _, list := range lists {
 		comments, err := list(ctx, r.Ref.Number)

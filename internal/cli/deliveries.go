@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/store"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/doc"
 )
 
 // deliveries is what the command and its sub-command share.
@@ -122,21 +122,22 @@ func (d *deliveries) list(ctx context.Context, s *store.Store, filter store.Filt
 		fmt.Fprintln(d.stdout, noDeliveries(filter))
 		return nil
 	}
-	table := tabwriter.NewWriter(d.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tRECEIVED (UTC)\tEVENT\tWHERE\tSENDER\tSTATE\tREASON")
+	rows := [][]doc.Text{doc.Row("ID", "RECEIVED (UTC)", "EVENT", "WHERE", "SENDER", "STATE", "REASON")}
 	for _, each := range starts {
-		fmt.Fprintf(table, "-\t%s\trequest\t%s#%d\t%s\t%s\t%s\n", each.AskedAt.Format(time.DateTime), text.Printable(each.Repository), each.Issue,
-			text.Printable(each.Sender), store.Failed, text.Printable(strings.TrimSuffix(each.Cause, ".")+". "+each.Remedy))
+		where := fmt.Sprintf("%s#%d", each.Repository, each.Issue)
+		reason := strings.TrimSuffix(each.Cause, ".") + ". " + each.Remedy
+		rows = append(rows, doc.Row("-", each.AskedAt.Format(time.DateTime), "request", where, each.Sender, "failed", reason))
 	}
 	for _, each := range found {
 		where := fmt.Sprintf("%s#%d", each.Repository, each.Issue)
 		if each.Issue == 0 {
 			where = fmt.Sprint("installation ", each.Installation)
 		}
-		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\t%s\n", each.ID, each.ReceivedAt.Format(time.DateTime),
-			text.Printable(each.Event), text.Printable(where), text.Printable(each.Sender), each.State, text.Printable(each.Reason))
+		rows = append(rows, doc.Row(fmt.Sprint(each.ID), each.ReceivedAt.Format(time.DateTime), each.Event,
+			where, each.Sender, string(each.State), each.Reason))
 	}
-	return table.Flush()
+	_, err = fmt.Fprint(d.stdout, doc.Doc{doc.Table("lllllll", rows...)}.Terminal())
+	return err
 }
 
 func noDeliveries(filter store.Filter) string {

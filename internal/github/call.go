@@ -95,7 +95,7 @@ func (c *Client) do(ctx context.Context, k call) (*gogithub.Response, error) {
 }
 
 func (c *Client) attempt(ctx context.Context, k call) (*gogithub.Response, *Error) {
-	if err := c.ration(ctx, k); err != nil {
+	if err := c.checkShare(ctx, k); err != nil {
 		return nil, err
 	}
 	if err := c.pace(ctx, k); err != nil {

@@ -71,7 +71,7 @@ func (e *Error) Is(kind error) bool {
 }
 
 // Retryable reports whether the same call may succeed later. For a rate limit or paced write, wait is how
-// long to stay away; for a 5xx, a time-out or a broken connection it is 0, and the caller picks a back-off.
+// long to wait; for a 5xx, a time-out or a broken connection it is 0, and the caller picks a back-off.
 func Retryable(err error) (wait time.Duration, ok bool) {
 	if e, found := errors.AsType[*Error](err); found {
 		return e.wait, e.retryable

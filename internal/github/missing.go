@@ -10,9 +10,9 @@ import (
 	"github.com/scopefit/scopefit/internal/github/cache"
 )
 
-// unseenFor is how long a repository that we cannot see is taken to stay so. Most owners have no
+// hiddenRepoTTL is how long a repository that we cannot see is taken to stay so. Most owners have no
 // .github repository, and every event of theirs would else pay for finding that out.
-const unseenFor = time.Minute
+const hiddenRepoTTL = time.Minute
 
 // readOrMiss reads a file of the default branch. A 404 has no ETag and so always costs a call; once a file
 // has been missed, the top of the tree is asked instead, and the file only if that has changed.
@@ -32,7 +32,7 @@ func (r *Repository) readOrMiss(ctx context.Context, k call) error {
 			return missing
 		}
 		if errors.Is(err, ErrNotFound) && r.repo.DefaultBranch == "" { // no event comes from such a repository
-			unseenUntil = time.Now().Add(unseenFor)
+			unseenUntil = time.Now().Add(hiddenRepoTTL)
 		}
 	}
 	err := r.client.send(ctx, k)

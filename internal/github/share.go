@@ -22,34 +22,34 @@ const (
 // ErrPutOff is the cause of a [Retryable] error for work that has used up its share.
 var ErrPutOff = errors.New("put off: the rest of GitHub's quota is kept for people with write access")
 
-// A sponsor is whoever caused the calls made with a context.
-type sponsor struct {
+// A requester is whoever caused the calls made with a context.
+type requester struct {
 	share   float64
 	trusted func() (bool, error)
 }
 
-type sponsorKey struct{}
+type requesterKey struct{}
 
 // OnBehalfOf holds the calls made with the returned context to a share of the installation's limits,
 // unless login has write access. That is asked only once the share is used up.
 func (r *Repository) OnBehalfOf(ctx context.Context, login string, share float64) context.Context {
-	own := context.WithValue(ctx, sponsorKey{}, nil)
-	return context.WithValue(ctx, sponsorKey{}, sponsor{share, sync.OnceValues(func() (bool, error) {
+	own := context.WithValue(ctx, requesterKey{}, nil)
+	return context.WithValue(ctx, requesterKey{}, requester{share, sync.OnceValues(func() (bool, error) {
 		// Asking costs a call too, and a stranger can make many accounts.
-		if wait := r.client.quotaWait(r.installation, askingShare); wait > 0 || login == "" {
+		if wait := r.client.quotaWait(r.installation, accessCheckShare); wait > 0 || login == "" {
 			return false, nil
 		}
 		return r.CanWrite(own, login)
 	})})
 }
 
-// askingShare is where even a sponsor's access is no longer asked for.
-const askingShare = 0.9
+// accessCheckShare is where even a requester's access is no longer asked for.
+const accessCheckShare = 0.9
 
-// ration refuses a call that is over its sponsor's share.
-func (c *Client) ration(ctx context.Context, k call) *Error {
-	s, sponsored := ctx.Value(sponsorKey{}).(sponsor)
-	if !sponsored || !strings.HasPrefix(k.path, "repos") {
+// checkShare refuses a call that is over its requester's share.
+func (c *Client) checkShare(ctx context.Context, k call) *Error {
+	s, limited := ctx.Value(requesterKey{}).(requester)
+	if !limited || !strings.HasPrefix(k.path, "repos") {
 		return nil
 	}
 	wait := c.quotaWait(k.installation, s.share)

@@ -12,10 +12,10 @@ import (
 	"github.com/scopefit/scopefit/internal/server/dashboard"
 )
 
-func (s *Server) adminRoutes(door *door) http.Handler {
+func (s *Server) adminRoutes(webhooks *receiver) http.Handler {
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", s.metrics.handler(s.store, s.log))
-	routes.Handle("GET /", dashboard.New(history{s.store, &door.ruledOut}, s.log))
+	routes.Handle("GET /", dashboard.New(history{s.store, &webhooks.ruledOut}, s.log))
 	return s.options.guard(routes)
 }
 

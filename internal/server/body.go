@@ -22,8 +22,8 @@ const (
 )
 
 var (
-	errTooLarge = errors.New("the body is over 25 MB, the most that GitHub sends")
-	errCrowded  = errors.New("too many bodies are being received at once; deliver it again")
+	errTooLarge   = errors.New("the body is over 25 MB, the most that GitHub sends")
+	errOverloaded = errors.New("too many bodies are being received at once; deliver it again")
 )
 
 // bodies reads request bodies within a bound on the memory of all that are in flight.
@@ -46,7 +46,7 @@ func (b *bodies) read(r *http.Request) (body []byte, release func(), err error) 
 		return nil, func() {}, refuse(r, errTooLarge)
 	}
 	if !b.small.TryAcquire(1) {
-		return nil, func() {}, errCrowded
+		return nil, func() {}, errOverloaded
 	}
 	buffer, charged := b.buffers.Get().(*[smallBody]byte), 0
 	release = func() {
@@ -68,7 +68,7 @@ func (b *bodies) read(r *http.Request) (body []byte, release func(), err error) 
 		case len(body) == cap(body):
 			size := min(2*cap(body), event.MaxBytes+1)
 			if !b.large.TryAcquire(int64(size - charged)) {
-				return nil, release, errCrowded
+				return nil, release, errOverloaded
 			}
 			body, charged = append(make([]byte, 0, size), body...), size
 		}

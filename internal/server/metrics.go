@@ -70,7 +70,7 @@ func newMetrics() *metrics {
 
 // startAtZero creates the series that alerts watch, because a rate misses the step from nothing to one.
 func (m *metrics) startAtZero() {
-	for _, outcome := range []receipt{queued, ruledOut, badSignature, malformed, tooLarge, overloaded, storeFailed} {
+	for _, outcome := range []ackKind{queued, ruledOut, badSignature, malformed, tooLarge, overloaded, storeFailed} {
 		m.deliveries.WithLabelValues(string(outcome))
 	}
 	for _, state := range []store.State{store.Done, store.Skipped, store.Waiting, store.Retrying, store.Failed} {
@@ -93,7 +93,7 @@ func (m *metrics) handler(s *store.Store, log *slog.Logger) http.Handler {
 	})
 }
 
-func (m *metrics) observeDelivery(outcome receipt, took time.Duration) {
+func (m *metrics) observeDelivery(outcome ackKind, took time.Duration) {
 	m.deliveries.WithLabelValues(string(outcome)).Inc()
 	m.ack.Observe(took.Seconds())
 }

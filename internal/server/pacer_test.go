@@ -13,7 +13,7 @@ func TestWaitingWritesAreSpreadOutAndComeRoundAgain(t *testing.T) {
 	p, now := newPacer(&Server{options: Options{WritesPerMinute: 60}}), time.Now()
 	for i := range 700 {
 		want := 10*time.Second + time.Duration(i%301)*time.Second
-		if got := p.queueUp(line{1, true}, 10*time.Second, now); got != want {
+		if got := p.enqueue(writeQueue{1, true}, 10*time.Second, now); got != want {
 			t.Fatalf("dispatch %d waits %v, want %v", i, got, want)
 		}
 	}
@@ -26,13 +26,13 @@ func TestNothingElseIsWrittenWhileADispatchWaits(t *testing.T) {
 	}
 	defer db.Close()
 	p := newPacer(&Server{options: Options{WritesPerMinute: 60}, store: db})
-	p.queueUp(line{1, true}, time.Hour, time.Now())
+	p.enqueue(writeQueue{1, true}, time.Hour, time.Now())
 	for _, c := range []struct {
-		line
+		writeQueue
 		waits bool
-	}{{line{1, false}, true}, {line{1, true}, false}, {line{2, false}, false}} {
+	}{{writeQueue{1, false}, true}, {writeQueue{1, true}, false}, {writeQueue{2, false}, false}} {
 		if wait, err := p.Take(t.Context(), c.installation, c.dispatch); err != nil || wait > 0 != c.waits {
-			t.Errorf("%+v waits %v: %v", c.line, wait, err)
+			t.Errorf("%+v waits %v: %v", c.writeQueue, wait, err)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 // maxRecent is how many ruled-out events are remembered.
 const maxRecent = 200
 
-// recent remembers the latest events on issues that were ruled out at the door, so that the dashboard
+// recent remembers the latest events on issues that were ruled out on arrival, so that the dashboard
 // can say why they started nothing. They are not worth a commit, so each replica has only its own.
 type recent struct {
 	mu   sync.Mutex

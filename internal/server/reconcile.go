@@ -15,18 +15,17 @@ import (
 // reconcile moves a watched issue's requests on. A delivery only does that sooner.
 func (w *worker) reconcile(ctx context.Context, watch store.Watch) store.Result {
 	e := event.Event{Installation: watch.Installation, Repo: watch.Ref.Repo, Issue: event.Issue{Number: watch.Ref.Number}}
-	if wait := w.limitedFor(e); wait > 0 {
+	if wait := w.rateLimitedFor(e); wait > 0 {
 		return store.Result{State: store.Retrying, After: wait + backoff(1), Failures: watch.Failures}
 	}
-	if wait := w.turns.wait(e); wait > 0 && !watch.Woken {
+	if wait := w.dispatchDue.wait(issueOf(e)); wait > 0 && !watch.Woken {
 		return store.Result{State: store.Waiting, After: min(wait, w.options.ReconcileEvery), Failures: watch.Failures}
 	}
 	log := w.log.With("repository", e.Repo.FullName(), "issue", e.Issue.Number)
 	outcome, err := w.apply(ctx, log, e, (*bot.Bot).Reconcile)
-	w.noteLimit(e, err)
-	w.turns.note(e, err)
+	w.noteWaits(e, err)
 	w.metrics.observeRuns(outcome)
-	if errors.Is(err, errOutOfReach) && w.github.IsApp() { // A token's reach may be given back.
+	if errors.Is(err, errNoAccess) && w.github.IsApp() { // A token's reach may be given back.
 		log.Warn("Requests dropped", "reason", err.Error())
 		outcome.Settled, err = true, w.store.Abandon(ctx, watch.Ref)
 	}
@@ -35,14 +34,14 @@ func (w *worker) reconcile(ctx context.Context, watch store.Watch) store.Result 
 	} else if len(outcome.Started)+len(outcome.Finished) > 0 {
 		log.Info("Issue brought up to date", "started", len(outcome.Started), "finished", len(outcome.Finished))
 	}
-	return nextLook(watch, outcome, err, w.options.ReconcileEvery)
+	return watchResult(watch, outcome, err, w.options.ReconcileEvery)
 }
 
-// nextLook never gives up on a request that is under way, and ends the watch
+// watchResult never gives up on a request that is under way, and ends the watch
 // only once the status comment has been written or cannot be.
-func nextLook(watch store.Watch, outcome bot.Outcome, err error, every time.Duration) store.Result {
+func watchResult(watch store.Watch, outcome bot.Outcome, err error, every time.Duration) store.Result {
 	switch {
-	case outcome.Settled && (err == nil || !mayPass(err)):
+	case outcome.Settled && (err == nil || !worthRetrying(err)):
 		return store.Result{State: store.Done}
 	case err != nil:
 		wait, _ := github.Retryable(err)

@@ -60,6 +60,37 @@ func TestTheReleasedDatabaseOpensAndWorks(t *testing.T) {
 	}
 }
 
+// The release at commit 2ea6a4f wrote testdata/schema4.db.gz. Run 1014 was live on #1, a daily
+// budget had made it hold a request on #2, and comment 1022 had stopped a held one on #3.
+func TestADatabaseWithLiveHeldAndStoppedRequestsOpensAndWorks(t *testing.T) {
+	s := newScene(t, "SCOPEFIT_DB="+unpack(t, "testdata/schema4.db.gz"), "SCOPEFIT_RETENTION_DAYS=36500")
+	s.repo.SetFile(config.Path, "limits:\n  max_budget_usd: 25\n")
+	for _, title := range []string{"Crash on save", "Slow export", "Typo in the footer"} {
+		s.repo.OpenIssue("alice", title, "It is as the title says.")
+	}
+	live := s.repo.AddRun(githubtest.Run{ID: 1014, Workflow: "scopefit-claude.yml", Title: "scopefit #1 sf-1-0dc18fbe1c65"})
+	s.start()
+
+	s.deliver(
+		s.repo.CompleteRun(live.ID, "success"),
+		commentAfter(s.repo, 1022, 2, "/scopefit run"),
+		commentAfter(s.repo, 1022, 3, "/scopefit size"),
+	)
+	s.settle()
+	for issue, want := range map[int]string{1: "[done]", 2: "[started]", 3: "stopped by alice"} {
+		if got := statusComments(s.repo.Issue(issue)); len(got) != 1 || !strings.Contains(got[0], want) {
+			t.Errorf("the status of #%d lacks %q: %q", issue, want, got)
+		}
+	}
+	runs := s.repo.Runs()
+	if len(runs) != 2 {
+		t.Fatalf("%d runs, want the live one and the held one\n%s", len(runs), s.server.Log())
+	}
+	if in := runs[1].Inputs; in["max_turns"] != "20" || in["max_budget_usd"] != "8" || !strings.Contains(in["task"], "Stream the rows.") {
+		t.Errorf("the held request runs with %v", in)
+	}
+}
+
 // commentAfter is a comment whose id is above a stored one, which a new fake would give out again.
 func commentAfter(repo *githubtest.Repo, stored int64, issue int, body string) githubtest.Hook {
 	for {

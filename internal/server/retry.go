@@ -28,8 +28,8 @@ var (
 	errTimedOut = errors.New("the work took too long, and was cut off")
 )
 
-// conclude decides what becomes of a delivery after one call of the bot.
-func conclude(d store.Delivery, outcome bot.Outcome, err error) store.Result {
+// deliveryResult decides what becomes of a delivery after one call of the bot.
+func deliveryResult(d store.Delivery, outcome bot.Outcome, err error) store.Result {
 	acts := len(outcome.Started)+len(outcome.Finished) > 0 || outcome.Stopped || outcome.Request != nil && outcome.Request.State.Live()
 	result := store.Result{State: store.Skipped, Reason: outcome.Reason, Acted: d.Acted || acts}
 	if err != nil {
@@ -41,12 +41,12 @@ func conclude(d store.Delivery, outcome bot.Outcome, err error) store.Result {
 	switch wait, _ := github.Retryable(err); {
 	case github.Suspended(err):
 		result.State, result.Reason = store.Failed, store.SuspendedReason
-	case wait > 0 && limitedBy(err) == 0:
+	case wait > 0 && rateLimitWait(err) == 0:
 		// What we hold back ourselves has not failed, and must not keep the next request from its dispatch.
 		result.State, result.After, result.Failures = store.Waiting, min(wait, cmp.Or(outcome.RetryIn, wait)), d.Failures
 	case errors.Is(err, errTimedOut) && result.Failures < maxFailures:
 		result.State, result.After = store.Waiting, backoff(result.Failures) // the other events may well get through
-	case err != nil && mayPass(err) && result.Failures < maxFailures:
+	case err != nil && worthRetrying(err) && result.Failures < maxFailures:
 		result.State, result.After = store.Retrying, wait+backoff(result.Failures)
 	case outcome.RetryIn > 0:
 		// Even after a permanent error, such as a label that is forbidden, a run may still have to be found.
@@ -62,8 +62,8 @@ func conclude(d store.Delivery, outcome bot.Outcome, err error) store.Result {
 	return result
 }
 
-// limitedBy returns how long GitHub said to stay away. A write that we paced ourselves has no status.
-func limitedBy(err error) time.Duration {
+// rateLimitWait returns how long GitHub said to wait. A write that we paced ourselves has no status.
+func rateLimitWait(err error) time.Duration {
 	if refusal, ok := errors.AsType[*github.Error](err); !ok || refusal.Status == 0 {
 		return 0
 	}
@@ -76,19 +76,19 @@ func postpone(d store.Delivery, reason string, wait time.Duration) store.Result 
 	return store.Result{State: store.Retrying, Reason: reason, After: wait, Failures: d.Failures, Acted: d.Acted}
 }
 
-// mayPass reports whether any of the failures in err is worth another try. What is neither a
+// worthRetrying reports whether any of the failures in err is worth another try. What is neither a
 // refusal by GitHub nor a panic comes from the database, which may recover.
-func mayPass(err error) bool {
+func worthRetrying(err error) bool {
 	switch cause := err.(type) { //nolint:errorlint // errors.As would stop at the first of several
 	case *github.Error:
 		_, retryable := github.Retryable(cause)
 		return retryable || github.LockedOut(cause)
 	case interface{ Unwrap() []error }:
-		return slices.ContainsFunc(cause.Unwrap(), mayPass)
+		return slices.ContainsFunc(cause.Unwrap(), worthRetrying)
 	case interface{ Unwrap() error }:
-		return mayPass(cause.Unwrap())
+		return worthRetrying(cause.Unwrap())
 	}
-	return !errors.Is(err, errPanic) && !errors.Is(err, errOutOfReach) && !errors.Is(err, github.ErrTooLarge)
+	return !errors.Is(err, errPanic) && !errors.Is(err, errNoAccess) && !errors.Is(err, github.ErrTooLarge)
 }
 
 // backoff is scattered, so that work that was held up together does not come back together.

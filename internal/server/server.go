@@ -1,4 +1,4 @@
-// Package server is the webhook front door. It acknowledges an event once the store has committed
+// Package server receives webhooks. It acknowledges an event once the store has committed
 // it, and does everything else in workers, which hand the event to package bot.
 package server
 
@@ -73,14 +73,15 @@ func (s *Server) Run(ctx context.Context) (err error) {
 		return fmt.Errorf("%w; choose another SCOPEFIT_ADMIN_ADDR", err)
 	}
 
-	door, worker := newDoor(s), newWorker(s)
+	webhooks := newReceiver(s)
+	worker := newWorker(s)
 	tasks, ctx := errgroup.WithContext(ctx)
-	tasks.Go(func() error { return s.serve(ctx, public, s.publicRoutes(door)) })
-	tasks.Go(func() error { return s.serve(ctx, admin, s.adminRoutes(door)) })
+	tasks.Go(func() error { return s.serve(ctx, public, s.publicRoutes(webhooks)) })
+	tasks.Go(func() error { return s.serve(ctx, admin, s.adminRoutes(webhooks)) })
 	tasks.Go(func() error { return s.store.Work(ctx, workers, worker.handle) })
 	tasks.Go(func() error { s.store.Reconcile(ctx, worker.reconcile); return nil })
 	tasks.Go(func() error { s.resumeUnsuspended(ctx); return nil })
-	tasks.Go(func() error { s.keepUp(ctx); return nil })
+	tasks.Go(func() error { s.maintain(ctx); return nil })
 	s.log.Info("Listening", "addr", public.Addr().String(), "admin_addr", admin.Addr().String())
 
 	err = tasks.Wait()
@@ -113,9 +114,9 @@ func (s *Server) serve(ctx context.Context, listener net.Listener, routes http.H
 	return nil
 }
 
-func (s *Server) publicRoutes(door *door) http.Handler {
+func (s *Server) publicRoutes(webhooks *receiver) http.Handler {
 	routes := http.NewServeMux()
-	routes.Handle("POST /webhook", door)
+	routes.Handle("POST /webhook", webhooks)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, "ok") })
 	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)

@@ -34,7 +34,7 @@ func TestLargeBodiesAreBoundedAndLeaveRoomForSmallOnes(t *testing.T) {
 	first, _ := read(large)
 	second, _ := read(large)
 	third, err := read(large)
-	if !errors.Is(err, errCrowded) {
+	if !errors.Is(err, errOverloaded) {
 		t.Errorf("a third large body: %v", err)
 	}
 	small, err := read(large[:14<<10])
@@ -71,7 +71,7 @@ func TestConclude(t *testing.T) {
 		"forbidden and database":  {err: errors.Join(forbidden, database), want: store.Retrying},
 		"database for many hours": {d: store.Delivery{Failures: maxFailures - 1}, err: database, want: store.Failed},
 	} {
-		if got := conclude(test.d, test.outcome, test.err); got.State != test.want {
+		if got := deliveryResult(test.d, test.outcome, test.err); got.State != test.want {
 			t.Errorf("%s: got %+v, want %s", name, got, test.want)
 		}
 	}

@@ -18,14 +18,14 @@ const (
 	maxRedeliveries = 150
 )
 
-// keepUp recovers missed deliveries and prunes the store, at once and then at intervals.
+// maintain recovers missed deliveries and prunes the store, at once and then at intervals.
 // Every replica does so; the store keeps them from asking for the same delivery twice.
-func (s *Server) keepUp(ctx context.Context) {
+func (s *Server) maintain(ctx context.Context) {
 	since := time.Now().Add(-config.LongestRequestAge)
 	for {
 		began, pause := time.Now(), upkeepInterval
 		if s.github.IsApp() { // A repository webhook's deliveries can be listed only with admin rights.
-			switch complete, err := s.sweep(ctx, since); {
+			switch complete, err := s.redeliverMissed(ctx, since); {
 			case errors.Is(err, github.ErrForbidden):
 				s.log.Error("GitHub refuses the App's credentials: check SCOPEFIT_APP_ID, the private key and this machine's clock", "error", err)
 			case err != nil && ctx.Err() == nil:
@@ -49,8 +49,8 @@ func (s *Server) keepUp(ctx context.Context) {
 	}
 }
 
-// sweep asks GitHub to send again what it could not deliver since a time, and reports whether it got through all of that.
-func (s *Server) sweep(ctx context.Context, since time.Time) (complete bool, err error) {
+// redeliverMissed asks GitHub to send again what it could not deliver since a time, and reports whether it got through all of that.
+func (s *Server) redeliverMissed(ctx context.Context, since time.Time) (complete bool, err error) {
 	attempts, err := s.github.Deliveries(ctx, since)
 	if errors.Is(err, github.ErrTooLarge) {
 		s.log.Warn("Only the newest deliveries were searched for missed ones", "searched", len(attempts))

@@ -22,66 +22,66 @@ import (
 // ackTimeout is when to answer 503 rather than let GitHub give up at ten seconds.
 const ackTimeout = 9 * time.Second
 
-// The door takes webhooks. It makes no call to GitHub.
-type door struct {
+// A receiver takes webhooks. It makes no call to GitHub.
+type receiver struct {
 	*Server
 	bodies   *bodies
 	ruledOut recent
 }
 
-func newDoor(s *Server) *door { return &door{Server: s, bodies: newBodies()} }
+func newReceiver(s *Server) *receiver { return &receiver{Server: s, bodies: newBodies()} }
 
-// A receipt names a kind of answer in metrics and logs.
-type receipt string
+// An ackKind names a kind of answer in metrics and logs.
+type ackKind string
 
 const (
-	queued       receipt = "queued"
-	ruledOut     receipt = "ruled_out"
-	badSignature receipt = "bad_signature"
-	malformed    receipt = "malformed"
-	tooLarge     receipt = "too_large"
-	overloaded   receipt = "overloaded"
-	storeFailed  receipt = "store_failed"
+	queued       ackKind = "queued"
+	ruledOut     ackKind = "ruled_out"
+	badSignature ackKind = "bad_signature"
+	malformed    ackKind = "malformed"
+	tooLarge     ackKind = "too_large"
+	overloaded   ackKind = "overloaded"
+	storeFailed  ackKind = "store_failed"
 )
 
 // An answer is how a delivery is acknowledged or refused.
 type answer struct {
 	status  int
-	outcome receipt
+	outcome ackKind
 	message string // for the sender
 	cause   error  // for the log alone
 }
 
-func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (rc *receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	began := time.Now()
 	guid := r.Header.Get("X-GitHub-Delivery")
-	a := d.receive(r, guid)
+	a := rc.receive(r, guid)
 	reply(w, a.status, a.message)
-	d.metrics.observeDelivery(a.outcome, time.Since(began))
+	rc.metrics.observeDelivery(a.outcome, time.Since(began))
 
 	guid = text.Truncate(guid, 100) // Headers are not signed.
 	switch {
 	case a.cause != nil:
-		d.log.Error("Delivery not stored", "delivery", guid, "error", a.cause)
+		rc.log.Error("Delivery not stored", "delivery", guid, "error", a.cause)
 	case a.status >= http.StatusBadRequest:
-		d.log.Warn("Delivery refused", "delivery", guid, "outcome", a.outcome, "status", a.status)
+		rc.log.Warn("Delivery refused", "delivery", guid, "outcome", a.outcome, "status", a.status)
 	default:
-		d.log.Debug("Delivery acknowledged", "delivery", guid, "outcome", a.outcome)
+		rc.log.Debug("Delivery acknowledged", "delivery", guid, "outcome", a.outcome)
 	}
 }
 
-func (d *door) receive(r *http.Request, guid string) answer {
-	body, release, err := d.bodies.read(r)
+func (rc *receiver) receive(r *http.Request, guid string) answer {
+	body, release, err := rc.bodies.read(r)
 	defer release()
 	switch {
 	case errors.Is(err, errTooLarge):
 		return answer{status: http.StatusRequestEntityTooLarge, outcome: tooLarge, message: err.Error()}
-	case errors.Is(err, errCrowded):
+	case errors.Is(err, errOverloaded):
 		return answer{status: http.StatusServiceUnavailable, outcome: overloaded, message: err.Error()}
 	case err != nil:
 		return answer{status: http.StatusBadRequest, outcome: malformed, message: "the body was cut short"}
 	}
-	if !signed(body, r.Header.Get("X-Hub-Signature-256"), d.options.Secret, d.options.PreviousSecret) {
+	if !signed(body, r.Header.Get("X-Hub-Signature-256"), rc.options.Secret, rc.options.PreviousSecret) {
 		return answer{
 			status: http.StatusUnauthorized, outcome: badSignature,
 			message: "X-Hub-Signature-256 is missing or wrong: give the webhook the same secret as SCOPEFIT_WEBHOOK_SECRET",
@@ -94,25 +94,25 @@ func (d *door) receive(r *http.Request, guid string) answer {
 
 	reason := e.RuledOut()
 	if reason == "" {
-		if reason, err = d.queue(r.Context(), guid, e); err != nil {
+		if reason, err = rc.queue(r.Context(), guid, e); err != nil {
 			return answer{http.StatusServiceUnavailable, storeFailed, "the event could not be stored; deliver it again", err}
 		}
 	}
 	if reason != "" {
-		d.ruledOut.add(store.Describe(guid, e), reason)
+		rc.ruledOut.add(store.Describe(guid, e), reason)
 		return answer{status: http.StatusOK, outcome: ruledOut, message: "nothing to do: " + reason}
 	}
 	return answer{status: http.StatusAccepted, outcome: queued, message: "queued"}
 }
 
 // queue commits the event, or says why it needs no work.
-func (d *door) queue(ctx context.Context, guid string, e event.Event) (reason string, err error) {
+func (rc *receiver) queue(ctx context.Context, guid string, e event.Event) (reason string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, ackTimeout)
 	defer cancel()
 	if e.Name == event.WorkflowRun {
 		// The end of a run takes its turn with the other events of its issue, which the payload does not name.
 		if _, e.Issue.Number = request.FindID(e.Run.Title); e.Issue.Number == 0 {
-			if e.Issue.Number, err = d.store.IssueOfRun(ctx, e.Repo, e.Run.ID); err != nil {
+			if e.Issue.Number, err = rc.store.IssueOfRun(ctx, e.Repo, e.Run.ID); err != nil {
 				return "", err
 			}
 		}
@@ -120,7 +120,7 @@ func (d *door) queue(ctx context.Context, guid string, e event.Event) (reason st
 			return "not a run that scopefit started", nil
 		}
 	}
-	return "", d.store.Accept(ctx, guid, e)
+	return "", rc.store.Accept(ctx, guid, e)
 }
 
 // signed reports whether header is the body's SHA-256 signature under one of the secrets. An empty secret signs nothing.

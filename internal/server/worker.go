@@ -19,21 +19,34 @@ import (
 // queue, so that one installation's trouble takes no worker from the others.
 type worker struct {
 	*Server
-	turns    turns
+	rateLimited deadlines[int64] // by installation, as GitHub has told us
+	// dispatchDue has the issues whose dispatch waits for the pacer. Without it, both an issue's
+	// delivery and its watch would keep trying, at three calls each time.
+	dispatchDue deadlines[issueKey]
+
 	mu       sync.Mutex
-	limited  map[int64]time.Time // until when GitHub told each installation to stay away
-	coverage map[string]float64  // by repository, as last stored
+	coverage map[string]float64 // by repository, as last stored
 }
 
+type issueKey struct {
+	repository int64
+	number     int
+}
+
+func issueOf(e event.Event) issueKey { return issueKey{e.Repo.ID, e.Issue.Number} }
+
 func newWorker(s *Server) *worker {
-	return &worker{Server: s, turns: turns{due: map[[2]int64]time.Time{}}, limited: map[int64]time.Time{}, coverage: map[string]float64{}}
+	w := &worker{Server: s, coverage: map[string]float64{}}
+	w.rateLimited.until = map[int64]time.Time{}
+	w.dispatchDue.until = map[issueKey]time.Time{}
+	return w
 }
 
 func (w *worker) handle(ctx context.Context, d store.Delivery, e event.Event) store.Result {
-	if wait := w.limitedFor(e); wait > 0 && !d.IsStop() { // the limit may be on other calls than a stop makes
+	if wait := w.rateLimitedFor(e); wait > 0 && !d.IsStop() { // the limit may be on other calls than a stop makes
 		return postpone(d, "waiting for GitHub's rate limit", wait+backoff(1))
 	}
-	if wait := w.turns.wait(e); wait > 0 && d.State == store.Waiting && !d.IsStop() {
+	if wait := w.dispatchDue.wait(issueOf(e)); wait > 0 && d.State == store.Waiting && !d.IsStop() {
 		return store.Result{State: store.Waiting, Reason: d.Reason, After: wait, Failures: d.Failures, Acted: d.Acted}
 	}
 	log := w.log.With("delivery", d.GUID, "event", d.Event, "repository", d.Repository, "issue", d.Issue)
@@ -45,14 +58,13 @@ func (w *worker) handle(ctx context.Context, d store.Delivery, e event.Event) st
 	if d.IsStop() && outcome.Stopped && (d.State != store.Waiting || outcome.RetryIn == 0) {
 		err = errors.Join(err, w.store.Wake(ctx, e.Ref())) // for the status to say "stopping", and then "stopped"
 	}
-	w.noteLimit(e, err)
-	w.turns.note(e, err)
+	w.noteWaits(e, err)
 	w.noteRepository(ctx, store.Repository{Name: d.Repository, Coverage: outcome.Config.Turns.Coverage})
 
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		err = errTimedOut
 	}
-	result := conclude(d, outcome, err)
+	result := deliveryResult(d, outcome, err)
 	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
 		// A shutdown or a lost lease says nothing about the event.
 		result.State, result.After = store.Retrying, 0
@@ -68,13 +80,13 @@ func (w *worker) handle(ctx context.Context, d store.Delivery, e event.Event) st
 	return result
 }
 
-// An errand is one of the bot's ways of taking an event.
-type errand func(*bot.Bot, context.Context, event.Event) (bot.Outcome, error)
+// A botMethod is Handle, Stop or Reconcile.
+type botMethod func(*bot.Bot, context.Context, event.Event) (bot.Outcome, error)
 
-var errOutOfReach = errors.New("the repository was deleted, or scopefit has no access to it")
+var errNoAccess = errors.New("the repository was deleted, or scopefit has no access to it")
 
-// apply runs an errand on the event's repository, wherever that is now.
-func (w *worker) apply(ctx context.Context, log *slog.Logger, e event.Event, do errand) (outcome bot.Outcome, err error) {
+// apply calls the bot on the event's repository, wherever that is now.
+func (w *worker) apply(ctx context.Context, log *slog.Logger, e event.Event, do botMethod) (outcome bot.Outcome, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			log.Error("Panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
@@ -86,7 +98,7 @@ func (w *worker) apply(ctx context.Context, log *slog.Logger, e event.Event, do 
 	}
 	e.Installation, e.Repo, err = w.github.Locate(ctx, w.actsAs(e), e.Repo)
 	if errors.Is(err, github.ErrNotFound) {
-		return outcome, fmt.Errorf("%w: %w", errOutOfReach, err)
+		return outcome, fmt.Errorf("%w: %w", errNoAccess, err)
 	} else if err != nil {
 		return outcome, fmt.Errorf("finding the repository: %w", err)
 	}
@@ -124,22 +136,23 @@ func (w *worker) followInstallation(ctx context.Context, e event.Event) (bot.Out
 	return bot.Outcome{Reason: "the App was installed"}, nil
 }
 
-// noteLimit keeps an installation's other events from knocking after GitHub has said to wait.
-func (w *worker) noteLimit(e event.Event, err error) {
-	if wait := limitedBy(err); wait > 0 {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.limited[w.actsAs(e)] = time.Now().Add(wait)
+// noteWaits remembers how long an error says to wait, so that other events do not call GitHub in vain.
+func (w *worker) noteWaits(e event.Event, err error) {
+	if wait := rateLimitWait(err); wait > 0 {
+		w.rateLimited.set(w.actsAs(e), wait)
 	}
+	var due time.Duration
+	if errors.Is(err, github.ErrDispatchWaits) {
+		due, _ = github.Retryable(err)
+	}
+	w.dispatchDue.set(issueOf(e), due)
 }
 
-func (w *worker) limitedFor(e event.Event) time.Duration {
+func (w *worker) rateLimitedFor(e event.Event) time.Duration {
 	if e.Name == event.InstallationChange {
 		return 0
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return time.Until(w.limited[w.actsAs(e)])
+	return w.rateLimited.wait(w.actsAs(e))
 }
 
 // noteRepository keeps the dashboard's list of repositories, writing only when there is news.

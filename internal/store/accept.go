@@ -29,7 +29,7 @@ var errClosed = errors.New("the store is closed")
 type intake struct {
 	arrivals chan *arrival
 	closed   chan struct{}
-	floods   floods
+	floods   floodDetector
 	failing  atomic.Bool // the last commit failed
 }
 
@@ -150,7 +150,7 @@ func (s *Store) enqueue(ctx context.Context, tx *sql.Tx, jobs []deliveryJob) err
 	params := make([]river.InsertManyParams, len(jobs))
 	for i, job := range jobs {
 		params[i].Args = job
-		if !inStopLane(job.Subject) && s.intake.floods.includes(job, time.Now()) {
+		if !inStopLane(job.Subject) && s.intake.floods.isFlood(job, time.Now()) {
 			params[i].InsertOpts = &river.InsertOpts{Queue: floodQueue}
 		}
 	}
@@ -159,7 +159,7 @@ func (s *Store) enqueue(ctx context.Context, tx *sql.Tx, jobs []deliveryJob) err
 }
 
 // Ready returns an error unless the store can take events. A full disk still serves reads, so after
-// a failed commit it proves itself by a write: no delivery will come to do that while it is not ready.
+// a failed commit it tries a write of its own: no delivery will come to try one while it is not ready.
 func (s *Store) Ready(ctx context.Context) error {
 	if !s.intake.failing.Load() {
 		_, err := collect(ctx, s.reader, single[int64], `SELECT id FROM deliveries LIMIT 1`)

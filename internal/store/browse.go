@@ -38,7 +38,7 @@ func (f Filter) args() []any {
 	return []any{storable(f.Repository), f.Issue, f.Since.UnixMilli(), f.Rows()}
 }
 
-const inPlace = `($1 = '' OR lower(repository) = lower($1)) AND (issue = $2 OR $2 = 0)`
+const repoAndIssueMatch = `($1 = '' OR lower(repository) = lower($1)) AND (issue = $2 OR $2 = 0)`
 
 // oneOf adds values to args, and returns the condition that a column has one of them, if there are any.
 func oneOf[T ~string](args *[]any, column string, values []T) string {
@@ -55,7 +55,7 @@ func (s *Store) Deliveries(ctx context.Context, f Filter) ([]Delivery, error) {
 	args := f.args()
 	states, reasons := oneOf(&args, "state", f.States), oneOf(&args, "reason", f.Reasons)
 	return collect(ctx, s.reader, deliveryColumns, `
-		SELECT `+deliveryFields+` FROM deliveries WHERE `+inPlace+` AND received_at >= $3 AND `+states+` AND `+reasons+`
+		SELECT `+deliveryFields+` FROM deliveries WHERE `+repoAndIssueMatch+` AND received_at >= $3 AND `+states+` AND `+reasons+`
 		ORDER BY id DESC LIMIT $4`, args...)
 }
 
@@ -74,7 +74,7 @@ func (s *Store) FailedStarts(ctx context.Context, f Filter) ([]request.Request, 
 
 func (s *Store) requests(ctx context.Context, f Filter, condition string) ([]request.Request, error) {
 	requests, err := collect(ctx, s.reader, document[request.Request], `
-		SELECT request FROM requests WHERE `+inPlace+` AND admitted_at >= $3 AND `+condition+`
+		SELECT request FROM requests WHERE `+repoAndIssueMatch+` AND admitted_at >= $3 AND `+condition+`
 		ORDER BY id DESC LIMIT $4`, f.args()...)
 	for i := range requests {
 		requests[i].Ask = ""

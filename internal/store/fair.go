@@ -35,96 +35,91 @@ func (j deliveryJob) tenants() [2]tenant {
 	return [2]tenant{{repository, repositoryWorkers}, {fmt.Sprint("of ", j.Installation), installationWorkers}}
 }
 
-// floods tells which events come faster than their tenant's share. Each replica counts its own.
-type floods struct {
-	mu   sync.Mutex
-	paid map[string]time.Time // until when each tenant's recent events have used its rate
+// A floodDetector tells which events come faster than their tenant's share. Each replica counts its own.
+type floodDetector struct {
+	mu        sync.Mutex
+	usedUntil map[string]time.Time // until when each tenant's recent events have used up its rate
 }
 
-// includes counts an event. A tenant may send two for each of its workers at once, and then one every four seconds for each.
-func (f *floods) includes(j deliveryJob, now time.Time) bool {
-	const perWorker, burst, maxIdle = 4 * time.Second, 8 * time.Second, 10_000
+// isFlood counts an event. For each of its workers, a tenant may send two at once, and then one every four seconds.
+func (f *floodDetector) isFlood(j deliveryJob, now time.Time) bool {
+	const perWorker, burst, maxTenants = 4 * time.Second, 8 * time.Second, 10_000
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.paid == nil {
-		f.paid = map[string]time.Time{}
-	} else if len(f.paid) > maxIdle {
-		maps.DeleteFunc(f.paid, func(_ string, until time.Time) bool { return until.Before(now) })
+	if f.usedUntil == nil {
+		f.usedUntil = map[string]time.Time{}
+	} else if len(f.usedUntil) > maxTenants {
+		maps.DeleteFunc(f.usedUntil, func(_ string, until time.Time) bool { return until.Before(now) })
 	}
 	for _, t := range j.tenants() {
-		owed := max(f.paid[t.name].Sub(now), 0) + perWorker/time.Duration(t.workers)
-		if owed > burst {
+		used := max(f.usedUntil[t.name].Sub(now), 0) + perWorker/time.Duration(t.workers)
+		if used > burst {
 			return true
 		}
-		f.paid[t.name] = now.Add(owed)
+		f.usedUntil[t.name] = now.Add(used)
 	}
 	return false
 }
 
-// seats holds each tenant to its number of a queue's workers.
-type seats struct {
-	mu    sync.Mutex
-	taken map[string]*bench
+// A tenantLimiter holds each tenant to its number of a queue's workers.
+type tenantLimiter struct {
+	mu         sync.Mutex
+	semaphores map[string]*semaphore // by queue and tenant
 }
 
-// A bench is one tenant's seats in one queue.
-type bench struct {
-	seats    chan struct{}
-	users    int       // seated or waiting
-	lastFree time.Time // when a seat was last given up
+type semaphore struct {
+	slots       chan struct{}
+	users       int // jobs that hold a slot or wait for one
+	lastRelease time.Time
 }
 
-// take seats a job, or says how long it should stay away.
-func (s *seats) take(ctx context.Context, queue string, j deliveryJob) (leave func(), stayAway time.Duration) {
+// acquire takes a slot of each of a job's tenants, or says when to try again.
+func (l *tenantLimiter) acquire(ctx context.Context, queue string, j deliveryJob) (release func(), retryAfter time.Duration) {
 	tenants := j.tenants()
-	leaveFirst, stayAway := s.takeOne(ctx, queue, tenants[0])
-	if stayAway > 0 {
-		return nil, stayAway
+	releaseFirst, retryAfter := l.acquireOne(ctx, queue+" "+tenants[0].name, tenants[0].workers)
+	if retryAfter > 0 {
+		return nil, retryAfter
 	}
-	leaveSecond, stayAway := s.takeOne(ctx, queue, tenants[1])
-	if stayAway > 0 {
-		leaveFirst()
-		return nil, stayAway
+	releaseSecond, retryAfter := l.acquireOne(ctx, queue+" "+tenants[1].name, tenants[1].workers)
+	if retryAfter > 0 {
+		releaseFirst()
+		return nil, retryAfter
 	}
-	return func() { leaveSecond(); leaveFirst() }, 0
+	return func() { releaseSecond(); releaseFirst() }, 0
 }
 
-func (s *seats) takeOne(ctx context.Context, queue string, t tenant) (leave func(), stayAway time.Duration) {
-	name := queue + " " + t.name
-	s.mu.Lock()
-	if s.taken == nil {
-		s.taken = map[string]*bench{}
+func (l *tenantLimiter) acquireOne(ctx context.Context, name string, slots int) (release func(), retryAfter time.Duration) {
+	l.mu.Lock()
+	s := l.semaphores[name]
+	if s == nil {
+		s = &semaphore{slots: make(chan struct{}, slots), lastRelease: time.Now()}
+		l.semaphores[name] = s
 	}
-	b := s.taken[name]
-	if b == nil {
-		b = &bench{seats: make(chan struct{}, t.workers), lastFree: time.Now()}
-		s.taken[name] = b
-	}
-	b.users++
-	stuck := len(b.seats) == t.workers && time.Since(b.lastFree) > stuckAfter
-	s.mu.Unlock()
-	depart := func(seated bool) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if seated {
-			<-b.seats
-			b.lastFree = time.Now()
+	s.users++
+	stuck := len(s.slots) == slots && time.Since(s.lastRelease) > stuckAfter
+	l.mu.Unlock()
+	leave := func(holdsSlot bool) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if holdsSlot {
+			<-s.slots
+			s.lastRelease = time.Now()
 		}
-		if b.users--; b.users == 0 {
-			delete(s.taken, name)
+		if s.users--; s.users == 0 {
+			delete(l.semaphores, name)
 		}
 	}
 
 	if stuck {
-		depart(false)
+		leave(false)
 		return nil, 2*stuckAfter + shortPause()
 	}
 	select {
-	case b.seats <- struct{}{}:
-		return func() { depart(true) }, 0
-	case <-time.After(lockPatience):
+	case s.slots <- struct{}{}:
+		return func() { leave(true) }, 0
+	case <-time.After(lockTimeout):
 	case <-ctx.Done():
 	}
-	depart(false)
+	leave(false)
 	return nil, shortPause()
 }

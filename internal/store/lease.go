@@ -15,23 +15,23 @@ import (
 const (
 	heartbeat = 2 * time.Second
 	leaseLife = 12 * time.Second
-	// leaseTrust is how long work goes on without a renewal. It is given up well before another
+	// leaseDeadline is how long work goes on without a renewal. It is given up well before another
 	// replica may take over, so that calls to GitHub that are under way have time to land.
-	leaseTrust = 8 * time.Second
-	// lockPatience is how long a worker waits for an issue before it turns to other work.
-	lockPatience = 250 * time.Millisecond
+	leaseDeadline = 8 * time.Second
+	// lockTimeout is how long a worker waits for an issue before it turns to other work.
+	lockTimeout = 250 * time.Millisecond
 )
 
 var errBusy = errors.New("another worker has the issue")
 
-// holdings are the issues and jobs that this process is working on.
-type holdings struct {
+// localLocks are the issues and jobs that this process is working on.
+type localLocks struct {
 	mu     sync.Mutex
-	issues map[string]*hold
+	issues map[string]*issueLock
 	jobs   map[int64]bool
 }
 
-type hold struct {
+type issueLock struct {
 	released chan struct{}
 	giveUp   *time.Timer // cancels the work; nil until there is a lease
 }
@@ -48,7 +48,7 @@ func (s *Store) lock(ctx context.Context, issue string) (_ context.Context, unlo
 	}
 
 	ctx, cancel := context.WithCancel(ctx)
-	giveUp := time.AfterFunc(leaseTrust, cancel)
+	giveUp := time.AfterFunc(leaseDeadline, cancel)
 	taken, err := changed(s.writer.ExecContext(ctx, `
 		INSERT INTO leases (issue, replica, expires_at) VALUES ($1, $2, now() + $3)
 		ON CONFLICT (issue) DO UPDATE SET replica = $2, expires_at = excluded.expires_at
@@ -78,7 +78,7 @@ func (s *Store) lock(ctx context.Context, issue string) (_ context.Context, unlo
 }
 
 // renew extends what this replica holds, and puts back in the queue the jobs that nobody has
-// vouched for lately: those of a dead replica, and those whose end could not be recorded.
+// renewed lately: those of a dead replica, and those whose end could not be recorded.
 func (s *Store) renew(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, heartbeat)
 	defer cancel()
@@ -91,7 +91,7 @@ func (s *Store) renew(ctx context.Context) error {
 		return err
 	}
 	for _, issue := range renewed {
-		timers[issue].Reset(leaseTrust - time.Since(began))
+		timers[issue].Reset(leaseDeadline - time.Since(began))
 	}
 	if _, err := s.writer.ExecContext(ctx, `
 		UPDATE river_job SET attempted_at = now() WHERE id IN (
@@ -113,13 +113,13 @@ func (s *Store) releaseAbandoned(ctx context.Context) error {
 	return err
 }
 
-func (h *holdings) take(issue string) (*hold, error) {
-	patience := time.After(lockPatience)
+func (h *localLocks) take(issue string) (*issueLock, error) {
+	timeout := time.After(lockTimeout)
 	for {
 		h.mu.Lock()
 		held, busy := h.issues[issue]
 		if !busy {
-			held = &hold{released: make(chan struct{})}
+			held = &issueLock{released: make(chan struct{})}
 			h.issues[issue] = held
 		}
 		h.mu.Unlock()
@@ -128,13 +128,13 @@ func (h *holdings) take(issue string) (*hold, error) {
 		}
 		select {
 		case <-held.released:
-		case <-patience:
+		case <-timeout:
 			return nil, errBusy
 		}
 	}
 }
 
-func (h *holdings) release(issue string) {
+func (h *localLocks) release(issue string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	close(h.issues[issue].released)
@@ -142,7 +142,7 @@ func (h *holdings) release(issue string) {
 }
 
 // track counts a job as running here until done is called.
-func (h *holdings) track(job int64) (done func()) {
+func (h *localLocks) track(job int64) (done func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.jobs[job] = true
@@ -153,7 +153,7 @@ func (h *holdings) track(job int64) (done func()) {
 	}
 }
 
-func (h *holdings) snapshot() (leases map[string]*time.Timer, jobs []int64) {
+func (h *localLocks) snapshot() (leases map[string]*time.Timer, jobs []int64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	leases = make(map[string]*time.Timer, len(h.issues))

@@ -69,7 +69,7 @@ func (s *Store) SaveStop(ctx context.Context, ref event.Ref, stop request.Stop) 
 // is taken. A repository admits one request at a time, so that no two slip under the same limit.
 func (s *Store) Admit(ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]runs.Run) request.Request) (admitted bool, err error) {
 	err = s.update(ctx, func(tx *sql.Tx) error {
-		if err := s.exclude(ctx, tx, lockAdmission, strconv.FormatInt(ref.Repo.ID, 10)); err != nil {
+		if err := s.advisoryLock(ctx, tx, lockAdmission, strconv.FormatInt(ref.Repo.ID, 10)); err != nil {
 			return err
 		}
 		reservations, err := reservations(ctx, tx, ref.Repo, since)

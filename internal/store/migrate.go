@@ -26,7 +26,7 @@ func (s *Store) migrate(ctx context.Context) error {
 			return err
 		}
 		defer func() { _ = turn.Rollback() }()
-		if err := s.exclude(ctx, turn, lockMigration, ""); err != nil {
+		if err := s.advisoryLock(ctx, turn, lockMigration, ""); err != nil {
 			return err
 		}
 	}

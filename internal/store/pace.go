@@ -29,7 +29,7 @@ func (s *Store) Pacer(perMinute int) Pacer { return Pacer{s, perMinute} }
 // Take claims one write, or says how long it is until one is free.
 func (p Pacer) Take(ctx context.Context, installation int64, dispatch bool) (wait time.Duration, err error) {
 	err = p.store.update(ctx, func(tx *sql.Tx) error {
-		if err := p.store.exclude(ctx, tx, lockPacing, strconv.FormatInt(installation, 10)); err != nil {
+		if err := p.store.advisoryLock(ctx, tx, lockPacing, strconv.FormatInt(installation, 10)); err != nil {
 			return err
 		}
 		share := othersShare

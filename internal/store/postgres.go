@@ -47,14 +47,14 @@ func (s *Store) openPostgres(ctx context.Context, url string) error {
 	s.shared = true
 	s.writer = stdlib.OpenDB(*config.ConnConfig)
 	s.reader = s.writer
-	s.keep(s.writer, postgresConnections)
+	s.addPool(s.writer, postgresConnections)
 	s.driver = riverdatabasesql.NewWithPgxListener(s.writer, listener)
 	return nil
 }
 
-// exclude makes transactions that name the same class and key take turns.
+// advisoryLock makes transactions that name the same class and key take turns.
 // SQLite has one writer, so there they do already.
-func (s *Store) exclude(ctx context.Context, tx *sql.Tx, class int32, key string) error {
+func (s *Store) advisoryLock(ctx context.Context, tx *sql.Tx, class int32, key string) error {
 	if !s.shared {
 		return nil
 	}

@@ -13,8 +13,8 @@ import (
 func (s *Store) update(ctx context.Context, work func(tx *sql.Tx) error) error {
 	if !s.shared {
 		select {
-		case s.turn <- struct{}{}:
-			defer func() { <-s.turn }()
+		case s.writeSlot <- struct{}{}:
+			defer func() { <-s.writeSlot }()
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -81,15 +81,14 @@ func single[T any](value *T) []any { return []any{value} }
 
 // document is the columns function of a query with one column of JSON.
 func document[T any](value *T) []any {
-	return []any{textScanner(func(column string) error { return json.Unmarshal([]byte(column), value) })}
+	return []any{jsonColumn[T]{value}}
 }
 
-// A textScanner takes the value of a TEXT column.
-type textScanner func(string) error
+type jsonColumn[T any] struct{ into *T }
 
-func (scan textScanner) Scan(value any) error {
+func (c jsonColumn[T]) Scan(value any) error {
 	column, _ := value.(string)
-	return scan(column)
+	return json.Unmarshal([]byte(column), c.into)
 }
 
 // millis scans a time from a column of Unix milliseconds, which both databases compare alike.

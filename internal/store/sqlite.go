@@ -48,10 +48,10 @@ func (s *Store) openSQLite(path string) error {
 	return err
 }
 
-// ownFile makes this process the file's only server until the store is closed or the process dies.
+// lockFile makes this process the file's only server until the store is closed or the process dies.
 // The lock is an open transaction on an empty database beside the real one, because SQLite
 // already knows how to lock a file on every platform.
-func (s *Store) ownFile(ctx context.Context) error {
+func (s *Store) lockFile(ctx context.Context) error {
 	lock, err := s.sqlitePool(s.path+".lock", 1, "journal_mode(MEMORY)")
 	if err != nil {
 		return err
@@ -78,6 +78,6 @@ func (s *Store) sqlitePool(path string, size int, pragmas ...string) (*sql.DB, e
 		return nil, err
 	}
 	pool := sql.OpenDB(reusingConnector{connector})
-	s.keep(pool, size)
+	s.addPool(pool, size)
 	return pool, nil
 }

@@ -27,8 +27,8 @@ import (
 type Store struct {
 	// WatchEvery is how long after a request is stored its issue is first looked at. Set it before any work.
 	WatchEvery time.Duration
-	// turnTimeout bounds one call of a handler, GitHub's time-outs and a summary included.
-	turnTimeout time.Duration
+	// handlerTimeout bounds one call of a handler, GitHub's time-outs and a summary included.
+	handlerTimeout time.Duration
 
 	writer, reader *sql.DB
 	driver         riverdriver.Driver[*sql.Tx]
@@ -39,17 +39,17 @@ type Store struct {
 	path    string // of the SQLite file
 	shared  bool   // the database is PostgreSQL, so there may be other replicas
 	replica string
-	held    holdings
+	held    localLocks
 	intake  intake
-	// turn admits one background writer at a time to SQLite's one connection,
+	// writeSlot admits one background writer at a time to SQLite's one connection,
 	// so that an acknowledgement never queues behind all the workers.
-	turn chan struct{}
+	writeSlot chan struct{}
 }
 
 // Open opens the database for a server, creating and migrating it as needed.
 // The location is a file name or a postgres:// URL. A file can have only one server.
 func Open(ctx context.Context, location string, log *slog.Logger) (*Store, error) {
-	return open(ctx, location, log, (*Store).own)
+	return open(ctx, location, log, (*Store).prepareForServer)
 }
 
 // Attach opens a database that a server has set up and may be using, to look at it and to retry work.
@@ -70,9 +70,9 @@ func Attach(ctx context.Context, location string, log *slog.Logger) (*Store, err
 
 func open(ctx context.Context, location string, log *slog.Logger, prepare func(*Store, context.Context) error) (_ *Store, err error) {
 	s := &Store{
-		WatchEvery: DefaultWatchEvery, turnTimeout: turnTimeout,
-		log: log, replica: rand.Text(), turn: make(chan struct{}, 1),
-		held: holdings{issues: map[string]*hold{}, jobs: map[int64]bool{}},
+		WatchEvery: DefaultWatchEvery, handlerTimeout: handlerTimeout,
+		log: log, replica: rand.Text(), writeSlot: make(chan struct{}, 1),
+		held: localLocks{issues: map[string]*issueLock{}, jobs: map[int64]bool{}},
 	}
 	defer func() {
 		if err != nil {
@@ -107,12 +107,12 @@ func looksRemote(location string) bool {
 	return strings.Contains(location, "://") || strings.Contains(location, "password=") || strings.Contains(location, "dbname=")
 }
 
-// own readies the database for a server.
-func (s *Store) own(ctx context.Context) error {
+// prepareForServer readies the database for a server.
+func (s *Store) prepareForServer(ctx context.Context) error {
 	if s.shared {
 		return s.migrate(ctx)
 	}
-	if err := s.ownFile(ctx); err != nil {
+	if err := s.lockFile(ctx); err != nil {
 		return err
 	}
 	if err := s.migrate(ctx); err != nil {
@@ -131,8 +131,8 @@ func (s *Store) Close() error {
 	return errors.Join(errs...)
 }
 
-// keep sizes a pool and closes it with the store.
-func (s *Store) keep(pool *sql.DB, size int) {
+// addPool sizes a pool and closes it with the store.
+func (s *Store) addPool(pool *sql.DB, size int) {
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	s.closers = append(s.closers, pool.Close)

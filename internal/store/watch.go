@@ -119,7 +119,7 @@ func (s *Store) lookAt(ctx context.Context, key watchKey, look Watcher) error {
 	var result Result
 	for _, r := range latest {
 		w.Ref, w.Installation, w.Woken = r.Ref, r.Installation, wakes > 0
-		turn, cancel := context.WithTimeout(ctx, s.turnTimeout)
+		turn, cancel := context.WithTimeout(ctx, s.handlerTimeout)
 		result = look(turn, w)
 		cancel()
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 func testATimeOutIsRecorded(t *testing.T, r replicas) {
-	r[0].SetTurnTimeout(time.Millisecond)
-	r[1].SetTurnTimeout(time.Millisecond)
+	r[0].SetHandlerTimeout(time.Millisecond)
+	r[1].SetHandlerTimeout(time.Millisecond)
 	r.work(t, func(ctx context.Context, _ store.Delivery, _ event.Event) store.Result {
 		<-ctx.Done()
 		return store.Result{State: store.Waiting, After: time.Hour, Failures: 1}

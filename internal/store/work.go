@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	turnTimeout = 3 * time.Minute
-	// jobTimeout outlasts any job, which begins no turn once it has run for the length of one.
-	jobTimeout = 2*turnTimeout + 10*time.Second
+	handlerTimeout = 3 * time.Minute
+	// jobTimeout outlasts any job, which calls no further handler once it has run for handlerTimeout.
+	jobTimeout = 2*handlerTimeout + 10*time.Second
 	// stopWorkers serve the lane of stops alone.
 	stopWorkers = 8
 	// stopGrace is how long workers get to finish at shutdown. What is cut off is done again later.
@@ -74,7 +74,7 @@ func (s *Store) riverConfig() *river.Config {
 	}
 }
 
-// riverLog passes on River's warnings and errors, but not its running commentary.
+// riverLog passes on River's warnings and errors, and nothing less.
 func (s *Store) riverLog() *slog.Logger { return slog.New(warningsOnly{s.log.Handler()}) }
 
 type warningsOnly struct{ slog.Handler }
@@ -87,7 +87,7 @@ func (s *Store) Work(ctx context.Context, workers int, handle Handler) error {
 	config.Queues = map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}, stopLane: {MaxWorkers: stopWorkers}}
 	config.Queues[floodQueue] = river.QueueConfig{MaxWorkers: floodWorkers}
 	config.Workers = river.NewWorkers()
-	river.AddWorker(config.Workers, &worker{store: s, handle: handle})
+	river.AddWorker(config.Workers, &worker{store: s, handle: handle, limiter: tenantLimiter{semaphores: map[string]*semaphore{}}})
 	client, err := river.NewClient(s.driver, config)
 	if err != nil {
 		return err
@@ -119,9 +119,9 @@ func (s *Store) Work(ctx context.Context, workers int, handle Handler) error {
 
 type worker struct {
 	river.WorkerDefaults[deliveryJob]
-	store  *Store
-	handle Handler
-	seats  seats
+	store   *Store
+	handle  Handler
+	limiter tenantLimiter
 }
 
 func (*worker) NextRetry(*river.Job[deliveryJob]) time.Time { return time.Now().Add(shortPause()) }
@@ -135,11 +135,11 @@ func shortPause() time.Duration {
 // strict order, so whichever gets the issue first takes those too, and their own jobs find them done.
 func (w *worker) Work(ctx context.Context, job *river.Job[deliveryJob]) error {
 	defer w.store.held.track(job.ID)()
-	leave, stayAway := w.seats.take(ctx, job.Queue, job.Args)
-	if stayAway > 0 {
-		return river.JobSnooze(stayAway)
+	release, retryAfter := w.limiter.acquire(ctx, job.Queue, job.Args)
+	if retryAfter > 0 {
+		return river.JobSnooze(retryAfter)
 	}
-	defer leave()
+	defer release()
 	ctx, unlock, err := w.store.lock(ctx, job.Args.Subject)
 	if errors.Is(err, errBusy) {
 		return river.JobSnooze(shortPause())
@@ -154,7 +154,7 @@ func (w *worker) Work(ctx context.Context, job *river.Job[deliveryJob]) error {
 		if err != nil || next == nil {
 			return err
 		}
-		if wait := time.Until(next.dueAt); wait > 0 || time.Since(began) > w.store.turnTimeout {
+		if wait := time.Until(next.dueAt); wait > 0 || time.Since(began) > w.store.handlerTimeout {
 			return river.JobSnooze(max(wait, 0))
 		}
 		finished, err := w.deliver(ctx, next)
@@ -192,7 +192,7 @@ func (w *worker) deliver(ctx context.Context, q *queued) (finished bool, err err
 	result := Result{State: Failed, Reason: "the stored event cannot be read"}
 	if json.Unmarshal(q.slim, &e) == nil {
 		// The handler's time runs out before the job's, so that its failure can be recorded.
-		turn, cancel := context.WithTimeout(ctx, w.store.turnTimeout)
+		turn, cancel := context.WithTimeout(ctx, w.store.handlerTimeout)
 		defer cancel()
 		result = w.handle(turn, q.Delivery, e)
 	}

@@ -35,7 +35,7 @@ type memory struct {
 	notes request.Notes // of the one issue that a job handles, as is the stop
 	stop  request.Stop
 
-	overtaken bool // the stop came before this job began
+	stoppedBeforeStart bool // the stop came before this job began
 }
 
 var _ bot.Memory = (*memory)(nil)
@@ -54,7 +54,7 @@ func (m *memory) Thread(ctx context.Context, ref event.Ref) (request.Thread, err
 			// The ledger has a run from its first attempt on.
 			thread.Requests = slices.DeleteFunc(thread.Requests, func(r request.Request) bool { return r.Run.ID == run.ID })
 			r := listed(ref, run)
-			if m.overtaken { // so it may have been followed by other requests
+			if m.stoppedBeforeStart { // so it may have been followed by other requests
 				r.Asked.At = run.CreatedAt
 			}
 			if !slices.ContainsFunc(m.own, func(own request.Request) bool { return request.SameID(own.ID, r.ID) }) {

@@ -55,7 +55,7 @@ func (rd *Reader) Memory(ctx context.Context, w Workflow) (_ bot.Memory, err err
 	switch {
 	case w.file(rd) == "": // not on a runner
 	case ask.Verb == request.VerbStop:
-		runs, err = rd.stoppable(ctx, w, m.ended)
+		runs, err = rd.runsToStop(ctx, w, m.ended)
 	default:
 		runs, err = rd.List(ctx, w.file(rd), rd.earliest())
 	}
@@ -65,7 +65,7 @@ func (rd *Reader) Memory(ctx context.Context, w Workflow) (_ bot.Memory, err err
 	m.runs = w.list(rd, runs)
 	if asked && ask.Verb != request.VerbStop {
 		m.stop = rd.laterStop(ctx, ask)
-		m.overtaken = m.stop.By != ""
+		m.stoppedBeforeStart = m.stop.By != ""
 	}
 	if m.own, err = rd.unfinishedRequest(ctx, w, rd.Event, ask); err != nil {
 		return nil, fmt.Errorf("looking for a held request: %w", err)

@@ -15,7 +15,7 @@ import (
 const maxReruns = 10
 
 // laterStop finds a stop that came while an ask waited for its runner. That stop's
-// own job may have found no run to cancel. A re-run is a person's word to go after all.
+// own job may have found no run to cancel. A manual re-run overrides an earlier stop.
 func (rd *Reader) laterStop(ctx context.Context, ask request.Ask) request.Stop {
 	if rd.Run.Attempt > 1 {
 		return request.Stop{}
@@ -42,9 +42,9 @@ func (rd *Reader) commented(issue int, comment event.Comment) event.Event {
 	}
 }
 
-// stoppable lists the runs among which a stop looks. It fails where it would miss some,
+// runsToStop lists the runs among which a stop looks. It fails where it would miss some,
 // since a stop that does nothing must not pass for one that worked.
-func (rd *Reader) stoppable(ctx context.Context, w Workflow, ended []request.Request) ([]event.Run, error) {
+func (rd *Reader) runsToStop(ctx context.Context, w Workflow, ended []request.Request) ([]event.Run, error) {
 	const byHand = "nothing was stopped, so cancel the run on the Actions tab"
 	runs, err := rd.GitHub.Runs(ctx, w.file(rd), rd.earliest())
 	switch {
