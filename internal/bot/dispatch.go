@@ -128,7 +128,8 @@ func (h *handler) recordReply(ctx context.Context, waiting, r request.Request, r
 func dispatchRefusal(r request.Request, reply error) text.Problem {
 	reason := refusal(fmt.Sprintf("`%s` could not be dispatched", r.Dispatch.Workflow), reply, "Actions: write")
 	if errors.Is(reply, github.ErrInvalid) || errors.Is(reply, github.ErrNotFound) {
-		reason.Remedy = "Check on the Actions tab that the workflow is valid and enabled (`scopefit doctor` checks its inputs), then comment `/scopefit run`."
+		reason.Remedy = "Check on the Actions tab that the workflow is valid and enabled " +
+			"(`scopefit doctor` checks its inputs), then comment `/scopefit run`."
 	}
 	return reason
 }

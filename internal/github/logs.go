@@ -42,7 +42,9 @@ func (r *Repository) EachRun(ctx context.Context, workflow string, visit func(Pa
 		for _, wire := range p.Runs {
 			run := PastRun{Run: wire.Slim(), StartedAt: wire.StartedAt}
 			// A fork that was deleted leaves a pull request with no head repository.
-			run.Fork = !strings.EqualFold(run.HeadRepo, cmp.Or(wire.Base.FullName, r.repo.FullName())) && (run.HeadRepo != "" || strings.HasPrefix(run.Event, "pull_request"))
+			base := cmp.Or(wire.Base.FullName, r.repo.FullName())
+			run.Fork = !strings.EqualFold(run.HeadRepo, base) &&
+				(run.HeadRepo != "" || strings.HasPrefix(run.Event, "pull_request"))
 			// The list has every open pull request from the run's branch, whatever started the run.
 			if len(wire.Pulls) > 0 && strings.HasPrefix(run.Event, "pull_request") {
 				run.Pull = wire.Pulls[0].Number

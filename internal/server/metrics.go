@@ -46,16 +46,19 @@ func newMetrics() *metrics {
 		return with.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, []string{"mode"})
 	}
 	m := &metrics{
-		registry:     registry,
-		deliveries:   counter("scopefit_deliveries_total", "Webhooks received, by how they were answered.", "outcome"),
-		ack:          seconds("scopefit_ack_seconds", "Time to answer a webhook.", .001, .0025, .005, .01, .025, .05, .1, .25, 1, 2.5, 10),
+		registry:   registry,
+		deliveries: counter("scopefit_deliveries_total", "Webhooks received, by how they were answered.", "outcome"),
+		ack: seconds("scopefit_ack_seconds", "Time to answer a webhook.",
+			.001, .0025, .005, .01, .025, .05, .1, .25, 1, 2.5, 10),
 		redeliveries: counter("scopefit_redeliveries_total", "Missed deliveries that GitHub was asked to repeat.").WithLabelValues(),
 		work:         counter("scopefit_work_total", "Turns of a worker on a stored event, by the state they left it in.", "state"),
-		toDispatch:   seconds("scopefit_event_to_dispatch_seconds", "Time from receiving an event to having started its run.", .05, .1, .15, .25, .5, 1, 2.5, 5, 15, 60, 300, 3600),
-		calls:        counter("scopefit_github_calls_total", "Calls to GitHub. Status 0 means that no reply came.", "method", "status"),
-		callTime:     seconds("scopefit_github_call_seconds", "Time that GitHub took to reply.", .05, .1, .25, .5, 1, 2.5, 10, 30),
+		toDispatch: seconds("scopefit_event_to_dispatch_seconds", "Time from receiving an event to having started its run.",
+			.05, .1, .15, .25, .5, 1, 2.5, 5, 15, 60, 300, 3600),
+		calls:    counter("scopefit_github_calls_total", "Calls to GitHub. Status 0 means that no reply came.", "method", "status"),
+		callTime: seconds("scopefit_github_call_seconds", "Time that GitHub took to reply.", .05, .1, .25, .5, 1, 2.5, 10, 30),
 		quota: with.NewGaugeVec(prometheus.GaugeOpts{
-			Name: "scopefit_github_quota_remaining", Help: "Calls left in the hourly quota at the last reply. Installation 0 is the token, or the App itself.",
+			Name: "scopefit_github_quota_remaining",
+			Help: "Calls left in the hourly quota at the last reply. Installation 0 is the token, or the App itself.",
 		}, []string{"installation"}),
 		allocated: turns("scopefit_turns_allocated", "The caps of dispatched runs."),
 		used:      turns("scopefit_turns_used", "The turns that finished runs took, by the ledger."),

@@ -44,11 +44,14 @@ func (o Options) check() error {
 	}
 	switch {
 	case strings.TrimSpace(o.Secret) == "":
-		return errors.New("SCOPEFIT_WEBHOOK_SECRET is not set: give it the secret of the App or webhook, without which anyone could start runs")
+		return errors.New("SCOPEFIT_WEBHOOK_SECRET is not set: " +
+			"give it the secret of the App or webhook, without which anyone could start runs")
 	case o.GitHub.Token == "" && o.GitHub.AppID == 0 && len(o.GitHub.PrivateKey) == 0:
-		return errors.New("there are no GitHub credentials: set SCOPEFIT_APP_ID with SCOPEFIT_PRIVATE_KEY_FILE ('scopefit create-app' makes both), or SCOPEFIT_GITHUB_TOKEN")
+		return errors.New("there are no GitHub credentials: " +
+			"set SCOPEFIT_APP_ID with SCOPEFIT_PRIVATE_KEY_FILE ('scopefit create-app' makes both), or SCOPEFIT_GITHUB_TOKEN")
 	case !isLoopback(hostOf(o.AdminAddr)) && o.AdminToken == "":
-		return fmt.Errorf("the admin address %s can be reached from other machines: set SCOPEFIT_ADMIN_TOKEN, or keep it on 127.0.0.1", o.AdminAddr)
+		return fmt.Errorf("the admin address %s can be reached from other machines: "+
+			"set SCOPEFIT_ADMIN_TOKEN, or keep it on 127.0.0.1", o.AdminAddr)
 	case o.WritesPerMinute < 0:
 		return errors.New("SCOPEFIT_WRITES_PER_MINUTE is negative: give a limit, or 0 for none")
 	case o.Bot.DispatchWait <= 0:
@@ -56,7 +59,8 @@ func (o Options) check() error {
 	case o.ReconcileEvery <= 0:
 		return errors.New("SCOPEFIT_RECONCILE_EVERY must be more than 0, such as 1m")
 	case o.Retention < MinRetention:
-		return fmt.Errorf("SCOPEFIT_RETENTION_DAYS must be at least %.0f, because a monthly budget counts the requests of a month", MinRetention.Hours()/24)
+		return fmt.Errorf("SCOPEFIT_RETENTION_DAYS must be at least %.0f, "+
+			"because a monthly budget counts the requests of a month", MinRetention.Hours()/24)
 	}
 	return nil
 }

@@ -56,7 +56,10 @@ func (d Delivery) IsStop() bool { return inStopLane(d.subject) }
 const deliveryFields = `id, guid, event, installation, repository, issue, url, sender, state, reason, failures, acted, received_at`
 
 func deliveryColumns(d *Delivery) []any {
-	return []any{&d.ID, &d.GUID, &d.Event, &d.Installation, &d.Repository, &d.Issue, &d.URL, &d.Sender, &d.State, &d.Reason, &d.Failures, &d.Acted, millis{&d.ReceivedAt}}
+	return []any{
+		&d.ID, &d.GUID, &d.Event, &d.Installation, &d.Repository, &d.Issue, &d.URL, &d.Sender,
+		&d.State, &d.Reason, &d.Failures, &d.Acted, millis{&d.ReceivedAt},
+	}
 }
 
 // maxField bounds the characters of a name in a delivery. Headers are not signed, so they can hold anything.

@@ -21,14 +21,17 @@ const (
 
 // Suspend sets an installation's unfinished deliveries aside as failed.
 func (s *Store) Suspend(ctx context.Context, installation int64) error {
-	_, err := s.exec(ctx, `UPDATE deliveries SET state = 'failed', reason = $2, finished_at = $3 WHERE finished_at IS NULL AND `+installationsWork,
+	_, err := s.exec(ctx, `
+		UPDATE deliveries SET state = 'failed', reason = $2, finished_at = $3
+		WHERE finished_at IS NULL AND `+installationsWork,
 		installation, SuspendedReason, time.Now().UnixMilli())
 	return err
 }
 
 // Suspended lists the installations whose deliveries are set aside until a suspension ends.
 func (s *Store) Suspended(ctx context.Context) ([]int64, error) {
-	return collect(ctx, s.reader, single[int64], `SELECT DISTINCT installation FROM deliveries WHERE state = 'failed' AND reason = $1`, SuspendedReason)
+	return collect(ctx, s.reader, single[int64],
+		`SELECT DISTINCT installation FROM deliveries WHERE state = 'failed' AND reason = $1`, SuspendedReason)
 }
 
 // Resume queues an installation's failed deliveries again, and ends the back-off of its watches.
@@ -37,7 +40,8 @@ func (s *Store) Resume(ctx context.Context, installation int64) error {
 		return err
 	}
 	_, err := s.exec(ctx, `
-		UPDATE watches SET due_at = 0 WHERE failures > 0 AND repository_id IN (SELECT repository_id FROM requests WHERE installation = $1)`, installation)
+		UPDATE watches SET due_at = 0 WHERE failures > 0
+		AND repository_id IN (SELECT repository_id FROM requests WHERE installation = $1)`, installation)
 	return err
 }
 

@@ -83,7 +83,8 @@ func (s *Store) migrator(ctx context.Context) (provider *goose.Provider, behind 
 		return nil, false, err
 	}
 	if current > known {
-		return nil, false, fmt.Errorf("it was written by a newer scopefit (schema %d, and this one knows up to %d): upgrade scopefit, or restore a backup", current, known)
+		return nil, false, fmt.Errorf("it was written by a newer scopefit (schema %d, and this one knows up to %d): "+
+			"upgrade scopefit, or restore a backup", current, known)
 	}
 	return provider, current < known, nil
 }

@@ -43,7 +43,8 @@ func (s *Store) openSQLite(path string) error {
 	if err != nil {
 		return err
 	}
-	s.reader, err = s.sqlitePool(s.path, sqliteReaders, "busy_timeout(5000)", "query_only(true)", "temp_store(MEMORY)", "cache_size(-512)")
+	s.reader, err = s.sqlitePool(s.path, sqliteReaders,
+		"busy_timeout(5000)", "query_only(true)", "temp_store(MEMORY)", "cache_size(-512)")
 	s.driver = riversqlite.New(s.writer)
 	return err
 }

@@ -15,7 +15,8 @@ func (s *Store) supersede(ctx context.Context, q *queued) (bool, error) {
 		return false, nil
 	}
 	const pushes = `finished_at IS NULL AND subject = $1 AND event LIKE 'pull_request.%'`
-	waiting, err := collect(ctx, s.reader, single[int64], `SELECT id FROM deliveries WHERE `+pushes+` ORDER BY id DESC LIMIT 2`, q.subject)
+	waiting, err := collect(ctx, s.reader, single[int64],
+		`SELECT id FROM deliveries WHERE `+pushes+` ORDER BY id DESC LIMIT 2`, q.subject)
 	if len(waiting) < 2 {
 		return false, err
 	}

@@ -140,7 +140,10 @@ func Decide(r Request, f Facts) Request {
 		r.Announced = true // it needs nobody's attention
 		return r
 	case f.Ask.Verb == VerbSplit && r.Issue.IsPull:
-		return r.With(Refused, text.Problem{Cause: "A pull request cannot be split into sub-issues.", Remedy: "Comment `/scopefit split` on an issue."})
+		return r.With(Refused, text.Problem{
+			Cause:  "A pull request cannot be split into sub-issues.",
+			Remedy: "Comment `/scopefit split` on an issue.",
+		})
 	case f.Slices > 0:
 		return r.With(Splitting, text.Problem{})
 	case f.Skip != text.Problem{}:
