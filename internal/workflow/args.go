@@ -40,3 +40,15 @@ func SplitRule(arg agent.Arg) string {
 func ListsTools(flag string) bool {
 	return slices.Contains([]string{"--allowedTools", "--allowed-tools", "--disallowedTools", "--disallowed-tools"}, flag)
 }
+
+// FreeExpressions returns the expressions that stand where no flag expects a value, and so may be whole flags.
+func FreeExpressions(args ...agent.Arg) (free []string) {
+	for _, arg := range args {
+		for i, word := range arg.Values {
+			if strings.HasPrefix(word, "${{") && (i > 0 || arg.Flag == "") {
+				free = append(free, word)
+			}
+		}
+	}
+	return free
+}

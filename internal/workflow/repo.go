@@ -144,6 +144,11 @@ type AgentStep struct {
 	Step     Step
 }
 
+// Env returns the variable as the step sees it: its own value, else its job's, else its workflow's.
+func (a AgentStep) Env(name string) Entry {
+	return cmp.Or(a.Step.Env.Get(name), a.Job.Env.Get(name), a.Workflow.Env.Get(name))
+}
+
 // Agents lists each step of [Repo.Files] that starts Claude Code itself, by an action or from a script.
 func (r *Repo) Agents() (agents []AgentStep) {
 	files, _ := r.Files()

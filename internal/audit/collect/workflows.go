@@ -57,11 +57,11 @@ type finder struct {
 
 // workflows reads the default branch's workflows. Skipped says which cannot be audited, and why.
 func (f *finder) workflows(ctx context.Context) (found []agentWorkflow, skipped []error, err error) {
-	open := func(owner, name, ref string) fs.FS {
-		return github.Contents(ctx, f.open(event.Repo{Owner: owner, Name: name}), ref, workflow.MaxBytes, cache.Cache{})
+	open := func(repo event.Repo, ref string) fs.FS {
+		return github.Contents(ctx, f.open(repo), ref, workflow.MaxBytes, cache.Cache{})
 	}
-	repo := workflow.Load(github.Contents(ctx, f.open(f.repo), "", workflow.MaxBytes, cache.Cache{}), f.repo.FullName())
-	repo.OpenOther = open
+	repo := workflow.Load(open(f.repo, ""), f.repo.FullName())
+	repo.OpenOther = func(owner, name, ref string) fs.FS { return open(event.Repo{Owner: owner, Name: name}, ref) }
 	files, err := repo.WorkflowPaths()
 	if err != nil {
 		return nil, nil, err

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
@@ -34,22 +32,12 @@ func (s site) stated() (l stated) {
 		case arg.Flag == "--max-budget-usd":
 			l.budget = arg.Value()
 		default:
-			l.computed = l.computed || holdsFlags(arg)
+			l.computed = l.computed || workflow.FreeExpressions(arg) != nil
 		}
 	}
-	for _, env := range []workflow.Mapping{s.agent().Env, s.job.Env, s.Env} {
-		l.turns = cmp.Or(l.turns, env.Get(workflow.TurnsVariable).Text)
-	}
+	step := workflow.AgentStep{Workflow: s.Workflow, Job: s.job, Step: s.agent()}
+	l.turns = cmp.Or(l.turns, step.Env(workflow.TurnsVariable).Text)
 	return l
-}
-
-// holdsFlags reports whether an expression stands where no flag expects a value.
-func holdsFlags(arg agent.Arg) bool {
-	free := arg.Values
-	if arg.Flag != "" && len(free) > 0 {
-		free = free[1:]
-	}
-	return slices.ContainsFunc(free, func(word string) bool { return strings.HasPrefix(word, "${{") })
 }
 
 // limits says in words what a run of the step may use.

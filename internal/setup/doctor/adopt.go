@@ -32,10 +32,6 @@ func (e *exam) checkAdoption() {
 	e.warn("workflow", workflow.Dir, 0, "no workflow uses scopefit", remedy)
 }
 
-func isAdopted(job workflow.Job) bool {
-	return slices.ContainsFunc(job.Steps, func(s workflow.Step) bool { return s.Scopefit() == "cap" })
-}
-
 // capStepOf returns the cap step from which an agent step takes its arguments.
 func capStepOf(job workflow.Job, agent workflow.Step) (workflow.Step, bool) {
 	for _, step := range job.Steps {

@@ -105,21 +105,22 @@ func (e *exam) read() {
 
 // report gives an error for what will go wrong, and a warning where that cannot be known.
 func (e *exam) report(wrong workflow.Truth, check, file string, line int, cause, remedy string) {
-	switch wrong {
-	case workflow.Yes:
-		e.fail(check, file, line, cause, remedy)
-	case workflow.Maybe:
-		e.warn(check, file, line, cause, remedy)
-	case workflow.No:
+	severity := Warning
+	if wrong == workflow.Yes {
+		severity = Error
+	}
+	if wrong != workflow.No {
+		problem := text.Problem{File: file, Line: line, Cause: cause, Remedy: remedy}
+		e.findings = append(e.findings, Finding{check, severity, problem})
 	}
 }
 
 func (e *exam) fail(check, file string, line int, cause, remedy string) {
-	e.findings = append(e.findings, Finding{check, Error, text.Problem{File: file, Line: line, Cause: cause, Remedy: remedy}})
+	e.report(workflow.Yes, check, file, line, cause, remedy)
 }
 
 func (e *exam) warn(check, file string, line int, cause, remedy string) {
-	e.findings = append(e.findings, Finding{check, Warning, text.Problem{File: file, Line: line, Cause: cause, Remedy: remedy}})
+	e.report(workflow.Maybe, check, file, line, cause, remedy)
 }
 
 // checkFiles reports what could not be read, and what is not there.

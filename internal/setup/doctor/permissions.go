@@ -71,7 +71,7 @@ func (e *exam) scopefitNeeds(w workflow.Workflow, job workflow.Job, step workflo
 		return nil
 	case command == "deliver":
 		return []string{"contents: write", "issues: write", "pull-requests: write"}
-	case command == "record" && e.Config.Ledger.Enabled() && !isAdopted(job): // there the log is the record
+	case command == "record" && e.Config.Ledger.Enabled() && !hasCommand(job, "cap"): // there the log is the record
 		return []string{"contents: write"}
 	}
 	return nil

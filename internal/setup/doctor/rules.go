@@ -49,7 +49,7 @@ func (e *exam) checkRules() {
 
 func (e *exam) ruledJobs() (governed []ruledJob) {
 	for _, w := range e.workflows {
-		sizes := slices.ContainsFunc(w.Jobs, func(job workflow.Job) bool { return hasCommand(job, "size", "auto") })
+		sizes := w.Runs("size") > 0 || w.Runs("auto") > 0
 		for _, job := range w.Jobs {
 			switch {
 			case hasCommand(job, "cap"):
@@ -64,8 +64,8 @@ func (e *exam) ruledJobs() (governed []ruledJob) {
 	return governed
 }
 
-func hasCommand(job workflow.Job, commands ...string) bool {
-	return slices.ContainsFunc(job.Steps, func(step workflow.Step) bool { return slices.Contains(commands, step.Scopefit()) })
+func hasCommand(job workflow.Job, command string) bool {
+	return slices.ContainsFunc(job.Steps, func(step workflow.Step) bool { return step.Scopefit() == command })
 }
 
 // matches goes by the workflow and the job alone. A reusable workflow runs under its caller's name.
@@ -93,17 +93,10 @@ func (e *exam) checkCounted(rule config.Rule, g ruledJob) {
 
 func (e *exam) checkModelVariable(g ruledJob) {
 	for _, step := range g.job.Steps {
-		if !step.RunsClaude() {
-			continue
-		}
-		for _, env := range []workflow.Mapping{step.Env, g.job.Env, g.Env} {
-			if set := env.Get(modelVariable); set.KeyLine > 0 && !strings.Contains(set.Text, ".outputs.model") {
-				e.warn("model", g.Path, set.KeyLine, modelVariable+" wins over the model that scopefit chooses",
-					fmt.Sprintf("remove it, and put --model %s in claude_args", text.Truncate(set.Text, 60)))
-			}
-			if env.Has(modelVariable) {
-				break
-			}
+		set := site{Workflow: g.Workflow, Job: g.job, Step: step}.Env(modelVariable)
+		if step.RunsClaude() && set.KeyLine > 0 && !strings.Contains(set.Text, ".outputs.model") {
+			e.warn("model", g.Path, set.KeyLine, modelVariable+" wins over the model that scopefit chooses",
+				fmt.Sprintf("remove it, and put --model %s in claude_args", text.Truncate(set.Text, 60)))
 		}
 	}
 }

@@ -15,7 +15,8 @@ import (
 // claude-code-action drops or misreads one without saying so.
 func (e *exam) checkTurnLimit(s site) {
 	step := s.Step
-	inEnv := cappedByEnv(s)
+	inEnv := strings.Contains(step.With.Get("settings").Text, workflow.TurnsVariable) ||
+		strings.Trim(s.Env(workflow.TurnsVariable).Text, "0 ") != "" // an empty value or 0 is no limit
 	unlimited := func(line int, unless, remedy string) {
 		if !inEnv {
 			e.warn("no-turn-limit", s.Workflow.Path, line, "this run has no turn limit"+unless, remedy)
@@ -49,25 +50,12 @@ func (e *exam) checkTurnLimit(s site) {
 		for _, arg := range parsed {
 			e.checkTurnsArg(s, arg)
 		}
-		free := freeExpressions(parsed)
+		free := workflow.FreeExpressions(parsed...)
 		stated := step.With.Has("max_turns") || slices.ContainsFunc(parsed, func(a agent.Arg) bool { return a.Flag == "--max-turns" }) // and reported, if in vain
 		if !capped && !stated && !slices.ContainsFunc(free, func(expression string) bool { return givesTurns(s, expression) }) {
 			unlimited(step.Uses.Line, unlessGiven(strings.Join(free, " ")), adopt+"add --max-turns=N to claude_args")
 		}
 	}
-}
-
-// cappedByEnv goes by the innermost value of the variable. An empty one or 0 is no limit.
-func cappedByEnv(s site) bool {
-	if strings.Contains(s.Step.With.Get("settings").Text, workflow.TurnsVariable) {
-		return true
-	}
-	for _, env := range []workflow.Mapping{s.Step.Env, s.Job.Env, s.Workflow.Env} {
-		if env.Has(workflow.TurnsVariable) {
-			return strings.Trim(env.Get(workflow.TurnsVariable).Text, "0 ") != ""
-		}
-	}
-	return false
 }
 
 func unlessGiven(expression string) string {
@@ -141,18 +129,6 @@ func (e *exam) checkTurnsArg(s site, arg agent.Arg) {
 	}
 }
 
-// freeExpressions returns the expressions that may stand for whole flags.
-func freeExpressions(args []agent.Arg) (free []string) {
-	for _, arg := range args {
-		for i, word := range arg.Values {
-			if isExpression(word) && (i > 0 || arg.Flag == "") {
-				free = append(free, word)
-			}
-		}
-	}
-	return free
-}
-
 var reference = regexp.MustCompile(`\b(steps|needs|env|inputs|matrix)\.([\w-]+)`)
 
 // givesTurns reports whether an expression, or what it reads, speaks of a turn limit.
@@ -163,7 +139,7 @@ func givesTurns(s site, expression string) bool {
 		case "inputs":
 			sources = append(sources, s.Workflow.Default(name))
 		case "env":
-			sources = append(sources, s.Step.Env.Get(name).Text, s.Job.Env.Get(name).Text, s.Workflow.Env.Get(name).Text)
+			sources = append(sources, s.Env(name).Text)
 		case "matrix":
 			sources = append(sources, s.Job.YAML("strategy"))
 		default:
