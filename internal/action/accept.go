@@ -92,7 +92,6 @@ func (s *step) earlierDuplicate(ctx context.Context, t job.Ticket) (int64, error
 func (s *step) ticket() (t job.Ticket, err error) {
 	if word := s.GetInput("request"); word != "" {
 		t, err = decode[job.Ticket]("request", word)
-		t.Request = t.Upgraded()
 	} else {
 		t, err = s.ticketFromInputs()
 	}

@@ -86,7 +86,7 @@ func (s *step) do(ctx context.Context) error {
 	command := strings.ToLower(cmp.Or(s.GetInput("command"), "auto"))
 	if command == "auto" {
 		command = "size"
-		if s.onPullEvent() {
+		if s.origin().OnPullEvent() {
 			command = "check"
 		}
 	}
@@ -111,10 +111,6 @@ func (s *step) do(ctx context.Context) error {
 		return s.deliver(context.WithoutCancel(ctx)) // a cancelled run has work to save too
 	}
 	return usagef("unknown command %q; use auto, size, cap, check, dispatch, accept, prepare, record, deliver or audit", text.Truncate(command, 40))
-}
-
-func (s *step) onPullEvent() bool {
-	return s.event.Name == event.PullRequest || s.event.Name == event.PullRequestTarget
 }
 
 // start reads what the runner says of the event and of the run.

@@ -114,8 +114,8 @@ func TestACapIsLearnedOnlyFromLikeRuns(t *testing.T) {
 	}
 }
 
-// The files hold outputs of the first release, which a run under way still passes on.
-func TestValuesOfTheFirstReleaseWork(t *testing.T) {
+// The files hold outputs in the form of the last release, which a run under way still passes on.
+func TestValuesOfTheLastReleaseWork(t *testing.T) {
 	for name, next := range map[string]string{"request-given": "stop", "request-accepted": "extend"} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, "")

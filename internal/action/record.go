@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/scopefit/scopefit/internal/job"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 )
 
@@ -60,7 +59,7 @@ func (s *step) showVerdict(verdict transcript.Verdict) {
 	if line, err := verdict.Run.LogLine(); err == nil { // else appending it has the error too
 		fmt.Fprint(s.out, line)
 	}
-	s.summary(report.Run(verdict))
+	s.summary(verdict.Summary().Markdown())
 	s.output("outcome", string(verdict.Run.Outcome))
 	s.output("next", string(verdict.Run.Next))
 	s.output("extra_turns", strconv.Itoa(verdict.ExtraTurns))

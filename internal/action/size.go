@@ -118,7 +118,7 @@ func (s *step) whyNotHandled(command botCommand) string {
 	switch {
 	case s.event.RuledOut() != "":
 		return s.event.RuledOut()
-	case s.event.Name == event.WorkflowRun, s.onPullEvent() && !command.checksSpecs:
+	case s.event.Name == event.WorkflowRun, s.origin().OnPullEvent() && !command.checksSpecs:
 		return "nothing was asked for"
 	case s.event.OnReview() && s.event.Pull.Fork:
 		return "a review of a fork's pull request gets no secrets and no write token; ask in a plain comment"
@@ -179,9 +179,6 @@ func (s *step) ticketFor(outcome bot.Outcome) job.Ticket {
 	r := outcome.Started[0]
 	t := job.Ticket{Request: r}
 	t.Ask, t.Issue = "", nil
-	if request.CapGiven(t.ID) { // a rule's cap is extended no more than a person's
-		t.Given.MaxTurns = t.MaxTurns
-	}
 	ask, asked := request.Find(s.event, outcome.Config.Trigger)
 	if r.Fork || !asked {
 		// Tag mode would check the fork out, or find no trigger in the event's own text.

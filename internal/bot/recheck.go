@@ -50,16 +50,20 @@ func (h *handler) relimit(ctx context.Context, r request.Request) (request.Reque
 	then.thread.Requests = h.thread.Requests[:place]
 	given := r.Given
 	given.Mode = r.Mode
-	d, err := then.decideLimits(ctx, *r.Issue, r.Ask, given)
+	work, err := then.gatherWork(ctx, *r.Issue, r.Ask, given)
+	if err != nil {
+		return r, err
+	}
+	work.Admitted = r.Limits
+	d, err := then.measure(work, given)
 	if err != nil {
 		return r, err
 	}
 	if d.Skip != (text.Problem{}) {
 		return r.With(request.Refused, d.Skip), nil
 	}
-	var lowered []string
-	r.Limits, lowered = policy.Tighten(r.Limits, d, h.settings.Config)
-	r.Reason.Cause = strings.TrimSpace(strings.Join(append([]string{r.Reason.Cause}, lowered...), " "))
+	r.Limits = d.Limits
+	r.Reason.Cause = strings.TrimSpace(strings.Join(append([]string{r.Reason.Cause}, d.Lowered...), " "))
 
 	r, lines, err := h.spending(r, d.SharedLimits)
 	if err != nil {

@@ -24,20 +24,25 @@ func SizeEvent(e event.Event, cfg config.Config) request.Request {
 	return request.Request{Limits: d.Limits, Given: ask.Given, Size: summarise(d)}
 }
 
-// decideLimits decides a run's limits with all that the repository knows: its files and its past runs.
+// decideLimits decides a run's limits with all that the repository knows.
 func (h *handler) decideLimits(ctx context.Context, issue event.Issue, words string, given agent.Limits) (policy.Decision, error) {
-	w := policy.WorkOf(issue, words, h.event.Sender, h.settings.Config)
-	w.Workflow, w.Model = h.Workflow, h.Model
-	w, err := h.withRuleFacts(ctx, w, given)
+	w, err := h.gatherWork(ctx, issue, words, given)
 	if err != nil {
 		return policy.Decision{}, err
 	}
-	if h.settings.Profile != config.Classic {
-		if w.Ledger, err = h.ledger(); h.optional("the ledger", err) != nil {
-			return policy.Decision{}, err
-		}
-	}
 	return h.measure(w, given)
+}
+
+// gatherWork adds to a request what the rules look at, and the past runs.
+func (h *handler) gatherWork(ctx context.Context, issue event.Issue, words string, given agent.Limits) (policy.Work, error) {
+	w := policy.WorkOf(issue, words, h.event.Sender, h.settings.Config)
+	w.Workflow, w.Model = h.Workflow, h.Model
+	w, err := h.withRuleFacts(ctx, w, given)
+	if err != nil || h.settings.Profile == config.Classic {
+		return w, err
+	}
+	w.Ledger, err = h.ledger()
+	return w, h.optional("the ledger", err)
 }
 
 // measure decides without the ledger, which has no say in whether an issue is oversized.

@@ -12,7 +12,6 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
@@ -92,7 +91,7 @@ func (a *app) record(file string, f recordFlags) error {
 	if a.asJSON {
 		return a.json().Encode(recordedAs(verdict))
 	}
-	_, err = fmt.Fprint(a.stdout, report.RunText(verdict))
+	_, err = fmt.Fprint(a.stdout, verdict.Report().Terminal())
 	return err
 }
 

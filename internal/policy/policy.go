@@ -50,6 +50,8 @@ type Work struct {
 	// UnreadTurns and UnreadBudget say that the workflow gives the flag a value that is no
 	// limit we know, such as the 0 that turns it off. The decision then leaves that limit unset.
 	UnreadTurns, UnreadBudget bool
+	// Admitted is what a request that has waited was first allowed. Its limits can then only go down.
+	Admitted agent.Limits
 }
 
 // A Decision is what a run may use, and why.
@@ -119,7 +121,24 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	if given.MaxTurns > 0 {
 		d.Reasons = append(d.Reasons, "The request sets its own cap, which is never extended.")
 	}
+	if w.Admitted != (agent.Limits{}) {
+		d.Limits, d.Lowered = d.tighten(w.Admitted, cfg)
+	}
 	return d
+}
+
+// tighten lowers a request's earlier limits to what the config allows now, and says what it changed.
+func (d Decision) tighten(l agent.Limits, cfg config.Config) (_ agent.Limits, lowered []string) {
+	l, lowered = Bound(l, cfg)
+	if turns := d.Limits.MaxTurns; d.FixedCap && turns < l.MaxTurns {
+		l.MaxTurns = turns
+		lowered = append(lowered, fmt.Sprintf("The cap was lowered to %s.", text.Count(turns, "turn")))
+	}
+	if budget := d.Limits.BudgetUSD; budget > 0 && (l.BudgetUSD == 0 || budget < l.BudgetUSD) {
+		l.BudgetUSD = budget
+		lowered = append(lowered, fmt.Sprintf("The budget was lowered to $%.2f.", budget))
+	}
+	return l, lowered
 }
 
 // Ceiling is the most that the config lets one run use, extensions included.
