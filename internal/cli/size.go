@@ -16,6 +16,7 @@ import (
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/text/doc"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
@@ -117,13 +118,16 @@ func (a *app) printSize(req policy.Work, cfg config.Config, f sizeFlags) error {
 	}
 	working := ""
 	if f.explain {
-		working = report.SizeWorking(decision.Size, slices) + report.RuleWorking(decision.Rules)
+		working = report.SizeWorking(decision.Size, slices)
+		if rules := (doc.Doc{decision.RulesReport()}).Terminal(); rules != "" {
+			working += "\n" + rules
+		}
 	}
 	if a.asJSON || !isTerminal(a.stderr) { // to a person it would only repeat the result
 		result.Log(a.decisionLog())
 	}
 	if !a.asJSON {
-		fmt.Fprint(a.stdout, report.Size(decision), working)
+		fmt.Fprint(a.stdout, decision.Report().Terminal(), working)
 		return nil
 	}
 	fmt.Fprint(a.stderr, working)

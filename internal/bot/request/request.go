@@ -218,16 +218,3 @@ type Moment struct {
 func (m Moment) Before(other Moment) bool {
 	return m.At.Before(other.At) || m.At.Equal(other.At) && m.Comment < other.Comment
 }
-
-// Upgraded fills in the limits of a request that was stored with only a size and
-// a budget. Its budget may have been a person's, so it counts as given.
-func (r Request) Upgraded() Request {
-	if r.MaxTurns != 0 || r.Size.MaxTurns == 0 {
-		return r
-	}
-	r.Mode, r.MaxTurns, r.Given.BudgetUSD = r.Size.Mode, r.Size.MaxTurns, r.BudgetUSD
-	if CapGiven(r.ID) {
-		r.Given.MaxTurns = r.MaxTurns
-	}
-	return r
-}

@@ -34,7 +34,7 @@ func (v Verdict) Report() doc.Doc {
 			}
 		}
 	}
-	return doc.Doc{v.facts(), doc.Lines(doc.Each(doc.Plain, lines...)...)}
+	return doc.Doc{v.facts(), doc.Lines(lines...)}
 }
 
 func (v Verdict) facts() doc.Block {
