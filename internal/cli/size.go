@@ -16,8 +16,8 @@ import (
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/sizing"
-	"github.com/scopefit/scopefit/internal/text/doc"
 	"github.com/scopefit/scopefit/internal/survey"
+	"github.com/scopefit/scopefit/internal/text/doc"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
 

@@ -44,7 +44,8 @@ func ParseTicket(input func(name string) string, e event.Event, runKey string) (
 	t.HeadSHA = read("head_sha", `[0-9a-f]{7,64}`, "the id of a commit")
 	t.Requester = cmp.Or(read("requester", `[\w.-]{1,100}(\[bot\])?`, "a login"), e.Sender.Login)
 	t.ID = cmp.Or(read("request_id", `[\w.:#/-]{1,100}`, "one word of at most 100 letters, digits and dashes"), runKey)
-	t.Ref, t.Key = event.Ref{Repo: e.Repo, Number: cmp.Or(issue, e.Issue.Number)}, t.ID
+	t.Ref = event.Ref{Repo: e.Repo, Number: cmp.Or(issue, e.Issue.Number)}
+	t.Key = t.ID
 	t.Arm = request.ArmOf(t.ID)
 	return t, mistake
 }

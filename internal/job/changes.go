@@ -154,7 +154,8 @@ func (c workingCopy) copyKept(path string) bool {
 }
 
 // reversal finds the source that a file of the tree has gone back towards. With none, it gives the first.
-func (c workingCopy) reversal(ctx context.Context, sources []swapSource, from, tree, path string) (base string, r reversal, found bool) {
+func (c workingCopy) reversal(ctx context.Context, sources []swapSource, from, tree, path string,
+) (base string, r reversal, found bool) {
 	for _, source := range slices.Backward(sources) {
 		if !found {
 			base = source.commit
@@ -174,7 +175,8 @@ func (c workingCopy) reversal(ctx context.Context, sources []swapSource, from, t
 
 // edited reports whether a revision's file has anything that is neither the author's nor the base's.
 func (c workingCopy) edited(ctx context.Context, from, base, revision, path string) bool {
-	return !between(c.Checkout.Version(ctx, from, path), c.Checkout.Version(ctx, revision, path), c.Checkout.Version(ctx, base, path))
+	at := func(commit string) workspace.Version { return c.Checkout.Version(ctx, commit, path) }
+	return !between(at(from), at(revision), at(base))
 }
 
 // between reports whether a file is a mix of two others: it has no line that

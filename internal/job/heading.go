@@ -20,9 +20,11 @@ func (res Result) correctHeading(ctx context.Context, gh *github.Repository, ask
 	case res.Ticket.Dispatched || e == nil:
 		return nil
 	case e.Outcome == agent.Success && e.Attempt > 1:
-		stale, heading = `^\*\*Claude encountered an error[^*]*\*\*`, "**Claude finished in a second attempt**"
+		stale = `^\*\*Claude encountered an error[^*]*\*\*`
+		heading = "**Claude finished in a second attempt**"
 	case e.Outcome == agent.Incomplete:
-		stale, heading = `^Claude Code is working[….]+(\s*<img[^>]*>)?(\s*I'll analyze this and get back to you\.)?`, "**Claude did not finish**"
+		stale = `^Claude Code is working[….]+(\s*<img[^>]*>)?(\s*I'll analyze this and get back to you\.)?`
+		heading = "**Claude did not finish**"
 	default:
 		return nil
 	}

@@ -112,18 +112,22 @@ func (s Setup) launch(t Ticket, headMoved, distrusted bool) Launch {
 
 // tagModeNotes tell the agent what a packed task would, where claude-code-action writes the prompt.
 func tagModeNotes(t Ticket, askFile string) []string {
-	notes := []string{fmt.Sprintf("You have %d turns. In a comment, '/scopefit run' asks you to do the work of this issue or pull request.", t.MaxTurns)}
+	notes := []string{fmt.Sprintf("You have %d turns. "+
+		"In a comment, '/scopefit run' asks you to do the work of this issue or pull request.", t.MaxTurns)}
 	switch {
 	case t.Breakdown:
-		notes = append(notes, "This issue is too big for one run. Change no files: answer with a breakdown into two to six sub-issues, in order, each with a title and what it covers.")
+		notes = append(notes, "This issue is too big for one run. Change no files: "+
+			"answer with a breakdown into two to six sub-issues, in order, each with a title and what it covers.")
 	case t.Mode.ReadOnly():
 		notes = append(notes, "This request is read-only ("+string(t.Mode)+"): answer in your comment, and change no files.")
 	case t.Size.Oversize:
-		notes = append(notes, "This request is probably too big for one run. Plan it in slices first, commit after each, and end by saying which remain.")
+		notes = append(notes, "This request is probably too big for one run. "+
+			"Plan it in slices first, commit after each, and end by saying which remain.")
 	}
 	notes = append(notes, t.IssueState.Notes()...)
 	if askFile != "" {
-		notes = append(notes, "The comment that triggered you is not the whole request. Read all of it first, in "+askFile+" , and carry that out.")
+		notes = append(notes, "The comment that triggered you is not the whole request. "+
+			"Read all of it first, in "+askFile+" , and carry that out.")
 	}
 	return notes
 }

@@ -51,12 +51,14 @@ func (w *Work) pin(ctx context.Context, gh *github.Repository, t Ticket) error {
 		w.Start = t.HeadSHA
 		return nil
 	}
-	return errors.New("someone else has added commits to the pull request since the request was made; look them over, then ask again")
+	return errors.New("someone else has added commits to the pull request since the request was made; " +
+		"look them over, then ask again")
 }
 
 // foreign reports whether a commit is neither the asker's nor an earlier run's. GitHub
 // itself commits, as web-flow, what is changed on its pages.
 func (t Ticket) foreign(c github.Commit) bool {
 	known := []string{t.Requester, github.ActionsLogin, "claude[bot]"}
-	return c.Author.IsNobody() || !slices.ContainsFunc(known, c.Author.Is) || !slices.ContainsFunc(append(known, "web-flow"), c.Committer.Is)
+	return c.Author.IsNobody() || !slices.ContainsFunc(known, c.Author.Is) ||
+		!slices.ContainsFunc(append(known, "web-flow"), c.Committer.Is)
 }

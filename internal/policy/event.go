@@ -11,7 +11,8 @@ import (
 func WorkOf(issue event.Issue, words string, asker event.User, cfg config.Config) Work {
 	w := Work{Occasion: Occasion{Subject: int64(issue.Number), Author: issue.Author.Login}, Request: sizing.Request{
 		Title: issue.Title, Body: issue.Body, Comment: words, Borrowed: !asker.Is(issue.Author.Login),
-		OnPull: issue.IsPull, Labels: issue.Labels, SubIssues: issue.SubIssues, Thread: issue.Comments, GitHubTools: cfg.GitHubTools,
+		OnPull: issue.IsPull, Labels: issue.Labels, SubIssues: issue.SubIssues, Thread: issue.Comments,
+		GitHubTools: cfg.GitHubTools,
 	}}
 	if issue.IsPull {
 		w.Pull = issue.Number

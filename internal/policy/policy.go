@@ -79,13 +79,14 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	given.Model, d.Skip = listedModel(given.Model, cfg)
 	chosen := given.Over(w.Stated).Over(agent.Limits{Mode: w.Mode, Model: w.Model})
 
-	w.Mode, w.Model = chosen.Mode, chosen.Model
+	w.Mode = chosen.Mode
+	w.Model = chosen.Model
 	d.Size = w.size(cfg)
 
 	// The rules need the mode, and the cap needs their model.
-	moded := w
-	moded.Mode = d.Size.Mode
-	rules := moded.rule(cfg)
+	withMode := w
+	withMode.Mode = d.Size.Mode
+	rules := withMode.applyRules(cfg)
 	if given.Model == "" {
 		d.Arm = rules.try(w.Subject, cmp.Or(rules.limits.Model, w.Model))
 	}
@@ -154,11 +155,13 @@ func Ceiling(cfg config.Config) agent.Limits {
 func Bound(l agent.Limits, cfg config.Config) (_ agent.Limits, lowered []string) {
 	most := Ceiling(cfg)
 	if l.MaxTurns > most.MaxTurns {
-		lowered = append(lowered, fmt.Sprintf("The cap was lowered from %s to the ceiling of %s.", text.Commas(l.MaxTurns), text.Count(most.MaxTurns, "turn")))
+		lowered = append(lowered, fmt.Sprintf("The cap was lowered from %s to the ceiling of %s.",
+			text.Commas(l.MaxTurns), text.Count(most.MaxTurns, "turn")))
 		l.MaxTurns = most.MaxTurns
 	}
 	if most.BudgetUSD > 0 && l.BudgetUSD > most.BudgetUSD {
-		lowered = append(lowered, fmt.Sprintf("The budget was lowered from $%.2f to the ceiling of $%.2f.", l.BudgetUSD, most.BudgetUSD))
+		lowered = append(lowered, fmt.Sprintf("The budget was lowered from $%.2f to the ceiling of $%.2f.",
+			l.BudgetUSD, most.BudgetUSD))
 		l.BudgetUSD = most.BudgetUSD
 	}
 	return l, lowered

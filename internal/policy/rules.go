@@ -14,7 +14,7 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// A ruling is what the rules that match come to, key by key.
+// A ruling is what the matching rules set together. For each key, the last rule wins.
 type ruling struct {
 	limits   agent.Limits
 	matching []config.Rule
@@ -25,8 +25,8 @@ type ruling struct {
 	reasons  []string
 }
 
-// rule applies the config's rules to work whose mode is known.
-func (w Work) rule(cfg config.Config) (r ruling) {
+// applyRules applies the config's rules to work whose mode is known.
+func (w Work) applyRules(cfg config.Config) (r ruling) {
 	for _, rule := range cfg.Rules {
 		match := Match{rule.At, w.unmet(rule.When, cfg)}
 		r.matches = append(r.matches, match)

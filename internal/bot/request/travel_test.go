@@ -1,4 +1,4 @@
-package policy_test
+package request_test
 
 import (
 	"fmt"
@@ -55,7 +55,7 @@ func TestLimitsTravelUnchanged(t *testing.T) {
 		same("comment", ask.Given, nil)
 
 		ref.Number++
-		r := request.Request{Ref: ref, Key: ask.Key, State: request.Held, Given: ask.Given, Limits: policy.Decide(bugFix(), ask.Given, cfg).Limits}
+		r := request.Request{Ref: ref, Key: ask.Key, State: request.Held, Given: ask.Given, Limits: policy.Decide(policy.Work{}, ask.Given, cfg).Limits}
 		if _, err := db.Admit(ctx, ref, r.Key, time.Time{}, func([]runs.Run) request.Request { return r }); err != nil {
 			t.Fatal(err)
 		}
