@@ -76,7 +76,6 @@ type Outcome struct {
 // A handler holds the state of one call of Handle.
 type handler struct {
 	*Bot
-	asks     admitter
 	event    event.Event
 	settings repoconfig.Result
 	thread   request.Thread
@@ -139,7 +138,7 @@ func (b *Bot) begin(ctx context.Context, e event.Event) (*handler, error) {
 }
 
 func (b *Bot) newHandler(ctx context.Context, e event.Event) *handler {
-	h := &handler{Bot: b, event: e, asks: b.GitHub}
+	h := &handler{Bot: b, event: e}
 	h.ledger = sync.OnceValues(func() ([]runs.Run, error) {
 		entries, warnings, err := ledger.Read(ctx, b.GitHub, h.settings.Config, b.now())
 		if len(warnings) > 0 { // they may quote the ledger, which the agent can write

@@ -17,7 +17,7 @@ import (
 // recheck holds a waiting request to what is true as its turn comes. It returns
 // it still Waiting, perhaps with lower limits, or else with the reason why not.
 func (h *handler) recheck(ctx context.Context, r request.Request) (request.Request, error) {
-	issue, err := h.asks.Issue(ctx, r.Ref.Number)
+	issue, err := h.GitHub.Issue(ctx, r.Ref.Number)
 	switch {
 	case errors.Is(err, github.ErrNotFound):
 		return r.With(request.Failed, text.Problem{Cause: "The issue was deleted or transferred."}), nil
@@ -30,7 +30,7 @@ func (h *handler) recheck(ctx context.Context, r request.Request) (request.Reque
 	case !h.Memory.Durable(), h.outcome.Request != nil && h.outcome.Request.Key == r.Key:
 		return r, nil // the rest has only just been checked
 	}
-	switch allowed, err := h.asks.CanWrite(ctx, r.Requester); {
+	switch allowed, err := h.GitHub.CanWrite(ctx, r.Requester); {
 	case github.Permanent(err):
 		return r.With(request.Failed, refusal("The asker's access could not be checked", err, "Metadata: read")), nil
 	case err != nil:
