@@ -14,7 +14,6 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/text/doc"
@@ -118,7 +117,10 @@ func (a *app) printSize(req policy.Work, cfg config.Config, f sizeFlags) error {
 	}
 	working := ""
 	if f.explain {
-		working = report.SizeWorking(decision.Size, slices)
+		working = "\n" + decision.Size.Worksheet().Terminal()
+		if len(slices) > 0 {
+			working += "\nProposed slices\n" + slice.Text(slices)
+		}
 		if rules := (doc.Doc{decision.RulesReport()}).Terminal(); rules != "" {
 			working += "\n" + rules
 		}
@@ -164,9 +166,7 @@ func (a *app) sizeSetting(ctx context.Context, f sizeFlags, cfg config.Config) (
 		if err != nil {
 			return req, fmt.Errorf("--ledger: %w", err)
 		}
-		for _, warning := range warnings {
-			a.warn(warning)
-		}
+		a.warnAll(warnings)
 		req.Ledger = entries
 	}
 	return f.rules.apply(req)

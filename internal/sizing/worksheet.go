@@ -1,49 +1,48 @@
-package report
+package sizing
 
 import (
 	"fmt"
-	"strings"
-	"text/tabwriter"
 
-	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/doc"
 )
 
-// SizeWorking is the arithmetic behind a size, under both profiles, and any
-// proposed slices, for a terminal.
-func SizeWorking(r sizing.Result, slices []slice.Slice) string {
-	var sheet worksheet
+// Worksheet shows the arithmetic behind a size, under both profiles.
+func (r Result) Worksheet() doc.Doc {
 	w := r.Working
-	sheet.complexity(w.Complexity)
-	sheet.scope(w.Scope)
-	sheet.score(w.Score)
-	sheet.turns(r)
-
-	var out strings.Builder
-	columns := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprint(columns, sheet.String())
-	_ = columns.Flush() // writing to a strings.Builder cannot fail
-	fmt.Fprintf(&out, "\n%-11s %s, %s\n", config.Calibrated+":", text.Count(w.Cap.Turns, "turn"), fitWords(w.Score.Over()))
-	fmt.Fprintf(&out, "%-11s %s, %s\n", config.Classic+":", text.Count(w.ClassicTurns, "turn"), fitWords(w.Scope.Over()))
-	if len(slices) > 0 {
-		fmt.Fprintf(&out, "\nProposed slices\n%s", slice.Text(slices))
+	outcome := func(profile config.Profile, turns int, oversize bool) []doc.Text {
+		if oversize {
+			return doc.Row(string(profile)+":", text.Count(turns, "turn")+", oversized")
+		}
+		return doc.Row(string(profile)+":", text.Count(turns, "turn")+", fits one run")
 	}
-	return out.String()
+	return doc.Doc{
+		complexitySheet(w.Complexity),
+		scopeSheet(w.Scope),
+		scoreSheet(w.Score),
+		turnsSheet(r),
+		doc.Table("ll",
+			doc.Row("", ""),
+			outcome(config.Calibrated, w.Cap.Turns, w.Score.Over()),
+			outcome(config.Classic, w.ClassicTurns, w.Scope.Over()),
+		),
+	}
 }
 
-// A worksheet is sections of figures, each with what it stands for.
-type worksheet struct{ strings.Builder }
-
-func (s *worksheet) section(title string) { fmt.Fprintf(s, "\n%s\n", title) }
+// A worksheet is lines of figures, each with what it stands for.
+type worksheet [][]doc.Text
 
 func (s *worksheet) line(figure, format string, args ...any) {
-	fmt.Fprintf(s, "%s\t  %s\n", figure, fmt.Sprintf(format, args...))
+	*s = append(*s, doc.Row(figure, fmt.Sprintf(format, args...)))
 }
 
-func (s *worksheet) complexity(c sizing.Complexity) {
-	s.section("Complexity score (the classic cap)")
+func (s *worksheet) titled(title string) doc.Block {
+	return doc.Titled(title, doc.Table("rl", append(worksheet{doc.Row("", "")}, *s...)...))
+}
+
+func complexitySheet(c Complexity) doc.Block {
+	var s worksheet
 	s.line(text.Commas(c.Base), "base")
 	sum := c.Base
 	for _, m := range c.Matches {
@@ -55,11 +54,12 @@ func (s *worksheet) complexity(c sizing.Complexity) {
 	} else {
 		s.line(fmt.Sprintf("= %d", c.Score), "points")
 	}
+	return s.titled("Complexity score (the classic cap)")
 }
 
-func (s *worksheet) scope(scope sizing.Scope) {
+func scopeSheet(scope Scope) doc.Block {
 	terms := scope.Terms
-	s.section("Output-token scope (the classic oversize rule)")
+	var s worksheet
 	s.line(text.Commas(terms.Base), "base")
 	s.line("+"+text.Commas(scope.Files*terms.PerFile), "%s × %s", text.Count(scope.Files, "file"), text.Commas(terms.PerFile))
 	s.line("+"+text.Commas(scope.Steps*terms.PerStep), "%s: %s of %d × %s",
@@ -68,10 +68,11 @@ func (s *worksheet) scope(scope sizing.Scope) {
 		s.line(fmt.Sprintf("×%g", terms.ReadOnlyFactor), "read-only mode")
 	}
 	s.line("= "+text.Commas(scope.Tokens), "tokens; oversized above %s", text.Commas(terms.Budget))
+	return s.titled("Output-token scope (the classic oversize rule)")
 }
 
-func (s *worksheet) score(score sizing.Score) {
-	s.section("Oversize score (calibrated)")
+func scoreSheet(score Score) doc.Block {
+	var s worksheet
 	s.line(fmt.Sprintf("%+.2f", score.Bias), "any request")
 	logOdds := score.Bias
 	for _, term := range score.Terms {
@@ -83,11 +84,12 @@ func (s *worksheet) score(score sizing.Score) {
 		s.line(fmt.Sprintf("→ %.3f", score.Value), "because %s", score.Rule)
 	}
 	s.line("", "oversized from %.2f", score.Threshold)
+	return s.titled("Oversize score (calibrated)")
 }
 
-func (s *worksheet) turns(r sizing.Result) {
+func turnsSheet(r Result) doc.Block {
 	c := r.Working.Cap
-	s.section("Turns (calibrated)")
+	var s worksheet
 	s.line(text.Commas(c.Start), "starting cap for %s", r.Mode)
 	if l := c.Learned; l.Runs > 0 {
 		s.line(fmt.Sprintf("→ %.0f", l.Turns), "learned from %s, %d of them capped; fitted median %.0f", text.Count(l.Runs, "run"), l.Capped, l.Median)
@@ -102,4 +104,5 @@ func (s *worksheet) turns(r sizing.Result) {
 	factor(c.BySize, "oversize score")
 	factor(c.ByDetail, "a detailed request")
 	s.line("= "+text.Commas(c.Turns), "turns, kept within %d to %d", c.Least, c.Most)
+	return s.titled("Turns (calibrated)")
 }
