@@ -11,7 +11,6 @@ import (
 
 	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/test/browsertest"
 )
 
@@ -24,7 +23,7 @@ func TestIntegrationPageInChromium(t *testing.T) {
 	for i := range survey.Runs[20:] {
 		survey.Runs[20+i].URL = fmt.Sprint("https://github.com/acme/shop/actions/runs/", 24299260801+i)
 	}
-	page, err := report.AuditHTML(audit.Summarize(survey, time.Time{}))
+	page, err := audit.Summarize(survey, time.Time{}).HTML()
 	path := filepath.Join(t.TempDir(), "audit.html")
 	if err != nil || os.WriteFile(path, []byte(page), 0o666) != nil {
 		t.Fatal("the page was not written: ", err)

@@ -51,11 +51,11 @@ func (r *Report) find() {
 		for _, job := range w.Jobs {
 			s := subject{job, w.Path, job.runs[0].Workflow, len(w.Jobs) == 1, r}
 			for _, check := range []func() (Finding, []runs.Run){s.cutOff, s.denied, s.silent, s.repeated, s.scheduled, s.runaways, s.uncapped} {
-				f, some := check()
-				if len(some) == 0 {
+				f, affected := check()
+				if len(affected) == 0 {
 					continue
 				}
-				f.Repository, f.Path, f.Job, f.Runs, f.Links = w.Repository, w.Path, job.ID, len(some), links(some)
+				f.Repository, f.Path, f.Job, f.Runs, f.Links = w.Repository, w.Path, job.ID, len(affected), links(affected)
 				r.Findings = append(r.Findings, f)
 			}
 		}
@@ -63,13 +63,13 @@ func (r *Report) find() {
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(b.CostUSD, a.CostUSD) })
 }
 
-func costliestFirst(some []runs.Run) []runs.Run {
-	return slices.SortedStableFunc(slices.Values(some), func(a, b runs.Run) int { return cmp.Compare(b.Cost(), a.Cost()) })
+func costliestFirst(affected []runs.Run) []runs.Run {
+	return slices.SortedStableFunc(slices.Values(affected), func(a, b runs.Run) int { return cmp.Compare(b.Cost(), a.Cost()) })
 }
 
-func links(some []runs.Run) []string {
+func links(affected []runs.Run) []string {
 	urls := []string{}
-	for _, run := range costliestFirst(some) {
+	for _, run := range costliestFirst(affected) {
 		if run.URL != "" && len(urls) < maxLinks && !slices.Contains(urls, run.URL) {
 			urls = append(urls, run.URL)
 		}
@@ -77,14 +77,14 @@ func links(some []runs.Run) []string {
 	return urls
 }
 
-func (s subject) share(some []runs.Run) string {
-	return fmt.Sprintf("%s of %s", text.Commas(len(some)), text.Count(s.Runs, "run"))
+func (s subject) share(affected []runs.Run) string {
+	return fmt.Sprintf("%s of %s", text.Commas(len(affected)), text.Count(s.Runs, "run"))
 }
 
 func (s subject) cutOff() (Finding, []runs.Run) {
-	some := filter(s.runs, runs.Run.CutOff)
+	affected := filter(s.runs, runs.Run.CutOff)
 	f := Finding{
-		Kind: "cut_off", Title: "A limit cut off " + s.share(some), CostUSD: cost(some),
+		Kind: "cut_off", Title: "A limit cut off " + s.share(affected), CostUSD: cost(affected),
 		Detail: "They were paid for and did not finish. A higher limit costs more, and lets such runs finish.",
 	}
 	latest := s.runs[len(s.runs)-1]
@@ -93,29 +93,20 @@ func (s subject) cutOff() (Finding, []runs.Run) {
 		f.Fix = fmt.Sprintf("# In the step's claude_args:\n--max-budget-usd=%.2f", max(s.BudgetUSD, latest.BudgetUSD))
 	case s.Cap < s.MaxTurns:
 		f.Fix = fmt.Sprintf("# In the step's claude_args:\n--max-turns=%d\n# Or let scopefit size each run:\n%s", s.MaxTurns, s.adopt("--resize"))
-	case len(some) > 0 && some[len(some)-1].MaxTurns < s.Cap:
+	case len(affected) > 0 && affected[len(affected)-1].MaxTurns < s.Cap:
 		f.Detail = fmt.Sprintf("They were paid for and did not finish. The latest run had a higher cap, of %d.", s.Cap)
 		f.Fix = "# To size each run:\n" + s.adopt("--resize")
 	default:
 		f.Fix = fmt.Sprintf("# Ask for less in one run, or in the step's claude_args:\n--max-turns=%d", s.Cap*3/2)
 	}
-	return f, some
-}
-
-func denials(e runs.Run) (n int) {
-	for _, times := range e.Denials {
-		n += times
-	}
-	return n
+	return f, affected
 }
 
 func (s subject) denied() (Finding, []runs.Run) {
-	// One owner's review failed with 12 denials in 30 turns; another finished with 2 in 19.
-	const least, oneIn = 3, 3
-	some := filter(s.runs, func(r runs.Run) bool { return denials(r) >= least && oneIn*denials(r) >= r.Turns })
+	affected := filter(s.runs, func(r runs.Run) bool { return r.HeldBackByDenials(config.DenialShare) })
 	calls, tools := 0, []string{}
-	for _, run := range some {
-		calls += denials(run)
+	for _, run := range affected {
+		calls += run.Denied()
 		for tool := range run.Denials {
 			if joblog.IsToolName(tool) && !slices.Contains(tools, tool) {
 				tools = append(tools, tool)
@@ -124,29 +115,29 @@ func (s subject) denied() (Finding, []runs.Run) {
 	}
 	slices.Sort(tools)
 	f := Finding{
-		Kind: "denied", Title: "Denied tools took up " + s.share(some), CostUSD: cost(some),
-		Detail: fmt.Sprintf("%s were denied, at least one for every three turns. Allow what the prompt needs, or tell the agent what it may use.", text.Count(calls, "call")),
+		Kind: "denied", Title: "Denied tools took up " + s.share(affected), CostUSD: cost(affected),
+		Detail: fmt.Sprintf("%s were denied, at least two for every five turns. Allow what the prompt needs, or tell the agent what it may use.", text.Count(calls, "call")),
 		Fix:    "# In the step's claude_args, for example:\n--allowedTools \"Bash(gh pr view:*),Bash(gh pr diff:*),Bash(gh issue view:*)\"",
 	}
 	if len(tools) > 0 {
 		f.Detail += " The calls were to " + text.List(tools[:min(len(tools), 5)], "and") + "."
 	}
-	return f, some
+	return f, affected
 }
 
 func (s subject) silent() (Finding, []runs.Run) {
-	some := filter(s.runs, func(r runs.Run) bool {
+	affected := filter(s.runs, func(r runs.Run) bool {
 		return r.Log.Silent != "" && joblog.JobKind(r) == sizing.PullReview && r.Outcome == agent.Success
 	})
-	f := Finding{Kind: "posted_nothing", Title: text.Count(len(some), "review") + " succeeded with no way to post", CostUSD: cost(some)}
-	if len(some) > 0 && some[len(some)-1].Log.Silent == runs.NoCommentFlag {
+	f := Finding{Kind: "posted_nothing", Title: text.Count(len(affected), "review") + " succeeded with no way to post", CostUSD: cost(affected)}
+	if len(affected) > 0 && affected[len(affected)-1].Log.Silent == runs.NoCommentFlag {
 		f.Detail = "Without --comment the review plugin posts nothing."
 		f.Fix = "# At the end of the step's prompt:\n--comment"
 	} else {
 		f.Detail = "A step with a prompt posts no comment of its own, and this one allows no tool that does. Unless a later step or the repository's settings see to it, nobody read these reviews."
 		f.Fix = "# In the step's claude_args; and tell the agent to use it:\n--allowedTools \"Bash(gh pr comment:*)\""
 	}
-	return f, some
+	return f, affected
 }
 
 func (s subject) repeated() (Finding, []runs.Run) {
@@ -154,9 +145,9 @@ func (s subject) repeated() (Finding, []runs.Run) {
 	var extra []runs.Run
 	pulls, most := 0, 0
 	reviews := filter(s.runs, func(r runs.Run) bool { return joblog.JobKind(r) == sizing.PullReview && pullKey(r) != "" })
-	for _, some := range groupBy(reviews, pullKey) {
+	for _, affected := range runs.Group(reviews, pullKey) {
 		var rounds []string // the legs of a matrix are one round
-		for _, run := range some {
+		for _, run := range affected {
 			round := run.ID
 			if run.RunID != 0 {
 				round = fmt.Sprint(run.RunID, run.RunAttempt)
@@ -195,15 +186,15 @@ func pullKey(r runs.Run) string {
 
 func (s subject) scheduled() (Finding, []runs.Run) {
 	onSchedule := func(r runs.Run) bool { return r.Event == "schedule" }
-	some, total := filter(s.runs, onSchedule), s.report.Total.CostUSD
-	if len(some) == 0 || 5*cost(some) < total || 2*cost(filter(s.report.Runs, onSchedule)) <= total {
+	affected, total := filter(s.runs, onSchedule), s.report.Total.CostUSD
+	if len(affected) == 0 || 5*cost(affected) < total || 2*cost(filter(s.report.Runs, onSchedule)) <= total {
 		return Finding{}, nil
 	}
 	return Finding{
-		Kind: "schedule", Title: fmt.Sprintf("A schedule is %.0f%% of the spend", 100*cost(some)/total), CostUSD: cost(some),
+		Kind: "schedule", Title: fmt.Sprintf("A schedule is %.0f%% of the spend", 100*cost(affected)/total), CostUSD: cost(affected),
 		Detail: "It runs whether or not there is work. Run it less often, or try a cheaper model on half of its runs.",
-		Fix:    s.rule("", "trial: {model: "+cheaper(some[len(some)-1].Model)+", share: 0.5}"),
-	}, some
+		Fix:    s.rule("", "trial: {model: "+cheaper(affected[len(affected)-1].Model)+", share: 0.5}"),
+	}, affected
 }
 
 func cheaper(model string) string {
@@ -215,15 +206,15 @@ func cheaper(model string) string {
 
 func (s subject) runaways() (Finding, []runs.Run) {
 	from := runawayCost(s.runs)
-	some := costliestFirst(filter(s.runs, func(r runs.Run) bool { return r.Cost() >= from }))
-	if len(some) == 0 {
+	affected := costliestFirst(filter(s.runs, func(r runs.Run) bool { return r.Cost() >= from }))
+	if len(affected) == 0 {
 		return Finding{}, nil
 	}
 	return Finding{
-		Kind: "runaway", Title: s.share(some) + " cost five times the usual or more", CostUSD: cost(some),
-		Detail: fmt.Sprintf("The most expensive cost %s. A budget stops such a run, with its work unfinished.", text.Dollars(some[0].Cost())),
+		Kind: "runaway", Title: s.share(affected) + " cost five times the usual or more", CostUSD: cost(affected),
+		Detail: fmt.Sprintf("The most expensive cost %s. A budget stops such a run, with its work unfinished.", text.Dollars(affected[0].Cost())),
 		Fix:    fmt.Sprintf("# In the step's claude_args:\n--max-budget-usd=%.2f", cmp.Or(s.BudgetUSD, from)),
-	}, some
+	}, affected
 }
 
 func (s subject) uncapped() (Finding, []runs.Run) {

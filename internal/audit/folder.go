@@ -36,6 +36,7 @@ func ReadFolder(fsys fs.FS, root string, cfg config.Config) (Survey, error) {
 	if f.repeats > 0 {
 		f.Missing = append(f.Missing, "Left out "+text.Count(f.repeats, "run")+" that another file holds too.")
 	}
+	f.Configs = map[string]config.Config{"": cfg}
 	return f.Survey, nil
 }
 

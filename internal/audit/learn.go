@@ -14,23 +14,23 @@ import (
 )
 
 // Trusted leaves out the runs of forks' pull requests.
-func Trusted(some []runs.Run) []runs.Run {
-	return filter(some, func(r runs.Run) bool { return !r.Fork })
+func Trusted(all []runs.Run) []runs.Run {
+	return filter(all, func(r runs.Run) bool { return !r.Fork })
 }
 
 // suggest gives the limits for one job's runs, oldest first.
 func suggest(all []runs.Run, cfg config.Config) Limits {
-	some := Trusted(all)
-	turns := learnedCap(all[len(all)-1], slices.Clone(some), cfg)
+	trusted := Trusted(all)
+	turns := learnedCap(all[len(all)-1], slices.Clone(trusted), cfg)
 
 	// The budget leaves half as much again as the costliest run that was no runaway,
 	// and one that the cap cut off is priced as if it had gone on to the new cap.
 	const headroom, step = 1.5, 0.5
-	costliest, runaway := 0.0, runawayCost(some)
-	for _, run := range some {
+	costliest, runaway := 0.0, runawayCost(trusted)
+	for _, run := range trusted {
 		dollars := run.Cost()
-		if e := run; e.Outcome == agent.MaxTurns && e.Turns > 0 {
-			dollars *= max(1, float64(turns)/float64(e.Turns)/headroom)
+		if run.Outcome == agent.MaxTurns && run.Turns > 0 {
+			dollars *= max(1, float64(turns)/float64(run.Turns)/headroom)
 		}
 		if run.Cost() < runaway {
 			costliest = max(costliest, dollars)
@@ -63,10 +63,10 @@ func learnedCap(latest runs.Run, entries []runs.Run, cfg config.Config) int {
 }
 
 // runawayCost is the cost from which a run is far beyond the job's others.
-func runawayCost(some []runs.Run) float64 {
+func runawayCost(all []runs.Run) float64 {
 	const leastRuns, times, leastDollars = 5, 5, 2
 	var costs []float64
-	for _, run := range some {
+	for _, run := range all {
 		if run.Cost() > 0 {
 			costs = append(costs, run.Cost())
 		}
@@ -79,8 +79,8 @@ func runawayCost(some []runs.Run) float64 {
 
 // Unrecorded returns the entries to add to a ledger: one for each run that it
 // lacks, oldest first. A fork's run is never among them.
-func (s Survey) Unrecorded(existing []runs.Run) []runs.Run {
-	all, ids := Trusted(s.Runs), map[string]bool{}
+func (r Report) Unrecorded(existing []runs.Run) []runs.Run {
+	all, ids := Trusted(r.Runs), map[string]bool{}
 	for _, run := range all {
 		ids[run.ID] = true
 	}
@@ -96,12 +96,11 @@ func (s Survey) Unrecorded(existing []runs.Run) []runs.Run {
 	}
 	var entries []runs.Run
 	claimed := map[claim]bool{}
-	for _, run := range all {
-		e := run
+	for _, e := range all {
 		if present[e.ID] || claimTwin(e, others, claimed) {
 			continue
 		}
-		if !s.Config(e.Repository).Record.Requester {
+		if !r.config(e.Repository).Record.Requester {
 			e.Requester = ""
 		}
 		e.Collected, present[e.ID] = true, true

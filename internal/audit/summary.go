@@ -1,14 +1,23 @@
+// Package audit says what the agent has cost, where money was wasted, and what the
+// limits of each job should be.
+//
+// It works from job logs, so it can report on a repository that has never used
+// scopefit. An audit has two steps. First a [Survey] gathers the runs, from files with
+// [ReadFolder] or from GitHub with the package collect, and notes what could not be read.
+// Then [Summarize] makes a [Report] of it: the sums of each workflow and job, a forecast
+// for a month, suggested limits, and findings that each come with a fix.
+//
+// [Report.Unrecorded] gives the runs that a ledger lacks, which is how the runs of a job
+// that cannot write get there. Runs from forks are reported, but never stored or used to
+// set limits, because their author controls the log.
 package audit
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/audit/trial"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/runs"
@@ -24,6 +33,8 @@ type Survey struct {
 	Configs map[string]config.Config
 	// Missing says, a sentence each, what could not be read.
 	Missing []string
+	// Merged, if set, lets a trial count the pull requests that were merged.
+	Merged trial.Merged
 }
 
 // Config is the config under which a repository's runs are judged.
@@ -47,9 +58,11 @@ type Report struct {
 	Trials    []trial.Comparison `json:"trials,omitempty"`
 
 	Runs []runs.Run `json:"-"` // oldest first
+
+	config func(repository string) config.Config
 }
 
-// Sums are the figures of some runs.
+// Sums are [runs.Totals] under the names that an audit's JSON gives them, with a forecast.
 type Sums struct {
 	Runs       int     `json:"runs"`
 	CostUSD    float64 `json:"cost_usd"` // of those whose cost is known
@@ -89,60 +102,52 @@ type Job struct {
 
 // Summarize reports on the runs from since on.
 func Summarize(s Survey, since time.Time) Report {
-	r := Report{Until: s.Until, Workflows: []Workflow{}, Findings: []Finding{}, Missing: append([]string{}, s.Missing...)}
-	r.Runs = slices.DeleteFunc(slices.Clone(s.Runs), func(run runs.Run) bool { return !run.At.IsZero() && run.At.Before(since) })
-	slices.SortFunc(r.Runs, func(a, b runs.Run) int {
+	all := filter(s.Runs, func(run runs.Run) bool { return run.At.IsZero() || !run.At.Before(since) })
+	slices.SortFunc(all, func(a, b runs.Run) int {
 		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.RunID, b.RunID), strings.Compare(a.ID, b.ID))
 	})
-	for _, run := range r.Runs {
+	r := Report{
+		Until: s.Until, Total: sumsOf(all), Workflows: []Workflow{}, Findings: []Finding{},
+		Missing: append([]string{}, s.Missing...), Trials: trial.Compare(Trusted(all), s.Merged),
+		Runs: all, config: s.Config,
+	}
+	for _, run := range all {
 		r.From = cmp.Or(r.From, run.At)
 		if run.At.After(r.Until) {
 			r.Until = run.At
 		}
 	}
-	for _, some := range groupBy(r.Runs, func(run runs.Run) string { return run.Repository + " " + run.Workflow }) {
-		e := some[0]
-		w := Workflow{Repository: e.Repository, Path: e.Workflow}
-		if workflow.IsFile(e.Workflow) {
-			w.Path = workflow.Dir + "/" + e.Workflow
-		}
-		for _, some := range groupBy(some, func(run runs.Run) string { return run.Job }) {
-			job := summarizeJob(some, s.Config(e.Repository))
-			job.Month = project(some, r.From, r.Until)
-			w.Jobs, w.Limits = append(w.Jobs, job), Limits{max(w.MaxTurns, job.MaxTurns), max(w.BudgetUSD, job.BudgetUSD)}
-			w.add(job.Sums)
-		}
-		slices.SortStableFunc(w.Jobs, func(a, b Job) int { return cmp.Compare(b.CostUSD, a.CostUSD) })
+	for _, ofWorkflow := range runs.Group(all, func(run runs.Run) string { return run.Repository + " " + run.Workflow }) {
+		w := r.summarizeWorkflow(ofWorkflow)
 		r.Workflows = append(r.Workflows, w)
-		r.Total.add(w.Sums)
+		r.Total.Month = r.Total.Month.plus(w.Month)
 	}
 	slices.SortStableFunc(r.Workflows, func(a, b Workflow) int { return cmp.Compare(b.CostUSD, a.CostUSD) })
 	r.find()
 	return r
 }
 
-// groupBy gives the groups in order of key, and keeps the order within each.
-func groupBy(some []runs.Run, key func(runs.Run) string) (groups [][]runs.Run) {
-	byKey := map[string][]runs.Run{}
-	for _, run := range some {
-		byKey[key(run)] = append(byKey[key(run)], run)
+func (r Report) summarizeWorkflow(all []runs.Run) Workflow {
+	w := Workflow{Repository: all[0].Repository, Path: all[0].Workflow, Sums: sumsOf(all)}
+	if workflow.IsFile(w.Path) {
+		w.Path = workflow.Dir + "/" + w.Path
 	}
-	for _, k := range slices.Sorted(maps.Keys(byKey)) {
-		groups = append(groups, byKey[k])
+	for _, ofJob := range runs.Group(all, func(run runs.Run) string { return run.Job }) {
+		job := summarizeJob(ofJob, r.config(w.Repository))
+		job.Month = project(ofJob, r.From, r.Until)
+		w.Jobs = append(w.Jobs, job)
+		w.Limits = Limits{max(w.MaxTurns, job.MaxTurns), max(w.BudgetUSD, job.BudgetUSD)}
+		w.Month = w.Month.plus(job.Month)
 	}
-	return groups
+	slices.SortStableFunc(w.Jobs, func(a, b Job) int { return cmp.Compare(b.CostUSD, a.CostUSD) })
+	return w
 }
 
 func filter(some []runs.Run, keep func(runs.Run) bool) []runs.Run {
 	return slices.DeleteFunc(slices.Clone(some), func(r runs.Run) bool { return !keep(r) })
 }
 
-func cost(all []runs.Run) (dollars float64) {
-	for _, run := range all {
-		dollars += run.Cost()
-	}
-	return runs.RoundDollars(dollars)
-}
+func cost(all []runs.Run) float64 { return runs.Sum(all).Cost() }
 
 // median is 0 of no values, and the lower of two in the middle.
 func median[T int | float64](values []T) T {
@@ -152,34 +157,21 @@ func median[T int | float64](values []T) T {
 	return slices.Sorted(slices.Values(values))[(len(values)-1)/2]
 }
 
-func summarizeJob(some []runs.Run, cfg config.Config) Job {
-	latest := some[len(some)-1]
-	job := Job{ID: latest.Job, Sums: Sums{Runs: len(some), CostUSD: cost(some)}, Limits: suggest(some, cfg), Cap: latest.MaxTurns, runs: some}
+func summarizeJob(all []runs.Run, cfg config.Config) Job {
+	latest := all[len(all)-1]
+	job := Job{ID: latest.Job, Sums: sumsOf(all), Limits: suggest(all, cfg), Cap: latest.MaxTurns, runs: all}
 	var turns []int
-	for _, run := range some {
-		e := run
-		switch {
-		case e.Outcome == agent.MaxTurns || e.Extended:
-			job.CapHits++
-		case e.Outcome == agent.MaxBudget:
-			job.BudgetHits++
-		}
-		if run.CostUSD == nil {
-			job.Unknown++
-		}
-		if e.Turns > 0 {
-			turns, job.TurnsAtMost = append(turns, e.Turns), job.TurnsAtMost || e.TurnsAtMost
+	for _, run := range all {
+		if run.Turns > 0 {
+			turns = append(turns, run.Turns)
+			job.TurnsAtMost = job.TurnsAtMost || run.TurnsAtMost
 		}
 	}
 	job.MedianTurns = median(turns)
 	return job
 }
 
-func (s *Sums) add(t Sums) {
-	s.Runs, s.CapHits, s.BudgetHits, s.Unknown = s.Runs+t.Runs, s.CapHits+t.CapHits, s.BudgetHits+t.BudgetHits, s.Unknown+t.Unknown
-	s.CostUSD = runs.RoundDollars(s.CostUSD + t.CostUSD)
-	if t.Month != nil {
-		sum := cmp.Or(s.Month, &Month{})
-		s.Month = newMonth(sum.Expected+t.Month.Expected, math.Hypot(sum.spread, t.Month.spread))
-	}
+func sumsOf(all []runs.Run) Sums {
+	t := runs.Sum(all)
+	return Sums{Runs: t.Runs, CostUSD: t.Cost(), CapHits: t.CapHits, BudgetHits: t.BudgetHits, Unknown: t.Unpriced}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/runs"
 )
 
@@ -85,12 +84,12 @@ func TestNamesStayText(t *testing.T) {
 	r := audit.Summarize(audit.Survey{Missing: []string{hostile}, Runs: reviews(10, func(_ int, r *runs.Run) {
 		r.Job, r.Workflow, r.URL, r.Pull, r.Log.Uncapped = hostile, hostile+".yml", "javascript:"+hostile, 1, true
 	})}, time.Time{})
-	page, err := report.AuditHTML(r)
+	page, err := r.HTML()
 	if err != nil {
 		t.Fatal(err)
 	}
-	prose := regexp.MustCompile("(?s)```.*?```|`.*?`").ReplaceAllString(report.AuditMarkdown(r), "")
-	for out, live := range map[string]string{page: `<img|href="javascript`, prose: `[^\\]<img|\[a\]\(b\)| @ada|\x1b`, report.AuditText(r): `\x1b|(?m)^\s*::`} {
+	prose := regexp.MustCompile("(?s)```.*?```|`.*?`").ReplaceAllString(r.Markdown(), "")
+	for out, live := range map[string]string{page: `<img|href="javascript`, prose: `[^\\]<img|\[a\]\(b\)| @ada|\x1b`, r.Terminal(): `\x1b|(?m)^\s*::`} {
 		if found := regexp.MustCompile(live).FindString(out); found != "" {
 			t.Errorf("%q is live in\n%s", found, out)
 		}

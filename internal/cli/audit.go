@@ -7,12 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/audit"
-	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
@@ -59,20 +58,18 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 	if err != nil {
 		return fmt.Errorf("--since: %w", err)
 	}
-	var survey audit.Survey
+	var r audit.Report
 	switch {
 	case f.logs == "":
-		survey, err = a.surveyGitHub(ctx, f, since)
+		r, err = a.auditGitHub(ctx, f, since)
 	case f.org != "" || len(f.repos) > 0:
 		return errors.New("give either --logs, or --repo and --org")
 	default:
-		survey, err = a.surveyFolder(f.logs)
+		r, err = a.auditFolder(f.logs, since)
 	}
 	if err != nil {
 		return err
 	}
-	r := audit.Summarize(survey, since)
-	r.Trials = a.trials(ctx, audit.Trusted(r.Runs), f.logs == "")
 	switch {
 	case a.asJSON:
 		for _, missing := range r.Missing {
@@ -80,28 +77,27 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 		}
 		err = a.json().Encode(r)
 	case f.markdown:
-		_, err = fmt.Fprint(a.stdout, report.AuditMarkdown(r))
+		_, err = fmt.Fprint(a.stdout, r.Markdown())
 	default:
-		_, err = fmt.Fprint(a.stdout, report.AuditText(r))
+		_, err = fmt.Fprint(a.stdout, r.Terminal())
 	}
 	if f.html != "" {
 		err = errors.Join(err, a.writePage(f.html, r))
 	}
-	survey.Runs = r.Runs
 	if f.ledger != "" {
-		err = errors.Join(err, a.learn(f.ledger, survey))
+		err = errors.Join(err, a.addToLedger(f.ledger, r))
 	}
 	return err
 }
 
-func (a *app) surveyFolder(path string) (audit.Survey, error) {
+func (a *app) auditFolder(path string, since time.Time) (audit.Report, error) {
 	cfg, err := a.config(".")
 	if err != nil {
-		return audit.Survey{}, err
+		return audit.Report{}, err
 	}
 	dir, root := path, "."
 	if info, err := os.Stat(path); err != nil {
-		return audit.Survey{}, fmt.Errorf("--logs %s: %w; check the path", path, errors.Unwrap(err))
+		return audit.Report{}, fmt.Errorf("--logs %s: %w; check the path", path, errors.Unwrap(err))
 	} else if !info.IsDir() {
 		dir, root = filepath.Dir(path), filepath.Base(path)
 	}
@@ -110,14 +106,13 @@ func (a *app) surveyFolder(path string) (audit.Survey, error) {
 		err = errors.New(text.Printable(survey.Missing[0]))
 	}
 	if err != nil {
-		return survey, fmt.Errorf("--logs %s: %w", path, err)
+		return audit.Report{}, fmt.Errorf("--logs %s: %w", path, err)
 	}
-	survey.Configs = map[string]config.Config{"": cfg}
-	return survey, nil
+	return audit.Summarize(survey, since), nil
 }
 
 func (a *app) writePage(path string, r audit.Report) error {
-	page, err := report.AuditHTML(r)
+	page, err := r.HTML()
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o777)
 	}
@@ -131,8 +126,8 @@ func (a *app) writePage(path string, r audit.Report) error {
 	return nil
 }
 
-// learn adds the survey's runs to a ledger file.
-func (a *app) learn(path string, survey audit.Survey) error {
+// addToLedger adds the report's runs to a ledger file.
+func (a *app) addToLedger(path string, r audit.Report) error {
 	existing, warnings, err := workspace.ReadLedger(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -140,7 +135,7 @@ func (a *app) learn(path string, survey audit.Survey) error {
 	for _, warning := range warnings {
 		a.warn(warning)
 	}
-	entries := survey.Unrecorded(existing)
+	entries := r.Unrecorded(existing)
 	if err := workspace.AppendLedger(path, entries...); err != nil {
 		return outside(fmt.Errorf("--ledger: %w", err))
 	}

@@ -9,16 +9,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/audit/collect"
+	"github.com/scopefit/scopefit/internal/audit/trial"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
-	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
@@ -26,35 +25,41 @@ import (
 // logDays is how long GitHub keeps logs by default.
 const logDays = 90
 
-func (a *app) surveyGitHub(ctx context.Context, f auditFlags, since time.Time) (audit.Survey, error) {
+func (a *app) auditGitHub(ctx context.Context, f auditFlags, since time.Time) (audit.Report, error) {
 	repos, err := namedRepos(ctx, f)
 	if err != nil {
-		return audit.Survey{}, err
+		return audit.Report{}, err
 	}
 	client, host, err := a.auditClient(ctx)
 	if err != nil {
-		return audit.Survey{}, err
+		return audit.Report{}, err
 	}
 	if org := strings.Trim(f.org, " /@"); org != "" {
 		owned, err := client.OwnerRepositories(ctx, org)
 		if errors.Is(err, github.ErrNotFound) {
-			return audit.Survey{}, fmt.Errorf("--org: %w; check the name, and use --repo for a person's repositories", err)
+			return audit.Report{}, fmt.Errorf("--org: %w; check the name, and use --repo for a person's repositories", err)
 		} else if err != nil {
-			return audit.Survey{}, outside(err)
+			return audit.Report{}, outside(err)
 		}
 		repos = append(owned, repos...)
 	}
-	key := func(r event.Repo) string { return strings.ToLower(r.FullName()) }
-	slices.SortStableFunc(repos, func(a, b event.Repo) int { return strings.Compare(key(a), key(b)) })
-	repos = slices.CompactFunc(repos, func(a, b event.Repo) bool { return key(a) == key(b) })
 
+	if a.configFile != "" { // a mistake in it is the user's, and should not wait for the logs
+		if _, err := a.config("."); err != nil {
+			return audit.Report{}, err
+		}
+	}
 	cacheDir, err := os.UserCacheDir()
 	if err != nil {
-		return audit.Survey{}, fmt.Errorf("there is no cache folder: %w; set HOME", err)
+		return audit.Report{}, fmt.Errorf("there is no cache folder: %w; set HOME", err)
 	}
 	collector := collect.Collector{
-		Open:  func(repo event.Repo) collect.Repository { return client.Repository(0, repo) },
-		Since: cmp.Or(since, time.Now().AddDate(0, 0, -logDays)),
+		Open: func(repo event.Repo) collect.Repository { return client.Repository(0, repo) },
+		Config: func(repo event.Repo) config.Config {
+			return a.auditedConfig(ctx, remote{client.Repository(0, repo), repo})
+		},
+		Merged: a.merged(ctx),
+		Since:  cmp.Or(since, time.Now().AddDate(0, 0, -logDays)),
 		Cache: collect.FileCache{Files: &workspace.Cache{
 			Dir:  filepath.Join(cacheDir, "scopefit", "audit", strings.ReplaceAll(host, ":", "_")),
 			Warn: func(err error) { a.warn(fmt.Sprintf("The next audit will read these runs again: %v", err)) },
@@ -68,15 +73,12 @@ func (a *app) surveyGitHub(ctx context.Context, f auditFlags, since time.Time) (
 		progress(fmt.Sprintf("Read %s of %s", text.Commas(read), text.Count(found, "workflow run")))
 	}
 	progress("Looking for workflows that run Claude")
-	survey, err := collector.Collect(ctx, repos)
+	report, err := collector.Audit(ctx, repos)
 	progress("")
 	if errors.Is(err, github.ErrNotFound) {
-		return survey, err
-	} else if err != nil {
-		return survey, outside(err)
+		return report, err
 	}
-	survey.Configs, err = a.auditedConfigs(ctx, client, survey.Runs)
-	return survey, err
+	return report, outside(err)
 }
 
 // namedRepos are those of --repo, or else the checkout's origin.
@@ -118,23 +120,27 @@ func (a *app) auditClient(ctx context.Context) (client *github.Client, host stri
 	return client, site.Host, err
 }
 
-// auditedConfigs reads the config of each repository that has runs. Without one, caps are suggested by the defaults.
-func (a *app) auditedConfigs(ctx context.Context, client *github.Client, all []runs.Run) (map[string]config.Config, error) {
-	configs := map[string]config.Config{}
-	for _, run := range all {
-		name := run.Repository
-		if _, read := configs[name]; read {
-			continue
-		}
-		repo, _ := parseRepo(name) // it was made from one
-		cfg, err := a.remoteConfig(ctx, remote{client.Repository(0, repo), repo})
-		if err != nil && a.configFile != "" {
-			return nil, err
-		} else if err != nil {
-			a.warn(fmt.Sprintf("The limits suggested for %s go by the default config: %v", name, err))
-			cfg = config.Default()
-		}
-		configs[name] = cfg
+// auditedConfig reads a repository's config. Without one, caps are suggested by the defaults.
+func (a *app) auditedConfig(ctx context.Context, repo remote) config.Config {
+	cfg, err := a.remoteConfig(ctx, repo)
+	if err != nil {
+		a.warn(fmt.Sprintf("The limits suggested for %s go by the default config: %v", repo.name.FullName(), err))
+		return config.Default()
 	}
-	return configs, nil
+	return cfg
+}
+
+// merged asks GitHub which of a repository's pull requests were merged.
+func (a *app) merged(ctx context.Context) trial.Merged {
+	return func(repository string) (branches map[string]bool) {
+		repo, err := a.remote(repository)
+		if err == nil {
+			branches, err = repo.Merged(ctx)
+		}
+		if err != nil {
+			a.warn(fmt.Sprintf("The share merged is left out, because the pull requests could not be read: %v", err))
+			return nil
+		}
+		return branches
+	}
 }

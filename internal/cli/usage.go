@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/audit/trial"
+	"github.com/scopefit/scopefit/internal/audit/usage"
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/report"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/workspace"
@@ -40,7 +39,7 @@ SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN if there is one.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.ledger, "ledger", "", "ledger `file`")
 	flags.StringVar(&f.repo, "repo", "", "GitHub repository, as `OWNER/NAME`")
-	flags.StringVar(&f.by, "by", string(runs.ByDay), "group by day, mode, model, requester or issue")
+	flags.StringVar(&f.by, "by", string(usage.ByDay), "group by day, mode, model, requester or issue")
 	flags.StringVar(&f.since, "since", "", "leave out runs before this `date`, such as 2026-12-01 (UTC)")
 	a.addJSONFlag(cmd)
 	flags.BoolVar(&f.csv, "csv", false, "print CSV")
@@ -50,7 +49,7 @@ SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN if there is one.`,
 }
 
 func (a *app) usage(ctx context.Context, f usageFlags) error {
-	by, err := runs.ParseDimension(f.by)
+	by, err := usage.ParseDimension(f.by)
 	if err != nil {
 		return err
 	}
@@ -65,8 +64,10 @@ func (a *app) usage(ctx context.Context, f usageFlags) error {
 		cfg      config.Config
 		entries  []runs.Run
 		warnings []string
+		merged   trial.Merged
 	)
 	if f.repo != "" {
+		merged = a.merged(ctx)
 		cfg, entries, warnings, err = a.remoteLedger(ctx, f.repo, since)
 	} else if cfg, err = a.config("."); err == nil {
 		entries, warnings, err = workspace.ReadLedger(f.ledger)
@@ -77,21 +78,16 @@ func (a *app) usage(ctx context.Context, f usageFlags) error {
 	for _, warning := range warnings {
 		a.warn(warning)
 	}
-	usage := runs.Summarize(entries, by, since, cfg.Turns.Coverage)
-	entries = slices.DeleteFunc(entries, func(e runs.Run) bool { return e.At.Before(since) })
-	trials := a.trials(ctx, entries, f.repo != "")
+	r := usage.Summarize(entries, by, since, cfg.Turns.Coverage, merged)
 	switch {
 	case a.asJSON:
-		return a.json().Encode(struct {
-			runs.Usage
-			Trials []trial.Comparison `json:"trials,omitempty"`
-		}{usage, trials})
+		return a.json().Encode(r)
 	case f.csv:
-		return report.UsageCSV(a.stdout, usage)
+		return r.CSV(a.stdout)
 	case f.markdown:
-		_, err = fmt.Fprint(a.stdout, report.UsageMarkdown(usage), report.TrialsMarkdown(trials))
+		_, err = fmt.Fprint(a.stdout, r.Markdown())
 	default:
-		_, err = fmt.Fprint(a.stdout, report.UsageText(usage), report.TrialsText(trials))
+		_, err = fmt.Fprint(a.stdout, r.Terminal())
 	}
 	return err
 }

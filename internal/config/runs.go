@@ -30,7 +30,7 @@ type Record struct {
 	Extension     float64          `yaml:"extension" min:"0" max:"2" doc:"Turns added, once, to a run that its cap cut short, as a share of the cap; 0 never extends."`
 	MaxAttempts   int              `yaml:"max_attempts" min:"1" max:"10" doc:"Attempts at one run, the first included. The generated workflows make two at most."`
 	Backoff       time.Duration    `yaml:"backoff" doc:"Wait before the first retry; it doubles with each further one."`
-	DenialShare   float64          `yaml:"denial_share" min:"0.01" max:"1" doc:"A run is not extended if this share of its tool calls was denied."`
+	DenialShare   float64          `yaml:"denial_share" min:"0.01" max:"1" doc:"A run is not extended if its denied calls come to this share of its turns."`
 	PassingErrors Patterns         `yaml:"passing_errors" doc:"Patterns of errors that a retry may cure."`
 	LastingErrors Patterns         `yaml:"lasting_errors" doc:"Patterns of errors that no retry will cure; they win over passing_errors."`
 	TestCommands  Patterns         `yaml:"test_commands" doc:"Patterns of shell commands that run tests."`
@@ -105,7 +105,7 @@ func defaultRecord() Record {
 		Extension:   0.5,
 		MaxAttempts: 2,
 		Backoff:     30 * time.Second,
-		DenialShare: 0.4,
+		DenialShare: DenialShare,
 		PassingErrors: Patterns{
 			`\b(error|status|code|http\S*)\W{1,3}(408|429|5\d\d)\b`,
 			`overloaded|rate.?limit|too many requests|internal server error|bad gateway|(service|temporarily) unavailable|temporary failure|try again (later|in)`,
@@ -180,3 +180,7 @@ func defaultHook() Hook {
 		},
 	}
 }
+
+// DenialShare is the denied calls for each turn from which denials have held a run back.
+// One real review failed with 12 denials in 30 turns, and another finished with 2 in 19.
+const DenialShare = 0.4

@@ -84,3 +84,21 @@ func (r Result) ErrorText() string { return cmp.Or(strings.Join(r.Errors, "\n"),
 
 // CutOff reports whether the run ended at its cap or at its budget.
 func (r Run) CutOff() bool { return r.Outcome == agent.MaxTurns || r.Outcome == agent.MaxBudget }
+
+// HitCap reports whether the run reached its first cap, even if it was then extended.
+func (r Run) HitCap() bool { return r.Outcome == agent.MaxTurns || r.Extended }
+
+// Denied counts the tool calls that were not allowed.
+func (r Run) Denied() (calls int) {
+	for _, count := range r.Denials {
+		calls += max(count, 0)
+	}
+	return calls
+}
+
+// HeldBackByDenials reports whether the run had so many calls denied, as a share of its
+// turns, that they held it back. With fewer, an agent finds another way and loses little.
+// The share is [config.DenialShare], unless the user's config sets another for extensions.
+func (r Run) HeldBackByDenials(share float64) bool {
+	return r.Denied() > 0 && float64(r.Denied())/float64(max(r.Turns, 1)) >= share
+}

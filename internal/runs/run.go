@@ -1,9 +1,18 @@
-// Package runs defines the record that is kept of each run: one JSON object
-// a line, appended and never rewritten.
+// Package runs defines an agent's run, and the rules about runs that every feature shares.
 //
-// A ledger is as public as its repository, so an entry holds counts, names and
-// paths, and never a prompt or a tool's output. The agent can write to it too,
-// so the ledger's parser trusts nothing.
+// A [Run] is one piece of work that the agent was started for: what it was allowed,
+// what it used, and how it ended. scopefit learns of a run from one of three places,
+// each with a package below this one, and all of them give the same type:
+//
+//   - transcript reads the execution file that Claude Code leaves in the job;
+//   - joblog reads the job's log afterwards, which needs nothing installed;
+//   - ledger stores what those two found, so that later runs can be sized and counted.
+//
+// [OutcomeOf] says how a run ended, [Sum] and [Total] add runs up, and
+// [Run.UsableForSizing] says whether a cap may be learned from a run.
+//
+// A ledger is as public as its repository, so a Run holds counts, names and
+// paths, and never a prompt or a tool's output.
 package runs
 
 import (
@@ -19,7 +28,7 @@ import (
 const Version = 1
 
 // A Run is one run as it stood after one of its attempts. Its figures are
-// totals over the attempts so far, so it supersedes earlier entries with its ID.
+// totals over the attempts so far, so it supersedes earlier lines of a ledger with its ID.
 type Run struct {
 	Version int       `json:"v"`
 	ID      string    `json:"id,omitempty"` // the same for every attempt at a run
@@ -147,15 +156,15 @@ func SumTokens(byModel map[string]Tokens) Tokens {
 	return sum
 }
 
-// Line encodes the entry, with its line end. It refuses an entry that the ledger's parser
-// would skip.
-func (e Run) Line() ([]byte, error) {
-	e.Version = Version
-	e.At = e.At.UTC().Truncate(time.Second)
-	if err := e.Validate(); err != nil {
+// Line encodes the run for a ledger, with its line end. It refuses a run that the
+// ledger's parser would skip.
+func (r Run) Line() ([]byte, error) {
+	r.Version = Version
+	r.At = r.At.UTC().Truncate(time.Second)
+	if err := r.Validate(); err != nil {
 		return nil, fmt.Errorf("not a valid ledger entry: %w", err)
 	}
-	line, err := json.Marshal(e)
+	line, err := json.Marshal(r)
 	return append(line, '\n'), err
 }
 

@@ -26,13 +26,13 @@ func DecodeJSON[T any](data []byte) (value T, err error) {
 		line := 1 + bytes.Count(data[:min(int(broken.ByteOffset), len(data))], []byte("\n"))
 		return value, fmt.Errorf("%w on line %d: %w", ErrNotJSON, line, broken.Err)
 	}
-	if wrong, ok := errors.AsType[*jsonv2.SemanticError](err); ok {
-		key := jsonKey(strings.ReplaceAll(string(wrong.JSONPointer), "/", "."))
-		kind := map[jsontext.Kind]string{'"': "string", '0': "number", 't': "boolean", 'f': "boolean", '[': "array", '{': "object"}[wrong.JSONKind]
-		return value, fmt.Errorf("%s is a JSON %s that cannot stand there", key, cmp.Or(kind, "value"))
-	}
-	return value, err
+	return value, ExplainJSON(data, err)
 }
+
+// A BadJSONValue is a decoder's complaint about a value. [ExplainJSON] puts the key before it.
+type BadJSONValue string
+
+func (b BadJSONValue) Error() string { return string(b) }
 
 // ExplainJSON rewords an error from decoding data for the person who wrote it:
 // by line and key, with no names of Go types. It returns nil for nil.
@@ -46,6 +46,14 @@ func ExplainJSON(data []byte, err error) error {
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s is a JSON %s, not %s", jsonKey(wrong.Field), Truncate(wrong.Value, 40), jsonKind(wrong.Type))
+	}
+	if wrong, ok := errors.AsType[*jsonv2.SemanticError](err); ok {
+		key := jsonKey(strings.ReplaceAll(string(wrong.JSONPointer), "/", "."))
+		if bad, ok := errors.AsType[BadJSONValue](err); ok {
+			return fmt.Errorf("%s %w", key, bad)
+		}
+		kind := map[jsontext.Kind]string{'"': "string", '0': "number", 't': "boolean", 'f': "boolean", '[': "array", '{': "object"}[wrong.JSONKind]
+		return fmt.Errorf("%s is a JSON %s that cannot stand there", key, cmp.Or(kind, "value"))
 	}
 	if wrong, ok := errors.AsType[*time.ParseError](err); ok {
 		return fmt.Errorf("%q is not a time such as 2026-12-31T23:59:00Z", Truncate(wrong.Value, 40))

@@ -8,14 +8,18 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scopefit/scopefit/internal/audit"
+	"github.com/scopefit/scopefit/internal/audit/trial"
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -43,6 +47,10 @@ type Collector struct {
 	Open  Opener
 	Cache Cache
 	Since time.Time
+	// Config gives the config under which a repository's runs are judged.
+	Config func(event.Repo) config.Config
+	// Merged, if set, lets a trial count the pull requests that were merged.
+	Merged trial.Merged
 	// Progress, if set, is told how many workflow runs have been read, of those found so far.
 	Progress func(read, found int)
 }
@@ -50,7 +58,7 @@ type Collector struct {
 // workers is how many runs are read at once. GitHub allows 100 requests at once, and frowns on a burst.
 const workers = 12
 
-// A collection is one call of [Collector.Collect].
+// A collection is one call of [Collector.Audit].
 type collection struct {
 	Collector
 	stop context.CancelCauseFunc
@@ -68,10 +76,14 @@ type gap struct {
 	unread, expired, active int
 }
 
-// Collect reads every finished run of the workflows that run the agent. What
-// cannot be read is named in the survey; a rate limit ends the reading. The error
+// Audit reports on every finished run of the workflows that run the agent. What
+// cannot be read is named in the report; a rate limit ends the reading. The error
 // is set only if there is nothing to report: it is then the first failure.
-func (c Collector) Collect(ctx context.Context, repos []event.Repo) (audit.Survey, error) {
+func (c Collector) Audit(ctx context.Context, repos []event.Repo) (audit.Report, error) {
+	key := func(r event.Repo) string { return strings.ToLower(r.FullName()) }
+	repos = slices.SortedStableFunc(slices.Values(repos), func(a, b event.Repo) int { return cmp.Compare(key(a), key(b)) })
+	repos = slices.CompactFunc(repos, func(a, b event.Repo) bool { return key(a) == key(b) })
+
 	reading, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	all := &collection{Collector: c, stop: stop, gaps: map[string]*gap{}, survey: audit.Survey{Until: time.Now().UTC()}}
@@ -90,9 +102,21 @@ func (c Collector) Collect(ctx context.Context, repos []event.Repo) (audit.Surve
 	}
 	_, _ = listers.Wait(), readers.Wait() // each notes its own failure
 	if ctx.Err() != nil {
-		return audit.Survey{}, ctx.Err()
+		return audit.Report{}, ctx.Err()
 	}
-	return all.finish(repos, context.Cause(reading))
+	survey, err := all.finish(repos, context.Cause(reading))
+	if err != nil {
+		return audit.Report{}, err
+	}
+	survey.Merged = c.Merged
+	survey.Configs = map[string]config.Config{}
+	for _, repo := range repos {
+		name := repo.FullName()
+		if slices.ContainsFunc(survey.Runs, func(r runs.Run) bool { return r.Repository == name }) {
+			survey.Configs[name] = c.Config(repo)
+		}
+	}
+	return audit.Summarize(survey, time.Time{}), nil
 }
 
 // list finds a repository's runs and hands each to the readers.

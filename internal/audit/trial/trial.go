@@ -63,33 +63,30 @@ const (
 	shareMargin = 0.10
 )
 
-// A Branch is where a run left its work.
-type Branch struct{ Repository, Name string }
+// Merged gives a repository's branches whose pull request is closed, and says of
+// each whether it was merged. It gives nil if that is not known.
+type Merged func(repository string) map[string]bool
 
-// Branches lists those of the runs that are part of a trial.
-func Branches(entries []runs.Run) (branches []Branch) {
-	for _, run := range entries {
-		if run.Arm != "" && run.Branch != "" {
-			branches = append(branches, Branch{run.Repository, run.Branch})
-		}
-	}
-	return branches
-}
-
-// Compare reports on each trial in a ledger. merged has the branches whose pull
-// request is closed, and says whether it was merged.
-func Compare(entries []runs.Run, merged map[Branch]bool) (all []Comparison) {
+// Compare reports on each trial in a ledger. If merged is not nil, it is asked
+// once about each repository in which a trial's run left a branch.
+func Compare(entries []runs.Run, merged Merged) (all []Comparison) {
+	closed := map[string]map[string]bool{}
 	places := map[Place][]runs.Run{}
 	for _, run := range runs.Latest(entries) {
 		// An outage says nothing of a model.
 		if (run.Arm == agent.Usual || run.Arm == agent.Tried) && run.Outcome != agent.APIError {
+			if _, asked := closed[run.Repository]; !asked && merged != nil && run.Branch != "" {
+				closed[run.Repository] = merged(run.Repository)
+			}
 			place := Place{run.Repository, run.Workflow, run.Job, run.Mode}
 			places[place] = append(places[place], run)
 		}
 	}
 	for place, runs := range places {
 		for _, runs := range byTriedModel(runs) {
-			all = append(all, judge(Comparison{Place: place, Usual: side(runs, agent.Usual, merged), Tried: side(runs, agent.Tried, merged)}))
+			usual := side(runs, agent.Usual, closed[place.Repository])
+			tried := side(runs, agent.Tried, closed[place.Repository])
+			all = append(all, judge(Comparison{Place: place, Usual: usual, Tried: tried}))
 		}
 	}
 	slices.SortFunc(all, func(a, b Comparison) int {
@@ -118,9 +115,9 @@ func byTriedModel(all []runs.Run) map[string][]runs.Run {
 	return trials
 }
 
-func side(runs []runs.Run, arm agent.Arm, merged map[Branch]bool) (s Side) {
+func side(runs []runs.Run, arm agent.Arm, merged map[string]bool) (s Side) {
 	finished, cost, pulls := ratio{}, ratio{}, ratio{}
-	models, seen := map[string]int{}, map[Branch]bool{}
+	models, seen := map[string]int{}, map[string]bool{}
 	for i, run := range runs {
 		if run.Arm != arm {
 			continue
@@ -134,9 +131,8 @@ func side(runs []runs.Run, arm agent.Arm, merged map[Branch]bool) (s Side) {
 		if run.CostUSD != nil {
 			cost.add(subject, *run.CostUSD, done)
 		}
-		branch := Branch{run.Repository, run.Branch}
-		if was, closed := merged[branch]; closed && !seen[branch] {
-			seen[branch] = true
+		if was, closed := merged[run.Branch]; closed && !seen[run.Branch] {
+			seen[run.Branch] = true
 			pulls.add(subject, count(was), 1)
 		}
 	}

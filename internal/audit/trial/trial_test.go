@@ -83,11 +83,11 @@ func TestChanceIsSeldomCalledADifference(t *testing.T) {
 
 func TestMergingOutweighsFinishing(t *testing.T) {
 	entries := simulate(1, 200, 2, model{"opus", 2, 0.6}, model{"sonnet", 3.3, 1})
-	merged := map[trial.Branch]bool{}
+	merged := map[string]bool{}
 	for _, run := range entries {
-		merged[trial.Branch{Name: run.Branch}] = run.Arm == agent.Usual || run.Issue%4 == 0
+		merged[run.Branch] = run.Arm == agent.Usual || run.Issue%4 == 0
 	}
-	if before, after := trial.Compare(entries, nil)[0], trial.Compare(entries, merged)[0]; before.Abler != agent.Tried || after.Abler != agent.Usual {
+	if before, after := trial.Compare(entries, nil)[0], trial.Compare(entries, func(string) map[string]bool { return merged })[0]; before.Abler != agent.Tried || after.Abler != agent.Usual {
 		t.Errorf("the abler side is %q, and with merges %q", before.Abler, after.Abler)
 	}
 }

@@ -1,5 +1,13 @@
-// Package ledger keeps a repository's ledger on a branch of that repository,
-// one file a month, so that learning needs no server.
+// Package ledger stores a repository's runs, so that caps can be learned and spending
+// counted without a server.
+//
+// A ledger is a text file with one JSON object a line, each a [runs.Run]. Lines are
+// appended and never rewritten: a run that is extended gets a second line with the same
+// id and the new totals, and [runs.Latest] picks the last. On GitHub the ledger is one file
+// a month on the branch [Branch]. Jobs that finish together race to append, and the loser retries.
+//
+// People import history into a ledger, and the agent can write to it. So [Parse] accepts
+// the usual ways to write a value, checks every line, and skips a damaged one with a warning.
 package ledger
 
 import (

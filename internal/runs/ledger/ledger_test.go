@@ -3,7 +3,6 @@ package ledger_test
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/scopefit/scopefit/internal/audit/usage"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/text"
@@ -116,16 +116,6 @@ const mixed = `
 {"mode":"implement","turns":7,"outcome":"success","denials":{"Bash":1,"Edit":1}}
 `
 
-func TestObservations(t *testing.T) {
-	var got []string
-	for _, o := range runs.Observations(parse(t, mixed)) {
-		got = append(got, fmt.Sprint(o.Turns, o.Capped, o.CostUSD))
-	}
-	if diff := cmp.Diff([]string{"13 false 1.5", "30 true 0.1", "8 false 0.2"}, got); diff != "" {
-		t.Error(diff)
-	}
-}
-
 func TestAttemptOf(t *testing.T) {
 	for _, tc := range []struct {
 		session, file string
@@ -134,23 +124,6 @@ func TestAttemptOf(t *testing.T) {
 		if got := ledger.AttemptOf(parse(t, mixed), tc.session, tc.file); got != tc.want {
 			t.Errorf("%+v: got %d", tc, got)
 		}
-	}
-}
-
-func TestSummarize(t *testing.T) {
-	all := runs.Summarize(parse(t, mixed), runs.ByDay, time.Time{}, 0.9)
-	var days []string
-	for _, g := range all.Groups {
-		days = append(days, fmt.Sprint(g.Key, " ", g.Runs, g.CapHits, g.Unpriced))
-	}
-	if diff := cmp.Diff([]string{"2026-12-01 1 0 1", "2026-12-02 3 2 0", "2026-12-03 1 0 1", "unknown 1 0 1"}, days); diff != "" {
-		t.Error(diff)
-	}
-	if g := all.Total; g.Runs != 6 || g.Turns != 70 || *g.CostUSD != 1.8 || *g.Coverage != 1.0/3 || g.Loops != 1 || all.Groups[0].CostUSD != nil {
-		t.Errorf("the total is %+v", g)
-	}
-	if late := runs.Summarize(parse(t, mixed), runs.ByMode, time.Date(2026, 12, 2, 0, 0, 0, 0, time.UTC), 0.9); late.Total.Runs != 4 || len(late.Groups) != 1 {
-		t.Errorf("since the 2nd: %+v", late)
 	}
 }
 
@@ -164,7 +137,7 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("read an entry that cannot be written: %v", err)
 			}
 		}
-		usage, counted := runs.Summarize(entries, runs.ByIssue, time.Time{}, 0.9), 0
+		usage, counted := usage.Summarize(entries, usage.ByIssue, time.Time{}, 0.9, nil), 0
 		for _, bucket := range usage.Histogram {
 			counted += bucket.Runs
 		}
@@ -172,14 +145,6 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("%d buckets hold %d of %d runs", len(usage.Histogram), counted, usage.Total.Runs)
 		}
 	})
-}
-
-func TestOnlyDenialsThatHeldARunBackKeepItFromTeaching(t *testing.T) {
-	for turns, want := range map[int]bool{0: false, 3: false, 8: false, 9: true, 60: true} {
-		if run := (runs.Run{Outcome: "success", Turns: turns, Denials: map[string]int{"Bash": 2}}); run.Teaches() != want {
-			t.Errorf("with two denials in %d turns, it teaches: %t", turns, !want)
-		}
-	}
 }
 
 func TestCountsAsASpreadsheetWritesThem(t *testing.T) {

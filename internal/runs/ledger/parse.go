@@ -1,15 +1,15 @@
 package ledger
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -58,106 +58,70 @@ func Parse(r io.Reader) (entries []runs.Run, warnings []string, err error) {
 	return entries, warnings, nil
 }
 
-// An imported line comes from a script or a spreadsheet, where 12 may be
-// written 12.0 or "12", and a time may be only a date.
-type imported struct {
-	runs.Run
-	At       string      `json:"time"`
-	Turns    json.Number `json:"turns"`
-	MaxTurns json.Number `json:"max_turns"`
-	CostUSD  json.Number `json:"cost_usd"`
+// lenient decodes a line that may come from a script or a spreadsheet, where 12 may
+// be written 12.0 or "12", and a time may be only a date.
+var lenient = json.JoinOptions(
+	json.MatchCaseInsensitiveNames(true),
+	jsontext.AllowDuplicateNames(true),
+	jsontext.AllowInvalidUTF8(true),
+	json.WithUnmarshalers(json.JoinUnmarshalers(
+		json.UnmarshalFunc(decodeNumber[int]),
+		json.UnmarshalFunc(decodeNumber[int64]),
+		json.UnmarshalFunc(decodeNumber[float64]),
+		json.UnmarshalFunc(decodeTime),
+	)),
+)
 
-	Attempt    integer            `json:"attempt"`
-	Issue      integer            `json:"issue"`
-	RunID      integer            `json:"run_id"`
-	RunAttempt integer            `json:"run_attempt"`
-	DurationMS integer            `json:"duration_ms"`
-	Denials    map[string]integer `json:"denials"`
-	Tokens     map[string]struct {
-		Input, Output integer
-		CacheRead     integer `json:"cache_read"`
-		CacheWrite    integer `json:"cache_write"`
-	} `json:"tokens"`
-}
-
-// An integer is a whole number, however it is written. What is none becomes -1, which Validate refuses.
-type integer int64
-
-func (c *integer) UnmarshalJSON(data []byte) error {
-	var number json.Number
-	*c = -1
-	if json.Unmarshal(data, &number) == nil {
-		*c = integer(whole(number, 1<<53))
+func decodeNumber[T int | int64 | float64](data []byte, into *T) error {
+	if string(data) == "null" {
+		return nil
 	}
+	n, err := strconv.ParseFloat(strings.Trim(string(data), `"`), 64)
+	if err != nil || math.Abs(n) > 1<<53 || float64(T(n)) != n {
+		kind := "whole numbers"
+		if _, decimal := any(into).(*float64); decimal {
+			kind = "numbers"
+		}
+		return text.BadJSONValue(fmt.Sprintf("takes %s, not %s", kind, text.Truncate(string(data), 40)))
+	}
+	*into = T(n)
 	return nil
 }
 
-func (raw imported) withCounts() runs.Run {
-	e := raw.Run
-	e.Turns, e.MaxTurns = int(whole(raw.Turns, runs.MaxTurns)), int(whole(raw.MaxTurns, runs.MaxTurns))
-	e.Attempt, e.Issue, e.RunAttempt = int(raw.Attempt), int(raw.Issue), int(raw.RunAttempt)
-	e.RunID, e.DurationMS = int64(raw.RunID), int64(raw.DurationMS)
-	if len(raw.Denials) > 0 {
-		e.Denials = map[string]int{}
+func decodeTime(data []byte, into *time.Time) (err error) {
+	var written string
+	if err = json.Unmarshal(data, &written); err != nil {
+		written = string(data)
 	}
-	for tool, n := range raw.Denials {
-		e.Denials[tool] = int(n)
+	if *into, err = ParseTime(written); err != nil {
+		return text.BadJSONValue("is an " + err.Error())
 	}
-	if len(raw.Tokens) > 0 {
-		e.Tokens = map[string]runs.Tokens{}
-	}
-	for model, t := range raw.Tokens {
-		e.Tokens[model] = runs.Tokens{Input: int64(t.Input), Output: int64(t.Output), CacheRead: int64(t.CacheRead), CacheWrite: int64(t.CacheWrite)}
-	}
-	return e
+	return nil
 }
 
 func parseLine(line text.Line) (runs.Run, error) {
 	if line.Err != nil {
 		return runs.Run{}, line.Err
 	}
-	var raw imported
-	data := jsontext.Value(line.Text)
-	err := json.Unmarshal(data, &raw)
-	if err != nil && data.Format(jsontext.CanonicalizeRawFloats(true)) == nil { // which makes 12 of 12.0, in any field
-		raw = imported{}
-		err = json.Unmarshal(data, &raw)
+	const missing = math.MinInt
+	run := runs.Run{Turns: missing}
+	err := json.Unmarshal([]byte(line.Text), &run, lenient)
+	wrong, _ := errors.AsType[*json.SemanticError](err)
+	switch {
+	case run.Version > runs.Version:
+		return run, fmt.Errorf("it is in format %d; upgrade scopefit to read it", run.Version)
+	case wrong != nil && wrong.JSONPointer != "":
+		return run, text.ExplainJSON(nil, err)
+	case err != nil:
+		return run, errors.New("it is not a whole JSON object; write one object a line")
+	case run.Mode == "" || run.Outcome == "" || run.Turns == missing:
+		return run, errors.New(`it needs "mode", "turns" and "outcome"`)
 	}
-	if raw.Version > runs.Version {
-		return runs.Run{}, fmt.Errorf("it is in format %d; upgrade scopefit to read it", raw.Version)
+	run.Outcome = agent.Outcome(strings.ToLower(strings.TrimSpace(string(run.Outcome))))
+	if run.Mode, err = agent.ParseMode(string(run.Mode)); err != nil {
+		return run, err
 	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return runs.Run{}, text.ExplainJSON(data, err)
-	}
-	if err != nil {
-		return runs.Run{}, errors.New("it is not a whole JSON object with numbers for turns and cost; write one object a line")
-	}
-	if raw.Mode == "" || raw.Outcome == "" || raw.Turns == "" {
-		return runs.Run{}, errors.New(`it needs "mode", "turns" and "outcome"`)
-	}
-	e := raw.withCounts()
-	e.Outcome = agent.Outcome(strings.ToLower(strings.TrimSpace(string(e.Outcome))))
-	if raw.CostUSD != "" {
-		dollars, _ := raw.CostUSD.Float64() // too large a one is infinite, which Validate refuses
-		e.CostUSD = &dollars
-	}
-	if e.Mode, err = agent.ParseMode(string(e.Mode)); err != nil {
-		return runs.Run{}, err
-	}
-	if e.At, err = ParseTime(raw.At); err != nil {
-		return runs.Run{}, err
-	}
-	return e, e.Validate()
-}
-
-// whole gives 0 for a missing number, and -1, which Validate refuses, for one
-// that is no count.
-func whole(number json.Number, most float64) int64 {
-	n, err := cmp.Or(number, "0").Float64()
-	if err != nil || n != math.Trunc(n) || math.Abs(n) > most {
-		return -1
-	}
-	return int64(n)
+	return run, run.Validate()
 }
 
 // ParseTime reads a time or a date, in UTC unless it says otherwise. Nothing

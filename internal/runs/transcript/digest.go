@@ -45,7 +45,6 @@ type Digest struct {
 	unfinished  runs.Finding // why a run that reports success is not done
 	rateLimit   rateLimit    // the latest word on the subscription
 	downServers []string     // tool servers that failed to start
-	calls       int          // subagents' included
 	spending    spending
 	loops       []Finding
 	lastLoop    int // the last step that was part of a loop

@@ -136,7 +136,6 @@ func (d *digester) addCall(b block, main bool) {
 		d.endRound()
 		clear(d.pending)
 	}
-	d.calls++
 	if main {
 		d.Steps++
 	}

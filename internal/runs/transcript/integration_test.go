@@ -69,7 +69,7 @@ func TestIntegrationCappedRunIsResumedAndFinishes(t *testing.T) {
 		t.Errorf("the extension lost its context:\n%s", heard)
 	}
 
-	var usage runs.Usage
+	var usage struct{ Total runs.Totals }
 	if err := json.Unmarshal(claude.Scopefit("usage", "--ledger=runs.jsonl", "--json"), &usage); err != nil {
 		t.Fatal(err)
 	}

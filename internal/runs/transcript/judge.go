@@ -19,7 +19,7 @@ type Attempt struct {
 	// Run says whose run it is, and what was predicted. Its MaxTurns is the
 	// cap of this attempt alone, or 0 if unknown. A zero At is the file's time.
 	Run runs.Run
-	// Previous is the verdict's entry for the attempt before, if there was one.
+	// Previous is the run as it stood after the attempt before, if there was one.
 	Previous *runs.Run
 
 	CapGiven  bool    // a person chose the cap, so it is not extended
@@ -36,7 +36,7 @@ type Source struct{ Path, Text string }
 // A Verdict is the judgement on a run after one of its attempts.
 type Verdict struct {
 	Run runs.Run
-	// Findings are the entry's, with evidence that stays out of the ledger.
+	// Findings are the run's, with evidence that stays out of the ledger.
 	Findings []Finding
 	Failures Failures
 
@@ -68,7 +68,7 @@ func (v Verdict) Consistent() bool {
 
 // Judge gives the verdict on an attempt.
 func Judge(d Digest, attempt Attempt, cfg config.Config) Verdict {
-	v := Verdict{Run: d.entry(attempt, cfg), SessionID: d.SessionID, Failures: d.Failures, AllowTools: d.allow}
+	v := Verdict{Run: d.run(attempt, cfg), SessionID: d.SessionID, Failures: d.Failures, AllowTools: d.allow}
 	if attempt.Previous != nil {
 		for _, f := range attempt.Previous.Findings {
 			if f.Kind.IsLoop() { // which stays on the record
@@ -114,8 +114,8 @@ func (d Digest) File() string {
 	return digest(d.SessionID, d.firstUUID, fmt.Sprint(d.Turns, d.Steps, d.Outcome()))
 }
 
-// entry is the run's record with this attempt added.
-func (d Digest) entry(attempt Attempt, cfg config.Config) runs.Run {
+// run is the run's record with this attempt added.
+func (d Digest) run(attempt Attempt, cfg config.Config) runs.Run {
 	e := attempt.Run
 	e.Version, e.Attempt = runs.Version, max(e.Attempt, 1)
 	e.At, e.Session, e.File = cmp.Or(e.At, d.ended), d.Session(), d.File()

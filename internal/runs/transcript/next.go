@@ -54,8 +54,8 @@ func (v *Verdict) next(d Digest, attempt Attempt, cfg config.Config) (runs.Next,
 }
 
 func (d Digest) wastedOnDenials(cfg config.Record) bool {
-	denied := runs.Run{Denials: d.Denials}.Denied()
-	return d.end != nil && denied > 0 && float64(denied) >= cfg.DenialShare*float64(d.calls)
+	attempt := runs.Run{Turns: d.Turns, Denials: d.Denials}
+	return d.end != nil && attempt.HeldBackByDenials(cfg.DenialShare)
 }
 
 // looping reports a loop that the run had not left by its end.

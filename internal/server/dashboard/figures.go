@@ -10,6 +10,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/store"
 )
 
@@ -21,14 +22,13 @@ type totals struct {
 	Recorded        int // runs that the ledger has a result for
 	Used, Allocated int // their turns
 
-	Cost     spend
+	Spent    runs.Totals
 	Unpriced int // ended runs without a known cost
 }
 
 func sum(requests []request.Request) totals {
-	runs := attempts(requests...)
-	t := totals{Requests: len(requests), outcomes: map[string]int{}, Cost: spendOf(runs)}
-	t.Unpriced = len(runs) - t.Cost.Runs
+	t := totals{Requests: len(requests), outcomes: map[string]int{}, Spent: runs.Sum(attempts(requests...))}
+	t.Unpriced = t.Spent.Unpriced
 	for _, r := range requests {
 		t.outcomes[outcomeOf(r)]++
 		if r.Size.Oversize {

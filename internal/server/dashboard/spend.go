@@ -3,9 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/runs"
@@ -25,29 +23,10 @@ func attempts(requests ...request.Request) []runs.Run {
 	return all
 }
 
-// A spend is the known cost of some runs.
+// A spend is one row of the known costs.
 type spend struct {
-	Name    string
-	Runs    int
-	Dollars float64
-	Share   float64 // of all the spending
-}
-
-func (s spend) with(run runs.Run) spend {
-	if run.CostUSD != nil {
-		s.Runs++
-		s.Dollars += *run.CostUSD
-	}
-	return s
-}
-
-func (s spend) Mean() float64 { return s.Dollars / float64(s.Runs) }
-
-func spendOf(runs []runs.Run) (s spend) {
-	for _, run := range runs {
-		s = s.with(run)
-	}
-	return s
+	runs.Totals
+	Share float64 // of all the spending
 }
 
 func byWorkflow(run runs.Run) string {
@@ -56,24 +35,20 @@ func byWorkflow(run runs.Run) string {
 func byModel(run runs.Run) string { return cmp.Or(run.Model, "unknown") }
 
 // spendBy groups the known costs, dearest first. The cheapest groups share a row, so the rows add up to the total.
-func spendBy(runs []runs.Run, name func(runs.Run) string) []spend {
-	groups, total := map[string]spend{}, max(spendOf(runs).Dollars, 0.01)
-	for _, run := range runs {
-		if key := name(run); run.CostUSD != nil {
-			group := groups[key].with(run)
-			group.Name, group.Share = key, group.Dollars/total
-			groups[key] = group
-		}
+func spendBy(all []runs.Run, name func(runs.Run) string) (rows []spend) {
+	priced := slices.DeleteFunc(slices.Clone(all), func(run runs.Run) bool { return run.CostUSD == nil })
+	whole := max(runs.Sum(priced).Cost(), 0.01)
+	groups := runs.Total(priced, name)
+	if len(groups) > maxSpends {
+		shown := groups[:maxSpends-1]
+		rest := runs.Sum(slices.DeleteFunc(priced, func(run runs.Run) bool {
+			return slices.ContainsFunc(shown, func(t runs.Totals) bool { return t.Key == name(run) })
+		}))
+		rest.Key = fmt.Sprint(len(groups)-len(shown), " others")
+		groups = append(shown, rest)
 	}
-	rows := slices.SortedFunc(maps.Values(groups), func(a, b spend) int {
-		return cmp.Or(cmp.Compare(b.Dollars, a.Dollars), strings.Compare(a.Name, b.Name))
-	})
-	if len(rows) <= maxSpends {
-		return rows
+	for _, group := range groups {
+		rows = append(rows, spend{group, group.Cost() / whole})
 	}
-	rest := spend{Name: fmt.Sprint(len(rows)-maxSpends+1, " others")}
-	for _, row := range rows[maxSpends-1:] {
-		rest.Runs, rest.Dollars, rest.Share = rest.Runs+row.Runs, rest.Dollars+row.Dollars, rest.Share+row.Share
-	}
-	return append(rows[:maxSpends-1], rest)
+	return rows
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/status"
-	"github.com/scopefit/scopefit/internal/report"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -17,7 +17,6 @@ func templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"ago": ago, "commas": text.Commas, "count": text.Count, "dollars": text.Dollars, "gist": gist, "percent": wholePercent,
 		"row": rowOf, "spans": spans, "tone": tone,
-		"trialTitle": report.TrialTitle, "trialRows": report.TrialRows, "trialVerdict": report.TrialVerdict,
 
 		"periods":   func() []int { return periods },
 		"outcomes":  func() []string { return outcomes },
@@ -46,8 +45,8 @@ func rowOf(r request.Request) status.Row {
 	if outcomeOf(r) == extended {
 		row.State = "done, extended"
 	}
-	if cost := spendOf(attempts(r)); cost.Runs > 0 {
-		row.Cost = text.Dollars(cost.Dollars)
+	if total := runs.Sum(attempts(r)); total.CostUSD != nil {
+		row.Cost = text.Dollars(total.Cost())
 	}
 	return row
 }

@@ -1,4 +1,4 @@
-package report
+package usage
 
 import (
 	"encoding/csv"
@@ -9,57 +9,59 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/scopefit/scopefit/internal/audit/trial"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
-	"github.com/scopefit/scopefit/internal/text/markdown"
+	"github.com/scopefit/scopefit/internal/text/doc"
 )
 
-const noRuns = "There are no runs to report.\n"
+// Terminal shows the report as plain text.
+func (u Report) Terminal() string { return u.doc(len(u.Groups)).Terminal() }
 
-// UsageText is a ledger's sums for a terminal.
-func UsageText(u runs.Usage) string {
-	if u.Total.Runs == 0 {
-		return noRuns
-	}
-	return paragraphs(columns(usageRows(u, u.Groups, text.Printable)), strings.Join(usageNotes(u), "\n"), turnsHistogram(u.Histogram)) + "\n"
-}
+// Markdown shows the report for a step summary, which is dropped whole if it is over 1 MiB.
+func (u Report) Markdown() string { return u.doc(500).Markdown() }
 
-// UsageMarkdown is a ledger's sums for a step summary.
-func UsageMarkdown(u runs.Usage) string {
-	const mostRows = 500 // a step summary over 1 MiB is dropped whole
+func (u Report) doc(mostRows int) doc.Doc {
 	if u.Total.Runs == 0 {
-		return noRuns
+		return doc.Doc{doc.Paragraph(doc.Plain("There are no runs to report."))}
 	}
-	groups, notes := u.Groups, usageNotes(u)
+	groups, notes := u.Groups, u.notes()
 	if hidden := len(groups) - mostRows; hidden > 0 {
 		groups = groups[:mostRows]
-		if u.By == runs.ByDay {
+		if u.By == ByDay {
 			groups = u.Groups[hidden:]
 		}
 		notes = append(notes, "The total includes "+text.Count(hidden, "more row")+".")
 	}
-	return paragraphs("### scopefit: usage", markdownTable(usageRows(u, groups, markdown.Escape)), strings.Join(notes, " "), markdown.Fence(turnsHistogram(u.Histogram), "text")) + "\n"
-}
-
-func usageRows(u runs.Usage, groups []runs.Group, escape func(string) string) [][]string {
-	rows := [][]string{{strings.ToUpper(string(u.By[:1])) + string(u.By[1:]), "Runs", "Succeeded", "Cap hits", "Coverage", "Turns", "Tokens", "Cost"}}
-	for _, g := range slices.Concat(groups, []runs.Group{u.Total}) {
-		coverage, tokens := "–", "–" // a job log has no tokens
-		if total := g.Tokens.Total(); total > 0 {
-			tokens = text.Commas(int(total))
-		}
-		if g.Coverage != nil {
-			coverage = fmt.Sprintf("%.0f%%", 100**g.Coverage)
-		}
-		rows = append(rows, []string{
-			escape(text.Truncate(g.Key, 60)), text.Commas(g.Runs), text.Commas(g.Succeeded), text.Commas(g.CapHits),
-			coverage, text.Commas(g.Turns), tokens, dollarsOrUnknown(g.CostUSD),
-		})
+	by := strings.ToUpper(string(u.By[:1])) + string(u.By[1:])
+	rows := [][]doc.Text{doc.Row(by, "Runs", "Succeeded", "Cap hits", "Coverage", "Turns", "Tokens", "Cost")}
+	for _, g := range groups {
+		rows = append(rows, row(g))
 	}
-	return rows
+	return append(doc.Doc{
+		doc.RawMarkdown("### scopefit: usage"),
+		doc.Table("lrrrrrrr", append(rows, row(u.Total))...),
+		doc.Paragraph(doc.Plain(strings.Join(notes, " "))),
+		doc.Verbatim("text", turnsHistogram(u.Histogram)),
+	}, trial.Doc(u.Trials)...)
 }
 
-func usageNotes(u runs.Usage) []string {
+func row(g runs.Totals) []doc.Text {
+	coverage, tokens, cost := "–", "–", "unknown"
+	if total := g.Tokens.Total(); total > 0 { // a job log has none
+		tokens = text.Commas(int(total))
+	}
+	if g.Coverage != nil {
+		coverage = fmt.Sprintf("%.0f%%", 100**g.Coverage)
+	}
+	if g.CostUSD != nil {
+		cost = text.Dollars(g.Cost())
+	}
+	return doc.Row(text.Truncate(g.Key, 60), text.Commas(g.Runs), text.Commas(g.Succeeded), text.Commas(g.CapHits),
+		coverage, text.Commas(g.Turns), tokens, cost)
+}
+
+func (u Report) notes() []string {
 	var notes []string
 	if coverage := u.Total.Coverage; coverage != nil {
 		notes = append(notes, fmt.Sprintf("The first cap covered %.0f%% of the runs without errors, loops or many denials; the target is %.0f%%.", 100**coverage, 100*u.CoverageTarget))
@@ -73,15 +75,15 @@ func usageNotes(u runs.Usage) []string {
 	return notes
 }
 
-func turnsHistogram(buckets []runs.Bucket) string {
+func turnsHistogram(buckets []Bucket) string {
 	const width = 40
-	label := func(b runs.Bucket) string {
+	label := func(b Bucket) string {
 		if b.From == b.To {
 			return strconv.Itoa(b.From)
 		}
 		return fmt.Sprintf("%d-%d", b.From, b.To)
 	}
-	tallest := slices.MaxFunc(buckets, func(a, b runs.Bucket) int { return a.Runs - b.Runs }).Runs
+	tallest := slices.MaxFunc(buckets, func(a, b Bucket) int { return a.Runs - b.Runs }).Runs
 	cells := func(runs int) int { return (runs*width + tallest - 1) / tallest } // rounded up, so one run shows
 	lines := []string{"Runs by turns (░ reached the cap)"}
 	for _, b := range buckets {
@@ -91,9 +93,9 @@ func turnsHistogram(buckets []runs.Bucket) string {
 	return strings.Join(lines, "\n")
 }
 
-// UsageCSV writes a ledger's sums, a group a row and without the total. An
+// CSV writes the sums, a group a row and without the total. An
 // unknown cost or coverage is an empty cell.
-func UsageCSV(w io.Writer, u runs.Usage) error {
+func (u Report) CSV(w io.Writer) error {
 	rows := [][]string{{
 		string(u.By), "runs", "succeeded", "cap_hits", "loops", "coverage", "turns",
 		"input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "cost_usd", "unpriced_runs",

@@ -1,4 +1,4 @@
-package report
+package audit
 
 import (
 	_ "embed"
@@ -9,29 +9,28 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/chart"
 )
 
-//go:embed audit.html
-var auditPage string
+//go:embed page.html
+var pageTemplate string
 
-// AuditHTML is an audit as one page that loads nothing and runs no script.
-func AuditHTML(r audit.Report) (string, error) {
+// HTML shows the report as one page that loads nothing and runs no script.
+func (r Report) HTML() (string, error) {
 	page, err := template.New("audit").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(chart.Style) },
-		"rows":  func() [][]string { return auditRows(r, text.Printable) },
+		"rows":  r.rows,
 		"place": func(repository, file, job string) string { return place(r, repository, file, job) },
 		"share": func(dollars float64) string {
 			return fmt.Sprintf("%.1f%%", 100*dollars/max(r.Workflows[0].CostUSD, 0.01))
 		},
 
 		"commas": text.Commas, "count": text.Count, "dollars": text.Dollars, "roughly": roughly, "monthRange": monthRange,
-		"period": auditPeriod, "notes": auditNotes, "title": auditTitle, "nothing": func() string { return noAgentRuns },
+		"period": Report.period, "notes": Report.notes, "title": pageTitle, "nothing": func() string { return noAgentRuns },
 		"findingDollars": findingDollars, "isWebAddress": isWebAddress, "linkLabel": linkLabel,
-		"costByDay": costByDay, "turnsPlot": turnsPlot, "trialTitle": TrialTitle, "trialRows": TrialRows, "trialVerdict": TrialVerdict,
-	}).Parse(auditPage)
+		"costByDay": costByDay, "turnsPlot": turnsPlot,
+	}).Parse(pageTemplate)
 	var out strings.Builder
 	if err == nil {
 		err = page.Execute(&out, r)
@@ -39,7 +38,7 @@ func AuditHTML(r audit.Report) (string, error) {
 	return out.String(), err
 }
 
-func auditTitle(r audit.Report) string {
+func pageTitle(r Report) string {
 	var repos []string
 	for _, w := range r.Workflows {
 		if w.Repository != "" && !slices.Contains(repos, w.Repository) {
@@ -55,7 +54,7 @@ func auditTitle(r audit.Report) string {
 	return fmt.Sprintf("What Claude has cost in %d repositories", len(repos))
 }
 
-func costByDay(r audit.Report) template.HTML {
+func costByDay(r Report) template.HTML {
 	const day, mostDays = 24 * time.Hour, 400 // the longest that GitHub keeps a log
 	days := min(int(r.Until.Truncate(day).Sub(r.From.Truncate(day))/day)+1, mostDays)
 	since := r.Until.Truncate(day).AddDate(0, 0, 1-days)
@@ -69,7 +68,7 @@ func costByDay(r audit.Report) template.HTML {
 }
 
 // turnsPlot shows the latest runs that had a cap.
-func turnsPlot(r audit.Report) template.HTML {
+func turnsPlot(r Report) template.HTML {
 	const mostPoints = 1000
 	var points []chart.Run
 	for _, e := range slices.Backward(r.Runs) {
@@ -96,4 +95,17 @@ func turnsPlot(r audit.Report) template.HTML {
 		points = append(points, point)
 	}
 	return chart.Turns(points)
+}
+
+func isWebAddress(link string) bool {
+	return text.HasAnyPrefix(link, "https://", "http://") && !strings.ContainsAny(link, " \t\r\n()<>\\")
+}
+
+// linkLabel is a run's number, or a file's path.
+func linkLabel(link string) string {
+	if _, rest, found := strings.Cut(link, "/actions/runs/"); found {
+		id, _, _ := strings.Cut(rest, "/")
+		return "run " + id
+	}
+	return link
 }
