@@ -116,7 +116,7 @@ func (s subject) denied() (Finding, []runs.Run) {
 	slices.Sort(tools)
 	f := Finding{
 		Kind: "denied", Title: "Denied tools took up " + s.share(affected), CostUSD: cost(affected),
-		Detail: fmt.Sprintf("%s were denied, at least two for every five turns. Allow what the prompt needs, or tell the agent what it may use.", text.Count(calls, "call")),
+		Detail: fmt.Sprintf("%s were denied, at least one for every three turns. Allow what the prompt needs, or tell the agent what it may use.", text.Count(calls, "call")),
 		Fix:    "# In the step's claude_args, for example:\n--allowedTools \"Bash(gh pr view:*),Bash(gh pr diff:*),Bash(gh issue view:*)\"",
 	}
 	if len(tools) > 0 {

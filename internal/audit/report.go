@@ -31,6 +31,7 @@ func (r Report) doc(mostRows, mostFindings int) doc.Doc {
 	d := doc.Doc{
 		doc.RawMarkdown("### scopefit: audit"),
 		doc.Paragraph(doc.Plain(r.headline())),
+		doc.Paragraph(doc.Plain(r.forecast())),
 		doc.ShortList(mostFindings, missing...),
 	}
 	if r.Total.Runs == 0 {
@@ -67,11 +68,15 @@ func (r Report) headline() string {
 	case t.Unknown > 0:
 		line = fmt.Sprintf("%s cost at least %s", text.Count(t.Runs, "run"), text.Dollars(t.CostUSD))
 	}
-	line = strings.TrimSpace(line+" "+r.period()) + "."
-	if t.Month != nil {
-		line += fmt.Sprintf(" A month like this costs about %s (%s).", roughly(t.Month.Expected), monthRange(t.Month))
+	return strings.TrimSpace(line+" "+r.period()) + "."
+}
+
+func (r Report) forecast() string {
+	month := r.Total.Month
+	if month == nil {
+		return ""
 	}
-	return line
+	return fmt.Sprintf("A month like this costs about %s (%s).", roughly(month.Expected), monthRange(month))
 }
 
 func (r Report) period() string {

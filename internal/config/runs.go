@@ -183,4 +183,4 @@ func defaultHook() Hook {
 
 // DenialShare is the denied calls for each turn from which denials have held a run back.
 // One real review failed with 12 denials in 30 turns, and another finished with 2 in 19.
-const DenialShare = 0.4
+const DenialShare = 0.33

@@ -41,7 +41,7 @@ func TestOutcomeOf(t *testing.T) {
 }
 
 func TestOnlyDenialsThatHeldARunBackKeepItFromSizing(t *testing.T) {
-	for turns, want := range map[int]bool{0: false, 3: false, 30: false, 31: true, 60: true} {
+	for turns, want := range map[int]bool{0: false, 3: false, 36: false, 37: true, 60: true} {
 		run := runs.Run{Outcome: agent.Success, Turns: turns, Denials: map[string]int{"Bash": 10, "Edit": 2}}
 		if run.UsableForSizing() != want {
 			t.Errorf("with 12 denials in %d turns, it is usable: %t", turns, !want)
