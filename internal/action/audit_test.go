@@ -85,11 +85,11 @@ func TestAReadOnlyReviewLearnsThroughTheCollector(t *testing.T) {
 		t.Errorf("the cap went from %d to %d, with %d lines in the ledger", reviewBefore, turns, len(w.ledger()))
 	}
 	holds(t, learned.summary, "30 recorded runs")
-	holds(t, first.summary, "31 runs cost", fmt.Sprintf("| %d turns, $", learned.turns()), "from forks")
+	holds(t, first.summary, "31 runs cost", fmt.Sprintf(`| %d turns, \$`, learned.turns()), "from forks")
 	w.size(change).gives(vars{"max_turns": changeBefore})
 
 	calls, writes := len(w.gh.Calls()), len(w.gh.Writes())
-	holds(t, collect().summary, "31 runs cost", fmt.Sprintf("| %d turns, $", learned.turns()), "from forks")
+	holds(t, collect().summary, "31 runs cost", fmt.Sprintf(`| %d turns, \$`, learned.turns()), "from forks")
 	logs := 0
 	for _, call := range w.gh.Calls()[calls:] {
 		logs += strings.Count(call.Path, "/logs")

@@ -10,12 +10,13 @@ import (
 	"github.com/scopefit/scopefit/internal/text/doc"
 )
 
-const note = " In brackets are 95% intervals. scopefit never changes the model by itself: edit the rule."
+const note = "In brackets are 95% intervals. scopefit never changes the model by itself: edit the rule."
 
 // Doc sets the models of each trial side by side.
 func Doc(trials []Comparison) (d doc.Doc) {
 	for _, c := range trials {
-		d = append(d, doc.Heading(4, doc.Plain(c.Title())), doc.Figures(c.Rows()), doc.Paragraph(doc.Prose(c.Conclusion()+note)))
+		d = append(d, doc.Heading(4, doc.Plain(c.Title())), doc.Figures(c.Rows()),
+			doc.Paragraph(doc.Prose(c.Conclusion())), doc.Paragraph(doc.Plain(note)))
 	}
 	return d
 }

@@ -110,5 +110,5 @@ func testServer(t *testing.T, database string) {
 	s.repo.Rerun(s.repo.Runs()[1].ID)
 	s.deliver(s.record(2, agent.Success, 4))
 	says(t, s.page("?issue=acme/shop%232"), "Cost $4.50")
-	says(t, s.repo.Issue(2).CommentsBy(githubtest.AppLogin)[0].Body, "| $4.50 |")
+	says(t, s.repo.Issue(2).CommentsBy(githubtest.AppLogin)[0].Body, `| \$4.50 |`)
 }
