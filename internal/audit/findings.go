@@ -55,7 +55,11 @@ func (r *Report) find() {
 				if len(affected) == 0 {
 					continue
 				}
-				f.Repository, f.Path, f.Job, f.Runs, f.Links = w.Repository, w.Path, job.ID, len(affected), links(affected)
+				f.Repository = w.Repository
+				f.Path = w.Path
+				f.Job = job.ID
+				f.Runs = len(affected)
+				f.Links = links(affected)
 				r.Findings = append(r.Findings, f)
 			}
 		}
@@ -160,7 +164,8 @@ func (s subject) repeated() (Finding, []runs.Run) {
 			}
 		}
 		if len(rounds) > enough {
-			pulls, most = pulls+1, max(most, len(rounds))
+			pulls = pulls+1
+			most = max(most, len(rounds))
 		}
 	}
 	return Finding{

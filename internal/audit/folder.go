@@ -155,8 +155,8 @@ func (f *folder) readSteps(fsys fs.FS, dir, shown string) error {
 }
 
 func (f *folder) readLog(log io.Reader, shown string) error {
-	some, err := joblog.Read(log, runs.Run{URL: shown})
-	for _, run := range some {
+	found, err := joblog.Read(log, runs.Run{URL: shown})
+	for _, run := range found {
 		f.add(run)
 	}
 	return err

@@ -42,7 +42,8 @@ func suggest(all []runs.Run, cfg config.Config) Limits {
 // learnedCap is the cap that the cap step would learn from a ledger of these
 // entries, for work like the latest run: for a review, the largest among them.
 func learnedCap(latest runs.Run, entries []runs.Run, cfg config.Config) int {
-	cfg.Profile, cfg.Rules = config.Calibrated, nil
+	cfg.Profile = config.Calibrated
+	cfg.Rules = nil
 	w := policy.Work{Workflow: "audited", Job: "audited", Kind: joblog.JobKind(latest), Final: true, Ledger: entries}
 	modes := map[agent.Mode]bool{latest.Mode: true}
 	for i := range entries {

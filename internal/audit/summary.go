@@ -143,8 +143,8 @@ func (r Report) summarizeWorkflow(all []runs.Run) Workflow {
 	return w
 }
 
-func filter(some []runs.Run, keep func(runs.Run) bool) []runs.Run {
-	return slices.DeleteFunc(slices.Clone(some), func(r runs.Run) bool { return !keep(r) })
+func filter(all []runs.Run, keep func(runs.Run) bool) []runs.Run {
+	return slices.DeleteFunc(slices.Clone(all), func(r runs.Run) bool { return !keep(r) })
 }
 
 func cost(all []runs.Run) float64 { return runs.Sum(all).Cost() }

@@ -30,7 +30,8 @@ func eachLine(r io.Reader, visit func(at time.Time, line []byte) error) error {
 		if !timed && !tail {
 			plain, _ := cutTime(line)
 			behind, _ := cutTime(cutColumns(line))
-			timed, columns = !plain.IsZero() || !behind.IsZero(), plain.IsZero() && !behind.IsZero()
+			timed = !plain.IsZero() || !behind.IsZero()
+			columns = plain.IsZero() && !behind.IsZero()
 		}
 		if columns {
 			line = cutColumns(line)

@@ -69,7 +69,9 @@ func assemble(marks []mark) []*step {
 	for _, m := range marks {
 		switch m.kind {
 		case header:
-			current, running, recording = m, false, strings.Contains(strings.ToLower(m.value), "scopefit")
+			current = m
+			running = false
+			recording = strings.Contains(strings.ToLower(m.value), "scopefit")
 			if m.beginsAgentStep() {
 				next(map[string]string{})
 			}
@@ -90,20 +92,27 @@ func assemble(marks []mark) []*step {
 			s.tagMode = m.value == "tag"
 		case declined:
 			if running || s.start == nil {
-				s.start, s.result, s.record = nil, nil, nil
+				s.start = nil
+				s.result = nil
+				s.record = nil
 			}
 		case started:
 			if s.start != nil && !running && s.inputs == nil {
 				next(nil) // a copy of the action under a name that we do not know
 			}
-			s.start, s.messages, s.result, s.record, running = &m, nil, nil, nil, true
+			s.start = &m
+			s.messages = nil
+			s.result = nil
+			s.record = nil
+			running = true
 		case message:
 			if !running {
 				break
 			}
 			s.messages = append(s.messages, m.object)
 			if m.object.isResult() {
-				s.result, s.end = m.object, m
+				s.result = m.object
+				s.end = m
 			}
 		case recorded:
 			if e := parseRecord(m.value); e != nil && s.record == nil && (recording || running || s.agrees(*e)) {
@@ -194,7 +203,8 @@ func (s *step) figures() runs.Run {
 		e.At = s.start.at.UTC()
 	}
 	for _, o := range s.messages {
-		e.Model, e.MaxTurns = cmp.Or(o.model, e.Model), cmp.Or(o.maxTurns, e.MaxTurns)
+		e.Model = cmp.Or(o.model, e.Model)
+		e.MaxTurns = cmp.Or(o.maxTurns, e.MaxTurns)
 		if o.budget != nil {
 			e.BudgetUSD = *o.budget
 		}

@@ -122,8 +122,11 @@ func (s *scanner) tick(at time.Time) {
 }
 
 func (s *scanner) add(m mark) {
-	m.at, m.burst, s.value = s.now, s.burst, nil
-	s.marks, s.bytes = append(s.marks, m), s.bytes+len(m.value)
+	m.at = s.now
+	m.burst = s.burst
+	s.value = nil
+	s.marks = append(s.marks, m)
+	s.bytes = s.bytes+len(m.value)
 }
 
 func (s *scanner) read(line []byte) {
@@ -145,7 +148,8 @@ func (s *scanner) read(line []byte) {
 	for _, p := range prefixes {
 		if value, found := bytes.CutPrefix(line, []byte(p.text)); found {
 			s.add(mark{kind: p.kind, name: p.name, value: string(value)})
-			s.inHeader, s.object = p.kind == header || s.inHeader && p.kind > groupEnd, object{}
+			s.inHeader = p.kind == header || s.inHeader && p.kind > groupEnd
+			s.object = object{}
 			return
 		}
 	}

@@ -117,12 +117,19 @@ func (d Digest) File() string {
 // run is the run's record with this attempt added.
 func (d Digest) run(attempt Attempt, cfg config.Config) runs.Run {
 	e := attempt.Run
-	e.Version, e.Attempt = runs.Version, max(e.Attempt, 1)
-	e.At, e.Session, e.File = cmp.Or(e.At, d.ended), d.Session(), d.File()
+	e.Version = runs.Version
+	e.Attempt = max(e.Attempt, 1)
+	e.At = cmp.Or(e.At, d.ended)
+	e.Session = d.Session()
+	e.File = d.File()
 	e.ID = runID(e)
-	e.Mode, e.Model = cmp.Or(e.Mode, agent.Implement), cmp.Or(d.Model, e.Model)
-	e.Outcome, e.Turns, e.DurationMS = d.Outcome(), d.Turns, d.duration.Milliseconds()
-	e.Loop, e.Denials = len(d.loops) > 0, maps.Clone(d.Denials)
+	e.Mode = cmp.Or(e.Mode, agent.Implement)
+	e.Model = cmp.Or(d.Model, e.Model)
+	e.Outcome = d.Outcome()
+	e.Turns = d.Turns
+	e.DurationMS = d.duration.Milliseconds()
+	e.Loop = len(d.loops) > 0
+	e.Denials = maps.Clone(d.Denials)
 	e.BudgetUSD = attempt.BudgetUSD
 	if !cfg.Record.Requester {
 		e.Requester = ""
@@ -139,7 +146,8 @@ func (d Digest) run(attempt Attempt, cfg config.Config) runs.Run {
 		resumed = true
 	}
 	spent := d.spending.total(earlier, resumed, cfg.Record.Prices)
-	e.Tokens, e.CostEstimated = spent.tokens, spent.estimated && spent.dollars != nil
+	e.Tokens = spent.tokens
+	e.CostEstimated = spent.estimated && spent.dollars != nil
 	e.CostUSD = nil
 	if spent.dollars != nil {
 		e.CostUSD = new(runs.RoundDollars(*spent.dollars))
@@ -158,11 +166,18 @@ func runID(e runs.Run) string {
 
 // continued adds the earlier attempts to e, which is about one attempt alone.
 func continued(previous, e runs.Run, mode agent.Mode) runs.Run {
-	e.ID, e.Mode, e.Attempt = cmp.Or(previous.ID, e.ID), mode, max(e.Attempt, previous.Attempt+1)
-	e.Repository, e.Issue = cmp.Or(e.Repository, previous.Repository), cmp.Or(e.Issue, previous.Issue)
-	e.RequestID, e.Requester = cmp.Or(e.RequestID, previous.RequestID), cmp.Or(e.Requester, previous.Requester)
-	e.Branch, e.Model, e.Session = cmp.Or(e.Branch, previous.Branch), cmp.Or(e.Model, previous.Model), cmp.Or(e.Session, previous.Session)
-	e.Predicted, e.BudgetUSD = cmp.Or(previous.Predicted, e.Predicted), cmp.Or(e.BudgetUSD, previous.BudgetUSD)
+	e.ID = cmp.Or(previous.ID, e.ID)
+	e.Mode = mode
+	e.Attempt = max(e.Attempt, previous.Attempt+1)
+	e.Repository = cmp.Or(e.Repository, previous.Repository)
+	e.Issue = cmp.Or(e.Issue, previous.Issue)
+	e.RequestID = cmp.Or(e.RequestID, previous.RequestID)
+	e.Requester = cmp.Or(e.Requester, previous.Requester)
+	e.Branch = cmp.Or(e.Branch, previous.Branch)
+	e.Model = cmp.Or(e.Model, previous.Model)
+	e.Session = cmp.Or(e.Session, previous.Session)
+	e.Predicted = cmp.Or(previous.Predicted, e.Predicted)
+	e.BudgetUSD = cmp.Or(e.BudgetUSD, previous.BudgetUSD)
 
 	capped := previous.Outcome == agent.MaxTurns
 	switch {

@@ -18,9 +18,12 @@ const maxBackoff = 10 * time.Minute
 // words, numbers and tool names, so that it can go into the ledger.
 func (v *Verdict) decide(d Digest, attempt Attempt, cfg config.Config) {
 	next, reason := v.next(d, attempt, cfg)
-	v.Run.Next, v.Run.Reason = next, text.Truncate(reason, runs.MaxText)
+	v.Run.Next = next
+	v.Run.Reason = text.Truncate(reason, runs.MaxText)
 	if next != runs.Extend && next != runs.Retry {
-		v.ExtraTurns, v.RetryAfter, v.BudgetLeftUSD = 0, 0, 0
+		v.ExtraTurns = 0
+		v.RetryAfter = 0
+		v.BudgetLeftUSD = 0
 	}
 }
 

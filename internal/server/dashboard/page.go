@@ -74,10 +74,15 @@ func (p *page) load(ctx context.Context, source Source) error {
 		return err
 	}
 	runs := attempts(requests.Rows...)
-	p.Partial, p.Totals, p.List = requests.More, sum(requests.Rows), listOf(requests.Rows, p.Outcome, p.Page)
+	p.Partial = requests.More
+	p.Totals = sum(requests.Rows)
+	p.List = listOf(requests.Rows, p.Outcome, p.Page)
 	p.Coverage, p.ByMode = cover(requests.Rows, repositories)
-	p.Turns, p.Cost = turnsChart(requests.Rows), costChart(runs, scope.Since, p.Days)
-	p.ByWorkflow, p.ByModel, p.Trials = spendBy(runs, byWorkflow), spendBy(runs, byModel), trial.Compare(runs, nil)
+	p.Turns = turnsChart(requests.Rows)
+	p.Cost = costChart(runs, scope.Since, p.Days)
+	p.ByWorkflow = spendBy(runs, byWorkflow)
+	p.ByModel = spendBy(runs, byModel)
+	p.Trials = trial.Compare(runs, nil)
 	return p.loadEvents(ctx, source, scope)
 }
 
@@ -95,7 +100,9 @@ func (p *page) loadEvents(ctx context.Context, source Source, f store.Filter) (e
 		return err
 	}
 	// A failed delivery waits for a person, however old it is.
-	f.Since, f.States, f.Reasons = time.Time{}, []store.State{store.Failed, store.Retrying}, nil
+	f.Since = time.Time{}
+	f.States = []store.State{store.Failed, store.Retrying}
+	f.Reasons = nil
 	p.Failed, err = readNewest(ctx, source.Deliveries, f, maxEvents)
 	return err
 }
