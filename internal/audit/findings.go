@@ -164,7 +164,7 @@ func (s subject) repeated() (Finding, []runs.Run) {
 			}
 		}
 		if len(rounds) > enough {
-			pulls = pulls+1
+			pulls = pulls + 1
 			most = max(most, len(rounds))
 		}
 	}

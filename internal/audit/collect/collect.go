@@ -185,8 +185,8 @@ func (c *collection) readRun(ctx context.Context, repo event.Repo, w agentWorkfl
 			}
 			c.survey.Runs = append(c.survey.Runs, r)
 		}
-		c.read = c.read+1
-		g.expired = g.expired+reading.Expired
+		c.read = c.read + 1
+		g.expired = g.expired + reading.Expired
 		if !run.Completed() {
 			g.active++
 		} else if err != nil {

@@ -126,7 +126,7 @@ func (s *scanner) add(m mark) {
 	m.burst = s.burst
 	s.value = nil
 	s.marks = append(s.marks, m)
-	s.bytes = s.bytes+len(m.value)
+	s.bytes = s.bytes + len(m.value)
 }
 
 func (s *scanner) read(line []byte) {
