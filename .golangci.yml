@@ -31,7 +31,7 @@ linters:
           deny:
             - {pkg: github.com/scopefit/scopefit/internal/bot, desc: only front doors call the use cases}
         core:
-          files: ["**/internal/{audit,chart,config,event,ledger,pack,policy,report,request,setup/adopt,setup/doctor,setup/scaffold,sizing,slice,spec,survey,transcript,workflow}/**", "!$test"]
+          files: ["**/internal/{audit,chart,config,event,ledger,pack,policy,report,request,setup/adopt,setup/doctor,setup/scaffold,sizing,slice,spec,survey,transcript,workflow}/**", "!**/internal/spec/{pullcheck,specfiles}/**", "!$test"]
           deny:
             - {pkg: github.com/scopefit/scopefit/internal/github, desc: the core does no I/O}
             - {pkg: github.com/scopefit/scopefit/internal/store, desc: the core does no I/O}

@@ -152,7 +152,7 @@ func SectionsText(sections []Section) string {
 	rows := [][]doc.Text{doc.Row("#", "Chunk", "Lines", "Tokens", "Section")}
 	for i, s := range sections {
 		heading := strings.Repeat("#", s.Level) + " " + s.Title
-		rows = append(rows, doc.Row(fmt.Sprint(i+1), fmt.Sprint(s.Chunk), s.Lines.String(), text.Commas(s.Tokens), heading))
+		rows = append(rows, doc.Row(fmt.Sprint(i+1), fmt.Sprint(s.Chunk), s.String(), text.Commas(s.Tokens), heading))
 	}
 	return indentedTable(rows)
 }

@@ -28,15 +28,15 @@ func terminalTable(align string, rows [][]Text) string {
 	}
 	var table strings.Builder
 	for _, row := range rows {
-		var line string
+		var line strings.Builder
 		for i, cell := range row {
 			if align[i] == 'r' {
-				line += fmt.Sprintf("%*s  ", widths[i], cell.terminal)
+				fmt.Fprintf(&line, "%*s  ", widths[i], cell.terminal)
 			} else {
-				line += fmt.Sprintf("%-*s  ", widths[i], cell.terminal)
+				fmt.Fprintf(&line, "%-*s  ", widths[i], cell.terminal)
 			}
 		}
-		table.WriteString(strings.TrimRight(line, " ") + "\n")
+		table.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}
 	return strings.TrimPrefix(table.String(), "\n")
 }
