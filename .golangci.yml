@@ -18,33 +18,44 @@ linters:
     depguard:
       # Imports point down the layers of docs/contributing.md#layers.
       rules:
-        below-the-front-doors:
-          files: ["**/internal/**", "!$test", "!**/internal/{cli,server,action,hook,setup/register}/**"]
+        features:
+          files: ["**/internal/{bot,job,spec,audit,setup,policy,runs,sizing,pack,survey,workflow,github,anthropic,config,workspace,event,agent}/**", "!$test"]
           deny:
-            - {pkg: github.com/scopefit/scopefit/internal/cli, desc: nothing below imports a front door}
-            - {pkg: github.com/scopefit/scopefit/internal/server, desc: nothing below imports a front door}
-            - {pkg: github.com/scopefit/scopefit/internal/action, desc: nothing below imports a front door}
-            - {pkg: github.com/scopefit/scopefit/internal/hook, desc: nothing below imports a front door}
-            - {pkg: github.com/scopefit/scopefit/internal/setup/register, desc: nothing below imports a front door}
-        below-the-use-cases:
-          files: ["**/internal/**", "!$test", "!**/internal/{cli,server,action,hook,setup/register,bot}/**"]
+            - {pkg: github.com/scopefit/scopefit/internal/cli, desc: nothing imports an entry point}
+            - {pkg: github.com/scopefit/scopefit/internal/action, desc: nothing imports an entry point}
+            - {pkg: github.com/scopefit/scopefit/internal/hook, desc: nothing imports an entry point}
+            - {pkg: github.com/scopefit/scopefit/internal/server, desc: nothing imports an entry point}
+            - {pkg: github.com/scopefit/scopefit/internal/store, desc: nothing imports an entry point}
+        decisions:
+          files: ["**/internal/{policy,runs,sizing,pack,survey,workflow,github,anthropic,config,workspace,event,agent}/**", "!$test"]
           deny:
-            - {pkg: github.com/scopefit/scopefit/internal/bot, desc: only front doors call the use cases}
-        core:
-          files: ["**/internal/{audit,chart,config,event,ledger,pack,policy,report,request,setup/adopt,setup/doctor,setup/scaffold,sizing,slice,spec,survey,transcript,workflow}/**", "!**/internal/spec/{pullcheck,specfiles}/**", "!$test"]
+            - {pkg: github.com/scopefit/scopefit/internal/bot, desc: only entry points and features import a feature}
+            - {pkg: github.com/scopefit/scopefit/internal/job, desc: only entry points and features import a feature}
+            - {pkg: github.com/scopefit/scopefit/internal/spec, desc: only entry points and features import a feature}
+            - {pkg: github.com/scopefit/scopefit/internal/audit, desc: only entry points and features import a feature}
+            - {pkg: github.com/scopefit/scopefit/internal/setup, desc: only entry points and features import a feature}
+        what-happened:
+          files: ["**/internal/{runs,sizing,pack,survey,workflow,github,anthropic,config,workspace,event,agent}/**", "!$test"]
           deny:
-            - {pkg: github.com/scopefit/scopefit/internal/github, desc: the core does no I/O}
-            - {pkg: github.com/scopefit/scopefit/internal/store, desc: the core does no I/O}
-            - {pkg: github.com/scopefit/scopefit/internal/anthropic, desc: the core does no I/O}
-            - {pkg: github.com/scopefit/scopefit/internal/workspace, desc: the core does no I/O}
-            - {pkg: os, desc: the core does no I/O}
-            - {pkg: net/http, desc: the core does no I/O}
+            - {pkg: github.com/scopefit/scopefit/internal/policy, desc: policy is a higher layer}
+        building-blocks:
+          files: ["**/internal/{sizing,pack,survey,workflow,github,anthropic,config,workspace,event,agent}/**", "!$test"]
+          deny:
+            - {pkg: github.com/scopefit/scopefit/internal/runs, desc: runs is a higher layer}
         text:
-          files: ["**/internal/{agent,cache,markdown,text,tokens}/**", "!$test"]
+          files: ["**/internal/text/**", "!$test"]
           list-mode: lax
           allow: [github.com/scopefit/scopefit/internal/text]
           deny:
             - {pkg: github.com/scopefit/scopefit/internal, desc: the text layer imports nothing above it}
+        pure:
+          files: ["**/internal/{policy,runs,runs/transcript,sizing,pack,survey,workflow,config,event,agent,spec,audit,bot/request}/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/scopefit/scopefit/internal/github, desc: this package does no I/O}
+            - {pkg: github.com/scopefit/scopefit/internal/anthropic, desc: this package does no I/O}
+            - {pkg: github.com/scopefit/scopefit/internal/workspace, desc: this package does no I/O}
+            - {pkg: os, desc: this package does no I/O}
+            - {pkg: net/http, desc: this package does no I/O}
         one-github-client:
           files: ["!**/internal/github/**"]
           deny:

@@ -128,7 +128,7 @@ func (a *app) writePage(path string, r audit.Report) error {
 
 // addToLedger adds the report's runs to a ledger file.
 func (a *app) addToLedger(path string, r audit.Report) error {
-	existing, warnings, err := workspace.ReadLedger(path)
+	existing, warnings, err := ledger.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -136,7 +136,7 @@ func (a *app) addToLedger(path string, r audit.Report) error {
 		a.warn(warning)
 	}
 	entries := r.Unrecorded(existing)
-	if err := workspace.AppendLedger(path, entries...); err != nil {
+	if err := ledger.AppendFile(path, entries...); err != nil {
 		return outside(fmt.Errorf("--ledger: %w", err))
 	}
 	fmt.Fprintf(a.stderr, "Added %s to %s.\n", text.Count(len(entries), "run"), path)

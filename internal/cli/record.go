@@ -84,7 +84,7 @@ func (a *app) record(file string, f recordFlags) error {
 	verdict := transcript.Judge(digest, run, cfg)
 	verdict.Run.At = cmp.Or(verdict.Run.At, time.Now().UTC().Truncate(time.Second))
 	if f.ledger != "" {
-		if err := workspace.AppendLedger(f.ledger, verdict.Run); err != nil {
+		if err := ledger.AppendFile(f.ledger, verdict.Run); err != nil {
 			a.warn("the run is not recorded: " + err.Error())
 		}
 	}
@@ -151,7 +151,7 @@ func (a *app) digest(path string, cfg config.Config) (transcript.Digest, error) 
 func (a *app) placeInRun(ledgerFile string, digest transcript.Digest, given int) (attempt int, previous *runs.Run) {
 	attempt = given
 	if ledgerFile != "" {
-		entries, warnings, _ := workspace.ReadLedger(ledgerFile) // writing will report a file that is unusable
+		entries, warnings, _ := ledger.ReadFile(ledgerFile) // writing will report a file that is unusable
 		for _, warning := range warnings {
 			a.warn(warning)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/text/doc"
@@ -162,7 +163,7 @@ func (a *app) sizeSetting(ctx context.Context, f sizeFlags, cfg config.Config) (
 		req.Files = survey.SourcePaths(tree.Paths, cfg.Survey)
 	}
 	if f.ledger != "" {
-		entries, warnings, err := workspace.ReadLedger(f.ledger)
+		entries, warnings, err := ledger.ReadFile(f.ledger)
 		if err != nil {
 			return req, fmt.Errorf("--ledger: %w", err)
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
-	"github.com/scopefit/scopefit/internal/workspace"
 )
 
 type usageFlags struct {
@@ -70,7 +69,7 @@ func (a *app) usage(ctx context.Context, f usageFlags) error {
 		merged = a.merged(ctx)
 		cfg, entries, warnings, err = a.remoteLedger(ctx, f.repo, since)
 	} else if cfg, err = a.config("."); err == nil {
-		entries, warnings, err = workspace.ReadLedger(f.ledger)
+		entries, warnings, err = ledger.ReadFile(f.ledger)
 	}
 	if err != nil {
 		return err

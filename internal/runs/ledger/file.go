@@ -1,4 +1,4 @@
-package workspace
+package ledger
 
 import (
 	"bytes"
@@ -9,17 +9,17 @@ import (
 	"path/filepath"
 
 	"github.com/scopefit/scopefit/internal/runs"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/workspace"
 )
 
-// ReadLedger reads a ledger file. Its warnings start with the path.
-func ReadLedger(path string) (entries []runs.Run, warnings []string, err error) {
-	file, err := Open(path)
+// ReadFile reads a ledger file. Its warnings start with the path.
+func ReadFile(path string) (entries []runs.Run, warnings []string, err error) {
+	file, err := workspace.Open(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer file.Close()
-	if entries, warnings, err = ledger.Parse(file); err != nil {
+	if entries, warnings, err = Parse(file); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
 	for i, warning := range warnings {
@@ -28,9 +28,9 @@ func ReadLedger(path string) (entries []runs.Run, warnings []string, err error) 
 	return entries, warnings, nil
 }
 
-// AppendLedger adds entries to a ledger file, which it creates if need be. The
+// AppendFile adds entries to a ledger file, which it creates if need be. The
 // lines go out in one appending write, so concurrent processes lose none.
-func AppendLedger(path string, entries ...runs.Run) (err error) {
+func AppendFile(path string, entries ...runs.Run) (err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -39,11 +39,11 @@ func AppendLedger(path string, entries ...runs.Run) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	content, err := io.ReadAll(io.LimitReader(file, ledger.MaxBytes+1))
+	content, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
 	if err != nil {
 		return err
 	}
-	updated, changed, err := ledger.AppendLines(content, entries...)
+	updated, changed, err := AppendLines(content, entries...)
 	if !changed {
 		return err
 	}
