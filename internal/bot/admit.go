@@ -47,7 +47,7 @@ func (h *handler) admit(ctx context.Context, ask request.Ask, target target) err
 		h.explain("another workflow answers it")
 		return nil
 	}
-	err = h.updateAndComment(ctx, true)
+	err = h.updateAndComment(ctx, !r.AskedBack)
 	h.outcome.Reason = describe(*h.outcome.Request) // whatever became of earlier ones on the way
 	return err
 }

@@ -50,6 +50,8 @@ func (h *handler) answer(ctx context.Context) error {
 	case target.missing && h.settings.Missing:
 		h.explain(NotSetUp)
 		return nil
+	case ask.Verb == request.VerbHelp, ask.Verb == request.VerbStatus:
+		return h.reply(ctx, ask)
 	case ask.Verb == request.VerbSize && h.settings.Broken == nil:
 		return h.reportSize(ctx, ask)
 	}

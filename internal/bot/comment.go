@@ -58,14 +58,17 @@ func (h *handler) writeStatus(ctx context.Context, force bool) error {
 
 	size := h.thread.LatestSize()
 	phrase := h.settings.Trigger.Phrase
-	needed := force || h.Starter.alwaysComments() || size.Oversize
+	needed := force
 	for _, r := range requests {
-		needed = needed || r.State == request.Split || !r.Reason.IsZero() || r.NeedsPerson()
+		if !r.AskedBack { // that gets its reply, and no more
+			needed = needed || h.Starter.alwaysComments() || size.Oversize ||
+				r.State == request.Split || !r.Reason.IsZero() || r.NeedsPerson()
+		}
 		if r.Announced || !r.NeedsPerson() {
 			continue
 		}
 		// A new status comment notifies people by itself.
-		if existing >= 0 && !notified(comments, self, r) {
+		if (existing >= 0 || r.AskedBack) && !notified(comments, self, r) {
 			if _, err := h.GitHub.CreateComment(ctx, number, status.Notice(r, phrase)); err != nil {
 				return fmt.Errorf("commenting on %s: %w", r.Ref, err)
 			}
@@ -76,6 +79,10 @@ func (h *handler) writeStatus(ctx context.Context, force bool) error {
 		}
 	}
 
+	requests = slices.DeleteFunc(requests, func(r request.Request) bool { return r.AskedBack })
+	if len(requests) == 0 && !force {
+		return nil
+	}
 	body := status.Comment(size, requests, phrase)
 	if existing >= 0 {
 		if strings.TrimSpace(comments[existing].Body) == strings.TrimSpace(body) {
@@ -87,6 +94,31 @@ func (h *handler) writeStatus(ctx context.Context, force bool) error {
 	}
 	if needed {
 		_, err = h.GitHub.CreateComment(ctx, number, body)
+	}
+	return err
+}
+
+// reply answers "/scopefit help" or "/scopefit status" in a new comment, once.
+func (h *handler) reply(ctx context.Context, ask request.Ask) error {
+	if h.dryRun(string(ask.Verb)) {
+		return nil
+	}
+	h.explain("asked for " + string(ask.Verb) + " only")
+	body := status.Help(ask.Key, h.settings.Trigger.Phrase)
+	if ask.Verb == request.VerbStatus {
+		if h.Memory.Durable() { // the event of a run's end can be late
+			if err := h.updateAndComment(ctx, false); err != nil {
+				return err
+			}
+		}
+		body = status.Progress(ask.Key, h.thread.Requests, h.settings.Trigger.Phrase)
+	}
+	comments, err := h.GitHub.Comments(ctx, h.event.Issue.Number)
+	replied := slices.ContainsFunc(comments, func(c event.Comment) bool {
+		return strings.HasPrefix(c.Body, status.ReplyMarker(ask.Key))
+	})
+	if err == nil && !replied {
+		_, err = h.GitHub.CreateComment(ctx, h.event.Issue.Number, body)
 	}
 	return err
 }

@@ -21,13 +21,20 @@ const (
 	VerbSize  Verb = "size"
 	VerbSplit Verb = "split"
 	VerbStop  Verb = "stop"
+
+	VerbStatus Verb = "status"
+	VerbHelp   Verb = "help"
 )
+
+// OnlyInforms reports whether the verb gets an answer from scopefit, and never makes or ends a request.
+func (v Verb) OnlyInforms() bool { return v == VerbSize || v == VerbStatus || v == VerbHelp }
 
 // A Command is what "/scopefit run turns=120 budget=5" or "@claude stop" says to do.
 type Command struct {
 	Verb    Verb
 	Given   agent.Limits
 	Mistake text.Problem // set when it cannot be obeyed
+	Doubt   text.Problem // set when it can be read in more than one way, so that the person is asked back
 }
 
 // readCommand finds the first command word that starts a line of the author's own
@@ -96,13 +103,17 @@ func span(line string, words []string, from, to int) string {
 
 // takeVerb reads what follows the command word, and says how many words the two are.
 func (c *Command) takeVerb(words []string) int {
-	const usage = "Use `/scopefit run`, `/scopefit size`, `/scopefit split` or `/scopefit stop`."
+	const usage = "Use `/scopefit run`, `/scopefit size`, `/scopefit split`, `/scopefit stop` or `/scopefit help`."
 	if len(words) == 0 {
-		c.Verb, c.Mistake = VerbRun, text.Problem{Cause: "The command does not say what to do.", Remedy: usage}
+		c.Verb = VerbHelp
 		return 1
 	}
 	c.Verb = Verb(strings.ToLower(plain(words[0])))
-	if !slices.Contains([]Verb{VerbRun, VerbSize, VerbSplit, VerbStop}, c.Verb) {
+	switch c.Verb {
+	case VerbRun, VerbSize, VerbSplit, VerbStop, VerbStatus, VerbHelp:
+	case "cancel":
+		c.Verb = VerbStop
+	default:
 		c.Verb, c.Mistake = VerbRun, text.Problem{Cause: fmt.Sprintf("There is no such command: %s.", quote(words[0])), Remedy: usage}
 	}
 	return 2

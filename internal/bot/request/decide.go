@@ -57,6 +57,11 @@ func New(e event.Event, ask Ask, thread Thread, now time.Time) Request {
 func TakenUp(ask Ask, thread Thread) (earlier Request, found bool) {
 	// A delivery can be late, and nobody can have meant a request that was made after their own.
 	thread.Requests = slices.DeleteFunc(slices.Clone(thread.Requests), func(r Request) bool { return ask.At.Before(r.Asked) })
+	if n := len(thread.Requests); n > 0 && ask.Confirms() && thread.Requests[n-1].State == Held {
+		return thread.Requests[n-1], true
+	}
+	// What was asked back and not confirmed may never have been a request.
+	thread.Requests = slices.DeleteFunc(thread.Requests, func(r Request) bool { return r.AskedBack })
 	if !ask.Resumes() || len(thread.Requests) == 0 {
 		return Request{}, false
 	}
@@ -76,6 +81,10 @@ func TakenUp(ask Ask, thread Thread) (earlier Request, found bool) {
 
 // Resumes reports whether the ask may take up an earlier request.
 func (a Ask) Resumes() bool { return a.Verb == VerbRun && (a.Source == ByCommand || a.again()) }
+
+// Confirms reports whether the ask is "/scopefit run" with no words of its own. That runs
+// a request which was asked back, as long as no other has been made since.
+func (a Ask) Confirms() bool { return a.Verb == VerbRun && a.Source == ByCommand && a.Text == "" }
 
 // Repeats reports whether the ask may take up the last request even if that
 // succeeded: "try again", or "/scopefit run mode=implement" after a read-only run.
@@ -113,8 +122,8 @@ func Splits(r Request, ask Ask, cfg config.Oversize, subIssue bool) bool {
 
 // whenOversized is what the config does with the request, if it is too big.
 func whenOversized(r Request, ask Ask, cfg config.Oversize) config.OversizeAction {
-	if !r.Size.Oversize || ask.Source == ByCommand {
-		return config.Dispatch // a person who types the command has chosen
+	if !r.Size.Oversize || ask.Source == ByCommand || !ask.Doubt.IsZero() {
+		return config.Dispatch // a person who types the command has chosen, and one who is asked back will
 	}
 	return cfg.Action
 }
@@ -135,6 +144,9 @@ func Decide(r Request, f Facts) Request {
 	case r.Asked.Before(stop.At):
 		r.StoppedBy = stop.By
 		return r.With(Stopped, text.Problem{})
+	case !f.Ask.Doubt.IsZero() && f.Ask.Verb == VerbRun:
+		r.AskedBack = true
+		return r.With(Held, f.Ask.Doubt)
 	case (f.Ask.Source == ByLabel || f.Ask.Source == ByAssignee) && f.Ask.Key != KeyOpened && f.Thread.Live():
 		r = r.With(Refused, text.Problem{Cause: "A run was already under way, so the label or assignment started no second one."})
 		r.Announced = true // it needs nobody's attention

@@ -94,6 +94,7 @@ func inIssue(issue event.Issue, phrase string) (Ask, bool) {
 		if strings.Contains(strings.ToLower(line), strings.ToLower(phrase)) {
 			command, _ := readCommand(line, phrase)
 			ask.Given, ask.Mistake = command.Given.Over(ask.Given), cmp.Or(command.Mistake, ask.Mistake)
+			ask.Doubt = cmp.Or(command.Doubt, ask.Doubt)
 		}
 	}
 	return ask, true

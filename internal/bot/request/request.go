@@ -68,6 +68,7 @@ type Request struct {
 	Announced bool         `json:"announced,omitempty"` // the requester has been notified of this state
 	Resumes   string       `json:"resumes,omitempty"`   // key of the held request whose text this one runs
 	StoppedBy string       `json:"stopped_by,omitempty"`
+	AskedBack bool         `json:"asked_back,omitempty"` // it was held because its meaning was in doubt; see [Ask.Confirms]
 
 	// Limits is what the run may use. Given is the part of it that a person
 	// chose, before any ceiling, and Size is what the work alone calls for.

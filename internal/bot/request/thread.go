@@ -36,7 +36,7 @@ func (t Thread) Has(key string) bool {
 // LatestSize is that of the last request, or of a later /scopefit size.
 func (t Thread) LatestSize() Size {
 	for _, r := range slices.Backward(t.Requests) {
-		if r.Size.Mode != "" && !r.Asked.Before(t.Notes.MeasuredAt) {
+		if r.Size.Mode != "" && !r.AskedBack && !r.Asked.Before(t.Notes.MeasuredAt) {
 			return r.Shown()
 		}
 	}

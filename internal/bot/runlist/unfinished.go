@@ -57,12 +57,13 @@ func (rd *Reader) unfinishedAsks(ctx context.Context, w Workflow, e event.Event,
 	if err != nil {
 		return nil, err
 	}
-	repeated := ask.Repeats() // by the ask that follows the one in hand
-	stopped := false          // likewise
+	repeated := ask.Repeats()   // by the ask that follows the one in hand
+	confirmed := ask.Confirms() // likewise
+	stopped := false            // likewise
 	for _, comment := range slices.Backward(comments) {
 		e.Comment, e.Sender = &comment, comment.Author
 		earlier, asked := request.Find(e, rd.Config.Trigger)
-		if !asked || !earlier.At.Before(ask.At) || earlier.Verb == request.VerbSize || earlier.Verb == request.VerbStop && repeated {
+		if !asked || !earlier.At.Before(ask.At) || earlier.Verb.OnlyInforms() || earlier.Verb == request.VerbStop && repeated {
 			continue
 		}
 		if writer, err := rd.canWrite(ctx, comment.Author.Login); err != nil {
@@ -74,6 +75,11 @@ func (rd *Reader) unfinishedAsks(ctx context.Context, w Workflow, e event.Event,
 			stopped = true
 			continue
 		}
+		if !earlier.Doubt.IsZero() && (stopped || !confirmed) {
+			confirmed = false
+			continue
+		}
+		confirmed = earlier.Confirms()
 		if comment.UpdatedAt.After(ask.At.At) || len(asks) == maxRecalled {
 			break
 		}
@@ -95,6 +101,7 @@ func (rd *Reader) rebuild(past pastAsk, thread request.Thread) request.Request {
 	r := request.New(e, past.Ask, thread, past.At.At)
 	d := policy.Decide(policy.WorkOf(e.Issue, r.Ask, e.Sender, cfg), r.Given, cfg)
 	r.State, r.Mode, r.Size.Oversize = past.state, d.Limits.Mode, d.Size.Oversize
+	r.AskedBack = !past.Doubt.IsZero()
 	switch {
 	case past.Mistake != text.Problem{}:
 		r.State = request.Refused
