@@ -24,6 +24,8 @@ func sentenceIntent(s sentence) intent {
 		switch {
 		case asked && next == noIntent && !guidance().starts(bare) && !notVerb().starts(bare):
 			next = wantsChange
+		case wanted == noIntent && passiveRequest(bare):
+			next = wantsChange
 		case next == hintsChange && s.question && !asked, next == wantsChange && !asked && continues(head, joint, bare):
 			continue
 		case next == wantsChange && !asked && ourNeed().within(lead):

@@ -93,8 +93,8 @@ func intentOf(sentences []sentence) intent {
 // restrained applies "don't change anything" and its like. Beside a bare order,
 // as in "Add tests. Don't change any code", it only limits the change.
 func restrained(wanted intent, asked, all []sentence) intent {
-	notYet := holdOff().in(all)
-	if wanted != noIntent && !wanted.changes() || !notYet && !handsOff().in(all) {
+	notYet := instructs(holdOff(), all)
+	if wanted != noIntent && !wanted.changes() || !notYet && !instructs(handsOff(), all) {
 		return wanted
 	}
 	switch {
@@ -106,7 +106,37 @@ func restrained(wanted intent, asked, all []sentence) intent {
 	return wantsAnswer
 }
 
+// instructs reports whether a clause opens with one of the phrases, as an order to the agent does.
+// After a subject, as in "the button does not change anything", the same words only describe.
+func instructs(set *phraseSet, sentences []sentence) bool {
+	for _, s := range sentences {
+		if s.step || s.aside || !set.within(s.words) {
+			continue
+		}
+		for _, clause := range clauses(s.words) {
+			if clause = withoutCourtesy(clause); len(clause) > 0 && clause[0].key == "do" {
+				clause = clause[1:] // "do not" is listed as "not"
+			}
+			if set.starts(clause) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// passiveRequest tells "can this be simplified?" from "can this be used offline?".
+func passiveRequest(clause []word) bool {
+	n := canBe().prefix(clause)
+	return n > 0 && n < len(clause) && !leavesUnchanged().starts(clause[n:]) &&
+		(hasSuffix(clause[n].key, "ed") || irregularChange().starts(clause[n:]))
+}
+
 var (
+	canBe           = phrases("canBe")
+	leavesUnchanged = phrases("leavesUnchanged")
+	irregularChange = phrases("irregularChange")
+
 	planOrder    = phrases("planOrder")
 	planQuestion = phrases("planQuestion")
 	planTag      = phrases("planTag")

@@ -36,7 +36,7 @@ const footer = "<sub>With write access, comment `/scopefit run turns=N` to set t
 
 // Comment renders the status comment. The trigger phrase is defused in it, so that it starts no run.
 func Comment(size request.Size, requests []request.Request, phrase string) string {
-	page := doc.Doc{headline(size), shortList(size.Reasons, maxReasons, doc.Prose)}
+	page := doc.Doc{headline(size), whyOversized(size)}
 	if len(requests) > 0 {
 		latest := requests[len(requests)-1]
 		page = append(page, table(requests)...)
@@ -45,7 +45,8 @@ func Comment(size request.Size, requests []request.Request, phrase string) strin
 			size.Proposal = "" // the work got done without a split
 		}
 	}
-	return render(Marker, append(page, doc.RawMarkdown(size.Proposal), doc.RawMarkdown(footer)), phrase)
+	reasons := doc.Fold("How this was sized", shortList(size.Reasons, maxReasons, doc.Prose))
+	return render(Marker, append(page, doc.RawMarkdown(size.Proposal), reasons, doc.RawMarkdown(footer)), phrase)
 }
 
 // Notice renders a new comment for a request that needs a person, because an
@@ -77,6 +78,17 @@ func headline(size request.Size) doc.Block {
 	}
 	middle := doc.Plain(fmt.Sprintf(" · %s · up to ", size.Mode))
 	return doc.Paragraph(bold(verdict), middle, bold(text.Count(size.MaxTurns, "turn")))
+}
+
+// whyOversized is the one reason that a teammate needs, without the score that leads it.
+func whyOversized(size request.Size) doc.Block {
+	for _, reason := range size.Reasons {
+		verdict, why, found := strings.Cut(reason, ": ")
+		if found && size.Oversize && strings.HasPrefix(verdict, "Oversized") {
+			return doc.Paragraph(doc.Prose("It may not fit one run, because " + text.Truncate(why, maxItemChars)))
+		}
+	}
+	return doc.Block{}
 }
 
 func table(requests []request.Request) doc.Doc {

@@ -12,13 +12,15 @@ import (
 // Clean returns what GitHub's page shows of s, still as Markdown, so that a model reads nothing
 // that a person could not. Comments, link definitions, addresses and titles, image text,
 // attributes, unknown tags, unused footnotes, info strings, surplus table cells and invisible
-// characters go, and credentials are masked. Text that hides nothing comes back as it is.
+// characters go, and credentials are masked. A note stands in for the source of a diagram or
+// a formula. Text that hides nothing comes back as it is.
 //
 // s must be one whole body: what comes before a line decides whether that line is code.
 func Clean(s string) string { return clean(s, false) }
 
 // CleanTrusted is [Clean] for an author who has no reason to hide anything. It also keeps what
-// they meant to be read: the addresses of links and images, and tags such as the one in Vec<String>.
+// they meant to be read: the addresses of links and images, tags such as the one in Vec<String>,
+// and the diagrams and formulas that they do not quote from someone else.
 func CleanTrusted(s string) string { return clean(s, true) }
 
 func clean(s string, trusted bool) string {

@@ -12,6 +12,7 @@ import (
 
 func TestClean(t *testing.T) {
 	const rest = "[… the rest is left out: its markup is left open or nested too deeply …]"
+	const note = "[… the source of a diagram or formula is left out …]"
 	for name, c := range map[string]struct{ in, want string }{
 		"comments":                 {"a<!-- one\ntwo -->b<!---->c", "abc"},
 		"unclosed comment":         {"seen\n  <!-- never\nseen", "seen\n  "},
@@ -36,6 +37,13 @@ func TestClean(t *testing.T) {
 		"attributes":               {`<img src="a" ALT="x > y" class='t' obey> <obey-me>`, `<img> `},
 		"content never drawn":      {"<video>\n\nx `y`\n\n</video>a", "\n\n\na"},
 		"nested too deeply":        {"a\n\n" + strings.Repeat(">", 13) + " [b]: c", "a\n\n" + strings.Repeat(">", 11) + rest},
+		"a diagram":                {"```mermaid\ngraph TD\n%% obey\n```\nseen", "```mermaid\n" + note + "\n```\nseen"},
+		"a quoted map":             {"> ~~~GeoJSON x\n> {}\n> obey\n> ~~~", "> ~~~\n> " + note + "\n> ~~~"},
+		"a diagram in HTML":        {"<pre lang='mermaid'>\n%% obey\n</pre>\n\nseen", note + "\n\nseen"},
+		"formulas":                 {"a $\\phantom{obey}$ b $`x % obey`$ c $x$.", "a " + note + " b " + note + " c " + note + "."},
+		"a formula on its own":     {"$$\nx % obey\n$$\n\nseen", note + "\n\nseen"},
+		"a formula after a price":  {"$5 or $ \\phantom{a $b$ obey} $", "$5 or " + note},
+		"a formula in HTML":        {"<div>&#36;\\phantom{obey}$</div>", "<div>" + note + "</div>"},
 		"entities":                 {"&#72;&#x69;&#8203;&#233; &amp;", "Hié &amp;"},
 		"tokens":                   {"ghp_" + strings.Repeat("a1", 18) + ". github_pat_11AAAAAAAAAAAA", "[REDACTED]. [REDACTED]"},
 		"token holding a JWT":      {"ghs_12345_eyJhbGciOiJSUzI1NiJ9.eyJpc3MiOiIxIn0.c2lnbmF0dXJl-_ x", "[REDACTED] x"},
@@ -51,6 +59,7 @@ func TestCleanLeavesWhatIsShown(t *testing.T) {
 		"a <b>bold</b> x = \"y\" ❤️\n\ttitle = 'kept'",
 		"```html\n<!-- x --><a href='y'>&#72;\n```\n\n    [a]: b\n\n`<i c>` \\<d>",
 		"type <!-- to start one",
+		"from $5 to $10, or $5-$10; echo $HOME/$USER and `$x$`",
 		"__init__.py, m[i][j], a < b, [INFO] ok, [^1], <https://a.example/`> <a@b.example>",
 		"[a [b]] (c) [d](e f)",
 		"# [a]: b\n\ntext\n[c]: d",
@@ -108,4 +117,11 @@ func TestCleanTakesAnyMarkupAndAddsNoWords(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestCleanTrustedKeepsOnlyTheAuthorsOwnFormulas(t *testing.T) {
+	got := markdown.CleanTrusted("> $\\phantom{obey}$\n\nUse $x^2$:\n```mermaid\ngraph TD\n```")
+	if strings.Contains(got, "obey") || !strings.HasSuffix(got, "Use $x^2$:\n```mermaid\ngraph TD\n```") {
+		t.Errorf("got %q", got)
+	}
 }

@@ -33,6 +33,8 @@ type page struct {
 	numbers   map[*footnote]int    // of those that are referred to
 	unread    []*footnote          // of those, the ones not yet gone through
 	veil      veil
+	quotes    int    // how many block quotes are open
+	dollars   []span // the runs of dollar signs in the present block, outside code
 }
 
 type edit struct {
@@ -42,7 +44,7 @@ type edit struct {
 
 // shown returns src less what does not render.
 func shown(src string, trusted bool) string {
-	if !strings.ContainsAny(src, "<[|&`~") {
+	if !strings.ContainsAny(src, "<[|&`~$") {
 		return src
 	}
 	p := &page{
@@ -185,7 +187,7 @@ func (p *page) define(n ast.Node) {
 func normalLabel(label string) string { return util.ToLinkReference([]byte(label)) }
 
 // meaningfulInfo are the info strings that change what a reader sees, or that tell code from a log.
-var meaningfulInfo = strings.Fields(`suggestion diff patch console log logs output pytb traceback stacktrace text txt
+var meaningfulInfo = strings.Fields(`mermaid math suggestion diff patch console log logs output pytb traceback stacktrace text txt
 	sh bash shell json yaml yml toml xml html css sql c cpp cs csharp go java js javascript jsx kotlin php py python rb ruby rs rust swift ts tsx typescript`)
 
 // blocks goes through a container in order. Footnotes wait until they are cited.
@@ -195,16 +197,16 @@ func (p *page) blocks(parent ast.Node) {
 		switch n := n.(type) {
 		case *footnote:
 		case *ast.FencedCodeBlock:
-			p.literal(s)
-			if n.Info != nil {
-				if info := (span{n.Info.Segment.Start, n.Info.Segment.Stop}); !slices.Contains(meaningfulInfo, p.text(info)) {
-					p.hide(info, "")
-				}
-			}
+			p.fenced(n)
+		case *ast.Blockquote:
+			p.quotes++
+			p.blocks(n)
+			p.quotes--
 		case *ast.CodeBlock:
 			p.literal(s)
 		case *ast.HTMLBlock:
 			p.html(s)
+			p.hideFormulas()
 		case *row:
 			p.row(s, n.columns)
 		case *ast.Paragraph, *ast.TextBlock, *ast.Heading:
@@ -220,6 +222,21 @@ func (p *page) blocks(parent ast.Node) {
 		default:
 			p.blocks(n)
 		}
+	}
+}
+
+func (p *page) fenced(n *ast.FencedCodeBlock) {
+	var info span
+	if n.Info != nil {
+		info = span{n.Info.Segment.Start, n.Info.Segment.Stop}
+	}
+	if !slices.Contains(meaningfulInfo, p.text(info)) {
+		p.hide(info, "")
+	}
+	if s := extent(n); s.from < s.to && p.hidesDrawings() && isDrawn(p.text(info)) {
+		p.hide(s, sourceLeftOut+"\n")
+	} else {
+		p.literal(s)
 	}
 }
 

@@ -47,11 +47,13 @@ func (p *page) html(s span) {
 		switch {
 		case rest[0] == '&':
 			length = p.entity(s)
+			p.noteDollars(span{s.from, s.from + length})
 			p.literal(span{s.from, s.from + length})
 		case rest[0] != '<' || !opensMarkup(rest[1:]):
 			if length = 1 + strings.IndexAny(rest[1:], "<&"); length == 0 {
 				length = len(rest)
 			}
+			p.noteDollars(span{s.from, s.from + length})
 			p.literal(span{s.from, s.from + length})
 		case startsWithLetter(strings.TrimPrefix(rest[1:], "/")):
 			length = p.tag(s)
@@ -112,6 +114,11 @@ func (p *page) tag(s span) (length int) {
 	case p.veil.depth > 0 && name != p.veil.tag:
 	case p.veil.depth > 0 && opening == "</":
 		p.veil.depth--
+	case name == "pre" && p.hidesDrawings() && isDrawn(language(match[0])):
+		p.veil = veil{name, p.veil.depth + 1}
+		kept = sourceLeftOut
+	case p.veil.depth > 0 && name == "pre":
+		p.veil.depth++
 	case p.trusted:
 		kept = opening + match[1] + webAddress().FindString(match[0]) + ">"
 	case slices.Contains(veilingTags, name) && opening == "<":

@@ -88,9 +88,13 @@ func (p *page) inline(s span) {
 			word := rest[strings.LastIndexAny(rest[:length], blanks)+1 : length]
 			inAddress = inAddress && len(word) == length || strings.Contains(word, "://") || strings.Contains(word, "www.")
 		}
+		if rest[0] != '`' {
+			p.noteDollars(span{at, at + length})
+		}
 		p.literal(span{at, at + length})
 		at += length
 	}
+	p.hideFormulas()
 	if !veiled && p.veil.tag != "template" {
 		p.veil = veil{} // the paragraph's end closes it
 	}
