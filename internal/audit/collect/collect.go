@@ -61,7 +61,7 @@ const workers = 12
 // A collection is one call of [Collector.Audit].
 type collection struct {
 	Collector
-	stop context.CancelCauseFunc
+	stop context.CancelCauseFunc // ends the listing
 
 	mu          sync.Mutex
 	survey      audit.Survey
@@ -84,7 +84,7 @@ func (c Collector) Audit(ctx context.Context, repos []event.Repo) (audit.Report,
 	repos = slices.SortedStableFunc(slices.Values(repos), func(a, b event.Repo) int { return cmp.Compare(key(a), key(b)) })
 	repos = slices.CompactFunc(repos, func(a, b event.Repo) bool { return key(a) == key(b) })
 
-	reading, stop := context.WithCancelCause(ctx)
+	listing, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	all := &collection{Collector: c, stop: stop, gaps: map[string]*gap{}, survey: audit.Survey{Until: time.Now().UTC()}}
 	for _, repo := range repos {
@@ -95,7 +95,12 @@ func (c Collector) Audit(ctx context.Context, repos []event.Repo) (audit.Report,
 	readers.SetLimit(workers)
 	for _, repo := range repos {
 		listers.Go(func() error {
-			err := all.list(reading, repo, &readers)
+			err := all.list(listing, repo, func(w agentWorkflow, run github.PastRun) {
+				readers.Go(func() error {
+					all.readRun(ctx, repo, w, run, context.Cause(listing))
+					return nil
+				})
+			})
 			all.note(repo, err, func(g *gap) { g.err = err })
 			return nil
 		})
@@ -104,7 +109,7 @@ func (c Collector) Audit(ctx context.Context, repos []event.Repo) (audit.Report,
 	if ctx.Err() != nil {
 		return audit.Report{}, ctx.Err()
 	}
-	survey, err := all.finish(repos, context.Cause(reading))
+	survey, err := all.finish(repos, context.Cause(listing))
 	if err != nil {
 		return audit.Report{}, err
 	}
@@ -119,8 +124,8 @@ func (c Collector) Audit(ctx context.Context, repos []event.Repo) (audit.Report,
 	return audit.Summarize(survey, time.Time{}), nil
 }
 
-// list finds a repository's runs and hands each to the readers.
-func (c *collection) list(ctx context.Context, repo event.Repo, readers *errgroup.Group) error {
+// list finds a repository's runs and hands each to read.
+func (c *collection) list(ctx context.Context, repo event.Repo, read func(agentWorkflow, github.PastRun)) error {
 	gh := c.Open(repo)
 	// A missing folder and a repository that we may not see both answer 404.
 	if repo.DefaultBranch == "" {
@@ -162,18 +167,21 @@ func (c *collection) list(ctx context.Context, repo event.Repo, readers *errgrou
 	slices.SortStableFunc(runs, func(a, b listed) int { return b.run.CreatedAt.Compare(a.run.CreatedAt) })
 	c.note(repo, nil, func(*gap) { c.found += len(runs) })
 	for _, l := range runs {
-		readers.Go(func() error {
-			c.readRun(ctx, repo, l.agentWorkflow, l.run)
-			return nil
-		})
+		read(l.agentWorkflow, l.run)
 	}
 	return failure
 }
 
-func (c *collection) readRun(ctx context.Context, repo event.Repo, w agentWorkflow, run github.PastRun) {
+// readRun uses only the cache once a rate limit has struck. A reading that is under
+// way by then is not cancelled, because its calls have already cost quota.
+func (c *collection) readRun(ctx context.Context, repo event.Repo, w agentWorkflow, run github.PastRun, limit error) {
 	var err error
 	reading, cached := c.Cache.Get(repo, run)
-	if !cached && run.Completed() {
+	switch {
+	case cached || !run.Completed():
+	case limit != nil:
+		err = limit
+	default:
 		if reading, err = joblog.ReadRun(ctx, c.Open(repo), repo.FullName(), run, w.filter); err == nil {
 			c.Cache.Put(repo, run, reading)
 		}
@@ -185,8 +193,8 @@ func (c *collection) readRun(ctx context.Context, repo event.Repo, w agentWorkfl
 			}
 			c.survey.Runs = append(c.survey.Runs, r)
 		}
-		c.read = c.read + 1
-		g.expired = g.expired + reading.Expired
+		c.read++
+		g.expired += reading.Expired
 		if !run.Completed() {
 			g.active++
 		} else if err != nil {
