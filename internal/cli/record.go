@@ -152,9 +152,7 @@ func (a *app) placeInRun(ledgerFile string, digest transcript.Digest, given int)
 	attempt = given
 	if ledgerFile != "" {
 		entries, warnings, _ := ledger.ReadFile(ledgerFile) // writing will report a file that is unusable
-		for _, warning := range warnings {
-			a.warn(warning)
-		}
+		a.warnAll(warnings)
 		attempt = cmp.Or(given, ledger.AttemptOf(entries, digest.Session(), digest.File()))
 		previous = ledger.Before(entries, digest.Session(), attempt)
 	}

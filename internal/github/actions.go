@@ -97,12 +97,13 @@ type Job struct {
 
 // Jobs lists the jobs of a run's latest attempt.
 func (r *Repository) Jobs(ctx context.Context, runID int64) ([]Job, error) {
-	type page struct {
-		Jobs []Job `json:"jobs"`
-	}
-	var jobs []Job
-	err := eachPage(ctx, r.client, r.read(fmt.Sprintf("actions/runs/%d/jobs", runID), nil), func(p page) bool {
-		jobs = append(jobs, p.Jobs...)
+	return listJobs[Job](ctx, r, runID, nil)
+}
+
+func listJobs[J Job | PastJob](ctx context.Context, r *Repository, runID int64, query url.Values) (jobs []J, err error) {
+	list := r.read(fmt.Sprintf("actions/runs/%d/jobs", runID), query)
+	err = eachPage(ctx, r.client, list, func(page struct{ Jobs []J }) bool {
+		jobs = append(jobs, page.Jobs...)
 		return true
 	})
 	return jobs, err

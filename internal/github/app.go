@@ -60,14 +60,10 @@ func (c *Client) Installation(ctx context.Context, repo event.Repo) (Installatio
 
 // A Delivery is one attempt to send the App a webhook.
 type Delivery struct {
-	ID           int64     `json:"id"`
-	GUID         string    `json:"guid"` // shared by all attempts at the same event
-	At           time.Time `json:"delivered_at"`
-	Redelivery   bool      `json:"redelivery"`
-	StatusCode   int       `json:"status_code"` // may be 0 when nothing answered
-	Event        string    `json:"event"`
-	Action       string    `json:"action"`
-	Installation int64     `json:"installation_id"`
+	ID         int64     `json:"id"`
+	GUID       string    `json:"guid"` // shared by all attempts at the same event
+	At         time.Time `json:"delivered_at"`
+	StatusCode int       `json:"status_code"` // may be 0 when nothing answered
 }
 
 // Succeeded reports whether the attempt was acknowledged.

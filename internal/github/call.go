@@ -146,7 +146,7 @@ func (k call) decode(body io.ReadCloser) error {
 	}
 	if raw, ok := k.reply.(*[]byte); ok {
 		if int64(len(data)) > k.limit {
-			return fmt.Errorf("%w: over the limit of %d bytes", ErrTooLarge, k.limit)
+			return &http.MaxBytesError{Limit: k.limit}
 		}
 		*raw = data
 	} else if k.reply != nil && len(data) == 0 && k.effect == reads {

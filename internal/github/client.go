@@ -94,7 +94,7 @@ func New(o Options) (*Client, error) {
 	}
 	o.Token = strings.TrimSpace(o.Token)
 	c := &Client{
-		options: o, base: base, transport: newTransport(), cache: cache.New(cacheBytes),
+		options: o, base: base, transport: cappedTransport{newTransport()}, cache: cache.New(cacheBytes),
 		installations: map[int64]*gogithub.Client{}, quotas: map[int64]quota{},
 	}
 	c.outageLeft.Store(int64(o.Outage))
@@ -111,10 +111,11 @@ func New(o Options) (*Client, error) {
 		}
 	case strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return nil, errors.New("the GitHub token holds a space or another character that no token has: copy it again")
-	case o.Token != "":
-		transport = tokenTransport{o.Token, transport}
 	}
 	c.own = c.api(0, transport)
+	if o.Token != "" {
+		c.own = c.own.WithAuthToken(o.Token)
+	}
 	return c, nil
 }
 

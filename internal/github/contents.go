@@ -25,21 +25,15 @@ type object struct {
 // It gives [ErrTooLarge] as soon as the file turns out to have more than limit bytes.
 func (r *Repository) File(ctx context.Context, path, ref string, limit int) ([]byte, error) {
 	var data []byte
-	k := r.read("contents/"+segments(path), at(ref))
+	k := r.read("contents/"+segments(path), nil)
 	k.media, k.limit, k.reply = rawMedia, int64(limit), &data
-	send := r.client.send
-	if ref == "" {
-		send = r.readOrMiss
+	send := r.readOrMiss
+	if ref != "" {
+		k.query = url.Values{"ref": {ref}}
+		send = r.client.send
 	}
 	err := send(ctx, k)
 	return data, err
-}
-
-func at(ref string) url.Values {
-	if ref == "" {
-		return nil
-	}
-	return url.Values{"ref": {ref}}
 }
 
 // FileOf reads a file on another repository's default branch, with this one's credentials.
@@ -121,9 +115,7 @@ type Change struct {
 // BlobSHA is git's name for a file's content. Working it out from the bytes that were read,
 // rather than asking again, leaves no gap for another writer.
 func BlobSHA(content []byte) string {
-	hash := sha1.New()
-	fmt.Fprintf(hash, "blob %d\x00%s", len(content), content)
-	return fmt.Sprintf("%x", hash.Sum(nil))
+	return fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(content), content)))
 }
 
 // PutFile commits a file. It gives [ErrConflict] if the file is no longer what the change replaces,

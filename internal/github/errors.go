@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -149,6 +150,9 @@ func limited(op string, reply *http.Response, message string, wait time.Duration
 }
 
 func unanswered(op string, write bool, err error) *Error {
+	if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		err = fmt.Errorf("%w: over the limit of %d bytes", ErrTooLarge, over.Limit)
+	}
 	e := &Error{Op: op, Message: err.Error(), cause: err, retryable: true, unclear: write}
 	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
 		e.unclear = false
@@ -164,16 +168,9 @@ func unanswered(op string, write bool, err error) *Error {
 
 // explain joins GitHub's message with the details of a failed validation.
 func explain(reply *gogithub.ErrorResponse) string {
-	message := reply.Message
-	if message == "" {
-		message = http.StatusText(reply.Response.StatusCode)
-	}
-	parts := []string{message}
+	parts := []string{cmp.Or(reply.Message, http.StatusText(reply.Response.StatusCode))}
 	for _, detail := range reply.Errors {
-		if detail.Message == "" {
-			detail.Message = strings.TrimSpace(detail.Field + " " + detail.Code)
-		}
-		parts = append(parts, detail.Message)
+		parts = append(parts, cmp.Or(detail.Message, strings.TrimSpace(detail.Field+" "+detail.Code)))
 	}
 	return strings.Join(parts, ": ")
 }

@@ -70,25 +70,14 @@ type PastJob struct {
 
 // AllJobs lists the jobs of every attempt at a run.
 func (r *Repository) AllJobs(ctx context.Context, runID int64) ([]PastJob, error) {
-	type page struct {
-		Jobs []PastJob `json:"jobs"`
-	}
-	var jobs []PastJob
-	err := eachPage(ctx, r.client, r.read(fmt.Sprintf("actions/runs/%d/jobs", runID), url.Values{"filter": {"all"}}), func(p page) bool {
-		jobs = append(jobs, p.Jobs...)
-		return true
-	})
-	return jobs, err
+	return listJobs[PastJob](ctx, r, runID, url.Values{"filter": {"all"}})
 }
 
 // logTimeout bounds the download of one log.
 const logTimeout = 10 * time.Minute
 
 // logClient fetches a log from where the API points. That is another host, so it has no credentials.
-var logClient = &http.Client{Timeout: logTimeout, Transport: &http.Transport{
-	Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: maxIdleConns,
-	IdleConnTimeout: time.Minute, ResponseHeaderTimeout: callTimeout,
-}}
+var logClient = &http.Client{Timeout: logTimeout, Transport: newTransport()}
 
 // JobLog streams a job's log, which the caller must close. It gives
 // [ErrNotFound] if the log has expired or was deleted.

@@ -45,17 +45,8 @@ func (r *Repository) reviewEdits(ctx context.Context, number int) (map[int64]tim
 			EndCursor   string
 		}
 	}
-	var query struct {
-		Query     string `json:"query"`
-		Variables struct {
-			Owner  string `json:"owner"`
-			Name   string `json:"name"`
-			Number int    `json:"number"`
-			After  string `json:"after,omitempty"`
-		} `json:"variables"`
-	}
-	vars := &query.Variables
-	query.Query, vars.Owner, vars.Name, vars.Number = reviewEditsQuery, r.repo.Owner, r.repo.Name, number
+	variables := map[string]any{"owner": r.repo.Owner, "name": r.repo.Name, "number": number}
+	query := map[string]any{"query": reviewEditsQuery, "variables": variables}
 
 	edits := map[int64]time.Time{}
 	for range MaxPages {
@@ -76,7 +67,7 @@ func (r *Repository) reviewEdits(ctx context.Context, number int) (map[int64]tim
 		for _, review := range page.Nodes {
 			edits[review.DatabaseID] = review.LastEditedAt
 		}
-		vars.After = page.PageInfo.EndCursor
+		variables["after"] = page.PageInfo.EndCursor
 		if !page.PageInfo.HasNextPage {
 			break
 		}

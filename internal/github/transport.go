@@ -1,9 +1,7 @@
 package github
 
 import (
-	"context"
-	"fmt"
-	"io"
+	"cmp"
 	"net/http"
 	"net/url"
 	"time"
@@ -18,16 +16,18 @@ const (
 	maxIdleConns = 64
 )
 
-// newTransport keeps enough idle connections for a server's workers, and cuts off endless replies.
-func newTransport() http.RoundTripper {
-	return cappedTransport{&http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: maxIdleConns,
-		IdleConnTimeout:     time.Minute,
-	}}
+// newTransport keeps enough idle connections for a server's workers.
+func newTransport() *http.Transport {
+	return &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		ForceAttemptHTTP2:     true,
+		MaxIdleConnsPerHost:   maxIdleConns,
+		IdleConnTimeout:       time.Minute,
+		ResponseHeaderTimeout: callTimeout,
+	}
 }
 
+// A cappedTransport cuts off endless replies.
 type cappedTransport struct{ next http.RoundTripper }
 
 func (t cappedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -35,7 +35,8 @@ func (t cappedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply.Body = &cappedBody{ReadCloser: reply.Body, limit: replyLimit(req.Context())}
+	limit, _ := req.Context().Value(replyLimitKey{}).(int64)
+	reply.Body = http.MaxBytesReader(nil, reply.Body, cmp.Or(limit, MaxReplyBytes))
 	// The reset time is that of the hourly quota. go-github would also sit out a secondary limit until then.
 	if reply.StatusCode == http.StatusForbidden && reply.Header.Get("X-RateLimit-Remaining") != "0" {
 		reply.Header.Del("X-RateLimit-Reset")
@@ -43,39 +44,8 @@ func (t cappedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return reply, nil
 }
 
-type cappedBody struct {
-	io.ReadCloser
-	read, limit int64
-}
-
-func (b *cappedBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	if b.read += int64(n); b.read > b.limit {
-		return n, fmt.Errorf("%w: over the limit of %d bytes", ErrTooLarge, b.limit)
-	}
-	return n, err
-}
-
+// replyLimitKey holds, in a call's context, a limit to use in place of [MaxReplyBytes].
 type replyLimitKey struct{}
-
-func replyLimit(ctx context.Context) int64 {
-	if limit, ok := ctx.Value(replyLimitKey{}).(int64); ok {
-		return limit
-	}
-	return MaxReplyBytes
-}
-
-// tokenTransport authenticates with a fixed token.
-type tokenTransport struct {
-	token string
-	next  http.RoundTripper
-}
-
-func (t tokenTransport) RoundTrip(req *http.Request) (*http.Response, error) {
-	req = req.Clone(req.Context())
-	req.Header.Set("Authorization", "Bearer "+t.token)
-	return t.next.RoundTrip(req)
-}
 
 // stayOn is a redirect policy. The transports add credentials to any request they are given, so a
 // redirect may not leave the API's origin; nor may it turn a write into a GET that seems to succeed.

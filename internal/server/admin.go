@@ -25,10 +25,10 @@ func (o Options) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case !o.allowsHost(hostOf(r.Host)):
-			reply(w, http.StatusForbidden, "this host name is not allowed: add it to SCOPEFIT_ADMIN_HOSTS")
+			http.Error(w, "this host name is not allowed: add it to SCOPEFIT_ADMIN_HOSTS", http.StatusForbidden)
 		case o.AdminToken != "" && !carriesToken(r, o.AdminToken):
 			w.Header().Set("WWW-Authenticate", `Basic realm="scopefit", charset="UTF-8"`)
-			reply(w, http.StatusUnauthorized, "give SCOPEFIT_ADMIN_TOKEN as a bearer token, or as the password with any user name")
+			http.Error(w, "give SCOPEFIT_ADMIN_TOKEN as a bearer token, or as the password with any user name", http.StatusUnauthorized)
 		default:
 			next.ServeHTTP(w, r)
 		}

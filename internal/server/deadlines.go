@@ -17,6 +17,9 @@ func (d *deadlines[K]) set(key K, wait time.Duration) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	delete(d.until, key)
+	if d.until == nil {
+		d.until = map[K]time.Time{}
+	}
 	if wait > 0 {
 		maps.DeleteFunc(d.until, func(_ K, until time.Time) bool { return time.Until(until) <= 0 })
 		d.until[key] = time.Now().Add(wait)

@@ -89,16 +89,11 @@ func (m *metrics) startAtZero() {
 }
 
 func (m *metrics) handler(s *store.Store, log *slog.Logger) http.Handler {
-	m.registry.MustRegister(newBacklog(s))
+	m.registry.MustRegister(backlog(s))
 	// A database that is down must not take the other metrics with it.
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{
 		ErrorHandling: promhttp.ContinueOnError, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	})
-}
-
-func (m *metrics) observeDelivery(outcome ackKind, took time.Duration) {
-	m.deliveries.WithLabelValues(string(outcome)).Inc()
-	m.ack.Observe(took.Seconds())
 }
 
 func (m *metrics) observeCall(call github.Call) {
@@ -107,10 +102,6 @@ func (m *metrics) observeCall(call github.Call) {
 	if call.Remaining >= 0 {
 		m.quota.WithLabelValues(strconv.FormatInt(call.Installation, 10)).Set(float64(call.Remaining))
 	}
-}
-
-func (m *metrics) forget(installation int64) {
-	m.quota.DeleteLabelValues(strconv.FormatInt(installation, 10))
 }
 
 func (m *metrics) observeWork(d store.Delivery, outcome bot.Outcome, result store.Result) {
@@ -148,39 +139,25 @@ func (m *metrics) observeRun(r request.Request) {
 }
 
 // backlog reads the state of the queue at each scrape. It is the same on every replica.
-type backlog struct {
-	store              *store.Store
-	depth, age, failed *prometheus.Desc
-}
-
-func newBacklog(s *store.Store) backlog {
-	return backlog{
-		store:  s,
-		depth:  prometheus.NewDesc("scopefit_queue_depth", "Deliveries that are not finished.", nil, nil),
-		age:    prometheus.NewDesc("scopefit_queue_age_seconds", "Age of the oldest delivery that is not finished.", nil, nil),
-		failed: prometheus.NewDesc("scopefit_failed_deliveries", "Deliveries that were given up and wait for a person.", nil, nil),
+func backlog(s *store.Store) prometheus.CollectorFunc {
+	return func(gauges chan<- prometheus.Metric) {
+		ctx, cancel := context.WithTimeout(context.Background(), readyTimeout)
+		defer cancel()
+		now, err := s.Backlog(ctx)
+		gauge := func(name, help string, value float64) {
+			desc := prometheus.NewDesc(name, help, nil, nil)
+			if err != nil {
+				gauges <- prometheus.NewInvalidMetric(desc, err)
+				return
+			}
+			gauges <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value)
+		}
+		var age time.Duration
+		if !now.Oldest.IsZero() {
+			age = time.Since(now.Oldest)
+		}
+		gauge("scopefit_queue_depth", "Deliveries that are not finished.", float64(now.Unfinished))
+		gauge("scopefit_queue_age_seconds", "Age of the oldest delivery that is not finished.", age.Seconds())
+		gauge("scopefit_failed_deliveries", "Deliveries that were given up and wait for a person.", float64(now.Failed))
 	}
-}
-
-func (b backlog) Describe(descs chan<- *prometheus.Desc) {
-	descs <- b.depth
-	descs <- b.age
-	descs <- b.failed
-}
-
-func (b backlog) Collect(gauges chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), readyTimeout)
-	defer cancel()
-	now, err := b.store.Backlog(ctx)
-	if err != nil {
-		gauges <- prometheus.NewInvalidMetric(b.depth, err)
-		return
-	}
-	var age time.Duration
-	if now.Unfinished > 0 {
-		age = time.Since(now.Oldest)
-	}
-	gauges <- prometheus.MustNewConstMetric(b.depth, prometheus.GaugeValue, float64(now.Unfinished))
-	gauges <- prometheus.MustNewConstMetric(b.age, prometheus.GaugeValue, age.Seconds())
-	gauges <- prometheus.MustNewConstMetric(b.failed, prometheus.GaugeValue, float64(now.Failed))
 }

@@ -73,8 +73,8 @@ func (s *Server) Run(ctx context.Context) (err error) {
 		return fmt.Errorf("%w; choose another SCOPEFIT_ADMIN_ADDR", err)
 	}
 
-	webhooks := newReceiver(s)
-	worker := newWorker(s)
+	webhooks := &receiver{Server: s, bodies: newBodies()}
+	worker := &worker{Server: s}
 	tasks, ctx := errgroup.WithContext(ctx)
 	tasks.Go(func() error { return s.serve(ctx, public, s.publicRoutes(webhooks)) })
 	tasks.Go(func() error { return s.serve(ctx, admin, s.adminRoutes(webhooks)) })
@@ -117,19 +117,16 @@ func (s *Server) serve(ctx context.Context, listener net.Listener, routes http.H
 func (s *Server) publicRoutes(webhooks *receiver) http.Handler {
 	routes := http.NewServeMux()
 	routes.Handle("POST /webhook", webhooks)
-	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, "ok") })
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "ok", http.StatusOK) })
 	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
 		defer cancel()
 		if err := s.store.Ready(ctx); err != nil {
 			s.log.Error("Not ready", "error", err)
-			reply(w, http.StatusServiceUnavailable, "the database is failing; see the log")
+			http.Error(w, "the database is failing; see the log", http.StatusServiceUnavailable)
 			return
 		}
-		reply(w, http.StatusOK, "ready")
+		http.Error(w, "ready", http.StatusOK)
 	})
 	return routes
 }
-
-// reply answers in one line of plain text, which GitHub shows in its list of deliveries.
-func reply(w http.ResponseWriter, status int, message string) { http.Error(w, message, status) }

@@ -29,8 +29,6 @@ type receiver struct {
 	ruledOut recent
 }
 
-func newReceiver(s *Server) *receiver { return &receiver{Server: s, bodies: newBodies()} }
-
 // An ackKind names a kind of answer in metrics and logs.
 type ackKind string
 
@@ -56,8 +54,9 @@ func (rc *receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	began := time.Now()
 	guid := r.Header.Get("X-GitHub-Delivery")
 	a := rc.receive(r, guid)
-	reply(w, a.status, a.message)
-	rc.metrics.observeDelivery(a.outcome, time.Since(began))
+	http.Error(w, a.message, a.status) // GitHub shows this line in its list of deliveries.
+	rc.metrics.deliveries.WithLabelValues(string(a.outcome)).Inc()
+	rc.metrics.ack.Observe(time.Since(began).Seconds())
 
 	guid = text.Truncate(guid, 100) // Headers are not signed.
 	switch {

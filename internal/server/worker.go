@@ -23,9 +23,7 @@ type worker struct {
 	// dispatchDue has the issues whose dispatch waits for the pacer. Without it, both an issue's
 	// delivery and its watch would keep trying, at three calls each time.
 	dispatchDue deadlines[issueKey]
-
-	mu       sync.Mutex
-	coverage map[string]float64 // by repository, as last stored
+	coverage    sync.Map // of each repository by name, as last stored
 }
 
 type issueKey struct {
@@ -34,13 +32,6 @@ type issueKey struct {
 }
 
 func issueOf(e event.Event) issueKey { return issueKey{e.Repo.ID, e.Issue.Number} }
-
-func newWorker(s *Server) *worker {
-	w := &worker{Server: s, coverage: map[string]float64{}}
-	w.rateLimited.until = map[int64]time.Time{}
-	w.dispatchDue.until = map[issueKey]time.Time{}
-	return w
-}
 
 func (w *worker) handle(ctx context.Context, d store.Delivery, e event.Event) store.Result {
 	if wait := w.rateLimitedFor(e); wait > 0 && !d.IsStop() { // the limit may be on other calls than a stop makes
@@ -130,7 +121,7 @@ func (w *worker) followInstallation(ctx context.Context, e event.Event) (bot.Out
 	case "new_permissions_accepted":
 		return bot.Outcome{Reason: "the App's permissions changed"}, w.store.Resume(ctx, e.Installation)
 	case "deleted":
-		w.metrics.forget(e.Installation)
+		w.metrics.quota.DeleteLabelValues(fmt.Sprint(e.Installation))
 		return bot.Outcome{Reason: "the App was uninstalled"}, w.store.Uninstall(ctx, e.Installation)
 	}
 	return bot.Outcome{Reason: "the App was installed"}, nil
@@ -157,15 +148,11 @@ func (w *worker) rateLimitedFor(e event.Event) time.Duration {
 
 // noteRepository keeps the dashboard's list of repositories, writing only when there is news.
 func (w *worker) noteRepository(ctx context.Context, r store.Repository) {
-	w.mu.Lock()
-	stored, known := w.coverage[r.Name]
-	w.mu.Unlock()
+	stored, known := w.coverage.Load(r.Name)
 	if r.Name == "" || known && (r.Coverage == stored || r.Coverage == 0) {
 		return
 	}
 	if w.store.SaveRepository(ctx, r) == nil { // Otherwise the next event tries again.
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.coverage[r.Name] = r.Coverage
+		w.coverage.Store(r.Name, r.Coverage)
 	}
 }

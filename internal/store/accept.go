@@ -29,7 +29,6 @@ var errClosed = errors.New("the store is closed")
 type intake struct {
 	arrivals chan *arrival
 	closed   chan struct{}
-	floods   floodDetector
 	failing  atomic.Bool // the last commit failed
 }
 
@@ -150,7 +149,7 @@ func (s *Store) enqueue(ctx context.Context, tx *sql.Tx, jobs []deliveryJob) err
 	params := make([]river.InsertManyParams, len(jobs))
 	for i, job := range jobs {
 		params[i].Args = job
-		if !inStopLane(job.Subject) && s.intake.floods.isFlood(job, time.Now()) {
+		if !inStopLane(job.Subject) && s.isFlood(job) {
 			params[i].InsertOpts = &river.InsertOpts{Queue: floodQueue}
 		}
 	}

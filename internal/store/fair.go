@@ -3,10 +3,11 @@ package store
 import (
 	"context"
 	"fmt"
-	"maps"
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // Workers are shared in two steps. A flood goes to a queue of its own, so that nobody else's event
@@ -35,28 +36,21 @@ func (j deliveryJob) tenants() [2]tenant {
 	return [2]tenant{{repository, repositoryWorkers}, {fmt.Sprint("of ", j.Installation), installationWorkers}}
 }
 
-// A floodDetector tells which events come faster than their tenant's share. Each replica counts its own.
-type floodDetector struct {
-	mu        sync.Mutex
-	usedUntil map[string]time.Time // until when each tenant's recent events have used up its rate
-}
+// maxTenants bounds the tenants whose rate of events is remembered.
+const maxTenants = 10_000
 
-// isFlood counts an event. For each of its workers, a tenant may send two at once, and then one every four seconds.
-func (f *floodDetector) isFlood(j deliveryJob, now time.Time) bool {
-	const perWorker, burst, maxTenants = 4 * time.Second, 8 * time.Second, 10_000
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.usedUntil == nil {
-		f.usedUntil = map[string]time.Time{}
-	} else if len(f.usedUntil) > maxTenants {
-		maps.DeleteFunc(f.usedUntil, func(_ string, until time.Time) bool { return until.Before(now) })
-	}
+// isFlood counts an event, and reports whether it comes faster than its tenant's share. For each of its
+// workers, a tenant may send two at once, and then one every four seconds. Each replica counts its own.
+func (s *Store) isFlood(j deliveryJob) bool {
 	for _, t := range j.tenants() {
-		used := max(f.usedUntil[t.name].Sub(now), 0) + perWorker/time.Duration(t.workers)
-		if used > burst {
+		limiter, known := s.eventRates.Get(t.name)
+		if !known {
+			limiter = rate.NewLimiter(rate.Limit(t.workers)/4, 2*t.workers)
+			s.eventRates.Add(t.name, limiter)
+		}
+		if !limiter.Allow() {
 			return true
 		}
-		f.usedUntil[t.name] = now.Add(used)
 	}
 	return false
 }

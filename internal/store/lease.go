@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -66,10 +67,7 @@ func (s *Store) lock(ctx context.Context, issue string) (_ context.Context, unlo
 	}
 	if !taken {
 		unlock()
-		if err == nil {
-			err = errBusy
-		}
-		return nil, nil, err
+		return nil, nil, cmp.Or(err, errBusy)
 	}
 	s.held.mu.Lock()
 	defer s.held.mu.Unlock()

@@ -18,24 +18,17 @@ func (*Store) Durable() bool { return true }
 
 // Thread returns what is remembered of an issue, which is nothing for one not seen before.
 func (s *Store) Thread(ctx context.Context, ref event.Ref) (thread request.Thread, err error) {
-	notes, err := collect(ctx, s.reader, document[request.Notes],
-		`SELECT notes FROM notes WHERE repository_id = $1 AND issue = $2`, ref.Repo.ID, ref.Number)
+	const ofIssue = ` WHERE repository_id = $1 AND issue = $2`
+	thread.Notes, err = queryOne(ctx, s.reader, document[request.Notes], `SELECT notes FROM notes`+ofIssue, ref.Repo.ID, ref.Number)
 	if err != nil {
-		return request.Thread{}, err
+		return thread, err
 	}
-	if len(notes) > 0 {
-		thread.Notes = notes[0]
-	}
-	stops, err := collect(ctx, s.reader, document[request.Stop],
-		`SELECT stop FROM stops WHERE repository_id = $1 AND issue = $2`, ref.Repo.ID, ref.Number)
+	thread.Stop, err = queryOne(ctx, s.reader, document[request.Stop], `SELECT stop FROM stops`+ofIssue, ref.Repo.ID, ref.Number)
 	if err != nil {
-		return request.Thread{}, err
-	}
-	if len(stops) > 0 {
-		thread.Stop = stops[0]
+		return thread, err
 	}
 	thread.Requests, err = collect(ctx, s.reader, document[request.Request],
-		`SELECT request FROM requests WHERE repository_id = $1 AND issue = $2 ORDER BY id`, ref.Repo.ID, ref.Number)
+		`SELECT request FROM requests`+ofIssue+` ORDER BY id`, ref.Repo.ID, ref.Number)
 	return thread, err
 }
 
@@ -133,10 +126,6 @@ func (s *Store) write(ctx context.Context, tx *sql.Tx, ref event.Ref, key string
 
 // IssueOfRun returns the issue for which a run was started, or 0 if it is none of ours.
 func (s *Store) IssueOfRun(ctx context.Context, repo event.Repo, run int64) (int, error) {
-	issues, err := collect(ctx, s.reader, single[int],
+	return queryOne(ctx, s.reader, single[int],
 		`SELECT issue FROM requests WHERE run_id <> 0 AND run_id = $1 AND repository_id = $2`, run, repo.ID)
-	if len(issues) == 0 {
-		return 0, err
-	}
-	return issues[0], err
 }

@@ -56,15 +56,13 @@ func (p Pacer) wait(ctx context.Context, db querier, installation int64, share f
 		time.Hour:   max(writesPerHour, p.perMinute*writesPerHour/WritesPerMinute),
 	} {
 		// The window is full for as long as the write that many back is inside it.
-		earliest, err := collect(ctx, db, single[int64],
+		at, err := queryOne(ctx, db, single[int64],
 			`SELECT at FROM writes WHERE installation = $1 ORDER BY at DESC LIMIT 1 OFFSET $2`,
 			installation, int(math.Ceil(share*float64(limit)))-1)
 		if err != nil {
 			return 0, err
 		}
-		for _, at := range earliest {
-			wait = max(wait, time.Until(time.UnixMilli(at).Add(window)))
-		}
+		wait = max(wait, time.Until(time.UnixMilli(at).Add(window)))
 	}
 	return wait, nil
 }

@@ -76,6 +76,15 @@ func collect[T any](ctx context.Context, db querier, columns func(*T) []any, que
 	return found, rows.Err()
 }
 
+// queryOne is [collect] for a query with one row at most. Without a row, it returns the zero T.
+func queryOne[T any](ctx context.Context, db querier, columns func(*T) []any, query string, args ...any) (row T, err error) {
+	rows, err := collect(ctx, db, columns, query, args...)
+	if len(rows) > 0 {
+		row = rows[0]
+	}
+	return row, err
+}
+
 // single is the columns function of a query with one column.
 func single[T any](value *T) []any { return []any{value} }
 

@@ -58,7 +58,7 @@ func (s *Store) lockFile(ctx context.Context) error {
 		return err
 	}
 	held, err := lock.BeginTx(context.WithoutCancel(ctx), nil)
-	if busy := (*sqlite.Error)(nil); errors.As(err, &busy) && busy.Code() == sqlite3.SQLITE_BUSY {
+	if busy, ok := errors.AsType[*sqlite.Error](err); ok && busy.Code() == sqlite3.SQLITE_BUSY {
 		return fmt.Errorf("another scopefit server is using %s: stop it, or use PostgreSQL to run several replicas", s.path)
 	}
 	if err != nil {

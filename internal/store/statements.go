@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"database/sql/driver"
-	"errors"
-	"fmt"
 )
 
 // maxReusedArgs keeps out the statements whose text grows with a list, so that few are ever kept.
@@ -33,11 +31,7 @@ func (c reusingConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn, ok := opened.(sqliteConn)
-	if !ok {
-		return nil, errors.Join(fmt.Errorf("%T is not an SQLite connection", opened), opened.Close())
-	}
-	return &reusingConn{conn, map[string]sqliteStmt{}}, nil
+	return &reusingConn{opened.(sqliteConn), map[string]sqliteStmt{}}, nil
 }
 
 // A reusingConn needs no lock: database/sql makes one call on a connection at a time.
@@ -54,9 +48,7 @@ func (c *reusingConn) borrow(ctx context.Context, query string, args int) (_ sql
 		if err != nil {
 			return nil, nil, err
 		}
-		if stmt, ok = prepared.(sqliteStmt); !ok {
-			return nil, nil, errors.Join(fmt.Errorf("%T is not an SQLite statement", prepared), prepared.Close())
-		}
+		stmt = prepared.(sqliteStmt)
 	}
 	delete(c.idle, query)
 	return stmt, func() {

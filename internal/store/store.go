@@ -19,8 +19,10 @@ import (
 	"strings"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
+	"golang.org/x/time/rate"
 )
 
 // A Store is an open database. It is safe for concurrent use.
@@ -36,11 +38,12 @@ type Store struct {
 	log            *slog.Logger
 	closers        []func() error
 
-	path    string // of the SQLite file
-	shared  bool   // the database is PostgreSQL, so there may be other replicas
-	replica string
-	held    localLocks
-	intake  intake
+	path       string // of the SQLite file
+	shared     bool   // the database is PostgreSQL, so there may be other replicas
+	replica    string
+	held       localLocks
+	intake     intake
+	eventRates *lru.Cache[string, *rate.Limiter] // by tenant
 	// writeSlot admits one background writer at a time to SQLite's one connection,
 	// so that an acknowledgement never queues behind all the workers.
 	writeSlot chan struct{}
@@ -74,6 +77,7 @@ func open(ctx context.Context, location string, log *slog.Logger, prepare func(*
 		log: log, replica: rand.Text(), writeSlot: make(chan struct{}, 1),
 		held: localLocks{issues: map[string]*issueLock{}, jobs: map[int64]bool{}},
 	}
+	s.eventRates, _ = lru.New[string, *rate.Limiter](maxTenants) // It refuses only a size below 1.
 	defer func() {
 		if err != nil {
 			_ = s.Close() // The first error is the one that explains.

@@ -102,10 +102,6 @@ func (s *spending) addReply(model string, counted, now usage) usage {
 	return now
 }
 
-func (s *spending) addHourWrites(model string, tokens int64) {
-	s.hourWrites.add(model, runs.Tokens{CacheWrite: tokens})
-}
-
 func (s *spending) addResult(r result, model string) {
 	s.closed, s.mainLoop = true, s.mainLoop.Plus(runs.Tokens(r.Usage))
 	s.reported, s.byModel = billOf(r.ModelUsage)
@@ -133,7 +129,7 @@ func (s *spending) addResult(r result, model string) {
 
 func billOf(byModel map[string]modelUsage) (b bill, dollars float64) {
 	for model, u := range byModel {
-		b.add(model, u.tokens())
+		b.add(model, runs.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite})
 		dollars += u.CostUSD
 	}
 	return b, dollars

@@ -109,7 +109,7 @@ func (d *digester) addReply(e *entry) {
 	}
 	d.messages[m.ID] = d.spending.addReply(cmp.Or(m.Model, d.Model), counted, m.Usage.usage)
 	if !known {
-		d.spending.addHourWrites(cmp.Or(m.Model, d.Model), m.Usage.Writes.Hour)
+		d.spending.hourWrites.add(cmp.Or(m.Model, d.Model), runs.Tokens{CacheWrite: m.Usage.Writes.Hour})
 	}
 
 	main := e.Parent == ""

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -161,7 +160,7 @@ func runID(e runs.Run) string {
 	if e.RunID == 0 && e.RequestID == "" && e.File == "" {
 		return ""
 	}
-	return digest(e.Repository, fmt.Sprint(e.Issue), e.RequestID, strconv.FormatInt(e.RunID, 10), fmt.Sprint(e.RunAttempt), e.File)
+	return digest(e.Repository, fmt.Sprint(e.Issue), e.RequestID, fmt.Sprint(e.RunID), fmt.Sprint(e.RunAttempt), e.File)
 }
 
 // continued adds the earlier attempts to e, which is about one attempt alone.

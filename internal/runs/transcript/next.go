@@ -92,17 +92,17 @@ func (v *Verdict) extend(d Digest, attempt Attempt, cfg config.Config) (runs.Nex
 
 func (v *Verdict) retry(d Digest, cfg config.Config) (runs.Next, string) {
 	e, status := v.Run, d.end.APIErrorStatus
-	cause, passing := "the run failed", NewRules(cfg).passes(d.end.ErrorText())
+	cause, message := "the run failed", d.end.ErrorText()
 	if status != 0 {
 		cause = fmt.Sprintf("the API answered %d", status)
-		passing = NewRules(cfg).passes(fmt.Sprintf("API Error: %d\n%s", status, d.end.ErrorText()))
+		message = fmt.Sprintf("API Error: %d\n%s", status, message)
 	} else if e.Outcome == agent.APIError {
 		cause = "a call to the API failed"
 	}
 	switch {
 	case status == 401 || status == 403:
 		return runs.Stop, cause + "; check the API key or token"
-	case !passing:
+	case !NewRules(cfg).retryable(message):
 		return runs.Stop, cause + ", and a retry would not help; see the agent's log"
 	case e.Attempt >= cfg.Record.MaxAttempts:
 		return runs.Stop, cause + " on its last attempt; try again later"

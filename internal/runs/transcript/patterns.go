@@ -29,8 +29,7 @@ func NewMatcher(sources config.Patterns) Matcher {
 		var patterns []pattern
 		for _, source := range sources {
 			if tree, err := syntax.Parse(source, syntax.Perl); err == nil {
-				compile := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + source) })
-				patterns = append(patterns, pattern{needles(tree), compile})
+				patterns = append(patterns, pattern{needles(tree), lazy("(?i)" + source)})
 			}
 		}
 		return patterns
@@ -104,9 +103,9 @@ func NewRules(cfg config.Config) Rules {
 	}
 }
 
-// passes reports whether a retry may cure the error. One that no pattern knows
+// retryable reports whether a retry may cure the error. One that no pattern knows
 // is taken to last.
-func (r Rules) passes(message string) bool {
+func (r Rules) retryable(message string) bool {
 	message = excerpt(message)
 	return r.passing.Match(message) && !r.permanent.Match(message)
 }

@@ -87,29 +87,11 @@ const (
 	numberWords    = "zero one two three four five six seven eight nine ten"
 )
 
-// opposite turns a word into the one that it denies.
-func opposite(word string) (string, bool) {
-	switch word {
-	case "disabled":
-		return "", true
-	case "optional":
-		return "required", true
-	case "unsupported":
-		return "supported", true
-	case "asynchronous":
-		return "synchronous", true
-	case "immutable":
-		return "mutable", true
-	case "insensitive":
-		return "sensitive", true
-	case "private":
-		return "public", true
-	case "forbidden", "prohibited":
-		return "", true
-	case "enabled", "true", "permitted":
-		return "", false
-	}
-	return word, false
+// opposites gives, for a word that denies, the word that it denies. That is empty for a plain "no".
+var opposites = map[string]string{
+	"optional": "required", "unsupported": "supported", "asynchronous": "synchronous",
+	"immutable": "mutable", "insensitive": "sensitive", "private": "public",
+	"disabled": "", "forbidden": "", "prohibited": "",
 }
 
 func unit(word string) float64 {
@@ -144,7 +126,11 @@ func parseStatement(sentence string) statement {
 	}
 	afterNumber := false
 	for _, token := range statementToken().FindAllString(sentence, -1) {
-		word, denies := opposite(strings.ToLower(token))
+		word := strings.ToLower(token)
+		denied, denies := opposites[word]
+		if denies || oneOf(word, "enabled true permitted") {
+			word = denied
+		}
 		if n := slices.Index(strings.Fields(numberWords), word); n >= 0 {
 			word = strconv.Itoa(n)
 		}

@@ -109,17 +109,17 @@ func (r Rules) judgeResult(a *action, call Call) {
 	}
 	a.Result = resultPrint(output)
 	firstLine, _, _ := strings.Cut(output[:min(len(output), 400)], "\n")
-	a.denied = call.Denied || slices.ContainsFunc(denialStarts(), func(s string) bool { return strings.HasPrefix(firstLine, s) })
+	a.denied = call.Denied || text.HasAnyPrefix(firstLine, denialStarts...)
 	// Claude Code takes away a tool that is disallowed, so a call to it is not among its denials.
 	a.denied = a.denied || isEdit(call.Tool) && strings.HasPrefix(firstLine, "<tool_use_error>Error: No such tool available")
-	a.Failed = call.Failed || a.denied || strings.HasPrefix(firstLine, "Exit code ") || strings.HasPrefix(firstLine, "<tool_use_error>")
+	a.Failed = call.Failed || a.denied || text.HasAnyPrefix(firstLine, "Exit code ", "<tool_use_error>")
 	if a.Tests {
 		laterFailure := len(a.commands) > 1 && a.Failed && passSummary().MatchString(excerpt(output))
 		a.testsFailed = a.Failed && !laterFailure || r.testFailures.Match(noneFailed().ReplaceAllString(excerpt(output), ""))
 		a.Failed = a.Failed || a.testsFailed
 	}
 	a.failureSummary = len(a.commands) > 0 && a.Failed && r.testFailures.Match(excerpt(output))
-	a.Passing = a.Failed && !a.denied && r.passes(output)
+	a.Passing = a.Failed && !a.denied && r.retryable(output)
 	a.Looks = a.effect == looks && !a.only("cd")
 	a.Changes = a.effect >= writesNamed && !a.denied && (!a.Failed || len(a.commands) > 0)
 	a.Waits = r.waits(a, output)
@@ -149,11 +149,9 @@ func (a action) only(program string) bool {
 }
 
 // denialStarts is how Claude Code begins the result of a call it did not allow.
-func denialStarts() []string {
-	return []string{
-		"Claude requested permissions to ", "Permission to use ", "PreToolUse:",
-		"This command requires approval", "This Bash command contains multiple operations",
-	}
+var denialStarts = []string{
+	"Claude requested permissions to ", "Permission to use ", "PreToolUse:",
+	"This command requires approval", "This Bash command contains multiple operations",
 }
 
 func isEdit(tool string) bool { return oneOf(tool, "Edit MultiEdit Write NotebookEdit") }

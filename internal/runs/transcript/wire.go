@@ -104,10 +104,6 @@ type modelUsage struct {
 	CostUSD    float64 `json:"costUSD"`
 }
 
-func (u modelUsage) tokens() runs.Tokens {
-	return runs.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
-}
-
 // Content is a tool's result: a string, or a list of texts and images.
 type Content []part
 
