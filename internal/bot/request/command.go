@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,43 +38,80 @@ type Command struct {
 	Doubt   text.Problem // set when it can be read in more than one way, so that the person is asked back
 }
 
-// readCommand finds the first command word that starts a line of the author's own
-// prose or follows the phrase, and the limits anywhere in it. With none, the
-// verb is empty. Rest is the body without the command and the options that stand by themselves.
+// readCommand finds the first command word that starts a line of the author's own prose or follows
+// the phrase. With none, the verb is empty. An option counts on the command's line, straight after the
+// phrase, on a line of its own, or as key=value at the very end. Words elsewhere that may be a limit
+// raise a doubt. Rest is the body without the command and the options that stand by themselves.
 func readCommand(body, phrase string) (c Command, rest string) {
 	rest = body
-	for _, line := range ownLines(body) {
+	var suspects []suspect
+	lines := ownLines(body)
+	for i, line := range lines {
 		words := fields(line)
 		from := 1 + slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(strings.Trim(word, "*_()[],:"), phrase) })
 		if len(words) > 0 && strings.EqualFold(words[0], commandWord) {
 			from = 0
 		}
-		to := from
 		// Our comments show commands as code, and people copy them so.
 		copied := from > 0 && !slices.ContainsFunc(words[from:], func(word string) bool { return word[0] != '`' })
-		if from < len(words) && c.Verb == "" && (strings.EqualFold(words[from], commandWord) || copied && plain(words[from]) == commandWord) {
-			to += c.takeVerb(words[from+1:])
-			if c.Verb == VerbRun {
-				to += c.takeOptions(words[to:], true)
+		commandLine := from < len(words) && c.Verb == "" &&
+			(strings.EqualFold(words[from], commandWord) || copied && plain(words[from]) == commandWord)
+		to := from
+		if commandLine {
+			if to += c.takeVerb(words[from+1:]); c.Verb != VerbRun {
+				words = words[:to]
 			}
-			if from == 1 { // the phrase only introduces the command
-				from = 0
-			}
-		} else {
-			c.takeOptions(words[:from], false)
-			to += c.takeOptions(words[from:], false)
+		}
+		if n := leadingOptions(words[to:], commandLine); to > 0 || n == len(words) {
+			c.takeOptions(words[to:to+n], loose)
+			to += n
+		}
+		task := words[to:]
+		if commandLine {
+			task = c.takeOptions(task, flag)
+		} else if i == len(lines)-1 {
+			end := len(task) - trailingOptions(task)
+			c.takeOptions(task[end:], keyValue)
+			task = task[:end]
+		}
+		suspects = append(append(suspects, suspectsIn(words[:max(0, from-1)])...), suspectsIn(task)...)
+		if commandLine && from == 1 { // the phrase only introduces the command
+			from = 0
 		}
 		if to > from {
 			rest = strings.Replace(rest, span(line, words, from, to), "", 1)
 		}
 	}
+	c.Doubt = askBack(suspects, c.Given)
 	return c, strings.TrimSpace(rest)
+}
+
+// readIssue finds the limits in a new issue. Away from the phrase it is a report, where a mode
+// or a model is some program's, and only turns and dollars may be meant for us.
+func readIssue(whole, phrase string) Command {
+	c := Command{Verb: VerbRun}
+	var suspects []suspect
+	for _, line := range ownLines(whole) {
+		found := suspectsIn(fields(line))
+		if strings.Contains(strings.ToLower(line), strings.ToLower(phrase)) {
+			command, _ := readCommand(line, phrase)
+			c.Given = command.Given.Over(c.Given)
+			c.Mistake = cmp.Or(command.Mistake, c.Mistake)
+		} else {
+			found = slices.DeleteFunc(found, func(s suspect) bool { return !option{name: s.name}.counted() })
+		}
+		suspects = append(suspects, found...)
+	}
+	all, _ := readCommand(whole, phrase)
+	c.Given = c.Given.Over(agent.Limits{MaxTurns: all.Given.MaxTurns, BudgetUSD: all.Given.BudgetUSD})
+	c.Doubt = askBack(suspects, c.Given)
+	return c
 }
 
 // ownLines is the author's prose with its code spans, and any block of code that holds only options.
 func ownLines(body string) (lines []string) {
 	for _, block := range markdown.Parse(body).Blocks {
-		if words := strings.Fields(block.Text); block.Kind == markdown.CodeBlock && new(Command).takeOptions(words, false) == len(words) {
+		if words := strings.Fields(block.Text); block.Kind == markdown.CodeBlock && len(words) > 0 && leadingOptions(words, false) == len(words) {
 			lines = append(lines, block.Text)
 		}
 		var prose strings.Builder

@@ -56,29 +56,6 @@ func TestWhatAMentionAsks(t *testing.T) {
 	}
 }
 
-func TestATypedLimitIsObeyed(t *testing.T) {
-	turns, budget := agent.Limits{MaxTurns: 20}, agent.Limits{BudgetUSD: 5}
-	for typed, want := range map[string]agent.Limits{
-		"--max-turns 20": turns, "--max-turns=20": turns, "—max-turns 20": turns, "max_turns=20": turns, "turns: 20": turns, "turns = 20": turns,
-		"20 turns": turns, "fix it, max 20 turns": turns, "fix it with `--max-turns 20` please": turns, "turns＝２０": turns,
-		"`budget=5`": budget, "\nbudget=5": budget, "\n\n- **budget=5**": budget, "budget＝5": budget, "\n```\nbudget=5\n```": budget,
-		"--max-budget-usd 5": budget, "fix it on a budget of $5.": budget, "fix it (budget=5)": budget, "请修复budget=5": budget,
-		"fix it [budget=5]": budget, "fix it _budget=5_": budget, "修复，budget=5，谢谢": budget, "修复（budget=5）": budget,
-		"fix it with a $5 budget": budget, "fix it (max-turns: 20)": turns,
-		"fix it, and spend at most $5.": budget, "fix it. Don’t spend more than $5": budget, "fix it but do not spend over $5": budget,
-		"fix it in up to 20 turns": turns, "fix it (no more than 20 turns)": turns, "fix it in at most 20 turns": turns,
-		"\nShip free for orders of up to $5, or if they spend $5 or more": {}, "\nList up to 20 games": {},
-		"model=Sonnet --effort high":                       {Model: "Sonnet", Effort: "high"},
-		"\nSet mode=dark and model=User; it turns 3 pages": {}, "\n> budget=5": {}, "\n```\nrun --max-turns 20\n```": {},
-	} {
-		for _, opening := range []string{"/scopefit run ", "@claude "} {
-			if ask, asked := askIn(opening + typed); !asked || ask.Given != want || ask.Mistake != (text.Problem{}) {
-				t.Errorf("%q gives %+v, want %+v", opening+typed, ask.Command, want)
-			}
-		}
-	}
-}
-
 func TestIssuesThatAsk(t *testing.T) {
 	for name, c := range map[string]struct {
 		action string

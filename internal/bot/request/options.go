@@ -10,69 +10,80 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
+// A form is a way of writing an option. The later ones are less like ordinary talk.
+type form int
+
+const (
+	loose    form = iota // "max 9 turns", "budget 5"
+	labelled             // "Budget: 5"
+	flag                 // "--max-turns 9"
+	keyValue             // "turns=9"
+)
+
 // An option is what may be a limit, as a person typed it.
 type option struct {
 	name, value string
 	words       int // how many it takes up
+	form        form
 }
 
-// readOption reads the option that words start with: "turns=9", "--max-turns 9",
-// "budget: $5" or "max 9 turns". The last two are also how people talk, so
-// within a sentence they need the "$" or the "max", as in "max-turns: 9".
-func readOption(words []string, inSentence bool) (option, bool) {
+func (o option) counted() bool { return o.name == "turns" || o.name == "budget" }
+func (o option) valid() bool   { return new(agent.Limits).Set(o.name, o.value) == nil }
+
+// namesModel tells "model=opus" from the "model=User" of a task.
+func (o option) namesModel() bool { return o.name == "model" && modelFamily().MatchString(o.value) }
+
+var modelFamily = pattern(`(?i)claude|opus|sonnet|haiku`)
+
+// ours reports whether an option that is not on a command's line is meant for us, even if it
+// cannot be read. "debug=true" and "mode=dark" are the task's.
+func (o option) ours() bool {
+	misspelt := o.form >= flag && amount(o.value) && text.HasAnyPrefix(o.name, "turn", "trun", "bud")
+	return o.counted() || misspelt || o.valid() && (o.name != "model" || o.form >= flag || o.namesModel())
+}
+
+// readOption reads the option that words start with.
+func readOption(words []string) (option, bool) {
 	var w [3]string
 	for i := range min(len(w), len(words)) {
 		w[i] = plain(words[i])
 	}
-	name, value, joined := strings.Cut(w[0], "=")
-	flag := strings.HasPrefix(name, "--")
-	bounded := strings.HasPrefix(strings.ToLower(name), "max")
-	name = optionName(name)
-	counted := name == "turns" || name == "budget"
+	written, value, joined := strings.Cut(w[0], "=")
+	name := optionName(written)
+	counted := option{name: name}.counted()
+	label, figure, _ := strings.Cut(written, ":")
 	switch {
 	case name == "" || strings.ContainsAny(name, "/?"): // an address with a query
 	case joined && value == "" && amount(w[1]):
-		return option{name, w[1], 2}, true
+		return option{name, w[1], 2, keyValue}, true
 	case joined:
-		return option{name, value, 1}, true
-	case known(name) && w[1] == "=", name == "budget" && w[1] == "of" && strings.HasPrefix(w[2], "$"):
-		return option{name, w[2], min(3, len(words))}, true
-	case known(name) && (flag || strings.HasPrefix(w[1], "=")), counted && amount(w[1]) && (!inSentence || bounded || w[1][0] == '$'):
-		return option{name, strings.TrimPrefix(w[1], "="), min(2, len(words))}, true
-	case name == "max" && optionName(w[1]) == "turns" && amount(w[2]):
-		return option{"turns", w[2], 3}, true
-	case strings.HasPrefix(w[0], "$") && optionName(w[1]) == "budget":
-		return option{"budget", w[0], 2}, true
-	case !inSentence && amount(w[0]) && optionName(w[1]) == "turns":
-		return option{"turns", w[0], 2}, true
-	}
-	return readBound(words)
-}
-
-// bounds are the ways of saying "at most".
-var bounds = []string{"max", "maximum", "at most", "within", "under", "up to", "no more than", "less than", "fewer than", "a maximum of"}
-
-// readBound reads a limit in plain words: "up to 20 turns", "spend at most $5" or "don't spend over $5".
-// Money needs the verb, since a task may be about prices.
-func readBound(words []string) (option, bool) {
-	var said []string
-	for i, word := range words[:min(len(words), 7)] {
-		if word = plain(word); !amount(word) {
-			said = append(said, strings.ReplaceAll(optionName(strings.ReplaceAll(word, "’", "'")), "don't", "not"))
-			continue
-		}
-		before := strings.Join(said, " ")
-		bound, spends := strings.CutPrefix(before, "spend ")
-		switch {
-		case word[0] == '$' && (spends && slices.Contains(bounds, bound) || before == "not spend over" || before == "not spend more than"):
-			return option{"budget", word, i + 1}, true
-		case slices.Contains(bounds, before) && i+1 < len(words) && optionName(plain(words[i+1])) == "turns":
-			return option{"turns", word, i + 2}, true
-		}
-		break
+		return option{name, value, 1, keyValue}, true
+	case known(name) && w[1] == "=":
+		return option{name, w[2], min(3, len(words)), keyValue}, true
+	case known(name) && strings.HasPrefix(w[1], "="):
+		return option{name, w[1][1:], 2, keyValue}, true
+	case known(name) && strings.HasPrefix(written, "--"):
+		return option{name, w[1], min(2, len(words)), flag}, true
+	case known(optionName(label)) && amount(figure):
+		return option{optionName(label), figure, 1, labelled}, true
+	case known(name) && hasColon(words[0]) && (amount(w[1]) || !counted && option{name: name, value: w[1]}.valid() && w[1] != ""):
+		return option{name, w[1], 2, labelled}, true
+	case counted && amount(w[1]):
+		return option{name, w[1], 2, loose}, true
+	case amount(w[0]) && option{name: optionName(w[1])}.counted():
+		return option{optionName(w[1]), w[0], 2, loose}, true
+	case name == "max" && len(words) > 1 && optionName(w[1]) != "max":
+		o, found := readOption(words[1:])
+		o.words++
+		return o, found && o.counted()
 	}
 	return option{}, false
 }
+
+func hasColon(word string) bool { return strings.ContainsAny(word, ":：") }
+
+// dashes undoes what a phone makes of "--".
+var dashes = strings.NewReplacer("—", "--", "–", "--")
 
 // plain is a word without its markup and punctuation, and with full-width signs made ASCII.
 func plain(word string) string {
@@ -82,8 +93,7 @@ func plain(word string) string {
 		}
 		return r
 	}, word)
-	// A phone makes a dash of "--".
-	word = strings.NewReplacer("—", "--", "–", "--").Replace(word)
+	word = dashes.Replace(word)
 	return strings.TrimRight(strings.TrimLeft(word, "`*_([{\"'“‘«"), "`*_)]}\"'”’».,;:!?")
 }
 
@@ -112,27 +122,48 @@ func known(name string) bool {
 
 func amount(word string) bool { return word != "" && strings.ContainsAny(word[:1], "$0123456789") }
 
-// takeOptions obeys or refuses the limits among a line's words, and says how
-// many words at its start are options. On the line of a command, every option
-// is meant for us. Elsewhere, "debug=true" and "mode=dark" are the task's.
-func (c *Command) takeOptions(words []string, commandLine bool) (leading int) {
-	for i := 0; i < len(words); {
-		inSentence := i > leading && !commandLine
-		o, found := readOption(words[i:], inSentence)
-		misspelt := !inSentence && amount(o.value) && text.HasAnyPrefix(o.name, "turn", "trun", "bud")
-		counted := (o.name == "turns" || o.name == "budget") && (!inSentence || strings.ContainsAny(o.value, "0123456789"))
-		valid := new(agent.Limits).Set(o.name, o.value) == nil && (o.name != "model" || !inSentence)
-		if !found || !commandLine && !misspelt && !counted && !valid {
-			i++
+// leadingOptions counts the words at the start that are options. One in loose words must also
+// end its clause, which "3 turns of history are lost" does not.
+func leadingOptions(words []string, commandLine bool) (n int) {
+	for {
+		o, found := readOption(words[n:])
+		if !found || !commandLine && !o.ours() {
+			return n
+		}
+		end := n + o.words
+		if _, another := readOption(words[end:]); o.form == loose && end < len(words) && !endsClause(words[end-1]) && !another {
+			return n
+		}
+		n = end
+	}
+}
+
+// trailingOptions counts the words at the end that are options of the form key=value.
+func trailingOptions(words []string) (n int) {
+	for _, word := range slices.Backward(words) {
+		o, found := readOption([]string{word})
+		if !found || o.form != keyValue || !o.ours() || o.name == "model" && !o.namesModel() {
+			break
+		}
+		n++
+	}
+	return n
+}
+
+// takeOptions obeys or refuses each option among the words that is of the least form or a plainer one.
+// It returns the other words.
+func (c *Command) takeOptions(words []string, least form) (others []string) {
+	for len(words) > 0 {
+		o, found := readOption(words)
+		if !found || o.form < least {
+			others = append(others, words[0])
+			words = words[1:]
 			continue
 		}
-		c.give(o, strings.Join(words[i:i+o.words], " "))
-		if i == leading {
-			leading += o.words
-		}
-		i += o.words
+		c.give(o, strings.Join(words[:o.words], " "))
+		words = words[o.words:]
 	}
-	return leading
+	return others
 }
 
 // give sets a limit. One that cannot be read must not start a run without it.
