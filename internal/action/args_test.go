@@ -32,6 +32,10 @@ func TestClaudeArgs(t *testing.T) {
 			`--append-system-prompt "Don't \"guess\"."`, job.Launch{TagMode: true, Notes: []string{"Be brief."}},
 			`--append-system-prompt 'Don'\''t "guess". Be brief.' ` + editing + " --max-turns=40",
 		},
+		"our plugin joins the workflow's settings and plugins": {
+			"--settings own.json --plugin-dir own", job.Launch{TagMode: true, Plugin: "/a b/ours"},
+			"--settings own.json --plugin-dir own " + editing + " '--plugin-dir=/a b/ours' --max-turns=40",
+		},
 		"implementing": {
 			`--allowed-tools "Bash(npm run a,b) WebFetch"`, job.Launch{TestCommand: "cd web && go test -race ./...", Resume: "abc"},
 			"--allowedTools 'Read,Glob,Grep,LS,Edit(./**),Bash(git add:*),Bash(git commit:*),Bash(git mv:*),Bash(git rm:*),Bash(git restore:*)," +

@@ -17,7 +17,7 @@ func realAgent(t *testing.T, api *claudetest.API) attempt {
 	claude.Env = append(claude.Env, "GIT_AUTHOR_NAME=claude", "GIT_COMMITTER_NAME=claude", "EMAIL=claude@example.com")
 	return attempt{Play: func(call acttest.Call) string {
 		claude.Dir = call.Dir()
-		for _, name := range []string{"SCOPEFIT_MAX_TURNS", "SCOPEFIT_ATTEMPT"} {
+		for _, name := range []string{"SCOPEFIT_MAX_TURNS", "SCOPEFIT_ATTEMPT", "SCOPEFIT_BRIEF", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"} {
 			claude.Env = append(claude.Env, name+"="+call.Env[name])
 		}
 		return claude.Run(call.Prompt(), call.Args...)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 
@@ -49,12 +47,8 @@ func (s *step) setup(t job.Ticket) (job.Setup, error) {
 	if err != nil {
 		return job.Setup{}, usagef("claude_args cannot be read: %w", err)
 	}
-	settings, err := s.hookSettings()
-	if err != nil {
-		return job.Setup{}, fmt.Errorf("registering the budget reminders: %w", err)
-	}
 	setup := job.Setup{BudgetUSD: own.Limits().BudgetUSD, Escape: loggable, Launch: job.Launch{
-		Own: own.Words(), Settings: settings, Model: s.GetInput("model"),
+		Own: own.Words(), Model: s.GetInput("model"),
 		Tools: agent.SplitTools(s.GetInput("allowed_tools")), TestCommand: s.GetInput("test_command"),
 	}}
 	if t.Ask != "" {
@@ -66,25 +60,20 @@ func (s *step) setup(t job.Ticket) (job.Setup, error) {
 
 // agentOutputs sets up the agent step that comes next.
 func (s *step) agentOutputs(next job.Step) {
+	if next.Launch.Plugin = s.plugin(next.Launch.Brief()); next.Launch.Plugin != "" {
+		// A hook that the project registers too must go by the same brief.
+		s.export(agent.BriefVariable, next.Launch.Plugin+"/"+briefFile)
+	}
 	s.output("prompt", loggable(next.Prompt))
 	s.output("claude_args", next.Launch.String())
 	if model := next.Launch.Chosen.Model; model != "" && s.Getenv("ANTHROPIC_MODEL") != "" {
 		s.export("ANTHROPIC_MODEL", model) // which outranks --model
 	}
-	// These turn on the hook's reminders of the turns that are left.
+	// claude-code-action ends at the first result, even if a subagent is still at work in the background.
+	const foreground = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
+	s.export(foreground, cmp.Or(s.Getenv(foreground), "1"))
 	s.export("SCOPEFIT_MAX_TURNS", strconv.Itoa(next.Launch.MaxTurns))
 	s.export("SCOPEFIT_ATTEMPT", strconv.Itoa(next.Attempt))
 }
 
 func (s *step) workspace() string { return cmp.Or(s.Getenv("GITHUB_WORKSPACE"), ".") }
-
-// hookSettings writes Claude Code settings that run this binary after each round of tool calls.
-func (s *step) hookSettings() (string, error) {
-	binary, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	const settings = `{"hooks":{"PostToolBatch":[{"hooks":[{"type":"command","command":%q}]}]}}`
-	path, err := s.writeTemp("settings.json", fmt.Appendf(nil, settings, agent.Quote(filepath.ToSlash(binary))+" hook"))
-	return filepath.ToSlash(path), err
-}

@@ -101,11 +101,10 @@ func (a Args) With(l Limits) Args {
 // set joins flag and value with an equals sign. With a blank after --max-turns,
 // claude-code-action fails a run that succeeded with many parallel tool calls.
 func (a Args) set(flag, value string) Args {
-	groups := slices.DeleteFunc(a.groups(), func(g group) bool { return g[0].lost })
 	written := flag + "=" + value
 	var out strings.Builder
 	done := 0
-	for _, g := range groups {
+	for _, g := range a.inEffect() {
 		if arg := g.arg(); arg.Flag == flag {
 			out.WriteString(a.text[done:g[0].start] + written)
 			done = g[0].end
@@ -120,6 +119,17 @@ func (a Args) set(flag, value string) Args {
 	if done > 0 {
 		return Args{out.String() + a.text[done:]}
 	}
+	return a.add(written)
+}
+
+// inEffect leaves out the groups that are lost to a comment.
+func (a Args) inEffect() []group {
+	return slices.DeleteFunc(a.groups(), func(g group) bool { return g[0].lost })
+}
+
+// add writes a word after the last that takes effect.
+func (a Args) add(written string) Args {
+	groups := a.inEffect()
 	if a.text == "" {
 		return Args{written}
 	}

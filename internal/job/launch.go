@@ -16,13 +16,13 @@ type Launch struct {
 	Model       string     `json:"model,omitempty"`
 	Tools       []string   `json:"tools,omitempty"`
 	TestCommand string     `json:"test_command,omitempty"`
-	Settings    string     `json:"settings,omitempty"` // the file that registers our hook
-	Notes       []string   `json:"notes,omitempty"`    // for the system prompt; never a requester's text
+	Notes       []string   `json:"notes,omitempty"` // for the system prompt; never a requester's text
 	// TagMode says that claude-code-action grants the tools for editing and committing itself.
 	TagMode bool `json:"tag_mode,omitempty"`
 	// Fork says that the agent reads a stranger's diff, and so may run nothing.
 	Fork bool `json:"fork,omitempty"`
 
+	Plugin    string  `json:"-"` // the folder that registers our hook
 	Resume    string  `json:"-"`
 	MaxTurns  int     `json:"-"`
 	BudgetUSD float64 `json:"-"`
@@ -62,7 +62,6 @@ func (l Launch) String() string {
 	}
 	add("--model", cmp.Or(l.Chosen.Model, l.Model))
 	add("--effort", l.Chosen.Effort)
-	add("--settings", l.Settings)
 	add("--append-system-prompt", strings.Join(notes, " "))
 	add("--allowedTools", strings.Join(append(l.granted(), tools...), ","))
 	if l.Mode.ReadOnly() {
@@ -75,6 +74,9 @@ func (l Launch) String() string {
 		add("--permission-mode", "acceptEdits")
 	}
 	add("--resume", l.Resume)
+	if l.Plugin != "" {
+		words = append(words, agent.PluginFlag(l.Plugin))
+	}
 	for i, word := range words {
 		words[i] = agent.Quote(word)
 	}
