@@ -244,7 +244,7 @@ func TestIntegrationWorkSurvivesATimeOut(t *testing.T) {
 func TestIntegrationACappedRunIsResumedAndFinishes(t *testing.T) {
 	const settings = "profile: classic\nrules: [{when: {mode: implement}, model: sonnet, effort: low, max_budget_usd: 4}]"
 	inShapes(t, bothShapes, settings, func(t *testing.T, in *installation) {
-		in.amend("command: prepare\n", "command: prepare\n          claude_args: --model opus --effort max\n")
+		in.amend("command: prepare\n", "command: prepare\n          claude_args: --model opus --effort max --settings own.json\n")
 		result := in.on(in.OpenIssue("alice", "Crash on save", "@claude fix the bug"),
 			attempt{End: acttest.HitsCap, Leave: files{"first.go": "1\n"}, Say: "Halfway."},
 			attempt{Turns: 4, Commit: files{"second.go": "2\n"}, Say: "All done now."})
@@ -255,6 +255,10 @@ func TestIntegrationACappedRunIsResumedAndFinishes(t *testing.T) {
 		holds(t, first.Inputs["claude_args"], "--model sonnet", "--effort low", "--max-budget-usd=4.00")
 		holds(t, second.Inputs["claude_args"], "--model sonnet", "--effort low", "--max-budget-usd=3.70")
 		lacks(t, first.Inputs["claude_args"]+second.Inputs["claude_args"], "opus", "--effort max")
+		for _, call := range result.Calls {
+			holds(t, call.Inputs["claude_args"], "--settings own.json", "--plugin-dir="+filepath.Dir(call.Env["SCOPEFIT_BRIEF"]))
+			holds(t, call.Env["CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"], "1")
+		}
 		in.changes("first.go", "second.go")
 		holds(t, in.thread(1), "All done now.", "34 of 45")
 		holds(t, in.lastRecord(), `"turns":34`, `"extended":true`, `"outcome":"success"`)

@@ -59,6 +59,7 @@ func TestEachSubagentHasItsOwnCap(t *testing.T) {
 			turn(2).expect(t, "silent")
 			turn(3).expect(t, "stop", "subagent")
 		}
+		c.send("PostToolBatch", batch(98, "pwd", "/")).expect(t, "note", "A subagent ran out of turns")
 		c.send("PostToolBatch", batch(99, "ls", "a")).expect(t, "silent")
 	}
 }

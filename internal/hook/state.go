@@ -71,6 +71,9 @@ func (s session) claim(name string) (bool, error) {
 	return true, file.Close()
 }
 
+// release gives up a claim, and reports whether there was one.
+func (s session) release(name string) bool { return os.Remove(s.file(name)) == nil }
+
 // load starts afresh if there is nothing to read, or it is damaged.
 func (s session) load(name string) progress {
 	var p progress

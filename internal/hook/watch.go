@@ -1,8 +1,6 @@
 package hook
 
 import (
-	"fmt"
-
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/runs"
@@ -46,21 +44,25 @@ func (h Hook) watch(e event) (answer, error) {
 	}
 	name := "progress " + attempt + " " + e.AgentID
 	p := session.load(name)
-	a := p.advance(e, brief, cfg)
+	p.Turns++
+	var a answer
+	// Claude Code tells the agent that a stopped subagent has completed, which must be put right.
+	cutOff := "subagent cut off " + attempt
+	switch subagent := e.AgentID != ""; {
+	case subagent && brief.SubagentTurns > 0 && p.Turns >= brief.SubagentTurns:
+		_, _ = session.claim(cutOff) // it is stopped, whether or not that can be noted
+		a = stop("stopped a subagent, which had used its " + text.Count(brief.SubagentTurns, "turn") + ".")
+	case !subagent && session.release(cutOff):
+		a = p.advise(e, brief, cfg, "A subagent ran out of turns, so its work is unfinished. Do not take its silence for a result.")
+	default:
+		a = p.advise(e, brief, cfg)
+	}
 	return a, session.save(name, p)
 }
 
-// advance counts one round trip, and says what the agent should hear of it.
-func (p *progress) advance(e event, brief agent.Brief, cfg config.Config) answer {
-	p.Turns++
-	maxTurns, subagent := brief.MaxTurns, e.AgentID != ""
-	if subagent {
-		maxTurns = brief.SubagentTurns
-		if maxTurns > 0 && p.Turns >= maxTurns { // this ends the subagent alone
-			return stop(fmt.Sprintf("stopped a subagent, which had used all of its %s.", text.Count(maxTurns, "turn")))
-		}
-	}
-	var messages []string
+// advise says what the agent should hear after a round trip, besides any news.
+func (p *progress) advise(e event, brief agent.Brief, cfg config.Config, news ...string) answer {
+	messages := news
 	if !brief.Adopted {
 		if loop, found := p.observe(e, cfg); found {
 			p.Looping++
@@ -74,6 +76,10 @@ func (p *progress) advance(e event, brief agent.Brief, cfg config.Config) answer
 			p.Looping = 0
 		}
 	}
+	maxTurns, subagent := brief.MaxTurns, e.AgentID != ""
+	if subagent {
+		maxTurns = brief.SubagentTurns
+	}
 	if message := reminder(p.Turns, maxTurns, cfg.Hook.Reminders, lastWords(brief, subagent)); message != "" {
 		messages = append(messages, message)
 	}
@@ -83,6 +89,7 @@ func (p *progress) advance(e event, brief agent.Brief, cfg config.Config) answer
 	return note(sign(messages...))
 }
 
+// stop ends the run or, within a subagent, that alone.
 func stop(reason string) answer { return answer{Continue: new(false), StopReason: sign(reason)} }
 
 func (p *progress) observe(e event, cfg config.Config) (loop runs.Finding, looping bool) {
