@@ -12,6 +12,7 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/runlist"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/job"
+	"github.com/scopefit/scopefit/internal/policy"
 )
 
 // accept opens a dispatched run: it checks the inputs, gives way to an earlier
@@ -70,7 +71,8 @@ func (s *step) recheck(ctx context.Context, t job.Ticket) (job.Ticket, error) {
 }
 
 func (s *step) bound(t job.Ticket, cfg config.Config) job.Ticket {
-	t, changes := t.Bound(cfg)
+	var changes []string
+	t.Limits, changes = policy.WithinCeilings(t.Limits, cfg)
 	for _, change := range changes {
 		s.annotate("notice", change, nil)
 		s.summary(change)

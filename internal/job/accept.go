@@ -10,9 +10,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
-	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -55,16 +53,6 @@ func ParseTicket(input func(name string) string, e event.Event, runKey string) (
 func (t Ticket) ByHand() bool {
 	id, _ := request.FindID(t.ID)
 	return id == "" || !t.Run.Actor.IsBot()
-}
-
-// Bound holds the ticket to the config's ceilings, and says what that changed.
-func (t Ticket) Bound(cfg config.Config) (_ Ticket, changes []string) {
-	t.Limits, changes = policy.Bound(t.Limits, cfg)
-	if most := policy.Ceiling(cfg).BudgetUSD; t.BudgetUSD == 0 && most > 0 {
-		t.BudgetUSD = most
-		changes = append(changes, fmt.Sprintf("No budget was given, so the ceiling of $%.2f applies.", most))
-	}
-	return t, changes
 }
 
 // EarlierDuplicate is the id of a run before the ticket's own that has the request's ID in its name, or 0.
