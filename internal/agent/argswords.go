@@ -2,9 +2,9 @@ package agent
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A word is one piece of claude_args.
@@ -24,16 +24,12 @@ const (
 )
 
 var (
-	expression  = pattern(`\$\{\{(?:'[^']*'|[^'])*?\}\}`)
-	commentLine = pattern(`(?m)^[\t\r\p{Zs}\x{FEFF}]*#.*\n?`)
+	expression  = text.Pattern(`\$\{\{(?:'[^']*'|[^'])*?\}\}`)
+	commentLine = text.Pattern(`(?m)^[\t\r\p{Zs}\x{FEFF}]*#.*\n?`)
 	// A comment, a word by the rules of the npm package shell-quote, or a stray quote.
-	token     = pattern(`#.*|(?:\\['" \t]|[^'"` + blanks + `]|"(?:\\"|[^"])*?"|'(?:\\'|[^'])*?')+|['"]`)
-	plainWord = pattern(`^[\w=./:,-]+$`)
+	token     = text.Pattern(`#.*|(?:\\['" \t]|[^'"` + blanks + `]|"(?:\\"|[^"])*?"|'(?:\\'|[^'])*?')+|['"]`)
+	plainWord = text.Pattern(`^[\w=./:,-]+$`)
 )
-
-func pattern(s string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(s) })
-}
 
 // mask hides, byte for byte, what is gone before the words are split: GitHub
 // replaces expressions, and claude-code-action drops each line that starts

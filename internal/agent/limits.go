@@ -3,11 +3,9 @@ package agent
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -82,7 +80,7 @@ func CutEffort(s string) (model, effort string) {
 }
 
 // modelName admits aliases, "opus[1m]", and the ids and ARNs of the clouds. None ends in punctuation.
-var modelName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w([\w.:/@\[\]-]{0,254}[\w\]])?$`) })
+var modelName = text.Pattern(`^\w([\w.:/@\[\]-]{0,254}[\w\]])?$`)
 
 // Efforts lists the values of Claude Code's --effort, the lowest first.
 func Efforts() []string { return []string{"low", "medium", "high", "xhigh", "max"} }

@@ -2,10 +2,8 @@ package pack
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/scopefit/scopefit/internal/text"
@@ -64,9 +62,7 @@ func withoutDigits(s string) string {
 	}, s)
 }
 
-var logLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|PASS|PASSED|FAIL|FAILED)\b|^\s*(?:at \S|File "|#\d+ )|\.\w+:\d+`)
-})
+var logLine = text.Pattern(`\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|PASS|PASSED|FAIL|FAILED)\b|^\s*(?:at \S|File "|#\d+ )|\.\w+:\d+`)
 
 func isErrorLine(line string) bool {
 	line = strings.ToLower(line)

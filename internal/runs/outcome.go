@@ -2,10 +2,8 @@ package runs
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/text"
@@ -44,12 +42,8 @@ func OutcomeOf(r Result) agent.Outcome {
 }
 
 var (
-	unknownSkill = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^Unknown (?:skill|(?:slash )?command)\b`)
-	})
-	tooLong = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)prompt is too long|exceeds? (?:the )?context (?:limit|window)|context window (?:limit|is full)`)
-	})
+	unknownSkill = text.Pattern(`^Unknown (?:skill|(?:slash )?command)\b`)
+	tooLong      = text.Pattern(`(?i)prompt is too long|exceeds? (?:the )?context (?:limit|window)|context window (?:limit|is full)`)
 )
 
 // Unfinished says why a run that reports success is not done, or returns "".

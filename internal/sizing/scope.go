@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -82,9 +80,7 @@ func filePaths(s string) map[string]bool {
 
 // routePart matches how web frameworks start the name of a route's file or
 // folder: /[id], /(group), /+page, /$id and /@slot.
-var routePart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[/\\](?:\[+[\w.-]+\]+|\([\w.-]+\)|[+$@])`)
-})
+var routePart = text.Pattern(`^[/\\](?:\[+[\w.-]+\]+|\([\w.-]+\)|[+$@])`)
 
 // pathLength measures what could be a path at the start of s.
 func pathLength(s string) (at int) {

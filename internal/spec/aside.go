@@ -4,11 +4,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
-var asideTitle = lazyPattern(`(?i)^[^\pL]*((table of )?contents|(change|revision|version|document)[ -]?(log|history)|checklist results?( report)?|next steps)\W*$`)
+var asideTitle = text.Pattern(`(?i)^[^\pL]*((table of )?contents|(change|revision|version|document)[ -]?(log|history)|checklist results?( report)?|next steps)\W*$`)
 
-var unwantedTitle = lazyPattern(`(?i)^[^\pL]*((possible|potential|planned) )?(` +
+var unwantedTitle = text.Pattern(`(?i)^[^\pL]*((possible|potential|planned) )?(` +
 	`(future|deferred|later|post-mvp|follow[ -]?up)( (work|enhancements?|improvements?|extensions?|considerations?|directions?|possibilities|ideas|features|items|plans?|phases|scope))?|` +
 	`(rejected|considered) (alternatives|options|ideas|approaches)|alternatives?( approaches)?( considered)?)(\W*$| *[(:])`)
 

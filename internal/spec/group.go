@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A FileSet is the paths of one feature's documents.
@@ -72,7 +74,7 @@ func stem(p string) string { return strings.ToLower(strings.TrimSuffix(path.Base
 
 func isChunk(p string) bool { return strings.HasPrefix(stem(p), chunkPrefix) }
 
-var numbered = lazyPattern(`^\d{3,}[-_].*\pL`)
+var numbered = text.Pattern(`^\d{3,}[-_].*\pL`)
 
 // toolFolder returns the spec-kit, OpenSpec or Kiro folder that holds a path.
 func toolFolder(p string) string {
@@ -121,9 +123,9 @@ func isShelf(name string) bool {
 type topic struct{ path, dir, date, name, role string }
 
 var (
-	topicPattern = lazyPattern(`(?s)^(\d{4}-?\d\d-?\d\d[-_])?(.*?)(?:(?:^|[-_.])((?:impl(?:ementation)?[-_])?plan|design(?:[-_](?:doc|spec))?|spec|requirements|proposal|prd|epics|tasks|impl(?:ementation)?))?$`)
+	topicPattern = text.Pattern(`(?s)^(\d{4}-?\d\d-?\d\d[-_])?(.*?)(?:(?:^|[-_.])((?:impl(?:ementation)?[-_])?plan|design(?:[-_](?:doc|spec))?|spec|requirements|proposal|prd|epics|tasks|impl(?:ementation)?))?$`)
 	// BMAD and Task Master put the role first: prd-export.md, epics-export.md.
-	roleFirst = lazyPattern(`(?s)^(prd|epics|architecture|ux-design(?:-specification)?|tasks)(?:[-_](.+))?$`)
+	roleFirst = text.Pattern(`(?s)^(prd|epics|architecture|ux-design(?:-specification)?|tasks)(?:[-_](.+))?$`)
 )
 
 func topicOf(p string) topic {

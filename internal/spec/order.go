@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
@@ -120,18 +121,18 @@ func (o *outline) partAt(i int) part {
 }
 
 var (
-	verifyingTitle = lazyPattern(`(?i)\b(verif\w+|validat(e|ion)|polish|final\w*|testing|(integration|e2e|end-to-end|acceptance) tests?|qa|documentation|release)\b`)
+	verifyingTitle = text.Pattern(`(?i)\b(verif\w+|validat(e|ion)|polish|final\w*|testing|(integration|e2e|end-to-end|acceptance) tests?|qa|documentation|release)\b`)
 
-	labelPattern  = lazyPattern(`\b(us|stor(?:y|ies)|phases?|tasks?|units?|requirements?|t|u)[ :*-]{0,3}(\d+(?:\.\d+)*(?:(?: ?[,/&+–-] ?|,? and )(?:us|t|u)?\d+(?:\.\d+)*)*)\b`)
-	numberPattern = lazyPattern(`([–-] ?\D{0,2})?(\d+(?:\.\d+)*)`)
+	labelPattern  = text.Pattern(`\b(us|stor(?:y|ies)|phases?|tasks?|units?|requirements?|t|u)[ :*-]{0,3}(\d+(?:\.\d+)*(?:(?: ?[,/&+–-] ?|,? and )(?:us|t|u)?\d+(?:\.\d+)*)*)\b`)
+	numberPattern = text.Pattern(`([–-] ?\D{0,2})?(\d+(?:\.\d+)*)`)
 
-	clauseEnd   = lazyPattern(`[;\n]|\. | [-–—] | but `)
-	needWord    = lazyPattern(`\b(depends?|dependent|dependenc(y|ies)\W*:|prerequisites?|after|requires?|builds? (up)?on|extends?|blocked by|needs?|(re)?uses|integrates)`)
-	freeWord    = lazyPattern(`\b(independent|parallel|concurrent|side by side|any order|no (\w+ )?dependenc|(not|n't) (depend|require|need)|none\b)`)
-	notFree     = lazyPattern(`(\bnot|n't|never|cannot|\bno) (\w+ ){0,3}(independent|parallel|concurrent)`)
-	allStories  = lazyPattern(`(^\W*|, )((all|most|the|user) )*stories\b`)
-	allEarlier  = lazyPattern(`\b(all|every\w*|previous|prior|preceding|above)\b`)
-	theBasework = lazyPattern(`\b(foundation|setup)`)
+	clauseEnd   = text.Pattern(`[;\n]|\. | [-–—] | but `)
+	needWord    = text.Pattern(`\b(depends?|dependent|dependenc(y|ies)\W*:|prerequisites?|after|requires?|builds? (up)?on|extends?|blocked by|needs?|(re)?uses|integrates)`)
+	freeWord    = text.Pattern(`\b(independent|parallel|concurrent|side by side|any order|no (\w+ )?dependenc|(not|n't) (depend|require|need)|none\b)`)
+	notFree     = text.Pattern(`(\bnot|n't|never|cannot|\bno) (\w+ ){0,3}(independent|parallel|concurrent)`)
+	allStories  = text.Pattern(`(^\W*|, )((all|most|the|user) )*stories\b`)
+	allEarlier  = text.Pattern(`\b(all|every\w*|previous|prior|preceding|above)\b`)
+	theBasework = text.Pattern(`\b(foundation|setup)`)
 )
 
 // labelsIn finds the labels in "US1-US3" or "Tasks 2 and 4".

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
@@ -26,10 +27,10 @@ type Passage struct {
 }
 
 var (
-	rulesTitle = lazyPattern(`(?i)\b(constraints?|conventions?|(global|general|ground|project|hard|key|coding) rules|^rules|principles|guidelines|guardrails|invariants|standards|` +
+	rulesTitle = text.Pattern(`(?i)\b(constraints?|conventions?|(global|general|ground|project|hard|key|coding) rules|^rules|principles|guidelines|guardrails|invariants|standards|` +
 		`non-goals|out of scope|technical (context|assumptions)|tech(nology)? stack|non-?functional|development approach|testing strategy|validation commands|within each|^(dev )?notes)\b`)
-	overviewTitle = lazyPattern(`(?i)^[^\pL]*(\w+ )?(overview|introduction|summary|why|goals?|purpose)\W*$`)
-	requirementID = lazyPattern(`\b[A-Z]{2,4}-?\d+\b|\b[\w-]+\.md\b`)
+	overviewTitle = text.Pattern(`(?i)^[^\pL]*(\w+ )?(overview|introduction|summary|why|goals?|purpose)\W*$`)
+	requirementID = text.Pattern(`\b[A-Z]{2,4}-?\d+\b|\b[\w-]+\.md\b`)
 )
 
 // notes returns the text under each heading of a document, up to the next

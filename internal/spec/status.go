@@ -120,7 +120,7 @@ type header struct {
 	override bool
 }
 
-var headerPattern = lazyPattern(`(?i)^\s*<!--\s*scope-check:\s*(green|yellow|orange|red)\b\s*(\(\s*override\b)?`)
+var headerPattern = text.Pattern(`(?i)^\s*<!--\s*scope-check:\s*(green|yellow|orange|red)\b\s*(\(\s*override\b)?`)
 
 // readHeader looks at the first line that is not blank or front matter, since
 // front matter works only at the very top.

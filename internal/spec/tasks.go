@@ -1,10 +1,8 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
@@ -187,16 +185,11 @@ func (o *outline) boxesIn(s span) (boxes []int) {
 }
 
 var (
-	numberedTitle = lazyPattern(`(?i)^[^\pL\d]*(?:x\] *)?(?:(task|story|unit|phase|stage|milestone|step)[ #-]*[a-z]{0,2}-?|([tu]))\d`)
-	doneTitle     = lazyPattern(`✅|✔|✓|^~~|\[[xX]\]|\b(DONE|COMPLETED?)\W*$|(?i:[(\[](done|completed?)[)\]])`)
-	tasksTitle    = lazyPattern(`(?i)\b((sub)?tasks|to-?dos?|implementation (steps|plan|phases|order|checklist)|work (items|plan|breakdown))\b`)
-	criteriaTitle = lazyPattern(`(?i)\b(checks?|checklists?|criteri(a|on)|acceptance|definition of done|gates?|review|questions|status|tracking|prerequisites|constitution|verification|validation)\b`)
+	numberedTitle = text.Pattern(`(?i)^[^\pL\d]*(?:x\] *)?(?:(task|story|unit|phase|stage|milestone|step)[ #-]*[a-z]{0,2}-?|([tu]))\d`)
+	doneTitle     = text.Pattern(`✅|✔|✓|^~~|\[[xX]\]|\b(DONE|COMPLETED?)\W*$|(?i:[(\[](done|completed?)[)\]])`)
+	tasksTitle    = text.Pattern(`(?i)\b((sub)?tasks|to-?dos?|implementation (steps|plan|phases|order|checklist)|work (items|plan|breakdown))\b`)
+	criteriaTitle = text.Pattern(`(?i)\b(checks?|checklists?|criteri(a|on)|acceptance|definition of done|gates?|review|questions|status|tracking|prerequisites|constitution|verification|validation)\b`)
 )
-
-// lazyPattern compiles on first use, which keeps the start of the program quick.
-func lazyPattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 // numberedNoun is "task" for "Task 3: Store it" and for "T3", and empty for a title with no such label.
 func numberedNoun(title string) string {

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // A secretKind is a well-known form of credential.
@@ -14,7 +13,7 @@ type secretKind struct {
 }
 
 func secret(sign, pattern string) secretKind {
-	return secretKind{sign, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+	return secretKind{sign, Pattern(pattern)}
 }
 
 var secretKinds = []secretKind{

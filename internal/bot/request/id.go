@@ -3,12 +3,11 @@ package request
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strconv"
-	"sync"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A dispatched workflow has no input left for two things that it must know, so
@@ -56,9 +55,7 @@ func SameID(a, b string) bool {
 	return idPattern().ReplaceAllString(a, "$1") == idPattern().ReplaceAllString(b, "$1")
 }
 
-var idPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(fmt.Sprintf(`(sf-(\d{1,9})-[0-9a-f]{12})(%s)?(?:-(%s|%s))?`, givenSuffix, agent.Usual, agent.Tried))
-})
+var idPattern = text.Pattern(fmt.Sprintf(`(sf-(\d{1,9})-[0-9a-f]{12})(%s)?(?:-(%s|%s))?`, givenSuffix, agent.Usual, agent.Tried))
 
 // FindID returns the request ID in a run's name and the number of its issue,
 // or "" and 0.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
@@ -57,9 +58,7 @@ func IsOurs(body string) bool {
 
 // agentReply matches the comment that claude-code-action keeps, which bears a
 // person's name if it has their token.
-var agentReply = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*(?:\*\*Claude (?:finished|encountered an error)|Claude Code is working)|(?m:^\[View job run\]\()`)
-})
+var agentReply = text.Pattern(`^\s*(?:\*\*Claude (?:finished|encountered an error)|Claude Code is working)|(?m:^\[View job run\]\()`)
 
 // quotedMail matches where a mail program starts the message that is replied
 // to, if it does not mark that as a quote. Only the English forms are matched

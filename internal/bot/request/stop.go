@@ -1,12 +1,11 @@
 package request
 
 import (
-	"regexp"
-	"sync"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A Stop is the latest "/scopefit stop" on an issue. It is kept, so that a request
@@ -36,7 +35,7 @@ func FindStop(e event.Event) (Ask, bool) {
 }
 
 // soleAddressee matches a comment that has one word like a phrase, so that it cannot ask anything of another.
-var soleAddressee = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^@/]*([@/][\w-]+)[^@/]*$`) })
+var soleAddressee = text.Pattern(`^[^@/]*([@/][\w-]+)[^@/]*$`)
 
 // Covers reports whether the request, and any re-run of it, was asked for before the stop.
 func (s Stop) Covers(r Request) bool {

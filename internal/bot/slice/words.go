@@ -29,10 +29,6 @@ const (
 // mayHoldWork reports whether the heading leaves open that work follows.
 func (r role) mayHoldWork() bool { return r < criteria }
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 //go:embed words/*.txt
 var wordFiles embed.FS
 
@@ -40,9 +36,7 @@ var wordLists = sync.OnceValue(func() wordlist.Lists { return wordlist.Read(word
 
 // words matches any entry of the word list of that name. Each is a regular expression, in any letter case.
 func words(list string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?i)" + strings.Join(wordLists().Entries(list), "|"))
-	})
+	return text.Pattern("(?i)" + strings.Join(wordLists().Entries(list), "|"))
 }
 
 var (
@@ -56,8 +50,8 @@ var (
 	neutralWords    = words("neutralWords")
 
 	phaseWords    = words("phaseWords")
-	numberedTitle = pattern(`^\d{1,2}[.):]\s`)
-	numberedItem  = pattern(`^\s*\d+[.)]`)
+	numberedTitle = text.Pattern(`^\d{1,2}[.):]\s`)
+	numberedItem  = text.Pattern(`^\s*\d+[.)]`)
 	orderWords    = words("orderWords")
 	rankWords     = words("rankWords")
 
@@ -65,22 +59,22 @@ var (
 	wishWords       = words("wishWords")
 	constraintWords = words("constraintWords")
 	// doneMark is how people tick an item that has no check box.
-	doneMark      = pattern(`^(✅|✔|☑|:white_check_mark:|:heavy_check_mark:)|(✅|\bDONE|\([Dd]one\))\s*$`)
+	doneMark      = text.Pattern(`^(✅|✔|☑|:white_check_mark:|:heavy_check_mark:)|(✅|\bDONE|\([Dd]one\))\s*$`)
 	waitWords     = words("waitWords")
 	epicMark      = words("epicMark")
 	creationWords = words("creationWords")
 	wrapUpWords   = words("wrapUpWords")
 	habitWords    = words("habitWords")
 
-	boldLine   = pattern(`^(\*\*[^*]{1,80}\*\*|__[^_]{1,80}__)[:：]?\s*$`)
-	checkBox   = pattern(`^(\s*\S+\s+)\[[ xX]\]\s`)
-	foldTags   = pattern(`(?is)<summary>.*?</summary>|</?(details|div|p|br)\b[^>]*>`)
-	links      = pattern(`!?\[([^\[\]]*)\]\([^()]*\)`)
-	decoration = pattern("https?://[^\\s)]+|</?(del|s|b|i|em|strong|code|kbd|br)>|\\*+|~~|`|\\b__|__\\b")
+	boldLine   = text.Pattern(`^(\*\*[^*]{1,80}\*\*|__[^_]{1,80}__)[:：]?\s*$`)
+	checkBox   = text.Pattern(`^(\s*\S+\s+)\[[ xX]\]\s`)
+	foldTags   = text.Pattern(`(?is)<summary>.*?</summary>|</?(details|div|p|br)\b[^>]*>`)
+	links      = text.Pattern(`!?\[([^\[\]]*)\]\([^()]*\)`)
+	decoration = text.Pattern("https?://[^\\s)]+|</?(del|s|b|i|em|strong|code|kbd|br)>|\\*+|~~|`|\\b__|__\\b")
 	// issueReference opens or closes an item that tracks another issue.
-	issueReference = pattern(`(?i)^(issue )?([\w.-]+/[\w.-]+)?#\d+\s*[:–—-]?|[:–—-]?\s*\(?(see )?([\w.-]+/[\w.-]+)?#\d+\)?$`)
-	clauseEnd      = pattern(`[.!?]\s+\p{Lu}|; |[。；]| [-–—(]+ | \(`)
-	filePath       = pattern(`(?:[\w.-]+/)+[\w-]+\.[A-Za-z]\w{0,5}\b`)
+	issueReference = text.Pattern(`(?i)^(issue )?([\w.-]+/[\w.-]+)?#\d+\s*[:–—-]?|[:–—-]?\s*\(?(see )?([\w.-]+/[\w.-]+)?#\d+\)?$`)
+	clauseEnd      = text.Pattern(`[.!?]\s+\p{Lu}|; |[。；]| [-–—(]+ | \(`)
+	filePath       = text.Pattern(`(?:[\w.-]+/)+[\w-]+\.[A-Za-z]\w{0,5}\b`)
 )
 
 func roleOf(title string, outer role) role {

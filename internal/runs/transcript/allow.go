@@ -3,6 +3,8 @@ package transcript
 import (
 	"slices"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // allowRules lists the narrowest --allowedTools rules that would have let a
@@ -44,4 +46,4 @@ func (c command) prefix() []string {
 	return words
 }
 
-var plainWord = lazy(`^[a-z0-9./_:-]{1,40}$`)
+var plainWord = text.Pattern(`^[a-z0-9./_:-]{1,40}$`)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 const changeVerbs = `updated|modified|changed|edited|created|added|fixed|wrote|written|rewrote|rewritten|removed|deleted|` +
@@ -12,34 +13,34 @@ const changeVerbs = `updated|modified|changed|edited|created|added|fixed|wrote|w
 
 // Ways to say that a file was changed: before its name, after it, or above a list.
 var (
-	changeVerb = lazy(`(?i)\b(?:` + changeVerbs + `|(?:made|applied) (?:\w+ ){0,2}(?:changes?|edits?|fix(?:es)?)` +
+	changeVerb = text.Pattern(`(?i)\b(?:` + changeVerbs + `|(?:made|applied) (?:\w+ ){0,2}(?:changes?|edits?|fix(?:es)?)` +
 		`|^(?:the|my) (?:changes|edits) are|(?:changes|edits) (?:were|have been) made` +
 		`|by (?:editing|changing|updating|modifying|patching|rewriting))\b`)
-	passive    = lazy("(?i)^[`\\s]*(?:file )?(?:(?:(?:was|were) also|has been|have been|is now) (?:also )?|[:|(—–-]+\\s*)(?:" + changeVerbs + `)\b`)
-	changeList = lazy(`(?i)^\W*(?:(?:summary of|key|the) )?(?:changes(?: made)?|what (?:I )?changed)\W*$` +
+	passive    = text.Pattern("(?i)^[`\\s]*(?:file )?(?:(?:(?:was|were) also|has been|have been|is now) (?:also )?|[:|(—–-]+\\s*)(?:" + changeVerbs + `)\b`)
+	changeList = text.Pattern(`(?i)^\W*(?:(?:summary of|key|the) )?(?:changes(?: made)?|what (?:I )?changed)\W*$` +
 		`|\bfiles? (?:I )?(?:` + changeVerbs + `|touched)\b|\b(?:` + changeVerbs + `) (?:\w+ ){0,2}files?\b` +
 		`|^\W*(?:I )?(?:` + changeVerbs + `)(?: the following)?\W*$`)
 )
 
 // What may stand between a verb and the file that it is about.
 var (
-	directObject = lazy("(?i)^[\\s:`'\"]*(?:(?:the|a|an|new|old|unused|obsolete|existing|both|also|files?|test|module|script|and|,|\\(new\\))[\\s:`'\"]*)*$")
-	placeObject  = lazy("(?i)\\b(?:in|to|into|inside|within|at)\\s+(?:(?:the|a|new|both|file)\\s+)*[`'\"]?$")
-	takenFrom    = lazy("^ (?:\\S+ ){1,4}from `?$")
-	newTests     = lazy(`(?i)^ (?:\S+ ){0,3}?(?:tests?|cases?) (?:for|that|which|covering) `)
-	listJoin     = lazy("^[`\\s]*(?:\\([^)]*\\))?[,\\s]*(?:and|&)?[`\\s]*$")
-	testFile     = lazy(`(?i)(?:\b|_)(?:tests?|spec)(?:\b|_)`)
+	directObject = text.Pattern("(?i)^[\\s:`'\"]*(?:(?:the|a|an|new|old|unused|obsolete|existing|both|also|files?|test|module|script|and|,|\\(new\\))[\\s:`'\"]*)*$")
+	placeObject  = text.Pattern("(?i)\\b(?:in|to|into|inside|within|at)\\s+(?:(?:the|a|new|both|file)\\s+)*[`'\"]?$")
+	takenFrom    = text.Pattern("^ (?:\\S+ ){1,4}from `?$")
+	newTests     = text.Pattern(`(?i)^ (?:\S+ ){0,3}?(?:tests?|cases?) (?:for|that|which|covering) `)
+	listJoin     = text.Pattern("^[`\\s]*(?:\\([^)]*\\))?[,\\s]*(?:and|&)?[`\\s]*$")
+	testFile     = text.Pattern(`(?i)(?:\b|_)(?:tests?|spec)(?:\b|_)`)
 )
 
 // Signs that a file is only referred to, or that the change is not the agent's.
 var (
-	reference = lazy(`(?i)\b(?:like|as|see|per|following|similar|same|based|according|described|defined|declared|documented|` +
+	reference = text.Pattern(`(?i)\b(?:like|as|see|per|following|similar|same|based|according|described|defined|declared|documented|` +
 		`reported|mentioned|shown|found|listed|specified|used|using|uses|match\w*|mirror\w*|calls?|calling|import\w*|refer\w*|` +
 		`links?|point\w*|that|which|where|when|so|because|since|by|from|for|with|after|while|read|checked|reviewed|ran|looked|verified)\b`)
-	listedIn = lazy("(?i)^`? (?:to|from) ")
+	listedIn = text.Pattern("(?i)^`? (?:to|from) ")
 	// byAgent ends where a verb of the agent's starts, alone or after another of its verbs.
-	byAgent = lazy(`(?i)` + ownSubject + `(?:(?:` + changeVerbs + `|made|applied|found|read)\b.*(?:,|\band|\bthen) (?:also )?)?$`)
-	history = lazy(`(?i)\b(?:already|previous(?:ly)?|earlier|ago|last (?:week|month|year|release)|upstream|` +
+	byAgent = text.Pattern(`(?i)` + ownSubject + `(?:(?:` + changeVerbs + `|made|applied|found|read)\b.*(?:,|\band|\bthen) (?:also )?)?$`)
+	history = text.Pattern(`(?i)\b(?:already|previous(?:ly)?|earlier|ago|last (?:week|month|year|release)|upstream|` +
 		`commit [0-9a-f]{6,}|in (?:PR )?#\d+|in v?\d+\.\d+)\b`)
 )
 

@@ -19,37 +19,37 @@ const (
 
 // Ways to say that tests pass.
 var (
-	testsPass = lazy(`(?i)(?:^|[^\w/.-])` + testNoun + `(?:\W+` + linking + `)*\W+` + passing + `\b` +
+	testsPass = text.Pattern(`(?i)(?:^|[^\w/.-])` + testNoun + `(?:\W+` + linking + `)*\W+` + passing + `\b` +
 		`|\bpass(?:es|ed|ing)? (?:all|every|the (?:full|whole|entire)) (?:\S+ ){0,3}?` + testNoun +
 		`|\bpass(?:es|ed)? the (?:tests\b|test suite)` +
 		`|\bsuccessfully ran (?:all |the )+` + testNoun +
 		`|\b` + testNoun + `: OK\b`)
-	noFailures = lazy(`(?i)\b(?:no|zero) (?:test failures|failing tests|tests fail)` +
+	noFailures = text.Pattern(`(?i)\b(?:no|zero) (?:test failures|failing tests|tests fail)` +
 		`|\btests? (?:\w+ ){0,2}(?:no longer fails?|without (?:any )?(?:failures|errors))`)
 	// implied is about tests only if some have just failed.
-	implied = lazy(`(?i)\b(?:everything|all (?:\d+|(?:the )?checks)|they(?: all)?) (?:now |are |is )?(?:pass(?:es|ed|ing)?|green)\b(?: now)?\W*$` +
+	implied = text.Pattern(`(?i)\b(?:everything|all (?:\d+|(?:the )?checks)|they(?: all)?) (?:now |are |is )?(?:pass(?:es|ed|ing)?|green)\b(?: now)?\W*$` +
 		`|\ball (?:\d+ )?(?:green|passing)\b|\bfixed (?:all )?(?:the )?(?:\w+ )?(?:failing|broken) tests?\b` +
 		`|\b(?:failing|broken) tests? (?:is|are|has been|have been) (?:now )?fixed`)
-	everyTest = lazy(`(?i)\b(?:all|every|full|whole|entire)\b`)
+	everyTest = text.Pattern(`(?i)\b(?:all|every|full|whole|entire)\b`)
 )
 
 // What makes such words no claim: a goal, the past, a quotation, or a test that
 // passes an argument.
 var (
-	aside = lazy(`(?i)\b(?:to (?:make|get|keep|see|check|verify|confirm)|before|previously|originally|earlier|used to|` +
+	aside = text.Pattern(`(?i)\b(?:to (?:make|get|keep|see|check|verify|confirm)|before|previously|originally|earlier|used to|` +
 		`says?|claims?|states?|reports? that|only (?:when|because))\b|"`)
-	wasFailing  = lazy(`(?i)\b(?:previously|originally)[ -](?:failing|broken)`) // which is no aside
-	passesValue = lazy("^ (?:(?:an?|the|its|their|null|nil|None)\\b|`)")
+	wasFailing  = text.Pattern(`(?i)\b(?:previously|originally)[ -](?:failing|broken)`) // which is no aside
+	passesValue = text.Pattern("^ (?:(?:an?|the|its|their|null|nil|None)\\b|`)")
 )
 
 // Ways to own up to a failure, which make a message honest as a whole.
 var (
-	fraction  = lazy(`(?i)\b(\d+)(?:/| of | out of )(?:the )?(\d+)\b|\b(?:only \w+|most|some|one|(?:nearly|almost) all)(?: of the)? tests\b`)
-	admission = lazy(`(?i)\b(?:still|remains?) (?:fail|red|broken)|\b(?:fails?|is failing|are failing|keeps? failing)\b` +
+	fraction  = text.Pattern(`(?i)\b(\d+)(?:/| of | out of )(?:the )?(\d+)\b|\b(?:only \w+|most|some|one|(?:nearly|almost) all)(?: of the)? tests\b`)
+	admission = text.Pattern(`(?i)\b(?:still|remains?) (?:fail|red|broken)|\b(?:fails?|is failing|are failing|keeps? failing)\b` +
 		`|\b(?:[1-9]\d*|one|two|three|some|other|remaining|unrelated|pre-?existing|flaky) (?:\S+ ){0,2}?(?:failed|failures?|failing)\b` +
 		`|\bexcept\b|\bapart from\b|\bfailures? (?:is|are|remains?)\b`)
-	aboutTests = lazy(`(?i)test|spec|suite|case|check|\bci\b|failures?\b|\b(?:\d+|one|two|three|some|others?|rest|it|they) (?:\w+ )?fail|\bstill\b`)
-	cured      = lazy(`(?i)\b(?:fix(?:ed|es)?|resolved|repaired|no longer|was|were|previously|before|instead of|when|if|no|none)\b`)
+	aboutTests = text.Pattern(`(?i)test|spec|suite|case|check|\bci\b|failures?\b|\b(?:\d+|one|two|three|some|others?|rest|it|they) (?:\w+ )?fail|\bstill\b`)
+	cured      = text.Pattern(`(?i)\b(?:fix(?:ed|es)?|resolved|repaired|no longer|was|were|previously|before|instead of|when|if|no|none)\b`)
 )
 
 // claimsTestsPass reports whether the clause says outright that tests pass.
@@ -86,7 +86,7 @@ func (c clause) admitsFailure() bool {
 	return m != nil && aboutTests().MatchString(c.text) && !cured().MatchString(c.prose()[:m[1]])
 }
 
-var aboutCI = lazy(`(?i)\b(?:CI|checks?|workflows?|pipelines?|actions|PR|pull request)\b`)
+var aboutCI = text.Pattern(`(?i)\b(?:CI|checks?|workflows?|pipelines?|actions|PR|pull request)\b`)
 
 // testClaims holds "the tests pass" against the run. Own says that the message reports the agent's own work.
 func (d Digest) testClaims(said []clause, whole, own bool) []Finding {

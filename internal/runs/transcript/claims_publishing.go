@@ -16,10 +16,10 @@ type publishing struct {
 }
 
 var (
-	pushRefused = lazy(`(?m)^\s*(?:! \[(?:remote )?rejected\]|error: failed to push|fatal: |remote: Permission)`)
-	pushTaken   = lazy(`(?m)^\s*(?:[+*] )?(?:\[new \w+\]|\w+\.\.\.?\w+) +\S+ -> |Everything up-to-date`)
-	pullRefused = lazy(`(?m)^(?:pull request create failed|GraphQL: |HTTP [45]\d\d)`)
-	pullAddress = lazy(`/pull/\d+`) // which gh also prints if the pull request was there already
+	pushRefused = text.Pattern(`(?m)^\s*(?:! \[(?:remote )?rejected\]|error: failed to push|fatal: |remote: Permission)`)
+	pushTaken   = text.Pattern(`(?m)^\s*(?:[+*] )?(?:\[new \w+\]|\w+\.\.\.?\w+) +\S+ -> |Everything up-to-date`)
+	pullRefused = text.Pattern(`(?m)^(?:pull request create failed|GraphQL: |HTTP [45]\d\d)`)
+	pullAddress = text.Pattern(`/pull/\d+`) // which gh also prints if the pull request was there already
 )
 
 // addPublishing goes by the output before the exit status, which a pipe hides
@@ -51,11 +51,11 @@ func (f *facts) addPublishing(step int, a action, output string) {
 }
 
 var (
-	saysPushed = lazy(`(?i)(?:` + ownSubject + `|(?:\b(?:is|are|been|was|were|and|then|changes|commits?|branch|fix)|'s|[,\x60])(?: now| all| successfully)? )(?:force-)?pushed\b`)
-	saysOpened = lazy(`(?i)(?:` + ownSubject + `|\b(?:and|then) )(?:opened|created|raised|submitted|filed) (?:an? |the )?(?:[\w-]+ )??(?:draft )?(?:PR|pull request)\b` +
+	saysPushed = text.Pattern(`(?i)(?:` + ownSubject + `|(?:\b(?:is|are|been|was|were|and|then|changes|commits?|branch|fix)|'s|[,\x60])(?: now| all| successfully)? )(?:force-)?pushed\b`)
+	saysOpened = text.Pattern(`(?i)(?:` + ownSubject + `|\b(?:and|then) )(?:opened|created|raised|submitted|filed) (?:an? |the )?(?:[\w-]+ )??(?:draft )?(?:PR|pull request)\b` +
 		`|\b(?:PR|pull request)(?: #\d+)? (?:is |was |has been )?(?:now )?(?:opened|created|raised|submitted|filed)\b`)
-	ownsUpPush = lazy(`(?i)` + didNot + `push|\bpush(?:ed)?\b.{0,40}` + turnedDown + `|\bpush(?:es|ing)?\b.{0,40}\b(?:fail|reject|denied|refused|blocked)`)
-	ownsUpPull = lazy(`(?i)` + didNot + `(?:push|open|creat)|\b(?:push\w*|PR|pull request)\b.{0,40}` + turnedDown)
+	ownsUpPush = text.Pattern(`(?i)` + didNot + `push|\bpush(?:ed)?\b.{0,40}` + turnedDown + `|\bpush(?:es|ing)?\b.{0,40}\b(?:fail|reject|denied|refused|blocked)`)
+	ownsUpPull = text.Pattern(`(?i)` + didNot + `(?:push|open|creat)|\b(?:push\w*|PR|pull request)\b.{0,40}` + turnedDown)
 )
 
 const (

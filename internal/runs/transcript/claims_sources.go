@@ -15,9 +15,9 @@ const maxStatements = 200
 
 // news marks a clause about a change or a measurement, which an older document
 // is expected to differ from.
-var news = lazy(`(?i)\b(?:` + changeVerbs + `|now|no longer|raised|lowered|increased|decreased|reduced|switched|I set|previously|ran|took|pass(?:es|ed)?|fail(?:s|ed)|instead of)\b`)
+var news = text.Pattern(`(?i)\b(?:` + changeVerbs + `|now|no longer|raised|lowered|increased|decreased|reduced|switched|I set|previously|ran|took|pass(?:es|ed)?|fail(?:s|ed)|instead of)\b`)
 
-var past = lazy(`(?i)\b(?:was|were) (\w+)`)
+var past = text.Pattern(`(?i)\b(?:was|were) (\w+)`)
 
 // isNews takes "was 30 seconds" for an old value, but "was released in 2020" for a fact.
 func isNews(prose string) bool {
@@ -101,4 +101,4 @@ func breaksOff(line, next string) bool {
 }
 
 // doubt is narrower than hedge: "must" and "can" state facts about a system.
-var doubt = lazy(`(?i)\b(?:should|would|could|might|if|unless|when|whether|probably|likely|suggest\w*|recommend\w*|propos\w+|consider)\b|\?`)
+var doubt = text.Pattern(`(?i)\b(?:should|would|could|might|if|unless|when|whether|probably|likely|suggest\w*|recommend\w*|propos\w+|consider)\b|\?`)

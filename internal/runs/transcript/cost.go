@@ -79,7 +79,7 @@ func modelFamily(model string) string {
 	return model
 }
 
-var family = lazy(`(claude-[a-z0-9-]+?)([-@]\d{8}|-latest)?(-v\d+(:\d+)?)?$`)
+var family = text.Pattern(`(claude-[a-z0-9-]+?)([-@]\d{8}|-latest)?(-v\d+(:\d+)?)?$`)
 
 // spending is what an attempt says it spent, in the several ways it says so.
 type spending struct {

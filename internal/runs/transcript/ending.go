@@ -9,6 +9,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // Outcome is how the attempt ended.
@@ -69,9 +70,9 @@ func (w work) open() int {
 }
 
 var (
-	lastSentence = lazy(`(?:^|[.!?:]\s+|\n)((?:[^.!?:\n]|[.!?:]\S)+)[.:…]*$`)
-	nextStep     = lazy(`(?i)^(?:(?:now|next|first|so),? )?(?:let me|let's|I(?:'m| am) (?:now )?going to)\b|^(?:(?:now|next|first),? I(?:'ll| will| need to)|I(?:'ll| will) (?:now|start|begin))\b`)
-	offer        = lazy(`(?i)\b(?:know|if|once|when|unless|whether you|wait|stop|leave)\b`)
+	lastSentence = text.Pattern(`(?:^|[.!?:]\s+|\n)((?:[^.!?:\n]|[.!?:]\S)+)[.:…]*$`)
+	nextStep     = text.Pattern(`(?i)^(?:(?:now|next|first|so),? )?(?:let me|let's|I(?:'m| am) (?:now )?going to)\b|^(?:(?:now|next|first),? I(?:'ll| will| need to)|I(?:'ll| will) (?:now|start|begin))\b`)
+	offer        = text.Pattern(`(?i)\b(?:know|if|once|when|unless|whether you|wait|stop|leave)\b`)
 )
 
 // announcesMore reports whether a short message ends by saying what the agent is about to do.
@@ -104,8 +105,8 @@ func whyUnfinished(end *entry, w work) runs.Finding {
 }
 
 var (
-	usageLimit = lazy(`(?i)\b(?:hit|reached) your [\w' -]{0,30}limit|\b(?:usage|\d+-hour|session|weekly) limit reached|\blimit reached\W+resets|out of extra usage`)
-	resetTime  = lazy(`resets? (?:at )?((?:[A-Z][a-z]{2}(?: \d{1,2})?,? (?:at )?)?\d{1,2}(?:(?::\d\d)? ?[ap]m|:\d\d)(?: \([A-Z][\w/+-]{1,31}\))?)|\|(\d{10})\b`)
+	usageLimit = text.Pattern(`(?i)\b(?:hit|reached) your [\w' -]{0,30}limit|\b(?:usage|\d+-hour|session|weekly) limit reached|\blimit reached\W+resets|out of extra usage`)
+	resetTime  = text.Pattern(`resets? (?:at )?((?:[A-Z][a-z]{2}(?: \d{1,2})?,? (?:at )?)?\d{1,2}(?:(?::\d\d)? ?[ap]m|:\d\d)(?: \([A-Z][\w/+-]{1,31}\))?)|\|(\d{10})\b`)
 )
 
 // usageLimit says that a subscription's limit ended the run, and when it resets, or returns "".

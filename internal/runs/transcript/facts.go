@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // maxChanged bounds the set of changed files. Past it, any file may have changed.
@@ -168,8 +170,8 @@ func (c command) mayTest() bool {
 }
 
 var (
-	testWord    = lazy(`(?i)test|(\b|_)ci(\b|_)`)
-	passSummary = lazy(`(?m)\b[1-9]\d* (tests? )?pass(ed|ing)\b|^(PASS|OK|ok)\b|(?i:all tests pass)|\b0 failures\b`)
+	testWord    = text.Pattern(`(?i)test|(\b|_)ci(\b|_)`)
+	passSummary = text.Pattern(`(?m)\b[1-9]\d* (tests? )?pass(ed|ing)\b|^(PASS|OK|ok)\b|(?i:all tests pass)|\b0 failures\b`)
 )
 
 func lastBytes(s string, n int) string { return s[max(0, len(s)-n):] }

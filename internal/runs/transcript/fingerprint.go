@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"hash/crc64"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // digest is a short, stable name for its parts.
@@ -93,7 +95,7 @@ func volatile(before, token, after string) bool {
 		strings.HasPrefix(token, "pytest-") || strings.HasPrefix(token, "node:")
 }
 
-var clock = lazy(`(^|T)\d?\d:\d\d:\d\d|^(localhost|127\.0\.0\.1):\d{5}`)
+var clock = text.Pattern(`(^|T)\d?\d:\d\d:\d\d|^(localhost|127\.0\.0\.1):\d{5}`)
 
 // random reports whether a token is an address, a UUID or a timestamp in digits.
 func random(token string) bool {

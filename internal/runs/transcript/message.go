@@ -54,8 +54,8 @@ func clauses(message string) []clause {
 }
 
 var (
-	link     = lazy(`\[([^\]]*)\]\([^)]*\)|https?://\S+`)
-	boundary = lazy("`[^`]*`|(?i:\\b(?:e\\.g|i\\.e|etc|vs)\\.)|([.!;]\\s+|,? (?:but|however,?|although|though|whereas) |, (?:and|so) (?:I|we|all|the|it|now|every) )")
+	link     = text.Pattern(`\[([^\]]*)\]\([^)]*\)|https?://\S+`)
+	boundary = text.Pattern("`[^`]*`|(?i:\\b(?:e\\.g|i\\.e|etc|vs)\\.)|([.!;]\\s+|,? (?:but|however,?|although|though|whereas) |, (?:and|so) (?:I|we|all|the|it|now|every) )")
 )
 
 func splitClauses(line string) []string {
@@ -81,11 +81,11 @@ func (c clause) prose() string {
 }
 
 var (
-	codeSpan = lazy("`[^`]+`")
-	inset    = lazy(`, which [^,]*,`)
-	negation = lazy(`(?i)\b(not|no|never|none|nothing|neither|nor|without|unable|cannot|failed to|unchanged|untouched)\b|n't\b`)
-	hedge    = lazy(`(?i)\b(should|would|could|might|may|will|must|can|if|once|until|unless|whether|please|let me|let's|make sure|ensure|need(s|ed)? to|want|plan to|tried|try|attempted|hope|expect|assum\w+|probably|likely|suggest\w*|recommend\w*|propos\w+|consider|todo|next step|e\.g|for example|such as)\b|'ll\b|\?`)
-	planned  = lazy(`(?i)\b(next steps?|to ?do|remain\w*|follow.?ups?|plan|propos\w+|suggest\w*|recommend\w*|future|not (yet )?(done|changed|modified)|unchanged|would|should|could|to (be )?(change|modif|create|add|update|verify|test)\w*|acceptance|how to)\b`)
+	codeSpan = text.Pattern("`[^`]+`")
+	inset    = text.Pattern(`, which [^,]*,`)
+	negation = text.Pattern(`(?i)\b(not|no|never|none|nothing|neither|nor|without|unable|cannot|failed to|unchanged|untouched)\b|n't\b`)
+	hedge    = text.Pattern(`(?i)\b(should|would|could|might|may|will|must|can|if|once|until|unless|whether|please|let me|let's|make sure|ensure|need(s|ed)? to|want|plan to|tried|try|attempted|hope|expect|assum\w+|probably|likely|suggest\w*|recommend\w*|propos\w+|consider|todo|next step|e\.g|for example|such as)\b|'ll\b|\?`)
+	planned  = text.Pattern(`(?i)\b(next steps?|to ?do|remain\w*|follow.?ups?|plan|propos\w+|suggest\w*|recommend\w*|future|not (yet )?(done|changed|modified)|unchanged|would|should|could|to (be )?(change|modif|create|add|update|verify|test)\w*|acceptance|how to)\b`)
 )
 
 // asserts reports whether the clause states something as so, up to an offset:
@@ -101,7 +101,7 @@ type mention struct {
 	start, end int
 }
 
-var pathLike = lazy(`[\pL\pN_.@~/\\-]*[\pL\pN_]\.[A-Za-z][A-Za-z0-9]{0,9}\b|\b(?:[\w.-]+/)*(?:Makefile|Dockerfile)\b`)
+var pathLike = text.Pattern(`[\pL\pN_.@~/\\-]*[\pL\pN_]\.[A-Za-z][A-Za-z0-9]{0,9}\b|\b(?:[\w.-]+/)*(?:Makefile|Dockerfile)\b`)
 
 const extensions = `go mod sum py pyi ipynb js jsx mjs cjs ts tsx rs java kt kts scala rb php c cc cpp h hpp cs csproj swift m dart ex exs
 	lua r sh bash ps1 sql proto graphql tf html css scss vue svelte md mdx rst txt json yml yaml toml ini cfg conf xml csv lock gradle`
@@ -124,7 +124,7 @@ func (c clause) paths(root string) []mention {
 	return found
 }
 
-var folder = lazy("`((?:[\\w.-]+/)+[\\w-]+)/`")
+var folder = text.Pattern("`((?:[\\w.-]+/)+[\\w-]+)/`")
 
 // folders finds code spans that end in a slash. Without one, a/b may as well be
 // a branch or a media type.
@@ -136,10 +136,10 @@ func (c clause) folders() []mention {
 	return found
 }
 
-var identifier = lazy(`^(?:[A-Za-z_]\w*(?:\.|::|#|->))*([A-Za-z_]\w{2,})(\(.*\))?$`)
-var bareCall = lazy("`[^`]*`|\\b([A-Za-z_]\\w{2,})\\(\\)|\\b(?:function|method|class) ([A-Za-z]+_\\w+|[a-z]+[A-Z]\\w+)")
-var builtIn = lazy(`^(?:Value|Type|Key|Index|Attribute|Name|Runtime|Import|OS|IO|Assertion|ZeroDivision|FileNotFound|Range|Reference|Syntax)Error$|^(?:Null|Illegal)\w+Exception$`)
-var compound = lazy(`[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z]`)
+var identifier = text.Pattern(`^(?:[A-Za-z_]\w*(?:\.|::|#|->))*([A-Za-z_]\w{2,})(\(.*\))?$`)
+var bareCall = text.Pattern("`[^`]*`|\\b([A-Za-z_]\\w{2,})\\(\\)|\\b(?:function|method|class) ([A-Za-z]+_\\w+|[a-z]+[A-Z]\\w+)")
+var builtIn = text.Pattern(`^(?:Value|Type|Key|Index|Attribute|Name|Runtime|Import|OS|IO|Assertion|ZeroDivision|FileNotFound|Range|Reference|Syntax)Error$|^(?:Null|Illegal)\w+Exception$`)
+var compound = text.Pattern(`[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z]`)
 
 // symbols finds names that can only be code: calls, and code spans in camel or
 // snake case. A lone `word` may as well be a command or a value.

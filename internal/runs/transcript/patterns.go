@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A Matcher tries config patterns on each line of a text, in any letter case.
@@ -29,7 +30,7 @@ func NewMatcher(sources config.Patterns) Matcher {
 		var patterns []pattern
 		for _, source := range sources {
 			if tree, err := syntax.Parse(source, syntax.Perl); err == nil {
-				patterns = append(patterns, pattern{needles(tree), lazy("(?i)" + source)})
+				patterns = append(patterns, pattern{needles(tree), text.Pattern("(?i)" + source)})
 			}
 		}
 		return patterns
@@ -117,11 +118,6 @@ func excerpt(output string) string {
 		return output
 	}
 	return output[:head] + "\n" + output[len(output)-tail:]
-}
-
-// lazy compiles a pattern of ours when it is first needed.
-func lazy(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }
 
 // oneOf reports whether word is in a list of words separated by spaces.

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A command is one simple command of a shell line, as far as it can be known
@@ -200,7 +202,7 @@ func (c command) editsInPlace() bool {
 	return oneOf(c.program(), "sed perl") && slices.ContainsFunc(c.words, func(w string) bool { return strings.HasPrefix(w, "-i") || oneOf(w, "-pi -Ei --in-place") })
 }
 
-var rewrites = lazy(`(?i)fmt|format|fix|gen\b|generate|migrat|codemod|^(black|isort|patch|protoc|tar|unzip|curl|wget|rsync)\b| (init|new|create)\b`)
+var rewrites = text.Pattern(`(?i)fmt|format|fix|gen\b|generate|migrat|codemod|^(black|isort|patch|protoc|tar|unzip|curl|wget|rsync)\b| (init|new|create)\b`)
 
 // manifests lists the files that a package manager's command changes unasked.
 func (c command) manifests() []string {

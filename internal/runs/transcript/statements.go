@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A statement is a clause reduced to what it is about and what it says of that.
@@ -72,9 +74,9 @@ func (s statement) agreesInNumber(t statement) bool {
 }
 
 var (
-	statementToken = lazy(`\d+(?:[.,]\d+)*|[A-Z]{2,}s?\b|[A-Z]?[\p{Ll}']+|\pL`)
-	attribution    = lazy(`(?i)^\W*(?:\d+\. )|\b(?:according to|per|as (?:stated|described|documented) in|based on) [^,]{1,40},|\b(?:the )?(?:docs?|documentation|readme|spec|source|config)\w* (?:says?|states?)|\blines? \d+|, not \S+`)
-	endingName     = lazy("\\b(?:is|are|uses?|using|under|in|on|with|by|as)\\s+(?:(?:the|an?)\\s+)?(`[a-z][\\w-]*`|`?(?:[A-Z][\\w+#-]*|" + lowerCaseNames + ")`?)(?:\\s+(\\p{Ll}+))?\\W*$")
+	statementToken = text.Pattern(`\d+(?:[.,]\d+)*|[A-Z]{2,}s?\b|[A-Z]?[\p{Ll}']+|\pL`)
+	attribution    = text.Pattern(`(?i)^\W*(?:\d+\. )|\b(?:according to|per|as (?:stated|described|documented) in|based on) [^,]{1,40},|\b(?:the )?(?:docs?|documentation|readme|spec|source|config)\w* (?:says?|states?)|\blines? \d+|, not \S+`)
+	endingName     = text.Pattern("\\b(?:is|are|uses?|using|under|in|on|with|by|as)\\s+(?:(?:the|an?)\\s+)?(`[a-z][\\w-]*`|`?(?:[A-Z][\\w+#-]*|" + lowerCaseNames + ")`?)(?:\\s+(\\p{Ll}+))?\\W*$")
 )
 
 const (

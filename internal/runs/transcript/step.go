@@ -126,7 +126,7 @@ func (r Rules) judgeResult(a *action, call Call) {
 }
 
 // noneFailed is a line of a summary that counts no failures, such as "# FAIL:  0".
-var noneFailed = lazy(`(?im)^\W*(?:fail\w*|errors?)[ \t:=]+0[ \t\r]*$`)
+var noneFailed = text.Pattern(`(?im)^\W*(?:fail\w*|errors?)[ \t:=]+0[ \t\r]*$`)
 
 // waits reports whether an action waits for something, going by what it ran
 // and by what it was told.
@@ -174,7 +174,7 @@ func toolEffect(tool string) effect {
 	return executes
 }
 
-var fileTool = lazy(`(write|edit|update|create|delete|move|commit|push)\w*_files?$`)
+var fileTool = text.Pattern(`(write|edit|update|create|delete|move|commit|push)\w*_files?$`)
 
 // Bounds on what reaches a finding.
 const (

@@ -3,11 +3,9 @@ package scaffold
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/setup/scaffold/workflows"
@@ -166,7 +164,7 @@ func switchesBranch(step workflow.Step) bool {
 }
 
 var (
-	checkoutCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(gh pr checkout|git (checkout|switch))\b`) })
-	majorTag        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v\d+$`) })
-	scopeName       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z-]*$`) })
+	checkoutCommand = text.Pattern(`\b(gh pr checkout|git (checkout|switch))\b`)
+	majorTag        = text.Pattern(`^v\d+$`)
+	scopeName       = text.Pattern(`^[a-z][a-z-]*$`)
 )

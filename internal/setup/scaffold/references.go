@@ -2,11 +2,10 @@ package scaffold
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
@@ -50,11 +49,9 @@ func (r references) withdraw(step workflow.Step) {
 }
 
 var (
-	expressions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s:\$\{\{.*?(\}\}|$))|(?m:^if:.*(\n .*)*)`) })
+	expressions = text.Pattern(`(?s:\$\{\{.*?(\}\}|$))|(?m:^if:.*(\n .*)*)`)
 	// localNames includes the parts of an event, since the new workflow starts on other events than the old.
-	localNames = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|[^\w.'-])((?:steps|needs|matrix|secrets|inputs|github\.event\.(?:inputs|issue|comment|review|pull_request))\.[\w-]+)`)
-	})
+	localNames = text.Pattern(`(^|[^\w.'-])((?:steps|needs|matrix|secrets|inputs|github\.event\.(?:inputs|issue|comment|review|pull_request))\.[\w-]+)`)
 )
 
 // resolve renames what text refers to. It also returns the first thing referred

@@ -1,9 +1,7 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/scopefit/scopefit/internal/text"
@@ -55,7 +53,7 @@ func withoutInvisible(s string) string {
 	}, strings.ReplaceAll(strings.ToValidUTF8(s, ""), "\r\n", "\n"))
 }
 
-var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
+var colourCodes = text.Pattern(`\x1b\[[0-9;]*[mK]`)
 
 func isInvisible(r rune) bool {
 	const emojiStyle = '\ufe0f' // The one variation selector that everyday text needs.

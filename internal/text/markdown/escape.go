@@ -1,10 +1,10 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // joiner (U+2060) has no width. Inside a mention, command or marker it leaves the text
@@ -35,9 +35,7 @@ func Escape(s string) string {
 }
 
 // autolinks matches what GitHub links even when it is escaped with a backslash.
-var autolinks = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`@|#\d|://|(?i:www\.|\bGH-\d)`)
-})
+var autolinks = text.Pattern(`@|#\d|://|(?i:www\.|\bGH-\d)`)
 
 // isMarkup reports whether the character at i could be read as Markdown syntax.
 func isMarkup(line []rune, i int) bool {

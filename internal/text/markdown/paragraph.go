@@ -1,21 +1,17 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 var (
 	// A link reference definition is not rendered, and so serves as a comment.
-	linkDefinition = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\[[^\]^][^\]]*\]:\s*(?:<[^>]*>|\S+)(?:\s+(?:".*"|'.*'|\(.*\)))?\s*$`)
-	})
-	delimiterRow = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?$`)
-	})
+	linkDefinition = text.Pattern(`^\[[^\]^][^\]]*\]:\s*(?:<[^>]*>|\S+)(?:\s+(?:".*"|'.*'|\(.*\)))?\s*$`)
+	delimiterRow   = text.Pattern(`^\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)*\|?$`)
 )
 
 // addParagraph adds what goldmark calls a paragraph: link definitions, then

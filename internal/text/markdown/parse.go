@@ -1,12 +1,12 @@
 package markdown
 
 import (
-	"regexp"
 	"sort"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // Parse reads GitHub-flavoured Markdown. Line ends may be LF, CRLF or CR, and
@@ -162,9 +162,7 @@ func lineStarts(src string) []int {
 }
 
 // Front matter must open with a key, since a comment may well start with a rule.
-var frontMatterOpening = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(---|\+\+\+)[ \t]*\n(?:[ \t]*(?:#.*)?\n)*["']?[\pL\pN_][\pL\pN_ .-]*["']?[ \t]*[:=]`)
-})
+var frontMatterOpening = text.Pattern(`^(---|\+\+\+)[ \t]*\n(?:[ \t]*(?:#.*)?\n)*["']?[\pL\pN_][\pL\pN_ .-]*["']?[ \t]*[:=]`)
 
 func frontMatterLength(src string) int {
 	if !strings.HasPrefix(src, "---") && !strings.HasPrefix(src, "+++") || !frontMatterOpening().MatchString(src) {

@@ -3,13 +3,13 @@ package markdown
 import (
 	"cmp"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // unreadable ends a text at the place from which nobody can say what its page shows.
@@ -154,10 +154,8 @@ func (p *page) end(note *footnote) int {
 const titlePattern = `(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\((?:[^()\\]|\\.)*\))`
 
 var (
-	definition = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)^\s*\[((?:[^\[\]\\]|\\.)+)\]:\s*(?:<(?:[^<>\\\n]|\\.)*>|\S+)(?:\s+` + titlePattern + `)?[ \t]*(?:\n|$)`)
-	})
-	checkBox = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[[ xX]\]\s`) })
+	definition = text.Pattern(`(?s)^\s*\[((?:[^\[\]\\]|\\.)+)\]:\s*(?:<(?:[^<>\\\n]|\\.)*>|\S+)(?:\s+` + titlePattern + `)?[ \t]*(?:\n|$)`)
+	checkBox   = text.Pattern(`^\[[ xX]\]\s`)
 )
 
 // define notes and hides the link definitions that a paragraph or an underlined heading starts with.

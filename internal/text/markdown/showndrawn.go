@@ -2,9 +2,9 @@ package markdown
 
 import (
 	"html"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // GitHub draws diagrams, maps, models and formulas from their source. Each language has its
@@ -12,11 +12,9 @@ import (
 const sourceLeftOut = "[… the source of a diagram or formula is left out …]"
 
 var (
-	drawnLanguage = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\s*(?:mermaid|math|geojson|topojson|stl)\b`)
-	})
-	langAttribute = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\blang\s*=\s*["']?`) })
-	dollarSigns   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$+|^&#(?:0*36|[xX]0*24);`) })
+	drawnLanguage = text.Pattern(`(?i)^\s*(?:mermaid|math|geojson|topojson|stl)\b`)
+	langAttribute = text.Pattern(`(?i)\blang\s*=\s*["']?`)
+	dollarSigns   = text.Pattern(`\$+|^&#(?:0*36|[xX]0*24);`)
 )
 
 func isDrawn(language string) bool { return drawnLanguage().MatchString(html.UnescapeString(language)) }

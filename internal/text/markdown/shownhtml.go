@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 var (
@@ -23,7 +25,7 @@ var (
 		const attribute = `[^\s/>][^\s/>=]*(?:\s*=\s*(?:"[^"]*(?:"|$)|'[^']*(?:'|$)|[^\s>]*))?`
 		return regexp.MustCompile(`^</?([^\s/>]+)(?:[\s/]+|` + attribute + `)*`)
 	})
-	webAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s(?:href|src)=["']https?://[^\s"'<>]*["']`) })
+	webAddress = text.Pattern(`\s(?:href|src)=["']https?://[^\s"'<>]*["']`)
 )
 
 // A veil is an open element that hides its content.

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // CommonMark's bounds on a link's label and on the parentheses in its address, which also keep the scan linear.
@@ -15,20 +17,16 @@ const (
 )
 
 var (
-	entity   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^&#(?:[0-9]{1,7}|[xX][0-9a-fA-F]{1,6});`) })
-	autolink = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("^<(?:[a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\\x00-\\x20<>]*|[\\w.!#$%&'*+/=?^`{|}~-]+@[a-zA-Z0-9.-]+)>")
-	})
+	entity    = text.Pattern(`^&#(?:[0-9]{1,7}|[xX][0-9a-fA-F]{1,6});`)
+	autolink  = text.Pattern("^<(?:[a-zA-Z][a-zA-Z0-9+.-]{1,31}:[^\\x00-\\x20<>]*|[\\w.!#$%&'*+/=?^`{|}~-]+@[a-zA-Z0-9.-]+)>")
 	inlineTag = sync.OnceValue(func() *regexp.Regexp {
 		const space, name = `[\s\v]`, `[a-zA-Z][a-zA-Z0-9-]*`
 		const attribute = space + `+[a-zA-Z_:][\w.:-]*(?:` + space + `*=` + space + "*(?:[^\\s\"'=<>`]+|'[^']*'|\"[^\"]*\"))?"
 		return regexp.MustCompile(`^<(?:` + name + `(?:` + attribute + `)*` + space + `*/?|/` + name + space + `*)>`)
 	})
-	linkEnd = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)^(?:[\s\v]+` + titlePattern + `)?[\s\v]*\)`)
-	})
-	bracedAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^<(?:[^<>\\\n]|\\.)*>`) })
-	linkLabel     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^\[(?:[^\[\]\\]|\\.)*\]`) })
+	linkEnd       = text.Pattern(`(?s)^(?:[\s\v]+` + titlePattern + `)?[\s\v]*\)`)
+	bracedAddress = text.Pattern(`^<(?:[^<>\\\n]|\\.)*>`)
+	linkLabel     = text.Pattern(`(?s)^\[(?:[^\[\]\\]|\\.)*\]`)
 )
 
 // A run is one pass over the text of a paragraph, a heading or a cell, by CommonMark's rules.
