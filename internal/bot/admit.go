@@ -81,6 +81,7 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 	if err := h.refreshLiveRuns(ctx, ask); err != nil {
 		return r, nil, err
 	}
+	ask = ask.During(h.thread)
 	r = request.New(e, ask, h.thread, h.now())
 	facts := request.Facts{Ask: ask, Thread: h.thread, Config: cfg, BadConfig: h.configProblem(), BadWorkflow: target.fault}
 	d, err := h.decideLimits(ctx, *r.Issue, r.Ask, r.Given)
@@ -127,7 +128,7 @@ func (h *handler) asBreakdown(ctx context.Context, r request.Request) (request.R
 // refreshLiveRuns looks whether the thread's runs are still live, where that decides the
 // ask or what it takes up: the event of a run's end can be late, or get lost.
 func (h *handler) refreshLiveRuns(ctx context.Context, ask request.Ask) error {
-	if !h.Memory.Durable() || h.settings.DryRun || ask.Source != request.ByLabel && ask.Source != request.ByAssignee && !ask.Resumes() {
+	if !h.Memory.Durable() || h.settings.DryRun || !ask.DependsOnLiveRuns() {
 		return nil
 	}
 	return h.stepRequests(ctx)

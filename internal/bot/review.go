@@ -63,6 +63,7 @@ func (h *handler) isPartOfReview(inline event.Comment, reviewID int64, submitted
 func (h *handler) completeAsk(ctx context.Context, ask request.Ask) (_ request.Ask, err error) {
 	if h.event.OnReview() {
 		ask, err = h.wholeReview(ctx, ask, *h.event.Comment)
+		ask = ask.AsWholeReview(h.settings.Trigger.Phrase)
 	}
 	return ask, h.optional("the rest of the request", err)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/sizing"
@@ -85,10 +86,18 @@ func inIssue(issue event.Issue, phrase string) (Ask, bool) {
 	if !found {
 		trigger, found = mention(issue.Body, phrase)
 	}
-	if !found || IsOurs(issue.Body) || sizing.StanceOf(whole, phrase) == sizing.AsksNothing {
+	if !found || IsOurs(issue.Body) {
+		return Ask{}, false
+	}
+	// The issue describes what to do, so all that matters is whether it speaks to the agent.
+	address := sizing.AddressOf(whole, phrase)
+	if address == sizing.AsksNothing {
 		return Ask{}, false
 	}
 	ask := Ask{Command: Command{Verb: VerbRun}, Source: ByPhrase, Key: KeyOpened, At: Moment{At: issue.CreatedAt}, Trigger: trigger}
+	if address == sizing.Unclear {
+		ask.Doubt = noSignOfRequest
+	}
 	// The rest of an issue is a report, and the limits in it are some program's.
 	for _, line := range ownLines(whole) {
 		if strings.Contains(strings.ToLower(line), strings.ToLower(phrase)) {
@@ -131,8 +140,17 @@ func inComment(c event.Comment, phrase string) (Ask, bool) {
 	var mentioned bool
 	ask.Trigger, mentioned = mention(ask.Text, phrase)
 	ask.Source, ask.Verb = ByPhrase, VerbRun
-	if ask.Stance == sizing.Stops {
+	switch ask.Stance {
+	case sizing.Stops:
 		ask.Verb = VerbStop
+	case sizing.WantsHelp:
+		ask.Verb = VerbHelp
+	case sizing.WantsStatus:
+		ask.Verb = VerbStatus
+	case sizing.Unclear:
+		if ask.Given == (agent.Limits{}) { // whoever sets a limit wants a run
+			ask.Doubt = cmp.Or(ask.Doubt, noSignOfRequest)
+		}
 	}
 	return ask, mentioned && ask.Stance != sizing.AsksNothing
 }

@@ -11,27 +11,38 @@ import (
 )
 
 func TestWhatAMentionAsks(t *testing.T) {
-	const nothing = Verb("")
+	const nothing, askedBack = Verb(""), Verb("asked back")
 	for want, bodies := range map[Verb][]string{
 		VerbRun: {
 			"@claude", "**@claude** fix it", "_@claude_ fix it", "(@claude) fix it", "[@claude] fix it", "[@claude](https://x.test/c) fix it",
 			"@claude请修复", "请@claude修复", "@claudeこれを直して", "@claude고쳐줘", "@claude：修复", "Over to you, @claude.", "@claude.Fix it",
 			"Thanks @claude! Now add a test.", "@claude thanks, but it still fails", "@claude thanks can you also rebase", "@claude LGTM, merge it",
-			"@claude yes please", "@claude ok", "@claude not fixed, thanks", "@claude is it good now", "@claude this one, thanks", "@claude works?",
+			"@claude yes please", "@claude not fixed, thanks", "@claude is it good now", "@claude works?",
 			"Don't merge yet, @claude add a test", "I'd like @claude to fix it", "Not sure why, @claude take a look", "can you fix that @claude",
-			"@claude fixed the typo, review again", "Hey @claude is redis required", "Where does it come from @claude?",
-			"I asked @claude before. @claude try harder", "I don't know how to @claude please help", "@claude stop logging passwords",
-			"@claude thanks, verify login works", "@claude thanks, only the first one works", "@claude thanks, the icon is on the right",
-			"@claude great, a test would be good", "@claude thanks, that isn't right", "It doesn't work @claude fix it", "@claude cancel the cron job",
-			"@claude the second option is fine", "@claude it rarely works", "If it's not too hard I'd like @claude to fix it", "This is not what I want @claude, redo it",
+			"@claude fixed the typo, review again",
+			"I don't know how to @claude please help", "@claude stop logging passwords",
+			"@claude thanks, verify login works",
+			"It doesn't work @claude fix it", "@claude cancel the cron job",
+			"If it's not too hard I'd like @claude to fix it",
 			"@claude stop, revert that commit", "@claude `/scopefit stop` hangs, fix it",
 			"@claude stop that run and restart it", "@claude cancel your last attempt, try again",
 			"@claude fix it\n\n-----Original Message-----\nFrom: A", "On Tuesday 3 May, A wrote:\n> it fails\n\n@claude fix it",
 			"```\nFrom: a@b.test\nDate: 1 May\n```\n@claude parse this", "From: the old API\nTo: the new one\n\n@claude migrate it",
 		},
 		VerbStop: {
-			"@claude stop", "@claude please stop!", "Stop, @claude", "@claude cancel the run", "@claude stop, this is the wrong file",
+			"@claude stop", "@claude please stop!", "Stop, @claude", "@claude cancel the run", "/scopefit cancel", "@claude stop, this is the wrong file",
 			"@claude stop, wrong branch", "@claude stop working on this", "@claude stop what you're doing", "@claude `/scopefit stop`",
+		},
+		VerbHelp:   {"@claude help", "@claude, help!", "/scopefit help", "/scopefit"},
+		VerbStatus: {"@claude status", "/scopefit status", "@claude how long will this take?", "@claude what's the status"},
+		askedBack: {
+			"Hey @claude is redis required", "Where does it come from @claude?",
+			"I asked @claude before. @claude try harder", "@claude thanks, only the first one works",
+			"@claude great, a test would be good", "@claude thanks, that isn't right",
+			"@claude the second option is fine", "@claude it rarely works",
+			"This is not what I want @claude, redo it",
+			"@claude ok", "@claude hold on", "@claude scratch that", "@claude can you kill it?", "@claude laisse tomber",
+			"@claude thanks, the icon is on the right", "@claude this one, thanks", "Ich glaube @claude hat das erledigt",
 		},
 		nothing: {
 			"Thanks @claude!", "@claude thank you so much", "@claude LGTM", "@claude 👍", "@claude :+1:", "Great work @claude, that fixed it. Merging.",
@@ -47,7 +58,11 @@ func TestWhatAMentionAsks(t *testing.T) {
 		},
 	} {
 		for _, body := range bodies {
-			if ask, asked := askIn(body); asked != (want != nothing) || asked && (ask.Verb != want || ask.Mistake != text.Problem{}) {
+			ask, asked := askIn(body)
+			if ask.Verb == VerbRun && !ask.Doubt.IsZero() {
+				ask.Verb = askedBack
+			}
+			if asked != (want != nothing) || asked && (ask.Verb != want || ask.Mistake != text.Problem{}) {
 				t.Errorf("%q: asked %t, %+v; want %q", body, asked, ask.Command, want)
 			} else if asked && !actionHears(body, ask.Trigger) {
 				t.Errorf("claude-code-action would not find %q in %q", ask.Trigger, body)

@@ -1,0 +1,99 @@
+package sizing
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/scopefit/scopefit/internal/text/markdown"
+)
+
+var (
+	governing  = phrases("governing")
+	delegating = phrases("delegating")
+	predicate  = phrases("predicate")
+)
+
+// AddressOf tells from where the phrase stands whether a text speaks to the agent. It returns
+// Asks if it does or has no phrase, AsksNothing if it only speaks of the agent, and else Unclear.
+func AddressOf(text, phrase string) Stance {
+	address, mentions := Asks, 0
+	for line := range strings.Lines(markdown.Parse(text).Prose()) {
+		for at := indexFold(line, phrase); at >= 0 && mentions < MaxSentences; at = indexFold(line, phrase) {
+			before := line[:at]
+			line = line[at+len(phrase):]
+			after, _, _ := strings.Cut(line, phrase)
+			mentions++
+			switch this := addressAt(before, after); {
+			case this == Asks:
+				return Asks
+			case address != Unclear:
+				address = this
+			}
+		}
+	}
+	return address
+}
+
+// addressAt reads one mention. A name that is called stands apart from the grammar
+// of its sentence, while one that is spoken of is the subject or object of a verb.
+func addressAt(before, after string) Stance {
+	var lead, rest splitter
+	lead.addLine(strings.NewReplacer("、", ", ", "，", ", ").Replace(before))
+	rest.addLine("x" + strings.TrimLeft(after, "*_)]")) // so that punctuation straight after the mention is kept
+	rest.endSentence()
+	leading := clauses(lead.current.words)
+	head := leading[len(leading)-1]
+	follows := rest.sentences[0]
+	tail := follows.words[1:]
+
+	opens := len(without(head, courtesy(), praise(), pleading())) == 0 || unspacedPleading(eastAsianRun(sentence{words: head}))
+	closes := len(tail) == 0 || tail[0].key == punctuation
+	ordersLater := slices.ContainsFunc(clauses(tail)[1:], func(clause []word) bool { return knownOrder(withoutCourtesy(clause)) })
+	switch {
+	case strings.HasPrefix(after, "'") || strings.HasPrefix(after, "’"):
+		return AsksNothing
+	case endsWith(delegating(), head) && !closes:
+		return Asks
+	case !opens && endsWith(governing(), head) && !request().starts(tail):
+		if closes && (ordersLater || whWord().starts(head) || head[len(head)-1].key == "to") {
+			return Unclear // "over to @claude", "where is it from @claude?"
+		}
+		return AsksNothing
+	case closes && !opens && !follows.question && hasSuffix(head[len(head)-1].key, "ed"):
+		return Unclear // "since we added @claude", but also "the build failed @claude"
+	case closes:
+		return Asks
+	case isSubject(tail, follows.question, opens):
+		switch {
+		case opens && (ordersLater || len(rest.sentences) > 1):
+			return Asks // "@claude fixed the typo, review again" has dropped its "I"
+		case opens && len(leading) == 1 && !strings.Contains(before, "@"):
+			return Unclear
+		}
+		return AsksNothing
+	case opens, knownOrder(withoutCourtesy(tail)), request().starts(tail), follows.question && (whWord().starts(tail) || inversion().starts(tail)):
+		return Asks
+	}
+	return Unclear
+}
+
+// isSubject reports whether the words after a mention say what the agent is or did.
+func isSubject(tail []word, question, opens bool) bool {
+	if question || inversion().starts(tail) || request().starts(tail) || knownOrder(tail) || praise().starts(tail) {
+		return false
+	}
+	verb := tail[0].key
+	return predicate().starts(tail) || len(verb) > 4 && hasSuffix(verb, "ed") && !hasSuffix(verb, "eed", "bed") ||
+		!opens && len(verb) > 4 && hasSuffix(verb, "s") && !hasSuffix(verb, "ss") && object().starts(tail[1:])
+}
+
+// endsWith reports whether words end in one of the set's phrases.
+func endsWith(set *phraseSet, words []word) bool {
+	const longest = 5
+	for i := max(0, len(words)-longest); i < len(words); i++ {
+		if set.prefix(words[i:]) == len(words)-i {
+			return true
+		}
+	}
+	return false
+}
