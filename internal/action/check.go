@@ -66,7 +66,7 @@ func (s *step) pullToCheck(ctx context.Context) (*event.Pull, error) {
 		return &pull, err
 	case e.Run != nil:
 		owner, _, _ := strings.Cut(e.Run.HeadRepo, "/")
-		pulls, err := s.github.OpenPulls(ctx, owner, e.Run.HeadBranch)
+		pulls, err := s.github.PullsFrom(ctx, owner, e.Run.HeadBranch, "open")
 		if i := slices.IndexFunc(pulls, func(p event.Pull) bool { return p.HeadSHA == e.Run.HeadSHA }); i >= 0 {
 			return &pulls[i], nil
 		}

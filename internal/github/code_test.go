@@ -87,8 +87,8 @@ func TestCreatePull(t *testing.T) {
 	want := github.NewPull{Title: "Fix", Head: "scopefit/issue-1", Base: githubtest.DefaultBranch, Draft: true}
 	pull := must(client.CreatePull(t.Context(), want))
 	pull.ChangedFiles = 0 // A list does not count them.
-	equal(t, must(client.OpenPulls(t.Context(), "acme", want.Head)), []event.Pull{pull})
-	equal(t, len(must(client.OpenPulls(t.Context(), githubtest.ForkOwner, want.Head))), 0)
+	equal(t, must(client.PullsFrom(t.Context(), "acme", want.Head, "open")), []event.Pull{pull})
+	equal(t, len(must(client.PullsFrom(t.Context(), githubtest.ForkOwner, want.Head, "open"))), 0)
 
 	_, err := client.CreatePull(t.Context(), want)
 	wantErr(t, err, github.ErrInvalid)

@@ -20,14 +20,10 @@ func (r *Repository) Pull(ctx context.Context, number int) (event.Pull, error) {
 	return pull.Slim(), nil
 }
 
-// OpenPulls lists the open pull requests from one branch of the given owner's copy of the repository.
-func (r *Repository) OpenPulls(ctx context.Context, owner, branch string) ([]event.Pull, error) {
-	return list(ctx, r.client, r.read("pulls", url.Values{"state": {"open"}, "head": {owner + ":" + branch}}), event.WirePull.Slim)
-}
-
-// ClosedPulls lists the merged and abandoned pull requests from one branch of the given owner's copy of the repository.
-func (r *Repository) ClosedPulls(ctx context.Context, owner, branch string) ([]event.Pull, error) {
-	return list(ctx, r.client, r.read("pulls", url.Values{"state": {"closed"}, "head": {owner + ":" + branch}}), event.WirePull.Slim)
+// PullsFrom lists the "open" or the "closed" pull requests from one branch of an owner's copy of the repository.
+func (r *Repository) PullsFrom(ctx context.Context, owner, branch, state string) ([]event.Pull, error) {
+	query := url.Values{"state": {state}, "head": {owner + ":" + branch}}
+	return list(ctx, r.client, r.read("pulls", query), event.WirePull.Slim)
 }
 
 // Merged says of the latest closed pull requests from the repository's own

@@ -127,7 +127,7 @@ func (c workingCopy) locate(ctx context.Context, gh *github.Repository) (Work, e
 	if err != nil || tip == "" {
 		return w, err
 	}
-	closed, err := gh.ClosedPulls(ctx, ref.Repo.Owner, w.Branch)
+	closed, err := gh.PullsFrom(ctx, ref.Repo.Owner, w.Branch, "closed")
 	if slices.ContainsFunc(closed, func(p event.Pull) bool { return p.HeadSHA == tip }) {
 		w.ClosedTip = tip // merged or turned down; the pull request keeps its commits
 	} else {

@@ -83,7 +83,7 @@ func (c workingCopy) review(ctx context.Context, w *Work, d transcript.Digest) (
 
 // changes lists what has changed. It takes the digest of the attempt that has just ended, or none once all are reviewed.
 func (c workingCopy) changes(ctx context.Context, w Work, d transcript.Digest) (s changeSet, err error) {
-	if s.from, err = c.Checkout.Footing(ctx, w.Start); err != nil {
+	if s.from, err = c.Checkout.BaseCommit(ctx, w.Start); err != nil {
 		return s, err
 	}
 	if s.tree, err = c.Checkout.Snapshot(ctx); err != nil {

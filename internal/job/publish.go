@@ -48,7 +48,7 @@ func (c workingCopy) propose(ctx context.Context, gh *github.Repository, w Work,
 
 func (c workingCopy) openPull(ctx context.Context, gh *github.Repository, draft github.NewPull) (pull event.Pull, err error) {
 	for range maxCreates {
-		open, listErr := gh.OpenPulls(ctx, c.Request.Ref.Repo.Owner, draft.Head)
+		open, listErr := gh.PullsFrom(ctx, c.Request.Ref.Repo.Owner, draft.Head, "open")
 		if listErr != nil {
 			return pull, listErr
 		}

@@ -60,7 +60,7 @@ func (c workingCopy) commit(ctx context.Context, w Work) (leftOut []string, err 
 		return nil, err
 	}
 	for _, edit := range s.edits {
-		if c.Checkout.Graft(ctx, edit.path, edit.base, edit.edited) != nil {
+		if c.Checkout.StageChange(ctx, edit.path, edit.base, edit.edited) != nil {
 			leftOut, err = append(leftOut, edit.path), errors.Join(err, c.Checkout.StageFrom(ctx, s.from, edit.path))
 		}
 	}
@@ -79,7 +79,7 @@ func (c workingCopy) needsPush(ctx context.Context, w Work) (bool, error) {
 	if moved, err := c.hasCommits(ctx, w); err != nil || !moved {
 		return false, err
 	}
-	from, _ := c.Checkout.Footing(ctx, w.Start)
+	from, _ := c.Checkout.BaseCommit(ctx, w.Start)
 	if changes, err := c.Checkout.Differing(ctx, w.Start, "HEAD"); err != nil || len(changes) > 0 || from != w.Start {
 		return true, nil
 	}

@@ -28,8 +28,8 @@ type writeQueue struct {
 }
 
 type queueEnd struct {
-	last   time.Time // given to the newest write
-	latest time.Time // given to any
+	last   time.Time // the slot of the newest write
+	latest time.Time // the furthest slot of any write
 }
 
 func newPacer(s *Server) *pacer { return &pacer{server: s, queues: map[writeQueue]queueEnd{}} }
@@ -52,13 +52,13 @@ func (p *pacer) Wait(ctx context.Context, installation int64, share float64) (ti
 }
 
 // enqueue lengthens a wait to the next slot in the queue, which starts again from the front when it is full.
-func (p *pacer) enqueue(l writeQueue, wait time.Duration, now time.Time) time.Duration {
+func (p *pacer) enqueue(queue writeQueue, wait time.Duration, now time.Time) time.Duration {
 	if wait <= 0 {
 		return 0
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	end, front := p.queues[l], now.Add(wait)
+	end, front := p.queues[queue], now.Add(wait)
 	end.last = end.last.Add(time.Minute / time.Duration(p.server.options.WritesPerMinute))
 	if end.last.Before(front) || end.last.After(front.Add(maxQueueTime)) {
 		end.last = front
@@ -66,6 +66,6 @@ func (p *pacer) enqueue(l writeQueue, wait time.Duration, now time.Time) time.Du
 	if end.last.After(end.latest) {
 		end.latest = end.last
 	}
-	p.queues[l] = end
+	p.queues[queue] = end
 	return end.last.Sub(now)
 }

@@ -23,6 +23,8 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 	"golang.org/x/time/rate"
+
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A Store is an open database. It is safe for concurrent use.
@@ -85,7 +87,7 @@ func open(ctx context.Context, location string, log *slog.Logger, prepare func(*
 		}
 	}()
 	switch {
-	case isPostgres(location):
+	case text.HasAnyPrefix(location, "postgres://", "postgresql://"):
 		err = s.openPostgres(ctx, location)
 	case looksRemote(location):
 		err = errors.New("its location must be a file name or a postgres:// URL")

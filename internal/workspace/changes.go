@@ -55,9 +55,9 @@ func (c Checkout) Resolve(ctx context.Context, name string) string {
 	return commit
 }
 
-// Footing is the commit from which HEAD differs by plain commits made since
+// BaseCommit is the commit from which HEAD differs by plain commits made since
 // start: start itself, or the last merge, or HEAD if it does not descend from start.
-func (c Checkout) Footing(ctx context.Context, start string) (string, error) {
+func (c Checkout) BaseCommit(ctx context.Context, start string) (string, error) {
 	if _, err := c.git(ctx, "merge-base", "--is-ancestor", start, "HEAD"); err != nil {
 		return c.git(ctx, "rev-parse", "HEAD")
 	}
@@ -65,9 +65,9 @@ func (c Checkout) Footing(ctx context.Context, start string) (string, error) {
 	return cmp.Or(merge, start), err
 }
 
-// Graft stages the change of one file between two revisions, on top of what is
+// StageChange stages the change of one file between two revisions, on top of what is
 // staged. After a conflict the file must be staged anew.
-func (c Checkout) Graft(ctx context.Context, path, from, to string) error {
+func (c Checkout) StageChange(ctx context.Context, path, from, to string) error {
 	patch, err := c.gitWithInput(ctx, "", "diff-tree", "--patch", "--binary", "--full-index", from, to, "--", path)
 	if err != nil {
 		return err

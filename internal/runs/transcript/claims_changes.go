@@ -95,7 +95,7 @@ func (d Digest) changeClaims(said []clause) []Finding {
 		for _, file := range c.changedPaths(d.root) {
 			// A summary of a branch takes in the work of earlier runs.
 			earlier := d.facts.changed != nil && d.facts.onBranch.has(lastSegments(file, 2))
-			if !d.facts.mayHaveChanged(file) && !earlier {
+			if !d.MayHaveChanged(file) && !earlier {
 				findings = append(findings, c.finding(runs.Finding{Kind: runs.NotChanged, Path: file}))
 			}
 		}

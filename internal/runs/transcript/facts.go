@@ -19,13 +19,13 @@ type facts struct {
 	mayTest    bool    // something ran that may have been tests
 	changed    map[string][]string
 	changedAny bool // something ran that may have changed any file
-	seen       names
+	seen       nameSet
 
-	passed     bool  // some tests have passed since the last change
-	stashed    bool  // the run's changes are put aside, so tests say nothing of them
-	edited     bool  // it changed a file that was there before, as a report or a note does not
-	askedCI    bool  // it called GitHub or another outside service, which may have told of tests
-	onBranch   names // the files that git or GitHub listed, which the run may have found changed
+	passed     bool    // some tests have passed since the last change
+	stashed    bool    // the run's changes are put aside, so tests say nothing of them
+	edited     bool    // it changed a file that was there before, as a report or a note does not
+	askedCI    bool    // it called GitHub or another outside service, which may have told of tests
+	onBranch   nameSet // the files that git or GitHub listed, which the run may have found changed
 	push, pull publishing
 }
 
@@ -112,11 +112,24 @@ func (f *facts) change(file string) {
 	}
 }
 
-// mayHaveChanged allows for a path that is given from another folder.
-func (f *facts) mayHaveChanged(file string) bool {
-	return f.changedAny || slices.ContainsFunc(f.changed[strings.ToLower(path.Base(file))], func(changed string) bool {
+// MayHaveChanged reports whether any call of the attempt could have changed a file.
+// It allows for a path that is given from another folder.
+func (d Digest) MayHaveChanged(file string) bool {
+	return d.facts.changedAny || slices.ContainsFunc(d.facts.changed[strings.ToLower(path.Base(file))], func(changed string) bool {
 		return endsWithPath(changed, file) || endsWithPath(file, changed)
 	})
+}
+
+// Names reports whether a call that writes named the file, or a folder that holds it.
+func (d Digest) Names(file string) bool {
+	for ; file != "." && file != "/"; file = path.Dir(file) {
+		if slices.ContainsFunc(d.facts.changed[strings.ToLower(path.Base(file))], func(named string) bool {
+			return endsWithPath(path.Clean(named), file)
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 func endsWithPath(long, short string) bool {
@@ -142,7 +155,7 @@ func (f *facts) addTests(step int, a action, output string) {
 	if !a.Tests {
 		f.mayTest = f.mayTest || slices.ContainsFunc(a.commands, command.mayTest)
 		// A runner that no pattern knows may still sum up as the others do.
-		if counts := passSummary().MatchString(lastBytes(output, 200)); counts && (!a.Failed || a.failureSummary) {
+		if counts := passSummary().MatchString(output[max(0, len(output)-200):]); counts && (!a.Failed || a.failureSummary) {
 			f.lastTest = testRun{step: step, failed: a.Failed}
 		}
 		return
@@ -174,19 +187,17 @@ var (
 	passSummary = text.Pattern(`(?m)\b[1-9]\d* (tests? )?pass(ed|ing)\b|^(PASS|OK|ok)\b|(?i:all tests pass)|\b0 failures\b`)
 )
 
-func lastBytes(s string, n int) string { return s[max(0, len(s)-n):] }
-
-// names is a Bloom filter of the identifiers and file names in a run's
+// A nameSet is a Bloom filter of the identifiers and file names in a run's
 // traffic. It takes the same memory whatever the run's size, and as it fills up
 // it errs towards "seen", which only costs a finding.
-type names struct {
+type nameSet struct {
 	bits []uint64
 	seed maphash.Seed
 }
 
 const nameBits = 1 << 25
 
-func (n *names) add(s string) {
+func (n *nameSet) add(s string) {
 	if n.bits == nil {
 		n.bits, n.seed = make([]uint64, nameBits/64), maphash.MakeSeed()
 	}
@@ -222,7 +233,7 @@ func lastSegments(file string, count int) string {
 	return strings.ReplaceAll(file[start+1:], `\`, "/")
 }
 
-func (n *names) set(name string) {
+func (n *nameSet) set(name string) {
 	if len(name) > 1 {
 		for _, bit := range n.positions(name) {
 			n.bits[bit/64] |= 1 << (bit % 64)
@@ -230,7 +241,7 @@ func (n *names) set(name string) {
 	}
 }
 
-func (n *names) has(name string) bool {
+func (n *nameSet) has(name string) bool {
 	if n.bits == nil {
 		return false
 	}
@@ -239,7 +250,7 @@ func (n *names) has(name string) bool {
 }
 
 // positions puts a name's bits in one word, so that it costs one cache miss.
-func (n *names) positions(name string) [3]uint64 {
+func (n *nameSet) positions(name string) [3]uint64 {
 	hash := maphash.String(n.seed, name)
 	word := hash % nameBits &^ 63
 	return [3]uint64{word + hash>>40&63, word + hash>>48&63, word + hash>>56&63}

@@ -92,7 +92,7 @@ func volatile(before, token, after string) bool {
 	}
 	return len(token) >= len("0:00:00") && (random(token) || strings.Contains(token, ":") && clock().MatchString(token)) ||
 		strings.HasSuffix(before, "/tmp/") || strings.HasSuffix(before, "/T/") || strings.HasSuffix(before, `\Temp\`) ||
-		strings.HasPrefix(token, "pytest-") || strings.HasPrefix(token, "node:")
+		text.HasAnyPrefix(token, "pytest-", "node:")
 }
 
 var clock = text.Pattern(`(^|T)\d?\d:\d\d:\d\d|^(localhost|127\.0\.0\.1):\d{5}`)

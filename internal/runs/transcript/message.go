@@ -67,7 +67,7 @@ func splitClauses(line string) []string {
 		}
 		parts = append(parts, line[start:m[2]])
 		start = m[3]
-		if strings.HasPrefix(line[m[2]:], ", and ") || strings.HasPrefix(line[m[2]:], ", so ") {
+		if text.HasAnyPrefix(line[m[2]:], ", and ", ", so ") {
 			start = m[2] + len(", ")
 		}
 	}
@@ -114,7 +114,7 @@ func (c clause) paths(root string) []mention {
 		extension := strings.TrimPrefix(path.Ext(name), ".")
 		switch {
 		case extension != "" && !oneOf(extension, extensions),
-			strings.HasPrefix(after, "("), strings.HasPrefix(after, "/"), strings.Contains(name, "..."),
+			text.HasAnyPrefix(after, "(", "/"), strings.Contains(name, "..."),
 			before != "" && strings.ContainsAny(before[len(before)-1:], "*>}]$"),
 			oneOf(strings.ToLower(name), "node.js next.js vue.js react.js nuxt.js express.js three.js d3.js chart.js nest.js ember.js"):
 		default:

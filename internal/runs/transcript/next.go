@@ -68,26 +68,26 @@ func (d Digest) looping(cfg config.Loops) bool {
 
 func (v *Verdict) extend(d Digest, attempt Attempt, cfg config.Config) (runs.Next, string) {
 	e := v.Run
-	struck := "it reached its cap of " + text.Count(e.MaxTurns, "turn")
+	capReached := "it reached its cap of " + text.Count(e.MaxTurns, "turn")
 	v.ExtraTurns = min(int(math.Ceil(float64(e.MaxTurns)*cfg.Record.Extension)), attempt.Ceiling-e.MaxTurns)
 	switch {
 	case e.Extended || e.Attempt > 1 && attempt.Previous == nil:
-		return runs.Stop, struck + ", and a run is extended only once"
+		return runs.Stop, capReached + ", and a run is extended only once"
 	case e.Attempt >= cfg.Record.MaxAttempts:
-		return runs.Stop, struck + " on its last attempt"
+		return runs.Stop, capReached + " on its last attempt"
 	case attempt.CapGiven:
-		return runs.Stop, struck + ", which a person set"
+		return runs.Stop, capReached + ", which a person set"
 	case cfg.Record.Extension == 0:
-		return runs.Stop, struck + ", and record.extension is 0"
+		return runs.Stop, capReached + ", and record.extension is 0"
 	case e.MaxTurns >= attempt.Ceiling:
-		return runs.Stop, struck + ", and the ceiling is " + text.Commas(attempt.Ceiling)
+		return runs.Stop, capReached + ", and the ceiling is " + text.Commas(attempt.Ceiling)
 	case d.Turns == 0:
 		return runs.Stop, "it reached its cap, and the file shows no progress"
 	}
 	if why := v.withinBudget(cfg); why != "" {
-		return runs.Stop, struck + ", and " + why
+		return runs.Stop, capReached + ", and " + why
 	}
-	return runs.Extend, struck + " while making progress, so it gets " + text.Commas(v.ExtraTurns) + " more"
+	return runs.Extend, capReached + " while making progress, so it gets " + text.Commas(v.ExtraTurns) + " more"
 }
 
 func (v *Verdict) retry(d Digest, cfg config.Config) (runs.Next, string) {

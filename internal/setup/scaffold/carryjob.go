@@ -27,11 +27,7 @@ func (c *carry) readJob(w workflow.Workflow, job workflow.Job) {
 		}
 	}
 	// The workflow's variables move into the job, so that the other new jobs do not get its secrets.
-	overridden := map[string]bool{}
-	for _, e := range job.Env {
-		overridden[strings.ToUpper(e.Key)] = true
-	}
-	env := slices.DeleteFunc(slices.Clone(w.Env), func(e workflow.Entry) bool { return overridden[strings.ToUpper(e.Key)] })
+	env := slices.DeleteFunc(slices.Clone(w.Env), func(e workflow.Entry) bool { return job.Env.Has(e.Key) })
 	for i, variable := range c.settings("environment variable", append(env, job.Env...)) {
 		if i == 0 {
 			keys.WriteString("env:\n")
