@@ -66,6 +66,8 @@ func readOption(words []string) (option, bool) {
 		return option{name, w[1], min(2, len(words)), flag}, true
 	case known(optionName(label)) && amount(figure):
 		return option{optionName(label), figure, 1, labelled}, true
+	case name == "budget" && hasColon(words[0]) && amount(w[1]) && text.HasAnyPrefix(strings.ToLower(w[2]), "usd", "dollar"):
+		return option{name, w[1], 3, labelled}, true
 	case known(name) && hasColon(words[0]) && (amount(w[1]) || !counted && option{name: name, value: w[1]}.valid() && w[1] != ""):
 		return option{name, w[1], 2, labelled}, true
 	case counted && amount(w[1]):

@@ -19,6 +19,7 @@ func TestAnOptionInItsPlaceIsObeyed(t *testing.T) {
 		"--max-budget-usd 5": budget, "fix it (budget=5)": budget, "请修复budget=5": budget, "fix it [budget=5]": budget,
 		"fix it _budget=5_": budget, "修复（budget=5）": budget, "Budget: 5 fix it": budget, "budget:5 fix it": budget,
 		"fix it\nBudget: 5\nand add a test": budget, "fix it\n\n**Budget:** $5": budget,
+		"fix it\n\nBudget: 5 USD":                budget,
 		"turns=20 keep up to 3 turns of history": turns,
 		"fix it\nMode: plan":                     {Mode: agent.Plan},
 		"fix it model=opus turns=20":             {Model: "opus", MaxTurns: 20},
@@ -43,10 +44,12 @@ func TestWordsThatMayBeALimitAreAskedBack(t *testing.T) {
 			"let a guest spend at most $5", "fix it on a budget of $5.", "fix it with a $5 budget", "fix it. Don’t spend more than $5",
 			"fix it but keep it under five dollars", "fix it, $5 tops", "fix it, your budget is 5", "修复，budget=5，谢谢",
 			"fix it without going over 5 USD", "fix it. Budget: 5", "arréglalo, máximo $5", "fix the tests for less than $5",
+			"fix it; if it takes more than $5, stop", "fix it for $5", "fix it and keep costs under $5", "fix it, max_budget_usd: 5",
 		},
 		"turns=20 budget=5": {"fix it within 20 turns and $5"},
 		"model=opus":        {"fix it with --model opus and add a test"},
-		"mode=plan":         {"add a cache (mode=plan) to the loader"},
+		"mode=plan":         {"add a cache (mode=plan) to the loader", "add a cache mode=plan please"},
+		"budget=0.50":       {"fix it, under 50 cents"},
 	} {
 		for _, task := range tasks {
 			body := "@claude " + task

@@ -26,9 +26,9 @@ var numberWords = map[string]string{
 // The patterns read one clause, in lower case and with its numbers as digits. A group holds the figure.
 const (
 	figure  = `(\d+(?:\.\d+)?|\.\d+)`
-	filler  = `(?:[ :=-]+(?:limit|cap|count|budget|max|of|to|is|at|most|be|should|under|below|for|this|here|only|about|usd))*[ :=$-]+`
-	atMost  = `\b(?:max|maximum|at most|within|under|below|up to|(?:less|fewer) than|or less|tops|cap|capped|limit|ceiling|stop)\b`
-	notOver = `\b(?:no|not|never|without|don't|dont|shouldn't|can't)\b.*\b(?:more than|over|above|past|beyond|exceed\w*)\b`
+	filler  = `(?:[ :=_-]+(?:limit|cap|count|budget|max|of|to|is|at|most|be|should|under|below|for|this|here|only|about|usd))*[ :=$-]+`
+	atMost  = `\b(?:max|maximum|at most|within|under|below|up to|(?:less|fewer|more) than|or less|tops|cap|capped|limit|ceiling|stop)\b`
+	notOver = `\b(?:no|not|never|without|don't|dont|shouldn't|can't)\b.*\b(?:over|above|past|beyond|exceed\w*)\b`
 )
 
 func pattern(source string) func() *regexp.Regexp {
@@ -38,14 +38,15 @@ func pattern(source string) func() *regexp.Regexp {
 var (
 	turnCount = pattern(`\b(\d+) ?(?:[a-z]+ )??turns\b|\b(\d+)[ -]turn (?:limit|cap|max|budget)|\b(1) turn\b|` +
 		`(?:max[_ -]?turns|\bturns? (?:limit|cap|budget|count)|\b(?:cap|limit|set|keep|of)(?: the| your)? turns)` + filler + `(\d+)|` +
-		`\bturns ?[:=] ?(\d+)`)
+		`\bturns ?[:=] ?(\d+)|^turns (\d+)$`)
 	namedBudget = pattern(`budget` + filler + figure + `(?:$|[^\w%.])`)
 	dollars     = pattern(`(?:\$|\busd) ?` + figure + `(?:$|[^\w.])|` + figure + ` ?(?:\$|(?:us )?(?:usd|dollars?|bucks?)\b)`)
+	cents       = pattern(`\b([1-9]\d) ?(?:cents|¢)`)
 	bounded     = pattern(atMost + `|` + notOver)
-	spending    = pattern(`\b(?:spend|spending|budget|burn|you (?:have|get|can use|may use))\b`)
+	spending    = pattern(`\b(?:spend|spending|budget|burn|(?:it|this) for|you (?:have|get|can use|may use))\b`)
 	// price matches what only a task says of money: a rate, a floor, or a bound on things such as "orders under $50".
 	price = pattern(`\d ?(?:/|per |an? )(?:mo|year|yr|week|day|hour|user|seat|item|unit)|\d (?:each|or more)\b|` +
-		`\b\w+[^\Wis]s (?:of )?(?:under|below|up to|less than) \$`)
+		`(?:for|on|of|the|all|only) \w+[^\Wis]s (?:of )?(?:under|below|up to|(?:less|more) than) \$`)
 )
 
 // suspectsIn finds the words of a line that may be a limit.
@@ -64,8 +65,9 @@ func suspectsIn(words []string) (found []suspect) {
 				said[i] += ":"
 			}
 			o, isOption := readOption(clause[i:])
-			setApart := i == 0 && o.words == len(clause) && o.name != "model"
-			if isOption && o.form >= flag && !o.counted() && (setApart || o.namesModel()) {
+			// A clause that goes on, as in "when mode=review is in the URL", is about the option.
+			closes := len(clause)-i-o.words <= 1 && o.name != "model"
+			if isOption && o.form >= flag && !o.counted() && (closes || o.namesModel()) {
 				note(o.name, o.value)
 			}
 		}
@@ -80,6 +82,9 @@ func suspectsIn(words []string) (found []suspect) {
 // budgetIn returns the dollars in a clause that may be a limit on the run, or "".
 func budgetIn(clause string) string {
 	found := figureIn(dollars(), clause)
+	if n := figureIn(cents(), clause); n != "" {
+		found = cmp.Or(found, "0."+n)
+	}
 	terse := strings.Count(clause, " ") == 1 && !strings.Contains(clause, ":") // "$5 only", in any language
 	if price().MatchString(clause) || !terse && !bounded().MatchString(clause) && !spending().MatchString(clause) {
 		found = ""
