@@ -94,17 +94,9 @@ func inIssue(issue event.Issue, phrase string) (Ask, bool) {
 	if address == sizing.AsksNothing {
 		return Ask{}, false
 	}
-	ask := Ask{Command: Command{Verb: VerbRun}, Source: ByPhrase, Key: KeyOpened, At: Moment{At: issue.CreatedAt}, Trigger: trigger}
+	ask := Ask{Command: readIssue(whole, phrase), Source: ByPhrase, Key: KeyOpened, At: Moment{At: issue.CreatedAt}, Trigger: trigger}
 	if address == sizing.Unclear {
-		ask.Doubt = noSignOfRequest
-	}
-	// The rest of an issue is a report, and the limits in it are some program's.
-	for _, line := range ownLines(whole) {
-		if strings.Contains(strings.ToLower(line), strings.ToLower(phrase)) {
-			command, _ := readCommand(line, phrase)
-			ask.Given, ask.Mistake = command.Given.Over(ask.Given), cmp.Or(command.Mistake, ask.Mistake)
-			ask.Doubt = cmp.Or(command.Doubt, ask.Doubt)
-		}
+		ask.Doubt = cmp.Or(ask.Doubt, noSignOfRequest)
 	}
 	return ask, true
 }

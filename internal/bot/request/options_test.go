@@ -83,3 +83,17 @@ func TestAFigureInTheTaskIsNoLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestLimitsInANewIssue(t *testing.T) {
+	find := func(body string) Ask {
+		issue := event.Issue{Title: "Crash", Body: body}
+		ask, _ := Find(event.Event{Name: event.Issues, Action: "opened", Sender: event.User{Login: "ada"}, Issue: issue}, config.Default().Trigger)
+		return ask
+	}
+	if ask := find("@claude fix it\n\nmodel=resnet\n\nBudget: 5"); ask.Given != (agent.Limits{BudgetUSD: 5}) || !ask.Doubt.IsZero() {
+		t.Errorf("a budget on its own line gives %+v", ask.Command)
+	}
+	if ask := find("@claude fix it\n\nDo not spend more than $5."); ask.Given != (agent.Limits{}) || ask.Doubt.IsZero() {
+		t.Errorf("a budget in a sentence gives %+v", ask.Command)
+	}
+}
