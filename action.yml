@@ -27,6 +27,10 @@ inputs:
     description: For cap, the number of the pull request to review, where the event has none.
   resize:
     description: For cap, true to replace the limits that the workflow states.
+  can_edit:
+    description: For cap, whether something other than claude_args lets the agent edit files. adopt sets it. Without it, cap assumes that something may.
+  can_push:
+    description: For cap, whether the agent's edits can reach the repository. adopt sets it where the workflow shows that.
   observe:
     description: For cap, true to report what it would do and change nothing.
   allowed_tools:
@@ -179,6 +183,8 @@ runs:
         INPUT_CLAUDE_ARGS: ${{ inputs.claude_args }}
         INPUT_PULL_REQUEST: ${{ inputs.pull_request }}
         INPUT_RESIZE: ${{ inputs.resize }}
+        INPUT_CAN_EDIT: ${{ inputs.can_edit }}
+        INPUT_CAN_PUSH: ${{ inputs.can_push }}
         INPUT_OBSERVE: ${{ inputs.observe }}
         INPUT_ALLOWED_TOOLS: ${{ inputs.allowed_tools }}
         INPUT_TEST_COMMAND: ${{ inputs.test_command }}

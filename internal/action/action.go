@@ -17,7 +17,6 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/config"
@@ -62,7 +61,6 @@ type step struct {
 	run      event.Run                  // of the workflow that the step is in
 	token    string
 	github   *github.Repository
-	calls    atomic.Int64 // made to GitHub so far
 }
 
 // Run carries out the command in the step's inputs. It has shown any error that
@@ -134,7 +132,6 @@ func (s *step) start(adjust func(*config.Config)) error {
 	client, err := github.New(github.Options{
 		BaseURL: cmp.Or(s.Getenv("SCOPEFIT_GITHUB_API_URL"), s.Getenv("GITHUB_API_URL")), Token: s.token,
 		Patience: patience, Outage: outage, OneEvent: true,
-		Observe: func(github.Call) { s.calls.Add(1) },
 	})
 	if err != nil {
 		return UsageError{err}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/job"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/sizing"
@@ -50,7 +52,9 @@ func (s *step) cap(ctx context.Context) error {
 	s.summary(result.Summary.Markdown())
 	s.output("should_run", strconv.FormatBool(shouldRun))
 	s.output("reason", result.Reason)
-	s.output("max_turns", strconv.Itoa(result.MaxTurns))
+	if result.MaxTurns > 0 { // else the workflow's fallback applies
+		s.output("max_turns", strconv.Itoa(result.MaxTurns))
+	}
 	s.output("mode", string(mode))
 	s.output("claude_args", result.Args.String())
 	s.output("model", result.Capped.Limits.Model)
@@ -60,7 +64,7 @@ func (s *step) cap(ctx context.Context) error {
 }
 
 func (s *step) capInput() (in job.CapInput, err error) {
-	in = job.CapInput{Origin: s.origin(), Log: s.log, Calls: func() int { return int(s.calls.Load()) }}
+	in = job.CapInput{Origin: s.origin(), Log: s.log}
 	written := s.Getenv("INPUT_CLAUDE_ARGS") // GetInput would trim it
 	if in.Args, err = agent.ParseArgs(written); in.Args.String() != written {
 		return in, usagef("the input claude_args cannot be read: %w", err)
@@ -89,11 +93,38 @@ func (s *step) capInput() (in job.CapInput, err error) {
 			return in, usagef("the input pull_request is %q; give the pull request's number", text.Truncate(pull, 40))
 		}
 	}
+	if in.Step, err = s.agentStep(); err != nil {
+		return in, err
+	}
 	if in.Resize, err = s.boolInput("resize"); err != nil {
 		return in, err
 	}
 	in.Observe, err = s.boolInput("observe")
 	return in, err
+}
+
+// agentStep gathers what the agent can do from the inputs, and from the settings that the checkout gives Claude Code.
+func (s *step) agentStep() (step policy.Step, err error) {
+	if settings, err := os.Open(filepath.Join(s.workspace(), ".claude", "settings.json")); err == nil {
+		const maxBytes = 1 << 20
+		content, _ := io.ReadAll(io.LimitReader(text.NewReader(settings), maxBytes)) // a part is no JSON, and so counts as unseen
+		_ = settings.Close()                                                         // only read
+		step.Tools = agent.SettingsTools(string(content))
+	}
+	if step.CanEdit, err = s.optionalBool("can_edit"); err != nil {
+		return step, err
+	}
+	step.CanPush, err = s.optionalBool("can_push")
+	return step, err
+}
+
+// optionalBool is nil for an input that is not given.
+func (s *step) optionalBool(name string) (*bool, error) {
+	value, err := s.boolInput(name)
+	if s.GetInput(name) == "" {
+		return nil, err
+	}
+	return &value, err
 }
 
 func (s *step) boolInput(name string) (bool, error) {

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/job"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
 )
 
@@ -45,7 +47,13 @@ func (s *step) recordCapped(ctx context.Context, c job.Capped) {
 	path := cmp.Or(s.GetInput("execution_file"), s.usualExecutionFile())
 	switch status := s.Getenv("SCOPEFIT_JOB_STATUS"); {
 	case c.Wrote(path):
-		s.showVerdict(s.afterRun(ctx).RecordCapped(ctx, c, path))
+		runner := s.afterRun(ctx)
+		verdict := runner.RecordCapped(ctx, c, path)
+		s.showVerdict(verdict)
+		if run := verdict.Run; run.Outcome == agent.MaxTurns && run.MaxTurns > 0 {
+			cutOff := policy.CutOff(run, c.Sized, runner.Config)
+			s.annotate("error", cutOff.Cause+" "+cutOff.Remedy, map[string]string{"title": "scopefit"})
+		}
 	case status == "failure", status == "cancelled":
 		s.showVerdict(s.afterRun(ctx).RecordCapped(ctx, c, ""))
 	default:

@@ -11,6 +11,7 @@ import (
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/joblog"
+	"github.com/scopefit/scopefit/internal/sizing"
 )
 
 // Trusted leaves out the runs of forks' pull requests.
@@ -21,7 +22,7 @@ func Trusted(all []runs.Run) []runs.Run {
 // suggest gives the limits for one job's runs, oldest first.
 func suggest(all []runs.Run, cfg config.Config) Limits {
 	trusted := Trusted(all)
-	turns := learnedCap(all[len(all)-1], slices.Clone(trusted), cfg)
+	turns := suggestedCap(all[len(all)-1], trusted, cfg)
 
 	// The budget leaves half as much again as the costliest run that was no runaway,
 	// and one that the cap cut off is priced as if it had gone on to the new cap.
@@ -39,28 +40,22 @@ func suggest(all []runs.Run, cfg config.Config) Limits {
 	return Limits{turns, math.Ceil(headroom*costliest/step) * step}
 }
 
-// learnedCap is the cap that the cap step would learn from a ledger of these
-// entries, for work like the latest run: for a review, the largest among them.
-func learnedCap(latest runs.Run, entries []runs.Run, cfg config.Config) int {
+// suggestedCap is the cap that the cap step would give after these runs, for work like the
+// latest: for a review, the largest among them. A log does not show what a step can do, so any
+// other job starts as a change.
+func suggestedCap(latest runs.Run, jobRuns []runs.Run, cfg config.Config) int {
 	cfg.Profile = config.Calibrated
 	cfg.Rules = nil
-	w := policy.Work{Workflow: "audited", Job: "audited", Kind: joblog.JobKind(latest), Final: true, Ledger: entries}
-	modes := map[agent.Mode]bool{latest.Mode: true}
-	for i := range entries {
-		entries[i].Workflow, entries[i].Job = w.Workflow, w.Job // a log on disk may name neither
-		w.FilesToRead, modes[entries[i].Mode] = max(w.FilesToRead, entries[i].Predicted.Files), true
+	w := policy.Work{Kind: sizing.Change, Final: true}
+	if kind := joblog.JobKind(latest); kind == sizing.PullReview || kind == sizing.OpenEnded {
+		w.Kind = kind
 	}
-	w.Model = latest.Model
-	if w.Kind != "" {
-		w.Mode = latest.Mode
-		return policy.Decide(w, agent.Limits{}, cfg).Size.MaxTurns
+	w.Mode = w.Kind.Mode()
+	for _, run := range jobRuns {
+		w.FilesToRead = max(w.FilesToRead, run.Predicted.Files)
 	}
-	// A request's cap depends on its words too. This is the base that they adjust, in the heaviest mode.
-	turns := 0.0
-	for w.Mode = range modes {
-		turns = max(turns, policy.Decide(w, agent.Limits{}, cfg).Size.Working.Cap.Learned.Turns)
-	}
-	return int(turns)
+	turns, _ := policy.FinalCap(policy.Decide(w, agent.Limits{}, cfg).Size.MaxTurns, jobRuns, latest.At, cfg.Turns)
+	return turns
 }
 
 // runawayCost is the cost from which a run is far beyond the job's others.

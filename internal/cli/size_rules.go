@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -56,6 +57,7 @@ func (f ruleFlags) apply(w policy.Work) (policy.Work, error) {
 func unasked(w policy.Work, cfg config.Config) policy.Work {
 	job := policy.WorkOn(event.Event{Name: w.Event, Action: w.Action, Issue: event.Issue{IsPull: w.OnPull}}, policy.Trigger{Mode: w.Mode}, cfg)
 	w.Kind, w.Mode, w.Final = job.Kind, job.Mode, job.Final
+	w.Now = time.Now()
 	return w
 }
 

@@ -24,7 +24,8 @@ type decoder struct {
 	file     string
 	problems Problems
 	warnings Problems
-	values   int // decoded so far
+	stated   []string // see [Turns.Stated]
+	values   int      // decoded so far
 }
 
 // maxValues is more than a file can hold, unless aliases multiply its lists.
@@ -71,6 +72,9 @@ func (d *decoder) value(node *yaml.Node, v reflect.Value, name string, tag refle
 	case node.Kind != yaml.ScalarNode:
 		d.report(node.Line, name+": give a single value, not a list or keys", "")
 	default:
+		if slices.Contains(finalKeys, name) {
+			d.stated = append(d.stated, name)
+		}
 		if err := setScalar(v, unquoted(node.Value), tag); err != nil {
 			d.reportError(node.Line, fmt.Sprintf("%s: %q is ", name, text.Truncate(node.Value, 60)), err)
 		}

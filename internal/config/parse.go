@@ -68,6 +68,7 @@ func Load(file string, data []byte, parents Parents) (Config, error) {
 		return cfg, d.problems
 	}
 	cfg.Warnings = d.warnings
+	cfg.Turns.Stated = d.stated
 	return cfg, nil
 }
 

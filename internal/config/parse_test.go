@@ -30,6 +30,7 @@ limits: {max_request_age: 90m}
 `))
 	want := Default()
 	want.Profile, want.DryRun, want.Turns.Max, want.Limits.MaxRequestAge = Classic, true, 1000, 90*time.Minute
+	want.Turns.Stated = []string{"turns.max"}
 	want.Oversize.Label, want.Oversize.ExemptLabels = "off", []string{"epic"}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" || got.Oversize.Labels() {
 		t.Errorf("%v\n%s", err, diff)

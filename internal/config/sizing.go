@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/scopefit/scopefit/internal/agent"
 )
@@ -19,7 +20,7 @@ type Sizing struct {
 // Turns bounds and aims the cap on a run's model round trips.
 type Turns struct {
 	Min      int     `yaml:"min" min:"1" max:"10000" doc:"Lowest cap."`
-	Max      int     `yaml:"max" min:"1" max:"10000" doc:"Highest cap, extensions and turns= in a comment included."`
+	Max      int     `yaml:"max" min:"1" max:"10000" doc:"Highest cap, extensions and turns= in a comment included. It binds the Action's cap step only if you set it."`
 	Coverage float64 `yaml:"coverage" min:"0.5" max:"0.99" doc:"Share of runs that a learned cap should let finish."`
 
 	Start       StartingCaps `yaml:"start" doc:"Caps before the repository has recorded runs."`
@@ -27,6 +28,35 @@ type Turns struct {
 	SizeWeight  float64      `yaml:"size_weight" min:"0" max:"2" doc:"Share of the cap that separates an oversize score of 0 from one of 1."`
 	PerDoubling float64      `yaml:"per_doubling" min:"0" max:"0.5" doc:"Share by which a starting cap rises each time a request's prose doubles, from 100 words to 800."`
 	Learning    Learning     `yaml:"learning" doc:"How caps are learned from the ledger."`
+
+	// Stated lists the keys that a file sets and whose defaults do not hold under the Action's cap step.
+	Stated []string
+}
+
+// MostTurns is the highest that any cap can be.
+const MostTurns = 10_000
+
+// finalKeys are the keys that [Turns.Stated] may list.
+var finalKeys = []string{"turns.max", "turns.start.implement", "turns.start.review"}
+
+// FinalMax is the highest cap of a run that no extension follows.
+func (t Turns) FinalMax() int {
+	if slices.Contains(t.Stated, "turns.max") {
+		return t.Max
+	}
+	return MostTurns
+}
+
+// FinalStart gives the starting caps of runs that no extension follows.
+func (t Turns) FinalStart() StartingCaps {
+	start := t.Start
+	if !slices.Contains(t.Stated, "turns.start.implement") {
+		start.Implement = 150
+	}
+	if !slices.Contains(t.Stated, "turns.start.review") {
+		start.Review = 60
+	}
+	return start
 }
 
 func (t Turns) validate() error {
@@ -38,13 +68,13 @@ func (t Turns) validate() error {
 
 // StartingCaps holds the cap of each kind of request.
 type StartingCaps struct {
-	Implement int `yaml:"implement" min:"1" max:"10000" doc:"For changing code."`
-	Review    int `yaml:"review" min:"1" max:"10000" doc:"For a review. That of a pull request grows with its files."`
+	Implement int `yaml:"implement" min:"1" max:"10000" doc:"For changing code. Unless you set it, the Action's cap step starts at 150."`
+	Review    int `yaml:"review" min:"1" max:"10000" doc:"For a review. That of a pull request grows with its files. Unless you set it, the Action's cap step starts at 60."`
 	Plan      int `yaml:"plan" min:"1" max:"10000" doc:"For a plan or design."`
 	Ask       int `yaml:"ask" min:"1" max:"10000" doc:"For a question."`
 	Trivial   int `yaml:"trivial" min:"1" max:"10000" doc:"For an evidently trivial edit, such as a typo."`
 
-	Triage    int `yaml:"triage" min:"1" max:"10000" doc:"For the Action's cap step on an issue event with no mention."`
+	Triage    int `yaml:"triage" min:"1" max:"10000" doc:"For the Action's cap step on an issue event with no mention, if the agent cannot change code."`
 	OpenEnded int `yaml:"open_ended" min:"1" max:"10000" doc:"For the Action's cap step on a schedule, or any other event that does not say what the work is."`
 }
 
@@ -128,7 +158,7 @@ func defaultSizing() Sizing {
 	return Sizing{
 		Turns: Turns{
 			Min: 15, Max: 200, Coverage: 0.9,
-			Start:    StartingCaps{Implement: 90, Review: 40, Plan: 45, Ask: 45, Trivial: 30, Triage: 40, OpenEnded: 150},
+			Start:    StartingCaps{Implement: 90, Review: 40, Plan: 45, Ask: 45, Trivial: 30, Triage: 80, OpenEnded: 150},
 			PerPoint: 0.005, SizeWeight: 0.25, PerDoubling: 0.04,
 			Learning: Learning{Window: 200, HalfLife: 50, PriorRuns: 2, PriorSpread: 0.4, MaxGrowth: 2},
 		},

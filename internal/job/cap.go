@@ -22,7 +22,6 @@ type CapInput struct {
 	Origin
 	Config config.Config
 	Log    *slog.Logger
-	Calls  func() int // how many the step has made to GitHub so far
 
 	Args     agent.Args   // the step's claude_args
 	Inputs   agent.Limits // stated outside Args, for releases of claude-code-action that have no claude_args
@@ -32,6 +31,8 @@ type CapInput struct {
 	Mode agent.Mode
 	Kind sizing.JobKind
 	Pull int
+	// Step is what the agent can do, besides what Args allow.
+	Step policy.Step
 
 	Resize  bool // the sized limits win over the workflow's own
 	Observe bool // report the decision, and apply none of it
@@ -42,7 +43,7 @@ type CapResult struct {
 	Skip     string // why the agent must not run; empty if it may
 	Reason   string // the decision in a few words
 	Args     agent.Args
-	MaxTurns int    // the cap that was decided, even if Args do not carry it
+	MaxTurns int    // the cap that was decided, even if Args do not carry it; 0 for none
 	Since    string // the pull request's head that this job last finished reviewing
 	Capped   Capped // for the record step
 	ForkPull int    // a fork's pull request that the work is on, if the event does not show that
@@ -93,8 +94,9 @@ func (c *capper) apply(w policy.Work, d policy.Decision, skip string) {
 		r.Args = c.Args.With(flagsToWrite(d.Limits, w.Stated))
 		r.Skip = skip
 	}
-	r.MaxTurns = cmp.Or(d.Limits.MaxTurns, d.Size.MaxTurns)
+	r.MaxTurns = d.Limits.MaxTurns
 	r.Capped = Capped{Run: run, Limits: inForce}
+	r.Capped.Sized = !c.observing() && !d.FixedCap && (w.Stated.MaxTurns == 0 || w.Resize && !w.LedgerUnread)
 }
 
 // flagsToWrite leaves out the limits that the workflow states already. The cap is always
@@ -116,6 +118,8 @@ func (c *capper) explain(w policy.Work, d policy.Decision, skip string) {
 	switch {
 	case skip != "":
 		reason = "skipped: " + skip
+	case turns == 0 && !w.UnreadTurns:
+		reason = "no cap, because the ledger could not be read"
 	case turns == 0:
 		reason = "the workflow's own --max-turns stays"
 	case turns == w.Stated.MaxTurns && !w.Resize:

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,10 +25,6 @@ import (
 // that the config does not know. Any issue or comment that starts it is then a request.
 const Asked sizing.JobKind = "request"
 
-// maxPullCalls bounds cap's calls for a pull request of one page of files. It
-// runs on every push, on the 1,000 calls an hour that all the repository's jobs share.
-const maxPullCalls = 6
-
 // gatherWork reads all that the decision needs.
 func (c *capper) gatherWork(ctx context.Context) policy.Work {
 	cfg := c.Config
@@ -47,14 +42,8 @@ func (c *capper) gatherWork(ctx context.Context) policy.Work {
 		c.warn("Going on without the repository's list of files", err)
 		w.Files = survey.SourcePaths(paths, cfg.Survey)
 	}
-	var ledgerFiles ledger.Files = c.gh
 	if w.OnPull {
 		pullErr := c.readPull(ctx, &w)
-		lists := 2 // of the changed files, and of the ledger's
-		if c.followsEarlierRuns() {
-			lists++
-		}
-		ledgerFiles = newestFiles{c.gh, max(1, maxPullCalls-lists-c.Calls())}
 		var filesErr error
 		if w, filesErr = bot.WithChanges(ctx, c.gh, w, cfg); errors.Is(filesErr, github.ErrForbidden) {
 			c.warn("The changed files could not be listed (that needs `pull-requests: read`)", filesErr)
@@ -63,8 +52,10 @@ func (c *capper) gatherWork(ctx context.Context) policy.Work {
 		}
 	}
 
-	lines, damaged, err := ledger.Read(ctx, ledgerFiles, cfg, time.Now())
-	c.warn("Going on with the starting cap", err)
+	w.Now = time.Now()
+	lines, damaged, err := ledger.ReadFrom(ctx, c.gh, cfg, w.Now.Add(-policy.Memory), w.Now)
+	c.warn("The ledger could not be read, so scopefit sets no cap of its own", err)
+	w.LedgerUnread = err != nil
 	if cfg.Limits.CapsSpending() && (err != nil || !cfg.Ledger.Enabled()) {
 		c.unenforced("The budgets for a day or a month under `limits` are not enforced",
 			cmp.Or(err, errors.New("they are counted from the ledger, which is off")))
@@ -84,7 +75,8 @@ var address = regexp.MustCompile(`(^|\s)[@/][\w-]+`)
 // limits that a mention gives are ignored.
 func (c *capper) trigger() policy.Trigger {
 	e := c.Event
-	t := policy.Trigger{Mode: c.Mode, Kind: c.Kind, Pull: c.Pull}
+	t := policy.Trigger{Mode: c.Mode, Kind: c.Kind, Pull: c.Pull, Step: c.Step}
+	t.Step.Tools = t.Step.Tools.With(c.Args.Tools())
 	t.Words, t.Mentioned = request.Words(e, c.Config.Trigger)
 	if c.Kind != Asked {
 		return t
@@ -127,25 +119,4 @@ func (c *capper) readPull(ctx context.Context, w *policy.Work) (err error) {
 	w.Labels = issue.Labels
 	w.Author = issue.Author.Login
 	return cmp.Or(err, issueErr)
-}
-
-// newestFiles is a ledger of which only so many files are listed: the latest
-// months, and then imported history.
-type newestFiles struct {
-	ledger.Files
-	most int
-}
-
-func (n newestFiles) Tree(ctx context.Context, ref string) (github.Tree, error) {
-	tree, err := n.Files.Tree(ctx, ref)
-	month := func(e github.Entry) time.Time {
-		month, _ := time.Parse("2006-01.jsonl", e.Path) // zero for an import
-		return month
-	}
-	entries := slices.DeleteFunc(slices.Clone(tree.Entries), func(e github.Entry) bool {
-		return path.Ext(e.Path) != ".jsonl" || path.Dir(e.Path) != "." || month(e).After(time.Now())
-	})
-	slices.SortStableFunc(entries, func(a, b github.Entry) int { return month(b).Compare(month(a)) })
-	tree.Entries = entries[:min(len(entries), n.most)]
-	return tree, err
 }

@@ -15,8 +15,9 @@ import (
 
 // Capped is what [Cap] tells the record step.
 type Capped struct {
-	Run    runs.Run     `json:"run"`    // as far as it is known before the agent starts; At is that time
-	Limits agent.Limits `json:"limits"` // those in force
+	Run    runs.Run     `json:"run"`             // as far as it is known before the agent starts; At is that time
+	Limits agent.Limits `json:"limits"`          // those in force
+	Sized  bool         `json:"sized,omitempty"` // scopefit chose the cap
 	// Leftover is the time, in Unix nanoseconds, of an execution file that was
 	// there before the agent's step. It is an earlier step's.
 	Leftover int64 `json:"leftover,omitempty"`

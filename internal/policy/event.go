@@ -29,10 +29,12 @@ type Trigger struct {
 	Mode agent.Mode
 	Kind sizing.JobKind
 	Pull int
+
+	Step Step
 }
 
 // WorkOn is the work of a run that a workflow has decided on by itself. The
-// event says what it is, unless the trigger does.
+// event says what it is, unless the trigger does, or the step can do more than the event suggests.
 func WorkOn(e event.Event, t Trigger, cfg config.Config) Work {
 	w := WorkOf(e.Issue, t.Words, e.Sender, cfg)
 	w.Event = e.Name
@@ -61,6 +63,13 @@ func WorkOn(e event.Event, t Trigger, cfg config.Config) Work {
 		w.Kind = sizing.Triage
 	default:
 		w.Kind = sizing.OpenEnded
+	}
+	w.Access = t.Step.access(w.Kind == sizing.PullReview)
+	if w.Kind == sizing.Triage && w.Access == Changes {
+		w.Kind = sizing.Change
+	}
+	if t.Mentioned && w.Kind == "" && (t.Step.CanPush == nil || *t.Step.CanPush) { // claude-code-action adds tools to edit and commit
+		w.Access = Changes
 	}
 	if w.Kind != "" {
 		w.Mode = w.Kind.Mode()

@@ -17,6 +17,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
@@ -43,6 +44,11 @@ type Work struct {
 	Pull, FilesToRead int
 	// Final says that no extension will follow a run that hits its cap.
 	Final bool
+	// The rest of this group matters only then. LedgerUnread says that there may be a
+	// ledger that could not be read, so that no cap is known to be safe.
+	Access       Access
+	Now          time.Time
+	LedgerUnread bool
 
 	// Stated is what the workflow's own arguments say. With Resize, the sized limits win over it.
 	Stated agent.Limits
@@ -75,6 +81,9 @@ type Decision struct {
 // gave. The config's ceilings bound all but what the workflow states.
 func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	var d Decision
+	if w.Final {
+		cfg.Turns.Max = cfg.Turns.FinalMax()
+	}
 	given, d.Lowered = Bound(given, cfg)
 	given.Model, d.Skip = listedModel(given.Model, cfg)
 	chosen := given.Over(w.Stated).Over(agent.Limits{Mode: w.Mode, Model: w.Model})
@@ -99,6 +108,10 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 
 	budget, why := rules.budget(Ceiling(cfg).BudgetUSD)
 	sized := agent.Limits{Mode: d.Size.Mode, MaxTurns: d.Size.MaxTurns, BudgetUSD: budget}
+	if w.LedgerUnread {
+		sized.MaxTurns = 0
+		d.Size.Reasons = []string{"The ledger could not be read, so no cap is known to be safe, and scopefit sets none."}
+	}
 	d.Limits = chosen.Over(sized)
 	if w.Resize {
 		d.Limits = given.Over(ruled).Over(sized).Over(w.Stated)

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"path"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
@@ -12,44 +11,43 @@ import (
 
 // size is what the work alone calls for.
 func (w Work) size(cfg config.Config) sizing.Result {
-	if w.Final {
-		cfg.Turns.Coverage = sizing.FinalCoverage
+	if !w.Final {
+		w.History = w.LikeRuns(cfg)
 	}
-	w.History = w.LikeRuns(cfg)
 	size := sizing.Size(w.Request, cfg)
-	job := sizing.Job{Kind: w.Kind}
-	switch {
-	case w.Kind != "":
-		w.History, size.Oversize = w.ownRuns(), false // the text is not what is asked for
-	case w.OnPull && size.Mode == agent.Review:
+	job := sizing.Job{Kind: w.Kind, MayChange: w.Access != Reads}
+	if w.Kind != "" {
+		size.Oversize = false // the text is not what is asked for
+	} else if w.OnPull && size.Mode == agent.Review {
 		job.Kind = sizing.PullReview
-	default:
-		return size
 	}
 	if job.Kind == sizing.PullReview {
 		job.Files = w.FilesToRead
 	}
-	return sizing.SizeJob(size, job, w.Request, cfg)
+	switch {
+	case cfg.Profile == config.Classic:
+	case w.Final:
+		size = w.sizeFinal(size, job, cfg)
+	case job.Kind == sizing.PullReview:
+		size = sizing.SizeReview(size, job.Files, w.Request, cfg.Turns)
+	}
+	return size
+}
+
+// sizeFinal gives the work the cap of a run that no extension follows.
+func (w Work) sizeFinal(size sizing.Result, job sizing.Job, cfg config.Config) sizing.Result {
+	own := w.jobRuns(cfg)
+	w.History = runs.Observations(own)
+	size = sizing.StartFinal(size, job, w.Request, cfg.Turns)
+	var reason string
+	if size.MaxTurns, reason = FinalCap(size.MaxTurns, own, w.Now, cfg.Turns); reason != "" {
+		size.Reasons = append(size.Reasons, reason)
+	}
+	return size
 }
 
 // Reviews reports whether the work is a review whose cap depends on FilesToRead.
 func Reviews(w Work, given agent.Limits, cfg config.Config) bool {
 	w.Mode = cmp.Or(given.Mode, w.Mode)
 	return w.OnPull && cfg.Profile != config.Classic && sizing.Size(w.Request, cfg).Mode == agent.Review
-}
-
-// ownRuns picks the runs of this workflow and job. Those that scopefit did not
-// size, such as imported ones, count whatever mode was guessed for them.
-func (w Work) ownRuns() []sizing.Observation {
-	var own []runs.Run
-	for _, run := range w.Ledger {
-		if run.Workflow == "" || path.Base(run.Workflow) != path.Base(w.Workflow) || run.Job != "" && run.Job != w.Job {
-			continue
-		}
-		if run.Predicted.MaxTurns == 0 {
-			run.Mode = w.Mode
-		}
-		own = append(own, run)
-	}
-	return runs.Observations(own)
 }

@@ -10,9 +10,11 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// A Job is work whose size no text tells: the workflow's own prompt says what to do.
+// A Job is what a workflow's step does.
 type Job struct {
-	Kind JobKind
+	Kind JobKind // empty if somebody asked in words
+	// MayChange says that the step may be able to edit files and push them.
+	MayChange bool
 	// Files is how many changed files a review must read; 0 if unknown.
 	Files int
 }
@@ -24,6 +26,7 @@ type JobKind string
 const (
 	PullReview JobKind = "review"
 	Triage     JobKind = "triage"
+	Change     JobKind = "change"
 	OpenEnded  JobKind = "open-ended"
 )
 
@@ -39,46 +42,73 @@ func (k JobKind) Mode() agent.Mode {
 	}
 }
 
-// FinalCoverage is the share of runs that a cap should let finish where no
-// extension follows: a review that is cut short posts nothing.
-const FinalCoverage = 0.99
+// reviewCoverage is the share of a pull request's reviews that a learned cap
+// should let finish: one that is cut short posts nothing.
+const reviewCoverage = 0.99
 
-// SizeJob gives a result the calibrated cap of a job, learned from req.History,
-// in place of the one that its text called for.
-func SizeJob(r Result, job Job, req Request, cfg config.Config) Result {
-	if cfg.Profile == config.Classic {
-		return r
-	}
-	turns, start := cfg.Turns, job.Kind.start(cfg.Turns.Start)
-	turns.Coverage = FinalCoverage
-	turns.Start = config.StartingCaps{Implement: start, Review: start, Plan: start, Ask: start}
+// SizeReview gives a result the cap for reviewing so many files, learned from
+// req.History, in place of the one that its text called for.
+func SizeReview(r Result, files int, req Request, turns config.Turns) Result {
+	turns.Coverage = reviewCoverage
 
 	// Each past review is scaled to a small one, so that large ones raise no small one's cap.
 	history := slices.Clone(req.History)
 	for i, run := range history {
 		history[i].Turns = int(math.Ceil(float64(run.Turns) / reviewGrowth(run.Files)))
 	}
-	c := Cap{Start: start, ByKind: 1, ByComplexity: 1, BySize: reviewGrowth(job.Files), ByDetail: 1, Least: turns.Min, Most: turns.Max}
-	c.Learned = learn(history, r.Mode, req.Model, turns)
+	c := Cap{Start: turns.Start.Review, ByKind: 1, ByComplexity: 1, BySize: reviewGrowth(files), ByDetail: 1}
+	c.Least = turns.Min
+	c.Most = turns.Max
+	c.Learned = learn(history, agent.Review, req.Model, turns)
 	c.Turns = min(max(int(math.Round(c.Learned.Turns*c.BySize)), c.Least), c.Most)
+	return r.withCap(c, files, c.jobReason("a small review", files))
+}
 
-	r.MaxTurns, r.Working.Cap, r.Cost, r.FilesToRead = c.Turns, c, c.Learned.Cost, job.Files
-	r.Reasons = []string{job.reason(c)}
-	if r.Cost != nil {
+// StartFinal gives a result the starting cap of a run that no extension follows. The size
+// of the work can only raise that, and req.History gives only the expected cost.
+func StartFinal(r Result, job Job, req Request, turns config.Turns) Result {
+	start := turns.FinalStart()
+	c := Cap{ByKind: 1, ByComplexity: 1, BySize: 1, ByDetail: 1, Least: turns.Min, Most: config.MostTurns}
+	byText := max(1, r.Working.Cap.ByComplexity*r.Working.Cap.BySize*r.Working.Cap.ByDetail)
+	var what string
+	switch job.Kind {
+	case PullReview:
+		what, c.Start = "a small review", start.Review
+		c.BySize = reviewGrowth(job.Files)
+	case Triage:
+		what, c.Start = "triage", start.Triage
+	case Change:
+		what, c.Start = "a change", start.Implement
+		c.BySize = byText
+	case OpenEnded:
+		what, c.Start = "an open-ended job", start.OpenEnded
+	default:
+		what, c.Start = string(r.Mode)+" runs", start.For(r.Mode)
+		c.BySize = byText
+	}
+	c.Learned = Learned{Turns: float64(c.Start), Cost: costRange(relevant(req.History, r.Mode, req.Model, turns.Learning.Window))}
+	c.Turns = max(int(math.Round(c.Learned.Turns*c.BySize)), c.Least)
+
+	reasons := []string{c.jobReason(what, job.Files)}
+	if job.Kind == "" {
+		reasons = []string{r.Reasons[0], c.reason(r.Mode), r.Working.Score.reason()}
+	}
+	if job.MayChange && r.Mode != agent.Implement && c.Turns < start.Implement {
+		c.Turns = start.Implement
+		reasons = append(reasons, fmt.Sprintf("The step may be able to edit files and push them, so it gets a change's %d.", c.Turns))
+	}
+	return r.withCap(c, job.Files, reasons...)
+}
+
+func (r Result) withCap(c Cap, files int, reasons ...string) Result {
+	r.MaxTurns = c.Turns
+	r.Working.Cap = c
+	r.FilesToRead = files
+	r.Reasons = reasons
+	if r.Cost = c.Learned.Cost; r.Cost != nil {
 		r.Reasons = append(r.Reasons, r.Cost.reason())
 	}
 	return r
-}
-
-func (k JobKind) start(caps config.StartingCaps) int {
-	switch k {
-	case PullReview:
-		return caps.Review
-	case Triage:
-		return caps.Triage
-	default:
-		return caps.OpenEnded
-	}
 }
 
 // reviewGrowth is how many times a small review's turns one of so many files
@@ -89,8 +119,7 @@ func reviewGrowth(files int) float64 {
 	return math.Pow(max(1, float64(files)/small), power)
 }
 
-func (j Job) reason(c Cap) string {
-	what := map[JobKind]string{PullReview: "a small review", Triage: "triage", OpenEnded: "an open-ended job"}[j.Kind]
+func (c Cap) jobReason(what string, files int) string {
 	base := int(c.Learned.Turns)
 	reason := fmt.Sprintf("The starting cap for %s is %d turns", what, base)
 	if l := c.Learned; l.Runs > 0 {
@@ -104,8 +133,10 @@ func (j Job) reason(c Cap) string {
 		return reason + "."
 	case c.BySize == 1:
 		return fmt.Sprintf("%s; the configured limits make it %d.", reason, c.Turns)
+	case files == 0:
+		return fmt.Sprintf("%s; the issue's complexity and size make it %d.", reason, c.Turns)
 	case c.Turns == c.Most:
-		return fmt.Sprintf("%s; with %s to read it reaches the ceiling of %d.", reason, text.Count(j.Files, "file"), c.Turns)
+		return fmt.Sprintf("%s; with %s to read it reaches the ceiling of %d.", reason, text.Count(files, "file"), c.Turns)
 	}
-	return fmt.Sprintf("%s; %s to read make it %d.", reason, text.Count(j.Files, "file"), c.Turns)
+	return fmt.Sprintf("%s; %s to read make it %d.", reason, text.Count(files, "file"), c.Turns)
 }

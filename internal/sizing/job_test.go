@@ -22,7 +22,7 @@ func TestMoreFilesNeverLowerAReviewsCap(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		req := sizing.Request{History: rapid.SliceOfN(run, 0, 20).Draw(t, "history")}
 		turns := func(files int) int {
-			return sizing.SizeJob(sizing.Result{Mode: agent.Review}, sizing.Job{Kind: sizing.PullReview, Files: files}, req, cfg).MaxTurns
+			return sizing.SizeReview(sizing.Result{Mode: agent.Review}, files, req, cfg.Turns).MaxTurns
 		}
 		files := rapid.IntRange(0, 3000).Draw(t, "files")
 		if fewer, more := turns(files), turns(files+rapid.IntRange(1, 50).Draw(t, "more")); fewer < cfg.Turns.Min || more < fewer || more > cfg.Turns.Max {

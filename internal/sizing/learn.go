@@ -71,7 +71,7 @@ func learn(history []Observation, mode agent.Mode, model string, cfg config.Turn
 	l := Learned{Runs: len(runs), Median: math.Exp(fit.mean), Cost: costRange(runs)}
 	longest := slices.MaxFunc(runs, func(a, b Observation) int { return cmp.Compare(a.Turns, b.Turns) }).Turns
 	most := min(max(start, headroom*float64(longest)), cfg.Learning.MaxGrowth*start, float64(cfg.Max))
-	l.Turns = math.Round(min(math.Exp(fit.mean+z*fit.spread), most))
+	l.Turns = math.Round(min(max(math.Exp(fit.mean+z*fit.spread), forLongRuns(runs), math.Ceil(start/2)), most))
 	l.Turns = max(l.Turns, float64(cfg.Min))
 	finished := 0.0
 	for _, run := range runs {
@@ -86,6 +86,26 @@ func learn(history []Observation, mode agent.Mode, model string, cfg config.Turn
 	l.Covered = finished / float64(len(runs))
 	l.Held = l.Covered < cfg.Coverage && l.Turns == math.Round(most) && most < float64(cfg.Max)
 	return l
+}
+
+// forLongRuns is the least cap with which a few long runs among many short ones still finish,
+// which a fit of one distribution would leave out. A single long run may be an accident, so this goes
+// by the second longest. One that is close to the others can count on its extension.
+func forLongRuns(runs []Observation) float64 {
+	const farAboveMedian, withExtension = 3, 1.5
+	if len(runs) < 2 {
+		return 0
+	}
+	turns := make([]float64, len(runs))
+	for i, run := range runs {
+		turns[i] = float64(run.Turns)
+	}
+	slices.Sort(turns)
+	long := turns[len(turns)-2]
+	if long > farAboveMedian*turns[len(turns)/2] {
+		return long
+	}
+	return math.Ceil(long / withExtension)
 }
 
 // predictive widens a normal quantile for a mean and a spread that were

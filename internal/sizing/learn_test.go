@@ -29,7 +29,7 @@ func capAfter(history []Observation, model string) int {
 
 // The learner sees only what its own caps let it see.
 func TestLearnerMeetsItsTarget(t *testing.T) {
-	for _, median := range []float64{20, 50, 90} {
+	for _, median := range []float64{30, 50, 90} {
 		random := rand.New(rand.NewPCG(1, 2))
 		var history []Observation
 		const warmUp, total = 30, 600
@@ -76,6 +76,15 @@ func TestLearning(t *testing.T) {
 	}
 	if got := Size(Request{Title: "Add a flag", History: runsOf(30, 100, nil)}, classic()); got.MaxTurns != 15 || got.Cost != nil {
 		t.Errorf("the ledger moved the classic result: %+v", got)
+	}
+}
+
+func TestShortRunsLeaveRoomForLongOnes(t *testing.T) {
+	if got := capAfter(runsOf(200, 5, nil), ""); got < 45 {
+		t.Errorf("after short runs the cap is %d, below half of the starting cap", got)
+	}
+	if got := capAfter(slices.Concat(runsOf(3, 120, nil), runsOf(150, 8, nil)), ""); got < 120 {
+		t.Errorf("after three runs of 120 turns among short ones the cap is %d", got)
 	}
 }
 

@@ -60,6 +60,9 @@ func calibratedCap(s subject, w Working, req Request, cfg config.Turns) Cap {
 		}
 	}
 	turns := math.Round(c.Learned.Turns * c.ByKind * c.ByComplexity * c.BySize * c.ByDetail)
+	if !c.Trivial {
+		turns = max(turns, math.Ceil(float64(c.Start)/2))
+	}
 	c.Turns = int(min(max(turns, float64(c.Least)), float64(c.Most)))
 	return c
 }

@@ -58,11 +58,16 @@ type Writer interface {
 // last six months. There are none if the ledger is off or has no branch yet.
 // The warnings name damaged lines, and may quote them.
 func Read(ctx context.Context, repo Files, cfg config.Config, now time.Time) (entries []runs.Run, warnings []string, err error) {
+	now = now.UTC()
+	return ReadFrom(ctx, repo, cfg, time.Date(now.Year(), now.Month()-recentMonths, 1, 0, 0, 0, 0, time.UTC), now)
+}
+
+// ReadFrom is [Read] for the months from a given time on. It makes one call, and one more for each file.
+func ReadFrom(ctx context.Context, repo Files, cfg config.Config, from, now time.Time) (entries []runs.Run, warnings []string, err error) {
 	if !cfg.Ledger.Enabled() {
 		return nil, nil, nil
 	}
-	now = now.UTC()
-	entries, warnings, err = Since(ctx, repo, time.Date(now.Year(), now.Month()-recentMonths, 1, 0, 0, 0, 0, time.UTC))
+	entries, warnings, err = Since(ctx, repo, from)
 	// A line dated next year would otherwise stay the most recent until then.
 	if future := func(e runs.Run) bool { return e.At.After(now.Add(24 * time.Hour)) }; slices.ContainsFunc(entries, future) {
 		entries = slices.DeleteFunc(slices.Clone(entries), future)

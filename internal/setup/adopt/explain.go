@@ -86,7 +86,7 @@ func (s site) sizedAs() string {
 		case trigger.Event == "pull_request", trigger.Event == "pull_request_target":
 			kind = "a review"
 		case trigger.Event == "issues" && !s.waitsToBeAsked():
-			kind = "triage"
+			kind = "triage or a change"
 		case slices.Contains(workflow.MentionEvents(), trigger.Event):
 			kind = "a request"
 		}

@@ -13,6 +13,8 @@ func (s site) update(o Options) (after site, notes []string, err error) {
 		func(s site) []edit { return s.movePin(s.recordIndex(s.wiring().capID), o.Action) },
 		func(s site) []edit { return s.setSwitch("observe", o.Observe) },
 		func(s site) []edit { return s.setSwitch("resize", o.Resize) },
+		func(s site) []edit { return s.updateAccess(canEditInput) },
+		func(s site) []edit { return s.updateAccess(canPushInput) },
 		site.rewire,
 		site.ungateIfRead,
 	} {

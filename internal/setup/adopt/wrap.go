@@ -177,6 +177,11 @@ func (s site) capStep(id string, o Options) string {
 	if s.hasOwnTrigger() {
 		inputs = append(inputs, "mode: request")
 	}
+	for _, name := range accessInputs {
+		if value := s.access(name); value != "" {
+			inputs = append(inputs, name+": "+value)
+		}
+	}
 	if model := s.modelInput(); model.Text != "" {
 		inputs = append(inputs, s.nestedStyle("with").entry("model", model.Text))
 	}
