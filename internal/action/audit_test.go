@@ -65,9 +65,9 @@ func TestAReadOnlyReviewLearnsThroughTheCollector(t *testing.T) {
 	pull, change := w.pullOf(2, nil), w.Comment(w.OpenIssue("alice", "Crash on save", "").Number, "alice", "@claude fix this")
 	reviewBefore, changeBefore := w.cap(pull, nil).turns(), w.size(change).outputs["max_turns"]
 	for i := range 30 {
-		w.reviewed(pull, 8+i%5)
+		w.reviewed(pull, 46+i%5)
 	}
-	w.reviewed(w.OpenPull(githubtest.NewPull{Author: "mallory", Fork: true, Files: githubtest.Files{"a.go": "package a\n"}}), 39)
+	w.reviewed(w.OpenPull(githubtest.NewPull{Author: "mallory", Fork: true, Files: githubtest.Files{"a.go": "package a\n"}}), 59)
 	w.ran(pull.Number, logtest.Step{Declines: "Exiting due to workflow validation skip"})
 	if len(w.ledger()) > 0 || w.cap(pull, nil).turns() != reviewBefore {
 		t.Fatal("a read-only job taught something by itself")
@@ -81,10 +81,10 @@ func TestAReadOnlyReviewLearnsThroughTheCollector(t *testing.T) {
 	first := collect()
 	learned := w.cap(pull, nil)
 	t.Logf("a review: %d turns before, %d after; a change: %s", reviewBefore, learned.turns(), changeBefore)
-	if turns := learned.turns(); turns < 12 || turns > 30 || len(w.ledger()) != 31 { // one is the note of the fork and of the run with no agent
+	if turns := learned.turns(); turns != 75 || len(w.ledger()) != 31 { // one is the note of the fork and of the run with no agent
 		t.Errorf("the cap went from %d to %d, with %d lines in the ledger", reviewBefore, turns, len(w.ledger()))
 	}
-	holds(t, learned.summary, "30 recorded runs")
+	holds(t, learned.summary, "finished in 50 turns")
 	holds(t, first.summary, "31 runs cost", fmt.Sprintf(`| %d turns, \$`, learned.turns()), "from forks")
 	w.size(change).gives(vars{"max_turns": changeBefore})
 

@@ -34,7 +34,11 @@ func (s *step) cap(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, capPatience)
 	defer cancel()
-	in.Config = s.configOrDefault(ctx, "Going on with the starting cap")
+	if in.Config, err = s.config(ctx); err != nil {
+		s.warn("Going on without the config, and with no cap of scopefit's", err)
+		in.Config = s.fallbackConfig()
+		in.ConfigUnread = true
+	}
 	result := job.Cap(ctx, s.github, in)
 
 	if result.ForkPull != 0 { // GitHub's list of runs will not say so

@@ -183,13 +183,14 @@ func TestRefusedStrangersSpendNoBudget(t *testing.T) {
 func TestCapsOwnTroubleNeverStopsTheAgent(t *testing.T) {
 	w := newWorld(t, "turns: [")
 	pull, own := w.pullOf(1, nil), vars{"claude_args": "--verbose"}
+	uncapped := vars{"should_run": "true", "claude_args": "--verbose", "max_turns": ""} // the ledger is unread
 	starting := vars{"should_run": "true", "claude_args": "--verbose --max-turns=60"}
-	holds(t, w.cap(pull, own).gives(starting).log, "::warning", "scopefit.yml")
+	holds(t, w.cap(pull, own).gives(uncapped).log, "::warning", "scopefit.yml")
 
 	w.SetFile(".github/scopefit.yml", "")
 	for _, fault := range []githubtest.Fault{{Status: http.StatusForbidden}, {Drop: true}, {Path: "/git/trees/"}, {Path: "/pulls/"}} {
 		heal := w.gh.Fail(fault)
-		want := vars{"should_run": "true", "claude_args": "--verbose", "max_turns": ""} // the ledger is unread
+		want := uncapped
 		if fault.Path == "/pulls/" {
 			want = starting
 		}

@@ -32,14 +32,20 @@ func (s *step) afterRun(ctx context.Context) job.Runner {
 	return runner
 }
 
-// configOrDefault does not fail. A config that cannot be read may have turned the ledger off, so the default has it off.
+// configOrDefault does not fail.
 func (s *step) configOrDefault(ctx context.Context, consequence string) config.Config {
 	cfg, err := s.config(ctx)
 	if err != nil {
 		s.warn(consequence, err)
-		cfg = config.Default()
-		s.adjust(&cfg)
-		cfg.Ledger = "off"
+		return s.fallbackConfig()
 	}
+	return cfg
+}
+
+// fallbackConfig stands in for a config that cannot be read. That may have turned the ledger off, so this has it off.
+func (s *step) fallbackConfig() config.Config {
+	cfg := config.Default()
+	s.adjust(&cfg)
+	cfg.Ledger = "off"
 	return cfg
 }

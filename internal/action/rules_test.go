@@ -247,7 +247,7 @@ func TestCapCountsDollarsFromLogs(t *testing.T) {
 	for range 7 {
 		w.ran(pull.Number, logtest.Step{Turns: 9, Cost: 1})
 	}
-	try().gives(vars{"should_run": "true", "claude_args": "--max-turns=60 --max-budget-usd=2.50"})
+	try().gives(vars{"should_run": "true", "claude_args": "--max-turns=150 --max-budget-usd=2.50"})
 	w.ran(pull.Number, logtest.Step{Cancelled: true}) // unknown, so it counts at the budget
 	holds(t, try().gives(vars{"should_run": "false"}).outputs["reason"], "$10.00 a day")
 

@@ -190,7 +190,7 @@ func TestAuditNeverDoublesWhatRecordWrote(t *testing.T) {
 	if strings.Count(added, "\n") != 1 || !strings.Contains(added, `"workflow":"review.yml","job":"review"`) || !strings.Contains(added, `"cost_usd":7`) {
 		t.Errorf("added:\n%s", added)
 	}
-	if limits := r.Workflows[0].Limits; r.Total.Runs != 5 || limits.MaxTurns > 40 || limits.BudgetUSD > 11 {
+	if limits := r.Workflows[0].Limits; r.Total.Runs != 5 || limits.MaxTurns != 60 || limits.BudgetUSD > 11 {
 		t.Errorf("the fork's run must count and teach nothing: %s, %+v", totals(r), limits)
 	}
 }

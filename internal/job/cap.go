@@ -22,6 +22,8 @@ type CapInput struct {
 	Origin
 	Config config.Config
 	Log    *slog.Logger
+	// ConfigUnread says that Config is only a stand-in, which leaves the ledger unread too.
+	ConfigUnread bool
 
 	Args     agent.Args   // the step's claude_args
 	Inputs   agent.Limits // stated outside Args, for releases of claude-code-action that have no claude_args

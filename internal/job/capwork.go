@@ -55,7 +55,7 @@ func (c *capper) gatherWork(ctx context.Context) policy.Work {
 	w.Now = time.Now()
 	lines, damaged, err := ledger.ReadFrom(ctx, c.gh, cfg, w.Now.Add(-policy.Memory), w.Now)
 	c.warn("The ledger could not be read, so scopefit sets no cap of its own", err)
-	w.LedgerUnread = err != nil
+	w.LedgerUnread = err != nil || c.ConfigUnread
 	if cfg.Limits.CapsSpending() && (err != nil || !cfg.Ledger.Enabled()) {
 		c.unenforced("The budgets for a day or a month under `limits` are not enforced",
 			cmp.Or(err, errors.New("they are counted from the ledger, which is off")))

@@ -81,8 +81,6 @@ func TestWhatRaisesAFinalCap(t *testing.T) {
 func TestWorkIsJudgedByWhatTheStepCanDo(t *testing.T) {
 	const builds = `--allowedTools "Edit,Write,Bash(make:*),Bash(git:*)"`
 	seen := policy.Step{CanEdit: new(false)}
-	cfg := config.Default()
-	cfg.GitHubTools = false // they add to a change's cap
 	for _, c := range []struct {
 		event, args string
 		step        policy.Step
@@ -108,7 +106,7 @@ func TestWorkIsJudgedByWhatTheStepCanDo(t *testing.T) {
 	} {
 		args, err := agent.ParseArgs(c.args)
 		c.step.Tools = args.Tools()
-		got := underCap(c.event, policy.Trigger{Step: c.step}, nil, cfg)
+		got := underCap(c.event, policy.Trigger{Step: c.step}, nil, config.Default())
 		if got.Mode != c.mode || got.MaxTurns != c.turns || err != nil {
 			t.Errorf("%s with %q: got %s at %d, want %s at %d (%v)", c.event, c.args, got.Mode, got.MaxTurns, c.mode, c.turns, err)
 		}

@@ -69,7 +69,10 @@ func SizeReview(r Result, files int, req Request, turns config.Turns) Result {
 func StartFinal(r Result, job Job, req Request, turns config.Turns) Result {
 	start := turns.FinalStart()
 	c := Cap{ByKind: 1, ByComplexity: 1, BySize: 1, ByDetail: 1, Least: turns.Min, Most: config.MostTurns}
-	byText := max(1, r.Working.Cap.ByComplexity*r.Working.Cap.BySize*r.Working.Cap.ByDetail)
+	byText := 1.0
+	if req.Title+req.Body+req.Comment != "" {
+		byText = max(1, r.Working.Cap.ByComplexity*r.Working.Cap.BySize*r.Working.Cap.ByDetail)
+	}
 	var what string
 	switch job.Kind {
 	case PullReview:

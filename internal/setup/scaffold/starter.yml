@@ -24,7 +24,7 @@ trigger:
 # includes an extension, and bounds "/scopefit run turns=N".
 turns:
   min: {{.Turns.Min}}
-  max: {{.Turns.Max}}
+  # max: {{.Turns.Max}} # once set, it also binds the workflows that you adopt
 
 # 0 means no limit. Days and months are UTC.
 limits:
