@@ -57,23 +57,25 @@ func TestAReplyIsGivenOnceAndTriggersNobody(t *testing.T) {
 		"@claude help":     "`/scopefit stop` to cancel",
 		"/scopefit status": "No run is under way",
 	} {
-		w := newWorld(t, "")
-		issue := w.OpenIssue("bob", "Crash on save", "").Number
-		w.size(w.Comment(issue, "mallory", says)).gives(stays)
-		hook := w.Comment(issue, "alice", says)
-		w.size(hook).gives(stays)
-		w.size(hook).gives(stays)
+		t.Run(says, func(t *testing.T) {
+			w := newWorld(t, "")
+			issue := w.OpenIssue("bob", "Crash on save", "").Number
+			w.size(w.Comment(issue, "mallory", says)).gives(stays)
+			hook := w.Comment(issue, "alice", says)
+			w.size(hook).gives(stays)
+			w.size(hook).gives(stays)
 
-		var replies []string
-		for _, c := range w.Issue(issue).Comments {
-			if request.IsOurs(c.Body) {
-				replies = append(replies, c.Body)
+			var replies []string
+			for _, c := range w.Issue(issue).Comments {
+				if request.IsOurs(c.Body) {
+					replies = append(replies, c.Body)
+				}
 			}
-		}
-		if len(replies) != 1 || !strings.Contains(replies[0], want) || strings.Contains(replies[0], "@claude") {
-			t.Fatalf("%q gets %q; want one reply with %q", says, replies, want)
-		}
-		// With a personal token, it comes back under a person's name.
-		w.size(w.Comment(issue, "alice", replies[0])).gives(stays)
+			if len(replies) != 1 || !strings.Contains(replies[0], want) || strings.Contains(replies[0], "@claude") {
+				t.Fatalf("%q gets %q; want one reply with %q", says, replies, want)
+			}
+			// With a personal token, it comes back under a person's name.
+			w.size(w.Comment(issue, "alice", replies[0])).gives(stays)
+		})
 	}
 }

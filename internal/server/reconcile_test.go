@@ -129,7 +129,7 @@ func TestFollowUpsDoNotPollForThemselves(t *testing.T) {
 	s := newScene(t).start()
 	s.following("@claude add a test too")
 	for range 8 {
-		s.deliver(s.repo.Comment(1, "bob", "@claude and another"))
+		s.deliver(s.repo.Comment(1, "bob", "@claude add another test"))
 	}
 	s.settle()
 	if waiting := strings.Count(s.status(), "waiting its turn"); waiting != 9 {

@@ -110,7 +110,7 @@ func (s signs) stance(approves bool) Stance {
 		return Repeats
 	case s.stops && !s.work:
 		return Stops
-	case s.callsOff && (s.order || s.question || s.substance >= 2*describingComment):
+	case s.stops, s.callsOff && (s.order || s.question || s.substance >= 2*describingComment):
 		return Hints
 	case s.callsOff:
 		return Unclear
@@ -244,7 +244,7 @@ func length(words []word) int {
 	halves := 0
 	for _, w := range words {
 		switch letters := []rune(w.key); {
-		case unspaced(letters[0]) || unicode.In(letters[0], unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
+		case unspaced(letters[len(letters)-1]) || unicode.In(letters[0], unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
 			halves += 2 * len(letters) / 3
 		case len(letters) <= 2 && unicode.In(letters[0], unicode.Latin, unicode.Cyrillic):
 			halves++

@@ -18,7 +18,7 @@ func main() {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		trialsCommand(), runsCommand(), oversizeCommand(), modesCommand(), turnsCommand(), learnCommand(), finalCommand(),
+		trialsCommand(), runsCommand(), oversizeCommand(), modesCommand(), asksCommand(), turnsCommand(), learnCommand(), finalCommand(),
 		specsCommand(), chunksCommand(), packCommand(), slicesCommand(),
 	)
 	if err := root.Execute(); err != nil {
