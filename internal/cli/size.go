@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -101,7 +102,8 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 		return a.sizeBatch(cmp.Or(source, "-"), req, cfg)
 	}
 	if req.Event != "" && source+f.title+f.body+f.comment == "" {
-		return a.printSize(unasked(req, cfg), cfg, f)
+		req.Now = time.Now()
+		return a.printSize(req.Unasked(cfg), cfg, f)
 	}
 	if err := a.readRequest(source, f, &req.Request); err != nil {
 		return err
@@ -110,7 +112,8 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 }
 
 func (a *app) printSize(req policy.Work, cfg config.Config, f sizeFlags) error {
-	result, decision := decide(req, cfg)
+	decision := policy.Decide(req, agent.Limits{}, cfg)
+	result := decision.Summary()
 	var slices []slice.Slice
 	if f.explain && result.Oversize {
 		req.History = req.LikeRuns(cfg)
@@ -135,7 +138,7 @@ func (a *app) printSize(req policy.Work, cfg config.Config, f sizeFlags) error {
 	}
 	fmt.Fprint(a.stderr, working)
 	return a.json().Encode(struct {
-		decided
+		policy.Summary
 		Slices []slice.Slice `json:"slices,omitempty"`
 	}{result, slices})
 }

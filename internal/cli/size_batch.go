@@ -31,7 +31,7 @@ type requestLine struct {
 
 type sizedLine struct {
 	ID json.RawMessage `json:"id"`
-	*decided
+	*policy.Summary
 	Error string `json:"error,omitempty"`
 }
 
@@ -63,8 +63,7 @@ func (a *app) sizeBatch(path string, setting policy.Work, cfg config.Config) err
 			failed++
 			sized.Error = fmt.Sprintf("line %d: %v", line.Number, err)
 		} else {
-			result, _ := decide(req, cfg)
-			sized.decided = &result
+			sized.Summary = new(policy.Decide(req, agent.Limits{}, cfg).Summary())
 			sized.Log(log)
 		}
 		if err := out.Encode(sized); err != nil {

@@ -4,15 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
-	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/sizing"
 )
 
 // ruleFlags stand for what rules look at on GitHub, so that they can be tried out.
@@ -51,34 +48,4 @@ func (f ruleFlags) apply(w policy.Work) (policy.Work, error) {
 	w.Labels, w.FilesToRead = f.labels, len(f.changed)
 	w.OnPull = strings.HasPrefix(w.Event, event.PullRequest) || f.draft || len(f.changed) > 0 || f.earlierRuns > 0
 	return w, nil
-}
-
-// unasked makes w the work of a run that its event starts, with no words from anyone.
-func unasked(w policy.Work, cfg config.Config) policy.Work {
-	job := policy.WorkOn(event.Event{Name: w.Event, Action: w.Action, Issue: event.Issue{IsPull: w.OnPull}}, policy.Trigger{Mode: w.Mode}, cfg)
-	w.Kind, w.Mode, w.Final = job.Kind, job.Mode, job.Final
-	w.Now = time.Now()
-	return w
-}
-
-// A decided is a size as the rules leave it.
-type decided struct {
-	sizing.Result
-	Model     string   `json:"model,omitempty"`
-	Effort    string   `json:"effort,omitempty"`
-	BudgetUSD float64  `json:"max_budget_usd,omitempty"`
-	Skip      string   `json:"skip,omitempty"`
-	Rules     []string `json:"rules,omitempty"` // the places of those that apply
-}
-
-func decide(w policy.Work, cfg config.Config) (decided, policy.Decision) {
-	d := policy.Decide(w, agent.Limits{}, cfg)
-	out := decided{Result: d.Size, Model: d.Limits.Model, Effort: d.Limits.Effort, BudgetUSD: d.Limits.BudgetUSD, Skip: d.Skip.Cause}
-	out.MaxTurns, out.Reasons = d.Limits.MaxTurns, d.Reasons
-	for _, rule := range d.Rules {
-		if rule.Unmet == "" {
-			out.Rules = append(out.Rules, rule.At.String())
-		}
-	}
-	return out, d
 }

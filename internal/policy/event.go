@@ -76,3 +76,13 @@ func WorkOn(e event.Event, t Trigger, cfg config.Config) Work {
 	}
 	return w
 }
+
+// Unasked makes w the work of a run that its event starts, with no words from anyone.
+func (w Work) Unasked(cfg config.Config) Work {
+	e := event.Event{Name: w.Event, Action: w.Action, Issue: event.Issue{IsPull: w.OnPull}}
+	job := WorkOn(e, Trigger{Mode: w.Mode}, cfg)
+	w.Kind = job.Kind
+	w.Mode = job.Mode
+	w.Final = job.Final
+	return w
+}
