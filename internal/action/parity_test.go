@@ -118,6 +118,13 @@ func TestEveryDoorHoldsReleasesAndRepeatsAlike(t *testing.T) {
 			{settings: loose},
 			{issue: 2, says: "/scopefit run", starts: "plan 20 4"},
 		},
+		"asked back about a figure": {
+			{settings: loose},
+			{issue: 1, says: "@claude review this, and spend at most $3"},
+			{issue: 1, says: "/scopefit run budget=3", starts: "review * 3"},
+			{issue: 2, says: "@claude make the chat keep up to 3 turns of history\nBudget: 5"},
+			{issue: 2, says: "/scopefit run", starts: "implement * 5"},
+		},
 		"repeated": {
 			{settings: loose},
 			{issue: 1, says: "/scopefit run budget=2", starts: "implement * 2"},
