@@ -33,6 +33,8 @@ inputs:
     description: For cap, whether the agent's edits can reach the repository. adopt sets it where the workflow shows that.
   observe:
     description: For cap, true to report what it would do and change nothing.
+  remind:
+    description: For cap, true to tell the agent how many turns are left, and to cap its subagents. It needs claude-code-action v1.0.28 or later.
   allowed_tools:
     description: For prepare, further tools to allow, separated by commas. Read-only modes get only those that cannot write.
   test_command:
@@ -186,6 +188,7 @@ runs:
         INPUT_CAN_EDIT: ${{ inputs.can_edit }}
         INPUT_CAN_PUSH: ${{ inputs.can_push }}
         INPUT_OBSERVE: ${{ inputs.observe }}
+        INPUT_REMIND: ${{ inputs.remind }}
         INPUT_ALLOWED_TOOLS: ${{ inputs.allowed_tools }}
         INPUT_TEST_COMMAND: ${{ inputs.test_command }}
         INPUT_EXECUTION_FILE: ${{ inputs.execution_file }}

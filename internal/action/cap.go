@@ -60,7 +60,7 @@ func (s *step) cap(ctx context.Context) error {
 		s.output("max_turns", strconv.Itoa(result.MaxTurns))
 	}
 	s.output("mode", string(mode))
-	s.output("claude_args", result.Args.String())
+	s.output("claude_args", s.withReminders(in, result).String())
 	s.output("model", result.Capped.Limits.Model)
 	s.output("since", result.Since)
 	s.passToRecord(result.Capped)

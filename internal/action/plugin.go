@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/job"
 )
 
 const (
 	pluginManifest = `{"name":"scopefit-turns","description":"Tells the agent how many turns are left."}`
 	pluginHooks    = `{"hooks":{"PostToolBatch":[{"hooks":[{"type":"command","command":%s,"timeout":20}]}]}}`
+	noReminders    = "The agent will not be told how many turns are left"
 	briefFile      = "brief.json"
 )
 
@@ -52,6 +54,19 @@ func (s *step) writePlugin(brief agent.Brief) (dir string, err error) {
 // plugin is the folder for an agent step, or "" after a failure, which is no reason to hold the agent back.
 func (s *step) plugin(brief agent.Brief) string {
 	dir, err := s.writePlugin(brief)
-	s.warn("The agent will not be told how many turns are left", err)
+	s.warn(noReminders, err)
 	return dir
+}
+
+// withReminders gives the arguments of an adopted step. They get the plugin only if the workflow
+// asks, since cap cannot see the agent's release, and an old one refuses the flag.
+func (s *step) withReminders(in job.CapInput, result job.CapResult) agent.Args {
+	remind, err := s.boolInput("remind")
+	s.warn(noReminders, err)
+	if brief, capped := in.Brief(result); remind && capped {
+		if dir := s.plugin(brief); dir != "" {
+			return result.Args.WithPlugin(dir)
+		}
+	}
+	return result.Args
 }

@@ -93,7 +93,8 @@ func (s stage) run(hook githubtest.Hook, starts int) acttest.Result {
 		s.t.Errorf("the run ended in %s", result.Conclusion)
 	}
 	for _, call := range result.Calls {
-		if want := append(slices.Clone(wantArgs), fmt.Sprint("--max-turns=", call.MaxTurns)); !slices.Equal(call.Args, want) {
+		args := slices.DeleteFunc(slices.Clone(call.Args), func(arg string) bool { return strings.HasPrefix(arg, "--plugin-dir=") })
+		if want := append(slices.Clone(wantArgs), fmt.Sprint("--max-turns=", call.MaxTurns)); !slices.Equal(args, want) {
 			s.t.Errorf("the agent got %q, want %q", call.Args, want)
 		}
 	}

@@ -11,6 +11,7 @@ func (s site) update(o Options) (after site, notes []string, err error) {
 	for _, change := range []func(site) []edit{
 		func(s site) []edit { return s.movePin(s.capIndex(), o.Action) },
 		func(s site) []edit { return s.movePin(s.recordIndex(s.wiring().capID), o.Action) },
+		site.followRelease,
 		func(s site) []edit { return s.setSwitch("observe", o.Observe) },
 		func(s site) []edit { return s.setSwitch("resize", o.Resize) },
 		func(s site) []edit { return s.updateAccess(canEditInput) },

@@ -174,6 +174,9 @@ func (s site) capStep(id string, o Options) string {
 	if isSet(o.Observe) {
 		inputs = append(inputs, "observe: true")
 	}
+	if s.bearsPlugin() == workflow.Yes {
+		inputs = append(inputs, remindInput+": true")
+	}
 	if s.hasOwnTrigger() {
 		inputs = append(inputs, "mode: request")
 	}
