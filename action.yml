@@ -55,10 +55,10 @@ inputs:
 outputs:
   should_run:
     description: "size, cap, accept: 'true' if the agent should run."
-    value: ${{ steps.run.outputs.should_run || inputs.command == 'cap' && 'true' || '' }}
+    value: ${{ steps.run.outputs.should_run || steps.unanswered.outputs.should_run || inputs.command == 'cap' && 'true' || '' }}
   reason:
     description: "size, cap, accept, dispatch: what was decided, in a few words."
-    value: ${{ steps.run.outputs.reason }}
+    value: ${{ steps.run.outputs.reason || steps.unanswered.outputs.reason }}
   max_turns:
     description: "size, cap, accept, dispatch: the cap on model round trips, a positive integer. If cap fails, its input max_turns."
     value: ${{ steps.run.outputs.max_turns || inputs.command == 'cap' && inputs.max_turns || '' }}
@@ -126,7 +126,7 @@ outputs:
 runs:
   using: composite
   steps:
-    # No failure of cap may stop the agent: the outputs above then give back its inputs.
+    # When cap fails, the last two steps decide whether the job does. If not, the outputs above give back its inputs.
     - id: find
       name: Find scopefit
       if: always() # A cancel tests each of these conditions again, and must not stop record or deliver.
@@ -176,6 +176,8 @@ runs:
       env:
         SCOPEFIT_BINARY: ${{ steps.find.outputs.binary }}
         SCOPEFIT_JOB_STATUS: ${{ job.status }}
+        SCOPEFIT_LEG: ${{ strategy.job-index }}
+        SCOPEFIT_LEGS: ${{ strategy.job-total }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github_token }}
         INPUT_PROFILE: ${{ inputs.profile }}
@@ -195,3 +197,20 @@ runs:
         INPUT_MAX_TURNS: ${{ inputs.max_turns }}
         INPUT_MODE: ${{ inputs.mode }}
         INPUT_RESULT: ${{ inputs.result }}
+
+    - id: unanswered
+      name: Look for limits that could not be checked
+      if: always() && inputs.command == 'cap' && steps.run.outputs.should_run == ''
+      continue-on-error: true
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/internal/action/limits.sh"
+      env:
+        SCOPEFIT_OBSERVE: ${{ inputs.observe }}
+        SCOPEFIT_TOKEN: ${{ inputs.github_token }}
+    - id: refuse
+      name: Fail the job, because the run was refused
+      if: >-
+        always() && inputs.command == 'cap' && steps.run.outcome != 'success' &&
+        (steps.run.outputs.should_run || steps.unanswered.outputs.should_run) == 'false'
+      shell: bash
+      run: exit 1

@@ -29,8 +29,9 @@ func (a *app) adoptCommand() *cobra.Command {
 		Use:   "adopt [FILE...]",
 		Short: "Put scopefit around the agent steps of workflows that you have",
 		Long: `Edit workflows in place: a cap step before each claude-code-action step, and a
-record step after it. Only the limits change; triggers, permissions, comments
-and quoting stay. It shows the diff, and each step's limits before and after.
+record step after it. Triggers, comments and quoting stay. A job gets actions: read
+if the config's limits need it. It shows the diff, and each step's limits
+before and after.
 
 With no FILE it takes all of the repository's workflows. It follows them into
 the repository's reusable workflows and composite actions. A second run changes
@@ -72,6 +73,7 @@ func (a *app) adopt(ctx context.Context, args []string, f adoptFlags) error {
 		return err
 	}
 	f.DefaultAction = defaultAction(ctx, dir)
+	f.Config, _ = a.configOver(dir, a.parents(dir)) // the keys that can be read will do; doctor reports the rest
 	plan, err := planAdoption(workflow.Load(workspace.FS(dir), originName(ctx, dir)), paths, f)
 	if err != nil {
 		return err

@@ -73,6 +73,18 @@ func (c Config) CountsDollars() bool {
 	return c.Limits.CapsSpending() || slices.ContainsFunc(c.Rules, func(r Rule) bool { return r.DailyBudgetUSD > 0 })
 }
 
+// CountsRunsOf reports whether a limit or a rule may depend on the earlier runs of an adopted job.
+// An empty name stands for one that is not known.
+func (c Config) CountsRunsOf(workflow, job string) bool {
+	among := func(names []string, name string) bool {
+		same := func(other string) bool { return strings.EqualFold(other, name) }
+		return len(names) == 0 || name == "" || slices.ContainsFunc(names, same)
+	}
+	return c.Limits.CapsSpending() || slices.ContainsFunc(c.Rules, func(r Rule) bool {
+		return (r.Counts() || r.When.EarlierRuns > 0) && among(r.When.Workflow, workflow) && among(r.When.Job, job)
+	})
+}
+
 // ReadsFiles reports whether the conditions look at a pull request's changed files.
 func (w When) ReadsFiles() bool { return len(w.Paths) > 0 || w.MaxLines > 0 }
 

@@ -9,6 +9,12 @@ import (
 // TurnsVariable is the environment's form of --max-turns.
 const TurnsVariable = "CLAUDE_CODE_MAX_TURNS"
 
+// These variables win over the flags --model and --effort.
+const (
+	ModelVariable  = "ANTHROPIC_MODEL"
+	EffortVariable = "CLAUDE_CODE_EFFORT_LEVEL"
+)
+
 // RunsClaude reports whether the step is claude-code-action or a fork of it.
 func (s Step) RunsClaude() bool {
 	name, _ := s.Action()

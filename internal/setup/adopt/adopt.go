@@ -19,6 +19,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/setup"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
@@ -31,6 +32,8 @@ type Options struct {
 	// DefaultAction is for new steps, if neither Action nor an adopted step names one.
 	DefaultAction   string
 	Resize, Observe *bool
+	// Config is the repository's. Its limits decide which permissions the jobs need.
+	Config config.Config
 }
 
 // A Plan is what to write, and what the user should know about it.
@@ -80,6 +83,8 @@ type Step struct {
 
 	// Stale is set if the agent's fallback differed from what its cap step is given.
 	Stale bool `json:"-"`
+	// Unstoppable is set if a skip would not have stopped the agent, or a refusal not have failed its job.
+	Unstoppable bool `json:"-"`
 
 	claudeApp bool // it acts as the Claude App
 }

@@ -211,13 +211,11 @@ func TestEditsAfterAdoptionAreKept(t *testing.T) {
 	}
 }
 
-func TestAStepIsNoLongerSkippedOnceItsOutputsAreRead(t *testing.T) {
+func TestAStepIsStillStoppedOnceItsOutputsAreRead(t *testing.T) {
 	adopted, _ := repo{reviewPath: review}.adopt(adopt.Options{})
 	adopted[reviewPath] += "      - run: echo ${{ steps.scopefit-agent.outputs.session_id }}\n"
 	updated, _ := adopted.adopt(adopt.Options{})
-	if got := updated[reviewPath]; strings.Contains(got, "should_run") {
-		t.Errorf("the agent can still be skipped:\n%s", got)
-	}
+	same(t, "adopted again", adopted, updated)
 	if removed, _ := updated.remove(); !strings.Contains(removed[reviewPath], "id: scopefit-agent") {
 		t.Errorf("an id that is in use is gone:\n%s", removed[reviewPath])
 	}

@@ -109,11 +109,10 @@ func (s site) notes() (notes []string) {
 	switch {
 	case s.agent().IsOff():
 		notes = append(notes, "It is switched off, and so is its cap step.")
-	case reads(s.agent().If.Text, "steps", wire.capID):
+	case !s.isGated(wire.capID):
+		notes = append(notes, "A rule cannot skip it until you add to its condition: "+gate(wire.capID))
 	case s.isRead():
-		notes = append(notes, "Its outputs are read later, so it is capped but never skipped.")
-	default:
-		notes = append(notes, "It is capped but never skipped; for that, add to its condition: "+gate(wire.capID))
+		notes = append(notes, "Its outputs are read later. They are empty if a rule skips it.")
 	}
 	if wire.input == turnsInput {
 		notes = append(notes, "This release has no claude_args, so only its turns can be limited.")

@@ -52,9 +52,6 @@ func reads(text, context, name string) bool {
 	})
 }
 
-// gate is the condition under which the agent runs. A cap step that failed has no outputs, and so passes.
-func gate(capID string) string { return "steps." + capID + ".outputs.should_run != 'false'" }
-
 // canExtend reports whether a condition is one expression. GitHub takes any
 // mixture of text and expressions for true.
 func canExtend(condition string) bool {

@@ -175,12 +175,9 @@ func TestIntegrationAnAdoptedAgentRunsWithNoBinary(t *testing.T) {
 	}
 }
 
-func TestIntegrationAnAdoptedAgentRunsWhenTheCapStepHasNoOutputs(t *testing.T) {
+func TestIntegrationAnAdoptedAgentRunsWhenTheBinaryCrashes(t *testing.T) {
 	s := newStage(t, nightly, "", prompted+" --max-turns=7")
-	const broken = "{name: Broken, description: Fails, runs: {using: composite, steps: [{shell: bash, run: exit 1}]}}"
-	if err := os.WriteFile(filepath.Join(s.runner.Actions[acttest.Action], "action.yml"), []byte(broken), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	s.editWorkflow("command: cap", "command: cap\n          binary: /bin/false")
 	s.hasCap(s.run(schedule, 1), 7)
 }
 

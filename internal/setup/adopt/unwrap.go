@@ -11,6 +11,9 @@ func (s site) remove() (*file, Step, error) {
 		return s.file, Step{Change: Unchanged, Before: s.limits(), After: s.limits()}, nil
 	}
 	after, err := s.unwrap()
+	if err == nil {
+		after, err = after.revokeRunList()
+	}
 	return after.file, Step{Change: Removed, Before: s.limits(), After: after.limits(), Notes: s.staleNote()}, err
 }
 
@@ -21,7 +24,7 @@ func (s site) unwrap() (site, error) {
 	if !s.isPlainlyWired() {
 		return s, fmt.Errorf("its %s has been given more than the cap step's output; move the rest into the cap step's %[1]s, and run adopt --remove again", wire.input)
 	}
-	edits := append(s.ungate(wire.capID), s.removeBefore(s.list, capIndex))
+	edits := append(s.removeGate(wire.capID), s.removeBefore(s.list, capIndex))
 	if i := s.recordIndex(wire.capID); i >= 0 {
 		edits = append(edits, s.removeAfter(s.list, i))
 	}
@@ -46,16 +49,4 @@ func (s site) unwrap() (site, error) {
 		return s, errors.New("the job has other uses for steps." + wire.capID + "; take those out, and run adopt --remove again")
 	}
 	return after, err
-}
-
-// ungate takes the cap step's say out of the agent's condition.
-func (s site) ungate(capID string) []edit {
-	switch condition := find(s.node(), "if"); {
-	case !condition.exists():
-		return nil
-	case condition.value.Value == gate(capID):
-		return []edit{s.removeEntry(condition)}
-	default:
-		return s.restoreCondition(condition.value, capID)
-	}
 }

@@ -17,7 +17,8 @@ func (s site) update(o Options) (after site, notes []string, err error) {
 		func(s site) []edit { return s.updateAccess(canEditInput) },
 		func(s site) []edit { return s.updateAccess(canPushInput) },
 		site.rewire,
-		site.ungateIfRead,
+		func(s site) []edit { return s.addGate(s.wiring().capID) },
+		site.letRefusalFail,
 	} {
 		if edits := change(after); edits != nil {
 			if after, err = after.edited(edits); err != nil || after.capIndex() < 0 {
@@ -88,13 +89,6 @@ func (s site) rewire() []edit {
 	}
 	old := s.input(s.index, s.wiring().input)
 	return []edit{s.replaceEntry(old, s.wiredEntry(old, s.wiring()))}
-}
-
-func (s site) ungateIfRead() []edit {
-	if !s.isRead() {
-		return nil
-	}
-	return s.ungate(s.wiring().capID)
 }
 
 // isStale reports whether the agent has a fallback that the cap step's input no longer matches.

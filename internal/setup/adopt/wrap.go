@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,14 +20,18 @@ func (s site) adopt(o Options) (*file, Step, error) {
 	switch {
 	case s.capIndex() >= 0:
 		step.Stale = s.isStale()
-		if after, step.Notes, err = s.update(o); after.text != s.text {
-			step.Change = Updated
-		}
+		step.Unstoppable = !s.stopsAgent()
+		after, step.Notes, err = s.update(o)
 	case !s.sizedAlready():
 		after, err = s.wrap(o)
 		step.Change, step.claudeApp = Adopted, !s.agent().RunsBaseAction() && !s.agent().With.Has("github_token")
 	}
-	step.After, step.Notes = after.limits(), append(step.Notes, after.notes()...)
+	after, granted := after.grantRunList(o.Config)
+	if step.Change == Unchanged && after.text != s.text {
+		step.Change = Updated
+	}
+	step.After = after.limits()
+	step.Notes = slices.Concat(step.Notes, granted, after.notes())
 	return after.file, step, err
 }
 
@@ -51,13 +56,7 @@ func (s site) wrap(o Options) (site, error) {
 	if s.agent().ID == "" {
 		edits = append(edits, s.addEntry(node, uses, "id: "+agentID))
 	}
-	switch condition := find(node, "if"); {
-	case s.isRead(), s.agent().IsOff():
-	case !condition.exists():
-		edits = append(edits, s.addEntry(node, uses, st.entry("if", gate(capID))))
-	case !s.isShared(condition.value) && canExtend(s.agent().If.Text):
-		edits = append(edits, s.extendCondition(condition.value, capID)...)
-	}
+	edits = append(edits, s.addGate(capID)...)
 	switch own := find(with, input); {
 	case own.exists():
 		edits = append(edits, s.replaceEntry(own, s.wiredEntry(own, wire)))
@@ -153,12 +152,12 @@ func (s site) capStep(id string, o Options) string {
 	if agent.If.Text != "" {
 		entries = append(entries, s.copied(find(s.node(), "if"), st, "if", agent.If.Text))
 	}
-	entries = append(entries, st.entry("uses", o.Action), "continue-on-error: true")
+	entries = append(entries, st.entry("uses", o.Action))
 
 	var variables []string
 	for _, v := range agent.Env {
 		// The step's own variables count where they state a limit, or where a copied expression reads them.
-		if v.Key == workflow.TurnsVariable || v.Key == "ANTHROPIC_MODEL" ||
+		if v.Key == workflow.TurnsVariable || v.Key == workflow.ModelVariable || v.Key == workflow.EffortVariable ||
 			reads(strings.Join([]string{agent.If.Text, agent.With.Get(s.limitInput()).Text, s.modelInput().Text}, " "), "env", v.Key) {
 			variables = append(variables, s.copied(find(find(s.node(), "env").value, v.Key), s.nestedStyle("env"), v.Key, v.Text))
 		}

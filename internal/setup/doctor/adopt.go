@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/setup/adopt"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
@@ -16,6 +17,10 @@ func (e *exam) checkAdoption() {
 			if step.Stale {
 				e.warn("adopted", file.Path, step.Line, "this step's fallback differs from the input of its cap step, which is what counts",
 					"make the change in the cap step, then run 'scopefit adopt'")
+			}
+			if step.Unstoppable && e.mayStopRuns() {
+				e.warn("adopted", file.Path, step.Line, "a limit or a skip cannot stop this step, or a refusal leaves its job green",
+					"run 'scopefit adopt' again, and follow any note that it prints")
 			}
 		}
 	}
@@ -30,6 +35,12 @@ func (e *exam) checkAdoption() {
 		remedy = "run 'scopefit adopt' to size the runs of the workflows that you have"
 	}
 	e.warn("workflow", workflow.Dir, 0, "no workflow uses scopefit", remedy)
+}
+
+// mayStopRuns reports whether the config has a limit on several runs together, or a rule that skips.
+func (e *exam) mayStopRuns() bool {
+	stops := func(r config.Rule) bool { return r.Counts() || r.Skip != nil && *r.Skip }
+	return e.Config.Limits.CapsSpending() || slices.ContainsFunc(e.Config.Rules, stops)
 }
 
 // capStepOf returns the cap step from which an agent step takes its arguments.

@@ -73,6 +73,7 @@ func Examine(setup Setup) Report {
 		}
 	}
 	e.checkLimits()
+	e.checkRunLists()
 	e.checkTarget()
 	e.checkDuplicates()
 	e.checkRules()

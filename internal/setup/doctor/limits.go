@@ -1,13 +1,17 @@
 package doctor
 
 import (
+	"cmp"
+	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/setup/adopt"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
@@ -17,7 +21,7 @@ func (e *exam) checkLimits() {
 	if _, dispatched := e.target(); dispatched || e.App != nil || e.ConfigError != nil || !slices.ContainsFunc(e.files, usesScopefit) {
 		return // whoever dispatches keeps them all
 	}
-	var counts, records, passesBudget bool
+	var counts, records, caps, passesBudget bool
 	for _, w := range e.files {
 		_, reusable := w.Trigger("workflow_call")
 		unseen := reusable || len(w.Triggers) == 0 // the caller names the run and grants the token
@@ -25,14 +29,20 @@ func (e *exam) checkLimits() {
 		counts = counts || sizes && (unseen || strings.HasPrefix(w.RunName.Text, "scopefit "))
 		for job, step := range w.Steps() {
 			writes := job.Permissions.Line == 0 || job.Permissions.Grants("contents", "write") || !usesJobToken(step)
-			records = records || step.Scopefit() == "record" && writes && e.Config.Ledger.Enabled()
+			records = records || (step.Scopefit() == "record" || step.Scopefit() == "audit") && writes && e.Config.Ledger.Enabled()
+			caps = caps || step.Scopefit() == "cap" && !observes(step)
 			args := step.With.Get("claude_args").Text
 			passesBudget = passesBudget || strings.Contains(args, ".outputs.claude_args") || strings.Contains(args, "--max-budget-usd")
 		}
 	}
 
 	const nameRuns = "give a workflow with command: size the run-name that 'scopefit init' writes"
-	const record = "follow the agent with command: record, in a job with contents: write"
+	record := "follow the agent with command: record, in a job with contents: write"
+	if !e.Config.Ledger.Enabled() {
+		record = "remove ledger: off"
+	} else if caps {
+		record = "add a workflow with command: audit, as 'scopefit adopt' writes to " + adopt.CollectorPath
+	}
 	limits, defaults, lines := e.Config.Limits, config.Default().Limits, e.limitLines()
 	for _, limit := range []struct {
 		key              string
@@ -49,6 +59,25 @@ func (e *exam) checkLimits() {
 		line := lines[limit.key].Line
 		if stated := line > 0 || limit.value != limit.byDefault; stated && limit.value > 0 && !limit.enforced {
 			e.warn("limit", config.Path, line, "limits."+limit.key+" is not enforced: "+limit.lacking, limit.remedy)
+		}
+	}
+}
+
+// checkRunLists finds the capped jobs whose limits would miss the runs that the ledger lacks yet.
+func (e *exam) checkRunLists() {
+	for _, g := range e.ruledJobs() {
+		name, granted := path.Base(g.Path), g.job.Permissions
+		_, reusable := g.Trigger("workflow_call")
+		if reusable {
+			name = "" // it runs under its caller's name
+		}
+		if g.command != "cap" || granted.Grants("actions", "read") || reusable && granted.Line == 0 {
+			continue
+		}
+		if e.Config.CountsRunsOf(name, g.job.ID) {
+			e.warn("limit", g.Path, cmp.Or(granted.Line, g.job.Line),
+				fmt.Sprintf("the job %q may not list runs, so its limits count the ledger alone and miss the runs in flight", g.job.ID),
+				"add to its permissions: actions: read")
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -79,13 +78,7 @@ func (g ruledJob) matches(when config.When) bool {
 }
 
 func (e *exam) checkCounted(rule config.Rule, g ruledJob) {
-	_, reusable := g.Trigger("workflow_call")
-	counts := rule.Counts() || rule.When.EarlierRuns > 0
-	switch {
-	case g.command == "cap" && counts && !g.job.Permissions.Grants("actions", "read") && (!reusable || g.job.Permissions.Line > 0):
-		e.warn("rule", g.Path, cmp.Or(g.job.Permissions.Line, g.job.Line),
-			fmt.Sprintf("the job %q may not list its earlier runs, so the rule at %s is not enforced", g.job.ID, rule.At), "add to its permissions: actions: read")
-	case g.command == "" && rule.RunsPerSender > 0 && len(e.dispatchers()) > 0:
+	if g.command == "" && rule.RunsPerSender > 0 && len(e.dispatchers()) > 0 {
 		e.warn("rule", rule.At.File, rule.At.Line, "runs_per_sender is not enforced for requests that a workflow dispatches, whose runs do not show who asked",
 			"use runs_per_day, or let the server dispatch them")
 	}

@@ -80,7 +80,7 @@ func New(t testing.TB, gh *githubtest.Server, repo *githubtest.Repo) *Runner {
 		t.Fatal(err)
 	}
 	// act copies an action for every step, so it gets only what a step with a release reads.
-	for _, name := range []string{"action.yml", "internal/action/install.sh"} {
+	for _, name := range []string{"action.yml", "internal/action/install.sh", "internal/action/limits.sh"} {
 		writeFile(t, filepath.Join(r.home, "actions/scopefit", name), readFile(t, filepath.Join(testbin.Root(t), name)))
 	}
 	r.Actions = map[string]string{

@@ -1,0 +1,44 @@
+//go:build integration
+
+package adopt_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/scopefit/scopefit/internal/config"
+)
+
+// readLater is an agent whose condition holds even after a failure, and whose outputs a later step reads.
+func readLater(t *testing.T, settings string) stage {
+	s := newStage(t, nightly, "", prompted+"\n        id: claude\n      - run: echo 'Read <${{ steps.claude.outputs.session_id }}>'")
+	s.editWorkflow("github.actor != 'nobody'", "always()")
+	s.SetFile(config.Path, settings)
+	return s
+}
+
+func (s stage) editWorkflow(old, with string) {
+	s.SetFile(reviewPath, strings.ReplaceAll(s.Files("main")[reviewPath], old, with))
+}
+
+// refused expects a failed run in which no agent starts.
+func (s stage) refused(cause string) {
+	s.t.Helper()
+	result := s.runner.On("review.yml", schedule)
+	if result.Conclusion != "failure" || len(result.Calls) > 0 || !strings.Contains(result.Log, cause) {
+		s.t.Errorf("the run ended in %s with %d agents; want a failure with none, and %q", result.Conclusion, len(result.Calls), cause)
+	}
+}
+
+func TestIntegrationASkipIsGreenThoughOutputsAreRead(t *testing.T) {
+	s := readLater(t, "rules: [{skip: true}]")
+	if result := s.run(schedule, 0); !strings.Contains(result.Log, "Read <>") {
+		t.Error("the later step did not run")
+	}
+}
+
+func TestIntegrationALimitDoesNotLapseWithNoBinary(t *testing.T) {
+	s := readLater(t, "limits: {daily_budget_usd: 10, max_budget_usd: 2}")
+	clear(s.runner.Release)
+	s.refused("cannot be checked")
+}
