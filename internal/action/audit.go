@@ -3,24 +3,32 @@ package action
 import (
 	"context"
 
-	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/audit/collect"
+	"github.com/scopefit/scopefit/internal/event"
 )
 
-// audit is the collector: it adds the runs in the repository's logs to the ledger, and reports on them.
+// audit is the collector: it adds the runs in the repository's logs to the ledger. After a
+// workflow's run it reads that workflow alone. On any other event it reads them all, and reports on them.
 func (s *step) audit(ctx context.Context) error {
 	cfg, err := s.config(ctx) // it may turn the ledger off, so nothing is written without it
 	if err != nil {
 		return err
 	}
-	total := 0
-	show := func(r audit.Report) {
-		total = r.Total.Runs
-		s.summary(r.Markdown())
+	collector := collect.Ledger{GitHub: s.github, Repo: s.event.Repo, Config: cfg}
+	var result collect.Result
+	if s.event.Name == event.WorkflowRun && s.event.Run != nil {
+		result, err = collector.AfterRun(ctx, *s.event.Run)
+	} else {
+		result, err = collector.CatchUp(ctx)
+		if report := result.Report(); err == nil || report.Total.Runs > 0 {
+			s.summary(report.Markdown())
+		}
 	}
-	added, err := collect.IntoLedger(ctx, s.github, s.event.Repo, cfg, show, s.warn)
+	for _, missing := range result.Missing {
+		s.annotate("notice", missing, nil)
+	}
 	if err == nil {
-		s.log.Info("Read the logs", "runs", total, "new", added)
+		s.log.Info("Read the logs", "new", result.Added)
 	}
 	return err
 }

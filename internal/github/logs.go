@@ -22,14 +22,20 @@ type PastRun struct {
 	StartedAt time.Time // of the latest attempt
 }
 
+// PastRunIn describes a run of the repository "owner/name", such as one that an event tells of.
+func PastRunIn(repository string, run event.Run) PastRun {
+	// A fork that was deleted leaves a pull request with no head repository.
+	fork := !strings.EqualFold(run.HeadRepo, repository) && (run.HeadRepo != "" || strings.HasPrefix(run.Event, "pull_request"))
+	return PastRun{Run: run, Fork: fork, StartedAt: run.StartedAt}
+}
+
 // EachRun visits a workflow's runs, newest first, until visit returns false. It
 // asks for no filter: with one, GitHub stops at 1,000 runs and may be days behind.
 func (r *Repository) EachRun(ctx context.Context, workflow string, visit func(PastRun) bool) error {
 	type page struct {
 		Runs []struct {
 			event.WireRun
-			StartedAt time.Time `json:"run_started_at"`
-			Base      struct {
+			Base struct {
 				FullName string `json:"full_name"` // today's name, if we were given an old one
 			} `json:"repository"`
 			Pulls []struct {
@@ -40,11 +46,7 @@ func (r *Repository) EachRun(ctx context.Context, workflow string, visit func(Pa
 	seen := map[int64]bool{} // a run that starts meanwhile pushes others on to the next page
 	return eachPage(ctx, r.client, r.read(workflowPath(workflow)+"/runs", nil), func(p page) bool {
 		for _, wire := range p.Runs {
-			run := PastRun{Run: wire.Slim(), StartedAt: wire.StartedAt}
-			// A fork that was deleted leaves a pull request with no head repository.
-			base := cmp.Or(wire.Base.FullName, r.repo.FullName())
-			run.Fork = !strings.EqualFold(run.HeadRepo, base) &&
-				(run.HeadRepo != "" || strings.HasPrefix(run.Event, "pull_request"))
+			run := PastRunIn(cmp.Or(wire.Base.FullName, r.repo.FullName()), wire.Slim())
 			// The list has every open pull request from the run's branch, whatever started the run.
 			if len(wire.Pulls) > 0 && strings.HasPrefix(run.Event, "pull_request") {
 				run.Pull = wire.Pulls[0].Number

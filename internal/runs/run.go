@@ -16,8 +16,11 @@
 package runs
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -48,6 +51,16 @@ type Run struct {
 	Branch     string `json:"branch,omitempty"`      // holds the work
 	Collected  bool   `json:"collected,omitempty"`   // an audit added it, from the job's log
 
+	// The collector adds these. All but Pull come from GitHub, and not from the job.
+	Event     string `json:"event,omitempty"`  // that started the workflow run
+	Sender    string `json:"sender,omitempty"` // the [SenderKey] of whoever started it
+	Pull      int    `json:"pull,omitempty"`   // the number of the pull request that it ran on
+	HeadSHA   string `json:"head_sha,omitempty"`
+	JobFailed bool   `json:"job_failed,omitempty"` // its job failed, timed out or was cancelled
+	Fork      bool   `json:"fork,omitempty"`       // it ran on a fork's pull request, whose author may control the log
+	// ClaimedUSD is the cost in a fork's log. It is for reports, and never counts towards a limit.
+	ClaimedUSD *float64 `json:"claimed_usd,omitempty"`
+
 	Mode      agent.Mode `json:"mode"`
 	Model     string     `json:"model,omitempty"`
 	Arm       agent.Arm  `json:"arm,omitempty"` // of a trial of models
@@ -75,11 +88,7 @@ type Run struct {
 	// Live is set while the run is under way or about to be extended, so that its cost may still grow.
 	Live       bool       `json:"-"`
 	Reserved   bool       `json:"-"` // it was allowed to start, by a source that the agent cannot write to
-	Event      string     `json:"-"` // that started the workflow run
-	Pull       int        `json:"-"` // the number of the pull request that it ran on
-	HeadSHA    string     `json:"-"`
 	HeadBranch string     `json:"-"`
-	Fork       bool       `json:"-"` // it ran on a fork's pull request, whose author may control the log
 	URL        string     `json:"-"` // of the job, or the path of the file that the run was read from
 	Log        LogDetails `json:"-"`
 }
@@ -91,6 +100,17 @@ type LogDetails struct {
 	Mention  bool    // somebody asked in words, so the action ran in tag mode
 	Uncapped bool    // the log shows the step's inputs, and no limit is among them
 	Silent   Silence // why the agent had no way to post its answer, if it had none
+
+	JobStarted, JobEnded time.Time // by GitHub's clock; zero for a log that was given as a file
+}
+
+// SenderKey stands for a login in a ledger, so that one person's runs can be counted without naming them.
+func SenderKey(login string) string {
+	if login == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(strings.ToLower(login)))
+	return hex.EncodeToString(sum[:6])
 }
 
 // A Silence is a reason why a step cannot post its answer. A log does not show
@@ -170,6 +190,7 @@ func (r Run) Line() ([]byte, error) {
 
 // Latest keeps one entry a run: that of its last attempt, in the place of its
 // first. An entry without an ID, such as an imported one, is a run of its own.
+// Of two lines for one attempt it keeps the collector's, which adds what the job could not know.
 func Latest(entries []Run) []Run {
 	runs := make([]Run, 0, len(entries))
 	place := make(map[string]int, len(entries))
@@ -179,7 +200,7 @@ func Latest(entries []Run) []Run {
 		case !known || entry.ID == "":
 			place[entry.ID] = len(runs)
 			runs = append(runs, entry)
-		case entry.Attempt > runs[i].Attempt:
+		case entry.Attempt > runs[i].Attempt, entry.Attempt == runs[i].Attempt && entry.Collected && !runs[i].Collected:
 			runs[i] = entry
 		}
 	}

@@ -34,7 +34,7 @@ func (r Run) Validate() error {
 		return errors.New(`"next" must be done, extend, retry or stop`)
 	case min(r.Turns, r.MaxTurns) < 0 || max(r.Turns, r.MaxTurns) > MaxTurns:
 		return fmt.Errorf(`"turns" and "max_turns" must be whole numbers from 0 to %s`, text.Commas(MaxTurns))
-	case r.CostUSD != nil && !dollars(*r.CostUSD), !dollars(r.BudgetUSD):
+	case r.CostUSD != nil && !dollars(*r.CostUSD), r.ClaimedUSD != nil && !dollars(*r.ClaimedUSD), !dollars(r.BudgetUSD):
 		return fmt.Errorf(`"cost_usd" and "budget_usd" must be from 0 to %s`, text.Commas(MaxDollars))
 	case min(r.Attempt, r.Issue, r.RunAttempt) < 0 || min(r.RunID, r.DurationMS) < 0:
 		return errors.New(`"issue", "attempt", "run_id", "run_attempt" and "duration_ms" must be whole and not negative`)
@@ -53,6 +53,7 @@ func (r Run) Validate() error {
 
 func (r Run) strings() []string {
 	all := []string{r.ID, r.Repository, r.Workflow, r.Job, r.RequestID, r.Requester, r.Session, r.File, r.Branch, r.Model, r.Reason, r.Predicted.Profile}
+	all = append(all, r.Event, r.Sender, r.HeadSHA)
 	for _, f := range r.Findings {
 		all = append(all, string(f.Kind), f.Tool, f.Path)
 	}

@@ -22,7 +22,7 @@ type Files interface {
 type FileCache struct{ Files }
 
 // cacheVersion goes up when the reader would make something else of a log.
-const cacheVersion = 2
+const cacheVersion = 3
 
 func cacheName(repo event.Repo, run github.PastRun) string {
 	return fmt.Sprintf("v%d/%s/%d-%d.json", cacheVersion, strings.ToLower(repo.FullName()), run.ID, run.Attempt)
@@ -36,11 +36,9 @@ type cachedReading struct {
 
 // A cachedRun adds to a run's JSON what that leaves out and GitHub's list of runs lacks.
 type cachedRun struct {
-	Run  runs.Run
-	Log  runs.LogDetails
-	Pull int
-	Fork bool
-	URL  string
+	Run runs.Run
+	Log runs.LogDetails
+	URL string
 }
 
 // Get takes a damaged file for none.
@@ -51,10 +49,11 @@ func (c FileCache) Get(repo event.Repo, run github.PastRun) (joblog.Reading, boo
 	}
 	reading := joblog.Reading{Expired: cached.Expired}
 	for _, kept := range cached.Runs {
-		r := inWorkflowRun(kept.Run, repo, run)
+		r := kept.Run
+		r.Repository = repo.FullName() // in the letter case of this audit
+		r.Workflow = run.Path
+		r.HeadBranch = run.HeadBranch
 		r.Log = kept.Log
-		r.Pull = kept.Pull
-		r.Fork = kept.Fork
 		r.URL = kept.URL
 		reading.Runs = append(reading.Runs, r)
 	}
@@ -65,27 +64,14 @@ func (c FileCache) Get(repo event.Repo, run github.PastRun) (joblog.Reading, boo
 func (c FileCache) Put(repo event.Repo, run github.PastRun, reading joblog.Reading) {
 	cached := cachedReading{Expired: reading.Expired}
 	for _, r := range reading.Runs {
-		cached.Runs = append(cached.Runs, cachedRun{r, r.Log, r.Pull, r.Fork, r.URL})
+		cached.Runs = append(cached.Runs, cachedRun{r, r.Log, r.URL})
 	}
-	if content, err := json.Marshal(cached); err == nil && isFinal(reading, run) {
+	if content, err := json.Marshal(cached); err == nil && isFinal(reading, run, time.Now()) {
 		c.Store(cacheName(repo, run), content)
 	}
 }
 
-// inWorkflowRun adds to a stored run what GitHub's list says of its workflow run.
-func inWorkflowRun(r runs.Run, repo event.Repo, run github.PastRun) runs.Run {
-	r.Repository = repo.FullName() // in the letter case of this audit
-	r.Workflow = run.Path
-	r.Event = run.Event
-	r.Pull = run.Pull
-	r.HeadSHA = run.HeadSHA
-	r.HeadBranch = run.HeadBranch
-	r.Fork = run.Fork
-	r.URL = run.URL
-	return r
-}
-
 // isFinal is false if a log was missing so soon that it may yet come.
-func isFinal(reading joblog.Reading, run github.PastRun) bool {
-	return reading.Expired == 0 || time.Since(run.StartedAt) >= time.Hour
+func isFinal(reading joblog.Reading, run github.PastRun, now time.Time) bool {
+	return reading.Expired == 0 || now.Sub(run.StartedAt) >= time.Hour
 }

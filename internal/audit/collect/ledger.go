@@ -1,55 +1,110 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"path"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/workflow"
 )
 
-// ledgerDays is how far back [IntoLedger] looks. A job's token has 1,000 calls an hour,
-// which the repository's other jobs share.
-const ledgerDays = 30
+// ledgerDays is how far back the ledger is filled: enough for any month's budget.
+const ledgerDays = 31
 
-// IntoLedger audits one repository, and adds to its ledger the runs that are not yet there.
-// It shows the report before it writes, and returns how many runs were new. warn is called
-// with errors, which may be nil, that only cost the next audit some calls.
-func IntoLedger(
-	ctx context.Context, gh *github.Repository, repo event.Repo, cfg config.Config,
-	show func(audit.Report), warn func(consequence string, err error),
-) (added int, err error) {
-	now := time.Now()
-	existing, _, err := ledger.Read(ctx, gh, cfg, now)
-	if err != nil {
-		return 0, err
-	}
-	memory := NewLedgerCache(existing)
-	collector := Collector{
-		Open:   func(repo event.Repo) Repository { return gh.Other(repo) },
-		Cache:  memory,
-		Since:  now.AddDate(0, 0, -ledgerDays),
-		Config: func(event.Repo) config.Config { return cfg },
-	}
-	if cfg.Ledger.Enabled() {
-		warn("Runs that an earlier audit read may be read again", memory.Load(ctx, gh, collector.Since))
-	}
-	report, err := collector.Audit(ctx, []event.Repo{repo})
-	if err != nil {
-		return 0, err
-	}
-	show(report)
+// A Ledger keeps one repository's ledger up to date with its job logs.
+//
+// It reads each attempt at a workflow run once, the newest first, and writes as it goes. It
+// stops while a quarter of the hour's calls are left, and a later round carries on from there.
+type Ledger struct {
+	GitHub *github.Repository
+	Repo   event.Repo
+	Config config.Config
+	Now    time.Time // zero for the present
+}
 
-	unrecorded := report.Unrecorded(existing)
-	for _, month := range ledger.ByMonth(unrecorded) {
-		err = errors.Join(err, ledger.Append(ctx, gh, cfg, month...))
+// A Result says what one round of collecting did. It holds even if the round ended with an error.
+type Result struct {
+	Added int // entries
+	// Missing says, a sentence each, what was not read.
+	Missing []string
+
+	survey audit.Survey
+}
+
+// Report covers the runs in the ledger, and those that were read and could not be written.
+func (r Result) Report() audit.Report {
+	return audit.Summarize(r.survey, r.survey.Until.AddDate(0, 0, -ledgerDays))
+}
+
+// AfterRun collects a workflow run that has ended. It also takes the other new runs of
+// that workflow, because GitHub drops a collector that is still waiting when the next one comes.
+func (l Ledger) AfterRun(ctx context.Context, ended event.Run) (Result, error) {
+	if !l.Config.Ledger.Enabled() || l.Config.DryRun {
+		return Result{}, nil
 	}
-	if err == nil && cfg.Ledger.Enabled() && !cfg.DryRun {
-		warn("The next audit will read some runs again", memory.Save(ctx, gh))
+	r, err := l.begin(ctx)
+	if err != nil {
+		return Result{}, err
 	}
-	return len(unrecorded), err
+	file := path.Base(ended.Path)
+	workflows, skipped, err := agentWorkflows(l.finder().load(ctx), path.Join(workflow.Dir, file))
+	if errors.Is(err, fs.ErrNotExist) || len(skipped) > 0 {
+		workflows = []agentWorkflow{{file: file}} // the run used another version of it, so any job may be the agent's
+	} else if err != nil {
+		return Result{}, explain(err)
+	}
+	for _, w := range workflows {
+		r.list(ctx, w, r.stored.Settled.Before(w.file))
+		r.add(w, github.PastRunIn(l.Repo.FullName(), ended)) // a re-run keeps its old place in the list
+	}
+	return r.collect(ctx)
+}
+
+// CatchUp collects whatever the ledger lacks, from every workflow that runs the agent.
+func (l Ledger) CatchUp(ctx context.Context) (Result, error) {
+	r, err := l.begin(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	workflows, skipped, err := l.finder().workflows(ctx)
+	if err != nil {
+		return Result{}, explain(err)
+	}
+	for _, err := range skipped {
+		r.missing = append(r.missing, fmt.Sprintf("A workflow was skipped: %v.", err))
+	}
+	for _, w := range workflows {
+		r.list(ctx, w, time.Time{})
+	}
+	return r.collect(ctx)
+}
+
+func (l Ledger) finder() *finder {
+	return &finder{open: func(repo event.Repo) Repository { return l.GitHub.Other(repo) }, repo: l.Repo}
+}
+
+func (l Ledger) begin(ctx context.Context) (*round, error) {
+	l.Now = cmp.Or(l.Now, time.Now()).UTC()
+	r := &round{
+		Ledger: l, since: l.Now.AddDate(0, 0, -ledgerDays),
+		recorded: map[int64][]runs.Run{}, unsettled: map[int64]task{}, listed: map[string]bool{},
+	}
+	var err error
+	if r.stored, err = ledger.Load(ctx, l.GitHub, l.Config, r.since, l.Now); err != nil {
+		return nil, err
+	}
+	for _, entry := range runs.Latest(r.stored.Entries) {
+		r.recorded[entry.RunID] = append(r.recorded[entry.RunID], entry)
+	}
+	return r, nil
 }

@@ -57,15 +57,25 @@ type finder struct {
 
 // workflows reads the default branch's workflows. Skipped says which cannot be audited, and why.
 func (f *finder) workflows(ctx context.Context) (found []agentWorkflow, skipped []error, err error) {
+	repo := f.load(ctx)
+	files, err := repo.WorkflowPaths()
+	if err != nil {
+		return nil, nil, err
+	}
+	return agentWorkflows(repo, files...)
+}
+
+func (f *finder) load(ctx context.Context) *workflow.Repo {
 	open := func(repo event.Repo, ref string) fs.FS {
 		return github.Contents(ctx, f.open(repo), ref, workflow.MaxBytes, cache.Cache{})
 	}
 	repo := workflow.Load(open(f.repo, ""), f.repo.FullName())
 	repo.OpenOther = func(owner, name, ref string) fs.FS { return open(event.Repo{Owner: owner, Name: name}, ref) }
-	files, err := repo.WorkflowPaths()
-	if err != nil {
-		return nil, nil, err
-	}
+	return repo
+}
+
+// agentWorkflows picks the files in which a job runs the agent.
+func agentWorkflows(repo *workflow.Repo, files ...string) (found []agentWorkflow, skipped []error, err error) {
 	for _, file := range files {
 		w, err := repo.Read(file)
 		if _, invalid := errors.AsType[workflow.Error](err); invalid || errors.Is(err, github.ErrTooLarge) {

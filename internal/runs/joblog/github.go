@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/runs"
 )
@@ -24,6 +25,8 @@ type Reading struct {
 	Runs []runs.Run
 	// Expired counts the logs that GitHub no longer has. The agent may have run in them.
 	Expired int
+	// Lost holds what GitHub still says of each such job, as a run with no result.
+	Lost []runs.Run
 }
 
 // A JobFilter says whether a job of that name may run the agent, and gives its id if it knows it.
@@ -36,6 +39,13 @@ func EveryJob(string) (id string, read bool) { return "", true }
 // repository "owner/name". It makes one call for the jobs and one for each log,
 // and none for a run that was skipped. A job that has not ended has no log yet.
 func ReadRun(ctx context.Context, gh Logs, repository string, run github.PastRun, filter JobFilter) (Reading, error) {
+	return ReadAttempts(ctx, gh, repository, run, filter, 1)
+}
+
+// ReadAttempts is [ReadRun] for the attempts from the given one on.
+func ReadAttempts(
+	ctx context.Context, gh Logs, repository string, run github.PastRun, filter JobFilter, first int,
+) (Reading, error) {
 	var reading Reading
 	if NeverStarted(run) {
 		return reading, nil
@@ -48,20 +58,24 @@ func ReadRun(ctx context.Context, gh Logs, repository string, run github.PastRun
 	}
 	for _, job := range jobs {
 		id, read := filter(job.Name)
-		if !read || job.Conclusion == "" || job.Conclusion == "skipped" || carriedOver(job, jobs) {
+		attempt := cmp.Or(job.Attempt, run.Attempt, 1)
+		if !read || attempt < first || job.Conclusion == "" || job.Conclusion == "skipped" || carriedOver(job, jobs) {
 			continue
 		}
-		found, err := readJob(ctx, gh, job.ID, runs.Run{
-			Repository: repository, Workflow: path.Base(run.Path), Job: id, Log: runs.LogDetails{JobName: job.Name},
-			RunID: run.ID, RunAttempt: cmp.Or(job.Attempt, run.Attempt, 1), URL: cmp.Or(job.URL, run.URL),
+		known := runs.Run{
+			Repository: repository, Workflow: path.Base(run.Path), Job: id, JobFailed: job.Conclusion != "success",
+			Log:   runs.LogDetails{JobName: job.Name, JobStarted: job.StartedAt, JobEnded: job.CompletedAt},
+			RunID: run.ID, RunAttempt: attempt, URL: cmp.Or(job.URL, run.URL),
 			At: cmp.Or(job.StartedAt, run.CreatedAt), Requester: run.Actor.Login, Event: run.Event,
 			Pull: run.Pull, HeadSHA: run.HeadSHA, HeadBranch: run.HeadBranch, Fork: run.Fork,
-		})
+		}
+		found, err := readJob(ctx, gh, job.ID, known)
 		switch {
 		case !errors.Is(err, github.ErrNotFound) && err != nil:
 			return Reading{}, fmt.Errorf("the log of run %d: %w", run.ID, err)
 		case err != nil && job.Conclusion != "cancelled": // one that was cancelled in the queue never had a log
 			reading.Expired++
+			reading.Lost = append(reading.Lost, Complete(runs.Run{Outcome: agent.Incomplete}, known, 0))
 		}
 		reading.Runs = append(reading.Runs, found...)
 	}

@@ -34,7 +34,13 @@ func Complete(r, known runs.Run, n int) runs.Run {
 	r.RunAttempt = cmp.Or(known.RunAttempt, r.RunAttempt)
 	r.Log.JobName = cmp.Or(known.Log.JobName, r.Log.JobName)
 	r.Event = cmp.Or(known.Event, r.Event)
-	r.Pull = cmp.Or(known.Pull, r.Pull)
+	if r.Log.Recorded && JobKind(r) == sizing.PullReview {
+		r.Pull = cmp.Or(r.Pull, r.Issue)
+	}
+	r.Pull = cmp.Or(r.Pull, known.Pull) // GitHub names whichever pull request is open on the branch now
+	r.JobFailed = known.JobFailed
+	r.Log.JobStarted = known.Log.JobStarted
+	r.Log.JobEnded = known.Log.JobEnded
 	r.HeadSHA = known.HeadSHA
 	r.HeadBranch = known.HeadBranch
 	r.URL = known.URL

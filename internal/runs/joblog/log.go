@@ -20,7 +20,8 @@ import (
 const MaxBytes = 1 << 30
 
 // Read returns the agent's runs in one job's log, in order, each filled in by [Complete].
-// A run that left no result is incomplete and has no cost. Read streams the log.
+// A run that left no result is incomplete and has no cost; it is taken to have lasted until its
+// job ended. Read streams the log.
 func Read(log io.Reader, known runs.Run) ([]runs.Run, error) {
 	marks, err := scan(log)
 	if err != nil {
@@ -29,6 +30,9 @@ func Read(log io.Reader, known runs.Run) ([]runs.Run, error) {
 	var found []runs.Run
 	for _, s := range assemble(dropForged(marks)) {
 		run := Complete(s.run(), known, len(found))
+		if run.CostUSD == nil && s.start != nil && !s.start.at.IsZero() && known.Log.JobEnded.After(s.start.at) {
+			run.DurationMS = max(run.DurationMS, known.Log.JobEnded.Sub(s.start.at).Milliseconds())
+		}
 		// An extension's line has the totals of all attempts.
 		if last := len(found) - 1; last >= 0 && found[last].ID == run.ID {
 			found = found[:last]

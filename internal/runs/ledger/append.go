@@ -18,12 +18,13 @@ func AppendLines(content []byte, more ...runs.Run) (updated []byte, changed bool
 		return content, false, err
 	}
 	type attempt struct {
-		id     string
-		number int
+		id        string
+		number    int
+		collected bool
 	}
 	present := map[attempt]bool{}
 	for _, e := range entries {
-		present[attempt{e.ID, e.Attempt}] = true
+		present[attempt{e.ID, e.Attempt, e.Collected}] = true
 	}
 	var lines []byte
 	for _, e := range more {
@@ -31,13 +32,19 @@ func AppendLines(content []byte, more ...runs.Run) (updated []byte, changed bool
 		if err != nil {
 			return nil, false, err
 		}
-		if e.ID == "" || !present[attempt{e.ID, e.Attempt}] {
-			lines, present[attempt{e.ID, e.Attempt}] = append(lines, line...), true
+		if key := (attempt{e.ID, e.Attempt, e.Collected}); e.ID == "" || !present[key] {
+			lines = append(lines, line...)
+			present[key] = true
 		}
 	}
 	if lines == nil {
 		return content, false, nil
 	}
+	return withLines(content, lines), true, nil
+}
+
+// withLines puts whole lines at the end of a file, however that was saved.
+func withLines(content, lines []byte) []byte {
 	if !utf8.Valid(content) {
 		if decoded, err := text.Decode(content); err == nil { // UTF-16, to which UTF-8 cannot be added
 			content = []byte(decoded)
@@ -46,7 +53,7 @@ func AppendLines(content []byte, more ...runs.Run) (updated []byte, changed bool
 	if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
 		lines = append([]byte("\n"), lines...)
 	}
-	return slices.Concat(content, lines), true, nil
+	return slices.Concat(content, lines)
 }
 
 // AttemptOf tells which attempt an execution file is: the one it was recorded

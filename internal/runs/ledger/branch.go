@@ -6,6 +6,9 @@
 // id and the new totals, and [runs.Latest] picks the last. On GitHub the ledger is one file
 // a month on the branch [Branch]. Jobs that finish together race to append, and the loser retries.
 //
+// The collector also writes a [Receipt] for the workflow runs that it has read, so that
+// nobody needs to read their logs again.
+//
 // People import history into a ledger, and the agent can write to it. So [Parse] accepts
 // the usual ways to write a value, checks every line, and skips a damaged one with a warning.
 package ledger
@@ -15,7 +18,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"path"
 	"slices"
 	"strings"
@@ -64,43 +66,66 @@ func Read(ctx context.Context, repo Files, cfg config.Config, now time.Time) (en
 
 // ReadFrom is [Read] for the months from a given time on. It makes one call, and one more for each file.
 func ReadFrom(ctx context.Context, repo Files, cfg config.Config, from, now time.Time) (entries []runs.Run, warnings []string, err error) {
+	contents, err := Load(ctx, repo, cfg, from, now)
+	return contents.Entries, contents.Warnings, err
+}
+
+// Contents are what some months of a ledger hold.
+type Contents struct {
+	Entries  []runs.Run
+	Settled  Settled
+	Warnings []string
+}
+
+// Load is [ReadFrom] for a caller that must also know which workflow runs the entries cover.
+func Load(ctx context.Context, repo Files, cfg config.Config, from, now time.Time) (Contents, error) {
 	if !cfg.Ledger.Enabled() {
-		return nil, nil, nil
+		return Contents{}, nil
 	}
-	entries, warnings, err = Since(ctx, repo, from)
+	all, err := readMonths(ctx, repo, from)
+	entries := all.entries
 	// A line dated next year would otherwise stay the most recent until then.
 	if future := func(e runs.Run) bool { return e.At.After(now.Add(24 * time.Hour)) }; slices.ContainsFunc(entries, future) {
 		entries = slices.DeleteFunc(slices.Clone(entries), future)
 	}
-	return entries, warnings, err
+	return Contents{Entries: entries, Settled: all.settled, Warnings: all.warnings}, err
 }
 
 // Since reads the files of the months from since on, and any other .jsonl file
 // at the top of the branch, which is where people put imported history.
 // Each version of a file is parsed once, so callers share the entries and must not change them.
 func Since(ctx context.Context, repo Files, since time.Time) (entries []runs.Run, warnings []string, err error) {
+	all, err := readMonths(ctx, repo, since)
+	return all.entries, all.warnings, err
+}
+
+func readMonths(ctx context.Context, repo Files, since time.Time) (parsed, error) {
 	tree, err := repo.Tree(ctx, Branch)
 	if errors.Is(err, github.ErrNotFound) {
-		return nil, nil, nil
+		return parsed{}, nil
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("listing the ledger: %w", err)
+		return parsed{}, fmt.Errorf("listing the ledger: %w", err)
 	}
 	files := slices.DeleteFunc(tree.Entries, func(file github.Entry) bool {
 		month, err := time.Parse(monthFile, file.Path)
 		return !file.IsFile() || path.Ext(file.Path) != ".jsonl" || strings.Contains(file.Path, "/") || err == nil && !month.AddDate(0, 1, 0).After(since)
 	})
 	if len(files) > maxFiles {
-		return nil, nil, fmt.Errorf("the branch %s has over %d ledger files; delete old ones", Branch, maxFiles)
+		return parsed{}, fmt.Errorf("the branch %s has over %d ledger files; delete old ones", Branch, maxFiles)
 	}
 	slices.SortFunc(files, func(a, b github.Entry) int { return strings.Compare(a.Path, b.Path) })
 	all, err := cache.Load(ctx, repo.Cache(), Branch, fmt.Sprint(files), func() (parsed, int, error) { return join(ctx, repo, files) })
-	return slices.Clip(all.entries), slices.Clip(all.warnings), err
+	all.entries = slices.Clip(all.entries)
+	all.warnings = slices.Clip(all.warnings)
+	return all, err
 }
 
 // parsed is a file of the ledger, or several.
 type parsed struct {
 	entries  []runs.Run
+	receipts []Receipt // of one file
+	settled  Settled   // of several
 	warnings []string
 	bytes    int  // that were read
 	moved    bool // a run was recorded after the branch was listed
@@ -133,6 +158,7 @@ func join(ctx context.Context, repo Files, files []github.Entry) (all parsed, si
 			return parsed{}, 0, fmt.Errorf("the ledger on %s: %w", Branch, ErrTooLong)
 		}
 		parts, all.warnings = append(parts, part.entries), append(all.warnings, part.warnings...)
+		all.settled.add(part.receipts)
 		all.bytes, all.moved = all.bytes+part.bytes, all.moved || part.moved
 	}
 	all.entries = slices.Concat(parts...)
@@ -146,108 +172,14 @@ func readFile(ctx context.Context, repo Files, file github.Entry, limit int) (pa
 		return parsed{}, fmt.Errorf("reading %s on %s: %w", name, Branch, err)
 	}
 	defer cache.LimitParsing(len(content))()
-	entries, warnings, err := Parse(bytes.NewReader(content))
+	part, err := parse(bytes.NewReader(content))
 	if err != nil {
 		return parsed{}, fmt.Errorf("%s on %s: %w", name, Branch, err)
 	}
-	for i, warning := range warnings {
-		warnings[i] = name + ": " + warning
+	for i, warning := range part.warnings {
+		part.warnings[i] = name + ": " + warning
 	}
-	return parsed{entries, warnings, len(content), github.BlobSHA(content) != file.SHA}, nil
-}
-
-const (
-	// Each lost race is another writer's success, so this many writers at once all
-	// get through, however unlucky.
-	maxTries = 50
-	// maxStaleReads is how often a read may lag behind the write that won a race.
-	maxStaleReads = 3
-	maxOutages    = 3
-)
-
-// Append adds entries of one month to its file, creating the branch if need
-// be. When a fresh read shows that another job wrote first, it retries, so no line
-// is lost. It does nothing if the ledger is off, in a dry run, or if the attempt is
-// already there.
-func Append(ctx context.Context, repo Writer, cfg config.Config, entries ...runs.Run) error {
-	if !cfg.Ledger.Enabled() || cfg.DryRun || len(entries) == 0 {
-		return nil
-	}
-	var (
-		conflict       error  // the last write's
-		refused        string // what that write was to replace
-		outages, stale int
-	)
-	for try := 1; ; try++ {
-		change, err := read(ctx, repo, entries)
-		switch {
-		case err != nil:
-		case conflict != nil && change.Replaces == refused:
-			if err, stale = conflict, stale+1; stale == maxStaleReads {
-				return fmt.Errorf("writing to %s: %w; no other job has written, so a ruleset or a branch named scopefit is in the way. "+
-					"Exempt the branch from the ruleset, or set \"ledger: off\"", Branch, err)
-			}
-		default:
-			if err, conflict = commit(ctx, repo, change, entries), nil; errors.Is(err, github.ErrConflict) || errors.Is(err, github.ErrInvalid) {
-				conflict, refused, stale = err, change.Replaces, 0
-			}
-		}
-		if wait, retryable := github.Retryable(err); retryable && wait == 0 {
-			outages++ // if the write went through after all, the next read will show it
-		} else if !errors.Is(err, conflict) || err == nil {
-			return explain(err)
-		}
-		if try == maxTries || outages == maxOutages {
-			return explain(err)
-		}
-		select {
-		case <-time.After(rand.N(min(50*time.Millisecond<<min(try, 6), 2*time.Second))):
-		case <-ctx.Done():
-			return explain(ctx.Err())
-		}
-	}
-}
-
-func fileOf(e runs.Run) string { return e.At.UTC().Format(monthFile) }
-
-// ByMonth cuts entries that are in order of time into the parts that [Append] takes.
-func ByMonth(entries []runs.Run) (months [][]runs.Run) {
-	for i, e := range entries {
-		if i == 0 || fileOf(e) != fileOf(entries[i-1]) {
-			months = append(months, nil)
-		}
-		months[len(months)-1] = append(months[len(months)-1], e)
-	}
-	return months
-}
-
-// read gives a change that leaves the entries' file as it is now.
-func read(ctx context.Context, repo Writer, entries []runs.Run) (change github.Change, err error) {
-	change = github.Change{Branch: Branch, Path: fileOf(entries[0]), Message: "Record " + text.Count(len(entries), "run") + " [skip ci]"}
-	if change.Content, err = repo.File(ctx, change.Path, Branch, MaxBytes); errors.Is(err, github.ErrNotFound) {
-		return change, nil
-	}
-	change.Replaces = github.BlobSHA(change.Content)
-	return change, err
-}
-
-func commit(ctx context.Context, repo Writer, change github.Change, entries []runs.Run) (err error) {
-	var changed bool
-	if change.Content, changed, err = AppendLines(change.Content, entries...); !changed {
-		return err
-	}
-	if err = repo.PutFile(ctx, change); errors.Is(err, github.ErrNotFound) && change.Replaces == "" {
-		return repo.CreateOrphanBranch(ctx, change)
-	}
-	return err
-}
-
-func explain(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, github.ErrForbidden):
-		return fmt.Errorf("writing to %s: %w; give the job \"contents: write\", or set \"ledger: off\"", Branch, err)
-	}
-	return fmt.Errorf("writing to %s: %w", Branch, err)
+	part.bytes = len(content)
+	part.moved = github.BlobSHA(content) != file.SHA
+	return part, nil
 }

@@ -31,31 +31,42 @@ var ErrTooLong = fmt.Errorf("it has over %s entries; delete old ones", text.Comm
 // Parse reads every line of a ledger; [runs.Latest] then gives one entry a run. A
 // damaged line is skipped, and a warning says which and why.
 func Parse(r io.Reader) (entries []runs.Run, warnings []string, err error) {
+	file, err := parse(r)
+	return file.entries, file.warnings, err
+}
+
+func parse(r io.Reader) (file parsed, err error) {
 	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
 	skipped := 0
 	for line, err := range text.Lines(limited, MaxLineBytes) {
 		if err != nil {
-			return nil, nil, err
+			return parsed{}, err
 		}
 		if line.Warning != nil {
-			warnings = append(warnings, fmt.Sprintf("line %d: %v", line.Number, line.Warning))
+			file.warnings = append(file.warnings, fmt.Sprintf("line %d: %v", line.Number, line.Warning))
 		}
 		entry, err := parseLine(line)
-		if err == nil {
-			if entries = append(entries, entry); len(entries) > MaxEntries {
-				return nil, nil, ErrTooLong
+		switch {
+		case err != nil:
+			if skipped++; skipped <= maxWarnings {
+				file.warnings = append(file.warnings, fmt.Sprintf("line %d skipped: %v", line.Number, err))
 			}
-		} else if skipped++; skipped <= maxWarnings {
-			warnings = append(warnings, fmt.Sprintf("line %d skipped: %v", line.Number, err))
+		case entry.Receipt != nil:
+			file.receipts = append(file.receipts, *entry.Receipt)
+		default:
+			file.entries = append(file.entries, entry.Run)
+		}
+		if max(len(file.entries), len(file.receipts)) > MaxEntries {
+			return parsed{}, ErrTooLong
 		}
 	}
 	if limited.N == 0 {
-		return nil, nil, text.TooLargeError{Limit: MaxBytes}
+		return parsed{}, text.TooLargeError{Limit: MaxBytes}
 	}
 	if skipped > maxWarnings {
-		warnings = append(warnings, text.Count(skipped-maxWarnings, "more line")+" skipped")
+		file.warnings = append(file.warnings, text.Count(skipped-maxWarnings, "more line")+" skipped")
 	}
-	return entries, warnings, nil
+	return file, nil
 }
 
 // lenient decodes a line that may come from a script or a spreadsheet, where 12 may
@@ -99,12 +110,12 @@ func decodeTime(data []byte, into *time.Time) (err error) {
 	return nil
 }
 
-func parseLine(line text.Line) (runs.Run, error) {
+func parseLine(line text.Line) (storedLine, error) {
 	if line.Err != nil {
-		return runs.Run{}, line.Err
+		return storedLine{}, line.Err
 	}
 	const missing = math.MinInt
-	run := runs.Run{Turns: missing}
+	run := storedLine{Run: runs.Run{Turns: missing}}
 	err := json.Unmarshal([]byte(line.Text), &run, lenient)
 	wrong, _ := errors.AsType[*json.SemanticError](err)
 	switch {

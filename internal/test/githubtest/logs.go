@@ -23,6 +23,7 @@ type Log struct {
 	Attempt    int    // default 1
 	Conclusion string // default success
 	Started    time.Time
+	Took       time.Duration // default a minute
 	Text       string
 	Open       func() io.Reader // in place of Text, for a log too long to hold
 	Expired    bool
@@ -66,7 +67,7 @@ func (s *Server) listLoggedJobs(x *exchange, run *Run) reply {
 	return ok(object{"total_count": len(logs), "jobs": page(s, x, logs, func(log *Log) object {
 		return object{
 			"id": log.ID, "name": log.Job, "run_attempt": log.Attempt, "status": "completed", "conclusion": log.Conclusion,
-			"started_at": log.Started.Truncate(time.Second), "completed_at": log.Started.Add(time.Minute).Truncate(time.Second),
+			"started_at": log.Started.Truncate(time.Second), "completed_at": log.Started.Add(cmp.Or(log.Took, time.Minute)).Truncate(time.Second),
 			"html_url": fmt.Sprintf("%s/job/%d", x.repo.runURL(run), log.ID),
 		}
 	})})

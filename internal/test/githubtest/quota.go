@@ -34,8 +34,8 @@ func (s *Server) allowanceOf(x *exchange) *allowance {
 	if caller.installation != nil {
 		who = fmt.Sprint(caller.installation.id)
 	}
-	if s.allowances[who] == nil || time.Now().After(s.allowances[who].reset) {
-		s.allowances[who] = &allowance{reset: time.Now().Add(s.options.QuotaPeriod).Truncate(time.Second)}
+	if s.allowances[who] == nil || s.now().After(s.allowances[who].reset) {
+		s.allowances[who] = &allowance{reset: s.now().Add(s.options.QuotaPeriod).Truncate(time.Second)}
 	}
 	return s.allowances[who]
 }
