@@ -81,7 +81,7 @@ func TestAReadOnlyReviewLearnsThroughTheCollector(t *testing.T) {
 	first := collect()
 	learned := w.cap(pull, nil)
 	t.Logf("a review: %d turns before, %d after; a change: %s", reviewBefore, learned.turns(), changeBefore)
-	if turns := learned.turns(); turns != 75 || len(w.ledger()) != 31 { // one is the note of the fork and of the run with no agent
+	if turns := learned.turns(); turns != 75 || len(w.ledger()) != 32 { // with the fork's run, and the receipt
 		t.Errorf("the cap went from %d to %d, with %d lines in the ledger", reviewBefore, turns, len(w.ledger()))
 	}
 	holds(t, learned.summary, "finished in 50 turns")

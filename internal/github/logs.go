@@ -20,6 +20,7 @@ type PastRun struct {
 	Pull      int       // 0 if there is none, and also once it is closed or if it comes from a fork
 	Fork      bool      // the code is another repository's
 	StartedAt time.Time // of the latest attempt
+	UpdatedAt time.Time // for a run that has ended, no earlier than its end; zero if unknown
 }
 
 // PastRunIn describes a run of the repository "owner/name", such as one that an event tells of.
@@ -35,7 +36,8 @@ func (r *Repository) EachRun(ctx context.Context, workflow string, visit func(Pa
 	type page struct {
 		Runs []struct {
 			event.WireRun
-			Base struct {
+			UpdatedAt time.Time `json:"updated_at"`
+			Base      struct {
 				FullName string `json:"full_name"` // today's name, if we were given an old one
 			} `json:"repository"`
 			Pulls []struct {
@@ -47,6 +49,7 @@ func (r *Repository) EachRun(ctx context.Context, workflow string, visit func(Pa
 	return eachPage(ctx, r.client, r.read(workflowPath(workflow)+"/runs", nil), func(p page) bool {
 		for _, wire := range p.Runs {
 			run := PastRunIn(cmp.Or(wire.Base.FullName, r.repo.FullName()), wire.Slim())
+			run.UpdatedAt = wire.UpdatedAt
 			// The list has every open pull request from the run's branch, whatever started the run.
 			if len(wire.Pulls) > 0 && strings.HasPrefix(run.Event, "pull_request") {
 				run.Pull = wire.Pulls[0].Number

@@ -59,7 +59,8 @@ func (l Ledger) AfterRun(ctx context.Context, ended event.Run) (Result, error) {
 	file := path.Base(ended.Path)
 	workflows, skipped, err := agentWorkflows(l.finder().load(ctx), path.Join(workflow.Dir, file))
 	if errors.Is(err, fs.ErrNotExist) || len(skipped) > 0 {
-		workflows = []agentWorkflow{{file: file}} // the run used another version of it, so any job may be the agent's
+		// The run used another version of the file, so any job may be the agent's.
+		workflows = []agentWorkflow{{file: file, capped: r.stored.Settled.Jobs(file)}}
 	} else if err != nil {
 		return Result{}, explain(err)
 	}
@@ -98,6 +99,7 @@ func (l Ledger) begin(ctx context.Context) (*round, error) {
 	r := &round{
 		Ledger: l, since: l.Now.AddDate(0, 0, -ledgerDays),
 		recorded: map[int64][]runs.Run{}, unsettled: map[int64]task{}, listed: map[string]bool{},
+		jobs: map[string][]runs.AgentJob{},
 	}
 	var err error
 	if r.stored, err = ledger.Load(ctx, l.GitHub, l.Config, r.since, l.Now); err != nil {

@@ -41,10 +41,11 @@ type round struct {
 	stored   ledger.Contents
 	recorded map[int64][]runs.Run // the stored entries, by workflow run
 
-	unsettled map[int64]task  // by workflow run
-	listed    map[string]bool // the workflows that have no other unsettled runs
-	entries   []runs.Run      // made in this round
-	expired   int             // logs
+	unsettled map[int64]task             // by workflow run
+	listed    map[string]bool            // the workflows that have no other unsettled runs
+	jobs      map[string][]runs.AgentJob // by workflow, until a receipt has them
+	entries   []runs.Run                 // made in this round
+	expired   int                        // logs
 	missing   []string
 	failure   error // the first, in listing or reading
 	limit     error // the lack of calls that ended the round
@@ -58,6 +59,9 @@ type task struct {
 
 // list finds the workflow's unsettled runs that were created from a time on.
 func (r *round) list(ctx context.Context, w agentWorkflow, from time.Time) {
+	if !slices.Equal(w.capped, r.stored.Settled.Jobs(w.file)) {
+		r.jobs[w.file] = w.capped
+	}
 	calls := sparingly{r.GitHub}
 	kept := calls.check()
 	if kept != nil {
@@ -120,7 +124,16 @@ func (r *round) collect(ctx context.Context) (Result, error) {
 		}
 		added += len(entries)
 	}
-	return r.result(added), cmp.Or(ctx.Err(), explain(r.failure))
+	// Cap must know of an adopted workflow before its first run has ended.
+	var receipts []ledger.Receipt
+	for _, file := range slices.Sorted(maps.Keys(r.jobs)) {
+		receipts = append(receipts, r.receipt(file, r.jobs[file]))
+	}
+	var err error
+	if len(receipts) > 0 {
+		err = ledger.Settle(ctx, r.GitHub, r.Config, r.Now, nil, receipts)
+	}
+	return r.result(added), cmp.Or(ctx.Err(), explain(r.failure), err)
 }
 
 // read gives what to add to the ledger for those of the tasks whose logs could be read.
@@ -139,7 +152,7 @@ func (r *round) read(ctx context.Context, tasks []task) (entries []runs.Run, rec
 	}
 	_ = readers.Wait() // each has kept its own failure
 
-	attempts := map[string]map[int64]int{}
+	settled := map[string][]task{} // by workflow
 	for i, t := range tasks {
 		r.note(failures[i])
 		if failures[i] != nil || !isFinal(readings[i], t.run, r.Now) {
@@ -147,16 +160,22 @@ func (r *round) read(ctx context.Context, tasks []task) (entries []runs.Run, rec
 		}
 		r.expired += readings[i].Expired
 		entries = append(entries, entriesOf(readings[i], t, r.recorded[t.run.ID], r.Config.Record.Requester)...)
-		if attempts[t.workflow.file] == nil {
-			attempts[t.workflow.file] = map[int64]int{}
-		}
-		attempts[t.workflow.file][t.run.ID] = max(t.run.Attempt, 1)
+		settled[t.workflow.file] = append(settled[t.workflow.file], t)
 		delete(r.unsettled, t.run.ID)
 	}
-	for _, file := range slices.Sorted(maps.Keys(attempts)) {
-		receipts = append(receipts, ledger.Receipt{Workflow: file, Attempts: attempts[file], Before: r.settledBefore(file)})
+	for _, file := range slices.Sorted(maps.Keys(settled)) {
+		receipt := r.receipt(file, settled[file][0].workflow.capped)
+		for _, t := range settled[file] {
+			receipt.Attempts[t.run.ID] = max(t.run.Attempt, 1)
+		}
+		receipts = append(receipts, receipt)
 	}
 	return entries, receipts
+}
+
+func (r *round) receipt(file string, jobs []runs.AgentJob) ledger.Receipt {
+	delete(r.jobs, file)
+	return ledger.Receipt{Workflow: file, Jobs: jobs, Attempts: map[int64]int{}, Before: r.settledBefore(file)}
 }
 
 // settledBefore works out [ledger.Settled.Before].

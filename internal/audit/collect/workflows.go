@@ -13,13 +13,15 @@ import (
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/github/cache"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 // An agentWorkflow is a workflow file in which a job runs the agent.
 type agentWorkflow struct {
-	file string
-	jobs []knownJob
+	file   string
+	jobs   []knownJob
+	capped []runs.AgentJob
 }
 
 // A knownJob is a job of a workflow as it is today.
@@ -93,7 +95,7 @@ func agentWorkflows(repo *workflow.Repo, files ...string) (found []agentWorkflow
 			for i, job := range jobs {
 				jobs[i].matcher = regexp.MustCompile("^(?s:" + job.name + ")$")
 			}
-			found = append(found, agentWorkflow{path.Base(file), jobs})
+			found = append(found, agentWorkflow{path.Base(file), jobs, cappedJobs(w)})
 		} else if slices.ContainsFunc(jobs, func(job knownJob) bool { return job.script }) {
 			skipped = append(skipped, fmt.Errorf("%s starts Claude Code from a script, whose log cannot be audited", file))
 		}
@@ -104,6 +106,13 @@ func agentWorkflows(repo *workflow.Repo, files ...string) (found []agentWorkflow
 		}
 	}
 	return found, skipped, nil
+}
+
+func cappedJobs(w workflow.Workflow) (jobs []runs.AgentJob) {
+	for _, job := range w.CappedJobs() {
+		jobs = append(jobs, runs.AgentJob{ID: job.ID, Legs: job.Legs, Steps: job.Agents, BudgetUSD: job.BudgetUSD})
+	}
+	return jobs
 }
 
 // maxDepth is how far calls to reusable workflows are followed.
@@ -119,6 +128,10 @@ func knownJobs(w workflow.Workflow, depth int) (jobs []knownJob) {
 			known.handsOn = known.handsOn || byAction && !step.RunsClaude() || known.agent && !byAction && step.Scopefit() == ""
 			known.agent = known.agent || byAction
 		}
+		// A script's run can be read too, if a record step prints it.
+		known.agent = known.agent || known.script && slices.ContainsFunc(job.Steps, func(s workflow.Step) bool {
+			return s.Scopefit() == "record"
+		})
 		if called, ok := job.Called(); ok && depth < maxDepth {
 			for _, inner := range knownJobs(called, depth+1) {
 				inner.name = known.name + " / " + inner.name

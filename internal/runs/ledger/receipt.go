@@ -17,6 +17,8 @@ import (
 // every time that the agent ran in them, so one that has no entry started no agent.
 type Receipt struct {
 	Workflow string `json:"workflow"` // file name
+	// Jobs are the workflow's jobs that have a cap step, as the default branch had them.
+	Jobs []runs.AgentJob `json:"jobs,omitempty"`
 	// Attempts gives, by the id of a workflow run, the last attempt that was read.
 	Attempts map[int64]int `json:"attempts,omitempty"`
 	// Before, if set, is the time up to which no run is left to read. See [Settled.Before].
@@ -75,6 +77,7 @@ func Settle(
 type Settled struct {
 	attempts map[int64]int
 	before   map[string]time.Time
+	jobs     map[string][]runs.AgentJob
 }
 
 func (s *Settled) add(receipts []Receipt) {
@@ -82,7 +85,9 @@ func (s *Settled) add(receipts []Receipt) {
 		if s.attempts == nil {
 			s.attempts = map[int64]int{}
 			s.before = map[string]time.Time{}
+			s.jobs = map[string][]runs.AgentJob{}
 		}
+		s.jobs[receipt.Workflow] = receipt.Jobs
 		for id, attempt := range receipt.Attempts {
 			s.attempts[id] = max(s.attempts[id], attempt)
 		}
@@ -102,6 +107,9 @@ func (s Settled) Has(runID int64, attempt int) bool { return s.Attempt(runID) >=
 // far back as the collector looks. The exceptions are a run that was re-run since, and one that
 // had been waiting or running for over six hours. It is zero if nothing is known.
 func (s Settled) Before(workflow string) time.Time { return s.before[workflow] }
+
+// Jobs are a workflow's jobs that have a cap step, as the collector last saw them.
+func (s Settled) Jobs(workflow string) []runs.AgentJob { return s.jobs[workflow] }
 
 // Workflows lists the files of the workflows that the collector has read, in order.
 func (s Settled) Workflows() []string { return slices.Sorted(maps.Keys(s.before)) }

@@ -32,6 +32,7 @@ type Run struct {
 	Pull       int       // the pull request that it ran on, if any
 	CreatedAt  time.Time // to the nanosecond, by the fake's clock
 	RerunAt    time.Time // when its latest attempt began, if that is not the first
+	UpdatedAt  time.Time // when it ended; default, when it began
 
 	head     string // of Pull, when the run started
 	logs     []*Log
@@ -68,6 +69,7 @@ func (r *Repo) CompleteRun(id int64, conclusion string) Hook {
 	defer r.server.lock()()
 	run := r.run(id)
 	run.Status, run.Conclusion = "completed", conclusion
+	run.UpdatedAt = r.server.now()
 	return r.runHook(run, "completed")
 }
 
@@ -76,6 +78,7 @@ func (r *Repo) FinishRun(id int64) Hook {
 	defer r.server.lock()()
 	run := r.run(id)
 	run.Status, run.Conclusion = "completed", cmp.Or(run.Conclusion, "success")
+	run.UpdatedAt = r.server.now()
 	return r.runHook(run, "completed")
 }
 
@@ -84,6 +87,7 @@ func (r *Repo) Rerun(id int64) Hook {
 	defer r.server.lock()()
 	run := r.run(id)
 	run.Status, run.Conclusion, run.Attempt, run.RerunAt = "in_progress", "", run.Attempt+1, r.server.now()
+	run.UpdatedAt = run.RerunAt
 	return r.runHook(run, "in_progress")
 }
 
@@ -125,6 +129,7 @@ func (r *Repo) renderRun(run *Run) object {
 		"head_sha": sha, "head_branch": branch, "head_repository": object{"full_name": owner + "/" + r.name, "owner": user(owner)},
 		"pull_requests": r.runPulls(run), "html_url": r.runURL(run), "created_at": run.CreatedAt.Truncate(time.Second),
 		"run_started_at": cmp.Or(run.RerunAt, run.CreatedAt).Truncate(time.Second),
+		"updated_at":     cmp.Or(run.UpdatedAt, run.CreatedAt).Truncate(time.Second),
 	}
 }
 
@@ -173,6 +178,7 @@ func (x *exchange) cancel(force bool) reply {
 		}
 		if force || !run.stubborn {
 			run.Status, run.Conclusion = "completed", "cancelled"
+			run.UpdatedAt = x.repo.server.now()
 		}
 		return reply{http.StatusAccepted, object{}}
 	})
