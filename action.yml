@@ -17,6 +17,10 @@ inputs:
     description: calibrated or classic. The default is the repository's config.
   model:
     description: The agent's model. size, cap and dispatch learn from its runs; prepare passes it to Claude Code.
+  size_model:
+    description: For size, dispatch and label, a model to ask how big an issue is. Without it, the rules decide.
+  anthropic_api_key:
+    description: The key with which size_model is asked.
   fail_on:
     description: For check, the status from which the step fails (yellow, orange, red or off). The default is the repository's config.
   request:
@@ -182,6 +186,8 @@ runs:
         INPUT_GITHUB_TOKEN: ${{ inputs.github_token }}
         INPUT_PROFILE: ${{ inputs.profile }}
         INPUT_MODEL: ${{ inputs.model }}
+        INPUT_SIZE_MODEL: ${{ inputs.size_model }}
+        INPUT_ANTHROPIC_API_KEY: ${{ inputs.anthropic_api_key }}
         INPUT_FAIL_ON: ${{ inputs.fail_on }}
         INPUT_REQUEST: ${{ inputs.request }}
         INPUT_CLAUDE_ARGS: ${{ inputs.claude_args }}

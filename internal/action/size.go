@@ -135,6 +135,7 @@ func (s *step) bot(command botCommand) (*bot.Bot, error) {
 	if b.Summariser, err = anthropic.FromEnv(s.Getenv); err != nil {
 		return nil, UsageError{err}
 	}
+	b.Adviser = s.adviser()
 	if wait := s.Getenv("SCOPEFIT_DISPATCH_WAIT"); wait != "" {
 		if b.DispatchWait, err = time.ParseDuration(wait); err != nil || b.DispatchWait <= 0 {
 			return nil, usagef("SCOPEFIT_DISPATCH_WAIT is %q; give a duration such as 2m", text.Truncate(wait, 40))

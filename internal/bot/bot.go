@@ -53,6 +53,7 @@ type Bot struct {
 	Adjust       func(*config.Config) // applied to the repository's config
 	CheckRuns    bool                 // report on specs in a check run too, as only an App needs to
 	Summariser   pack.Summariser
+	Adviser      *Adviser
 	Workflow     string // in which the agent runs, if not the one that the config names
 	Model        string // that will run, if known: caps are learned by model
 	Now          func() time.Time
@@ -83,6 +84,8 @@ type handler struct {
 	target   *target                    // once read
 	ledger   func() ([]runs.Run, error) // read at most once
 	paths    func() ([]string, error)   // likewise
+
+	askedModel bool
 }
 
 // Handle brings the event's issue up to date. Calling it again with the same

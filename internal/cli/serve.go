@@ -30,6 +30,7 @@ type serveFlags struct {
 	server.Options
 	key, keyFile  string
 	retentionDays uint16
+	sizeQuestions uint32
 	logLevel      slog.Level
 }
 
@@ -82,6 +83,7 @@ func (f *serveFlags) define() *pflag.FlagSet {
 	flags.StringVar(&f.AdminToken, "admin-token", "", "`token` for the admin address; required off loopback")
 	flags.StringSliceVar(&f.AdminHosts, "admin-hosts", nil, "host `names` by which the admin address may be reached")
 	flags.Uint16Var(&f.retentionDays, "retention-days", 90, "`days` to keep requests and failed work")
+	flags.Uint32Var(&f.sizeQuestions, "size-questions-per-day", 2000, "the most `questions` that this process puts to SCOPEFIT_SIZE_MODEL in a day; 0 for no limit")
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "`level`: debug, info, warn or error")
 	return flags
 }
@@ -143,6 +145,12 @@ func (a *app) serverOptions(f serveFlags) (_ server.Options, err error) {
 	}
 	if f.Bot.Summariser, err = anthropic.FromEnv(a.getenv); err != nil {
 		return f.Options, err
+	}
+	if f.Bot.Adviser, err = bot.AdviserFromEnv(a.getenv); err != nil {
+		return f.Options, err
+	}
+	if f.Bot.Adviser != nil {
+		f.Bot.Adviser.DailyLimit = int(f.sizeQuestions)
 	}
 	f.GitHub.PrivateKey = []byte(f.key)
 	f.Retention = time.Duration(f.retentionDays) * 24 * time.Hour

@@ -26,16 +26,16 @@ func (l Ledger) Enabled() bool { return l != "off" }
 
 // Record says how a finished run is judged.
 type Record struct {
-	Requester     bool             `yaml:"requester" doc:"Keep who asked in the ledger, which is as public as the repository."`
-	Extension     float64          `yaml:"extension" min:"0" max:"2" doc:"Turns added, once, to a run that its cap cut short, as a share of the cap; 0 never extends."`
-	MaxAttempts   int              `yaml:"max_attempts" min:"1" max:"10" doc:"Attempts at one run, the first included. The generated workflows make two at most."`
-	Backoff       time.Duration    `yaml:"backoff" doc:"Wait before the first retry; it doubles with each further one."`
-	DenialShare   float64          `yaml:"denial_share" min:"0.01" max:"1" doc:"A run is not extended if its denied calls come to this share of its turns."`
-	PassingErrors Patterns         `yaml:"passing_errors" doc:"Patterns of errors that a retry may cure."`
-	LastingErrors Patterns         `yaml:"lasting_errors" doc:"Patterns of errors that no retry will cure; they win over passing_errors."`
-	TestCommands  Patterns         `yaml:"test_commands" doc:"Patterns of shell commands that run tests."`
-	TestFailures  Patterns         `yaml:"test_failures" doc:"Patterns of test output that mean failure, for when a pipe hides the exit status."`
-	Prices        map[string]Price `yaml:"prices" doc:"Dollars per million tokens, by model, for a run that reports no cost."`
+	Requester     bool          `yaml:"requester" doc:"Keep who asked in the ledger, which is as public as the repository."`
+	Extension     float64       `yaml:"extension" min:"0" max:"2" doc:"Turns added, once, to a run that its cap cut short, as a share of the cap; 0 never extends."`
+	MaxAttempts   int           `yaml:"max_attempts" min:"1" max:"10" doc:"Attempts at one run, the first included. The generated workflows make two at most."`
+	Backoff       time.Duration `yaml:"backoff" doc:"Wait before the first retry; it doubles with each further one."`
+	DenialShare   float64       `yaml:"denial_share" min:"0.01" max:"1" doc:"A run is not extended if its denied calls come to this share of its turns."`
+	PassingErrors Patterns      `yaml:"passing_errors" doc:"Patterns of errors that a retry may cure."`
+	LastingErrors Patterns      `yaml:"lasting_errors" doc:"Patterns of errors that no retry will cure; they win over passing_errors."`
+	TestCommands  Patterns      `yaml:"test_commands" doc:"Patterns of shell commands that run tests."`
+	TestFailures  Patterns      `yaml:"test_failures" doc:"Patterns of test output that mean failure, for when a pipe hides the exit status."`
+	Prices        Prices        `yaml:"prices" doc:"Dollars per million tokens, by model, for a run that reports no cost."`
 }
 
 // A Price is dollars per million tokens.
@@ -130,7 +130,7 @@ func defaultRecord() Record {
 			`(failures|failed|errors)(: +|=)[1-9]|^\W+fail [1-9]`,
 		},
 		// List prices, as built into Claude Code 2.1.358 or as real runs were charged.
-		Prices: map[string]Price{
+		Prices: Prices{
 			"claude-fable-5-2":  {8, 40, 0.20, 10},
 			"claude-opus-5-6":   {4, 20, 0.20, 5},
 			"claude-opus-5-5":   {4, 20, 0.20, 5},

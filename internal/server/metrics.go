@@ -31,7 +31,7 @@ type metrics struct {
 	quota                         *prometheus.GaugeVec
 }
 
-func newMetrics() *metrics {
+func newMetrics(adviser *bot.Adviser) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(registry)
@@ -67,6 +67,10 @@ func newMetrics() *metrics {
 		tokens:    counter("scopefit_tokens_total", "Tokens that finished runs used, by the ledger.", "mode"),
 		cost:      counter("scopefit_cost_usd_total", "Estimated dollars that finished runs cost, by the ledger.", "mode"),
 	}
+	with.NewCounterFunc(prometheus.CounterOpts{Name: "scopefit_size_questions_total", Help: "Questions to the model that sizes issues."},
+		func() float64 { return float64(adviser.Spent().Questions) })
+	with.NewCounterFunc(prometheus.CounterOpts{Name: "scopefit_size_cost_usd_total", Help: "Estimated dollars that those questions cost."},
+		func() float64 { return adviser.Spent().USD })
 	m.startAtZero()
 	return m
 }

@@ -45,7 +45,7 @@ func New(o Options, log *slog.Logger) (*Server, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	s := &Server{options: o, log: log, metrics: newMetrics()}
+	s := &Server{options: o, log: log, metrics: newMetrics(o.Bot.Adviser)}
 	o.GitHub.Observe = s.metrics.observeCall
 	if o.WritesPerMinute > 0 {
 		o.GitHub.Pacer = newPacer(s)

@@ -10,7 +10,8 @@
 //     not plainly read-only counts as work (mode.go, clause.go).
 //   - Is it too big? Signals, such as a list of phases, are weighed into a score from
 //     0 to 1 (signals.go, model.go). A few plain rules overrule that score for an
-//     obvious epic or a trivial edit (epics.go, trivial.go).
+//     obvious epic or a trivial edit (epics.go, trivial.go). A language model's
+//     opinion, if the caller has one, takes the place of both (question.go, opinion.go).
 //   - How many turns? The cap starts from the mode (turns.go), and moves towards what
 //     the repository's own runs needed as they are recorded (learn.go).
 //
@@ -63,10 +64,11 @@ type Request struct {
 	Files   []string      // the repository's source files; see [WantsFiles]
 	History []Observation // the repository's recorded runs
 	Model   string        // the model that will run, if known
+	Opinion Opinion       // a language model's, on Title and Body; see [WantsOpinion]
 }
 
 // A Result is the size of a request, with its reasons. They quote at most a
-// few plain words of it, and no code or address.
+// few plain words of it, and no code or address, and one sentence of an opinion.
 type Result struct {
 	ID            string         `json:"id"`
 	Profile       config.Profile `json:"profile"`
@@ -83,6 +85,8 @@ type Result struct {
 
 	// Cost is nil until the repository has runs of known cost.
 	Cost *CostRange `json:"expected_cost_usd,omitempty"`
+	// Opinion is the request's, if it had a say.
+	Opinion Opinion `json:"opinion,omitzero"`
 	// FilesToRead is how many changed files the cap of a review allows for.
 	FilesToRead int `json:"files_to_read,omitempty"`
 	// Working is the arithmetic behind the figures.
@@ -94,6 +98,7 @@ type Working struct {
 	Complexity Complexity
 	Scope      Scope
 	Score      Score
+	Opinion    Opinion
 	Cap        Cap
 	// ClassicTurns is the complexity score, kept within the limits on turns.
 	ClassicTurns int
@@ -115,6 +120,8 @@ func (m Model) Size(req Request, cfg config.Config) Result {
 	w.Scope = scope(s, covered, cfg.Scope)
 	w.Score = m.score(s, covered, cfg.Oversize)
 	w.Cap = calibratedCap(s, w, req, cfg.Turns)
+	// The cap is set first: an opinion moves nothing but the score.
+	w.Score, w.Opinion = m.withOpinion(w.Score, s, req, covered, cfg.Oversize)
 
 	result := Result{
 		ID:            req.ID,
@@ -137,7 +144,8 @@ func (m Model) Size(req Request, cfg config.Config) Result {
 		result.MaxTurns = w.Cap.Turns
 		result.Oversize = w.Score.Over()
 		result.Cost = w.Cap.Learned.Cost
-		result.Reasons = []string{s.modeReason, w.Cap.reason(s.mode), w.Score.reason()}
+		result.Reasons = append([]string{s.modeReason, w.Cap.reason(s.mode)}, w.scoreReasons()...)
+		result.Opinion = w.Opinion
 		if result.Cost != nil {
 			result.Reasons = append(result.Reasons, result.Cost.reason())
 		}

@@ -45,17 +45,15 @@ func (b bill) plus(other bill) bill {
 
 // priced fills in an unknown cost from the price table, if it has every model.
 // Of the cache writes, hourWrites were kept for an hour, at twice the price of input.
-func (b bill) priced(prices map[string]config.Price, hourWrites map[string]runs.Tokens) bill {
+func (b bill) priced(prices config.Prices, hourWrites map[string]runs.Tokens) bill {
 	if b.dollars != nil || len(b.tokens) == 0 {
 		return b
 	}
 	dollars := 0.0
 	for model, t := range b.tokens {
-		price, known := prices[model]
+		price, known := prices.Of(model)
 		if !known {
-			if price, known = prices[modelFamily(model)]; !known {
-				return b
-			}
+			return b
 		}
 		hour := min(hourWrites[model].CacheWrite, t.CacheWrite)
 		dollars += (float64(t.Input+2*hour)*price.Input + float64(t.Output)*price.Output +
@@ -70,16 +68,6 @@ func modelName(model string) string {
 	name, _, _ := strings.Cut(model, "[")
 	return text.Truncate(name, maxName)
 }
-
-// modelFamily drops a cloud's prefix and a release's date and version.
-func modelFamily(model string) string {
-	if m := family().FindStringSubmatch(strings.ToLower(model)); m != nil {
-		return m[1]
-	}
-	return model
-}
-
-var family = text.Pattern(`(claude-[a-z0-9-]+?)([-@]\d{8}|-latest)?(-v\d+(:\d+)?)?$`)
 
 // spending is what an attempt says it spent, in the several ways it says so.
 type spending struct {
@@ -140,7 +128,7 @@ func billOf(byModel map[string]modelUsage) (b bill, dollars float64) {
 //
 // Claude Code 2.1.240 starts a resumed session's cost again, and 2.1.358 carries
 // it over. The figures tell which happened, whatever the version.
-func (s spending) total(earlier *bill, resumed bool, prices map[string]config.Price) bill {
+func (s spending) total(earlier *bill, resumed bool, prices config.Prices) bill {
 	attempt := s.reported
 	if !s.closed {
 		attempt = s.replies
