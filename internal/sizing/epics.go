@@ -11,7 +11,7 @@ import (
 // few examples, such as a whole project asked for in a line. To remake a
 // project that is known to be tiny is no epic.
 func epicRule(o outline, tiny bool) string {
-	const manyTasks, tasksInPhases, manyPeriods = 15, 6, 3
+	const tasksInPhases, manyPeriods = 6, 3
 	remade := slices.IndexFunc(o.gist, remakesAll)
 	product := slices.IndexFunc(o.gist, buildsProduct)
 	switch {

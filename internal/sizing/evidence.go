@@ -25,8 +25,6 @@ func (o outline) evidence() (found []string) {
 	add(o.links >= fewest, "a list of "+text.Count(o.links, "linked issue"))
 	add(o.phases >= 2, text.Count(o.phases, "phase"))
 	add(o.tasks >= fewest, text.Count(o.tasks, "open task"))
-	add(o.goals >= fewest, "a list of "+text.Count(o.goals, "goal"))
-	add(o.orders > 2*fewest && o.tasks < fewest, text.Count(o.orders, "thing")+" to do")
 	quoted("work in separate parts", breakdown(), o.wishes)
 	if o.reportsFault() {
 		return found // under "Build fails", a list or a system is what happened

@@ -90,7 +90,7 @@ func (m Model) score(s subject, covered coverage, cfg config.Oversize) Score {
 			raise("it has " + text.Count(b.children, "open sub-issue"))
 		case epic != "":
 			raise(epic)
-		case b.slice && max(o.tasks, o.orders) < longSlice:
+		case b.slice && o.tasks < longSlice:
 			lower("it is one slice of a larger issue")
 		case covered.swept > 0 && b.short() && o.tasks == 0:
 			lower("it covers only " + text.Count(covered.swept, "source file"))

@@ -1,6 +1,7 @@
 package sizing
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -16,11 +17,9 @@ type outline struct {
 	links   int // distinct issues and pull requests in lists
 	phases  int
 	periods int // phases that are stretches of time
-	tasks   int // unticked, and neither a choice nor a statement on a form
-	goals   int // items under a heading such as "Goals"
+	tasks   int // unticked, and neither a form's choices nor the steps or criteria of one task
 	parts   int // the most that an early sentence enumerates
 	load    int // see [load]
-	orders  int // sentences that ask for a change
 }
 
 func newOutline(b brief) outline {
@@ -28,12 +27,13 @@ func newOutline(b brief) outline {
 	const openingSentences = 4
 	o.wishes = slices.Clone(o.title)
 	links := map[string]bool{}
-	underGoals := false
+	var criteria, related section
+	specified := false
 	for _, s := range o.body {
 		if s.label {
-			underGoals = goalsHeading().starts(s.words)
-		} else if underGoals && s.listed && !s.task {
-			o.goals++
+			criteria.follow(s, finishLine())
+			related.follow(s, references())
+			specified = specified || criteria.open
 		}
 		if childWord().starts(s.words) && !trackingWord().starts(s.words) {
 			continue // it describes the parent
@@ -44,7 +44,7 @@ func newOutline(b brief) outline {
 		if s.label && period().starts(s.words) {
 			o.periods++
 		}
-		if s.step {
+		if s.step || related.open && !s.task {
 			continue
 		}
 		o.wishes = append(o.wishes, s)
@@ -58,11 +58,8 @@ func newOutline(b brief) outline {
 		if chore().starts(s.words) {
 			continue
 		}
-		if s.task && isWork(s.words) {
+		if s.task && !criteria.open && isWork(s.words) {
 			o.tasks++
-		}
-		if !s.label && changeVerb().starts(s.words) {
-			o.orders++
 		}
 		for _, w := range s.words {
 			if s.listed && w.key == link && linksIssue(w.text) {
@@ -71,6 +68,9 @@ func newOutline(b brief) outline {
 		}
 	}
 	o.links = len(links)
+	if specified && o.tasks < manyTasks {
+		o.tasks = 0 // they are the steps of one task
+	}
 	for _, s := range o.gist {
 		if !enumerated(s) {
 			o.load += load(s)
@@ -79,7 +79,27 @@ func newOutline(b brief) outline {
 	return o
 }
 
-var goalsHeading = phrases("goalsHeading")
+// manyTasks is more than the steps of one task, however finely it is planned.
+const manyTasks = 15
+
+var (
+	finishLine = phrases("finishLine")
+	references = phrases("references")
+)
+
+// A section is the text under a heading of one kind, with its sub-headings.
+type section struct {
+	open  bool
+	level int
+}
+
+// follow moves past a heading. A line that only acts as one is below every real heading.
+func (sec *section) follow(heading sentence, kind *phraseSet) {
+	const lowest = 7
+	if level := cmp.Or(heading.level, lowest); !sec.open || level <= sec.level {
+		*sec = section{kind.starts(heading.words), level}
+	}
+}
 
 // isWork tells a task from a template's check box, which offers a choice
 // ("Linux") or states something ("The feature is documented").

@@ -74,7 +74,7 @@ func (r *reader) addBlock(block *markdown.Block) {
 			r.pasted = true
 			r.takeSpans(line)
 		case block.Kind == markdown.Heading || block.Kind == markdown.Paragraph && !r.current.addressed && labelLine(line):
-			r.addLabel(line)
+			r.addLabel(line, block.Level)
 		default:
 			if first, _ := utf8.DecodeRuneInString(line); !unicode.IsLower(first) {
 				r.endSentence() // a hard-wrapped sentence goes on in lower case
@@ -93,13 +93,15 @@ func (r *reader) addBlock(block *markdown.Block) {
 }
 
 // addLabel adds a heading, which opens a section.
-func (r *reader) addLabel(line string) {
+func (r *reader) addLabel(line string, level int) {
 	r.endSentence()
 	first := len(r.sentences)
 	r.current.label = true
+	r.current.level = level
 	r.addLine(line)
 	r.endSentence()
 	r.current.label = false
+	r.current.level = 0
 	r.report, r.form = reportSection().in(r.sentences[first:]), formSection().in(r.sentences[first:])
 	if phaseName().in(r.sentences[first:]) {
 		r.report = false

@@ -18,6 +18,7 @@ type sentence struct {
 // A place is where in its text a sentence stands.
 type place struct {
 	label     bool // in a heading, or a line that acts as one
+	level     int  // of a heading, from 1 to 6
 	listed    bool // opens a list item or a table row
 	task      bool // opens an unticked task
 	step      bool // under a heading such as "Steps to reproduce": a report, not a wish

@@ -49,9 +49,8 @@ func oversizeCommand() *cobra.Command {
 }
 
 const (
-	// The most that may be flagged of small issues, of long small issues, of
-	// one-file fixes, and of everyday issues.
-	smallLimit, longLimit, fixLimit, everydayLimit = 0.02, 0.12, 0.03, 0.005
+	// The most that may be flagged of small issues, of one-file fixes, and of everyday issues.
+	smallLimit, fixLimit, everydayLimit = 0.02, 0.03, 0.005
 	// thresholdMargin is the share of each limit that the training rows may
 	// use up. The rest is for projects that write differently.
 	thresholdMargin = 0.55
@@ -171,7 +170,7 @@ func trainOversize(issues []*labelledIssue) (sizing.Model, error) {
 // oversizeCut is the sum of points above which the limits hold, with the margin.
 // What the plain rules flag counts against them.
 func oversizeCut(issues []*labelledIssue, model sizing.Model) float64 {
-	var small, long, fixes, everyday []float64
+	var small, fixes, everyday []float64
 	for _, issue := range issues {
 		points := 0.0
 		for _, term := range issue.unfitted.Terms {
@@ -185,16 +184,12 @@ func oversizeCut(issues []*labelledIssue, model sizing.Model) float64 {
 			fixes = append(fixes, points)
 		case issue.everyday:
 			everyday = append(everyday, points)
-		case issue.task || issue.Oversized:
-		case issue.long():
-			long = append(long, points)
-			fallthrough
-		default:
+		case !issue.task && !issue.Oversized:
 			small = append(small, points)
 		}
 	}
-	return max(cutAbove(small, smallLimit*thresholdMargin), cutAbove(long, longLimit*thresholdMargin),
-		cutAbove(fixes, fixLimit*thresholdMargin), cutAbove(everyday, everydayLimit*thresholdMargin))
+	return max(cutAbove(small, smallLimit*thresholdMargin), cutAbove(fixes, fixLimit*thresholdMargin),
+		cutAbove(everyday, everydayLimit*thresholdMargin))
 }
 
 func printOversize(w io.Writer, issues []*labelledIssue, model sizing.Model) {
