@@ -23,7 +23,7 @@ type Opinion struct {
 
 const (
 	// OversizeRating is the rating that meets the default threshold, a score of one half.
-	OversizeRating = 50
+	OversizeRating = 60
 	// steadyMargin is added to the rating of an issue that has the label, since a
 	// model rates much the same text a little differently each time.
 	steadyMargin = 10
