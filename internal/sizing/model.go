@@ -123,13 +123,17 @@ func (m Model) weigh(o outline) Score {
 
 func roundScore(score float64) float64 { return math.Round(score*1e4) / 1e4 }
 
-func (s Score) reason() string {
+func (s Score) verdict() string {
 	verdict := "Fits one run"
 	if s.Over() {
 		verdict = "Oversized"
 	}
 	// Rounding down keeps a score that is under the threshold from printing as equal to it.
-	verdict += fmt.Sprintf(" (score %.2f, threshold %.2f)", math.Floor(s.Value*100+1e-9)/100, s.Threshold)
+	return fmt.Sprintf("%s (score %.2f, threshold %.2f)", verdict, math.Floor(s.Value*100+1e-9)/100, s.Threshold)
+}
+
+func (s Score) reason() string {
+	verdict := s.verdict()
 	if raised := s.Value >= ruleFloor; s.Rule != "" && raised == s.Over() {
 		return verdict + ": " + s.Rule + "."
 	}

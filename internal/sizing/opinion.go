@@ -94,8 +94,7 @@ func (r Result) Unsure() bool { return r.Opinion.Failure != "" }
 func (w Working) scoreReasons() []string {
 	reason := w.Score.reason()
 	if w.Opinion.Model != "" && w.Opinion.Failure == "" {
-		verdict, _, _ := strings.Cut(strings.TrimSuffix(reason, "."), ": ")
-		reason = verdict + ": " + w.Score.Rule + "."
+		reason = w.Score.verdict() + ": " + w.Score.Rule + "."
 	}
 	return append([]string{reason}, w.Opinion.reasons()...)
 }
