@@ -114,3 +114,15 @@ func TestAuditSaysWhatItMayNotDo(t *testing.T) {
 	}
 	w.ownJob(schedule).step("audit", vars{"github_token": w.gh.ActionsToken("contents: write")}).fails("must be able to read")
 }
+
+func TestTheCollectorReadsARunAsSoonAsItEnds(t *testing.T) {
+	w := newWorld(t, "")
+	token := w.adoptReview()
+	pull := w.pullOf(1, nil)
+	w.reviewed(pull, 5)
+	ended := w.FinishRun(w.Runs()[len(w.Runs())-1].ID)
+	j := w.job(ended, w.AddRun(githubtest.Run{Workflow: "scopefit-audit.yml", Event: ended.Name}))
+	j.env["INPUT_GITHUB_TOKEN"] = token
+	j.step("audit", nil).gives(nil)
+	holds(t, strings.Join(w.ledger(), "\n"), fmt.Sprintf(`"pull":%d,`, pull.Number), `"turns":5,`, `"receipt":`)
+}

@@ -88,7 +88,9 @@ func triggers(on *yaml.Node) []Trigger {
 		all = append(all, Trigger{Event: name.Value, Line: name.Line})
 	}
 	for key, n := range pairs(on) {
-		all = append(all, Trigger{Event: key.Value, Types: texts(field(n, "types")), Line: key.Line})
+		all = append(all, Trigger{
+			Event: key.Value, Types: texts(field(n, "types")), Workflows: texts(field(n, "workflows")), Line: key.Line,
+		})
 	}
 	return all
 }

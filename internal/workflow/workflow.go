@@ -57,7 +57,9 @@ type Workflow struct {
 type Trigger struct {
 	Event string
 	Types []string // empty when the file does not narrow the event
-	Line  int
+	// Workflows are the patterns for the names of those whose runs start workflow_run.
+	Workflows []string
+	Line      int
 }
 
 // An Input is one declared input of workflow_dispatch.

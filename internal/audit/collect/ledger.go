@@ -58,7 +58,11 @@ func (l Ledger) AfterRun(ctx context.Context, ended event.Run) (Result, error) {
 	}
 	file := path.Base(ended.Path)
 	workflows, skipped, err := agentWorkflows(l.finder().load(ctx), path.Join(workflow.Dir, file))
-	if errors.Is(err, fs.ErrNotExist) || len(skipped) > 0 {
+	run := github.PastRunIn(l.Repo.FullName(), ended)
+	// A fork can bring a file of its own that has the name of one of ours.
+	if errors.Is(err, fs.ErrNotExist) && run.Fork {
+		return Result{}, nil
+	} else if errors.Is(err, fs.ErrNotExist) || len(skipped) > 0 {
 		// The run used another version of the file, so any job may be the agent's.
 		workflows = []agentWorkflow{{file: file, capped: r.stored.Settled.Jobs(file)}}
 	} else if err != nil {
@@ -66,7 +70,7 @@ func (l Ledger) AfterRun(ctx context.Context, ended event.Run) (Result, error) {
 	}
 	for _, w := range workflows {
 		r.list(ctx, w, r.stored.Settled.Before(w.file))
-		r.add(w, github.PastRunIn(l.Repo.FullName(), ended)) // a re-run keeps its old place in the list
+		r.add(w, run) // a re-run keeps its old place in the list
 	}
 	return r.collect(ctx)
 }

@@ -8,90 +8,146 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/setup"
-	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 // CollectorPath is the workflow that adds adopted runs to the ledger, since most of their tokens cannot.
 const CollectorPath = workflow.Dir + "/scopefit-audit.yml"
 
-func collector(action string) string {
-	return `# Written by scopefit adopt. It adds Claude's past runs, from their logs, to the
-# branch scopefit/ledger, and caps are learned from those. Its summary shows what they cost.
-name: scopefit audit
+const defaultRunner = "ubuntu-latest"
 
-on:
-  schedule:
-    - cron: "23 4 * * *"
-  workflow_dispatch:
-
-permissions: {}
-
-concurrency: scopefit-audit
-
-jobs:
-  audit:
-    runs-on: ubuntu-latest
-    timeout-minutes: 20
-    permissions:
-      actions: read
-      contents: write
-    steps:
-      - uses: ` + action + `
-        with:
-          command: audit
-`
-}
-
-// WithCollector adds to a plan of [Adopt] what becomes of the collector. It comes
-// with a first adoption, and follows the pin unless somebody has edited it.
+// WithCollector adds to a plan of [Adopt] what becomes of the collector. It comes with a first
+// adoption. Its pin and its list of workflows are kept current, unless somebody has edited it.
 func (p Plan) WithCollector(repo *workflow.Repo, o Options) Plan {
-	files, _, _ := gather(repo, nil) // only a named file can fail
-	old, pin, err := readCollector(repo)
+	files := p.filesAfter(repo)
+	existing, err := repo.Read(CollectorPath)
+	old, unedited := parseCollector(existing)
+	collects := func(f *file) bool { return f.Runs("audit") > 0 }
 	switch {
-	case pin != "" && o.Action != "" && pin != o.Action:
-		moved := strings.Replace(old, "uses: "+pin, "uses: "+o.Action, 1)
-		p.Files = append(p.Files, File{File: setup.Edit(CollectorPath, old, moved)})
-	case err == nil && pin == "" && o.Action != "" && !strings.Contains(old, o.Action):
-		p.Next = append(p.Next, CollectorPath+" has been edited, so move its pin by hand.")
-	case errors.Is(err, fs.ErrNotExist) && p.FilesWith(Adopted) != nil && !slices.ContainsFunc(files, func(f *file) bool { return f.Runs("audit") > 0 }):
+	case unedited:
+		return p.updateCollector(existing, cmp.Or(o.Action, commonAction(files), old.action), files)
+	case !errors.Is(err, fs.ErrNotExist):
+		if o.Action != "" && !strings.Contains(existing.Source, o.Action) {
+			p.Next = append(p.Next, CollectorPath+" has been edited, so move its pin by hand.")
+		}
+		for _, w := range adoptedWorkflows(files) {
+			if !existing.Follows(w) {
+				p.Next = append(p.Next, CollectorPath+" has been edited, so add '"+w.NamePattern()+
+					"' to its on.workflow_run.workflows by hand.")
+			}
+		}
+	case p.FilesWith(Adopted) != nil && !slices.ContainsFunc(files, collects):
 		action := cmp.Or(o.Action, actionInUse(files), o.DefaultAction)
-		p.Files = append(p.Files, File{File: setup.Edit(CollectorPath, "", collector(action))})
-		p.Next = append(p.Next, CollectorPath+" records each day's runs from their logs, and caps are learned from those. It alone gets contents: write; delete it if you want no ledger.")
+		added := collector{action: action, runner: runnerInUse(files), follows: namePatterns(files)}
+		p.Files = append(p.Files, File{File: setup.Edit(CollectorPath, "", added.text())})
+		p.Next = append(p.Next, CollectorPath+" records each run from its log, which takes a minute of a runner's time. "+
+			"Limits count from that, and caps are learned from it. It alone gets contents: write.")
 	}
 	return p
 }
 
-// WithoutCollector adds the collector's removal to a plan of [Remove] that leaves no step adopted.
+// WithoutCollector adds to a plan of [Remove] what becomes of the collector: it goes with the last adopted step.
 func (p Plan) WithoutCollector(repo *workflow.Repo) Plan {
-	files, _, _ := gather(repo, nil)
-	for i, f := range files {
-		if j := slices.IndexFunc(p.Files, func(planned File) bool { return planned.Path == f.Path }); j >= 0 {
-			if after, err := parse(f.Path, p.Files[j].New); err == nil {
-				files[i] = after
+	files := p.filesAfter(repo)
+	existing, err := repo.Read(CollectorPath)
+	old, unedited := parseCollector(existing)
+	inUse := actionInUse(files) != ""
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case inUse && unedited && len(old.follows) > 0:
+		return p.updateCollector(existing, old.action, files)
+	case inUse:
+	case unedited:
+		p.Files = append(p.Files, File{File: setup.Edit(CollectorPath, existing.Source, "")})
+	default:
+		p.Next = append(p.Next, CollectorPath+" has been edited, so it stays; delete it if you no longer want it.")
+	}
+	return p
+}
+
+func (p Plan) updateCollector(existing workflow.Workflow, action string, files []*file) Plan {
+	old, _ := parseCollector(existing)
+	updated := collector{action: action, runner: old.runner, follows: namePatterns(files)}
+	if len(old.follows) == 0 && len(updated.follows) > 0 {
+		p.Next = append(p.Next, CollectorPath+" now also runs after each run of an adopted workflow, which takes a minute of a runner's time.")
+		if old.runner == defaultRunner { // which nobody chose
+			updated.runner = runnerInUse(files)
+		}
+	}
+	if content := updated.text(); content != old.text() {
+		if strings.Contains(existing.Source, "\r\n") {
+			content = strings.ReplaceAll(content, "\n", "\r\n")
+		}
+		p.Files = append(p.Files, File{File: setup.Edit(CollectorPath, existing.Source, content)})
+	}
+	return p
+}
+
+// filesAfter gives the repository's files as the plan leaves them.
+func (p Plan) filesAfter(repo *workflow.Repo) []*file {
+	contents := map[string]string{}
+	for _, f := range p.Files {
+		contents[f.Path] = f.New
+	}
+	files, _, _ := gather(repo.Edited(contents), nil) // only a named file can fail
+	return files
+}
+
+// adoptedWorkflows are those under whose names adopted steps run.
+func adoptedWorkflows(files []*file) (adopted []workflow.Workflow) {
+	for _, f := range files {
+		if f.StartsRuns() && len(f.CappedJobs()) > 0 {
+			adopted = append(adopted, f.Workflow)
+		}
+	}
+	return adopted
+}
+
+func namePatterns(files []*file) (patterns []string) {
+	for _, w := range adoptedWorkflows(files) {
+		patterns = append(patterns, w.NamePattern())
+	}
+	slices.Sort(patterns)
+	return slices.Compact(patterns)
+}
+
+// commonAction is the pin of the cap steps, or "" if they differ.
+func commonAction(files []*file) string {
+	action := actionInUse(files)
+	for _, f := range files {
+		for _, step := range f.Steps() {
+			if step.Scopefit() == "cap" && step.Uses.Text != action {
+				return ""
 			}
 		}
 	}
-	switch old, pin, err := readCollector(repo); {
-	case err != nil || actionInUse(files) != "":
-	case pin == "":
-		p.Next = append(p.Next, CollectorPath+" has been edited, so it stays; delete it if you no longer want it.")
-	default:
-		p.Files = append(p.Files, File{File: setup.Edit(CollectorPath, old, "")})
+	if strings.HasPrefix(action, "./") { // the collector has no checkout to find it in
+		return ""
 	}
-	return p
+	return action
 }
 
-// readCollector gives the collector's text and, if that is as it was written, its pin.
-func readCollector(repo *workflow.Repo) (content, pin string, err error) {
-	w, err := repo.Read(CollectorPath)
-	if _, invalid := errors.AsType[workflow.Error](err); invalid {
-		return "", "", nil
+// runnerInUse picks a runner that the repository is known to have: GitHub's
+// cheapest if any job uses it, else that of an adopted job, else any.
+func runnerInUse(files []*file) string {
+	var adopted, others []string
+	for _, f := range files {
+		for _, job := range f.CappedJobs() {
+			adopted = append(adopted, job.RunsOn.Text)
+		}
+		for _, job := range f.Jobs {
+			if f.Path != CollectorPath {
+				others = append(others, job.RunsOn.Text)
+			}
+		}
 	}
-	content = text.NormalizeLines(w.Source)
-	_, rest, _ := strings.Cut(content, "- uses: ")
-	if pin, _, _ = strings.Cut(rest, "\n"); content != collector(pin) {
-		pin = ""
+	runners := slices.DeleteFunc(slices.Concat(adopted, others), func(runner string) bool {
+		return runner == "" || strings.Contains(runner, "\n") || dependsOnItsJob().MatchString(runner)
+	})
+	if len(runners) == 0 || slices.Contains(runners, defaultRunner) {
+		return defaultRunner
 	}
-	return w.Source, pin, err
+	return runners[0]
 }
+
+var dependsOnItsJob = pattern(`\$\{\{.*\b(?:matrix|inputs|needs|strategy)[.\[]`)

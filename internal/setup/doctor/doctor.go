@@ -50,6 +50,7 @@ func Examine(setup Setup) Report {
 	e.read()
 	e.checkFiles()
 	e.checkAdoption()
+	e.checkCollector()
 	for _, s := range e.repo.Agents() {
 		if s.Job.Runs(s.Step, nil) != workflow.No {
 			e.checkTurnLimit(s)
