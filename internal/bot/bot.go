@@ -85,7 +85,11 @@ type handler struct {
 	ledger   func() ([]runs.Run, error) // read at most once
 	paths    func() ([]string, error)   // likewise
 
-	askedModel bool
+	askedModel   bool
+	remembers    bool                 // the thread's notes outlast this call
+	labelHistory *[]event.LabelChange // once read
+	labelExists  bool                 // in the repository
+	writers      map[string]bool      // whether each login that has set a label has write access
 }
 
 // Handle brings the event's issue up to date. Calling it again with the same
@@ -141,7 +145,7 @@ func (b *Bot) begin(ctx context.Context, e event.Event) (*handler, error) {
 }
 
 func (b *Bot) newHandler(ctx context.Context, e event.Event) *handler {
-	h := &handler{Bot: b, event: e}
+	h := &handler{Bot: b, event: e, writers: map[string]bool{}}
 	h.ledger = sync.OnceValues(func() ([]runs.Run, error) {
 		entries, warnings, err := ledger.Read(ctx, b.GitHub, h.settings.Config, b.now())
 		if len(warnings) > 0 { // they may quote the ledger, which the agent can write
@@ -164,6 +168,7 @@ func (h *handler) configure(ctx context.Context) (err error) {
 
 // loadThread reads the thread. Its repository may have been renamed or transferred since.
 func (h *handler) loadThread(ctx context.Context) (err error) {
+	h.remembers = h.Memory.Durable()
 	h.thread, err = h.Memory.Thread(ctx, h.event.Ref())
 	for i := range h.thread.Requests {
 		h.thread.Requests[i].Ref = h.event.Ref()

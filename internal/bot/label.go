@@ -16,7 +16,7 @@ import (
 type labeller interface {
 	// Self is the account that we write as.
 	Self(ctx context.Context) (event.User, error)
-	LabelChanges(ctx context.Context, number int) ([]event.LabelChange, error)
+	LabelReader
 	// EnsureLabel creates the label unless it exists.
 	EnsureLabel(ctx context.Context, name, colour, description string) error
 	AddLabel(ctx context.Context, number int, name string) error
@@ -34,26 +34,26 @@ const (
 func (h *handler) label(ctx context.Context) (string, error) {
 	e, cfg := h.event, h.settings.Config
 	isEventLabel := func(label string) bool { return strings.EqualFold(label, e.Label) }
+	bearsOnSize := isEventLabel(cfg.Oversize.Label) || slices.ContainsFunc(cfg.Oversize.ExemptLabels, isEventLabel)
 	switch {
-	case h.settings.Broken != nil:
-		return "", nil
-	case e.Action == "labeled" && isEventLabel(cfg.Oversize.Label):
-		return string(request.LabelTheirs), h.noteTheirLabel(ctx)
-	case e.Action == "assigned", e.Action == "labeled" && !slices.ContainsFunc(cfg.Oversize.ExemptLabels, isEventLabel):
+	case h.settings.Broken != nil, e.Action == "assigned", e.Action == "labeled" && !bearsOnSize:
 		return "", nil
 	case e.Issue.UpdatedAt.Before(h.thread.Notes.SizedAt):
 		return "older than an edit already applied", nil
 	}
 
-	// The label is about the issue as its author wrote it, whoever touched it.
-	d, err := h.measure(policy.WorkOf(e.Issue, "", e.Issue.Author, cfg), agent.Limits{})
+	d, err := h.measureIssue()
 	h.outcome.Size = summarise(d)
 	if err != nil || !cfg.Oversize.Labels() {
 		return "", err
 	}
-	move, err := h.chooseLabelMove(ctx, d.Size.Oversize)
-	if err != nil {
-		return "", err
+	move := request.LabelIsRight
+	// The event may be older than our last change, so only a small issue without a label needs no call.
+	if d.Size.Oversize || e.Issue.HasLabel(cfg.Oversize.Label) || h.thread.Notes.Labelled {
+		if d, move, err = h.judgeLabel(ctx, e.Issue, d); err != nil {
+			return "", err
+		}
+		h.outcome.Size = summarise(d)
 	}
 	if cfg.DryRun {
 		h.Log.Info(dryRunMessage, "label", move)
@@ -66,27 +66,22 @@ func (h *handler) label(ctx context.Context) (string, error) {
 	return string(move), h.saveNotes(ctx)
 }
 
-func (h *handler) chooseLabelMove(ctx context.Context, oversize bool) (_ request.LabelMove, err error) {
-	facts := request.LabelFacts{
-		Name: h.settings.Oversize.Label, Oversize: oversize, Present: h.event.Issue.HasLabel(h.settings.Oversize.Label),
-		Notes: h.thread.Notes, Remembers: h.Memory.Durable(),
-	}
-	if !oversize && !facts.Present && !facts.Notes.Labelled {
-		return request.LabelIsRight, nil // most issues: no call needed
-	}
-	if facts.Self, err = h.GitHub.Self(ctx); err != nil {
-		return "", err
-	}
-	facts.History, err = h.GitHub.LabelChanges(ctx, h.event.Issue.Number)
-	return request.DecideLabel(facts), h.optional("the label history", err)
+// measureIssue sizes the issue as its author wrote it, whoever touched it. That is what the label is about.
+func (h *handler) measureIssue() (policy.Decision, error) {
+	issue := h.event.Issue
+	return h.measure(policy.WorkOf(issue, "", issue.Author, h.settings.Config), agent.Limits{})
 }
 
 func (h *handler) moveLabel(ctx context.Context, move request.LabelMove) (err error) {
 	name, number, notes := h.settings.Oversize.Label, h.event.Issue.Number, &h.thread.Notes
 	switch move {
 	case request.AddLabel:
-		if err := h.optional("the label's colour", h.GitHub.EnsureLabel(ctx, name, labelColour, labelDescription)); err != nil {
-			return err
+		if !h.labelExists {
+			err := h.GitHub.EnsureLabel(ctx, name, labelColour, labelDescription)
+			if err := h.optional("the label's colour", err); err != nil {
+				return err
+			}
+			h.labelExists = true
 		}
 		err = h.GitHub.AddLabel(ctx, number, name)
 	case request.RemoveLabel:
@@ -99,14 +94,4 @@ func (h *handler) moveLabel(ctx context.Context, move request.LabelMove) (err er
 		notes.LabelWrites++
 	}
 	return err
-}
-
-// noteTheirLabel hands the label over to the person who has just added it.
-func (h *handler) noteTheirLabel(ctx context.Context) error {
-	self, err := h.GitHub.Self(ctx)
-	if err != nil || h.event.Sender.Is(self.Login) || h.settings.DryRun {
-		return err
-	}
-	h.thread.Notes.LabelTheirs = true
-	return h.saveNotes(ctx)
 }

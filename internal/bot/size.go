@@ -30,7 +30,11 @@ func (h *handler) decideLimits(ctx context.Context, issue event.Issue, words str
 	if err != nil {
 		return policy.Decision{}, err
 	}
-	return h.measure(w, given)
+	d, err := h.measure(w, given)
+	if err != nil {
+		return d, err
+	}
+	return h.withWord(ctx, issue, words, d)
 }
 
 // gatherWork adds to a request what the rules look at, and the past runs.
@@ -63,7 +67,7 @@ func (h *handler) measure(w policy.Work, given agent.Limits) (policy.Decision, e
 
 func summarise(d policy.Decision) request.Size {
 	return request.Size{
-		Mode: d.Size.Mode, MaxTurns: d.Size.MaxTurns, Oversize: d.Size.Oversize,
+		Mode: d.Size.Mode, MaxTurns: d.Size.MaxTurns, Oversize: d.Size.Oversize, Overruled: d.Overruled,
 		Complexity: d.Size.Complexity, Reasons: d.Reasons,
 	}
 }

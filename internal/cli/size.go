@@ -103,16 +103,16 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 	}
 	if req.Event != "" && source+f.title+f.body+f.comment == "" {
 		req.Now = time.Now()
-		return a.printSize(req.Unasked(cfg), cfg, f)
+		req = req.Unasked(cfg)
+		return a.printSize(req, policy.Decide(req, agent.Limits{}, cfg), cfg, f)
 	}
 	if err := a.readRequest(source, f, &req.Request); err != nil {
 		return err
 	}
-	return a.printSize(req, cfg, f)
+	return a.printSize(req, policy.Decide(req, agent.Limits{}, cfg), cfg, f)
 }
 
-func (a *app) printSize(req policy.Work, cfg config.Config, f sizeFlags) error {
-	decision := policy.Decide(req, agent.Limits{}, cfg)
+func (a *app) printSize(req policy.Work, decision policy.Decision, cfg config.Config, f sizeFlags) error {
 	result := decision.Summary()
 	var slices []slice.Slice
 	if f.explain && result.Oversize {

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -49,10 +51,15 @@ func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags) error {
 	req.Pull = issue.Number
 	req.Subject = int64(issue.Number)
 	req.Labels = append(req.Labels, issue.Labels...)
+	req.SubIssues = issue.SubIssues
 	req.Author = cmp.Or(req.Author, issue.Author.Login)
 	req.Thread = cmp.Or(req.Thread, issue.Comments)
 	if cfg.Profile == config.Calibrated {
 		req = bot.WithRepository(ctx, repo.Repository, req, cfg, bot.Known{Files: f.repo != "", Ledger: f.ledger != ""}, a.warn)
 	}
-	return a.printSize(req, cfg, f)
+	decision, err := bot.WithWord(ctx, repo, issue, req.Comment, policy.Decide(req, agent.Limits{}, cfg), cfg)
+	if err != nil {
+		a.warn("sizing without knowing whether a person set the label: " + err.Error())
+	}
+	return a.printSize(req, decision, cfg, f)
 }

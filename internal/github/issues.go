@@ -44,6 +44,17 @@ func (r *Repository) IssuesBy(ctx context.Context, login string, since time.Time
 	return list(ctx, r.client, r.read("issues", query), event.WireIssue.Slim)
 }
 
+// OpenIssues lists the open issues, oldest first, without the pull requests.
+func (r *Repository) OpenIssues(ctx context.Context) ([]event.Issue, error) {
+	query := url.Values{"state": {"open"}, "direction": {"asc"}}
+	return stream(ctx, r.client, r.read("issues", query), func(issues []event.Issue, w event.WireIssue) []event.Issue {
+		if w.PullRequest != nil {
+			return issues
+		}
+		return append(issues, w.Slim())
+	})
+}
+
 // CreateIssue opens an issue.
 func (r *Repository) CreateIssue(ctx context.Context, title, body string) (event.Issue, error) {
 	var issue event.WireIssue

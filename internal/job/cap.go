@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
@@ -67,6 +68,12 @@ func Cap(ctx context.Context, gh *github.Repository, in CapInput) CapResult {
 	c := &capper{CapInput: in, gh: gh}
 	work := c.gatherWork(ctx)
 	decision := policy.Decide(work, agent.Limits{}, in.Config)
+	if work.Kind == "" { // else the issue's text is not what is asked for
+		var err error
+		if decision, err = bot.WithWord(ctx, gh, in.Event.Issue, work.Comment, decision, in.Config); err != nil {
+			in.Log.Info("Going on without the label's history", "error", err) // it changes no limit
+		}
+	}
 	decision.Size.Log(in.Log)
 	skip := decision.Skip
 	if skip.IsZero() {
@@ -86,6 +93,7 @@ func (c *capper) apply(w policy.Work, d policy.Decision, skip string) {
 		At: time.Now(), Issue: cmp.Or(w.Pull, c.Event.Issue.Number), Requester: c.Event.Sender.Login, Mode: d.Limits.Mode,
 		Predicted: runs.Prediction{
 			MaxTurns: d.Size.MaxTurns, Complexity: d.Size.Complexity, Oversize: d.Size.Oversize, Files: d.Size.FilesToRead,
+			Overruled: d.Overruled,
 		},
 	}
 	inForce := w.Stated

@@ -58,7 +58,9 @@ func (r Runner) judge(ctx context.Context, st State, executionFile string) (Stat
 		Previous: previous, CapGiven: t.capIsFixed(), BudgetUSD: t.BudgetUSD, Ceiling: policy.Ceiling(cfg).MaxTurns,
 		Run: r.stamp(runs.Run{
 			Issue: t.Ref.Number, RequestID: t.ID, Requester: t.Requester, Mode: t.Mode, Arm: t.Arm, MaxTurns: st.MaxTurns,
-			Predicted: runs.Prediction{MaxTurns: t.sizedCap(), Complexity: t.Size.Complexity, Oversize: t.Size.Oversize},
+			Predicted: runs.Prediction{
+				MaxTurns: t.sizedCap(), Complexity: t.Size.Complexity, Oversize: t.Size.Oversize, Overruled: t.Size.Overruled,
+			},
 		}),
 	}
 	if st.Work != nil && st.Work.Branch != "" { // else the checkout is not the code that was discussed

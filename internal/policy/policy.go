@@ -66,6 +66,7 @@ type Decision struct {
 	// SharedLimits are those that the run shares with others. The caller must pass them to [Check].
 	SharedLimits []Limit
 	Size         sizing.Result // what the work alone calls for
+	Overruled    bool          // Size.Oversize is a person's word; see [Decision.Overrule]
 	// Reasons explain Limits. Lowered names each limit that a ceiling cut, which
 	// the person who gave it must be told.
 	Reasons, Lowered []string

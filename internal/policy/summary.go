@@ -5,6 +5,7 @@ import "github.com/scopefit/scopefit/internal/sizing"
 // A Summary is a decision as JSON: the size, as the rules leave it.
 type Summary struct {
 	sizing.Result
+	Overruled bool     `json:"overruled,omitempty"` // a person set Oversize, against the score
 	Model     string   `json:"model,omitempty"`
 	Effort    string   `json:"effort,omitempty"`
 	BudgetUSD float64  `json:"max_budget_usd,omitempty"`
@@ -19,6 +20,7 @@ func (d Decision) Summary() Summary {
 	}
 	s.MaxTurns = d.Limits.MaxTurns
 	s.Reasons = d.Reasons
+	s.Overruled = d.Overruled
 	for _, rule := range d.Rules {
 		if rule.Unmet == "" {
 			s.Rules = append(s.Rules, rule.At.String())

@@ -137,7 +137,8 @@ type Prediction struct {
 	MaxTurns   int    `json:"max_turns,omitempty"`
 	Complexity int    `json:"complexity,omitempty"`
 	Oversize   bool   `json:"oversize,omitempty"`
-	Files      int    `json:"files,omitempty"` // that a review had to read
+	Overruled  bool   `json:"overruled,omitempty"` // a person set Oversize, against our own verdict
+	Files      int    `json:"files,omitempty"`     // that a review had to read
 }
 
 // Next is what should follow an attempt.

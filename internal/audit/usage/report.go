@@ -69,6 +69,10 @@ func (u Report) notes() []string {
 	if u.Total.Loops > 0 {
 		notes = append(notes, text.Count(u.Total.Loops, "run")+" looped.")
 	}
+	if o := u.Overruled; o != (Overruled{}) {
+		notes = append(notes, fmt.Sprintf("A person overruled the size of %s: %s by adding the label, and %s by removing it.",
+			text.Count(o.ToOversized+o.ToFits, "run"), text.Commas(o.ToOversized), text.Commas(o.ToFits)))
+	}
 	if u.Total.Unpriced > 0 && u.Total.CostUSD != nil {
 		notes = append(notes, "Costs leave out "+text.Count(u.Total.Unpriced, "run")+" of unknown cost.")
 	}

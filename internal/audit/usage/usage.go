@@ -62,6 +62,26 @@ type Report struct {
 	CoverageTarget float64            `json:"coverage_target"`
 	Histogram      []Bucket           `json:"histogram"`
 	Trials         []trial.Comparison `json:"trials,omitempty"`
+	Overruled      Overruled          `json:"overruled,omitzero"`
+}
+
+// Overruled counts the runs on which a person set the oversize label against our verdict.
+type Overruled struct {
+	ToOversized int `json:"to_oversized"`
+	ToFits      int `json:"to_fits"`
+}
+
+func countOverruled(all []runs.Run) (count Overruled) {
+	for _, run := range all {
+		switch {
+		case !run.Predicted.Overruled:
+		case run.Predicted.Oversize:
+			count.ToOversized++
+		default:
+			count.ToFits++
+		}
+	}
+	return count
 }
 
 // A Bucket counts the runs that took From to To turns, inclusive.
@@ -79,6 +99,7 @@ func Summarize(lines []runs.Run, by Dimension, since time.Time, target float64, 
 	r := Report{
 		By: by, Groups: runs.Total(all, by.key), Total: runs.Sum(all),
 		CoverageTarget: target, Histogram: histogram(all), Trials: trial.Compare(all, merged),
+		Overruled: countOverruled(all),
 	}
 	r.Total.Key = "total"
 	if by == ByDay {

@@ -10,10 +10,13 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// A dispatched workflow has no input left for two things that it must know, so
+// A dispatched workflow has no input left for three things that it must know, so
 // they end the request's ID: that a person or a rule chose its cap, which must
-// not be extended, and its side of a trial.
-const givenSuffix = "-given"
+// not be extended, its side of a trial, and that a person overruled its size.
+const (
+	givenSuffix     = "-given"
+	overruledSuffix = "-overruled"
+)
 
 // NewID returns the request_id of a key, such as "sf-12-9f2c41d07ab3". It is
 // the same on every call, so that a run can be found without a database.
@@ -32,6 +35,9 @@ func (r Request) Marked(fixedCap bool, arm agent.Arm) Request {
 	if arm != "" {
 		r.ID += "-" + string(arm)
 	}
+	if r.Size.Overruled {
+		r.ID += overruledSuffix
+	}
 	return r
 }
 
@@ -49,13 +55,20 @@ func ArmOf(id string) agent.Arm {
 	return ""
 }
 
+// Overruled reports whether a person overruled the size of the request with this ID.
+func Overruled(id string) bool {
+	match := idPattern().FindStringSubmatch(id)
+	return match != nil && match[5] != ""
+}
+
 // SameID reports whether two IDs are of one request. Their endings can depend
 // on earlier requests and rules, which a job may not be able to see.
 func SameID(a, b string) bool {
 	return idPattern().ReplaceAllString(a, "$1") == idPattern().ReplaceAllString(b, "$1")
 }
 
-var idPattern = text.Pattern(fmt.Sprintf(`(sf-(\d{1,9})-[0-9a-f]{12})(%s)?(?:-(%s|%s))?`, givenSuffix, agent.Usual, agent.Tried))
+var idPattern = text.Pattern(fmt.Sprintf(`(sf-(\d{1,9})-[0-9a-f]{12})(%s)?(?:-(%s|%s))?(%s)?`,
+	givenSuffix, agent.Usual, agent.Tried, overruledSuffix))
 
 // FindID returns the request ID in a run's name and the number of its issue,
 // or "" and 0.

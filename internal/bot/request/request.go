@@ -166,6 +166,7 @@ type Size struct {
 	Mode       agent.Mode `json:"mode"`
 	MaxTurns   int        `json:"max_turns"`
 	Oversize   bool       `json:"oversize,omitempty"`
+	Overruled  bool       `json:"overruled,omitempty"` // a person set Oversize, against our own verdict
 	Complexity int        `json:"complexity,omitempty"`
 	Reasons    []string   `json:"reasons,omitempty"`
 	Proposal   string     `json:"proposal,omitempty"` // how to cut an oversized issue, as Markdown

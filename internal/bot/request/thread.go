@@ -20,7 +20,6 @@ type Notes struct {
 	SizedAt     time.Time `json:"sized_at,omitzero"`      // the time of the newest text that was labelled
 	Labelled    bool      `json:"labelled,omitempty"`     // our last change to the oversize label added it
 	LabelWrites int       `json:"label_writes,omitempty"` // how many changes we made
-	LabelTheirs bool      `json:"label_theirs,omitempty"` // a person has changed it, so we no longer do
 
 	Measured   Size   `json:"measured,omitzero"` // by the latest /scopefit size
 	MeasuredAt Moment `json:"measured_at,omitzero"`
