@@ -7,7 +7,7 @@ branding:
 inputs:
   command:
     description: >-
-      auto, size, cap, check, dispatch, accept, prepare, record, deliver or audit.
+      auto, size, cap, check, dispatch, accept, prepare, record, deliver, audit or label.
       auto is check on a pull_request or pull_request_target event, and size on any other.
     default: auto
   github_token:

@@ -97,6 +97,8 @@ func (s *step) do(ctx context.Context) error {
 		return s.cap(ctx)
 	case "audit":
 		return s.audit(ctx)
+	case "label":
+		return s.label(ctx)
 	case "check":
 		return s.check(ctx)
 	case "accept":
@@ -108,7 +110,7 @@ func (s *step) do(ctx context.Context) error {
 	case "deliver":
 		return s.deliver(context.WithoutCancel(ctx)) // a cancelled run has work to save too
 	}
-	return usagef("unknown command %q; use auto, size, cap, check, dispatch, accept, prepare, record, deliver or audit", text.Truncate(command, 40))
+	return usagef("unknown command %q; use auto, size, cap, check, dispatch, accept, prepare, record, deliver, audit or label", text.Truncate(command, 40))
 }
 
 // start reads what the runner says of the event and of the run.

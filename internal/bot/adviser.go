@@ -96,16 +96,22 @@ func (a *Adviser) cached(question string) (_ sizing.Opinion, found bool) {
 	return a.Cache.Get(a.version(question))
 }
 
+// WouldAsk reports whether [Adviser.Opinion] would put a question to the model.
+func (a *Adviser) WouldAsk(req sizing.Request, cfg config.Config) bool {
+	if !a.Wants(req, cfg) {
+		return false
+	}
+	_, found := a.cached(sizing.Question(req))
+	return !found
+}
+
 // Price estimates, on the high side, the dollars that [Adviser.Opinion] would spend.
 // It is 0 if nothing would be asked, or if record.prices lacks the model.
 func (a *Adviser) Price(req sizing.Request, cfg config.Config) float64 {
-	if !a.Wants(req, cfg) {
+	if !a.WouldAsk(req, cfg) {
 		return 0
 	}
 	question := sizing.Question(req)
-	if _, found := a.cached(question); found {
-		return 0
-	}
 	const bytesPerToken = 3
 	return a.cost(len(sizing.Instructions+question)/bytesPerToken, sizing.MaxAnswerTokens, cfg)
 }

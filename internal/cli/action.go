@@ -20,7 +20,7 @@ func (a *app) actionCommand() *cobra.Command {
 
 It reads the event from GITHUB_EVENT_PATH and its inputs from INPUT_* variables,
 and writes outputs to GITHUB_OUTPUT. INPUT_COMMAND is auto, size, cap, check,
-dispatch, accept, prepare, record, deliver or audit.`,
+dispatch, accept, prepare, record, deliver, audit or label.`,
 		Example: `  GITHUB_EVENT_NAME=issues GITHUB_EVENT_PATH=event.json \
     INPUT_COMMAND=size INPUT_GITHUB_TOKEN="$TOKEN" scopefit action`,
 		Args: cobra.NoArgs,

@@ -30,7 +30,7 @@ func (a *app) auditGitHub(ctx context.Context, f auditFlags, since time.Time) (a
 	if err != nil {
 		return audit.Report{}, err
 	}
-	client, host, err := a.auditClient(ctx)
+	client, host, err := a.signedInClient(ctx, "GitHub gives logs only with a token, even those of a public repository")
 	if err != nil {
 		return audit.Report{}, err
 	}
@@ -100,8 +100,8 @@ func namedRepos(ctx context.Context, f auditFlags) (repos []event.Repo, err erro
 	return []event.Repo{origin}, nil
 }
 
-// auditClient asks gh for its token if the environment has none, since GitHub gives no log without one.
-func (a *app) auditClient(ctx context.Context) (client *github.Client, host string, err error) {
+// signedInClient asks gh for its token if the environment has none. why says what needs one.
+func (a *app) signedInClient(ctx context.Context, why string) (client *github.Client, host string, err error) {
 	if client, err = a.client(a.token()); err != nil {
 		return nil, "", err
 	}
@@ -114,7 +114,7 @@ func (a *app) auditClient(ctx context.Context) (client *github.Client, host stri
 	}
 	token, _ := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", site.Host).Output() // nothing, if it is absent or logged out
 	if strings.TrimSpace(string(token)) == "" {
-		return nil, "", errors.New("GitHub gives logs only with a token, even those of a public repository; set GH_TOKEN, or run gh auth login")
+		return nil, "", errors.New(why + "; set GH_TOKEN, or run gh auth login")
 	}
 	client, err = a.client(string(token))
 	return client, site.Host, err

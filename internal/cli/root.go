@@ -60,7 +60,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(flagError)
 	root.PersistentFlags().StringVar(&a.configFile, "config", "", "config `file` (default: the repository's .github/scopefit.yml)")
 	root.PersistentFlags().StringVar(&a.profile, "profile", "", "calibrated or classic (default: from the config)")
-	addGroup(root, "Size work", a.sizeCommand(), a.checkCommand(), a.splitCommand(), a.scanCommand(), a.packCommand(), a.replayCommand())
+	addGroup(root, "Size work", a.sizeCommand(), a.labelCommand(), a.checkCommand(), a.splitCommand(), a.scanCommand(), a.packCommand(), a.replayCommand())
 	addGroup(root, "Learn from runs", a.auditCommand(), a.recordCommand(), a.usageCommand())
 	addGroup(root, "Set up", a.adoptCommand(), a.initCommand(), a.doctorCommand(), a.createAppCommand(), a.completionCommand())
 	addGroup(root, "Run for GitHub and Claude Code", a.serveCommand(), a.deliveriesCommand(), a.actionCommand(), a.hookCommand())
