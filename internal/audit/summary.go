@@ -7,9 +7,8 @@
 // Then [Summarize] makes a [Report] of it: the sums of each workflow and job, a forecast
 // for a month, suggested limits, and findings that each come with a fix.
 //
-// [Report.Unrecorded] gives the runs that a ledger lacks, which is how the runs of a job
-// that cannot write get there. Runs from forks are reported, but never stored or used to
-// set limits, because their author controls the log.
+// [Report.Unrecorded] gives the runs that a ledger file lacks. Runs from forks are reported,
+// but are not added to it or used to set limits, because their author controls the log.
 package audit
 
 import (
