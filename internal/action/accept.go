@@ -32,7 +32,7 @@ func (s *step) accept(ctx context.Context) error {
 	}
 	duplicate, err := s.earlierDuplicate(ctx, t)
 	if err != nil {
-		return fmt.Errorf("looking for an earlier run of the request: %w", err)
+		return fmt.Errorf("looking for an earlier run of the request (that needs `actions: read`): %w", err)
 	}
 	if duplicate != 0 {
 		reason := fmt.Sprintf("run %d already has this request", duplicate)
@@ -42,8 +42,12 @@ func (s *step) accept(ctx context.Context) error {
 	}
 	if t.ByHand() {
 		cfg, err := s.config(ctx)
-		s.warn("The default ceilings stand in for those of the config that could not be read", err)
-		t = s.bound(t, cfg)
+		if err != nil {
+			return fmt.Errorf("the limits cannot be checked: %w", err)
+		}
+		var changes []string
+		t.Limits, changes = policy.WithinCeilings(t.Limits, cfg)
+		s.announce(changes)
 	}
 	if id, _ := request.FindID(t.ID); id != "" {
 		t.AdmittedAt = time.Now().UTC()
@@ -59,25 +63,29 @@ func (s *step) recheck(ctx context.Context, t job.Ticket) (job.Ticket, error) {
 	if t.AdmittedAt.IsZero() {
 		return t, nil
 	}
-	if err := t.Recheck(ctx, s.github); err != nil {
+	issue, err := s.github.Issue(ctx, t.Ref.Number)
+	if err != nil {
+		return t, fmt.Errorf("reading %s: %w", t.Ref, err)
+	}
+	if err := t.Recheck(ctx, s.github, issue); err != nil {
 		return t, err
 	}
 	cfg, err := s.config(ctx)
-	s.warn("The request keeps its limits, because the config could not be read again", err)
 	if err != nil {
-		return t, nil
+		return t, fmt.Errorf("the limits cannot be checked: %w", err)
 	}
-	return s.bound(t, cfg), nil
+	var changes []string
+	t.Limits, changes, err = t.Relimit(ctx, s.github, issue, s.runList(cfg))
+	s.announce(changes)
+	return t, err
 }
 
-func (s *step) bound(t job.Ticket, cfg config.Config) job.Ticket {
-	var changes []string
-	t.Limits, changes = policy.WithinCeilings(t.Limits, cfg)
+// announce tells of the limits that were lowered.
+func (s *step) announce(changes []string) {
 	for _, change := range changes {
 		s.annotate("notice", change, nil)
 		s.summary(change)
 	}
-	return t
 }
 
 // earlierDuplicate is the id of a run before this one with the request's ID in its name, or 0.

@@ -82,9 +82,9 @@ func TestAcceptBoundsADispatchMadeByHand(t *testing.T) {
 }
 
 func TestAcceptWithoutAConfigUsesTheDefaultCeiling(t *testing.T) {
-	w := newWorld(t, "turns: [")
+	w := newWorld(t, "")
 	accepted := w.job(w.dispatched(vars{"max_turns": "9000"})).step("accept", nil).gives(starts)
-	holds(t, accepted.log, "::warning", "The cap was lowered from 9,000")
+	holds(t, accepted.log, "The cap was lowered from 9,000")
 }
 
 func TestACapIsLearnedOnlyFromLikeRuns(t *testing.T) {

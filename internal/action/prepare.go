@@ -10,6 +10,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/job"
 	"github.com/scopefit/scopefit/internal/text/markdown"
+	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 // prepare readies the checkout for the agent, and gives its step the prompt and the arguments.
@@ -66,14 +67,20 @@ func (s *step) agentOutputs(next job.Step) {
 	}
 	s.output("prompt", loggable(next.Prompt))
 	s.output("claude_args", next.Launch.String())
-	if model := next.Launch.Chosen.Model; model != "" && s.Getenv("ANTHROPIC_MODEL") != "" {
-		s.export("ANTHROPIC_MODEL", model) // which outranks --model
-	}
+	s.overrideVariable(workflow.ModelVariable, next.Launch.Chosen.Model)
+	s.overrideVariable(workflow.EffortVariable, next.Launch.Chosen.Effort)
 	// claude-code-action ends at the first result, even if a subagent is still at work in the background.
 	const foreground = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
 	s.export(foreground, cmp.Or(s.Getenv(foreground), "1"))
 	s.export("SCOPEFIT_MAX_TURNS", strconv.Itoa(next.Launch.MaxTurns))
 	s.export("SCOPEFIT_ATTEMPT", strconv.Itoa(next.Attempt))
+}
+
+// overrideVariable gives a choice to the variable that would otherwise win over its flag.
+func (s *step) overrideVariable(name, chosen string) {
+	if chosen != "" && s.Getenv(name) != "" {
+		s.export(name, chosen)
+	}
 }
 
 func (s *step) workspace() string { return cmp.Or(s.Getenv("GITHUB_WORKSPACE"), ".") }

@@ -67,7 +67,7 @@ func (s *step) runBot(ctx context.Context, command botCommand) error {
 	}
 
 	// A label that could not be set must not stop a run, nor turn every new issue red.
-	if _, asked := request.Find(s.event, cfg.Trigger); started || !asked && errors.Is(err, github.ErrForbidden) {
+	if _, asked := request.Find(s.event, cfg.Trigger); started || !asked && outcome.Request == nil && errors.Is(err, github.ErrForbidden) {
 		s.warn("Not everything could be written to GitHub (that needs `issues: write` and `pull-requests: write`)", err)
 		return nil
 	}

@@ -153,11 +153,12 @@ func TestARecordedRunCountsAtItsCost(t *testing.T) {
 	w.size(w.Comment(second.Number, "alice", "/scopefit run")).gives(starts)
 }
 
-func TestWithoutTheRunListSizeStillWorks(t *testing.T) {
+func TestWithoutTheRunListSizeRefuses(t *testing.T) {
 	w := newWorld(t, "")
 	hook := w.OpenIssue("alice", "Crash on save", "@claude fix this")
 	got := w.job(hook, w.runOn(hook)).step("size", vars{"github_token": w.gh.ActionsToken("contents:read", "issues:write")})
-	holds(t, got.gives(starts).log, "::warning", "actions: read")
+	got.has(vars{"should_run": "false"}).fails("actions: read")
+	holds(t, w.said(hook.Number), "cannot be checked", "actions: read")
 }
 
 func TestStopCancelsAndALabelWaits(t *testing.T) {

@@ -102,6 +102,29 @@ func (a Args) With(l Limits) Args {
 // claude-code-action fails a run that succeeded with many parallel tool calls.
 func (a Args) set(flag, value string) Args {
 	written := flag + "=" + value
+	if replaced, found := a.replace(flag, written); found {
+		return replaced
+	}
+	return a.add(written)
+}
+
+// WithoutFallbackTo drops a --fallback-model that is the model itself, with which Claude Code refuses to start.
+func (a Args) WithoutFallbackTo(model string) Args {
+	const flag = "--fallback-model"
+	fallback := ""
+	for _, g := range a.inEffect() {
+		if arg := g.arg(); arg.Flag == flag {
+			fallback = arg.Value()
+		}
+	}
+	if model != "" && fallback == model {
+		a, _ = a.replace(flag, "")
+	}
+	return a
+}
+
+// replace writes a text in place of each use of a flag and its value.
+func (a Args) replace(flag, written string) (_ Args, found bool) {
 	var out strings.Builder
 	done := 0
 	for _, g := range a.inEffect() {
@@ -116,10 +139,7 @@ func (a Args) set(flag, value string) Args {
 			}
 		}
 	}
-	if done > 0 {
-		return Args{out.String() + a.text[done:]}
-	}
-	return a.add(written)
+	return Args{out.String() + a.text[done:]}, done > 0
 }
 
 // inEffect leaves out the groups that are lost to a comment.

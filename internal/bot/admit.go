@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -34,7 +35,9 @@ func (h *handler) admit(ctx context.Context, ask request.Ask, target target) err
 		r = checkLimits(decided, limits, slices.Concat(reservations, lines), decided.AdmittedAt)
 		return r
 	})
-	if err != nil {
+	if github.Permanent(err) {
+		return h.refuseUncounted(ctx, decided, err)
+	} else if err != nil {
 		return fmt.Errorf("admitting a request on %s: %w", r.Ref, err)
 	}
 	if !fresh {
@@ -50,6 +53,17 @@ func (h *handler) admit(ctx context.Context, ask request.Ask, target target) err
 	err = h.updateAndComment(ctx, !r.AskedBack)
 	h.outcome.Reason = describe(*h.outcome.Request) // whatever became of earlier ones on the way
 	return err
+}
+
+// refuseUncounted tells the asker that the limits cannot be checked. It returns the cause, so that the job fails too.
+func (h *handler) refuseUncounted(ctx context.Context, r request.Request, cause error) error {
+	const what = "The workflow's runs could not be listed, so the limits cannot be checked"
+	r = r.With(request.Refused, refusal(what, cause, "actions: read"))
+	h.outcome.Request = &r
+	h.remember(r)
+	err := errors.Join(h.Memory.Save(ctx, r), h.updateAndComment(ctx, true))
+	h.outcome.Reason = describe(r)
+	return errors.Join(fmt.Errorf("the limits cannot be checked without `actions: read`: %w", cause), err)
 }
 
 // describe is a request's state for logs. A reason may quote its sender.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"regexp"
@@ -86,7 +87,7 @@ func (d *decoder) document(data []byte) *yaml.Node {
 		case errors.Is(err, io.EOF):
 			return root
 		case err != nil:
-			d.syntaxError(err)
+			d.syntaxError(err, source)
 			return nil
 		case len(doc.Content) == 0 || doc.Content[0].Tag == nullTag:
 		case root != nil:
@@ -100,12 +101,36 @@ func (d *decoder) document(data []byte) *yaml.Node {
 
 // syntaxError takes the line out of the library's message, which is the only
 // place that has it.
-func (d *decoder) syntaxError(err error) {
+func (d *decoder) syntaxError(err error, source string) {
 	line, message := 1, strings.TrimPrefix(err.Error(), "yaml: ")
 	if m := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		message = m[2]
 	}
+	if at, login := unquotedBot(source, line); login != "" && strings.HasPrefix(message, "did not find expected ','") {
+		d.report(at, "not valid YAML: within { } or [ ], a name cannot hold brackets",
+			fmt.Sprintf("quote the name, as in %q", text.Truncate(login, 60)))
+		return
+	}
 	d.report(line, "not valid YAML: "+text.Truncate(message, 200),
 		"indent with spaces, and quote a value that starts with @, * or #")
+}
+
+// unquotedBot finds a login such as dependabot[bot] within { } or [ ]. It looks from the
+// line that the library reports, which for this mistake is at or before the opening bracket.
+func unquotedBot(source string, from int) (line int, login string) {
+	bare := regexp.MustCompile(`^[^#]*?(?:^|[\s\[{,])([\w-]+\[bot\])`)
+	inFlow := false
+	for i, content := range strings.Split(source, "\n") {
+		if i+1 < from {
+			continue
+		}
+		found := bare.FindStringSubmatch(content)
+		before, _, _ := strings.Cut(content, "[bot]")
+		inFlow = inFlow || strings.ContainsAny(before, "{[")
+		if found != nil && inFlow {
+			return i + 1, found[1]
+		}
+	}
+	return 0, ""
 }

@@ -51,7 +51,6 @@ func TestMistakesNameTheLineAndTheRemedy(t *testing.T) {
 		"trigger:\n  phrase: @claude":        `f.yml:2: not valid YAML`,
 		"trigger:\n  label: a\n  phrase: ''": `f.yml:3: trigger.phrase: give one line`,
 		"dry_run: no\nworkflow: ../x.yml":    `f.yml:2: workflow: give a file name with no folder`,
-		"limits: {daily_budget_usd: 5}":      `f.yml:1: limits: a daily or monthly budget needs max_budget_usd`,
 		"limits: {max_request_age: 6}":       `f.yml:1: limits.max_request_age: "6" is not a duration`,
 		"dry_run: no\n---\nprofile: classic": `f.yml:2: a second YAML document`,
 		"oversize: {exempt_labels: &a [*a]}": `f.yml:1: oversize.exempt_labels: give a single value`,

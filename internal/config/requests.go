@@ -51,9 +51,6 @@ func (l Limits) validate() error {
 	if l.MaxRequestAge < time.Minute || l.MaxRequestAge > LongestRequestAge {
 		return keyError{"max_request_age", errors.New("give a duration from 1m to 72h")}
 	}
-	if l.CapsSpending() && l.MaxBudgetUSD == 0 {
-		return errors.New("a daily or monthly budget needs max_budget_usd too, because a live run counts at its budget")
-	}
 	if l.DailyBudgetUSD > 0 && l.MaxBudgetUSD > l.DailyBudgetUSD || l.MonthlyBudgetUSD > 0 && l.MaxBudgetUSD > l.MonthlyBudgetUSD {
 		return keyError{"max_budget_usd", errors.New("it is above the daily or monthly budget, so no run could start; lower it")}
 	}

@@ -114,7 +114,7 @@ func (w When) validate() error {
 		}
 	}
 	for _, glob := range w.Paths {
-		if !doublestar.ValidatePattern(glob) || strings.HasPrefix(glob, "!") || strings.HasSuffix(glob, "/") {
+		if !doublestar.ValidatePattern(glob) || strings.HasPrefix(glob, "!") {
 			return keyError{"paths", notA(glob, `a glob of files, such as "docs/**"; none can be excluded with "!"`)}
 		}
 	}

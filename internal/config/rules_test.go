@@ -12,7 +12,6 @@ func TestAMistakeInARuleGetsItsLine(t *testing.T) {
 		"skip: true\n    when: {event: pull-request}":              `:4: rules.when.event: "pull-request" is no event that starts a workflow; did you mean "pull_request"?`,
 		"skip: true\n    when: {event: pull_request.synchronise}":  `did you mean "pull_request.synchronize"?`,
 		"skip: true\n    when: {workflow: review}":                 `:4: rules.when.workflow: "review" is not a file name`,
-		"skip: true\n    when: {paths: [docs/]}":                   `"docs/" is not a glob of files`,
 		"skip: true\n    when: {paths: ['[a']}":                    `"[a" is not a glob of files`,
 		"model: sonnet\n    effort: hihg":                          `:4: rules.effort: "hihg" is not low, medium, high, xhigh or max; did you mean "high"?`,
 		"skip: true\n    when: {paths: ['{a,*}{a,*}{a,*}{a,*}']}":  `has more than three {…}`,

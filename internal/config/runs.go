@@ -35,15 +35,24 @@ type Record struct {
 	LastingErrors Patterns      `yaml:"lasting_errors" doc:"Patterns of errors that no retry will cure; they win over passing_errors."`
 	TestCommands  Patterns      `yaml:"test_commands" doc:"Patterns of shell commands that run tests."`
 	TestFailures  Patterns      `yaml:"test_failures" doc:"Patterns of test output that mean failure, for when a pipe hides the exit status."`
-	Prices        Prices        `yaml:"prices" doc:"Dollars per million tokens, by model, for a run that reports no cost."`
+	Prices        Prices        `yaml:"prices" doc:"Dollars per million tokens, by model. A price that you state wins over the cost that Claude Code reports."`
 }
 
 // A Price is dollars per million tokens.
 type Price struct {
+	At Place // zero for a list price that is built in
+
 	Input      float64 `yaml:"input" min:"0" doc:"Input tokens."`
 	Output     float64 `yaml:"output" min:"0" doc:"Output tokens."`
 	CacheRead  float64 `yaml:"cache_read" min:"0" doc:"Tokens read from the cache."`
 	CacheWrite float64 `yaml:"cache_write" min:"0" doc:"Tokens written to the cache for five minutes; for an hour they cost twice the input."`
+}
+
+// Stated reports whether a config file gives the price.
+func (p Price) Stated() bool { return p.At != Place{} }
+
+func listPrice(input, output, cacheRead, cacheWrite float64) Price {
+	return Price{Input: input, Output: output, CacheRead: cacheRead, CacheWrite: cacheWrite}
 }
 
 // Loops holds the thresholds of the loop detector.
@@ -131,21 +140,21 @@ func defaultRecord() Record {
 		},
 		// List prices, as built into Claude Code 2.1.358 or as real runs were charged.
 		Prices: Prices{
-			"claude-fable-5-2":  {8, 40, 0.20, 10},
-			"claude-opus-5-6":   {4, 20, 0.20, 5},
-			"claude-opus-5-5":   {4, 20, 0.20, 5},
-			"claude-opus-5":     {5, 25, 0.50, 6.25},
-			"claude-opus-4-8":   {5, 25, 0.50, 6.25},
-			"claude-opus-4-7":   {5, 25, 0.50, 6.25},
-			"claude-opus-4-6":   {5, 25, 0.50, 6.25},
-			"claude-opus-4-5":   {5, 25, 0.50, 6.25},
-			"claude-sonnet-5-6": {2, 10, 0.10, 2.50},
-			"claude-sonnet-5-5": {2, 10, 0.10, 2.50},
-			"claude-sonnet-5":   {2, 10, 0.20, 2.50},
-			"claude-sonnet-4-6": {3, 15, 0.30, 3.75},
-			"claude-sonnet-4-5": {3, 15, 0.30, 3.75},
-			"claude-haiku-5-5":  {0.10, 0.50, 0.01, 0.125},
-			"claude-haiku-4-5":  {1, 5, 0.10, 1.25},
+			"claude-fable-5-2":  listPrice(8, 40, 0.20, 10),
+			"claude-opus-5-6":   listPrice(4, 20, 0.20, 5),
+			"claude-opus-5-5":   listPrice(4, 20, 0.20, 5),
+			"claude-opus-5":     listPrice(5, 25, 0.50, 6.25),
+			"claude-opus-4-8":   listPrice(5, 25, 0.50, 6.25),
+			"claude-opus-4-7":   listPrice(5, 25, 0.50, 6.25),
+			"claude-opus-4-6":   listPrice(5, 25, 0.50, 6.25),
+			"claude-opus-4-5":   listPrice(5, 25, 0.50, 6.25),
+			"claude-sonnet-5-6": listPrice(2, 10, 0.10, 2.50),
+			"claude-sonnet-5-5": listPrice(2, 10, 0.10, 2.50),
+			"claude-sonnet-5":   listPrice(2, 10, 0.20, 2.50),
+			"claude-sonnet-4-6": listPrice(3, 15, 0.30, 3.75),
+			"claude-sonnet-4-5": listPrice(3, 15, 0.30, 3.75),
+			"claude-haiku-5-5":  listPrice(0.10, 0.50, 0.01, 0.125),
+			"claude-haiku-4-5":  listPrice(1, 5, 0.10, 1.25),
 		},
 	}
 }

@@ -13,11 +13,7 @@ import (
 )
 
 // Recheck returns an error if an admitted request may no longer start.
-func (t Ticket) Recheck(ctx context.Context, gh *github.Repository) error {
-	issue, err := gh.Issue(ctx, t.Ref.Number)
-	if err != nil {
-		return fmt.Errorf("reading %s: %w", t.Ref, err)
-	}
+func (t Ticket) Recheck(ctx context.Context, gh *github.Repository, issue event.Issue) error {
 	// A dispatch does not say how the issue stood, but whoever sent it had just looked.
 	closedBefore := t.IssueState.Closed || t.Dispatched && issue.ClosedAt.Before(t.AdmittedAt.Truncate(time.Second))
 	if issue.Closed && !closedBefore {

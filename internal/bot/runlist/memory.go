@@ -26,6 +26,17 @@ type runList interface {
 	Reservations(ctx context.Context, since time.Time, exact bool) ([]runs.Run, error)
 }
 
+// forbiddenRuns is the list that a token may not read. Commands are still answered, but no run can be counted.
+type forbiddenRuns struct{ err error }
+
+func (forbiddenRuns) Live(context.Context, int) ([]event.Run, error) { return nil, nil }
+
+func (forbiddenRuns) Taken(context.Context, request.Request) (bool, error) { return false, nil }
+
+func (f forbiddenRuns) Reservations(context.Context, time.Time, bool) ([]runs.Run, error) {
+	return nil, f.err
+}
+
 // memory is the bot's memory in a job: what this process did, and for all else
 // the list of runs.
 type memory struct {
@@ -104,6 +115,9 @@ func (m *memory) Admit(ctx context.Context, _ event.Ref, _ string, since time.Ti
 	}
 	if taken, err := m.runs.Taken(ctx, unlimited); err != nil || taken {
 		return false, err
+	}
+	if !unlimited.State.Counted() { // it starts no run
+		return true, m.Save(ctx, unlimited)
 	}
 	r := unlimited
 	for _, exact := range []bool{false, true} {

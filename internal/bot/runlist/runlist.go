@@ -59,7 +59,11 @@ func (rd *Reader) Memory(ctx context.Context, w Workflow) (_ bot.Memory, err err
 	default:
 		runs, err = rd.List(ctx, w.file(rd), rd.earliest())
 	}
-	if err != nil {
+	if errors.Is(err, github.ErrForbidden) && ask.Verb != request.VerbStop {
+		rd.Warn("The workflow's runs could not be listed (that needs `actions: read`)", err)
+		m.runs = forbiddenRuns{err}
+		return m, nil
+	} else if err != nil {
 		return nil, fmt.Errorf("listing the workflow's runs: %w", err)
 	}
 	m.runs = w.list(rd, runs)
@@ -84,12 +88,23 @@ func (rd *Reader) Ended(ctx context.Context, ref event.Ref) bot.Memory {
 	return &memory{ended: rd.endedRuns(ctx, ref)}
 }
 
-// List lists a workflow's runs that have not been skipped. A token that may not
-// read them gets none, and a warning.
+// Earlier lists the reservations of the runs that came before this job's, in the workflow that it is in.
+func (rd *Reader) Earlier(ctx context.Context, w Workflow, since time.Time) ([]runs.Run, error) {
+	if rd.Run.Path == "" { // not on a runner
+		return nil, nil
+	}
+	listed, err := rd.List(ctx, rd.Run.Path, rd.earliest())
+	if err != nil {
+		return nil, err
+	}
+	listed = slices.DeleteFunc(listed, func(run event.Run) bool { return run.ID >= rd.Run.ID })
+	return w.list(rd, listed).Reservations(ctx, since, true)
+}
+
+// List lists a workflow's runs that have not been skipped. A workflow that GitHub does not know has none.
 func (rd *Reader) List(ctx context.Context, workflow string, since time.Time) ([]event.Run, error) {
 	runs, err := rd.GitHub.Runs(ctx, workflow, since)
-	if errors.Is(err, github.ErrForbidden) || errors.Is(err, github.ErrNotFound) {
-		rd.Warn("Duplicates and run limits go unchecked, because the workflow's runs could not be listed (that needs `actions: read`)", err)
+	if errors.Is(err, github.ErrNotFound) {
 		return nil, nil
 	}
 	return slices.DeleteFunc(runs, func(run event.Run) bool { return run.Conclusion == "skipped" }), err

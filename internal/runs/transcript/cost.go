@@ -44,7 +44,6 @@ func (b bill) plus(other bill) bill {
 }
 
 // priced fills in an unknown cost from the price table, if it has every model.
-// Of the cache writes, hourWrites were kept for an hour, at twice the price of input.
 func (b bill) priced(prices config.Prices, hourWrites map[string]runs.Tokens) bill {
 	if b.dollars != nil || len(b.tokens) == 0 {
 		return b
@@ -55,9 +54,7 @@ func (b bill) priced(prices config.Prices, hourWrites map[string]runs.Tokens) bi
 		if !known {
 			return b
 		}
-		hour := min(hourWrites[model].CacheWrite, t.CacheWrite)
-		dollars += (float64(t.Input+2*hour)*price.Input + float64(t.Output)*price.Output +
-			float64(t.CacheRead)*price.CacheRead + float64(t.CacheWrite-hour)*price.CacheWrite) / 1e6
+		dollars += costOf(t, hourWrites[model].CacheWrite, price)
 	}
 	b.dollars, b.estimated = &dollars, true
 	return b
@@ -117,7 +114,7 @@ func (s *spending) addResult(r result, model string) {
 
 func billOf(byModel map[string]modelUsage) (b bill, dollars float64) {
 	for model, u := range byModel {
-		b.add(model, runs.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite})
+		b.add(model, u.tokens())
 		dollars += u.CostUSD
 	}
 	return b, dollars

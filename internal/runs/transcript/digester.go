@@ -227,7 +227,7 @@ func (d *digester) deny(call denial) {
 func (d *digester) addEnd(e *entry) {
 	d.end = e
 	d.duration += time.Duration(min(max(0, e.DurationMS), 1e9)) * time.Millisecond
-	d.spending.addResult(e.result, d.Model)
+	d.spending.addResult(d.spending.atStatedPrices(e.result, d.Model, d.cfg.Record.Prices), d.Model)
 	for _, call := range e.Denials {
 		d.deny(call)
 	}

@@ -28,8 +28,7 @@ func (e *exam) checkPermissions(w workflow.Workflow, job workflow.Job) {
 		}
 		if usesJobToken(step) {
 			for _, permission := range e.scopefitNeeds(w, job, step) {
-				// With no list of runs a step warns, and goes on.
-				need(max(workflow.Known(permission != "actions: read"), workflow.Maybe), permission)
+				need(workflow.Yes, permission)
 			}
 		}
 	}

@@ -1,17 +1,13 @@
 package doctor
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
-	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
-
-const modelVariable = "ANTHROPIC_MODEL"
 
 // A ruledJob is a job whose agent the rules govern.
 type ruledJob struct {
@@ -24,12 +20,12 @@ type ruledJob struct {
 // checkRules finds the rules that nothing applies, counts or obeys.
 func (e *exam) checkRules() {
 	governed := e.ruledJobs()
-	choosesModel := make([]bool, len(governed))
 	for _, rule := range e.Config.Rules {
 		applied := false
-		for i, g := range governed {
+		for _, g := range governed {
 			if g.matches(rule.When) {
-				applied, choosesModel[i] = true, choosesModel[i] || rule.Model != "" || rule.Trial.Model != ""
+				applied = true
+				e.checkChoices(rule, g)
 				e.checkCounted(rule, g)
 			}
 		}
@@ -39,9 +35,9 @@ func (e *exam) checkRules() {
 				"check the names under workflow and job, or run 'scopefit adopt' on that workflow")
 		}
 	}
-	for i, g := range governed {
-		if choosesModel[i] || g.command != "cap" && len(e.Config.Models) > 0 {
-			e.checkModelVariable(g)
+	for _, g := range governed {
+		if g.command != "cap" && len(e.Config.Models) > 0 { // a comment may choose one
+			e.checkVariable(g, workflow.ModelVariable, "model")
 		}
 	}
 }
@@ -81,15 +77,5 @@ func (e *exam) checkCounted(rule config.Rule, g ruledJob) {
 	if g.command == "" && rule.RunsPerSender > 0 && len(e.dispatchers()) > 0 {
 		e.warn("rule", rule.At.File, rule.At.Line, "runs_per_sender is not enforced for requests that a workflow dispatches, whose runs do not show who asked",
 			"use runs_per_day, or let the server dispatch them")
-	}
-}
-
-func (e *exam) checkModelVariable(g ruledJob) {
-	for _, step := range g.job.Steps {
-		set := site{Workflow: g.Workflow, Job: g.job, Step: step}.Env(modelVariable)
-		if step.RunsClaude() && set.KeyLine > 0 && !strings.Contains(set.Text, ".outputs.model") {
-			e.warn("model", g.Path, set.KeyLine, modelVariable+" wins over the model that scopefit chooses",
-				fmt.Sprintf("remove it, and put --model %s in claude_args", text.Truncate(set.Text, 60)))
-		}
 	}
 }
