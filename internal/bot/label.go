@@ -42,7 +42,7 @@ func (h *handler) label(ctx context.Context) (string, error) {
 		return "older than an edit already applied", nil
 	}
 
-	d, err := h.measureIssue()
+	d, err := h.measureIssue(ctx)
 	h.outcome.Size = summarise(d)
 	if err != nil || !cfg.Oversize.Labels() {
 		return "", err
@@ -67,9 +67,9 @@ func (h *handler) label(ctx context.Context) (string, error) {
 }
 
 // measureIssue sizes the issue as its author wrote it, whoever touched it. That is what the label is about.
-func (h *handler) measureIssue() (policy.Decision, error) {
+func (h *handler) measureIssue(ctx context.Context) (policy.Decision, error) {
 	issue := h.event.Issue
-	return h.measure(policy.WorkOf(issue, "", issue.Author, h.settings.Config), agent.Limits{})
+	return h.measure(ctx, policy.WorkOf(issue, "", issue.Author, h.settings.Config), agent.Limits{})
 }
 
 func (h *handler) moveLabel(ctx context.Context, move request.LabelMove) (err error) {

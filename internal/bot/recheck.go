@@ -55,7 +55,7 @@ func (h *handler) relimit(ctx context.Context, r request.Request) (request.Reque
 		return r, err
 	}
 	work.Admitted = r.Limits
-	d, err := then.measure(work, given)
+	d, err := then.measure(ctx, work, given)
 	if err != nil {
 		return r, err
 	}

@@ -30,7 +30,7 @@ func (h *handler) decideLimits(ctx context.Context, issue event.Issue, words str
 	if err != nil {
 		return policy.Decision{}, err
 	}
-	d, err := h.measure(w, given)
+	d, err := h.measure(ctx, w, given)
 	if err != nil {
 		return d, err
 	}
@@ -50,7 +50,7 @@ func (h *handler) gatherWork(ctx context.Context, issue event.Issue, words strin
 }
 
 // measure decides without the ledger, which has no say in whether an issue is oversized.
-func (h *handler) measure(w policy.Work, given agent.Limits) (policy.Decision, error) {
+func (h *handler) measure(ctx context.Context, w policy.Work, given agent.Limits) (_ policy.Decision, err error) {
 	cfg := h.settings.Config
 	if cfg.Profile != config.Classic && sizing.WantsFiles(w.Request) {
 		paths, err := h.paths()
@@ -58,6 +58,9 @@ func (h *handler) measure(w policy.Work, given agent.Limits) (policy.Decision, e
 			return policy.Decision{}, err
 		}
 		w.Files = survey.SourcePaths(paths, cfg.Survey)
+	}
+	if w.Opinion, err = h.opinion(ctx, w, given); err != nil {
+		return policy.Decision{}, err
 	}
 	defer cache.LimitParsing(len(w.Ledger) * ledger.EntryBytes)()
 	d := policy.Decide(w, given, cfg)

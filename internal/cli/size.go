@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
@@ -45,6 +46,9 @@ title, from a file or standard input; or an issue's URL; or --title and --body.
 An issue is fetched from SCOPEFIT_GITHUB_API_URL (default: github.com), with
 SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN if one is set. It is sized with
 its repository's own config, files and ledger, unless flags give others.
+
+If SCOPEFIT_SIZE_MODEL names a model, it is sent the title and the start of the
+body, and says how big the issue is. That needs ANTHROPIC_API_KEY.
 
 With --batch, each line of the input is a JSON object with id, title and body,
 and optionally comment, mode, thread and github_tools. Each gives one line of
@@ -87,8 +91,12 @@ JSON: its result, or its id and an error.`,
 }
 
 func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
+	adviser, err := bot.AdviserFromEnv(a.getenv)
+	if err != nil {
+		return err
+	}
 	if looksLikeURL(source) && !f.batch && f.title == "" && f.body == "" {
-		return a.sizeIssue(ctx, source, f)
+		return a.sizeIssue(ctx, source, f, adviser)
 	}
 	cfg, err := a.config(cmp.Or(f.repo, "."))
 	if err != nil {
@@ -99,7 +107,7 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 		return err
 	}
 	if f.batch {
-		return a.sizeBatch(cmp.Or(source, "-"), req, cfg)
+		return a.sizeBatch(ctx, cmp.Or(source, "-"), req, cfg, adviser)
 	}
 	if req.Event != "" && source+f.title+f.body+f.comment == "" {
 		req.Now = time.Now()
@@ -109,6 +117,7 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 	if err := a.readRequest(source, f, &req.Request); err != nil {
 		return err
 	}
+	req.Opinion = adviser.Opinion(ctx, req.Request, cfg)
 	return a.printSize(req, policy.Decide(req, agent.Limits{}, cfg), cfg, f)
 }
 

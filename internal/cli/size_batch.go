@@ -2,12 +2,14 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/sizing"
@@ -35,8 +37,21 @@ type sizedLine struct {
 	Error string `json:"error,omitempty"`
 }
 
+// batchOpinions lets lines with the same issue share one question to the model.
+type batchOpinions map[string]sizing.Opinion
+
+func (b batchOpinions) Put(version string, opinion sizing.Opinion) { b[version] = opinion }
+
+func (b batchOpinions) Get(version string) (sizing.Opinion, bool) {
+	opinion, found := b[version]
+	return opinion, found
+}
+
 // sizeBatch sizes each line in the setting that the flags give.
-func (a *app) sizeBatch(path string, setting policy.Work, cfg config.Config) error {
+func (a *app) sizeBatch(ctx context.Context, path string, setting policy.Work, cfg config.Config, adviser *bot.Adviser) error {
+	if adviser != nil {
+		adviser.Cache = batchOpinions{}
+	}
 	if path == "-" && a.interactive() {
 		return errors.New("--batch reads JSON Lines; give a file, or pipe them in")
 	}
@@ -63,12 +78,16 @@ func (a *app) sizeBatch(path string, setting policy.Work, cfg config.Config) err
 			failed++
 			sized.Error = fmt.Sprintf("line %d: %v", line.Number, err)
 		} else {
+			req.Opinion = adviser.Opinion(ctx, req.Request, cfg)
 			sized.Summary = new(policy.Decide(req, agent.Limits{}, cfg).Summary())
 			sized.Log(log)
 		}
 		if err := out.Encode(sized); err != nil {
 			return outside(err)
 		}
+	}
+	if spent := adviser.Spent(); spent.Questions > 0 {
+		log.Info(spent.String(), "questions", spent.Questions, "cost_usd", spent.USD)
 	}
 	if read == 0 {
 		a.warn("the input has no requests")

@@ -20,7 +20,7 @@ func looksLikeURL(source string) bool {
 
 // sizeIssue reads an issue from the configured API. The URL's own host is
 // never called, so that a pasted link cannot be sent the token.
-func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags) error {
+func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags, adviser *bot.Adviser) error {
 	host, ref, ok := event.ParseIssueURL(source)
 	if !ok {
 		return fmt.Errorf("%q is not the URL of an issue; give one such as https://github.com/OWNER/NAME/issues/12", source)
@@ -57,6 +57,7 @@ func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags) error {
 	if cfg.Profile == config.Calibrated {
 		req = bot.WithRepository(ctx, repo.Repository, req, cfg, bot.Known{Files: f.repo != "", Ledger: f.ledger != ""}, a.warn)
 	}
+	req.Opinion = adviser.Opinion(ctx, req.Request, cfg)
 	decision, err := bot.WithWord(ctx, repo, issue, req.Comment, policy.Decide(req, agent.Limits{}, cfg), cfg)
 	if err != nil {
 		a.warn("sizing without knowing whether a person set the label: " + err.Error())

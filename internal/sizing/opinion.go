@@ -17,7 +17,7 @@ type Opinion struct {
 
 	// Failure says why there is no rating. The rules then decide.
 	Failure string `json:"failure,omitempty"`
-	// Withheld says that an edit was not worth another question. The issue's label then stands.
+	// Withheld says that a change to the issue was not worth another question. The issue's label then stands.
 	Withheld bool `json:"withheld,omitempty"`
 }
 
@@ -59,10 +59,10 @@ func (m Model) withOpinion(score Score, s subject, req Request, covered coverage
 		return score, o
 	case o.Withheld && labelled:
 		score.Value = max(score.Value, cfg.Threshold)
-		score.Rule = "it had the label before this edit"
+		score.Rule = "it already has the label"
 	case o.Withheld:
 		score.Value = roundScore(min(score.Value, 0.9*cfg.Threshold))
-		score.Rule = "it had no label before this edit"
+		score.Rule = "it has no label so far"
 	default:
 		score.Value = ratingScore(o.Rating)
 		score.Rule = fmt.Sprintf("the model rates it %d of 100", o.Rating)
@@ -111,7 +111,7 @@ func (o Opinion) reasons() []string {
 	case o.Failure != "":
 		return []string{fmt.Sprintf("The model %s gave no opinion, so the rules decided: %s.", who, o.Failure)}
 	case o.Withheld:
-		return []string{fmt.Sprintf("The model %s was not asked again, as the editor has no write access.", who)}
+		return []string{fmt.Sprintf("The model %s was not asked about this change to the issue.", who)}
 	case o.Sentence == "":
 		return []string{fmt.Sprintf("The model %s gave no reason.", who)}
 	}

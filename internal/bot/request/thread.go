@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/sizing"
 )
 
 // A Thread is all that is remembered of one issue or pull request.
@@ -23,6 +24,10 @@ type Notes struct {
 
 	Measured   Size   `json:"measured,omitzero"` // by the latest /scopefit size
 	MeasuredAt Moment `json:"measured_at,omitzero"`
+
+	Opinion   sizing.Opinion `json:"opinion,omitzero"`     // a model's latest
+	OpinionOf string         `json:"opinion_of,omitempty"` // the [sizing.Version] that it answers
+	Questions int            `json:"questions,omitempty"`  // how often a model was asked
 
 	Rival string `json:"rival,omitempty"` // another workflow that answers mentions, and the request that was told so
 }
