@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -71,7 +72,12 @@ func (s *step) recheck(ctx context.Context, t job.Ticket) (job.Ticket, error) {
 		return t, err
 	}
 	cfg, err := s.config(ctx)
-	if err != nil {
+	mistake, _ := errors.AsType[UsageError](err)
+	if problems, _ := errors.AsType[config.Problems](mistake.error); problems.OnlyUnreadableParents() && t.FromServer() {
+		// An App can read a private parent, and a job's token never can.
+		s.log.Info("The request keeps the limits that the server gave it", "error", err)
+		return t, nil
+	} else if err != nil {
 		return t, fmt.Errorf("the limits cannot be checked: %w", err)
 	}
 	var changes []string

@@ -51,3 +51,18 @@ func TestAcceptDoesNotGuess(t *testing.T) {
 	blind := vars{"github_token": w.gh.ActionsToken("contents:read")}
 	w.job(hook, run).step("accept", blind).has(vars{"should_run": ""}).fails("actions: read")
 }
+
+func TestOnlyTheServersRequestOutlivesAParentThatTheJobCannotRead(t *testing.T) {
+	w := newWorld(t, "")
+	asked := w.OpenIssue("alice", "Crash on save", "@claude fix this")
+	sized := w.runOn(asked)
+	ownRequest := w.job(asked, sized).step("size", nil).gives(starts).outputs["request"]
+	w.SetFile(config.Path, "extends: acme/private")
+	w.job(asked, sized).step("prepare", vars{"request": ownRequest}).fails("cannot be checked")
+
+	hook, run := w.dispatched(vars{"request_id": "sf-1-0123456789ab", "requester": "alice"})
+	request := w.job(hook, run).step("accept", nil).gives(starts).outputs["request"]
+	j := w.job(hook, run)
+	j.env["GITHUB_WORKSPACE"] = t.TempDir() // no checkout, so prepare ends soon after the check
+	holds(t, j.step("prepare", vars{"request": request}).log, "keeps the limits that the server gave it")
+}

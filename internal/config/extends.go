@@ -35,6 +35,13 @@ type Unreadable string
 
 func (u Unreadable) Error() string { return string(u) }
 
+// OnlyUnreadableParents reports whether the files that could be read have no mistake of their own.
+func (ps Problems) OnlyUnreadableParents() bool {
+	return len(ps) > 0 && !slices.ContainsFunc(ps, func(p text.Problem) bool {
+		return !strings.HasPrefix(strings.TrimPrefix(p.Cause, "_"), "extends: ")
+	})
+}
+
 // A layer is one file of a chain.
 type layer struct {
 	file string

@@ -11,6 +11,7 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -54,6 +55,11 @@ func ParseTicket(input func(name string) string, e event.Event, runKey string) (
 func (t Ticket) ByHand() bool {
 	id, _ := request.FindID(t.ID)
 	return id == "" || !t.Run.Actor.IsBot()
+}
+
+// FromServer reports whether a server dispatched the request. It has checked it with its App's token.
+func (t Ticket) FromServer() bool {
+	return t.Dispatched && !t.ByHand() && !t.Run.Actor.Is(github.ActionsLogin)
 }
 
 // EarlierDuplicate is the id of a run before the ticket's own that has the request's ID in its name, or 0.

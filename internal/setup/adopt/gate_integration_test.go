@@ -5,8 +5,13 @@ package adopt_test
 import (
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 // readLater is an agent whose condition holds even after a failure, and whose outputs a later step reads.
@@ -41,4 +46,15 @@ func TestIntegrationALimitDoesNotLapseWithNoBinary(t *testing.T) {
 	s := readLater(t, "limits: {daily_budget_usd: 10, max_budget_usd: 2}")
 	clear(s.runner.Release)
 	s.refused("cannot be checked")
+}
+
+func TestIntegrationARefusalFailsTheJobAndRunsNoAgent(t *testing.T) {
+	s := readLater(t, "limits: {daily_budget_usd: 10, max_budget_usd: 2}")
+	spent := runs.Run{At: time.Now().UTC(), Mode: agent.Implement, Outcome: agent.Success, CostUSD: new(9.5)}
+	line, err := spent.Line()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Commit(ledger.Branch, githubtest.Files{spent.At.Format("2006-01.jsonl"): string(line)})
+	s.refused("$10.00 a day")
 }
