@@ -32,7 +32,6 @@ func TestIntegrationWithNoBinaryOnlyAStatedLimitRefuses(t *testing.T) {
 		"down, with none":     {down: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			w, dir := newWorld(t, c.settings), t.TempDir()
 			if c.down {
 				w.gh.Fail(githubtest.Fault{})
