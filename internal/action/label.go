@@ -8,7 +8,11 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/backlog"
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/sizing"
 )
 
 const scheduleEvent = "schedule"
@@ -63,4 +67,12 @@ func (s *step) lastScheduledSuccess(ctx context.Context) (last time.Time, err er
 		}
 	}
 	return last, err
+}
+
+// oversizeByWord is the flag of an event that the bot did not size, as a person may have overruled it.
+func (s *step) oversizeByWord(ctx context.Context, size request.Size, cfg config.Config) bool {
+	d := policy.Decision{Size: sizing.Result{Oversize: size.Oversize}}
+	d, err := bot.WithWord(ctx, s.github, s.event.Issue, "", d, cfg)
+	s.warn("The label's history could not be read", err)
+	return d.Size.Oversize
 }
