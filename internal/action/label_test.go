@@ -68,14 +68,14 @@ func TestAPersonsWordReachesTheOutputsAndTheLedger(t *testing.T) {
 
 	j := w.ownJob(ask)
 	capped := j.step("cap", nil).gives(nil)
-	j.record(acttest.Succeeds, 5, "Done.", vars{"request": capped.outputs["request"]}).gives(nil)
-	if predicted := w.recorded().Predicted; !predicted.Oversize || !predicted.Overruled {
+	recorded := j.record(acttest.Succeeds, 5, "Done.", vars{"request": capped.outputs["request"]})
+	if predicted := recorded.gives(nil).logged().Predicted; !predicted.Oversize || !predicted.Overruled {
 		t.Errorf("the ledger has %+v", predicted)
 	}
 
 	hook, run := w.dispatched(vars{"oversize": "true", "request_id": "sf-1-0123456789ab-overruled"})
 	accepted := w.job(hook, run).step("accept", nil).gives(nil)
-	recorded := w.job(hook, run).record(acttest.Succeeds, 5, "Done.", vars{"request": accepted.outputs["request"]})
+	recorded = w.job(hook, run).record(acttest.Succeeds, 5, "Done.", vars{"request": accepted.outputs["request"]})
 	if predicted := recorded.gives(nil).logged().Predicted; !predicted.Overruled {
 		t.Errorf("a dispatched run has %+v", predicted)
 	}

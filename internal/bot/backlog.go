@@ -34,7 +34,7 @@ type Backlog struct {
 	// The rest is optional.
 	Adviser  *Adviser
 	Since    time.Time     // pass over the issues that have not changed since
-	Files    backlog.Files // without them, every change in the name of the token's owner is taken for ours
+	Files    backlog.Files
 	Progress func(done, total int)
 }
 
@@ -85,7 +85,7 @@ type backlogPass struct {
 func (b Backlog) newPass(ctx context.Context, report *backlog.Report) *backlogPass {
 	h := (&Bot{GitHub: b.GitHub, Log: b.Log}).newHandler(ctx, event.Event{})
 	h.settings.Config = b.Config
-	h.remembers = b.Files.Cache != nil
+	h.remembers = true // so a change in the name of a token's owner is theirs, unless the notes say otherwise
 	return &backlogPass{Backlog: b, handler: h, report: report, sources: sync.OnceValues(func() ([]string, error) {
 		var paths []string
 		err := b.Pace.Retry(ctx, func() (err error) {

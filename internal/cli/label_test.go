@@ -84,7 +84,7 @@ func TestLabellingAThousandIssues(t *testing.T) {
 		s.label()
 		return len(s.gh.Calls()) - before
 	}
-	setUp := callsOf() - 1 // looking for the config; an empty list is one page
+	const setUp = 4 // two look for the config, and two list the files
 	var huge []int
 	for i := range issues {
 		if i%(issues/changes) == 0 {
@@ -94,11 +94,11 @@ func TestLabellingAThousandIssues(t *testing.T) {
 		}
 	}
 	first, second := callsOf(), callsOf()
-	t.Logf("%d calls, then %d; %d of them look for the config", first, second, setUp)
+	t.Logf("%d calls, then %d", first, second)
 	if first > pages+3*changes {
 		t.Errorf("%d calls for %d pages and %d changes", first, pages, changes)
 	}
-	if second > setUp+1+pages { // one lists the files
+	if second > setUp+pages {
 		t.Errorf("%d calls with nothing to change", second)
 	}
 	s.wantLabelled(huge...)
