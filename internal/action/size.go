@@ -54,6 +54,7 @@ func (s *step) runBot(ctx context.Context, command botCommand) error {
 		size, limits = outcome.Started[0].Shown(), outcome.Started[0].Limits
 	} else if size.MaxTurns <= 0 {
 		size = bot.SizeEvent(s.event, cfg).Shown() // an empty cap would mean none
+		size.Oversize = s.oversizeByWord(ctx, size, cfg)
 	}
 	handedOver := started && outcome.Task != ""
 	s.sizeOutputs(handedOver, cmp.Or(outcome.Reason, "it could not be decided"), size, limits)

@@ -33,7 +33,7 @@ type Backlog struct {
 
 	// The rest is optional.
 	Adviser  *Adviser
-	Since    time.Time     // pass over the issues that have not changed since
+	Since    time.Time // pass over the issues that have not changed since
 	Files    backlog.Files
 	Progress func(done, total int)
 }

@@ -21,7 +21,7 @@ import (
 // GitHub is what a [Reader] needs of one repository.
 type GitHub interface {
 	ledger.Files
-	CanWrite(ctx context.Context, login string) (bool, error)
+	bot.LabelReader
 	Comments(ctx context.Context, number int) ([]event.Comment, error)
 	Runs(ctx context.Context, workflow string, since time.Time) ([]event.Run, error)
 	Run(ctx context.Context, id int64) (event.Run, error)

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/slice"
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/text"
@@ -35,7 +37,7 @@ func (rd *Reader) unfinishedRequest(ctx context.Context, w Workflow, e event.Eve
 	}
 	var thread request.Thread
 	for _, past := range slices.Backward(asks) {
-		r := rd.rebuild(past, thread)
+		r := rd.rebuild(ctx, past, thread)
 		for i, held := range thread.Requests {
 			if r.Releases(held) {
 				thread.Requests[i].State = request.Released
@@ -96,10 +98,15 @@ func (rd *Reader) unfinishedAsks(ctx context.Context, w Workflow, e event.Event,
 }
 
 // rebuild decides again as much of a past request as a later one takes over.
-func (rd *Reader) rebuild(past pastAsk, thread request.Thread) request.Request {
+func (rd *Reader) rebuild(ctx context.Context, past pastAsk, thread request.Thread) request.Request {
 	e, cfg := past.event, rd.Config
 	r := request.New(e, past.Ask, thread, past.At.At)
 	d := policy.Decide(policy.WorkOf(e.Issue, r.Ask, e.Sender, cfg), r.Given, cfg)
+	if cfg.Oversize.Action == config.Split { // else the list of runs shows all that the size changed
+		var err error
+		d, err = bot.WithWord(ctx, rd.GitHub, e.Issue, r.Ask, d, cfg)
+		rd.Warn("The label's history could not be read", err)
+	}
 	r.State, r.Mode, r.Size.Oversize = past.state, d.Limits.Mode, d.Size.Oversize
 	r.AskedBack = !past.Doubt.IsZero()
 	switch {
