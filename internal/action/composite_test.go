@@ -145,12 +145,10 @@ func TestIntegrationTheManualsWorkflows(t *testing.T) {
 	lacks(t, c.concludes(c.runner.On("cache.yml", acttest.DispatchHook(c.Repo, githubtest.Run{})), "success"), "::warning")
 }
 
-// The manual's workflow has continue-on-error too, which must not be needed for cap.
 func TestIntegrationTheAgentOutlivesCap(t *testing.T) {
 	c := newComposite(t)
 	const own = `--max-turns=25 --mcp-config '{"a": 1}'`
 	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(projectFiles(t, "docs/action.md"))[1]
-	example = strings.Replace(example, "        continue-on-error: true\n", "", 1)
 	example = regexp.MustCompile(`claude_args: --.*`).ReplaceAllString(example, "claude_args: |-\n            "+own)
 	runsAsBefore := func(with, logged string) {
 		t.Helper()
