@@ -80,3 +80,16 @@ func TestAPersonsWordReachesTheOutputsAndTheLedger(t *testing.T) {
 		t.Errorf("a dispatched run has %+v", predicted)
 	}
 }
+
+func TestALateEventDoesNotBringATemplatesLabelBack(t *testing.T) {
+	w := newWorld(t, "")
+	opened := w.OpenIssue("eve", "Add offline mode", "", "oversized")
+	labelled := w.Label(opened.Number, "eve", "oversized")
+	w.size(opened).gives(nil)
+	j := w.job(labelled, w.runOn(labelled))
+	j.env["ANTHROPIC_BASE_URL"] = "http://127.0.0.1:1" // this event asks nothing, and goes by its own list of labels
+	j.step("size", vars{"size_model": "claude-haiku-4-5", "anthropic_api_key": "dummy"}).gives(nil)
+	if labels := w.Issue(opened.Number).Labels; len(labels) > 0 {
+		t.Errorf("the labels are %q", labels)
+	}
+}

@@ -55,6 +55,9 @@ func (h *handler) label(ctx context.Context) (string, error) {
 		}
 		h.outcome.Size = summarise(d)
 	}
+	if move == request.AddLabel && e.Action == "labeled" && isEventLabel(cfg.Oversize.Label) {
+		move = request.LabelIsRight // a template's label, which the event of the opening has taken off since
+	}
 	if cfg.DryRun {
 		h.Log.Info(dryRunMessage, "label", move)
 		return "dry run: " + string(move), nil
