@@ -66,3 +66,18 @@ func TestOnlyTheServersRequestOutlivesAParentThatTheJobCannotRead(t *testing.T) 
 	j.env["GITHUB_WORKSPACE"] = t.TempDir() // no checkout, so prepare ends soon after the check
 	holds(t, j.step("prepare", vars{"request": request}).log, "keeps the limits that the server gave it")
 }
+
+func TestARequestAtItsTurnCountsOnlyTheRunsAheadOfIt(t *testing.T) {
+	w := newWorld(t, "limits: {max_budget_usd: 4, daily_budget_usd: 5}")
+	w.OpenIssue("alice", "Crash on save", "")
+	first, firstRun := w.dispatched(vars{"request_id": "sf-1-0123456789ab", "requester": "alice", "max_budget_usd": "4"})
+	second, secondRun := w.dispatched(vars{"request_id": "sf-1-ba9876543210", "requester": "alice", "max_budget_usd": "4"})
+	turn := func(hook githubtest.Hook, run githubtest.Run) done {
+		request := w.job(hook, run).step("accept", nil).gives(starts).outputs["request"]
+		j := w.job(hook, run)
+		j.env["GITHUB_WORKSPACE"] = t.TempDir() // no checkout, so prepare ends soon after the check
+		return j.step("prepare", vars{"request": request})
+	}
+	lacks(t, turn(first, firstRun).log, "a day", "cannot be checked")
+	turn(second, secondRun).fails("$5.00 a day")
+}
