@@ -7,7 +7,8 @@
   require_serial: true # the files of one feature are estimated together
   # The default spec.globs and spec.exclude.
   files: &specs "(?i)\
-    (^|/)(docs/(proposals|superpowers|prds?|epics|stories)|specs?|plans|design|architecture|rfcs|openspec/changes)/.*\\.(md|markdown)$|\
+    (^|/)(docs/(proposals|superpowers|prds?|epics|stories)|specs?|plans|design|architecture|rfcs|openspec/changes|conductor/tracks)/.*\\.(md|markdown)$|\
+    (^|/)\\.planning/(phases|quick)/.*(plan|summary)\\.md$|\
     (^|/)spec-[^/]*\\.md$|-spec\\.md$|\
     (^|/)docs/(prd|epics|prd-[^/]*|[^/]*-prd)\\.md$|\
     (^|/)\\.taskmaster/docs/[^/]*prd[^/]*\\.(md|markdown|txt)$|\

@@ -111,6 +111,8 @@ func defaultSpec() Spec {
 			"**/{specs,spec,plans,design,architecture,rfcs}/**",
 			"**/openspec/changes/**",
 			"**/.kiro/specs/**",
+			"**/conductor/tracks/**",
+			"**/.planning/{phases,quick}/**/{*plan,*summary}.md",
 			"**/spec-*.md",
 			"**/*-spec.md",
 			"**/docs/{prd,prds,epics,stories}/**",

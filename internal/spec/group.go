@@ -76,7 +76,7 @@ func isChunk(p string) bool { return strings.HasPrefix(stem(p), chunkPrefix) }
 
 var numbered = text.Pattern(`^\d{3,}[-_].*\pL`)
 
-// toolFolder returns the spec-kit, OpenSpec or Kiro folder that holds a path.
+// toolFolder returns the spec-kit, OpenSpec, Kiro or Conductor folder that holds a path.
 func toolFolder(p string) string {
 	dirs := strings.Split(path.Dir(p), "/")
 	for i := 1; i < len(dirs); i++ {
@@ -84,6 +84,7 @@ func toolFolder(p string) string {
 		switch {
 		case dirs[i] == "archive":
 		case strings.HasSuffix(under, "openspec/changes"), under == "openspec/changes/archive", strings.HasSuffix(under, ".kiro/specs"),
+			strings.HasSuffix(under, "conductor/tracks"), strings.HasSuffix(under, "conductor/archive"),
 			strings.EqualFold(parent, "specs") && numbered().MatchString(dirs[i]):
 			return strings.Join(dirs[:i+1], "/")
 		}
@@ -99,7 +100,7 @@ func leadsFolder(p string) bool {
 	if last == "prd" && stem(p) == "epic-list" { // one PRD, which BMAD has cut into sections
 		return true
 	}
-	return slices.Contains([]string{"prd", "spec", "requirements", "proposal", "design", "plan", "tasks"}, stem(p)) &&
+	return slices.Contains([]string{"prd", "spec", "requirements", "proposal", "design", "plan", "tasks", "task"}, stem(p)) &&
 		!isShelf(last) && last != "docs" && slices.ContainsFunc(dirs, isShelf)
 }
 
@@ -128,11 +129,20 @@ var (
 	roleFirst = text.Pattern(`(?s)^(prd|epics|architecture|ux-design(?:-specification)?|tasks)(?:[-_](.+))?$`)
 )
 
+const summaryRole = "summary"
+
 func topicOf(p string) topic {
 	m := topicPattern().FindStringSubmatch(stem(p))
 	t := topic{path: p, dir: path.Dir(p), date: m[1], name: m[2], role: m[3]}
 	if m := roleFirst().FindStringSubmatch(t.name); m != nil && t.role == "" {
 		t.role, t.name = m[1], m[2]
+	}
+	if t.role == "" && t.name == "task" {
+		t.role, t.name = "tasks", ""
+	}
+	// GSD gives each plan a session of its own, which ends by writing the plan's summary.
+	if name, ok := strings.CutSuffix(t.name, summaryRole); ok && strings.Contains(p, ".planning/") {
+		t.role, t.name = summaryRole, strings.TrimSuffix(name, "-")
 	}
 	if shelf := strings.ToLower(path.Base(t.dir)); isShelf(shelf) {
 		t.dir, t.role = path.Dir(t.dir), shelf+"/"+t.role
@@ -191,7 +201,10 @@ func workRank(p string) int {
 }
 
 // describesOnly reports whether a document's name or place says that it is no plan.
-func describesOnly(p string) bool {
+func describesOnly(p string) bool { return hasRole(p) || toolFolder(p) != "" }
+
+// hasRole reports whether a document's name says what kind it is.
+func hasRole(p string) bool {
 	_, role := path.Split(topicOf(p).role)
-	return role != "" || toolFolder(p) != ""
+	return role != ""
 }

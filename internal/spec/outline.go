@@ -42,9 +42,11 @@ type block struct {
 	source     string // those lines
 	title      string // of a heading or a list item
 	box        markdown.Task
-	heading    int // the nearest heading at or before the block, or -1
-	parent     int // of a heading, the heading over it; otherwise -1
-	sectionEnd int // of a heading, the block after its last subsection
+	tagged     bool // a <task> element opens in it
+	done       bool // a table or another file says that the task which it opens is done
+	heading    int  // the nearest heading at or before the block, or -1
+	parent     int  // of a heading, the heading over it; otherwise -1
+	sectionEnd int  // of a heading, the block after its last subsection
 	mentions   []mention
 	needs      []string // what it says it depends on
 }
@@ -85,6 +87,9 @@ func (o *outline) add(doc Document) {
 			}
 			b.parent, b.sectionEnd = heading, d.blocks.to
 			heading, b.title = len(o.blocks), plainTitle(p.Text)
+			b.done = p.Task == markdown.DoneTask
+		} else if name, ok := taggedTitle(p); ok {
+			b.tagged, b.title = true, plainTitle(name)
 		} else if box, item := readBox(p); box != markdown.NoTask || p.Kind == markdown.ListItem && !p.Continues {
 			b.box, b.title = box, plainTitle(item)
 		}
@@ -112,7 +117,7 @@ func parse(source string) []markdown.Block {
 		n := len(headers) + 1
 		headers, rest = append(headers, markdown.Block{Kind: markdown.HTML, StartLine: n, EndLine: n, Source: line}), after
 	}
-	blocks := markdown.Parse(maskInnerFences(rest)).Blocks
+	blocks := splitTaskTables(markdown.Parse(maskInnerFences(rest)).Blocks)
 	for i := range blocks {
 		blocks[i].StartLine += len(headers)
 		blocks[i].EndLine += len(headers)

@@ -26,3 +26,10 @@ func IsSpec(name string, cfg config.Spec) bool {
 	}
 	return slices.ContainsFunc(cfg.Globs, matches) && !slices.ContainsFunc(cfg.Exclude, matches)
 }
+
+// IsDocument is [IsSpec] for a file in a folder that somebody has named, and so
+// needs no glob. Its path is relative to that folder.
+func IsDocument(name string, cfg config.Spec) bool {
+	cfg.Globs = []string{"**"}
+	return IsSpec(name, cfg)
+}

@@ -28,10 +28,10 @@ func countSignals(p *markdown.Block) tally {
 			t[enumerated]++
 		}
 	}
-	switch p.Kind {
-	case markdown.ListItem:
+	switch {
+	case p.Kind == markdown.ListItem, p.Kind == markdown.Table && p.Task != markdown.NoTask:
 		t[enumerated]++
-	case markdown.Table:
+	case p.Kind == markdown.Table:
 		t[enumerated] += strings.Count(p.Source, "\n") - 1
 	}
 	for _, code := range p.Spans {

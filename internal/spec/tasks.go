@@ -53,28 +53,34 @@ func (o *outline) findTasks() taskList {
 }
 
 func (o *outline) tasksOf(doc *document, rank int) taskList {
-	var boxes []int
-	for i := range blocksOf(doc.blocks) {
-		if o.blocks[i].box != markdown.NoTask {
-			boxes = append(boxes, i)
-		}
+	if tagged := o.taggedTasks(doc); len(tagged) > 0 && rank > 0 {
+		return taskList{tasks: tagged, tracked: true}
 	}
-	sections := o.sectionsCalled(doc, "task", "story", "unit")
+	boxes := slices.DeleteFunc(o.boxesIn(doc.blocks), o.definesDone)
+	sections, phases := o.sectionsCalled(doc, "task", "story", "unit"), o.phases(doc)
+	inPhase := func(i int) bool { return len(without([]span{{i, i + 1}}, phases)) == 0 }
+	// A few boxes beside a plan's phases, and none in them, are not its work.
+	if rank == planRank && !slices.ContainsFunc(boxes, inPhase) && !slices.ContainsFunc(boxes, o.underTasksHeading) &&
+		5*o.sizeOf(boxes) < o.tally(phases...).plainTokens() {
+		boxes = nil
+	}
 	declared := len(sections) > 0 || rank == taskListRank && len(boxes) > 0 || slices.ContainsFunc(boxes, o.underTasksHeading)
 	// In a design or a requirements document, boxes are mostly criteria to meet.
-	plausible := (rank > 0 || !describesOnly(doc.path)) && slices.ContainsFunc(boxes, func(i int) bool { return !o.inChecklist(i) })
+	work := slices.DeleteFunc(slices.Clone(boxes), o.inChecklist)
+	plausible := len(work) > 0 && (rank > 0 || !describesOnly(doc.path) || o.isMostlyTasks(doc, work))
 	if !declared && !plausible {
 		// The phases of a spec-kit plan are those of writing the spec.
 		if rank == 0 || rank < taskListRank && toolFolder(doc.path) != "" {
 			return taskList{}
 		}
-		sections = o.stepSections(doc)
+		sections = o.stepSections(phases)
 		if declared = len(sections) > 0; !declared {
 			return taskList{}
 		}
+		boxes = nil
 	}
 
-	list := taskList{tasks: o.joinSubTasks(o.readTasks(doc, sections))}
+	list := taskList{tasks: o.joinClosingBoxes(o.joinSubTasks(o.readTasks(doc, sections, boxes)), phases)}
 	size, open := 0, false
 	for _, t := range list.tasks {
 		size += o.tally(t.span).plainTokens()
@@ -86,39 +92,32 @@ func (o *outline) tasksOf(doc *document, rank int) taskList {
 	return list
 }
 
-// sectionsCalled returns the outermost sections with a title such as "Task 3",
-// if there are several.
-func (o *outline) sectionsCalled(doc *document, nouns ...string) []span {
-	var sections []span
-	for i := doc.blocks.from; i < doc.blocks.to; i++ {
-		if b := &o.blocks[i]; o.isHeading(i) && b.level >= doc.level && slices.Contains(nouns, numberedNoun(b.title)) {
-			sections, i = append(sections, span{i, b.sectionEnd}), b.sectionEnd-1
-		}
-	}
-	if len(sections) < 2 {
-		return nil
-	}
-	return sections
+// isMostlyTasks knows a task list by what it holds, where its name says nothing.
+func (o *outline) isMostlyTasks(doc *document, boxes []int) bool {
+	return !hasRole(doc.path) && !doc.isChecklist() && 2*o.sizeOf(boxes) >= o.tally(doc.blocks).plainTokens()
 }
 
-// stepSections gives the tasks of a plan that has only phases or steps. A phase
-// may be long, so each of its subsections is a task.
-func (o *outline) stepSections(doc *document) []span {
-	var sections []span
-	for _, phase := range o.sectionsCalled(doc, "phase", "stage", "milestone", "step") {
-		from := phase.from
-		for i := from + 1; i < phase.to; i++ {
-			if o.blocks[i].parent == phase.from && i > phase.from+1 {
-				sections, from = append(sections, span{from, i}), i
-			}
+// sizeOf is the tokens of some boxes, with what is indented below them.
+func (o *outline) sizeOf(boxes []int) (size int) {
+	end := 0
+	for _, i := range boxes {
+		if i < end {
+			continue
 		}
-		sections = append(sections, span{from, phase.to})
+		for end = i + 1; end < len(o.blocks) && o.blocks[end].continues && o.blocks[end].doc == o.blocks[i].doc; {
+			end++
+		}
+		size += o.tally(span{i, end}).plainTokens()
 	}
-	return sections
+	return size
 }
 
-// readTasks makes a task of each section, and of each list item with a box outside them.
-func (o *outline) readTasks(doc *document, sections []span) []task {
+// readTasks makes a task of each section, and of each list item or row outside them that has one of the given boxes.
+func (o *outline) readTasks(doc *document, sections []span, workBoxes []int) []task {
+	isWork := func(box int) bool {
+		_, found := slices.BinarySearch(workBoxes, box)
+		return found
+	}
 	withBoxes := 0
 	for _, s := range sections {
 		if len(o.boxesIn(s)) > 0 {
@@ -137,7 +136,7 @@ func (o *outline) readTasks(doc *document, sections []span) []task {
 			s.to++
 		}
 		switch boxes := o.boxesIn(s); {
-		case len(boxes) > 0:
+		case len(boxes) > 0 && (isSection || isWork(boxes[0])):
 			tasks = append(tasks, task{s, boxes})
 		case isSection && headingsAreSteps:
 			tasks = append(tasks, task{s, []int{i}})
@@ -149,8 +148,12 @@ func (o *outline) readTasks(doc *document, sections []span) []task {
 	return tasks
 }
 
-// introduces reports whether block i is a line such as "**Tests:**" above a box.
+// introduces reports whether block i is a line such as "**Tests:**" above a box,
+// or the header of a table of tasks.
 func (o *outline) introduces(i int) bool {
+	if i+1 < len(o.blocks) && o.isRow(i+1) {
+		return !o.isRow(i)
+	}
 	line := strings.TrimSpace(o.blocks[i].source)
 	return o.blocks[i].kind == markdown.Paragraph && i+1 < len(o.blocks) && o.blocks[i+1].box != markdown.NoTask &&
 		(strings.HasSuffix(line, ":") || strings.HasSuffix(line, "**"))
@@ -224,10 +227,8 @@ func (o *outline) inChecklist(i int) bool {
 }
 
 func (o *outline) isOpen(step int) bool {
-	if b := &o.blocks[step]; o.isHeading(step) {
-		return !doneTitle().MatchString(b.title)
-	}
-	return o.blocks[step].box == markdown.OpenTask
+	b := &o.blocks[step]
+	return !b.done && b.box != markdown.DoneTask && !(o.isHeading(step) && doneTitle().MatchString(b.title))
 }
 
 // readBox also knows Kiro's optional "[ ]*", and the marks for work in progress.

@@ -19,16 +19,21 @@ import (
 )
 
 // Find returns the specs below a directory, and what a person should know about the search.
+// A folder in which the globs find nothing was named for its documents, unless it is the whole project.
 func Find(ctx context.Context, dir string, cfg config.Spec) (paths, warnings []string, err error) {
 	tree, err := workspace.List(ctx, dir)
 	if err != nil {
 		return nil, nil, err
 	}
 	places := globPlaces(dir)
-	for _, file := range tree.Paths {
-		if slices.ContainsFunc(places, func(place string) bool { return spec.IsSpec(path.Join(place, file), cfg) }) {
-			paths = append(paths, path.Join(filepath.ToSlash(dir), file))
-		}
+	paths = slices.DeleteFunc(slices.Clone(tree.Paths), func(file string) bool {
+		return !slices.ContainsFunc(places, func(place string) bool { return spec.IsSpec(path.Join(place, file), cfg) })
+	})
+	if len(paths) == 0 && !isProject(dir) {
+		paths = slices.DeleteFunc(slices.Clone(tree.Paths), func(file string) bool { return !spec.IsDocument(file, cfg) })
+	}
+	for i, file := range paths {
+		paths[i] = path.Join(filepath.ToSlash(dir), file)
 	}
 	warnings = tree.Warnings
 	if len(paths) == 0 {
@@ -36,6 +41,12 @@ func Find(ctx context.Context, dir string, cfg config.Spec) (paths, warnings []s
 			fmt.Sprintf("no specs in %s; name the files, or add their folder to spec.globs in %s", dir, config.Path))
 	}
 	return paths, warnings, nil
+}
+
+// isProject reports whether dir is the top of a repository or, outside one, the working directory.
+func isProject(dir string) bool {
+	_, place := placeInRepository(dir)
+	return path.Clean(place) == "."
 }
 
 // OneFeature picks the feature that a person named with args, in which paths were
