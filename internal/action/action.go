@@ -72,7 +72,7 @@ func Run(ctx context.Context, p Process) error {
 		err = s.do(ctx)
 	}
 	if err != nil && strings.EqualFold(s.GetInput("command"), "cap") {
-		s.capFailed()
+		s.capFailed(ctx, err)
 	}
 	if err = errors.Join(err, s.err); err != nil {
 		s.annotate("error", err.Error(), map[string]string{"title": "scopefit"})
@@ -201,15 +201,23 @@ func (s *step) serverURL() string {
 // config reads the default branch's config, never the checkout's. With an error
 // it gives what could be read, over the defaults.
 func (s *step) config(ctx context.Context) (config.Config, error) {
-	cfg, err := repoconfig.Load(ctx, s.github, s.event.Repo.Owner)
-	s.adjust(&cfg)
-	if len(cfg.Warnings) > 0 {
-		s.annotate("warning", cfg.Warnings.Error(), nil)
-	}
+	found, err := s.findConfig(ctx)
+	cfg := found.Config
+	err = cmp.Or(err, found.Broken)
 	if _, mistaken := errors.AsType[config.Problems](err); mistaken {
 		return cfg, UsageError{err}
 	}
 	return cfg, err
+}
+
+// findConfig is [step.config] for a caller that tells a broken config from one that could not be fetched.
+func (s *step) findConfig(ctx context.Context) (repoconfig.Result, error) {
+	found, err := repoconfig.Read(ctx, s.github, s.event.Repo.Owner)
+	s.adjust(&found.Config)
+	if len(found.Warnings) > 0 {
+		s.annotate("warning", found.Warnings.Error(), nil)
+	}
+	return found, err
 }
 
 // sleep waits, unless the job is cancelled first.

@@ -3,6 +3,7 @@ package action
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,7 +15,6 @@ import (
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/job"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
@@ -34,21 +34,24 @@ func (s *step) cap(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, capPatience)
 	defer cancel()
-	if in.Config, err = s.config(ctx); err != nil {
-		s.warn("Going on without the config, and with no cap of scopefit's", err)
-		in.Config = s.fallbackConfig()
-		in.ConfigUnread = true
+	found, err := s.findConfig(ctx)
+	in.Config = found.Config
+	if err != nil || found.Broken != nil {
+		return s.capWithoutConfig(ctx, in, found.Broken, err)
 	}
-	result := job.Cap(ctx, s.github, in)
+	return s.showCap(in, job.Cap(ctx, s.github, in))
+}
 
+// showCap sets the step's outputs. A refusal is an error too, so that no check passes on work that was not done.
+func (s *step) showCap(in job.CapInput, result job.CapResult) error {
 	if result.ForkPull != 0 { // GitHub's list of runs will not say so
 		fmt.Fprintln(s.out, joblog.ForkNote(result.ForkPull))
 	}
 	for _, warning := range result.Warnings {
 		s.annotate("warning", warning, map[string]string{"title": "scopefit"})
 	}
-	shouldRun := result.Skip == ""
-	if !shouldRun { // the check is green, and cap may not comment
+	shouldRun := result.Skip == "" && result.Refusal.IsZero()
+	if result.Skip != "" {
 		s.annotate("notice", "The agent did not run. "+result.Skip, map[string]string{"title": "scopefit"})
 	}
 	mode := result.Capped.Run.Mode
@@ -64,11 +67,17 @@ func (s *step) cap(ctx context.Context) error {
 	s.output("model", result.Capped.Limits.Model)
 	s.output("since", result.Since)
 	s.passToRecord(result.Capped)
+	if !result.Refusal.IsZero() {
+		return VerdictError{errors.New("The agent did not run. " + result.Refusal.Message())} //nolint:staticcheck // whole sentences
+	}
 	return nil
 }
 
 func (s *step) capInput() (in job.CapInput, err error) {
-	in = job.CapInput{Origin: s.origin(), Log: s.log}
+	in = job.CapInput{Origin: s.origin(), Log: s.log, EarlierSteps: s.capsSoFar()}
+	// Outside a matrix these may be missing, and stay zero.
+	in.Leg, _ = strconv.Atoi(s.Getenv("SCOPEFIT_LEG"))
+	in.Legs, _ = strconv.Atoi(s.Getenv("SCOPEFIT_LEGS"))
 	written := s.Getenv("INPUT_CLAUDE_ARGS") // GetInput would trim it
 	if in.Args, err = agent.ParseArgs(written); in.Args.String() != written {
 		return in, usagef("the input claude_args cannot be read: %w", err)
@@ -142,14 +151,6 @@ func (s *step) boolInput(name string) (bool, error) {
 	}
 }
 
-// capFailed lets the agent run as it would have without the step.
-func (s *step) capFailed() {
-	s.output("should_run", "true")
-	s.output("reason", "scopefit failed, so the arguments are as they were")
-	s.output("claude_args", s.Getenv("INPUT_CLAUDE_ARGS"))
-	s.passToRecord(job.Capped{Run: runs.Run{At: time.Now(), Issue: s.event.Issue.Number}})
-}
-
 // capOutput is the output request of a cap step. Its key tells it from a ticket, which record takes in the same input.
 type capOutput struct {
 	Capped *job.Capped `json:"capped"`
@@ -157,6 +158,7 @@ type capOutput struct {
 
 // passToRecord sets the output request, and keeps a copy for a record step that is not given it.
 func (s *step) passToRecord(c job.Capped) {
+	c.Step = s.capsSoFar() + 1
 	if left, err := os.Stat(s.usualExecutionFile()); err == nil {
 		c.Leftover = left.ModTime().UnixNano()
 	}
@@ -166,6 +168,14 @@ func (s *step) passToRecord(c job.Capped) {
 		_, err := s.writeTemp(capFile, []byte(word))
 		s.warn("record will need the output request", err)
 	}
+}
+
+// capsSoFar counts the job's cap steps that have ended.
+func (s *step) capsSoFar() int {
+	if earlier := s.capped(); earlier != nil {
+		return earlier.Step
+	}
+	return 0
 }
 
 // capped is what a cap step said of the run to record, or nil if none sized it.

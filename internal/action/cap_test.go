@@ -78,7 +78,7 @@ func TestCapGoesByTheEvent(t *testing.T) {
 		inputs      vars
 		mode, turns string
 	}{
-		{"a mention", mention, nil, "implement", "157"},
+		{"a mention", mention, nil, "implement", "156"},
 		{"a bot's mention", w.Comment(issue.Number, "triager[bot]", "@claude fix this"), nil, "implement", ""},
 		{"a stranger's limits", w.Comment(issue.Number, "mallory", "/scopefit run turns=199"), vars{"mode": "review"}, "review", "150"},
 		{"a small review", small, nil, "review", "60"},
@@ -165,8 +165,8 @@ func TestCapKeepsBudgetsButNotTheLimitsOnRuns(t *testing.T) {
 	w.remember(0, runs.Run{Mode: agent.Ask, Turns: 8, CostUSD: new(1.0)})
 	w.cap(schedule, nil).gives(starts)
 	w.remember(0, runs.Run{Mode: agent.Ask, Turns: 8, CostUSD: new(0.3)})
-	holds(t, w.cap(schedule, nil).gives(vars{"should_run": "false"}).outputs["reason"], "$40.00 a month")
-	w.cap(schedule, vars{"observe": "true"}).gives(starts)
+	w.cap(schedule, nil).refused("$40.00 a month", "$39.00 is spent", "It resets on 1 ")
+	holds(t, w.cap(schedule, vars{"observe": "true"}).gives(starts).log, "::warning", "$39.00 is spent")
 }
 
 func TestRefusedStrangersSpendNoBudget(t *testing.T) {
@@ -175,18 +175,18 @@ func TestRefusedStrangersSpendNoBudget(t *testing.T) {
 	j.env["INPUT_GITHUB_TOKEN"], j.env["SCOPEFIT_JOB_STATUS"] = w.gh.ActionsToken("write-all"), "failure"
 	j.step("cap", nil).gives(starts)
 	j.step("record", nil).gives(vars{"outcome": "incomplete"})
+	w.endRuns("failure")
 	w.cap(schedule, nil).gives(starts)
+	w.endRuns("skipped")
 	w.remember(0, runs.Run{ID: "timed-out", Mode: agent.Ask, DurationMS: time.Hour.Milliseconds()})
-	w.cap(schedule, nil).gives(vars{"should_run": "false"})
+	w.cap(schedule, nil).refused("$2.00 is counted")
 }
 
-func TestCapsOwnTroubleNeverStopsTheAgent(t *testing.T) {
-	w := newWorld(t, "turns: [")
+func TestCapsOwnTroubleStopsNothingWhereNoLimitIsStated(t *testing.T) {
+	w := newWorld(t, "")
 	pull, own := w.pullOf(1, nil), vars{"claude_args": "--verbose"}
 	uncapped := vars{"should_run": "true", "claude_args": "--verbose", "max_turns": ""} // the ledger is unread
 	starting := vars{"should_run": "true", "claude_args": "--verbose --max-turns=60"}
-	holds(t, w.cap(pull, own).gives(uncapped).log, "::warning", "scopefit.yml")
-
 	w.SetFile(".github/scopefit.yml", "")
 	for _, fault := range []githubtest.Fault{{Status: http.StatusForbidden}, {Drop: true}, {Path: "/git/trees/"}, {Path: "/pulls/"}} {
 		heal := w.gh.Fail(fault)
@@ -316,8 +316,6 @@ func TestCapSaysWhatDoesNotHold(t *testing.T) {
 	j := w.ownJob(schedule)
 	j.env["ANTHROPIC_MODEL"] = "opus"
 	holds(t, j.step("cap", nil).gives(starts).log, "::warning", "ANTHROPIC_MODEL")
-	w.gh.Fail(githubtest.Fault{Path: "/git/trees/", Status: http.StatusForbidden})
-	holds(t, w.cap(schedule, nil).gives(starts).summary, "are not enforced")
 }
 
 func TestRunsThatStartedNoAgentUseUpNoLimit(t *testing.T) {
@@ -329,7 +327,7 @@ func TestRunsThatStartedNoAgentUseUpNoLimit(t *testing.T) {
 				t.Helper()
 				j, before := w.ownJob(pull), len(w.gh.Calls())
 				defer w.CompleteRun(w.Runs()[len(w.Runs())-1].ID, "skipped")
-				j.step("cap", nil).gives(vars{"should_run": want})
+				j.step("cap", nil).has(vars{"should_run": want})
 				return len(w.gh.Calls()) - before
 			}
 			w.ran(pull.Number, logtest.Step{Turns: 9, Cost: 1})
@@ -337,8 +335,9 @@ func TestRunsThatStartedNoAgentUseUpNoLimit(t *testing.T) {
 				w.ran(pull.Number, logtest.Step{Declines: "No trigger found"})
 			}
 			try("true")
-			w.AddRun(githubtest.Run{Workflow: "own.yml", Actor: "bob", Conclusion: "success"}) // it has no log, and so counts
+			w.AddRun(githubtest.Run{Workflow: "own.yml", Actor: "bob", Conclusion: "success"}) // not collected, and so it counts
 			try("false")
+			w.ran(pull.Number, logtest.Step{Turns: 9, Cost: 1})
 			for range 20 {
 				w.ran(pull.Number, logtest.Step{Declines: "No trigger found"})
 			}

@@ -60,7 +60,11 @@ func (d ruledDoor) ask(number int, sender, words string) (run agent.Limits, told
 	hook, before := d.Comment(number, sender, words), len(d.Runs())
 	inJob := func(workflow string) done {
 		j := d.job(hook, d.AddRun(githubtest.Run{Workflow: workflow, Title: runName(hook), Event: hook.Name, Actor: sender, Jobs: paidFor}))
-		return j.step(d.door, nil).gives(nil)
+		step := j.step(d.door, nil)
+		if d.door == "cap" && strings.HasPrefix(step.outputs["reason"], "refused") {
+			return step.refused()
+		}
+		return step.gives(nil)
 	}
 	switch d.door {
 	case "serve":
@@ -75,6 +79,7 @@ func (d ruledDoor) ask(number int, sender, words string) (run agent.Limits, told
 		if args, _ := agent.ParseArgs(step.outputs["claude_args"]); step.outputs["should_run"] == "true" {
 			return args.Limits(), ""
 		} else if d.door == "cap" {
+			holds(d.t, d.said(number), "The agent did not run.")
 			return run, step.summary
 		}
 		before++
@@ -183,9 +188,7 @@ func TestRulesTryAModel(t *testing.T) {
 
 func TestRulesAreInherited(t *testing.T) {
 	atEveryDoor(t, example(t, "Share a config"), "agent.yml", func(d ruledDoor) {
-		if d.door != "cap" { // whose own trouble never stops the agent
-			d.refuses(d.issue(), "alice", "@claude why does it crash?", "acme/.github", "the token cannot see it")
-		}
+		d.refuses(d.issue(), "alice", "@claude why does it crash?", "acme/.github", "the token cannot see it")
 		d.gh.Repo("acme/.github").SetFile(config.Path, "rules: [{model: opus, effort: high}]")
 		if got := d.starts(d.issue(), "alice", "@claude why does it crash?"); got.Model != "haiku" || got.Effort != "high" {
 			d.t.Errorf("got %+v", got)
@@ -201,11 +204,12 @@ func TestAModelThatCannotBeSentIsNamed(t *testing.T) {
 	holds(t, w.said(hook.Number), "The choice of `sonnet` does not apply", "no `model` input")
 }
 
-// ran adds an ended run of own.yml, in whose log the agent's step did so.
+// ran adds an ended run of own.yml, in whose log the agent's step did so, and lets the collector read it.
 func (w *world) ran(pull int, step logtest.Step) {
 	run := w.AddRun(githubtest.Run{Workflow: "own.yml", Event: "pull_request", Pull: pull, Actor: "bob", Conclusion: "success"})
 	step.Prompt = "Review"
 	w.AddLog(run.ID, githubtest.Log{Job: "agent", Text: logtest.Job("agent", time.Now()).Agent("pull_request", step).String()})
+	w.collect()
 }
 
 func TestCapKnowsWhatItHasReviewed(t *testing.T) {
@@ -232,11 +236,11 @@ func TestCapKnowsWhatItHasReviewed(t *testing.T) {
 	holds(t, w.cap(fourth, nil).gives(vars{"should_run": "false", "since": third.Event().Pull.HeadSHA}).outputs["reason"], "scopefit.yml:1")
 
 	w.gh.Fail(githubtest.Fault{Path: "/actions/", Status: http.StatusForbidden})
-	step := w.cap(fourth, nil).gives(vars{"should_run": "true", "since": ""})
-	holds(t, step.summary, "`earlier_runs`", "is not enforced", "actions: read")
+	step := w.cap(fourth, nil).gives(vars{"should_run": "false", "since": third.Event().Pull.HeadSHA})
+	holds(t, step.summary, "`earlier_runs`", "only the runs in the ledger", "actions: read")
 }
 
-func TestCapCountsDollarsFromLogs(t *testing.T) {
+func TestCapCountsWhatTheCollectorHasRead(t *testing.T) {
 	w := newWorld(t, "rules: [{daily_budget_usd: 10, runs_per_day: 12}]")
 	pull := w.pullOf(1, nil)
 	try := func() done { // a run that ends at once, so that it does not count as live
@@ -248,11 +252,13 @@ func TestCapCountsDollarsFromLogs(t *testing.T) {
 		w.ran(pull.Number, logtest.Step{Turns: 9, Cost: 1})
 	}
 	try().gives(vars{"should_run": "true", "claude_args": "--max-turns=150 --max-budget-usd=2.50"})
-	w.ran(pull.Number, logtest.Step{Cancelled: true}) // unknown, so it counts at the budget
-	holds(t, try().gives(vars{"should_run": "false"}).outputs["reason"], "$10.00 a day")
+	w.ran(pull.Number, logtest.Step{Cancelled: true}) // unknown, so it counts at what its time allows
+	try().refused("$10.00 a day")
 
 	w.SetFile(config.Path, "rules: [{runs_per_day: 8}]")
-	holds(t, try().gives(vars{"should_run": "false"}).outputs["reason"], "8 runs a day")
+	try().refused("8 runs a day")
 	w.gh.Fail(githubtest.Fault{Path: "/actions/", Status: http.StatusForbidden})
-	holds(t, try().gives(starts).log, "::warning", "`runs_per_day`", "is not enforced")
+	try().refused("8 runs a day")
+	w.SetFile(config.Path, "rules: [{runs_per_day: 9}]")
+	holds(t, try().gives(starts).log, "::warning", "Runs in flight are not counted", "actions: read")
 }

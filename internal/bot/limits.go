@@ -40,6 +40,10 @@ func checkLimits(r request.Request, limits []policy.Limit, past []runs.Run, now 
 	if problem := policy.Check(limits, past, next); !problem.IsZero() {
 		return r.With(request.Held, problem)
 	}
-	r.Reason.Cause = strings.TrimSpace(r.Reason.Cause + " " + policy.Unenforced(limits, past, now))
+	for _, note := range []string{policy.Unenforced(limits, past, now), policy.Warning(limits, past, next)} {
+		if !strings.Contains(r.Reason.Cause, note) {
+			r.Reason.Cause = strings.TrimSpace(r.Reason.Cause + " " + note)
+		}
+	}
 	return r
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/doc"
@@ -23,8 +24,10 @@ type CapInput struct {
 	Origin
 	Config config.Config
 	Log    *slog.Logger
-	// ConfigUnread says that Config is only a stand-in, which leaves the ledger unread too.
-	ConfigUnread bool
+	Now    time.Time // zero for the present
+
+	// Leg is the job's place among the Legs of its matrix, from 0. EarlierSteps counts the job's cap steps before this one.
+	Leg, Legs, EarlierSteps int
 
 	Args     agent.Args   // the step's claude_args
 	Inputs   agent.Limits // stated outside Args, for releases of claude-code-action that have no claude_args
@@ -43,7 +46,11 @@ type CapInput struct {
 
 // CapResult is what the agent's step and the run's page are told.
 type CapResult struct {
-	Skip     string // why the agent must not run; empty if it may
+	// There are two ways not to run. Skip names a rule that wants no run, and leaves the job green.
+	// Refusal says that a limit is reached or cannot be checked, and must fail the job.
+	Skip    string
+	Refusal text.Problem
+
 	Reason   string // the decision in a few words
 	Args     agent.Args
 	MaxTurns int    // the cap that was decided, even if Args do not carry it; 0 for none
@@ -60,11 +67,19 @@ type capper struct {
 	CapInput
 	gh     *github.Repository
 	result CapResult
+
+	ledger      ledger.Contents
+	ledgerErr   error
+	factsErr    error            // in reading the pull request
+	ownRuns     []github.PastRun // of this job's workflow, once listed
+	ownRunsFrom time.Time
 }
 
 // Cap sets the limits of the step, or says that it must not run. It does not
-// fail: it warns of whatever it cannot read, and decides without that.
+// fail. If it cannot read what a limit depends on, it refuses the run. Of anything
+// else it warns, and decides without that.
 func Cap(ctx context.Context, gh *github.Repository, in CapInput) CapResult {
+	in.Now = cmp.Or(in.Now, time.Now())
 	c := &capper{CapInput: in, gh: gh}
 	work := c.gatherWork(ctx)
 	decision := policy.Decide(work, agent.Limits{}, in.Config)
@@ -75,22 +90,24 @@ func Cap(ctx context.Context, gh *github.Repository, in CapInput) CapResult {
 		}
 	}
 	decision.Size.Log(in.Log)
-	skip := decision.Skip
-	if skip.IsZero() {
-		skip = c.checkLimits(ctx, work, decision)
+	refusal := c.checkLimits(ctx, work, decision)
+	c.explain(work, decision, refusal)
+	c.apply(work, decision)
+	if !c.observing() {
+		c.stop(ctx, decision.Skip, refusal)
+	} else if decision.Skip.IsZero() && !refusal.IsZero() {
+		c.warnf("This run would be refused, if scopefit were not only observing. %s", refusal.Message())
 	}
-	c.explain(work, decision, skip.Cause)
-	c.apply(work, decision, skip.Cause)
 	return c.result
 }
 
 func (c *capper) observing() bool { return c.Observe || c.Config.DryRun }
 
 // apply gives the step its arguments, and the record step what it must know of them.
-func (c *capper) apply(w policy.Work, d policy.Decision, skip string) {
+func (c *capper) apply(w policy.Work, d policy.Decision) {
 	r := &c.result
 	run := runs.Run{
-		At: time.Now(), Issue: cmp.Or(w.Pull, c.Event.Issue.Number), Requester: c.Event.Sender.Login, Mode: d.Limits.Mode,
+		At: c.Now, Issue: cmp.Or(w.Pull, c.Event.Issue.Number), Requester: c.Event.Sender.Login, Mode: d.Limits.Mode,
 		Predicted: runs.Prediction{
 			MaxTurns: d.Size.MaxTurns, Complexity: d.Size.Complexity, Oversize: d.Size.Oversize, Files: d.Size.FilesToRead,
 			Overruled: d.Overruled,
@@ -102,7 +119,6 @@ func (c *capper) apply(w policy.Work, d policy.Decision, skip string) {
 		inForce = d.Limits
 		run.Arm = d.Arm
 		r.Args = c.Args.With(flagsToWrite(d.Limits, w.Stated))
-		r.Skip = skip
 	}
 	r.MaxTurns = d.Limits.MaxTurns
 	r.Capped = Capped{Run: run, Limits: inForce}
@@ -122,12 +138,15 @@ func flagsToWrite(run, stated agent.Limits) agent.Limits {
 }
 
 // explain writes the reason, the summary, and warnings of what in the workflow undoes the decision.
-func (c *capper) explain(w policy.Work, d policy.Decision, skip string) {
+func (c *capper) explain(w policy.Work, d policy.Decision, refusal text.Problem) {
+	starts := d.Skip.IsZero() && refusal.IsZero()
 	turns := d.Limits.MaxTurns
 	reason := "capped at " + text.Count(turns, "turn")
 	switch {
-	case skip != "":
-		reason = "skipped: " + skip
+	case !d.Skip.IsZero():
+		reason = "skipped: " + d.Skip.Cause
+	case !refusal.IsZero():
+		reason = "refused: " + refusal.Cause
 	case turns == 0 && !w.UnreadTurns:
 		reason = "no cap, because the ledger could not be read"
 	case turns == 0:
@@ -139,7 +158,7 @@ func (c *capper) explain(w policy.Work, d policy.Decision, skip string) {
 				"and a run that hits it is wasted. Raise it, or set `resize: true` on this step.", turns, d.Size.MaxTurns)
 		}
 	}
-	if skip == "" && c.EnvModel != "" && d.Limits.Model != w.Stated.Model {
+	if starts && c.EnvModel != "" && d.Limits.Model != w.Stated.Model {
 		c.warnf("The rules choose the model %s, but ANTHROPIC_MODEL in the environment wins over it. "+
 			"Remove the variable, and put --model in claude_args.", d.Limits.Model)
 	}
@@ -148,7 +167,7 @@ func (c *capper) explain(w policy.Work, d policy.Decision, skip string) {
 	}
 
 	column := "This run"
-	if c.observing() || skip != "" {
+	if c.observing() || !starts {
 		column = "Would be"
 	}
 	rows := [][]doc.Text{doc.Row("", "The workflow states", column)}

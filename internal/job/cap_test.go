@@ -74,7 +74,7 @@ func TestACappedRunIsRecordedWithItsLimits(t *testing.T) {
 	}
 
 	r.Config.Limits.DailyBudgetUSD = 4
-	if capStep(t, r, "", false).Skip == "" {
+	if capStep(t, r, "", false).Refusal.IsZero() {
 		t.Error("the next run starts, although the ledger leaves less than its budget")
 	}
 }

@@ -1,92 +1,132 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
-	"time"
+	"strings"
 
-	"github.com/scopefit/scopefit/internal/audit/collect"
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
-	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/doc"
 )
 
-func (c *capper) earlier() collect.Earlier {
-	return collect.Earlier{GitHub: c.gh, Repository: c.Event.Repo.FullName(), Run: c.Run, Job: c.Job}
+// A round is an earlier workflow run in which this job's agent worked on the pull request.
+type round struct {
+	runID    int64
+	head     string // empty if unknown
+	finished bool   // the ledger shows that every agent in it did
 }
 
-// followsEarlierRuns reports whether the event is a pull request's own, and not its first.
-func (c *capper) followsEarlierRuns() bool { return c.OnPullEvent() && c.Event.Action != "opened" }
-
-// reviewedBefore counts the job's earlier runs on the pull request as far as a
-// rule asks, and finds the head that it last finished reviewing.
+// reviewedBefore counts the job's earlier runs on the pull request, and finds the head that it last finished reviewing.
 func (c *capper) reviewedBefore(ctx context.Context, w policy.Work) (count int, since string) {
-	var counting config.Rule
-	for _, rule := range w.MayApply(c.Config) {
-		if rule.When.EarlierRuns > counting.When.EarlierRuns {
-			counting = rule
-		}
-	}
-	enough := counting.When.EarlierRuns
-	if !c.followsEarlierRuns() {
-		if enough > 0 && w.OnPull && !c.OnPullEvent() {
-			c.uncounted("earlier_runs", counting.At,
+	rules := w.MayApply(c.Config)
+	counting := slices.IndexFunc(rules, func(rule config.Rule) bool { return rule.When.EarlierRuns > 0 })
+	if !c.OnPullEvent() || c.Event.Action == "opened" {
+		if counting >= 0 && w.OnPull && !c.OnPullEvent() {
+			c.unenforced(fmt.Sprintf("`earlier_runs` in the rule at `%s` is not enforced", rules[counting].At),
 				errors.New("GitHub links a run to a pull request only on the pull request's own events"))
 		}
 		return 0, ""
 	}
-	pull := *c.Event.Pull
-	found, err := c.earlier().OnPull(ctx, pull, c.Event.Issue.Author.Login, enough)
-	if err != nil && found.Runs < enough {
-		c.uncounted("earlier_runs", counting.At, err)
+
+	rounds := c.recordedRounds()
+	if counting >= 0 || slices.ContainsFunc(rounds, func(r round) bool { return r.finished && r.head == "" }) {
+		// A day back is as far as a limit looks, and as late as a collector may be.
+		listed, err := c.list(ctx, c.Run.Path, c.Now.Add(-longestJob).AddDate(0, 0, -1))
+		if err != nil && counting >= 0 {
+			c.unenforced(fmt.Sprintf("`earlier_runs` in the rule at `%s` counts only the runs in the ledger, because "+
+				"the workflow's runs could not be listed (that needs `actions: read`)", rules[counting].At), err)
+		}
+		rounds = c.withListed(rounds, listed, !slices.ContainsFunc(rules, skipsForAnotherReason))
 	}
-	if err == nil && found.Reviewed != "" && found.Reviewed != pull.HeadSHA {
-		// After a rebase, what follows the reviewed head is not what is new.
-		var base string
-		if base, err = c.gh.MergeBase(ctx, found.Reviewed, pull.HeadSHA); base != found.Reviewed {
-			found.Reviewed = ""
+	return len(rounds), c.lastReviewed(ctx, rounds)
+}
+
+func skipsForAnotherReason(rule config.Rule) bool {
+	return rule.Skip != nil && *rule.Skip && rule.When.EarlierRuns == 0
+}
+
+// recordedRounds are those that the ledger shows. Of a run that was re-run, the last attempt says whether it finished.
+func (c *capper) recordedRounds() (rounds []round) {
+	lines := slices.DeleteFunc(runs.Latest(c.ledger.Entries), func(line runs.Run) bool {
+		ownJob := path.Base(line.Workflow) == c.Run.Path && line.Job == c.Job
+		onPull := cmp.Or(line.Pull, line.Issue) == c.Event.Pull.Number && (line.Event == "" || isPullEvent(line.Event))
+		return !ownJob || !onPull || line.RunID == 0 || line.RunID >= c.Run.ID
+	})
+	slices.SortStableFunc(lines, func(a, b runs.Run) int {
+		return cmp.Or(cmp.Compare(a.RunID, b.RunID), cmp.Compare(a.RunAttempt, b.RunAttempt))
+	})
+	for i, line := range lines {
+		if i == 0 || line.RunID != lines[i-1].RunID {
+			rounds = append(rounds, round{runID: line.RunID, finished: true})
+		}
+		last := &rounds[len(rounds)-1]
+		rerun := i > 0 && line.RunAttempt != lines[i-1].RunAttempt
+		last.finished = (last.finished || rerun) && line.Outcome == agent.Success
+		last.head = cmp.Or(line.HeadSHA, last.head)
+	}
+	return rounds
+}
+
+// withListed adds what GitHub's list knows: the heads that lines lack, and the runs that the collector has
+// not read. A green one of those counts only if greenMeansRan, so that no rule skips a run on a guess.
+func (c *capper) withListed(rounds []round, listed []github.PastRun, greenMeansRan bool) []round {
+	for _, run := range listed {
+		if run.ID >= c.Run.ID || !c.isOnPull(run) {
+			continue
+		}
+		if i := slices.IndexFunc(rounds, func(r round) bool { return r.runID == run.ID }); i >= 0 {
+			rounds[i].head = cmp.Or(rounds[i].head, run.HeadSHA)
+		} else if greenMeansRan && run.Conclusion == "success" && !c.ledger.Settled.Has(run.ID, run.Attempt) {
+			rounds = append(rounds, round{runID: run.ID, head: run.HeadSHA})
 		}
 	}
+	return rounds
+}
+
+// isOnPull reports whether this pull request's own event started the run. GitHub does
+// not name the pull request of a fork, so there its owner and branch stand for it.
+func (c *capper) isOnPull(run github.PastRun) bool {
+	pull := c.Event.Pull
+	owner, _, _ := strings.Cut(run.HeadRepo, "/")
+	sameFork := run.Pull == 0 && pull.Fork && run.HeadBranch == pull.HeadRef && c.Event.Issue.Author.Is(owner)
+	return isPullEvent(run.Event) && (run.Pull == pull.Number || sameFork)
+}
+
+func isPullEvent(name string) bool {
+	return name == event.PullRequest || name == event.PullRequestTarget
+}
+
+// lastReviewed is the head of the latest round that finished, if the pull request still builds on it.
+func (c *capper) lastReviewed(ctx context.Context, rounds []round) string {
+	var last round
+	for _, r := range rounds {
+		if r.finished && r.head != "" && r.runID > last.runID {
+			last = r
+		}
+	}
+	if last.head == "" || last.head == c.Event.Pull.HeadSHA {
+		return last.head
+	}
+	base, err := c.gh.MergeBase(ctx, last.head, c.Event.Pull.HeadSHA)
 	if err != nil { // most workflows do not use since, so it is not worth a warning
-		c.Log.Info("The output since is empty; it needs `actions: read`", "error", err)
-		found.Reviewed = ""
+		c.Log.Info("The output since is empty", "error", err)
 	}
-	return found.Runs, found.Reviewed
+	if base != last.head { // after a rebase, what follows the reviewed head is not what is new
+		return ""
+	}
+	return last.head
 }
 
-// checkLimits names the limit that the run would exceed, if any. The repository's
-// limits are counted from the ledger alone, and a rule's from this job's runs.
-func (c *capper) checkLimits(ctx context.Context, w policy.Work, d policy.Decision) text.Problem {
-	next := runs.Run{At: time.Now(), Requester: c.Event.Sender.Login, BudgetUSD: d.Limits.BudgetUSD}
-	problem := policy.Check(policy.RepositoryLimits(c.Config.Limits), w.Ledger, next)
-	ofRules := slices.DeleteFunc(slices.Clone(d.SharedLimits), func(l policy.Limit) bool { return !l.FromRule() })
-	if !problem.IsZero() || len(ofRules) == 0 {
-		return problem
-	}
-	problem, err := c.earlier().Check(ctx, ofRules, w.Ledger, next)
-	if err != nil {
-		for _, limit := range ofRules {
-			c.uncounted(limit.Key, limit.At, err)
-		}
-	}
-	return problem
-}
-
-// uncounted warns that a rule's key has no effect, because the workflow's runs could not be read.
-func (c *capper) uncounted(key string, rule config.Place, err error) {
-	what := fmt.Sprintf("`%s` in the rule at `%s` is not enforced, because the workflow's runs could not be counted", key, rule)
-	if errors.Is(err, github.ErrForbidden) || errors.Is(err, github.ErrNotFound) {
-		what += " (that needs `actions: read`)"
-	}
-	c.unenforced(what, err)
-}
-
-// unenforced says, in the summary too, that a limit does not hold.
+// unenforced says, in the summary too, that a part of the config does not hold in full.
 func (c *capper) unenforced(what string, err error) {
 	c.warn(what, err)
 	c.result.Summary = append(c.result.Summary, doc.Paragraph(doc.Prose("scopefit: "+what+".")))

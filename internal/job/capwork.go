@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot"
@@ -50,20 +49,17 @@ func (c *capper) gatherWork(ctx context.Context) policy.Work {
 		} else {
 			c.warn("The pull request could not be read", errors.Join(pullErr, filesErr))
 		}
+		c.factsErr = cmp.Or(pullErr, filesErr)
 	}
 
-	w.Now = time.Now()
-	lines, damaged, err := ledger.ReadFrom(ctx, c.gh, cfg, w.Now.Add(-policy.Memory), w.Now)
-	c.warn("The ledger could not be read, so scopefit sets no cap of its own", err)
-	w.LedgerUnread = err != nil || c.ConfigUnread
-	if cfg.Limits.CapsSpending() && (err != nil || !cfg.Ledger.Enabled()) {
-		c.unenforced("The budgets for a day or a month under `limits` are not enforced",
-			cmp.Or(err, errors.New("they are counted from the ledger, which is off")))
+	w.Now = c.Now
+	c.ledger, c.ledgerErr = ledger.Load(ctx, c.gh, cfg, w.Now.Add(-policy.Memory), w.Now)
+	c.warn("The ledger could not be read, so scopefit sets no cap of its own", c.ledgerErr)
+	if damaged := len(c.ledger.Warnings); damaged > 0 { // they may quote the ledger, which the agent can write
+		c.Log.Warn("Skipped damaged lines of the ledger; 'scopefit usage' lists them", "warnings", damaged)
 	}
-	if len(damaged) > 0 { // they may quote the ledger, which the agent can write
-		c.Log.Warn("Skipped damaged lines of the ledger; 'scopefit usage' lists them", "warnings", len(damaged))
-	}
-	w.Ledger = lines
+	w.Ledger = c.ledger.Entries
+	w.LedgerUnread = c.ledgerErr != nil
 	w.EarlierRuns, c.result.Since = c.reviewedBefore(ctx, w)
 	return w
 }

@@ -18,6 +18,7 @@ type Capped struct {
 	Run    runs.Run     `json:"run"`             // as far as it is known before the agent starts; At is that time
 	Limits agent.Limits `json:"limits"`          // those in force
 	Sized  bool         `json:"sized,omitempty"` // scopefit chose the cap
+	Step   int          `json:"step,omitempty"`  // how many cap steps the job has had, with this one
 	// Leftover is the time, in Unix nanoseconds, of an execution file that was
 	// there before the agent's step. It is an earlier step's.
 	Leftover int64 `json:"leftover,omitempty"`
@@ -43,6 +44,7 @@ func (r Runner) RecordCapped(ctx context.Context, c Capped, executionFile string
 
 	if verdict.Run.File == "" { // the step left nothing, so its length is all that is known
 		verdict.Run.DurationMS = max(1, run.At.Sub(c.Run.At).Milliseconds())
+		verdict.Run.Cancelled = r.Cancelled
 	}
 	if verdict.Run.Arm != "" && verdict.Run.Mode == agent.Implement { // a trial asks whether the work was merged
 		_, branch, _ := r.Checkout.Head(ctx) // there may be no checkout

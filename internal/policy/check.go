@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -17,34 +18,68 @@ import (
 // runs. Every other run is a line of the ledger, which says what a run cost. The
 // agent can write to the ledger, so only reservations count towards a number of runs.
 func Check(limits []Limit, past []runs.Run, next runs.Run) text.Problem {
-	var reservations, lines []runs.Run
-	for _, run := range runs.Latest(past) {
-		if run.Reserved {
-			reservations = append(reservations, run)
-		} else {
-			lines = append(lines, run)
-		}
-	}
 	for _, limit := range limits {
-		counted := reservations
-		if limit.FromRule() && limit.Per != Sender {
-			counted = withinSenderLimit(reservations, limits, next.At)
+		reservations, lines := limit.counted(past, limits, next)
+		if !limit.IsBudget() {
+			if limit.count(reservations, next) >= limit.Runs {
+				return limit.reached(next)
+			}
+			continue
 		}
-		if limit.exceeded(counted, lines, next) {
-			return limit.reached(next.At)
+		sum := limit.spent(reservations, lines, next)
+		if budget := cmp.Or(next.BudgetUSD, limit.RunUSD); sum.total+budget > limit.USD+roundingError {
+			return limit.overspent(next, sum, budget)
 		}
 	}
 	return text.Problem{}
 }
 
-func (l Limit) exceeded(reservations, lines []runs.Run, next runs.Run) bool {
-	from, _ := l.Period.around(next.At)
-	if l.IsBudget() {
-		const roundingError = 1e-9
-		assumed := max(l.RunUSD, next.BudgetUSD)
-		return spent(from, reservations, lines, assumed)+cmp.Or(next.BudgetUSD, assumed) > l.USD+roundingError
+// Warning tells of a monthly budget that is nearly used up, before it stops a run. It takes
+// what [Check] takes, and is "" if there is nothing to say.
+func Warning(limits []Limit, past []runs.Run, next runs.Run) string {
+	const nearly = 0.8
+	for _, limit := range limits {
+		if !limit.IsBudget() || limit.Period != Month {
+			continue
+		}
+		reservations, lines := limit.counted(past, limits, next)
+		if sum := limit.spent(reservations, lines, next); sum.total+roundingError >= nearly*limit.USD {
+			return fmt.Sprintf("%.0f%% of the limit of $%.2f a month is used. %s At the limit, no run starts until %s.",
+				100*sum.total/limit.USD, limit.USD, sum, limit.Period.reset(next.At))
+		}
 	}
-	count := 0
+	return ""
+}
+
+// counted picks the past runs that share the limit with the next one, by their kind.
+func (l Limit) counted(past []runs.Run, all []Limit, next runs.Run) (reservations, lines []runs.Run) {
+	for _, run := range runs.Latest(past) {
+		switch {
+		case !l.covers(run, next):
+		case run.Reserved:
+			reservations = append(reservations, run)
+		default:
+			lines = append(lines, run)
+		}
+	}
+	if l.FromRule() && l.Per != Sender {
+		reservations = withinSenderLimit(reservations, all, next.At)
+	}
+	return reservations, lines
+}
+
+// covers reports whether a run counts towards the limit. In an adopted job, which is
+// where the next run names its job, a rule's limit is the workflow's or the job's own.
+func (l Limit) covers(run, next runs.Run) bool {
+	if !l.FromRule() || next.Job == "" {
+		return true
+	}
+	return run.Workflow == next.Workflow && (!l.OneJob || run.Job == "" || run.Job == next.Job)
+}
+
+// count is the number of runs that the limit's period and scope hold.
+func (l Limit) count(reservations []runs.Run, next runs.Run) (count int) {
+	from, _ := l.Period.around(next.At)
 	for _, run := range reservations {
 		switch {
 		case run.At.Before(from):
@@ -54,7 +89,7 @@ func (l Limit) exceeded(reservations, lines []runs.Run, next runs.Run) bool {
 			count++
 		}
 	}
-	return count >= l.Runs
+	return count
 }
 
 // withinSenderLimit leaves out the runs that `runs_per_sender` stopped. GitHub's list
@@ -70,9 +105,9 @@ func withinSenderLimit(reservations []runs.Run, limits []Limit, now time.Time) [
 		if run.Requester == "" || run.At.Before(from) {
 			return false
 		}
-		sender := strings.ToLower(run.Requester)
+		sender := strings.ToLower(run.Requester) + " " + run.Job
 		seen[sender]++
-		return seen[sender] > limits[i].Runs
+		return seen[sender] > limits[i].Runs && run.Outcome == "" // one that has an outcome was not stopped
 	})
 }
 
@@ -87,60 +122,4 @@ func Unenforced(limits []Limit, past []runs.Run, now time.Time) string {
 		}
 	}
 	return ""
-}
-
-// spent adds up the ledger's lines from a time on, and what is still reserved. A
-// request keeps its whole budget reserved until it has ended and its line is there.
-// One that is live counts whenever it began.
-func spent(from time.Time, reservations, lines []runs.Run, assumedBudget float64) (total float64) {
-	type account struct {
-		budget, paid  float64
-		attempt       int // of the workflow run; a re-run needs a line of its own
-		live, settled bool
-	}
-	accounts := map[string]account{}
-	for _, r := range reservations {
-		if r.Live || !r.At.Before(from) {
-			budget := accounts[r.RequestID].budget + cmp.Or(r.BudgetUSD, assumedBudget)
-			accounts[r.RequestID] = account{budget: budget, attempt: r.RunAttempt, live: r.Live}
-		}
-	}
-	for _, line := range lines {
-		if line.At.Before(from) {
-			continue
-		}
-		a, reserved := accounts[line.RequestID]
-		cost := countedCost(line, cmp.Or(a.budget, line.BudgetUSD, assumedBudget))
-		total += cost
-		if reserved && max(line.RunAttempt, 1) >= a.attempt {
-			a.paid += cost
-			a.settled = !a.live
-			accounts[line.RequestID] = a
-		}
-	}
-	for _, a := range accounts {
-		if !a.settled {
-			total += max(a.budget-a.paid, 0)
-		}
-	}
-	return total
-}
-
-// countedCost is what a ledger line counts for. If its whole cost is not known,
-// as when an extension or a retry follows it, that is at least its budget.
-func countedCost(line runs.Run, budget float64) float64 {
-	switch {
-	case turnedAway(line):
-		return 0
-	case line.CostUSD == nil, line.Next == runs.Extend, line.Next == runs.Retry:
-		return max(line.Cost(), budget)
-	}
-	return line.Cost()
-}
-
-// turnedAway reports a step that left no execution file and ended sooner than any
-// timeout, as when claude-code-action refuses a stranger. If it counted at its
-// budget, like other runs of unknown cost, strangers could use up the day's dollars.
-func turnedAway(line runs.Run) bool {
-	return line.CostUSD == nil && line.File == "" && line.DurationMS > 0 && line.DurationMS < time.Minute.Milliseconds()
 }

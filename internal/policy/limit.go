@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -18,6 +19,9 @@ type Limit struct {
 	USD    float64
 	// RunUSD is what a run counts at when neither its cost nor its budget is known.
 	RunUSD float64
+
+	// OneJob keeps a rule's limit to the runs of one adopted job. Otherwise it is the whole workflow's.
+	OneJob bool
 
 	Key string       // that sets it in the config
 	At  config.Place // of the rule that sets it; zero for one under `limits`
@@ -53,13 +57,20 @@ func (p Period) around(t time.Time) (start, end time.Time) {
 	return first, first.AddDate(0, 1, 0)
 }
 
+// reset says when the period that holds t is over.
+func (p Period) reset(t time.Time) string {
+	_, end := p.around(t)
+	return end.Format("2 January at 15:04") + " UTC"
+}
+
 // RepositoryLimits lists the limits that the config sets under `limits`.
 func RepositoryLimits(l config.Limits) []Limit {
+	runUSD := usualBudget(l, 0)
 	return slices.DeleteFunc([]Limit{
 		{Key: "runs_per_issue", Per: Issue, Period: Day, Runs: l.RunsPerIssue},
 		{Key: "runs_per_repo", Per: Repository, Period: Day, Runs: l.RunsPerRepo},
-		{Key: "monthly_budget_usd", Period: Month, USD: l.MonthlyBudgetUSD, RunUSD: l.MaxBudgetUSD},
-		{Key: "daily_budget_usd", Period: Day, USD: l.DailyBudgetUSD, RunUSD: l.MaxBudgetUSD},
+		{Key: "monthly_budget_usd", Period: Month, USD: l.MonthlyBudgetUSD, RunUSD: runUSD},
+		{Key: "daily_budget_usd", Period: Day, USD: l.DailyBudgetUSD, RunUSD: runUSD},
 	}, Limit.isOff)
 }
 
@@ -75,6 +86,7 @@ func ruleLimits(matching []config.Rule, runUSD float64) []Limit {
 			if !limit.isOff() {
 				limit.Period = Day
 				limit.At = rule.At
+				limit.OneJob = !limit.IsBudget() || len(rule.When.Job) > 0
 				limits[i] = limit
 			}
 		}
@@ -102,17 +114,41 @@ func CountFrom(limits []Limit, now time.Time) time.Time {
 }
 
 // reached tells a person that the limit stops their run, and when it resets.
-func (l Limit) reached(now time.Time) text.Problem {
+func (l Limit) reached(next runs.Run) text.Problem {
 	amount := text.Count(l.Runs, "run")
 	if l.IsBudget() {
 		amount = fmt.Sprintf("$%.2f", l.USD)
 	}
 	cause := fmt.Sprintf("This run would pass the limit of %s a %s%s", amount, l.Period, l.Per)
-	remedy := fmt.Sprintf("Comment `/scopefit run` then, or raise `limits.%s` in `%s`.", l.Key, config.Path)
+	again := "Comment `/scopefit run`"
 	if l.FromRule() {
 		cause += fmt.Sprintf(", set by the rule at `%s`", l.At)
-		remedy = fmt.Sprintf("Ask again then, or raise that rule's `%s`.", l.Key)
+		again = "Ask again"
 	}
-	_, end := l.Period.around(now)
-	return text.Problem{Cause: cause + ".", Remedy: "It resets on " + end.Format("2 January at 15:04") + " UTC. " + remedy}
+	if next.Job != "" {
+		again = "Re-run the job"
+	}
+	remedy := fmt.Sprintf("It resets on %s. %s then, or raise %s.", l.Period.reset(next.At), again, l.setting())
+	return text.Problem{Cause: cause + ".", Remedy: remedy}
+}
+
+// overspent is [Limit.reached] for a budget, with the sum.
+func (l Limit) overspent(next runs.Run, sum spending, budget float64) text.Problem {
+	problem := l.reached(next)
+	problem.Cause += fmt.Sprintf(" %s This run may spend $%.2f.", sum, budget)
+	switch {
+	case budget > l.USD:
+		problem.Remedy = fmt.Sprintf("Give the run a lower budget, or raise %s.", l.setting())
+	case sum.total-sum.unknown+budget <= l.USD:
+		problem.Remedy += " There may be room sooner, once the cost of those runs is known."
+	}
+	return problem
+}
+
+// setting names the limit's key for a person who wants to change it.
+func (l Limit) setting() string {
+	if l.FromRule() {
+		return fmt.Sprintf("that rule's `%s`", l.Key)
+	}
+	return fmt.Sprintf("`limits.%s` in `%s`", l.Key, config.Path)
 }

@@ -54,7 +54,8 @@ type Work struct {
 	Stated agent.Limits
 	Resize bool
 	// UnreadTurns and UnreadBudget say that the workflow gives the flag a value that is no
-	// limit we know, such as the 0 that turns it off. The decision then leaves that limit unset.
+	// limit we know, such as the 0 that turns it off. The decision then leaves that limit
+	// unset, unless the run shares a budget with others.
 	UnreadTurns, UnreadBudget bool
 	// Admitted is what a request that has waited was first allowed. Its limits can then only go down.
 	Admitted agent.Limits
@@ -107,7 +108,7 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 		d.Size = w.size(cfg)
 	}
 
-	budget, why := rules.budget(Ceiling(cfg).BudgetUSD)
+	budget := usualBudget(cfg.Limits, rules.dailyUSD)
 	sized := agent.Limits{Mode: d.Size.Mode, MaxTurns: d.Size.MaxTurns, BudgetUSD: budget}
 	if w.LedgerUnread {
 		sized.MaxTurns = 0
@@ -121,17 +122,18 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	if w.UnreadTurns && !w.Resize {
 		d.Limits.MaxTurns = explicit.MaxTurns
 	}
-	if w.UnreadBudget && !w.Resize {
+	if shared := rules.dailyUSD > 0 || cfg.Limits.CapsSpending(); w.UnreadBudget && !w.Resize && !shared {
 		d.Limits.BudgetUSD = explicit.BudgetUSD
 	}
-	usualBudget := ruled.Over(w.Stated).Over(sized).BudgetUSD
-	d.SharedLimits = append(ruleLimits(rules.matching, usualBudget), RepositoryLimits(cfg.Limits)...)
+	runUSD := ruled.Over(w.Stated).Over(sized).BudgetUSD
+	d.SharedLimits = append(ruleLimits(rules.matching, runUSD), RepositoryLimits(cfg.Limits)...)
 	d.Skip = cmp.Or(d.Skip, rules.skipped())
 	d.Rules = rules.matches
 	d.FixedCap = explicit.MaxTurns > 0
 	d.Reasons = slices.Concat(d.Size.Reasons, rules.reasons, cut)
-	if why != "" && chosen.BudgetUSD == 0 && d.Limits.BudgetUSD > 0 {
-		d.Reasons = append(d.Reasons, why)
+	if budget != cfg.Limits.MaxBudgetUSD && chosen.BudgetUSD == 0 {
+		d.Reasons = append(d.Reasons, fmt.Sprintf(
+			"The budget is $%.2f, a quarter of the one that it shares; `max_budget_usd` sets another.", budget))
 	}
 	if given.MaxTurns > 0 {
 		d.Reasons = append(d.Reasons, "The request sets its own cap, which is never extended.")

@@ -76,6 +76,9 @@ func anyOf(wanted []string, values ...string) bool {
 func allMatch(globs, paths []string) bool {
 	var patterns []string
 	for _, glob := range globs {
+		if strings.HasSuffix(glob, "/") { // a folder stands for all that is in it
+			glob += "**"
+		}
 		glob = strings.TrimPrefix(path.Clean(nfc(glob)), "/")
 		patterns = append(patterns, bareStars.ReplaceAllString(glob, "${1}**/*${2}"))
 	}

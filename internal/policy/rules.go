@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -100,16 +99,6 @@ func (r *ruling) try(subject int64, usual string) agent.Arm {
 func Tries(trial config.Trial, subject int64) bool {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d", strings.ToLower(trial.Model), subject))
 	return float64(binary.BigEndian.Uint32(sum[:])) < trial.Share*(1<<32)
-}
-
-// budget bounds the budget of a run that nothing else gives one. A live run counts
-// at its budget, so a rule's dollars a day could otherwise be held by one run, or not kept at all.
-func (r ruling) budget(ceiling float64) (_ float64, reason string) {
-	share := max(math.Floor(r.dailyUSD*100/4)/100, 0.01)
-	if r.dailyUSD == 0 || ceiling > 0 && ceiling <= share {
-		return ceiling, ""
-	}
-	return share, fmt.Sprintf("The budget is $%.2f, a quarter of the day's; `max_budget_usd` in the rule sets another.", share)
 }
 
 // listedModel returns the config's spelling of a model that a person asked for,

@@ -76,7 +76,8 @@ type Run struct {
 	Tokens        map[string]Tokens `json:"tokens,omitempty"` // by model
 	CostUSD       *float64          `json:"cost_usd"`         // nil if unknown
 	CostEstimated bool              `json:"cost_estimated,omitempty"`
-	Denials       map[string]int    `json:"denials,omitempty"` // denied calls, by tool
+	Cancelled     bool              `json:"cancelled,omitempty"` // its job was, before the agent left a result
+	Denials       map[string]int    `json:"denials,omitempty"`   // denied calls, by tool
 
 	Loop     bool      `json:"loop"`
 	Findings []Finding `json:"findings,omitempty"`

@@ -92,6 +92,7 @@ func served() []*operation {
 		op("git/create-ref", "contents", (*Server).createRef),
 
 		op("actions/create-workflow-dispatch", "actions", (*Server).dispatch),
+		op("actions/list-workflow-runs-for-repo", "actions", (*Server).listRepoRuns),
 		op("actions/list-workflow-runs", "actions", (*Server).listRuns),
 		op("actions/get-workflow-run", "actions", (*Server).getRun),
 		op("actions/cancel-workflow-run", "actions", (*Server).cancelRun),
