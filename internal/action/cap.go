@@ -18,6 +18,7 @@ import (
 	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 // capPatience is how long the agent waits for all of cap's calls together.
@@ -85,11 +86,10 @@ func (s *step) capInput() (in job.CapInput, err error) {
 	s.warn("claude_args may not be read as it was meant", err)
 
 	// A value that is no limit states nothing, as for the flags.
-	var env agent.Limits
 	_ = in.Inputs.Set("max_turns", cmp.Or(s.GetInput("max_turns"), s.Getenv("CLAUDE_CODE_MAX_TURNS")))
 	_ = in.Inputs.Set("model", s.GetInput("model"))
-	_ = env.Set("model", s.Getenv("ANTHROPIC_MODEL"))
-	in.EnvModel = env.Model
+	_ = in.Env.Set("model", s.Getenv(workflow.ModelVariable))
+	_ = in.Env.Set("effort", s.Getenv(workflow.EffortVariable))
 
 	switch mode := strings.ToLower(s.GetInput("mode")); mode {
 	case "", "auto":

@@ -17,6 +17,7 @@ import (
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/doc"
+	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 // CapInput describes an agent's step that a workflow has already decided to run.
@@ -29,9 +30,9 @@ type CapInput struct {
 	// Leg is the job's place among the Legs of its matrix, from 0. EarlierSteps counts the job's cap steps before this one.
 	Leg, Legs, EarlierSteps int
 
-	Args     agent.Args   // the step's claude_args
-	Inputs   agent.Limits // stated outside Args, for releases of claude-code-action that have no claude_args
-	EnvModel string       // ANTHROPIC_MODEL, which wins over Args
+	Args   agent.Args   // the step's claude_args
+	Inputs agent.Limits // stated outside Args, for releases of claude-code-action that have no claude_args
+	Env    agent.Limits // the model and effort in the environment, which win over Args
 
 	// Mode, Kind and Pull say what the work is, where the event would mislead.
 	Mode agent.Mode
@@ -118,7 +119,7 @@ func (c *capper) apply(w policy.Work, d policy.Decision) {
 	if !c.observing() {
 		inForce = d.Limits
 		run.Arm = d.Arm
-		r.Args = c.Args.With(flagsToWrite(d.Limits, w.Stated))
+		r.Args = c.Args.With(flagsToWrite(d.Limits, w.Stated)).WithoutFallbackTo(cmp.Or(c.Env.Model, d.Limits.Model))
 	}
 	r.MaxTurns = d.Limits.MaxTurns
 	r.Capped = Capped{Run: run, Limits: inForce}
@@ -158,9 +159,8 @@ func (c *capper) explain(w policy.Work, d policy.Decision, refusal text.Problem)
 				"and a run that hits it is wasted. Raise it, or set `resize: true` on this step.", turns, d.Size.MaxTurns)
 		}
 	}
-	if starts && c.EnvModel != "" && d.Limits.Model != w.Stated.Model {
-		c.warnf("The rules choose the model %s, but ANTHROPIC_MODEL in the environment wins over it. "+
-			"Remove the variable, and put --model in claude_args.", d.Limits.Model)
+	if starts {
+		c.warnOfVariables(w.Stated, d.Limits)
 	}
 	if c.observing() {
 		reason = "only observing; otherwise " + reason
@@ -182,6 +182,18 @@ func (c *capper) explain(w policy.Work, d policy.Decision, refusal text.Problem)
 		doc.Heading(3, doc.Prose("scopefit: "+text.Truncate(reason, 300))),
 		doc.Table("lll", rows...),
 		doc.List(doc.Each(doc.Prose, d.Reasons...)...))
+}
+
+// warnOfVariables names each variable of the environment that undoes what the rules chose.
+func (c *capper) warnOfVariables(stated, chosen agent.Limits) {
+	const undone = "The rules choose the %[1]s %[2]s, but %[3]s in the environment wins over it. " +
+		"Remove the variable, and put --%[1]s in claude_args."
+	if c.Env.Model != "" && chosen.Model != stated.Model {
+		c.warnf(undone, "model", chosen.Model, workflow.ModelVariable)
+	}
+	if c.Env.Effort != "" && chosen.Effort != stated.Effort {
+		c.warnf(undone, "effort", chosen.Effort, workflow.EffortVariable)
+	}
 }
 
 func (c *capper) warnf(format string, args ...any) {

@@ -31,7 +31,7 @@ func (c *capper) gatherWork(ctx context.Context) policy.Work {
 	w.Workflow = c.Run.Path
 	w.Job = c.Job
 	w.Subject = cmp.Or(w.Subject, c.Run.ID)
-	w.Stated = agent.Limits{Model: c.EnvModel}.Over(c.Args.Limits()).Over(c.Inputs)
+	w.Stated = c.Env.Over(c.Args.Limits()).Over(c.Inputs)
 	w.Resize = c.Resize
 	w.UnreadTurns = c.hasUnread("--max-turns")
 	w.UnreadBudget = c.hasUnread("--max-budget-usd")
