@@ -159,10 +159,10 @@ func TestIntegrationARuleSkipsAnAdoptedAgent(t *testing.T) {
 }
 
 func TestIntegrationAnAdoptedAgentRunsWithGitHubDown(t *testing.T) {
-	s := newStage(t, "pull_request", "", prompted)
+	s := newStage(t, "pull_request", "", prompted+" --max-turns=7")
 	hook := s.OpenPull(githubtest.NewPull{Author: "bob", Files: githubtest.Files{"shop.go": "package shop\n"}})
 	s.gh.Fail(githubtest.Fault{})
-	s.hasCap(s.run(hook, 1), 40)
+	s.hasCap(s.run(hook, 1), 7)
 }
 
 func TestIntegrationAnAdoptedAgentRunsWithNoBinary(t *testing.T) {
