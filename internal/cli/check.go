@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -103,7 +104,11 @@ func (c *specCheck) runPaths(ctx context.Context, args []string) error {
 
 	terminal := spec.Terminal{Colour: c.colour(), Detail: c.detail}
 	features := []spec.Feature{}
-	for _, set := range specfiles.Group(paths) {
+	sets, chunks := specfiles.ChunksLast(specfiles.Group(paths))
+	for _, set := range sets {
+		if slices.ContainsFunc(features, func(f spec.Feature) bool { return f.HasPart(set.Paths[0]) }) {
+			continue
+		}
 		docs := c.readable(set.Paths)
 		if len(docs) == 0 {
 			continue
@@ -112,13 +117,20 @@ func (c *specCheck) runPaths(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		f := spec.Check(set.ID, docs, project, cfg)
+		var candidates []spec.Document
+		if !docs[0].IsChunk() {
+			candidates = specfiles.WithChunksNear(set, chunks)
+		}
+		f := spec.CheckWithChunks(set.ID, docs, candidates, project, cfg)
 		c.count(&f, cfg)
 		features = append(features, f)
 		terminal.Config = cfg
 		if !c.asJSON {
 			fmt.Fprintln(c.stdout, terminal.Feature(f))
 		}
+	}
+	if len(sets) == 0 && len(paths) > 0 {
+		c.warn("a split's plan and reading files are no features; check the spec or its chunks")
 	}
 
 	c.warnAll(c.projects.Guesses())

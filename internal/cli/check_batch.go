@@ -106,7 +106,7 @@ func (c *specCheck) checkLine(line text.Line, cfg config.Config) (featureReply, 
 		reply.Skipped = append(reply.Skipped, err.Error())
 		c.problem(fmt.Errorf("line %d: %w", line.Number, err))
 	}
-	f := spec.Check("", docs, project, cfg)
+	f := spec.CheckTogether("", docs, project, cfg)
 	c.count(&f, cfg)
 	reply.Feature = &f
 	return reply, nil

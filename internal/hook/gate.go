@@ -13,6 +13,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/spec/specfiles"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
@@ -49,13 +50,39 @@ func (h Hook) gate(ctx context.Context, e event) (answer, error) {
 	switch {
 	case len(content) > spec.MaxBytes:
 		return refuse(fmt.Sprintf("%s would be over %s, far more than an agent can read. Write it as several files.", after.Path, text.Bytes(spec.MaxBytes))), nil
-	case !applies || after.Validate() != nil:
+	case !applies || after.Validate() != nil || after.IsCompanion():
 		return answer{}, nil
 	}
 	stack := project(ctx, e.Cwd, cfg)
+	top := strings.TrimSuffix(filepath.ToSlash(c.Path), after.Path)
+	id, others, chunks := splitFeature(ctx, top, after, cfg.Spec)
 	return judge(before, after, h.unattended(e), cfg.Hook, func(doc spec.Document) spec.Feature {
+		if len(chunks) > 0 {
+			docs := append(slices.Clone(others), doc)
+			slices.SortFunc(docs, func(a, b spec.Document) int { return strings.Compare(a.Path, b.Path) })
+			if f := spec.CheckWithChunks(id, docs, chunks, stack, cfg); f.Split != nil {
+				return f
+			}
+		}
 		return spec.Check(doc.Path, []spec.Document{doc}, stack, cfg)
 	}), nil
+}
+
+// splitFeature finds the chunks near a spec and, if there are any, the rest of its feature. Paths start at top.
+func splitFeature(ctx context.Context, top string, doc spec.Document, cfg config.Spec) (id string, others, chunks []spec.Document) {
+	if doc.IsChunk() || len(specfiles.ChunksNear(top, spec.Group([]string{doc.Path})[0])) == 0 {
+		return "", nil, nil
+	}
+	tree, _ := workspace.List(ctx, top) // without a listing, the file is a feature by itself
+	paths := slices.DeleteFunc(tree.Paths, func(name string) bool { return !spec.IsSpec(name, cfg) })
+	sets := spec.Group(append(paths, doc.Path))
+	set := sets[slices.IndexFunc(sets, func(set spec.FileSet) bool { return slices.Contains(set.Paths, doc.Path) })]
+	for _, name := range set.Paths {
+		if other, ok := specfiles.Read(top, name); ok && name != doc.Path {
+			others = append(others, other)
+		}
+	}
+	return set.ID, others, specfiles.ChunksNear(top, set)
 }
 
 // unattended reports whether nobody is there to be asked, which turns "ask"
@@ -78,10 +105,16 @@ func severity(f spec.Feature) int {
 // judge decides on a change to a spec. Before has no text if the file is new.
 func judge(before, after spec.Document, unattended bool, cfg config.Hook, check func(spec.Document) spec.Feature) answer {
 	f := check(after)
+	if f.Split != nil { // the remedy is to split it again, for which the change must be on disk
+		if len(f.Missing()) == 0 && !f.NeedsSplit() {
+			return answer{}
+		}
+		return note(sign(f.ID+" is "+f.Label()+".", strings.Join(f.Recommendations, "\n")))
+	}
 	verdict := fmt.Sprintf("%s is %s: %s tokens of spec, and an estimated %s tokens of context to implement it.",
 		after.Path, f.Status, spec.Short(f.SpecTokens), spec.Short(f.ContextTokens))
 	if !f.NeedsSplit() {
-		if utf8.RuneCountInString(after.Text) < cfg.QuietBelow {
+		if f.FromHeader || utf8.RuneCountInString(after.Text) < cfg.QuietBelow {
 			return answer{}
 		}
 		advice := strings.Join(f.Recommendations, "\n")
@@ -100,7 +133,7 @@ func judge(before, after spec.Document, unattended bool, cfg config.Hook, check 
 	case accepted:
 		return note(sign(verdict + " Its header accepts that risk."))
 	case noWorse:
-		return note(sign(verdict + " It was no better before this change, which may go ahead. To split it: " + splitCommand(after.Path)))
+		return note(sign(verdict + " It was no better before this change, which may go ahead. To split it: " + f.SplitCommand()))
 	case f.OverReadLimit():
 		return refuse(fmt.Sprintf("%s was not written: at %s tokens it is over the read limit, so no agent could read it in one call. There is no override. Write it as several files.",
 			after.Path, text.Commas(f.SpecTokens)), plan)
@@ -136,10 +169,6 @@ func headerAdvice(f spec.Feature) string {
 		return "Its header line, up to date: " + f.Header()
 	}
 	return "To record this verdict, make its first line: " + f.Header()
-}
-
-func splitCommand(file string) string {
-	return "scopefit split '" + strings.ReplaceAll(file, "'", `'\''`) + "' --out DIR"
 }
 
 func refuse(paragraphs ...string) answer {

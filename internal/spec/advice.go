@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/text"
@@ -17,7 +18,11 @@ func recommend(f *Feature, cfg config.Spec) []string {
 	if f.Finished() {
 		return advice
 	}
-	var files, blocks []string
+	advice = append(advice, firstFew(missingWork(f), maxAdvisedPlaces)...)
+	if f.InChunks() {
+		return append(advice, firstFew(uncuttable(f), maxAdvisedPlaces)...)
+	}
+	var files []string
 	for _, file := range f.Files {
 		switch size, limit := text.Commas(file.Tokens), text.Commas(cfg.ReadLimit.Max); {
 		case file.ReadLimit == OverLimit:
@@ -28,13 +33,8 @@ func recommend(f *Feature, cfg config.Spec) []string {
 			files = append(files, fmt.Sprintf("The verdict header says %s, which is out of date; make it %s", file.Claimed, f.Header()))
 		}
 	}
-	for _, c := range f.Chunks {
-		if c.Uncuttable && f.NeedsSplit() {
-			blocks = append(blocks, fmt.Sprintf("Lines %s of %s are a single %s, too big to cut (%s tokens); shorten it or break it up.", c.Lines, c.Path, c.Unit(), text.Commas(c.Tokens)))
-		}
-	}
 	advice = append(advice, files[:min(len(files), maxAdvisedPlaces)]...)
-	advice = append(advice, blocks[:min(len(blocks), maxAdvisedPlaces)]...)
+	advice = append(advice, firstFew(uncuttable(f), maxAdvisedPlaces)...)
 
 	if f.NeedsSplit() && !f.Acknowledged {
 		switch f.Metrics.CouplingBand {
@@ -55,6 +55,32 @@ func recommend(f *Feature, cfg config.Spec) []string {
 	return advice
 }
 
+// uncuttable names the blocks that keep a split from fitting.
+func uncuttable(f *Feature) (sentences []string) {
+	for _, c := range f.Chunks {
+		if c.Uncuttable && f.NeedsSplit() {
+			sentences = append(sentences, fmt.Sprintf("Lines %s of %s are a single %s, too big to cut (%s tokens); shorten it or break it up.",
+				c.Lines, c.Path, c.Unit(), text.Commas(c.Tokens)))
+		}
+	}
+	return sentences
+}
+
+func missingWork(f *Feature) (sentences []string) {
+	for _, p := range f.Missing() {
+		sentences = append(sentences, fmt.Sprintf("In no chunk: %s (%s, line %d).", p.Title, p.Path, p.Start))
+	}
+	return sentences
+}
+
+// splitHelps reports whether running split would improve the verdict, or bring the chunks up to date.
+func (f *Feature) splitHelps() bool {
+	if f.InChunks() {
+		return !slices.ContainsFunc(f.Work(), func(c Chunk) bool { return c.Status.AtLeast(f.Status) })
+	}
+	return len(f.Missing()) > 0 || f.NeedsSplit() && (len(f.Work()) > 1 || len(f.Work()) == 1 && !f.Work()[0].Uncuttable)
+}
+
 // carriesShare allows for the header of a chunk, which counts its share of files that are not here.
 func carriesShare(file File, own Status) bool { return isChunk(file.Path) && file.Claimed.AtLeast(own) }
 
@@ -66,6 +92,12 @@ func mainAdvice(f *Feature) string {
 	switch {
 	case f.Finished():
 		return "Every task is ticked, so nothing is left to implement."
+	case len(f.Missing()) > 0:
+		return "The spec has changed since it was split, and some open work is in no chunk. Split it again: " + f.SplitCommand()
+	case f.InChunks() && !f.NeedsSplit():
+		return "Its open work is all in chunks that fit. Implement them one at a time."
+	case f.InChunks() && !f.Acknowledged:
+		return "Its open work is all in chunks, but " + f.Split.heaviest().Path + " is still too big."
 	case f.OverReadLimit():
 		return "Split it" + into + ": the agent cannot read a file this long at once, and no override lifts that limit."
 	case f.Acknowledged:

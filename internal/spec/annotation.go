@@ -40,7 +40,10 @@ func (p PullReport) Annotations() []Annotation {
 		if f.Status != Green || len(f.Recommendations) > 1 {
 			verdicts = append(verdicts, a)
 		}
-		for n := 1; split && n < min(len(work), maxAnnotations); n++ {
+		for _, missing := range f.Missing() {
+			cuts = append(cuts, Annotation{missing.Path, missing.Start, "warning", "In no chunk", "This was added or changed after the split."})
+		}
+		for n := 1; split && f.Split == nil && n < min(len(work), maxAnnotations); n++ {
 			c := work[n]
 			cuts = append(cuts, Annotation{c.Path, c.Start, "notice", fmt.Sprintf("Cut here: chunk %d of %d", n+1, len(work)),
 				fmt.Sprintf("%s: lines %s, %s.", c.Title, c.Lines, text.Count(c.Tokens, "token"))})

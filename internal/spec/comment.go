@@ -3,6 +3,8 @@ package spec
 import (
 	"fmt"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
@@ -68,150 +70,208 @@ const (
 	maxTableBytes   = 36_000
 )
 
-// maxListed is how many problems, files or GREEN features are spelled out.
+// What is shown without unfolding is kept to about 150 words.
+const (
+	maxOpenRows  = 3
+	maxOpenItems = 5
+)
+
+// maxListed is how many problems or files are spelled out.
 const maxListed = 10
 
-// Markdown is the comment, without its marker. It fits GitHub's limit, and says
-// what was left out to make it fit.
+// Markdown is the comment, without its marker: a row for each feature, and what to do about
+// the worst. The rest is folded. It fits GitHub's limit, and says what was left out to make it fit.
 func (p PullReport) Markdown() string {
 	if p.Empty() {
 		return "### Scope check\n\nThis pull request no longer adds a spec, or makes the status of one worse.\n" + p.leftOut(0, 0)
 	}
-	head := "### Scope check: " + p.Title() + "\n"
+	rows := p.rows()
+	open := min(len(rows), maxOpenRows)
+	top := doc.Doc{doc.Heading(3, doc.Plain("Scope check: "+p.Title()))}
 	if p.FailsUnchecked() {
-		head += "\n**The check fails, because not every spec could be checked.**\n"
+		top = append(top, doc.Paragraph(doc.Strong(doc.Plain("The check fails, because not every spec could be checked."))))
 	}
-	table, rows := p.table()
-	body := p.inert(head + table + p.problems())
+	top = append(append(top, featureTable(rows[:open])), p.problems()...)
+	body := p.inert(top.Markdown())
+	moreRows := p.render(doc.Fold(text.Count(len(rows)-open, "more feature"), featureTable(rows[open:])))
 
-	// Among many features, one that fits needs no more than its row.
+	var advice, folds string
 	omitted := 0
 	for i := range p.Features {
 		f := &p.Features[i]
-		if f.Status == Green && len(p.Features) > maxListed {
+		name := shortPath(f.ID).String()
+		var fold doc.Block
+		switch {
+		case f.needsAction() && advice == "":
+			advice = p.render(p.advice(f)...)
+			fold = doc.Fold("Analysis", p.analysis(f)...)
+		case f.needsAction():
+			fold = doc.Fold("What to do about "+name, append(p.advice(f), p.analysis(f)...)...)
+		case f.InChunks():
+			fold = doc.Fold("The chunks of "+name, p.parts(f))
+		default:
 			continue
 		}
-		if omitted == 0 {
-			if details := p.inert(p.advice(f) + p.details(f)); len(body)+len(details) <= maxCommentBytes {
-				body += details
-				continue
-			}
+		if more := p.render(fold); omitted == 0 && len(body)+len(advice)+len(moreRows)+len(folds)+len(more) <= maxCommentBytes {
+			folds += more
+		} else {
+			omitted++
 		}
-		omitted++
 	}
-	return body + p.leftOut(len(p.Features)-rows, omitted)
+	return body + advice + moreRows + folds + p.leftOut(len(p.Features)-len(rows), omitted)
+}
+
+func (f *Feature) needsAction() bool {
+	return f.NeedsSplit() && !f.Acknowledged || len(f.Missing()) > 0
 }
 
 func (p PullReport) inert(md string) string { return markdown.Inert(md, p.Config.Trigger.Phrase) }
 
-// table also returns how many features it has room for.
-func (p PullReport) table() (string, int) {
-	if len(p.Features) == 0 {
-		return "", 0
+// render gives blocks that are to follow others.
+func (p PullReport) render(blocks ...doc.Block) string {
+	if md := doc.Doc(blocks).Markdown(); md != "" {
+		return "\n" + p.inert(md)
 	}
-	rows := [][]doc.Text{doc.Row("Feature", "Status", "Spec tokens", "Code tokens", "Budget used", "Since the base")}
+	return ""
+}
+
+// rows has one for each feature that there is room for.
+func (p PullReport) rows() (rows [][]doc.Text) {
 	size := 0
 	for i := range p.Features {
 		f := &p.Features[i]
-		row := append(
-			[]doc.Text{p.linkTo(shortPath(f.ID), f.Files[0].Path, ""), statusCell(f.Status, f.Label())},
-			doc.Row(text.Commas(f.SpecTokens), f.Estimate.Range(), percent(f.BudgetShare), f.sinceBase())...)
-		size += len(p.inert(doc.Join(row...).Markdown())) + len(row)*len(" | ")
-		if size > maxTableBytes {
+		label := f.Label()
+		if f.InChunks() {
+			label += " in " + text.Count(len(f.Split.Parts), "chunk")
+		}
+		row := []doc.Text{
+			p.linkTo(shortPath(f.ID), f.Files[0].Path, ""), statusCell(f.Status, label),
+			doc.Plain(percent(f.BudgetShare)), doc.Plain(f.sinceBase()),
+		}
+		if size += len(p.inert(doc.Join(row...).Markdown())) + len(row)*len(" | "); size > maxTableBytes {
 			break
 		}
 		rows = append(rows, row)
 	}
-	return "\n" + doc.Doc{doc.Table("llrrrl", rows...)}.Markdown(), len(rows) - 1
+	return rows
+}
+
+func featureTable(rows [][]doc.Text) doc.Block {
+	return doc.Table("llrl", append([][]doc.Text{doc.Row("Feature", "Status", "Budget used", "Change")}, rows...)...)
 }
 
 func (c *Change) sinceBase() string {
 	if c.Base == nil {
 		return "new"
 	}
-	change := text.Commas(c.SpecTokens-c.Base.SpecTokens) + " tokens"
-	if c.SpecTokens >= c.Base.SpecTokens {
-		change = "+" + change
+	if c.Base.Label() != c.Label() {
+		return "was " + c.Base.Label()
 	}
-	if c.Base.Label() == c.Label() {
-		return change
-	}
-	return fmt.Sprintf("was %s, %s", c.Base.Label(), change)
+	return "was " + percent(c.Base.BudgetShare)
 }
 
-func (p PullReport) problems() string {
+func (p PullReport) problems() doc.Doc {
 	if len(p.Problems) == 0 {
-		return ""
+		return nil
 	}
-	var b strings.Builder
-	b.WriteString("\nNot checked in full:\n\n")
-	for _, problem := range p.Problems[:min(len(p.Problems), maxListed)] {
-		fmt.Fprintf(&b, "- %s: %s.\n", shortPath(problem.File).Markdown(), markdown.Escape(problem.Message()))
+	var items []doc.Text
+	for _, problem := range p.Problems {
+		items = append(items, doc.Join(shortPath(problem.File), doc.Plain(": "+problem.Message()+".")))
 	}
-	if more := len(p.Problems) - maxListed; more > 0 {
-		fmt.Fprintf(&b, "- %s.\n", text.Count(more, "more file"))
-	}
-	return b.String()
+	return doc.Doc{doc.Paragraph(doc.Plain("Not checked in full:")), doc.ShortList(maxListed, items...)}
 }
 
-func (p PullReport) advice(f *Change) string {
-	var b strings.Builder
-	if len(p.Features) > 1 {
-		fmt.Fprintf(&b, "\n#### %s %s\n", trafficLight(f.Status), shortPath(f.ID).Markdown())
-	}
-	b.WriteString("\n")
-	for _, advice := range f.Recommendations {
-		// A header is there to be copied, so it goes in a code span.
-		line := markdown.Escape(text.Truncate(advice, 500))
-		for _, header := range []string{f.OverrideHeader(), f.Header()} {
-			if words, ok := strings.CutSuffix(advice, header); ok {
-				line = markdown.Escape(words) + " " + markdown.Code(header)
+// advice says what is too big, the proposed parts, and the command to run.
+func (p PullReport) advice(f *Change) doc.Doc {
+	const longestTitle = 40
+	name := doc.Strong(shortPath(path.Base(f.ID)))
+	var cause string
+	var items []doc.Text
+	switch {
+	case len(f.Missing()) > 0:
+		cause = " has changed since it was split. This work is in no chunk:"
+		for _, m := range f.Missing() {
+			items = append(items, p.linkToLines(doc.Plain(wholeWords(m.Title, longestTitle)), m.Path, m.Lines))
+		}
+	case f.InChunks():
+		cause = " is split, but " + shortPath(path.Base(f.Split.heaviest().Path)).String() + " is still too big."
+	default:
+		cause = p.tooBig(&f.Feature)
+		if work := f.Work(); len(work) > 1 {
+			cause += " It can be built in " + text.Count(len(work), "part") + ":"
+			for _, c := range work {
+				items = append(items, p.linkToLines(doc.Plain(shortChunkTitle(c, longestTitle)), c.Path, c.Lines))
 			}
 		}
-		b.WriteString("- " + line + "\n")
 	}
-	return b.String()
+	advice := doc.Doc{doc.Paragraph(name, doc.Plain(cause)), doc.ShortList(maxOpenItems, items...)}
+	if i := slices.IndexFunc(f.Chunks, func(c Chunk) bool { return c.Uncuttable && c.Status.AtLeast(Orange) }); i >= 0 {
+		c := f.Chunks[i]
+		advice = append(advice, doc.Paragraph(p.linkToLines(doc.Plain("Lines "+c.Lines.String()), c.Path, c.Lines),
+			doc.Plain(" are one "+c.Unit()+", too big to cut. Shorten it, or break it up.")))
+	}
+	if f.splitHelps() {
+		advice = append(advice, doc.Paragraph(doc.Plain("Run this, and commit the files that it writes:")),
+			doc.Verbatim("sh", f.SplitCommand()))
+	}
+	return advice
 }
 
-func (p PullReport) details(f *Change) string {
-	var b strings.Builder
-	if work := f.Work(); f.NeedsSplit() && len(work) > 1 {
-		fmt.Fprintf(&b, "\n<details><summary>Split plan: %s</summary>\n\n", text.Count(len(work), "chunk"))
-		if len(f.Files) > 1 {
-			cut := cutFiles(work)
-			what := shortPath(cut[0]).Markdown()
-			if len(cut) > 1 {
-				what = text.Count(len(cut), "file")
-			}
-			fmt.Fprintf(&b, "Chunks of %s; the other files are background reading.\n\n", what)
+// tooBig follows the feature's name.
+func (p PullReport) tooBig(f *Feature) string {
+	for _, file := range f.Files {
+		if file.ReadLimit == OverLimit {
+			return fmt.Sprintf(" has a file of %s tokens, %s, and an agent reads %s at once.",
+				Short(file.Tokens), shortPath(path.Base(file.Path)), Short(p.Config.Spec.ReadLimit.Max))
 		}
-		b.WriteString(chunkTable(work, maxListedChunks, func(c Chunk) doc.Text {
-			return p.linkTo(chunkPlace(c, work), c.Path, fmt.Sprintf("?plain=1#L%d-L%d", c.Start, c.End))
-		}))
-		b.WriteString(chunkGraph(work) + "\n")
-		for _, row := range planFacts(&f.Plan) {
-			fmt.Fprintf(&b, "- **%s:** %s\n", row.label, markdown.Escape(row.value))
-		}
-		fmt.Fprintf(&b, "\n`%s` writes the chunks and their plan.\n\n</details>\n", splitCommand(&f.Feature))
 	}
+	return fmt.Sprintf(" needs about %s of an agent's %s tokens of context, which leaves too little for reading and testing.",
+		Short(f.ContextTokens), Short(p.Config.Spec.Budget.Working()))
+}
 
-	return b.String() + "\n" + doc.Doc{p.calculation(&f.Feature)}.Markdown()
+// analysis is the chunks in full, and the steps that lead to the figure.
+func (p PullReport) analysis(f *Change) doc.Doc {
+	var blocks doc.Doc
+	if work := f.Work(); f.Split != nil {
+		blocks = append(blocks, p.parts(f))
+	} else if len(work) > 1 {
+		blocks = chunkTable(work, maxListedChunks, func(c Chunk) doc.Text {
+			return p.linkToLines(chunkPlace(c, work), c.Path, c.Lines)
+		})
+	}
+	blocks = append(blocks, doc.ShortList(maxListed, doc.Each(doc.Plain, uncuttable(&f.Feature)...)...), p.calculation(&f.Feature))
+	if f.Status == Red && !f.OverReadLimit() {
+		blocks = append(blocks, doc.Paragraph(
+			doc.Plain("To accept the risk and keep it whole, make this its first line: "), doc.Code(f.OverrideHeader())))
+	}
+	return append(blocks, doc.Paragraph(doc.Prose("The estimate is rough. `scopefit check --detail` shows all of the working.")))
+}
+
+func (p PullReport) parts(f *Change) doc.Block {
+	return doc.Table("lrl", partRows(f.Split, func(part Part) doc.Text {
+		return p.linkTo(shortPath(path.Base(part.Path)), part.Path, "")
+	})...)
 }
 
 func (p PullReport) calculation(f *Feature) doc.Block {
 	rows := [][]doc.Text{doc.Row("Step", "Working")}
 	for _, file := range f.Files[:min(len(f.Files), maxListed)] {
-		size := doc.Plain(fmt.Sprintf(": %s, read limit %s", text.Count(file.Tokens, "token"), file.ReadLimit))
+		size := doc.Plain(": " + text.Count(file.Tokens, "token"))
 		rows = append(rows, []doc.Text{doc.Plain("File"), doc.Join(p.linkTo(shortPath(file.Path), file.Path, ""), size)})
 	}
 	if more := len(f.Files) - maxListed; more > 0 {
 		rows = append(rows, doc.Row("File", "and "+text.Count(more, "more file")))
 	}
 	for _, row := range append(summaryFacts(f, p.Config.Spec), calculationFacts(f, p.Config)...) {
-		rows = append(rows, doc.Row(row.label, text.Truncate(row.value, 300)))
+		if movesNothing := f.Profile != config.Classic && (row.label == "Stack" || row.label == "TDD"); !movesNothing {
+			rows = append(rows, doc.Row(row.label, text.Truncate(row.value, 300)))
+		}
 	}
-	notes := strings.TrimSpace(f.StackWarning + " " + f.TDDWarning + " " + stackNote(f.Profile))
-	return doc.Fold("Calculation", doc.Table("ll", rows...), doc.Paragraph(doc.Plain(notes)))
+	return doc.Table("ll", rows...)
+}
+
+func (p PullReport) linkToLines(label doc.Text, path string, lines Lines) doc.Text {
+	return p.linkTo(label, path, fmt.Sprintf("?plain=1#L%d-L%d", lines.Start, lines.End))
 }
 
 func (p PullReport) leftOut(rows, details int) string {

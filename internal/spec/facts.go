@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/text"
@@ -23,6 +22,13 @@ func summaryFacts(f *Feature, cfg config.Spec) []fact {
 	}
 	rows := []fact{{"Spec", text.Count(f.SpecTokens, "token") + " in " + text.Count(len(f.Files), "file")}}
 	switch {
+	case f.FromHeader:
+		context = "its share of the feature that it was cut from, as its header says"
+	case f.InChunks():
+		context = "the heaviest chunk; in one piece it would be " + Short(f.Split.Whole.ContextTokens)
+		if f.Tasks != nil {
+			rows = append(rows, fact{"Tasks", tasksDone(f)})
+		}
 	case f.Whole != nil:
 		rows = append(rows, fact{"Tasks", tasksDone(f) + "; the figures are for what is left"})
 		context = fmt.Sprintf("%s of %s, which is %s", percent(f.Tasks.Left), Short(f.Whole.ContextTokens), context)
@@ -61,15 +67,25 @@ func calculationFacts(f *Feature, cfg config.Config) []fact {
 	if f.Profile == config.Classic {
 		method = "classic size"
 	}
-	t, m := Thresholds(cfg.Spec), f.Metrics
 	rows := []fact{{"Tokens", fmt.Sprintf("%s prose + %s code + %s tables (%s)",
 		text.Commas(parts.Prose), text.Commas(parts.Code), text.Commas(parts.Tables), method)}}
-	if f.Profile != config.Classic {
+	if f.Profile == config.Classic {
+		rows = append(rows, classicFacts(f, cfg.Spec.Classic)...)
+	} else {
 		rows = append(rows, calibratedFacts(f.Calibrated)...)
 	}
-	return append(append(rows, classicFacts(f, cfg.Spec.Classic)...),
-		fact{"Thresholds", fmt.Sprintf("YELLOW from %s, ORANGE from %s, RED above %s or with a file over %s",
-			Short(t.Yellow), Short(t.Orange), Short(t.Red), Short(cfg.Spec.ReadLimit.Max))},
+	t := Thresholds(cfg.Spec)
+	return append(rows, fact{"Thresholds", fmt.Sprintf("YELLOW from %s, ORANGE from %s, RED above %s or with a file over %s",
+		Short(t.Yellow), Short(t.Orange), Short(t.Red), Short(cfg.Spec.ReadLimit.Max))})
+}
+
+// sideFacts are those that move no figure: the other profile's verdict, and the measures.
+func sideFacts(f *Feature, cfg config.Spec) (rows []fact) {
+	if f.Profile != config.Classic {
+		rows = classicFacts(f, cfg.Classic)
+	}
+	m := f.Metrics
+	return append(rows,
 		fact{"NL-CC", fmt.Sprintf("%s (%s) = 1 + %d conditionals + %d alternatives + %d loops + %d exceptions",
 			text.Commas(m.NLCC), m.NLCCBand, m.Branches.Conditionals, m.Branches.Alternatives, m.Branches.Loops, m.Branches.Exceptions)},
 		fact{"Coupling", fmt.Sprintf("%.2f (%s): %d of %d entities are named in several sections", m.Coupling, m.CouplingBand, m.SharedEntities, m.Entities)},
@@ -184,26 +200,6 @@ func chunkStatus(c Chunk) string {
 		return string(c.Status) + ", cannot be cut"
 	}
 	return string(c.Status)
-}
-
-// splitCommand is the command line that writes a feature's chunks. A path that
-// a shell or Markdown might misread is left for the reader to fill in.
-func splitCommand(f *Feature) string {
-	var paths []string
-	for _, file := range f.Files {
-		paths = append(paths, file.Path)
-	}
-	if len(paths) > 1 && !slices.ContainsFunc(paths, func(path string) bool { return !strings.HasPrefix(path, f.ID+"/") }) {
-		paths = []string{f.ID}
-	}
-	odd := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._/-", r)
-	}
-	named := strings.Join(paths, " ")
-	if len(named) > 300 || strings.Contains(" "+named, " -") || strings.ContainsFunc(strings.Join(paths, ""), odd) {
-		named = "SPEC"
-	}
-	return "scopefit split " + named + " --out DIR"
 }
 
 // firstFew keeps the first items, and says how many more there are.

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -19,9 +18,7 @@ import (
 func PlanMarkdown(f Feature) string {
 	var b strings.Builder
 	work := f.Work()
-	heaviest := slices.MaxFunc(work, func(a, b Chunk) int {
-		return cmp.Or(a.Status.Rank()-b.Status.Rank(), a.ContextTokens-b.ContextTokens)
-	})
+	heaviest := slices.MaxFunc(work, func(a, b Chunk) int { return byWeight(a.Verdict, b.Verdict) })
 	scope := "as a whole"
 	if f.Whole != nil {
 		scope = "for what is left (" + tasksDone(&f) + ")"
@@ -30,7 +27,7 @@ func PlanMarkdown(f Feature) string {
 		heaviest.Header(), markdown.Code(f.ID), f.Status, scope, Short(f.ContextTokens), text.Count(len(work), "chunk"))
 	b.WriteString(chunkTable(work, len(work), func(c Chunk) doc.Text {
 		return doc.Join(chunkPlace(c, work), doc.Plain(", as "), doc.FileLink(c.File))
-	}))
+	}).Markdown())
 	b.WriteString(chunkGraph(work))
 	b.WriteString(backgroundList(&f))
 
@@ -101,8 +98,8 @@ func chunkPlace(c Chunk, work []Chunk) doc.Text {
 	return doc.Join(doc.Plain(chunkLines(c)+" of "), shortPath(path.Base(c.Path)))
 }
 
-// chunkTable lists up to limit chunks in Markdown. lines gives the cell for a chunk's lines.
-func chunkTable(chunks []Chunk, limit int, lines func(Chunk) doc.Text) string {
+// chunkTable lists up to limit chunks. lines gives the cell for a chunk's lines.
+func chunkTable(chunks []Chunk, limit int, lines func(Chunk) doc.Text) doc.Doc {
 	numbers := chunkNumbers(chunks)
 	rows := [][]doc.Text{doc.Row("No.", "Chunk", "Lines", "Tokens", "Code", "Context", "Status", "After")}
 	for i, c := range chunks[:min(len(chunks), limit)] {
@@ -115,7 +112,7 @@ func chunkTable(chunks []Chunk, limit int, lines func(Chunk) doc.Text) string {
 		note := "Left out: " + text.Count(more, "more chunk") + ". `scopefit split` lists them all."
 		table = append(table, doc.Paragraph(doc.Prose(note)))
 	}
-	return table.Markdown()
+	return table
 }
 
 func statusCell(status Status, label string) doc.Text {

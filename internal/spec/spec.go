@@ -16,7 +16,9 @@
 //  3. It cuts the open work into chunks that each fit. A [Chunk] has its share of the
 //     estimate, the passages that it needs, and the chunks that must come before it.
 //
-// A [Splitter] lets a person overrule those cuts. [Terminal], [PullReport] and
+// Once the chunks exist, as files or as issues, [CheckWithChunks] judges the feature by them.
+//
+// A [Splitter] lets a person overrule the cuts. [Terminal], [PullReport] and
 // [PlanMarkdown] show the result. This package does no I/O: specfiles reads and
 // writes a checkout, and pullcheck checks a pull request on GitHub.
 package spec
@@ -65,6 +67,10 @@ type Feature struct {
 	Tasks *Progress `json:"tasks,omitempty"`
 	// Whole is the verdict before any task was ticked, where that differs.
 	Whole *Verdict `json:"whole,omitempty"`
+	// Split is nil unless chunks of the feature exist. If they hold all its open work, Verdict is the heaviest's.
+	Split *Split `json:"split,omitempty"`
+	// FromHeader says that this is one chunk, seen without its feature, and has the figure in its header.
+	FromHeader bool `json:"from_header,omitempty"`
 	// Acknowledged says that the author accepts the status with an override header.
 	Acknowledged bool    `json:"acknowledged"`
 	BudgetShare  float64 `json:"budget_share"` // of the working budget
@@ -97,11 +103,9 @@ func Check(id string, docs []Document, project survey.Project, cfg config.Config
 // feature has all but the plan and the recommendations.
 func (o *outline) feature(id string) Feature {
 	f := Feature{ID: id, Profile: o.cfg.Profile, Project: o.project, Metrics: o.metrics(), Tasks: o.progress()}
-	override := false
 	for _, doc := range o.docs {
 		t := o.tally(doc.blocks)
 		f.Files = append(f.Files, File{doc.path, o.tokens(t), o.parts(t), o.readLimit(t), doc.header.status})
-		override = override || doc.header.override
 	}
 	all := o.tally(span{0, len(o.blocks)})
 	f.Verdict = o.verdict(all)
@@ -112,12 +116,23 @@ func (o *outline) feature(id string) Feature {
 		f.Whole, f.Estimate, f.ContextTokens = &whole, whole.Estimate.times(f.Tasks.Left), round(float64(whole.ContextTokens)*f.Tasks.Left)
 		f.Status = statusOf(f.ContextTokens, Thresholds(o.cfg.Spec))
 	}
+	if first := o.docs[0]; len(o.docs) == 1 && !f.Finished() && (Document{first.path, first.text}).IsChunk() {
+		o.judgeChunkAlone(&f)
+	}
 	if f.OverReadLimit() {
 		f.Status = Red
 	}
-	f.Acknowledged = override && f.Status != Green && !f.OverReadLimit()
-	f.BudgetShare = rounded(float64(f.ContextTokens) / float64(o.cfg.Spec.Budget.Working()))
+	f.Acknowledged = o.overridden() && f.Status != Green && !f.OverReadLimit()
+	f.BudgetShare = o.budgetShare(f.Verdict)
 	return f
+}
+
+func (o *outline) overridden() bool {
+	return slices.ContainsFunc(o.docs, func(doc document) bool { return doc.header.override })
+}
+
+func (j *judge) budgetShare(v Verdict) float64 {
+	return rounded(float64(v.ContextTokens) / float64(j.cfg.Spec.Budget.Working()))
 }
 
 // Finished reports whether every task is ticked.
@@ -125,6 +140,9 @@ func (f *Feature) Finished() bool { return f.Tasks != nil && f.Tasks.Done == f.T
 
 // OverReadLimit reports whether an agent will have to read a file that is too long for it.
 func (f *Feature) OverReadLimit() bool {
+	if f.InChunks() {
+		return slices.ContainsFunc(f.Split.Parts, func(p Part) bool { return p.tooLong })
+	}
 	return !f.Finished() && slices.ContainsFunc(f.Files, func(file File) bool { return file.ReadLimit == OverLimit })
 }
 

@@ -178,7 +178,7 @@ func (s *Splitter) Sections() []Section {
 	o, owners := s.outline, s.owners()
 	var sections []Section
 	for _, doc := range o.docs {
-		if !o.holdsTask(doc.blocks) && !slices.Contains(s.work.spans, doc.blocks) {
+		if !s.work.isCut(&doc) {
 			continue
 		}
 		for i := range blocksOf(doc.blocks) {
@@ -192,12 +192,23 @@ func (s *Splitter) Sections() []Section {
 }
 
 // Documents returns the file of each chunk that [Feature.ToWrite] lists.
-func (s *Splitter) Documents() []Document {
-	var docs []Document
-	p, drafts := s.work.plan(s.drafts)
-	for n, c := range p.Chunks {
+func (s *Splitter) Documents() (docs []Document) {
+	w := s.newChunkWriter(true)
+	for n, c := range w.plan.Chunks {
 		if s.whole.isWritten(c) {
-			docs = append(docs, s.outline.chunkFile(c, drafts[n], &p, s.Attachments))
+			docs = append(docs, w.document(n))
+		}
+	}
+	return docs
+}
+
+// Standalone returns the text of each chunk that [Plan.Work] lists, for use where no
+// files are written, as in an issue. It names only the feature's own files.
+func (s *Splitter) Standalone() (docs []Document) {
+	w := s.newChunkWriter(false)
+	for n, c := range w.plan.Chunks {
+		if !c.Background {
+			docs = append(docs, w.document(n))
 		}
 	}
 	return docs
@@ -210,5 +221,9 @@ func (f *Feature) ToWrite() []Chunk {
 }
 
 func (f *Feature) isWritten(c Chunk) bool {
-	return !c.Background || !f.Finished() && slices.ContainsFunc(f.Files, func(file File) bool { return file.Path == c.Path && file.ReadLimit == OverLimit })
+	return !c.Background || !f.Finished() && f.isTooLong(c.Path)
+}
+
+func (f *Feature) isTooLong(path string) bool {
+	return slices.ContainsFunc(f.Files, func(file File) bool { return file.Path == path && file.ReadLimit == OverLimit })
 }

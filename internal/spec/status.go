@@ -118,9 +118,10 @@ func Short(n int) string {
 type header struct {
 	status   Status
 	override bool
+	tokens   int // of context; 0 if it gives none
 }
 
-var headerPattern = text.Pattern(`(?i)^\s*<!--\s*scope-check:\s*(green|yellow|orange|red)\b\s*(\(\s*override\b)?`)
+var headerPattern = text.Pattern(`(?i)^\s*<!--\s*scope-check:\s*(green|yellow|orange|red)\b\s*(\(\s*override\b)?(?:- (\d{1,6})K estimated)?`)
 
 // readHeader looks at the first line that is not blank or front matter, since
 // front matter works only at the very top.
@@ -136,7 +137,8 @@ func readHeader(blocks []markdown.Block) header {
 		return header{}
 	}
 	status, _ := ParseStatus(m[1])
-	return header{status, status == Red && m[2] != ""}
+	kilo, _ := strconv.Atoi(m[3])
+	return header{status, status == Red && m[2] != "", 1000 * kilo}
 }
 
 // round sends a half upwards, as a person would, even when floating point has

@@ -35,13 +35,16 @@ func (t Terminal) Feature(f Feature) string {
 		rows = append(append(rows[:1:1], files...), rows[1:]...)
 	}
 	b.WriteString(factsText(rows))
+	if f.Split != nil && !f.Finished() {
+		b.WriteString("\n" + indentedTable(partRows(f.Split, func(p Part) doc.Text { return doc.Plain(p.Path) })))
+	}
 
 	if t.Detail || f.NeedsSplit() {
 		b.WriteString("\n")
-		b.WriteString(factsText(calculationFacts(&f, t.Config)))
-		if len(f.Work()) > 1 {
+		b.WriteString(factsText(append(calculationFacts(&f, t.Config), sideFacts(&f, t.Config.Spec)...)))
+		if f.splitHelps() || len(f.Work()) > 1 && !f.InChunks() {
 			b.WriteString("\n" + PlanText(f))
-			fmt.Fprintf(&b, "\n  To write the chunks: %s\n", splitCommand(&f))
+			fmt.Fprintf(&b, "\n  To write the chunks: %s\n", f.SplitCommand())
 		}
 	}
 	b.WriteString("\n")
@@ -49,6 +52,22 @@ func (t Terminal) Feature(f Feature) string {
 		b.WriteString("  > " + text.Printable(advice) + "\n")
 	}
 	return b.String()
+}
+
+// partRows is a table of the chunks that exist.
+func partRows(s *Split, name func(Part) doc.Text) [][]doc.Text {
+	rows := [][]doc.Text{doc.Row("Status", "Context", "Chunk")}
+	for _, p := range s.Parts[:min(len(s.Parts), maxListedChunks)] {
+		cells := doc.Row(string(p.Status), Short(p.ContextTokens))
+		if p.Done {
+			cells = doc.Row("done", "")
+		}
+		rows = append(rows, append(cells, name(p)))
+	}
+	if more := len(s.Parts) - maxListedChunks; more > 0 {
+		rows = append(rows, doc.Row("", "", "and "+text.Commas(more)+" more"))
+	}
+	return rows
 }
 
 // Proposal is the split that a person is about to accept or change.

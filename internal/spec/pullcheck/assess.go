@@ -9,8 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -42,6 +40,11 @@ type assessor struct {
 	base    func() (string, error) // the commit that the changes are relative to
 	bytes   atomic.Int64
 	blobs   map[string]string // the SHA of each file at the head
+	// splitFiles are the files, at the head or removed, whose names are those of chunks, by folder.
+	splitFiles map[string][]string
+	// changedChunks may belong to any feature, wherever they are.
+	changedChunks []string
+	chunkReads    sync.Map // of func() fetched, by commit and path
 }
 
 func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) (spec.PullReport, error) {
@@ -73,16 +76,8 @@ func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) 
 	var features []spec.FileSet
 	features, verdict.Unchecked = a.touched(paths)
 
-	findings := make([]finding, len(features))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(readersAtOnce)
-	for i, set := range features {
-		group.Go(func() (err error) {
-			findings[i], err = a.judge(groupCtx, set)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	findings, err := a.judgeAll(ctx, features)
+	if err != nil {
 		return verdict, err
 	}
 	for _, f := range findings {
@@ -135,6 +130,7 @@ func (a *assessor) detect(ctx context.Context, paths []string) (failure error) {
 func (a *assessor) touched(tree []string) (features []spec.FileSet, unchecked int) {
 	paths := slices.DeleteFunc(slices.Clone(tree), func(path string) bool { return !spec.IsSpec(path, a.cfg.Spec) })
 	sets := spec.Group(slices.AppendSeq(paths, maps.Keys(a.changes)))
+	a.findSplitFiles(tree)
 
 	growth, reads := map[string]int{}, map[string]int{}
 	sets = slices.DeleteFunc(sets, func(set spec.FileSet) bool {
@@ -144,6 +140,13 @@ func (a *assessor) touched(tree []string) (features []spec.FileSet, unchecked in
 			touched = touched || changed && change.Status != "removed"
 			growth[set.ID] += change.Additions
 			if reads[set.ID]++; changed && change.Status != "added" {
+				reads[set.ID]++
+			}
+		}
+		for _, path := range a.chunksNear(set) {
+			_, changed := a.changes[path]
+			touched = touched || changed && !spec.MayBeFromSplit(set.ID)
+			if !changed && !spec.MayBeFromSplit(set.ID) { // one that changed is counted as a set of its own
 				reads[set.ID]++
 			}
 		}
@@ -162,6 +165,7 @@ func (a *assessor) touched(tree []string) (features []spec.FileSet, unchecked in
 
 // A finding is what there is to say of one feature, which may be nothing.
 type finding struct {
+	head       *spec.Feature // nil if it was not checked
 	change     *spec.Change
 	problems   []text.Problem
 	unreadable bool
@@ -179,7 +183,7 @@ func (f finding) addTo(v *spec.PullReport) {
 	}
 }
 
-// judge reports a feature that gains a file, or whose status gets worse.
+// judge reports a feature with open work that gains a file, or that gets worse.
 func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error) {
 	var f finding
 	var docs []spec.Document
@@ -201,30 +205,48 @@ func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error)
 			f.unreadable = f.unreadable || !opens(problem) && !errors.Is(problem, spec.ErrEmpty)
 		}
 	}
-	if len(docs) == 0 {
+	if len(docs) == 0 || len(docs) == 1 && docs[0].IsCompanion() {
 		return f, nil
 	}
-	head := a.check(set, docs)
-	if !added && head.Status == spec.Green {
-		return f, nil
+	var chunkPaths []string
+	if !docs[0].IsChunk() {
+		chunkPaths = a.possibleChunks(set)
 	}
-	base, err := a.atBase(ctx, set, docs)
+	chunks, err := a.chunksAtHead(ctx, chunkPaths)
 	if err != nil {
 		return stopped(err)
 	}
-	if added || base == nil || severity(&head) > severity(base) {
+	head := a.check(set, docs, chunks)
+	f.head = &head
+	if head.Finished() || !added && head.Status == spec.Green && len(head.Missing()) == 0 {
+		return f, nil
+	}
+	base, err := a.atBase(ctx, set, docs, chunkPaths, chunks)
+	if err != nil {
+		return stopped(err)
+	}
+	if base == nil || isWorse(&head, base) || added && !madeProgress(&head, base) {
 		f.change = &spec.Change{Feature: head, Base: base}
 	}
 	return f, nil
 }
 
-func (a *assessor) check(set spec.FileSet, docs []spec.Document) spec.Feature {
+func isWorse(head, base *spec.Feature) bool {
+	return severity(head) > severity(base) || len(head.Missing()) > len(base.Missing())
+}
+
+// madeProgress reports whether tasks were ticked and none added. A file that comes with that is a note on the work.
+func madeProgress(head, base *spec.Feature) bool {
+	return head.Tasks != nil && base.Tasks != nil && head.Tasks.Done > base.Tasks.Done && head.Tasks.Total <= base.Tasks.Total
+}
+
+func (a *assessor) check(set spec.FileSet, docs, chunks []spec.Document) spec.Feature {
 	size := 0
 	for _, doc := range docs {
 		size += len(doc.Text)
 	}
 	defer cache.LimitParsing(size)()
-	return spec.Check(set.ID, docs, a.project, a.cfg)
+	return spec.CheckWithChunks(set.ID, docs, chunks, a.project, a.cfg)
 }
 
 // opens reports whether a file with this problem is checked all the same.
@@ -238,9 +260,24 @@ func stopped(err error) (finding, error) {
 }
 
 // atBase is the feature without the pull request's changes, or nil if it is new.
-func (a *assessor) atBase(ctx context.Context, set spec.FileSet, head []spec.Document) (*spec.Feature, error) {
+func (a *assessor) atBase(
+	ctx context.Context, set spec.FileSet, docs []spec.Document, chunkPaths []string, chunks []spec.Document,
+) (*spec.Feature, error) {
+	docs, err := a.undoChanges(ctx, set.Paths, docs)
+	if err != nil || len(docs) == 0 {
+		return nil, err
+	}
+	if chunks, err = a.undoChanges(ctx, chunkPaths, chunks); err != nil {
+		return nil, err
+	}
+	base := a.check(set, docs, slices.DeleteFunc(chunks, func(doc spec.Document) bool { return !doc.IsChunk() }))
+	return &base, nil
+}
+
+// undoChanges gives the documents at some paths as they were at the base.
+func (a *assessor) undoChanges(ctx context.Context, paths []string, head []spec.Document) ([]spec.Document, error) {
 	docs := slices.DeleteFunc(slices.Clone(head), func(doc spec.Document) bool { return a.changes[doc.Path].Status != "" })
-	for _, path := range set.Paths {
+	for _, path := range paths {
 		change, changed := a.changes[path]
 		if !changed || change.Status == "added" {
 			continue
@@ -257,16 +294,31 @@ func (a *assessor) atBase(ctx context.Context, set spec.FileSet, head []spec.Doc
 			docs = append(docs, doc)
 		}
 	}
-	if len(docs) == 0 {
-		return nil, nil
-	}
-	base := a.check(set, docs)
-	return &base, nil
+	return docs, nil
 }
 
-// read tells a problem with the file, which its author can mend, from a failure
-// to fetch it.
+// A fetched is the outcome of reading one version of a file.
+type fetched struct {
+	doc          spec.Document
+	problem, err error
+}
+
+// read fetches a version of a file once, although several features may ask whether it is their chunk.
 func (a *assessor) read(ctx context.Context, path, commit string) (doc spec.Document, problem, err error) {
+	if !spec.MayBeChunk(path) {
+		return a.fetch(ctx, path, commit)
+	}
+	once, _ := a.chunkReads.LoadOrStore(commit+":"+path, sync.OnceValue(func() (f fetched) {
+		f.doc, f.problem, f.err = a.fetch(ctx, path, commit)
+		return f
+	}))
+	f := once.(func() fetched)()
+	return f.doc, f.problem, f.err
+}
+
+// fetch tells a problem with the file, which its author can mend, from a failure
+// to get it.
+func (a *assessor) fetch(ctx context.Context, path, commit string) (doc spec.Document, problem, err error) {
 	if a.bytes.Load() > maxTotalBytes {
 		return doc, nil, errOverLimit
 	}

@@ -1,0 +1,72 @@
+package specfiles
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workspace"
+)
+
+// ChunksNear reads the chunks in a feature's [spec.FileSet.ChunkFolders]. Its paths start at top,
+// or at the working directory if that is "". A chunk that cannot be read is left out, so the
+// check reports its work as missing.
+func ChunksNear(top string, set spec.FileSet) (chunks []spec.Document) {
+	if slices.Contains(set.Paths, "-") {
+		return nil
+	}
+	for _, folder := range set.ChunkFolders() {
+		entries, _ := os.ReadDir(filepath.Join(top, folder))
+		for _, entry := range entries {
+			name := path.Join(folder, entry.Name())
+			if !spec.MayBeChunk(name) || slices.Contains(set.Paths, name) {
+				continue
+			}
+			if doc, ok := Read(top, name); ok && doc.IsChunk() {
+				chunks = append(chunks, doc)
+			}
+		}
+	}
+	return chunks
+}
+
+// WithChunksNear adds the chunks near a feature to some others.
+func WithChunksNear(set spec.FileSet, others []spec.Document) []spec.Document {
+	near := ChunksNear("", set)
+	for _, other := range others {
+		if !slices.ContainsFunc(near, func(doc spec.Document) bool { return doc.Path == other.Path }) {
+			near = append(near, other)
+		}
+	}
+	return near
+}
+
+// ChunksLast takes out the plans and reading files of splits, and moves the chunks to the end,
+// so that each feature can claim its own first. It also returns those chunks.
+func ChunksLast(sets []spec.FileSet) (ordered []spec.FileSet, chunks []spec.Document) {
+	var last []spec.FileSet
+	for _, set := range sets {
+		var doc spec.Document
+		if len(set.Paths) == 1 && spec.MayBeFromSplit(set.Paths[0]) {
+			doc, _ = Read("", set.Paths[0])
+		}
+		switch {
+		case doc.IsChunk():
+			last = append(last, set)
+			chunks = append(chunks, doc)
+		case !doc.IsCompanion():
+			ordered = append(ordered, set)
+		}
+	}
+	return append(ordered, last...), chunks
+}
+
+// Read returns a document, if it can be checked.
+func Read(top, name string) (spec.Document, bool) {
+	content, err := text.Lossy(workspace.ReadText(filepath.Join(top, name), spec.MaxBytes))
+	doc := spec.Document{Path: name, Text: content}
+	return doc, err == nil && doc.Validate() == nil
+}
