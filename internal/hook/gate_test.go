@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/survey"
 )
 
 const override = "<!-- scope-check: RED (override) - accepted -->\n"
@@ -149,4 +151,17 @@ func TestCapturedEventsForOtherFilesAreSilent(t *testing.T) {
 			t.Errorf("%s: answered %q with %v", name, &out, err)
 		}
 	}
+}
+
+func TestASpecThatIsSplit(t *testing.T) {
+	c := converse(t, "")
+	const name = "docs/specs/shop.md"
+	path := filepath.Join(c.cwd, name)
+	save(t, path, unreadable)
+	s := spec.NewSplitter(name, []spec.Document{{Path: name, Text: unreadable}}, survey.Project{}, config.Default())
+	for _, chunk := range s.Documents() {
+		save(t, filepath.Join(c.cwd, "docs/specs/shop", chunk.Path), chunk.Text)
+	}
+	c.write(path, unreadable+"\n").expect(t, "silent")
+	c.write(path, unreadable+"\n## Coupons\n\nTake coupons.\n").expect(t, "note", "In no chunk: Coupons")
 }

@@ -151,11 +151,11 @@ func (w *work) missing(index *lineIndex) []Passage {
 	}
 	if len(w.tasks) == 0 {
 		for i := range blocksOf(without(w.spans, w.skipped)...) {
-			if block := (span{i, i + 1}); lacking[i] && !w.saysNothing(block) && !w.isAside(i) {
-				spans = append(spans, block)
+			if lacking[i] && !w.isAside(i) {
+				spans = append(spans, span{i, i + 1})
 			}
 		}
-		spans = w.joined(spans)
+		spans = slices.DeleteFunc(w.joined(spans), w.saysNothing)
 	}
 	missing := append([]Passage{}, w.passages(spans, false)...)
 	for n, s := range spans {

@@ -116,7 +116,7 @@ func TestTitleSaysWhenAPhaseGoesOn(t *testing.T) {
 func TestChunkFileWithItsReadingPassesTheCheck(t *testing.T) {
 	source := section("Overview", 1) + big("Lend", "See the tariff.") + big("Hold", "") + big("Mail", "") + "## Prices\n\nThe tariff is low.\n"
 	for _, file := range splitter(config.Default(), spec.Document{Path: "f.md", Text: source}).Documents() {
-		if f := splitter(config.Default(), file).Feature(); f.Status != spec.Green || !strings.Contains(file.Text, "Read these lines first") {
+		if f := splitter(config.Default(), file).Feature(); f.Status != spec.Green || !strings.Contains(file.Text, "Read these sections first") {
 			t.Errorf("%s is %s, and ends %q", file.Path, f.Status, file.Text[len(file.Text)-200:])
 		}
 	}

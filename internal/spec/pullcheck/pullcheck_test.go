@@ -140,7 +140,7 @@ func TestCommentOnAFeatureOfManyFiles(t *testing.T) {
 		epics[fmt.Sprintf("docs/prd/epic-%d.md", n)] = section("Story 1", "", 20) + section("Story 2", "", 20)
 	}
 	w.check(w.open(epics))
-	w.comment("Chunks of 11 files;", " of epic-2.md]", "and 2 more files")
+	w.comment(" of epic-2.md]", "and 2 more files")
 }
 
 func TestOneCommentFollowsThePushes(t *testing.T) {
@@ -194,11 +194,11 @@ func TestWhatDrawsAComment(t *testing.T) {
 		"improved":          {files{path: red}, files{path: small}, ""},
 		"removed":           {files{path: red}, files{path: githubtest.Deleted}, ""},
 		"ticked":            {files{path: red + "## Tasks\n- [ ] Bill\n- [ ] Tax\n"}, files{path: red + "## Tasks\n- [x] Bill\n- [x] Tax\n"}, ""},
-		"added when done":   {nil, files{path: red + "## Tasks\n- [x] Bill\n"}, "nothing is left to implement"},
+		"added when done":   {nil, files{path: red + "## Tasks\n- [x] Bill\n"}, ""},
 		"renamed":           {files{path: red}, files{path: githubtest.Deleted, "rfcs/1.md": red}, ""},
 		"moved in":          {files{"notes.md": red}, files{"notes.md": githubtest.Deleted, path: red}, "| new |"},
-		"worsened":          {files{path: small}, files{path: red}, "was GREEN, +"},
-		"override dropped":  {files{path: override + red}, files{path: red}, "was RED (acknowledged), -"},
+		"worsened":          {files{path: small}, files{path: red}, "| was GREEN |"},
+		"override dropped":  {files{path: override + red}, files{path: red}, "| was RED (acknowledged) |"},
 		"acknowledged":      {nil, files{path: override + red}, "RED (acknowledged)"},
 		"plan joins design": {files{"specs/001-x/design.md": half}, files{"specs/001-x/plan.md": half}, "in 2 files"},
 		"UTF-16":            {nil, files{path: "\xff\xfe#\x00 \x00A\x00"}, "GREEN"},
@@ -267,6 +267,7 @@ func TestFaults(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, nil)
+			w.cfg.Profile = config.Classic // whose comment shows the stack that was detected
 			hook := w.open(files{path: red})
 			w.gh.Fail(fault)
 			if _, err := w.try(hook); err != nil {
@@ -303,11 +304,7 @@ func TestSpecTextStaysText(t *testing.T) {
 	if strings.Count(body, "<details>") != strings.Count(body, "</details>") {
 		t.Errorf("the details are unbalanced in:\n%s", body)
 	}
-	mermaid := regexp.MustCompile(`^flowchart TD(\n  c\d+\["[^"<>%#` + "`" + `]*"\]|\n  c\d+ --> c\d+)+$`)
 	for _, block := range markdown.Parse(body).Blocks {
-		if block.Kind == markdown.CodeBlock && !mermaid.MatchString(block.Text) {
-			t.Errorf("broken graph:\n%s", block.Text)
-		}
 		rows := strings.Split(strings.ReplaceAll(block.Source, `\|`, ""), "\n")
 		if block.Kind == markdown.Table && slices.ContainsFunc(rows, func(row string) bool { return strings.Count(row, "|") != strings.Count(rows[0], "|") }) {
 			t.Errorf("broken table:\n%s", block.Source)

@@ -27,7 +27,8 @@ func chunksCommand() *cobra.Command {
 			}
 			w := cmd.OutOrStdout()
 			printHeader(w, "Documents", "Files with every line once", "Open boxes in one chunk file", "Chunks with an open task", "Plans with no cycle",
-				"Plans with distinct titles", "Code adds up", "Context adds up", "Chunks that are GREEN", "Chunk files that check GREEN")
+				"Plans with distinct titles", "Code adds up", "Context adds up", "Chunks that are GREEN", "Chunk files that check GREEN",
+				"Chunk files with their header's figure", "ORANGE and RED that pass once split", "Or that name a block too big to cut")
 			printChunks(w, "As committed", features, func(f *builtFeature) []spec.Document { return f.docs })
 			printChunks(w, "With no box ticked", features, (*builtFeature).unticked)
 			printGrouping(w, features)
@@ -39,6 +40,7 @@ func chunksCommand() *cobra.Command {
 func printChunks(w io.Writer, name string, features []*builtFeature, documents func(*builtFeature) []spec.Document) {
 	cfg := config.Default()
 	var whole, boxes, withTask, ordered, distinct, code, context, green, fileGreen tally
+	var sameFigure, cleared, passes tally
 	for _, feature := range features {
 		docs := documents(feature)
 		splitter := feature.split(docs, cfg)
@@ -58,11 +60,21 @@ func printChunks(w io.Writer, name string, features []*builtFeature, documents f
 		context.add(withinAFifth(sum.ContextTokens, f.ContextTokens))
 
 		written := map[string]int{}
+		var chunks []spec.Document
 		for _, file := range splitter.Documents() {
-			if strings.HasPrefix(file.Path, "spec-") {
+			if file.IsChunk() {
+				chunks = append(chunks, file)
 				countOpenBoxes(written, file.Text)
-				fileGreen.add(spec.Check(file.Path, []spec.Document{file}, f.Project, cfg).Status == spec.Green)
+				alone := spec.Check(file.Path, []spec.Document{file}, f.Project, cfg)
+				fileGreen.add(alone.Status == spec.Green)
+				sameFigure.add(strings.HasPrefix(file.Text, alone.Header()))
 			}
+		}
+		if f.NeedsSplit() {
+			after := spec.CheckWithChunks(f.ID, docs, chunks, f.Project, cfg)
+			named := after.InChunks() && slices.ContainsFunc(f.Work(), func(c spec.Chunk) bool { return c.Uncuttable })
+			cleared.add(!after.Fails("orange") || named)
+			passes.add(!after.Fails("orange"))
 		}
 		listed := map[string]int{}
 		for _, doc := range docs {
@@ -77,7 +89,8 @@ func printChunks(w io.Writer, name string, features []*builtFeature, documents f
 			}
 		}
 	}
-	printRow(w, name, whole.String(), boxes.String(), withTask.String(), ordered.String(), distinct.String(), code.String(), context.String(), green.String(), fileGreen.String())
+	printRow(w, name, whole.String(), boxes.String(), withTask.String(), ordered.String(), distinct.String(), code.String(), context.String(), green.String(), fileGreen.String(),
+		sameFigure.String(), passes.String(), cleared.String())
 }
 
 func withinAFifth(sum, whole int) bool { return 5*max(sum-whole, whole-sum) <= whole }
