@@ -84,7 +84,7 @@ func (s *step) do(ctx context.Context) error {
 	command := strings.ToLower(cmp.Or(s.GetInput("command"), "auto"))
 	if command == "auto" {
 		command = "size"
-		if s.origin().OnPullEvent() {
+		if s.origin().OnPullEvent() || s.event.Queued != nil {
 			command = "check"
 		}
 	}

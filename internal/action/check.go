@@ -14,7 +14,7 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// check judges the specs of a pull request. It reads them through the API, so it
+// check judges the specs of a pull request or a merge group. It reads them through the API, so it
 // needs no checkout and runs nothing of the pull request's.
 func (s *step) check(ctx context.Context) error {
 	failOn := strings.ToLower(s.GetInput("fail_on"))
@@ -26,15 +26,15 @@ func (s *step) check(ctx context.Context) error {
 		return err
 	}
 	cfg.Spec.FailOn = cmp.Or(failOn, cfg.Spec.FailOn)
-	pull, err := s.pullToCheck(ctx)
-	if err != nil {
-		return err
-	}
-	var checked pullcheck.Result
-	if pull != nil {
-		if checked, err = pullcheck.Check(ctx, s.github, s.event.Repo, *pull, cfg, pullcheck.Options{Sender: s.event.Sender.Login}); err != nil {
+	e := s.event
+	if e.Queued == nil {
+		if e.Pull, err = s.pullToCheck(ctx); err != nil {
 			return err
 		}
+	}
+	checked, err := pullcheck.CheckEvent(ctx, s.github, e, cfg, pullcheck.Options{Sender: e.Sender.Login})
+	if err != nil {
+		return err
 	}
 
 	s.output("status", string(cmp.Or(checked.Status, spec.Green)))

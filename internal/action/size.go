@@ -119,7 +119,7 @@ func (s *step) whyNotHandled(command botCommand) string {
 	switch {
 	case s.event.RuledOut() != "":
 		return s.event.RuledOut()
-	case s.event.Name == event.WorkflowRun, s.origin().OnPullEvent() && !command.checksSpecs:
+	case s.event.Name == event.WorkflowRun, s.event.Queued != nil, s.origin().OnPullEvent() && !command.checksSpecs:
 		return "nothing was asked for"
 	case s.event.OnReview() && s.event.Pull.Fork:
 		return "a review of a fork's pull request gets no secrets and no write token; ask in a plain comment"

@@ -108,7 +108,7 @@ func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 		return h.outcome, err
 	}
 	switch e.Name {
-	case event.PullRequest, event.PullRequestTarget:
+	case event.PullRequest, event.PullRequestTarget, event.MergeGroup:
 		err = h.checkSpecs(ctx)
 	case event.WorkflowRun:
 		err = h.updateAndComment(ctx, false)

@@ -13,7 +13,7 @@ func (h *handler) checkSpecs(ctx context.Context) error {
 		return nil
 	}
 	options := pullcheck.Options{CheckRun: h.CheckRuns, Sender: h.event.Sender.Login}
-	result, err := pullcheck.Check(ctx, h.GitHub, h.event.Repo, *h.event.Pull, h.settings.Config, options)
+	result, err := pullcheck.CheckEvent(ctx, h.GitHub, h.event, h.settings.Config, options)
 	switch {
 	case err != nil:
 	case result.Stale:

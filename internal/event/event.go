@@ -22,6 +22,7 @@ type Event struct {
 	Issue        Issue    `json:"issue,omitzero"`    // a pull request is an issue too
 	Pull         *Pull    `json:"pull,omitempty"`    // absent from issue_comment, even on a pull request
 	Comment      *Comment `json:"comment,omitempty"` // or the review
+	Queued       *Pull    `json:"queued,omitempty"`  // of a merge group: its newest pull request, at the queue's commits
 	Run          *Run     `json:"run,omitempty"`
 	Label        string   `json:"label,omitempty"`       // the one that this event added or removed
 	Assignee     string   `json:"assignee,omitempty"`    // likewise

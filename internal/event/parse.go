@@ -20,6 +20,7 @@ const (
 	PullRequestTarget  = "pull_request_target" // in workflows only
 	ReviewSubmitted    = "pull_request_review"
 	ReviewCommented    = "pull_request_review_comment"
+	MergeGroup         = "merge_group"
 	WorkflowRun        = "workflow_run"
 	InstallationChange = "installation"
 )
@@ -35,6 +36,8 @@ func actions(name string) []string {
 		return []string{"submitted"}
 	case PullRequest, PullRequestTarget:
 		return []string{"opened", "synchronize", "reopened", "ready_for_review"}
+	case MergeGroup:
+		return []string{"checks_requested"}
 	case WorkflowRun:
 		return []string{"in_progress", "completed"}
 	case InstallationChange:
@@ -63,16 +66,17 @@ func (e Event) RuledOut() string {
 }
 
 type payload struct {
-	Action      string       `json:"action"`
-	Repository  WireRepo     `json:"repository"`
-	Sender      User         `json:"sender"`
-	Issue       *WireIssue   `json:"issue"`
-	PullRequest *WirePull    `json:"pull_request"`
-	Comment     *WireComment `json:"comment"`
-	Review      *WireComment `json:"review"`
-	WorkflowRun *WireRun     `json:"workflow_run"`
-	Label       wireLabel    `json:"label"`
-	Assignee    User         `json:"assignee"`
+	Action      string          `json:"action"`
+	Repository  WireRepo        `json:"repository"`
+	Sender      User            `json:"sender"`
+	Issue       *WireIssue      `json:"issue"`
+	PullRequest *WirePull       `json:"pull_request"`
+	Comment     *WireComment    `json:"comment"`
+	Review      *WireComment    `json:"review"`
+	WorkflowRun *WireRun        `json:"workflow_run"`
+	MergeGroup  *wireMergeGroup `json:"merge_group"`
+	Label       wireLabel       `json:"label"`
+	Assignee    User            `json:"assignee"`
 	Changes     struct {
 		OldIssue *struct{} `json:"old_issue"`
 	} `json:"changes"`
@@ -112,6 +116,8 @@ func (p payload) guessName() string {
 	switch {
 	case p.WorkflowRun != nil:
 		return WorkflowRun
+	case p.MergeGroup != nil:
+		return MergeGroup
 	case p.Review != nil:
 		return ReviewSubmitted
 	case p.Comment != nil && p.PullRequest != nil:
@@ -140,6 +146,9 @@ func (p payload) slim(name string) Event {
 	if p.PullRequest != nil {
 		e.Issue, e.Pull = p.PullRequest.Issue(), new(p.PullRequest.Slim())
 	}
+	if p.MergeGroup != nil {
+		e.Queued = new(p.MergeGroup.slim())
+	}
 	if p.WorkflowRun != nil {
 		e.Run = new(p.WorkflowRun.Slim())
 	}
@@ -165,7 +174,9 @@ func (e Event) missingKey() string {
 		return "repository"
 	case e.Name == WorkflowRun && e.Run == nil:
 		return "workflow_run"
-	case e.Name == WorkflowRun:
+	case e.Name == MergeGroup && (e.Queued == nil || e.Queued.HeadSHA == ""):
+		return "merge_group"
+	case e.Name == WorkflowRun, e.Name == MergeGroup:
 		return ""
 	case onIssue && e.Issue.Number <= 0:
 		return "issue"

@@ -15,7 +15,15 @@ type Grants struct {
 	Events      []string          `json:"events"`
 }
 
-// NeededGrants is all that the server uses.
+// WantedGrants adds to [NeededGrants] what only a repository with a merge queue needs.
+func WantedGrants() Grants {
+	g := NeededGrants()
+	g.Permissions["merge_queues"] = "read"
+	g.Events = append(g.Events, event.MergeGroup)
+	return g
+}
+
+// NeededGrants is what the server cannot do without.
 func NeededGrants() Grants {
 	return Grants{
 		Permissions: map[string]string{

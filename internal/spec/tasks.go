@@ -53,8 +53,10 @@ func (o *outline) findTasks() taskList {
 }
 
 func (o *outline) tasksOf(doc *document, rank int) taskList {
-	if tagged := o.taggedTasks(doc); len(tagged) > 0 && rank > 0 {
-		return taskList{tasks: tagged, tracked: true}
+	if rank > 0 {
+		if tagged := o.taggedTasks(doc); len(tagged) > 0 {
+			return taskList{tasks: tagged, tracked: true}
+		}
 	}
 	boxes := slices.DeleteFunc(o.boxesIn(doc.blocks), o.definesDone)
 	sections, phases := o.sectionsCalled(doc, "task", "story", "unit"), o.phases(doc)

@@ -102,16 +102,21 @@ func taggedTitle(p *markdown.Block) (title string, ok bool) {
 // done when the plan has its summary.
 func (o *outline) taggedTasks(doc *document) (tasks []task) {
 	inTask := false
+	summarised := slices.ContainsFunc(o.docs, func(d document) bool { return topicOf(d.path).role == summaryRole })
 	for i := range blocksOf(doc.blocks) {
 		b := &o.blocks[i]
 		if b.tagged {
 			tasks = append(tasks, task{span{i, i + 1}, []int{i}})
-			b.done = slices.ContainsFunc(o.docs, func(d document) bool { return topicOf(d.path).role == summaryRole })
+			b.done = summarised
 			inTask = strings.LastIndex(b.source, "</task>") < strings.LastIndex(b.source, "<name>") || !endOfTag().MatchString(b.source)
 		} else if inTask {
 			tasks[len(tasks)-1].to = i + 1
 			inTask = !endOfTag().MatchString(b.source)
 		}
+	}
+	if first := doc.blocks.from; len(tasks) == 0 && summarised {
+		o.blocks[first].done = true
+		return []task{{doc.blocks, []int{first}}}
 	}
 	return tasks
 }

@@ -44,7 +44,7 @@ func NewManifest(webhook, org string) (Manifest, error) {
 	if strings.Trim(address.Path, "/") == "" {
 		address.Path = "/webhook"
 	}
-	grants, name := github.NeededGrants(), "scopefit-"+org
+	grants, name := github.WantedGrants(), "scopefit-"+org
 	m := Manifest{
 		Org: org, Name: strings.TrimRight(name[:min(len(name), maxNameChars)], "-"), Homepage: address.Scheme + "://" + address.Host,
 		Permissions: grants.Permissions, Events: grants.Events,

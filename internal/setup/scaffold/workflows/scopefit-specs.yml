@@ -5,11 +5,12 @@ on:
   pull_request:
     types: [opened, synchronize, reopened, ready_for_review]
     # A paths filter would save minutes, but skip the push that removes the last spec, and leave its comment standing.
+  merge_group: # so that a merge queue can require the check
 
 permissions: {}
 
 concurrency:
-  group: scopefit-specs-${{ github.event.pull_request.number }}
+  group: scopefit-specs-${{ github.event.pull_request.number || github.ref }}
   cancel-in-progress: true
 
 jobs:
