@@ -107,10 +107,10 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 	facts.Lowered = d.Lowered
 	splits := request.Splits(r, ask, cfg.Oversize, slice.IsSubIssue(r.Issue.Body))
 	if splits || r.Size.Oversize {
-		r.Size = h.withProposal(r.Size, *r.Issue)
+		r.Size = h.withProposal(r.Size, *r.Issue, d.Spec)
 	}
 	if splits {
-		facts.Slices = len(h.slices(*r.Issue))
+		facts.Slices = len(h.slices(*r.Issue, d.Spec))
 	}
 	if r.Breakdown || splits && facts.Slices == 0 && !r.Issue.IsPull {
 		if r, d, err = h.asBreakdown(ctx, r); err != nil {

@@ -75,7 +75,7 @@ func (h *handler) reportSize(ctx context.Context, ask request.Ask) error {
 	if err != nil {
 		return err
 	}
-	size := h.withProposal(summarise(d), h.event.Issue)
+	size := h.withProposal(summarise(d), h.event.Issue, d.Spec)
 	size.MaxTurns = d.Limits.MaxTurns
 	h.outcome.Size = size
 	if h.dryRun("size") {

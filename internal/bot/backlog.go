@@ -83,7 +83,7 @@ type backlogPass struct {
 }
 
 func (b Backlog) newPass(ctx context.Context, report *backlog.Report) *backlogPass {
-	h := (&Bot{GitHub: b.GitHub, Log: b.Log}).newHandler(ctx, event.Event{})
+	h := (&Bot{GitHub: b.GitHub, Log: b.Log}).newHandler(ctx, event.Event{Repo: b.GitHub.Repo()})
 	h.settings.Config = b.Config
 	h.remembers = true // so a change in the name of a token's owner is theirs, unless the notes say otherwise
 	return &backlogPass{Backlog: b, handler: h, report: report, sources: sync.OnceValues(func() ([]string, error) {
@@ -132,6 +132,12 @@ func (p *backlogPass) size(ctx context.Context, issue event.Issue) (_ policy.Dec
 		if w.Files, err = p.sources(); err != nil {
 			return policy.Decision{}, err
 		}
+	}
+	if err := p.Pace.Retry(ctx, func() (err error) {
+		w.Spec, err = p.handler.namedSpec(ctx, w)
+		return err
+	}); err != nil {
+		return policy.Decision{}, err
 	}
 	if p.Config.DryRun && p.Adviser.WouldAsk(w.Request, p.Config) {
 		p.report.Model.Questions++

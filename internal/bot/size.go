@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -58,6 +59,13 @@ func (h *handler) measure(ctx context.Context, w policy.Work, given agent.Limits
 			return policy.Decision{}, err
 		}
 		w.Files = survey.SourcePaths(paths, cfg.Survey)
+	}
+	if w.Admitted == (agent.Limits{}) { // else only its limits are decided again, and no spec moves those
+		asked := w
+		asked.Mode = cmp.Or(given.Mode, w.Mode)
+		if w.Spec, err = h.namedSpec(ctx, asked); err != nil {
+			return policy.Decision{}, err
+		}
 	}
 	if w.Opinion, err = h.opinion(ctx, w, given); err != nil {
 		return policy.Decision{}, err

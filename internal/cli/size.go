@@ -18,6 +18,7 @@ import (
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/spec/named"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/text/doc"
 	"github.com/scopefit/scopefit/internal/workspace"
@@ -107,7 +108,7 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 		return err
 	}
 	if f.batch {
-		return a.sizeBatch(ctx, cmp.Or(source, "-"), req, cfg, adviser)
+		return a.sizeBatch(ctx, cmp.Or(source, "-"), cmp.Or(f.repo, "."), req, cfg, adviser)
 	}
 	if req.Event != "" && source+f.title+f.body+f.comment == "" {
 		req.Now = time.Now()
@@ -117,8 +118,21 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 	if err := a.readRequest(source, f, &req.Request); err != nil {
 		return err
 	}
+	req.Spec = a.namedSpec(ctx, cmp.Or(f.repo, "."), req.Request, cfg)
 	req.Opinion = adviser.Opinion(ctx, req.Request, cfg)
 	return a.printSize(req, policy.Decide(req, agent.Limits{}, cfg), cfg, f)
+}
+
+// namedSpec sizes the spec in dir that a request asks to have built, if any.
+func (a *app) namedSpec(ctx context.Context, dir string, req sizing.Request, cfg config.Config) sizing.Spec {
+	if root, ok := workspace.Root(dir); ok {
+		dir = root
+	}
+	features, err := named.Find(ctx, named.Checkout{Dir: dir}, req, cfg)
+	if err != nil {
+		a.warn("sizing without the spec that is named: " + err.Error())
+	}
+	return named.Size(features, cfg)
 }
 
 func (a *app) printSize(req policy.Work, decision policy.Decision, cfg config.Config, f sizeFlags) error {

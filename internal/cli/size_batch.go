@@ -48,7 +48,7 @@ func (b batchOpinions) Get(version string) (sizing.Opinion, bool) {
 }
 
 // sizeBatch sizes each line in the setting that the flags give.
-func (a *app) sizeBatch(ctx context.Context, path string, setting policy.Work, cfg config.Config, adviser *bot.Adviser) error {
+func (a *app) sizeBatch(ctx context.Context, path, dir string, setting policy.Work, cfg config.Config, adviser *bot.Adviser) error {
 	if adviser != nil {
 		adviser.Cache = batchOpinions{}
 	}
@@ -78,6 +78,7 @@ func (a *app) sizeBatch(ctx context.Context, path string, setting policy.Work, c
 			failed++
 			sized.Error = fmt.Sprintf("line %d: %v", line.Number, err)
 		} else {
+			req.Spec = a.namedSpec(ctx, dir, req.Request, cfg)
 			req.Opinion = adviser.Opinion(ctx, req.Request, cfg)
 			sized.Summary = new(policy.Decide(req, agent.Limits{}, cfg).Summary())
 			sized.Log(log)

@@ -57,6 +57,9 @@ func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags, adviser
 	if cfg.Profile == config.Calibrated {
 		req = bot.WithRepository(ctx, repo.Repository, req, cfg, bot.Known{Files: f.repo != "", Ledger: f.ledger != ""}, a.warn)
 	}
+	if req.Spec, err = bot.NamedSpec(ctx, repo.Repository, ref.Repo.FullName(), req, cfg); err != nil {
+		a.warn("sizing without the spec that is named: " + err.Error())
+	}
 	req.Opinion = adviser.Opinion(ctx, req.Request, cfg)
 	decision, err := bot.WithWord(ctx, repo, issue, req.Comment, policy.Decide(req, agent.Limits{}, cfg), cfg)
 	if err != nil {

@@ -19,6 +19,9 @@ type Repository struct {
 	repo         event.Repo
 }
 
+// Repo names the repository.
+func (r *Repository) Repo() event.Repo { return r.repo }
+
 // Repository binds the client to a repository, of which it needs the owner and name. An App acts as the
 // given installation (see [Client.Installation] when no event names one); a token ignores it.
 func (c *Client) Repository(installation int64, repo event.Repo) *Repository {

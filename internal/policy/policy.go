@@ -67,6 +67,7 @@ type Decision struct {
 	// SharedLimits are those that the run shares with others. The caller must pass them to [Check].
 	SharedLimits []Limit
 	Size         sizing.Result // what the work alone calls for
+	Spec         sizing.Spec   // that the work names
 	Overruled    bool          // Size.Oversize is a person's word; see [Decision.Overrule]
 	// Reasons explain Limits. Lowered names each limit that a ceiling cut, which
 	// the person who gave it must be told.
@@ -82,7 +83,7 @@ type Decision struct {
 // cap and the config's budget; what the workflow states; the rules; what a person
 // gave. The config's ceilings bound all but what the workflow states.
 func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
-	var d Decision
+	d := Decision{Spec: w.Spec}
 	if w.Final {
 		cfg.Turns.Max = cfg.Turns.FinalMax()
 	}

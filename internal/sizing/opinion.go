@@ -42,7 +42,7 @@ func WantsOpinion(req Request, cfg config.Config) bool {
 func (s subject) openToOpinion(req Request, covered coverage, cfg config.Oversize) bool {
 	issue := s.work[0]
 	onlyComment := strings.TrimSpace(req.Comment) != "" && len(s.work) == 1
-	known := issue.children >= severalChildren || issue.slice || covered.swept > cfg.MaxFiles
+	known := issue.children >= severalChildren || issue.slice || covered.swept > cfg.MaxFiles || s.specDecides(req.Spec)
 	return strings.TrimSpace(req.Title+req.Body) != "" && !onlyComment && !s.mode.ReadOnly() && !known
 }
 

@@ -64,6 +64,7 @@ type Request struct {
 	Files   []string      // the repository's source files; see [WantsFiles]
 	History []Observation // the repository's recorded runs
 	Model   string        // the model that will run, if known
+	Spec    Spec          // the one that it asks to have built
 	Opinion Opinion       // a language model's, on Title and Body; see [WantsOpinion]
 }
 
@@ -120,7 +121,8 @@ func (m Model) Size(req Request, cfg config.Config) Result {
 	w.Scope = scope(s, covered, cfg.Scope)
 	w.Score = m.score(s, covered, cfg.Oversize)
 	w.Cap = calibratedCap(s, w, req, cfg.Turns)
-	// The cap is set first: an opinion moves nothing but the score.
+	// The cap is set first: a spec and an opinion move nothing but the score.
+	w.Score = s.withSpec(w.Score, req.Spec)
 	w.Score, w.Opinion = m.withOpinion(w.Score, s, req, covered, cfg.Oversize)
 
 	result := Result{

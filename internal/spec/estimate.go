@@ -92,7 +92,7 @@ func (j *judge) classic(t tally) ClassicWorking {
 	w.Base = round(base)
 	w.Estimate = Estimate{round(withTests * (1 - w.Variance/2)), round(withTests), round(withTests * (1 + w.Variance))}
 	w.ContextTokens = w.Estimate.High
-	w.Status = statusOf(w.ContextTokens, Thresholds(j.cfg.Spec))
+	w.Status = StatusOf(w.ContextTokens, Thresholds(j.cfg.Spec))
 	return w
 }
 

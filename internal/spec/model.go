@@ -49,6 +49,6 @@ func (m Model) Judge(s Signals, cfg config.Config) CalibratedWorking {
 	w.SpecTokens = round(float64(s.Text+s.Code) * cfg.Tokens.Factor)
 	w.Estimate = Estimate{round(expected * m.Low), round(expected), round(expected * m.High)}
 	w.ContextTokens = w.SpecTokens + w.Planned
-	w.Status = statusOf(w.ContextTokens, Thresholds(cfg.Spec))
+	w.Status = StatusOf(w.ContextTokens, Thresholds(cfg.Spec))
 	return w
 }

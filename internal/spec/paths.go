@@ -33,3 +33,29 @@ func IsDocument(name string, cfg config.Spec) bool {
 	cfg.Globs = []string{"**"}
 	return IsSpec(name, cfg)
 }
+
+// MayName reports whether a path that somebody wrote could be a spec's or its folder's.
+// Outside the globs, a document's name must say that it is one.
+func MayName(name string, cfg config.Spec) bool {
+	return IsSpec(name, cfg) || IsSpec(path.Join(name, "plan.md"), cfg) && !isShelf(path.Base(name)) ||
+		IsDocument(name, cfg) && hasRole(name)
+}
+
+// Named returns the features that a file or a folder stands for, among a repository's files.
+// A folder in which a tool keeps all its features stands for none.
+func Named(name string, files []string, cfg config.Spec) []FileSet {
+	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		isBeside := path.Dir(file) == path.Dir(name) && hasRole(file) && IsDocument(file, cfg)
+		return !isBeside && !IsSpec(file, cfg)
+	})
+	var within []FileSet
+	for _, set := range Group(files) {
+		if set.ID == name || slices.Contains(set.Paths, name) {
+			return []FileSet{set}
+		}
+		if path.Dir(set.ID) == name && !set.OwnsFolder() {
+			within = append(within, set)
+		}
+	}
+	return within
+}

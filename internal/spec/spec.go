@@ -114,7 +114,7 @@ func (o *outline) feature(id string) Feature {
 	if f.Tasks != nil && f.Tasks.Done > 0 && f.Profile != config.Classic {
 		whole := f.Verdict
 		f.Whole, f.Estimate, f.ContextTokens = &whole, whole.Estimate.times(f.Tasks.Left), round(float64(whole.ContextTokens)*f.Tasks.Left)
-		f.Status = statusOf(f.ContextTokens, Thresholds(o.cfg.Spec))
+		f.Status = StatusOf(f.ContextTokens, Thresholds(o.cfg.Spec))
 	}
 	if first := o.docs[0]; len(o.docs) == 1 && !f.Finished() && (Document{first.path, first.text}).IsChunk() {
 		o.judgeChunkAlone(&f)

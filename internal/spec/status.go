@@ -42,7 +42,8 @@ func Thresholds(cfg config.Spec) config.Thresholds {
 	return config.Thresholds{Yellow: scale(t.Yellow), Orange: scale(t.Orange), Red: scale(t.Red), ForBudget: working}
 }
 
-func statusOf(context int, t config.Thresholds) Status {
+// StatusOf is the status of so many tokens of context.
+func StatusOf(context int, t config.Thresholds) Status {
 	switch {
 	case context > t.Red:
 		return Red

@@ -186,7 +186,7 @@ func (w *work) chunkVerdict(spans ...span) Verdict {
 	if w.cfg.Profile != config.Classic {
 		share := w.share(spans...)
 		v.Estimate, v.ContextTokens = w.whole.Estimate.times(share), v.SpecTokens+round(share*w.load)
-		v.Status = statusOf(v.ContextTokens, Thresholds(w.cfg.Spec))
+		v.Status = StatusOf(v.ContextTokens, Thresholds(w.cfg.Spec))
 	}
 	if w.readLimit(t) == OverLimit {
 		v.Status = Red

@@ -62,7 +62,7 @@ func (o *outline) judgeChunkAlone(f *Feature) {
 	}
 	f.FromHeader = true
 	f.ContextTokens = claimed.tokens
-	if f.Status = statusOf(claimed.tokens-rounding, Thresholds(o.cfg.Spec)); !f.Status.AtLeast(claimed.status) {
+	if f.Status = StatusOf(claimed.tokens-rounding, Thresholds(o.cfg.Spec)); !f.Status.AtLeast(claimed.status) {
 		f.Status = claimed.status
 	}
 	if code := claimed.tokens - own.SpecTokens; code > 0 && own.ContextTokens > own.SpecTokens {

@@ -57,6 +57,7 @@ func (o *offline) OnBehalfOf(ctx context.Context, _ string, _ float64) context.C
 func (o *offline) Paths(context.Context) ([]string, error) { return nil, nil }
 
 func (o *offline) Tree(context.Context, string) (github.Tree, error) {
+	o.assume("the spec that is named does not exist ('scopefit size --repo' reads it)")
 	return github.Tree{}, notFound()
 }
 

@@ -101,7 +101,13 @@ func (rd *Reader) unfinishedAsks(ctx context.Context, w Workflow, e event.Event,
 func (rd *Reader) rebuild(ctx context.Context, past pastAsk, thread request.Thread) request.Request {
 	e, cfg := past.event, rd.Config
 	r := request.New(e, past.Ask, thread, past.At.At)
-	d := policy.Decide(policy.WorkOf(e.Issue, r.Ask, e.Sender, cfg), r.Given, cfg)
+	w := policy.WorkOf(e.Issue, r.Ask, e.Sender, cfg)
+	if cfg.Oversize.Action == config.Split || past.Verb == request.VerbSplit {
+		var err error
+		w.Spec, err = bot.NamedSpec(ctx, rd.GitHub, e.Repo.FullName(), w, cfg)
+		rd.Warn("The spec that was named could not be read", err)
+	}
+	d := policy.Decide(w, r.Given, cfg)
 	if cfg.Oversize.Action == config.Split { // else the list of runs shows all that the size changed
 		var err error
 		d, err = bot.WithWord(ctx, rd.GitHub, e.Issue, r.Ask, d, cfg)
@@ -115,7 +121,7 @@ func (rd *Reader) rebuild(ctx context.Context, past pastAsk, thread request.Thre
 	case !request.Splits(r, past.Ask, cfg.Oversize, slice.IsSubIssue(e.Issue.Body)):
 	case e.Issue.IsPull:
 		r.State = request.Refused
-	case len(slice.Propose(policy.WorkOf(e.Issue, "", e.Issue.Author, cfg).Request, cfg)) > 0:
+	case len(slice.Propose(w.Request, cfg)) > 0:
 		r.State = request.Split
 	default:
 		r.Breakdown, r.Mode = true, agent.Plan

@@ -11,6 +11,15 @@ import (
 
 // Markdown is a proposal as the status comment shows it, or "" if there are no slices.
 func Markdown(proposal []Slice) string {
+	return table(proposal, ", which `/scopefit split` makes into sub-issues:")
+}
+
+// MarkdownOnPull is [Markdown] for the spec of a pull request, which cannot have sub-issues.
+func MarkdownOnPull(proposal []Slice) string {
+	return table(proposal, ", which `scopefit split` writes as files. Ask for one at a time:")
+}
+
+func table(proposal []Slice, advice string) string {
 	if len(proposal) == 0 {
 		return ""
 	}
@@ -19,7 +28,7 @@ func Markdown(proposal []Slice) string {
 		rows = append(rows, doc.Row(strconv.Itoa(i+1), s.Summary, s.sizeWords(), listNumbers(s.DependsOn)))
 	}
 	count := doc.Strong(doc.Plain(fmt.Sprintf("It could be done in %d slices", len(proposal))))
-	intro := doc.Paragraph(count, doc.Prose(", which `/scopefit split` makes into sub-issues:"))
+	intro := doc.Paragraph(count, doc.Prose(advice))
 	return doc.Doc{intro, doc.Table("rlll", rows...)}.Markdown()
 }
 

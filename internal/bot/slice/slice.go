@@ -10,7 +10,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/spec"
@@ -34,8 +33,11 @@ type Slice struct {
 
 // Propose cuts an issue into between two and cfg.Slices.Max slices, in the order in which to do
 // them. It returns none if the issue has no structure to cut along. Each slice is sized as a
-// request of its own in the issue's repository.
+// request of its own in the issue's repository. If it names a spec that is too big, the slices are that spec's chunks.
 func Propose(issue sizing.Request, cfg config.Config) []Slice {
+	if len(issue.Spec.Chunks) > 1 {
+		return ofChunks(issue, cfg)
+	}
 	root := parseOutline(issue.Body)
 	work := findWork(root)
 	if work.units == nil {
@@ -54,10 +56,7 @@ func Propose(issue sizing.Request, cfg config.Config) []Slice {
 				s.Items += u.openItems()
 			}
 		}
-		size := sizing.Size(sizing.Request{
-			Title: s.Title, Body: sizing.SliceMarker + "-->\n\n" + s.Work, Mode: agent.Implement,
-			GitHubTools: issue.GitHubTools, Files: issue.Files, History: issue.History, Model: issue.Model,
-		}, cfg)
+		size := s.size(issue, cfg)
 		s.MaxTurns, s.Oversize = size.MaxTurns, size.Oversize
 		proposal[i] = s
 	}
