@@ -3,7 +3,9 @@ package action_test
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -213,7 +215,10 @@ func TestCapMakesTenCallsAtMostOnTheFirstRunAndTheFiveHundredth(t *testing.T) {
 		for _, hook := range []githubtest.Hook{push, w.Comment(pull.Number, "alice", "@claude review this"), schedule} {
 			before := len(w.gh.Calls())
 			w.cap(hook, nil).gives(starts)
-			if calls := w.gh.Calls()[before:]; len(calls) > 10 {
+			calls := w.gh.Calls()[before:]
+			// On most days, 90 days of the ledger are four files. On the others, the test leaves room for the fourth.
+			months := slices.DeleteFunc(slices.Clone(calls), func(c githubtest.Call) bool { return path.Ext(c.Path) != ".jsonl" })
+			if len(calls)-len(months)+max(len(months), 4) > 10 {
 				t.Errorf("on %s, after %d runs: %v", hook.Name, earlier, calls)
 			}
 		}

@@ -16,8 +16,12 @@ type Comparison struct {
 	Files   []ChangedFile `json:"files"` // at most 300
 }
 
+// Whole reports whether GitHub has left no commit and no file out.
+func (c Comparison) Whole() bool { return c.Total == len(c.Commits) && len(c.Files) < 300 }
+
 // A Commit names the accounts that its addresses belong to. One that GitHub does not know is zero.
 type Commit struct {
+	SHA       string     `json:"sha"`
 	Author    event.User `json:"author"`
 	Committer event.User `json:"committer"`
 }

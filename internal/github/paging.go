@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	pageSize = 100
+	// PageSize is how many items of a list one call gives.
+	PageSize = 100
 	// MaxPages bounds any list, at 100 items a page. GitHub itself stops comments at 2,500 and changed files at 3,000.
 	MaxPages = 100
 )
@@ -30,7 +31,7 @@ func eachPage[Page any](ctx context.Context, c *Client, k call, visit func(Page)
 // turnPages makes a call for each page until more returns false. It takes only the page number or cursor
 // from the Link header, never the address, so a reply cannot steer the credentials elsewhere.
 func (c *Client) turnPages(ctx context.Context, k call, more func() bool) error {
-	query := url.Values{"per_page": {strconv.Itoa(pageSize)}}
+	query := url.Values{"per_page": {strconv.Itoa(PageSize)}}
 	maps.Copy(query, k.query)
 	k.query = query
 	for range MaxPages {

@@ -72,6 +72,7 @@ type capper struct {
 	ledger      ledger.Contents
 	ledgerErr   error
 	factsErr    error            // in reading the pull request
+	commits     []github.Commit  // all of the pull request's, if they came with its files
 	ownRuns     []github.PastRun // of this job's workflow, once listed
 	ownRunsFrom time.Time
 }

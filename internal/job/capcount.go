@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	runsAPage = 100
 	// mostListed bounds the search for one workflow's unsettled runs, the skipped ones included.
 	mostListed = 2000
 	// longestJob is GitHub's limit, and so how long before a period a run that ends in it can have begun.
@@ -155,7 +154,7 @@ func (c *capper) addListed(ctx context.Context, a *policy.Activity, workflows []
 		if deleted := workflow != c.Run.Path && errors.Is(err, github.ErrNotFound); err != nil && !deleted {
 			return err
 		}
-		olderRuns = olderRuns || len(list) >= runsAPage
+		olderRuns = olderRuns || len(list) >= github.PageSize
 		if workflow == c.Run.Path {
 			a.Self.Overlooked = c.mayBeOverlooked(list)
 		}
@@ -182,9 +181,9 @@ func (c *capper) addListed(ctx context.Context, a *policy.Activity, workflows []
 func (c *capper) mayBeOverlooked(list []github.PastRun) bool {
 	place := slices.IndexFunc(list, func(run github.PastRun) bool { return run.ID == c.Run.ID })
 	if place < 0 {
-		return len(list) > 0 && c.Run.ID < list[len(list)-1].ID && len(list) >= runsAPage
+		return len(list) > 0 && c.Run.ID < list[len(list)-1].ID && len(list) >= github.PageSize
 	}
-	return place >= runsAPage/2 && list[place].CreatedAt.Before(c.ledger.Settled.Before(c.Run.Path))
+	return place >= github.PageSize/2 && list[place].CreatedAt.Before(c.ledger.Settled.Before(c.Run.Path))
 }
 
 func (c *capper) countOtherJobs(ctx context.Context, self *policy.Place) error {
@@ -217,7 +216,7 @@ func (c *capper) list(ctx context.Context, workflow string, from time.Time) ([]g
 	err := c.gh.EachRun(ctx, workflow, func(run github.PastRun) bool {
 		list = append(list, run)
 		farEnough = run.CreatedAt.Before(from) || run.CreatedAt.Before(settled)
-		return len(list) < mostListed && (!farEnough || len(list)%runsAPage != 0)
+		return len(list) < mostListed && (!farEnough || len(list)%github.PageSize != 0)
 	})
 	if err == nil && len(list) == mostListed && !farEnough {
 		err = errTooManyRuns

@@ -113,8 +113,12 @@ func (c *capper) lastReviewed(ctx context.Context, rounds []round) string {
 			last = r
 		}
 	}
-	if last.head == "" || last.head == c.Event.Pull.HeadSHA {
+	isLast := func(commit github.Commit) bool { return commit.SHA == last.head }
+	if last.head == "" || last.head == c.Event.Pull.HeadSHA || slices.ContainsFunc(c.commits, isLast) {
 		return last.head
+	}
+	if c.commits != nil {
+		return ""
 	}
 	base, err := c.gh.MergeBase(ctx, last.head, c.Event.Pull.HeadSHA)
 	if err != nil { // most workflows do not use since, so it is not worth a warning

@@ -41,17 +41,6 @@ func (c *capper) gatherWork(ctx context.Context) policy.Work {
 		c.warn("Going on without the repository's list of files", err)
 		w.Files = survey.SourcePaths(paths, cfg.Survey)
 	}
-	if w.OnPull {
-		pullErr := c.readPull(ctx, &w)
-		var filesErr error
-		if w, filesErr = bot.WithChanges(ctx, c.gh, w, cfg); errors.Is(filesErr, github.ErrForbidden) {
-			c.warn("The changed files could not be listed (that needs `pull-requests: read`)", filesErr)
-		} else {
-			c.warn("The pull request could not be read", errors.Join(pullErr, filesErr))
-		}
-		c.factsErr = cmp.Or(pullErr, filesErr)
-	}
-
 	w.Now = c.Now
 	c.ledger, c.ledgerErr = ledger.Load(ctx, c.gh, cfg, w.Now.Add(-policy.Memory), w.Now)
 	c.warn("The ledger could not be read, so scopefit sets no cap of its own", c.ledgerErr)
@@ -60,6 +49,16 @@ func (c *capper) gatherWork(ctx context.Context) policy.Work {
 	}
 	w.Ledger = c.ledger.Entries
 	w.LedgerUnread = c.ledgerErr != nil
+	if w.OnPull {
+		pullErr := c.readPull(ctx, &w)
+		var filesErr error
+		if w, filesErr = bot.WithChanges(ctx, c, w, cfg); errors.Is(filesErr, github.ErrForbidden) {
+			c.warn("The changed files could not be listed (that needs `pull-requests: read`)", filesErr)
+		} else {
+			c.warn("The pull request could not be read", errors.Join(pullErr, filesErr))
+		}
+		c.factsErr = cmp.Or(pullErr, filesErr)
+	}
 	w.EarlierRuns, c.result.Since = c.reviewedBefore(ctx, w)
 	return w
 }
@@ -115,4 +114,16 @@ func (c *capper) readPull(ctx context.Context, w *policy.Work) (err error) {
 	w.Labels = issue.Labels
 	w.Author = issue.Author.Login
 	return cmp.Or(err, issueErr)
+}
+
+// PullFiles lists the changed files. After an earlier review it asks for a comparison
+// with the base, which shows in the same call whether the reviewed head is still there.
+func (c *capper) PullFiles(ctx context.Context, number int) ([]github.ChangedFile, error) {
+	if pull := c.Event.Pull; c.OnPullEvent() && pull.Number == number && !pull.Closed && len(c.recordedRounds()) > 0 {
+		if comparison, err := c.gh.Compare(ctx, pull.BaseRef, pull.HeadSHA); err == nil && comparison.Whole() {
+			c.commits = comparison.Commits
+			return comparison.Files, nil
+		}
+	}
+	return c.gh.PullFiles(ctx, number)
 }

@@ -68,9 +68,15 @@ func (r *round) list(ctx context.Context, w agentWorkflow, from time.Time) {
 		r.note(kept)
 		return
 	}
+	listed := 0
 	err := r.GitHub.EachRun(ctx, w.file, func(run github.PastRun) bool {
+		listed++
 		if run.CreatedAt.Before(from) || run.CreatedAt.Before(r.since) {
-			return false
+			// The rest of the page is free, and may show a re-run whose own collector was lost.
+			if run.Attempt > 1 && !run.StartedAt.Before(r.since) {
+				r.add(w, run)
+			}
+			return listed%github.PageSize != 0
 		}
 		r.add(w, run)
 		kept = calls.check()
