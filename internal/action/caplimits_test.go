@@ -224,3 +224,34 @@ func TestCapMakesTenCallsAtMostOnTheFirstRunAndTheFiveHundredth(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRerunOfAnOldRunCountsAndIsCounted(t *testing.T) {
+	w := newWorld(t, "rules: [{daily_budget_usd: 4, max_budget_usd: 3}]")
+	old := w.AddRun(githubtest.Run{Workflow: "own.yml", Conclusion: "skipped", CreatedAt: time.Now().AddDate(0, 0, -9)})
+	for range 150 {
+		w.AddRun(githubtest.Run{Workflow: "own.yml", Conclusion: "skipped", CreatedAt: time.Now().AddDate(0, 0, -5)})
+	}
+	w.gh.Advance(-time.Minute)
+	w.Rerun(old.ID)
+	w.gh.Advance(time.Minute)
+	w.cap(schedule, nil).refused("$4.00 a day")
+
+	// The later run may have missed it while it waited for a runner.
+	rerun := w.job(schedule, old)
+	rerun.env["GITHUB_RUN_ATTEMPT"] = "2"
+	rerun.step("cap", nil).refused("$4.00 a day")
+}
+
+func TestJobsThatExcludeEachOtherDoNotShareARun(t *testing.T) {
+	w := newWorld(t, "rules: [{daily_budget_usd: 4, max_budget_usd: 3}]")
+	gh, _ := w.repository()
+	receipt := ledger.Receipt{Workflow: "own.yml", Jobs: []runs.AgentJob{{ID: "answer"}, {ID: "review"}}}
+	w.must(ledger.Settle(t.Context(), gh, config.Default(), time.Now(), nil, []ledger.Receipt{receipt}))
+	for conclusion, shouldRun := range (vars{"skipped": "true", "": "false", "success": "false"}) {
+		jobs := []github.Job{{Name: "answer", Status: "completed", Conclusion: conclusion}, {Name: "review", Status: "in_progress"}}
+		j := w.job(schedule, w.AddRun(githubtest.Run{Workflow: "own.yml", Jobs: jobs}))
+		j.env["GITHUB_JOB"] = "review"
+		j.step("cap", nil).has(vars{"should_run": shouldRun})
+		w.endRuns("skipped")
+	}
+}
