@@ -183,7 +183,6 @@ func (p PullReport) problems() doc.Doc {
 
 // advice says what is too big, the proposed parts, and the command to run.
 func (p PullReport) advice(f *Change) doc.Doc {
-	const longestTitle = 40
 	name := doc.Strong(shortPath(path.Base(f.ID)))
 	var cause string
 	var items []doc.Text
@@ -191,7 +190,7 @@ func (p PullReport) advice(f *Change) doc.Doc {
 	case len(f.Missing()) > 0:
 		cause = " has changed since it was split. This work is in no chunk:"
 		for _, m := range f.Missing() {
-			items = append(items, p.linkToLines(doc.Plain(wholeWords(m.Title, longestTitle)), m.Path, m.Lines))
+			items = append(items, p.linkToLines(doc.Plain(wholeWords(m.Title, titleLength(len(f.Missing())))), m.Path, m.Lines))
 		}
 	case f.InChunks():
 		cause = " is split, but " + shortPath(path.Base(f.Split.heaviest().Path)).String() + " is still too big."
@@ -200,7 +199,7 @@ func (p PullReport) advice(f *Change) doc.Doc {
 		if work := f.Work(); len(work) > 1 {
 			cause += " It can be built in " + text.Count(len(work), "part") + ":"
 			for _, c := range work {
-				items = append(items, p.linkToLines(doc.Plain(shortChunkTitle(c, longestTitle)), c.Path, c.Lines))
+				items = append(items, p.linkToLines(doc.Plain(shortChunkTitle(c, titleLength(len(work)))), c.Path, c.Lines))
 			}
 		}
 	}
@@ -217,6 +216,12 @@ func (p PullReport) advice(f *Change) doc.Doc {
 	return advice
 }
 
+// titleLength shares out the room for a list of titles.
+func titleLength(titles int) int {
+	const room = 220 // characters
+	return room / min(titles, maxOpenItems)
+}
+
 // tooBig follows the feature's name.
 func (p PullReport) tooBig(f *Feature) string {
 	for _, file := range f.Files {
@@ -225,7 +230,7 @@ func (p PullReport) tooBig(f *Feature) string {
 				Short(file.Tokens), shortPath(path.Base(file.Path)), Short(p.Config.Spec.ReadLimit.Max))
 		}
 	}
-	return fmt.Sprintf(" needs about %s of an agent's %s tokens of context, which leaves too little for reading and testing.",
+	return fmt.Sprintf(" needs about %s tokens for its text and code. An agent has %s, and must also read and test.",
 		Short(f.ContextTokens), Short(p.Config.Spec.Budget.Working()))
 }
 

@@ -46,6 +46,7 @@ func CheckWithChunks(id string, docs, chunks []Document, project survey.Project,
 	}
 	if f.InChunks() {
 		f.Verdict = f.Split.heaviest().Verdict
+		f.SpecTokens = f.Split.Whole.SpecTokens
 		f.Acknowledged = s.outline.overridden() && f.Status != Green && !f.OverReadLimit()
 		f.BudgetShare = s.outline.budgetShare(f.Verdict)
 	}

@@ -67,7 +67,8 @@ type Feature struct {
 	Tasks *Progress `json:"tasks,omitempty"`
 	// Whole is the verdict before any task was ticked, where that differs.
 	Whole *Verdict `json:"whole,omitempty"`
-	// Split is nil unless chunks of the feature exist. If they hold all its open work, Verdict is the heaviest's.
+	// Split is nil unless chunks of the feature exist. If they hold all its open work, Verdict is the heaviest's,
+	// apart from SpecTokens.
 	Split *Split `json:"split,omitempty"`
 	// FromHeader says that this is one chunk, seen without its feature, and has the figure in its header.
 	FromHeader bool `json:"from_header,omitempty"`
