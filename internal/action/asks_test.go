@@ -12,7 +12,7 @@ import (
 )
 
 func TestOnlyARequestStartsARunAtEveryDoor(t *testing.T) {
-	const issues = 3
+	const issues = 5
 	story := []turn{{settings: "limits: {max_budget_usd: 25}"}}
 	lines, err := os.ReadFile("../../testdata/cases/comments.jsonl")
 	if err != nil {
@@ -37,6 +37,11 @@ func TestOnlyARequestStartsARunAtEveryDoor(t *testing.T) {
 		turn{fails: true},
 		turn{issue: 3, says: "@claude hmm"},
 		turn{issue: 3, says: "@claude try again", starts: "plan * 2"},
+		// Each command that is offered for a figure gives its reading.
+		turn{issue: 4, says: "@claude fix it, and use at most 10 turns"},
+		turn{issue: 4, says: "/scopefit run turns=10", starts: "implement 10 25"},
+		turn{issue: 5, says: "@claude let a guest spend at most $1"},
+		turn{issue: 5, says: "/scopefit run", starts: "implement * 25"},
 	)
 	binary := testbin.Scopefit(t)
 	for _, door := range []string{"serve", "replay", "size", "dispatch"} {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
@@ -11,6 +12,14 @@ var (
 	governing  = phrases("governing")
 	delegating = phrases("delegating")
 	predicate  = phrases("predicate")
+	greeting   = phrases("greeting")
+	adverbial  = phrases("adverbial")
+	handing    = phrases("handing")
+
+	// asksAnother matches the rest of a question that ends in someone else's name.
+	asksAnother = text.Pattern(`^[^.!?]*(?:,|think) @[\w-]+ ?\?`)
+	// particle matches what makes a subject or an owner of a name in Chinese, Japanese and Korean.
+	particle = text.Pattern(`^ ?(?:[がはの的]|[가는의] )`)
 )
 
 // AddressOf tells from where the phrase stands whether a text speaks to the agent. It returns
@@ -46,45 +55,56 @@ func addressAt(before, after string) Stance {
 	follows := rest.sentences[0]
 	tail := follows.words[1:]
 
-	opens := len(without(head, courtesy(), praise(), pleading())) == 0 || unspacedPleading(eastAsianRun(sentence{words: head}))
+	opens := len(without(head, courtesy(), praise(), pleading(), greeting())) == 0 || unspacedPleading(eastAsianRun(sentence{words: head}))
 	closes := len(tail) == 0 || tail[0].key == punctuation
-	ordersLater := slices.ContainsFunc(clauses(tail)[1:], func(clause []word) bool { return knownOrder(withoutCourtesy(clause)) })
+	goesOn := len(rest.sentences) > 1 ||
+		slices.ContainsFunc(clauses(tail)[1:], func(clause []word) bool { return knownOrder(withoutCourtesy(clause)) })
 	switch {
 	case strings.HasPrefix(after, "'") || strings.HasPrefix(after, "’"):
+		return AsksNothing
+	case len(head) > 0 && !closes && asksAnother().MatchString(after) && !request().starts(tail) && !greeting().starts(head):
 		return AsksNothing
 	case endsWith(delegating(), head) && !closes:
 		return Asks
 	case !opens && endsWith(governing(), head) && !request().starts(tail):
-		if closes && (ordersLater || whWord().starts(head) || head[len(head)-1].key == "to") {
+		if closes && !strings.Contains(before, "@") && (len(tail) > 1 && goesOn || whWord().starts(head) || endsWith(handing(), head)) {
 			return Unclear // "over to @claude", "where is it from @claude?"
 		}
 		return AsksNothing
-	case closes && !opens && !follows.question && hasSuffix(head[len(head)-1].key, "ed"):
+	case closes && !opens && !follows.question && pastTense(head[len(head)-1]):
 		return Unclear // "since we added @claude", but also "the build failed @claude"
 	case closes:
 		return Asks
-	case isSubject(tail, follows.question, opens):
+	case isSubject(tail, follows.question):
 		switch {
-		case opens && (ordersLater || len(rest.sentences) > 1):
+		case opens && goesOn:
 			return Asks // "@claude fixed the typo, review again" has dropped its "I"
-		case opens && len(leading) == 1 && !strings.Contains(before, "@"):
-			return Unclear
+		case opens && (len(leading) == 1 || greeting().starts(leading[0])) && !strings.Contains(before, "@"):
+			return Unclear // "@claude can't log in"
 		}
 		return AsksNothing
 	case opens, knownOrder(withoutCourtesy(tail)), request().starts(tail), follows.question && (whWord().starts(tail) || inversion().starts(tail)):
 		return Asks
+	case !goesOn && (particle().MatchString(after) || adverbial().starts(tail) || thirdPerson(tail)):
+		return AsksNothing // "we pay @claude by the token"
 	}
-	return Unclear
+	return Unclear // two sentences may have been run together
+}
+
+// thirdPerson reports whether words start with a verb that has "it" for its subject. No order does.
+func thirdPerson(words []word) bool {
+	verb := withoutCourtesy(words)[0].key
+	return len(words) > 1 && len(verb) > 4 && hasSuffix(verb, "s", "ó", "ou", "iu", "ал", "ил") && !hasSuffix(verb, "ss", "us") &&
+		!statement(words) && !bugWord().within(words)
 }
 
 // isSubject reports whether the words after a mention say what the agent is or did.
-func isSubject(tail []word, question, opens bool) bool {
-	if question || inversion().starts(tail) || request().starts(tail) || knownOrder(tail) || praise().starts(tail) {
+func isSubject(tail []word, question bool) bool {
+	if question || inversion().starts(tail) || request().starts(tail) || knownOrder(tail) || praise().starts(tail) ||
+		pleading().within(tail) || foreignChange().within(tail) {
 		return false
 	}
-	verb := tail[0].key
-	return predicate().starts(tail) || len(verb) > 4 && hasSuffix(verb, "ed") && !hasSuffix(verb, "eed", "bed") ||
-		!opens && len(verb) > 4 && hasSuffix(verb, "s") && !hasSuffix(verb, "ss") && object().starts(tail[1:])
+	return predicate().starts(tail) || pastTense(tail[0])
 }
 
 // endsWith reports whether words end in one of the set's phrases.

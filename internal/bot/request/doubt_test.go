@@ -11,15 +11,18 @@ func TestALiveRunMakesAHintTooLittle(t *testing.T) {
 	live := Thread{Requests: []Request{{State: Started}}}
 	stopping := Thread{Requests: []Request{{State: Started, StoppedBy: "maintainer"}}}
 	for body, queues := range map[string]bool{
-		"@claude also add a test":         true,
-		"@claude why is the cache cold?":  true,
-		"@claude исправь тесты":           true,
-		"@claude budget=5":                true,
-		"/scopefit run":                   true,
-		"@claude":                         false,
-		"@claude the login page crashes":  false,
-		"@claude stop, revert the commit": false,
-		"@claude korjaa tämä virhe":       false,
+		"@claude also add a test":                           true,
+		"@claude why is the cache cold?":                    true,
+		"@claude исправь тесты":                             true,
+		"@claude budget=5":                                  true,
+		"/scopefit run":                                     true,
+		"@claude":                                           false,
+		"@claude the login page crashes":                    false,
+		"@claude stop, revert the commit":                   false,
+		"@claude pull the plug":                             false,
+		"@claude could you just scale it down a bit":        true,
+		"@claude fix the parser, but don't touch the lexer": true,
+		"@claude korjaa tämä virhe":                         false,
 	} {
 		ask, _ := askIn(body)
 		if !ask.During(Thread{}).Doubt.IsZero() || !ask.During(stopping).Doubt.IsZero() {
