@@ -77,6 +77,8 @@ func addressAt(before, after string) Stance {
 		return Asks
 	case isSubject(tail, follows.question):
 		switch {
+		case opens && goesOn && strings.Contains(before, "@"):
+			return Unclear // what follows may be for the other person
 		case opens && goesOn:
 			return Asks // "@claude fixed the typo, review again" has dropped its "I"
 		case opens && (len(leading) == 1 || greeting().starts(leading[0])) && !strings.Contains(before, "@"):

@@ -22,6 +22,7 @@ func TestALiveRunMakesAHintTooLittle(t *testing.T) {
 		"@claude pull the plug":                             false,
 		"@claude could you just scale it down a bit":        true,
 		"@claude fix the parser, but don't touch the lexer": true,
+		"@claude change of plans, don't touch the parser":   false,
 		"@claude korjaa tämä virhe":                         false,
 	} {
 		ask, _ := askIn(body)

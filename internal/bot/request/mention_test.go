@@ -35,7 +35,7 @@ func TestWhatAMentionAsks(t *testing.T) {
 			"@claude stop, wrong branch", "@claude stop working on this", "@claude stop what you're doing", "@claude `/scopefit stop`",
 		},
 		VerbHelp:   {"@claude help", "@claude, help!", "/scopefit help", "/scopefit"},
-		VerbStatus: {"@claude status", "/scopefit status", "@claude how long will this take?", "@claude what's the status"},
+		VerbStatus: {"@claude status", "/scopefit status", "@claude how long will this take?", "@claude what's the status", "@claude are you there?"},
 		askedBack: {
 			"Hey @claude is redis required", "Where does it come from @claude?",
 			"I asked @claude before. @claude try harder", "@claude thanks, only the first one works",
@@ -44,6 +44,7 @@ func TestWhatAMentionAsks(t *testing.T) {
 			"This is not what I want @claude, redo it",
 			"@claude merci, ça ne marche pas", "@claude thanks, missed one file",
 			"Quick one @claude squash the commits", "Bom dia @claude escreve os testes", "@claude that's enough, thanks",
+			"@bob @claude opened #14, can you take a look?",
 			"@claude ok", "@claude hold on", "@claude scratch that", "@claude can you kill it?", "@claude laisse tomber",
 			"@claude thanks, the icon is on the right", "@claude this one, thanks",
 		},
