@@ -189,8 +189,11 @@ func (o *outline) holdsFinishedTask(s span) bool {
 
 func (o *outline) source(spans ...span) string {
 	var b strings.Builder
-	for i := range blocksOf(spans...) {
-		b.WriteString(o.blocks[i].source)
+	for _, s := range spans {
+		b.WriteString(o.tableHeader(s.from))
+		for i := range blocksOf(s) {
+			b.WriteString(o.blocks[i].source)
+		}
 	}
 	return b.String()
 }

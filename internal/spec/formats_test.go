@@ -84,3 +84,16 @@ func TestConductorAndGSDAreFound(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+func TestEachChunkOfATableHasItsHeader(t *testing.T) {
+	const header = "| Status | Task |\n|---|---|\n"
+	source := header + "| [ ] | Store loans |\n| [ ] | List loans |\n\n## Definition of Done\n\n- [ ] Tests pass\n"
+	s := splitter(config.Default(), spec.Document{Path: "f/tasks.md", Text: source})
+	if err := s.Into(2); err != nil {
+		t.Fatal(err)
+	}
+	chunks := s.Standalone()
+	if len(chunks) != 2 || !strings.Contains(chunks[0].Text, header+"| [ ] | Store") || !strings.Contains(chunks[1].Text, header+"| [ ] | List") {
+		t.Errorf("the chunks are %q", chunks)
+	}
+}

@@ -230,7 +230,8 @@ func (o *outline) inChecklist(i int) bool {
 
 func (o *outline) isOpen(step int) bool {
 	b := &o.blocks[step]
-	return !b.done && b.box != markdown.DoneTask && !(o.isHeading(step) && doneTitle().MatchString(b.title))
+	done := b.done || b.box == markdown.DoneTask || o.isHeading(step) && doneTitle().MatchString(b.title)
+	return !done
 }
 
 // readBox also knows Kiro's optional "[ ]*", and the marks for work in progress.

@@ -93,7 +93,7 @@ func kindOfTable(b *markdown.Block) tableKind {
 			open++
 		}
 	}
-	most := func(n int) bool { return len(rows) > 1 && 2*n > len(rows) }
+	most := func(n int) bool { return 2*n > len(rows) }
 	header, _, _ := strings.Cut(b.Source, "\n")
 	switch {
 	case most(boxed):
@@ -173,4 +173,15 @@ func splitRows(table markdown.Block, kind tableKind) []markdown.Block {
 // isRow reports whether block i is a task in a table.
 func (o *outline) isRow(i int) bool {
 	return o.blocks[i].kind == markdown.Table && o.blocks[i].box != markdown.NoTask
+}
+
+// tableHeader is what must come before block i for it to be read as a row. It is empty for any other block.
+func (o *outline) tableHeader(i int) string {
+	if !o.isRow(i) {
+		return ""
+	}
+	for o.isRow(i) {
+		i--
+	}
+	return "\n" + o.blocks[i].source
 }

@@ -44,7 +44,7 @@ type Feature struct {
 	spec.Feature
 	Ref        string // of a link; else empty
 	Documents  []spec.Document
-	ChunkFiles []spec.Document // as a split would write them, if it needs one
+	ChunkTexts []spec.Document // the text of each chunk of [spec.Plan.Work], if it needs a split
 }
 
 // Find returns the features that a request asks to have built. For most requests there are none, and it reads nothing.
@@ -163,7 +163,7 @@ func judge(id, ref string, docs []spec.Document, cfg config.Config) Feature {
 	splitter := spec.NewSplitter(id, docs, spec.Detect(survey.Tree{}, cfg), cfg)
 	f := Feature{Feature: splitter.Feature(), Ref: ref, Documents: docs}
 	if f.NeedsSplit() {
-		f.ChunkFiles = splitter.Documents()
+		f.ChunkTexts = splitter.Standalone()
 	}
 	return f
 }
@@ -199,25 +199,23 @@ func Size(features []Feature, cfg config.Config) sizing.Spec {
 
 // chunks numbers a feature's chunks from before+1, and makes them follow the one before.
 func (f *Feature) chunks(before int) (chunks []sizing.Chunk) {
+	var previous []int
+	if before > 0 {
+		previous = []int{before}
+	}
+	if name := shownName(f.ID); !f.NeedsSplit() {
+		return []sizing.Chunk{{Title: name, Text: "Build what `" + name + "` describes.", DependsOn: previous}}
+	}
 	work := f.Work()
-	for _, c := range work {
-		chunk := sizing.Chunk{Title: cmp.Or(c.Title, c.Name), Tasks: c.Tasks, TooBig: c.Status.AtLeast(spec.Orange)}
-		chunk.Text = "Build what " + shownName(f.ID) + " describes."
-		if i := slices.IndexFunc(f.ChunkFiles, func(doc spec.Document) bool { return doc.Path == c.File }); i >= 0 {
-			chunk.Text = f.ChunkFiles[i].Text
-		}
-		for i, earlier := range work[:len(chunks)] {
+	for n, c := range work {
+		chunk := sizing.Chunk{Title: cmp.Or(c.Title, c.Name), Text: f.ChunkTexts[n].Text, Tasks: c.Tasks, TooBig: c.Status.AtLeast(spec.Orange)}
+		for i, earlier := range work[:n] {
 			if slices.Contains(c.DependsOn, earlier.Name) {
 				chunk.DependsOn = append(chunk.DependsOn, before+i+1)
 			}
 		}
-		if len(chunk.DependsOn) == 0 && before > 0 {
-			chunk.DependsOn = []int{before}
-		}
-		if len(f.ChunkFiles) == 0 { // it fits one run by itself
-			chunk.Title = shownName(f.ID)
-			chunk.Tasks = 0
-			return []sizing.Chunk{chunk}
+		if len(chunk.DependsOn) == 0 {
+			chunk.DependsOn = previous
 		}
 		chunks = append(chunks, chunk)
 	}
