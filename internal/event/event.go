@@ -91,6 +91,13 @@ type Issue struct {
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
 	ClosedAt  time.Time `json:"closed_at,omitzero"`
 
+	// Dropped says that it was closed without being done: as not planned, or as a duplicate.
+	Dropped bool `json:"dropped,omitempty"`
+	// HasParent says that GitHub shows it as a sub-issue.
+	HasParent bool `json:"has_parent,omitempty"`
+	// Elsewhere is "owner/name" for a sub-issue, parent or blocker in another repository, where Number counts.
+	Elsewhere string `json:"elsewhere,omitempty"`
+
 	// These count only those that are open.
 	SubIssues int `json:"sub_issues,omitempty"`
 	Blockers  int `json:"blockers,omitempty"`

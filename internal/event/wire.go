@@ -40,6 +40,8 @@ type WireIssue struct {
 	Assignees   []User      `json:"assignees"`
 	Comments    int         `json:"comments"`
 	State       string      `json:"state"`
+	StateReason string      `json:"state_reason"`
+	ParentURL   string      `json:"parent_issue_url"`
 	PullRequest *struct{}   `json:"pull_request"`
 	CreatedAt   time.Time   `json:"created_at"`
 	UpdatedAt   time.Time   `json:"updated_at"`
@@ -60,6 +62,7 @@ func (w WireIssue) Slim() Issue {
 		Comments: w.Comments, Closed: w.State == "closed", IsPull: w.PullRequest != nil,
 		CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt, ClosedAt: w.ClosedAt,
 		SubIssues: w.SubIssues.Total - w.SubIssues.Completed, Blockers: w.Dependencies.BlockedBy,
+		Dropped: w.State == "closed" && w.StateReason != "" && w.StateReason != "completed", HasParent: w.ParentURL != "",
 	}
 	for _, label := range w.Labels {
 		issue.Labels = append(issue.Labels, label.Name)

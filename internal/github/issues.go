@@ -62,15 +62,10 @@ func (r *Repository) CreateIssue(ctx context.Context, title, body string) (event
 	return issue.Slim(), err
 }
 
-// SubIssues lists an issue's children. Where GitHub has no sub-issues, it gives [ErrNotFound].
-func (r *Repository) SubIssues(ctx context.Context, parent int) ([]event.Issue, error) {
-	return list(ctx, r.client, r.read(fmt.Sprintf("issues/%d/sub_issues", parent), nil), event.WireIssue.Slim)
-}
-
-// AddSubIssue makes one issue the child of another. It gives [ErrInvalid] if the child has a parent already.
-func (r *Repository) AddSubIssue(ctx context.Context, parent int, child event.Issue) error {
-	body := map[string]int64{"sub_issue_id": child.ID} // the id, not the number
-	return r.write(ctx, creates, http.MethodPost, fmt.Sprintf("issues/%d/sub_issues", parent), body, nil)
+// CloseIssue closes an issue as completed.
+func (r *Repository) CloseIssue(ctx context.Context, number int) error {
+	body := gogithub.IssueRequest{State: new("closed"), StateReason: new("completed")}
+	return r.write(ctx, sets, http.MethodPatch, fmt.Sprintf("issues/%d", number), body, nil)
 }
 
 // Comments lists the conversation of an issue or pull request, oldest first.

@@ -154,6 +154,7 @@ func TestSubIssues(t *testing.T) {
 	child := must(client.CreateIssue(t.Context(), "Part 1", "Do it."))
 	wantErr(t, client.AddSubIssue(t.Context(), 1, child), nil)
 	wantErr(t, client.AddSubIssue(t.Context(), 1, child), github.ErrInvalid)
+	child.HasParent = true
 	equal(t, must(client.SubIssues(t.Context(), 1)), []event.Issue{child})
 	equal(t, must(client.IssuesBy(t.Context(), githubtest.AppLogin, time.Now().Add(-time.Hour))), []event.Issue{child})
 }

@@ -1,6 +1,7 @@
 package githubtest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,10 +11,7 @@ import (
 	"github.com/scopefit/scopefit/internal/github"
 )
 
-const (
-	maxTitleChars = 256
-	maxSubIssues  = 100
-)
+const maxTitleChars = 256
 
 // An Issue is an issue or a pull request, as it stood when it was asked for.
 type Issue struct {
@@ -26,6 +24,8 @@ type Issue struct {
 	Comments             []Comment // the conversation, without reviews
 	Parent               int
 	SubIssues            []int
+	BlockedBy            []int
+	StateReason          string
 	Pull                 *Pull // nil for an issue
 	CreatedAt, UpdatedAt time.Time
 
@@ -126,14 +126,26 @@ func (r *Repo) Assign(number int, by, assignee string) Hook {
 }
 
 // CloseIssue closes an issue or pull request.
-func (r *Repo) CloseIssue(number int, by string) Hook { return r.setState(number, by, "closed") }
+func (r *Repo) CloseIssue(number int, by string) Hook {
+	defer r.server.lock()()
+	return r.changeState(number, by, "closed", "completed")
+}
+
+// DropIssue closes an issue as not planned.
+func (r *Repo) DropIssue(number int, by string) Hook {
+	defer r.server.lock()()
+	return r.changeState(number, by, "closed", "not_planned")
+}
 
 // ReopenIssue reopens one.
-func (r *Repo) ReopenIssue(number int, by string) Hook { return r.setState(number, by, "reopened") }
-
-func (r *Repo) setState(number int, by, action string) Hook {
+func (r *Repo) ReopenIssue(number int, by string) Hook {
 	defer r.server.lock()()
+	return r.changeState(number, by, "reopened", "reopened")
+}
+
+func (r *Repo) changeState(number int, by, action, reason string) Hook {
 	issue := r.touch(number)
+	issue.StateReason = reason
 	if issue.Closed, issue.closedAt = action == "closed", (time.Time{}); issue.Closed {
 		issue.closedAt = issue.UpdatedAt
 	}
@@ -177,9 +189,8 @@ func (r *Repo) renderIssue(i *Issue) object {
 		rendered["pull_request"] = object{"html_url": r.issueURL(i)}
 		return rendered
 	}
-	open := len(slices.DeleteFunc(slices.Clone(i.SubIssues), func(number int) bool { return r.must(number).state() != "open" }))
-	rendered["sub_issues_summary"] = object{"total": len(i.SubIssues), "completed": len(i.SubIssues) - open}
-	return rendered
+	rendered["state_reason"] = orNull(i.StateReason)
+	return overlay(rendered, r.renderRelations(i))
 }
 
 func (s *Server) getIssue(x *exchange) reply { return ok(x.repo.renderIssue(x.issue)) }
@@ -217,26 +228,14 @@ func (s *Server) listEvents(x *exchange) reply {
 	return ok(page(s, x, x.issue.events, func(entry object) object { return entry }))
 }
 
-func (s *Server) listSubIssues(x *exchange) reply {
-	if s.options.GHES {
-		return notFound()
-	}
-	return ok(page(s, x, x.issue.SubIssues, func(number int) object { return x.repo.renderIssue(x.repo.must(number)) }))
-}
-
-func (s *Server) addSubIssue(x *exchange) reply {
+func (s *Server) updateIssue(x *exchange) reply {
 	var in struct {
-		ID int64 `json:"sub_issue_id"`
+		State  string
+		Reason string `json:"state_reason"`
 	}
 	x.decode(&in)
-	index := slices.IndexFunc(x.repo.issues, func(i *Issue) bool { return i.ID == in.ID })
-	if s.options.GHES || index < 0 {
-		return notFound()
+	if in.State == "closed" && !x.issue.Closed {
+		x.repo.changeState(x.issue.Number, x.caller.login, "closed", cmp.Or(in.Reason, "completed"))
 	}
-	child := x.repo.issues[index]
-	if child.Parent != 0 || child == x.issue || x.issue.Pull != nil || len(x.issue.SubIssues) == maxSubIssues {
-		return invalid("An error occurred while adding the sub-issue to the parent issue.")
-	}
-	child.Parent, x.issue.SubIssues = x.issue.Number, append(x.issue.SubIssues, child.Number)
-	return created(x.repo.renderIssue(x.issue))
+	return ok(x.repo.renderIssue(x.issue))
 }

@@ -32,8 +32,10 @@ import (
 // Options choose what kind of GitHub to be. The zero value is a prompt github.com.
 type Options struct {
 	// GHES acts as Enterprise Server 3.19: the API is below /api/v3, a dispatch takes ten inputs and
-	// returns no run, and there are no sub-issues.
+	// returns no run, and there are no sub-issues or dependencies.
 	GHES bool
+	// NoDependencies has sub-issues, but no "blocked by" links.
+	NoDependencies bool
 	// RunDelay is how long a new run stays out of lists, by [Server.Now].
 	RunDelay time.Duration
 	// PageSize caps pages below what the client asks for, so that a short list has several.
