@@ -35,7 +35,7 @@ func (s *step) cap(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, capPatience)
 	defer cancel()
-	found, err := s.findConfig(ctx)
+	found, err := s.capConfig(ctx)
 	in.Config = found.Config
 	if err != nil || found.Broken != nil {
 		return s.capWithoutConfig(ctx, in, found.Broken, err)
@@ -69,7 +69,7 @@ func (s *step) showCap(in job.CapInput, result job.CapResult) error {
 	s.output("since", result.Since)
 	s.passToRecord(result.Capped)
 	if !result.Refusal.IsZero() {
-		return VerdictError{errors.New("The agent did not run. " + result.Refusal.Message())} //nolint:staticcheck // whole sentences
+		return VerdictError{errors.New("The agent did not run. " + result.Refusal.Message())}
 	}
 	return nil
 }

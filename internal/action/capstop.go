@@ -11,12 +11,23 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/config/repoconfig"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/job"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
 )
+
+// capConfig takes a config that the token may not read for one that could not be fetched, since there may be none.
+func (s *step) capConfig(ctx context.Context) (repoconfig.Result, error) {
+	found, err := s.findConfig(ctx)
+	if errors.Is(found.Broken, github.ErrForbidden) {
+		err = found.Broken
+		found.Broken = nil
+	}
+	return found, err
+}
 
 // capWithoutConfig ends a cap step whose config is broken, or could not be fetched.
 func (s *step) capWithoutConfig(ctx context.Context, in job.CapInput, broken, unfetched error) error {
@@ -74,7 +85,7 @@ func (s *step) limitMayBeStated(ctx context.Context) bool {
 	}
 	ctx, cancel := context.WithTimeout(ctx, capPatience)
 	defer cancel()
-	found, err := s.findConfig(ctx)
+	found, err := s.capConfig(ctx)
 	if err != nil && found.Broken == nil {
 		return s.checkoutMayLimit(err)
 	}
