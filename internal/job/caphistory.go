@@ -9,23 +9,28 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/runs/joblog"
 	"github.com/scopefit/scopefit/internal/text/doc"
 )
 
-// A round is an earlier workflow run in which this job's agent worked on the pull request.
+// A round is an earlier workflow run in which this job's agent worked on the pull request, or may have.
 type round struct {
-	runID    int64
-	head     string // empty if unknown
-	finished bool   // the ledger shows that every agent in it did
+	runID int64
+	head  string     // empty if unknown
+	lines []runs.Run // the ledger's, of the last attempt that it has: one for each agent's step and leg of a matrix
+
+	reviewed bool // it has lines, and each is of a real review
+	failed   bool // its job failed or was cancelled; while it is unread, any job of its workflow
+	unread   bool // the collector has not read its last attempt, so lines may be missing
+	live     bool // it has not ended
 }
 
-// reviewedBefore counts the job's earlier runs on the pull request, and finds the head that it last finished reviewing.
+// reviewedBefore counts the job's real reviews of the pull request, and finds the head that the last one read.
 func (c *capper) reviewedBefore(ctx context.Context, w policy.Work) (count int, since string) {
 	rules := w.MayApply(c.Config)
 	counting := slices.IndexFunc(rules, func(rule config.Rule) bool { return rule.When.EarlierRuns > 0 })
@@ -38,27 +43,71 @@ func (c *capper) reviewedBefore(ctx context.Context, w policy.Work) (count int, 
 	}
 
 	rounds := c.recordedRounds()
-	if counting >= 0 || slices.ContainsFunc(rounds, func(r round) bool { return r.finished && r.head == "" }) {
-		// A day back is as far as a limit looks, and as late as a collector may be.
-		listed, err := c.list(ctx, c.Run.Path, c.Now.Add(-longestJob).AddDate(0, 0, -1))
-		if err != nil && counting >= 0 {
+	if counting >= 0 || slices.ContainsFunc(rounds, func(r round) bool { return r.reviewed && r.head == "" }) {
+		var err error
+		if rounds, err = c.rounds(ctx); err != nil && counting >= 0 {
 			c.unenforced(fmt.Sprintf("`earlier_runs` in the rule at `%s` counts only the runs in the ledger, because "+
 				"the workflow's runs could not be listed (that needs `actions: read`)", rules[counting].At), err)
 		}
-		rounds = c.withListed(rounds, listed, !slices.ContainsFunc(rules, skipsForAnotherReason))
 	}
-	return len(rounds), c.lastReviewed(ctx, rounds)
+	return countReviews(rounds, !slices.ContainsFunc(rules, skipsForAnotherReason)), c.lastReviewed(ctx, rounds)
 }
 
 func skipsForAnotherReason(rule config.Rule) bool {
 	return rule.Skip != nil && *rule.Skip && rule.When.EarlierRuns == 0
 }
 
-// recordedRounds are those that the ledger shows. Of a run that was re-run, the last attempt says whether it finished.
+// countReviews also counts a green run that the ledger lacks, or a limit would not hold until the collector
+// came. It does not if a rule may have skipped that run, or if the last green run on record was no review.
+func countReviews(rounds []round, greenMeansRan bool) (count int) {
+	greenMeansReviewed := true
+	for _, r := range rounds {
+		green := !r.failed && !r.live
+		if r.reviewed || green && len(r.lines) == 0 && greenMeansRan && greenMeansReviewed {
+			count++
+		}
+		if green && len(r.lines) > 0 {
+			greenMeansReviewed = r.reviewed
+		}
+	}
+	return count
+}
+
+// rounds lists the job's earlier runs on the pull request, oldest first: those in the ledger, and those
+// in GitHub's list that the collector has not read. With an error, some of the latter may be missing.
+func (c *capper) rounds(ctx context.Context) ([]round, error) {
+	rounds := c.recordedRounds()
+	// A day back is as far as a limit looks, and as late as a collector may be.
+	listed, err := c.list(ctx, c.Run.Path, c.Now.Add(-longestJob).AddDate(0, 0, -1))
+	for _, run := range listed {
+		if run.ID >= c.Run.ID || joblog.NeverStarted(run) {
+			continue
+		}
+		unread := !c.ledger.Settled.Has(run.ID, run.Attempt)
+		i := slices.IndexFunc(rounds, func(r round) bool { return r.runID == run.ID })
+		if i < 0 {
+			if !unread || !c.isOnPull(run) {
+				continue
+			}
+			i = len(rounds)
+			rounds = append(rounds, round{runID: run.ID})
+		}
+		r := &rounds[i]
+		r.head = cmp.Or(r.head, run.HeadSHA)
+		r.unread = unread
+		r.live = !run.Completed()
+		r.failed = r.failed || unread && run.Completed() && run.Conclusion != "success"
+	}
+	slices.SortFunc(rounds, func(a, b round) int { return cmp.Compare(a.runID, b.runID) })
+	return rounds, err
+}
+
+// recordedRounds are those that the ledger shows, oldest first. Of a run that was re-run, the last attempt counts.
 func (c *capper) recordedRounds() (rounds []round) {
+	pull, opened := c.Event.Pull.Number, c.Event.Issue.CreatedAt
 	lines := slices.DeleteFunc(runs.Latest(c.ledger.Entries), func(line runs.Run) bool {
 		ownJob := path.Base(line.Workflow) == c.Run.Path && line.Job == c.Job
-		onPull := cmp.Or(line.Pull, line.Issue) == c.Event.Pull.Number && (line.Event == "" || isPullEvent(line.Event))
+		onPull := line.IsOnPull(pull, opened) && (line.Event == "" || isPullEvent(line.Event))
 		return !ownJob || !onPull || line.RunID == 0 || line.RunID >= c.Run.ID
 	})
 	slices.SortStableFunc(lines, func(a, b runs.Run) int {
@@ -66,28 +115,17 @@ func (c *capper) recordedRounds() (rounds []round) {
 	})
 	for i, line := range lines {
 		if i == 0 || line.RunID != lines[i-1].RunID {
-			rounds = append(rounds, round{runID: line.RunID, finished: true})
+			rounds = append(rounds, round{runID: line.RunID})
 		}
-		last := &rounds[len(rounds)-1]
-		rerun := i > 0 && line.RunAttempt != lines[i-1].RunAttempt
-		last.finished = (last.finished || rerun) && line.Outcome == agent.Success
-		last.head = cmp.Or(line.HeadSHA, last.head)
-	}
-	return rounds
-}
-
-// withListed adds what GitHub's list knows: the heads that lines lack, and the runs that the collector has
-// not read. A green one of those counts only if greenMeansRan, so that no rule skips a run on a guess.
-func (c *capper) withListed(rounds []round, listed []github.PastRun, greenMeansRan bool) []round {
-	for _, run := range listed {
-		if run.ID >= c.Run.ID || !c.isOnPull(run) {
-			continue
+		r := &rounds[len(rounds)-1]
+		if len(r.lines) == 0 || line.RunAttempt != r.lines[0].RunAttempt {
+			*r = round{runID: r.runID, head: r.head, reviewed: true}
 		}
-		if i := slices.IndexFunc(rounds, func(r round) bool { return r.runID == run.ID }); i >= 0 {
-			rounds[i].head = cmp.Or(rounds[i].head, run.HeadSHA)
-		} else if greenMeansRan && run.Conclusion == "success" && !c.ledger.Settled.Has(run.ID, run.Attempt) {
-			rounds = append(rounds, round{runID: run.ID, head: run.HeadSHA})
-		}
+		r.lines = append(r.lines, line)
+		r.head = cmp.Or(line.HeadSHA, r.head)
+		r.reviewed = r.reviewed && line.Reviewed(pull, opened)
+		r.failed = r.failed || line.JobFailed
+		r.unread = !c.ledger.Settled.Has(line.RunID, line.RunAttempt)
 	}
 	return rounds
 }
@@ -98,7 +136,11 @@ func (c *capper) isOnPull(run github.PastRun) bool {
 	pull := c.Event.Pull
 	owner, _, _ := strings.Cut(run.HeadRepo, "/")
 	sameFork := run.Pull == 0 && pull.Fork && run.HeadBranch == pull.HeadRef && c.Event.Issue.Author.Is(owner)
-	return isPullEvent(run.Event) && (run.Pull == pull.Number || sameFork)
+	if sameFork {
+		run.Pull = pull.Number
+	}
+	known := runs.Run{Pull: run.Pull, At: run.CreatedAt}
+	return isPullEvent(run.Event) && known.IsOnPull(pull.Number, c.Event.Issue.CreatedAt)
 }
 
 func isPullEvent(name string) bool {
@@ -109,7 +151,7 @@ func isPullEvent(name string) bool {
 func (c *capper) lastReviewed(ctx context.Context, rounds []round) string {
 	var last round
 	for _, r := range rounds {
-		if r.finished && r.head != "" && r.runID > last.runID {
+		if r.reviewed && r.head != "" && r.runID > last.runID {
 			last = r
 		}
 	}

@@ -49,6 +49,7 @@ const (
 	TasksOpen     Kind = "tasks_open"
 	GaveUp        Kind = "gave_up"
 	UnknownSkill  Kind = "unknown_skill"
+	PostsDenied   Kind = "posts_denied" // it tried to post, and every such call was denied
 )
 
 // ServerFailed is the kind for a tool server that did not start.
@@ -64,6 +65,15 @@ func (k Kind) IsLoop() bool { return k == Repeat || k == Cycle || k == Undo || k
 func (k Kind) IsClaim() bool {
 	switch k {
 	case TestsFailed, TestsNotRun, NotChanged, UnknownPath, UnknownSymbol, Contradiction, NotPushed, NotOpened:
+		return true
+	}
+	return false
+}
+
+// IsShortfall reports whether the kind says why a run that reports success is not done.
+func (k Kind) IsShortfall() bool {
+	switch k {
+	case EndedOnCall, CutOff, Refused, Aborted, AgentsRunning, TasksOpen, GaveUp, UnknownSkill, PostsDenied:
 		return true
 	}
 	return false
@@ -117,6 +127,8 @@ func (f Finding) String() string {
 		return "the work is not finished: its last message only says what it would do next"
 	case UnknownSkill:
 		return "the prompt names a skill or command that is not installed; check its name and its plugin"
+	case PostsDenied:
+		return "nothing was posted: every call to post was denied"
 	case ServerFailed:
 		return fmt.Sprintf("the tool server %s failed to start, so its tools were missing", f.Tool)
 	case Denied:

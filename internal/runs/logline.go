@@ -15,7 +15,7 @@ func (r Run) LogLine() (string, error) {
 	r.Requester = ""
 	r.Branch = ""
 	r.Reason = ""
-	r.Findings = nil
+	r.Findings = r.Shortfalls()
 	line, err := r.Line()
 	return LogPrefix + strings.NewReplacer("{", "<", "}", ">").Replace(string(line)), err
 }
