@@ -228,8 +228,10 @@ func TestCapKnowsWhatItHasReviewed(t *testing.T) {
 	w.ran(other.Number, finished)
 	push(2)
 	w.ran(opened.Number, logtest.Step{Declines: "Exiting due to workflow validation skip"})
+	w.cap(push(30), nil).gives(reviewed)
+	w.ran(opened.Number, finished)
 	third := push(3)
-	w.cap(third, nil).gives(reviewed)
+	w.cap(third, nil).gives(vars{"should_run": "true"}) // the run that was cut off was no review
 
 	w.ran(opened.Number, finished)
 	fourth := push(4)
