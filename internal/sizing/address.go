@@ -75,10 +75,10 @@ func addressAt(before, after string) Stance {
 		return Unclear // "since we added @claude", but also "the build failed @claude"
 	case closes:
 		return Asks
+	case opens && goesOn && pastTense(tail[0]) && strings.Contains(before, "@"):
+		return Unclear // "@kim @claude opened a PR, can you take a look?"
 	case isSubject(tail, follows.question):
 		switch {
-		case opens && goesOn && strings.Contains(before, "@"):
-			return Unclear // what follows may be for the other person
 		case opens && goesOn:
 			return Asks // "@claude fixed the typo, review again" has dropped its "I"
 		case opens && (len(leading) == 1 || greeting().starts(leading[0])) && !strings.Contains(before, "@"):
