@@ -45,7 +45,9 @@ func (s *step) record(interruptible context.Context) error {
 
 func (s *step) recordCapped(ctx context.Context, c job.Capped) {
 	path := cmp.Or(s.GetInput("execution_file"), s.usualExecutionFile())
-	switch status := s.Getenv("SCOPEFIT_JOB_STATUS"); {
+	status := s.Getenv("SCOPEFIT_JOB_STATUS")
+	red := status == "failure" || status == "cancelled"
+	switch {
 	case c.Wrote(path):
 		runner := s.afterRun(ctx)
 		verdict := runner.RecordCapped(ctx, c, path)
@@ -53,8 +55,11 @@ func (s *step) recordCapped(ctx context.Context, c job.Capped) {
 		if run := verdict.Run; run.Outcome == agent.MaxTurns && run.MaxTurns > 0 {
 			cutOff := policy.CutOff(run, c.Sized, runner.Config)
 			s.annotate("error", cutOff.Cause+" "+cutOff.Remedy, map[string]string{"title": "scopefit"})
+		} else if why := verdict.Undelivered(); !why.IsZero() && run.Mode == agent.Review && !red {
+			message := "This job is green, but the review did not happen: " + why.Cause + " " + why.Remedy
+			s.annotate("error", message, map[string]string{"title": "scopefit"})
 		}
-	case status == "failure", status == "cancelled":
+	case red:
 		s.showVerdict(s.afterRun(ctx).RecordCapped(ctx, c, ""))
 	default:
 		s.summary("scopefit: the agent's step ran no agent, so there is no run to record.")

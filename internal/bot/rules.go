@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/policy"
 )
@@ -17,7 +18,7 @@ func (h *handler) withRuleFacts(ctx context.Context, w policy.Work, given agent.
 		return w, nil
 	}
 	for _, r := range h.thread.Requests {
-		if r.State.Counted() {
+		if r.State.Counted() && (r.State != request.Finished || r.Succeeded()) {
 			w.EarlierRuns++
 		}
 	}

@@ -24,6 +24,7 @@ type Commit struct {
 	SHA       string     `json:"sha"`
 	Author    event.User `json:"author"`
 	Committer event.User `json:"committer"`
+	Parents   []Commit   `json:"parents"` // with only their SHA
 }
 
 // Compare lists what head has changed since it left base.

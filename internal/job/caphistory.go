@@ -77,8 +77,11 @@ func countReviews(rounds []round, greenMeansRan bool) (count int) {
 // in GitHub's list that the collector has not read. With an error, some of the latter may be missing.
 func (c *capper) rounds(ctx context.Context) ([]round, error) {
 	rounds := c.recordedRounds()
-	// A day back is as far as a limit looks, and as late as a collector may be.
-	listed, err := c.list(ctx, c.Run.Path, c.Now.Add(-longestJob).AddDate(0, 0, -1))
+	from := c.Now.Add(-longestJob).AddDate(0, 0, -1) // as far as a limit looks, so that one list serves both
+	if opened := c.Event.Issue.CreatedAt; !opened.IsZero() && opened.Before(from) {
+		from = opened // the list ends sooner, where the collector has been
+	}
+	listed, err := c.list(ctx, c.Run.Path, from)
 	for _, run := range listed {
 		if run.ID >= c.Run.ID || joblog.NeverStarted(run) {
 			continue
@@ -145,31 +148,6 @@ func (c *capper) isOnPull(run github.PastRun) bool {
 
 func isPullEvent(name string) bool {
 	return name == event.PullRequest || name == event.PullRequestTarget
-}
-
-// lastReviewed is the head of the latest round that finished, if the pull request still builds on it.
-func (c *capper) lastReviewed(ctx context.Context, rounds []round) string {
-	var last round
-	for _, r := range rounds {
-		if r.reviewed && r.head != "" && r.runID > last.runID {
-			last = r
-		}
-	}
-	isLast := func(commit github.Commit) bool { return commit.SHA == last.head }
-	if last.head == "" || last.head == c.Event.Pull.HeadSHA || slices.ContainsFunc(c.commits, isLast) {
-		return last.head
-	}
-	if c.commits != nil {
-		return ""
-	}
-	base, err := c.gh.MergeBase(ctx, last.head, c.Event.Pull.HeadSHA)
-	if err != nil { // most workflows do not use since, so it is not worth a warning
-		c.Log.Info("The output since is empty", "error", err)
-	}
-	if base != last.head { // after a rebase, what follows the reviewed head is not what is new
-		return ""
-	}
-	return last.head
 }
 
 // unenforced says, in the summary too, that a part of the config does not hold in full.

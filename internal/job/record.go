@@ -56,6 +56,7 @@ func (r Runner) judge(ctx context.Context, st State, executionFile string) (Stat
 	}
 	attempt := transcript.Attempt{
 		Previous: previous, CapGiven: t.capIsFixed(), BudgetUSD: t.BudgetUSD, Ceiling: policy.Ceiling(cfg).MaxTurns,
+		AnswerPosted: st.Prepared,
 		Run: r.stamp(runs.Run{
 			Issue: t.Ref.Number, RequestID: t.ID, Requester: t.Requester, Mode: t.Mode, Arm: t.Arm, MaxTurns: st.MaxTurns,
 			Predicted: runs.Prediction{

@@ -128,7 +128,7 @@ func (f Finding) String() string {
 	case UnknownSkill:
 		return "the prompt names a skill or command that is not installed; check its name and its plugin"
 	case PostsDenied:
-		return "nothing was posted: every call to post was denied"
+		return "every call to post was denied"
 	case ServerFailed:
 		return fmt.Sprintf("the tool server %s failed to start, so its tools were missing", f.Tool)
 	case Denied:

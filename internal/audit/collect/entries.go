@@ -57,6 +57,9 @@ func believable(reading joblog.Reading, w agentWorkflow) (found []runs.Run) {
 			forkJobs[run.URL] = i
 			found = append(found, ofUnknownCost(run, job.id))
 		}
+		if !run.Delivered() {
+			found[i].Outcome = agent.Incomplete
+		}
 		if run.CostUSD != nil {
 			found[i].ClaimedUSD = new(min(*cmp.Or(found[i].ClaimedUSD, new(0.0))+run.Cost(), runs.MaxDollars))
 		}

@@ -50,6 +50,7 @@ type Digest struct {
 	lastLoop    int // the last step that was part of a loop
 	allow       []string
 	facts       facts
+	posts       posts
 }
 
 // Failures counts the tool calls that failed, by whether a retry might cure them.

@@ -161,6 +161,7 @@ func (d *digester) addResults(e *entry) {
 		a := d.rules.understand(call)
 		r.call, r.step, r.command = Call{}, &a.Step, text.Truncate(a.input.Command, maxQuote)
 		d.facts.add(r.number, a, call)
+		d.posts.add(a, call)
 		d.Commented = d.Commented || !a.Failed && strings.HasSuffix(call.Tool, "__update_claude_comment")
 		if e.Parent == "" && !a.Failed {
 			d.work.addCall(call.Tool, a.input)
@@ -208,6 +209,7 @@ func (d *digester) addLoop(loop runs.Finding, command string) {
 }
 
 func (d *digester) deny(call denial) {
+	d.posts.deny(call.Tool, call.Input.Command)
 	tool := text.Truncate(call.Tool, maxName)
 	if d.denied[call.ID] || len(d.denied) >= maxMessages || d.Denials[tool] == 0 && len(d.Denials) >= runs.MaxNames/2 {
 		return
@@ -250,6 +252,7 @@ func (d *digester) finish() Digest {
 	}
 	if d.delegated && !d.followed {
 		d.facts.changedAny, d.facts.mayTest = true, true
+		d.posts.made = true // for all that the file shows
 	}
 	d.Model = modelName(d.Model)
 	return d.Digest

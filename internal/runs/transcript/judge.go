@@ -25,6 +25,8 @@ type Attempt struct {
 	BudgetUSD float64 // for all attempts together; 0 if the run had none
 	Ceiling   int     // on the turns of all attempts together
 
+	AnswerPosted bool // a later step posts the final message, so the agent need not
+
 	Repo    fs.FS // the working tree after the run; may be nil
 	Sources []Source
 }
@@ -47,6 +49,8 @@ type Verdict struct {
 
 	// AllowTools are rules for --allowedTools that cover the denied calls, where a narrow one can.
 	AllowTools []string
+
+	posts posts
 }
 
 // A Finding adds to the ledger's finding the words that it rests on.
@@ -67,7 +71,7 @@ func (v Verdict) Consistent() bool {
 
 // Judge gives the verdict on an attempt.
 func Judge(d Digest, attempt Attempt, cfg config.Config) Verdict {
-	v := Verdict{Run: d.run(attempt, cfg), SessionID: d.SessionID, Failures: d.Failures, AllowTools: d.allow}
+	v := Verdict{Run: d.run(attempt, cfg), SessionID: d.SessionID, Failures: d.Failures, AllowTools: d.allow, posts: d.posts}
 	if attempt.Previous != nil {
 		for _, f := range attempt.Previous.Findings {
 			if f.Kind.IsLoop() { // which stays on the record
@@ -77,6 +81,9 @@ func Judge(d Digest, attempt Attempt, cfg config.Config) Verdict {
 	}
 	if d.unfinished.Kind != "" {
 		v.Findings = append(v.Findings, Finding{Finding: d.unfinished})
+	}
+	if d.answered && d.posts.allDenied() && !attempt.AnswerPosted {
+		v.Findings = append(v.Findings, Finding{Finding: runs.Finding{Kind: runs.PostsDenied}})
 	}
 	for _, server := range d.downServers {
 		v.Findings = append(v.Findings, Finding{Finding: runs.Finding{Kind: runs.ServerFailed, Tool: server}})

@@ -27,6 +27,7 @@ const (
 type commit struct {
 	files  Files
 	parent string
+	merged string // a merge's second parent
 }
 
 // SetFile commits one file to the default branch.
@@ -49,7 +50,7 @@ func (r *Repo) advance(branch string, files Files) string {
 	next := maps.Clone(r.commits[parent].files)
 	maps.Copy(next, files)
 	maps.DeleteFunc(next, func(_, content string) bool { return content == Deleted })
-	r.branches[branch] = r.store(commit{next, parent})
+	r.branches[branch] = r.store(commit{files: next, parent: parent})
 	for _, issue := range r.issues {
 		if issue.Pull != nil && issue.Pull.branch() == branch {
 			issue.Pull.HeadSHA = r.branches[branch]
@@ -80,6 +81,9 @@ func (r *Repo) mergeBase(base, head string) string {
 		ancestors[base] = true
 	}
 	for !ancestors[head] {
+		if merged := r.commits[head].merged; merged != "" && ancestors[merged] {
+			return merged
+		}
 		head = r.commits[head].parent
 	}
 	return head
@@ -192,7 +196,7 @@ func (s *Server) createCommit(x *exchange) reply {
 	if x.repo.trees[in.Tree] == nil {
 		return invalid("Tree SHA does not exist")
 	}
-	return created(object{"sha": x.repo.store(commit{x.repo.trees[in.Tree], in.Parents[0]})})
+	return created(object{"sha": x.repo.store(commit{files: x.repo.trees[in.Tree], parent: in.Parents[0]})})
 }
 
 func (s *Server) createRef(x *exchange) reply {

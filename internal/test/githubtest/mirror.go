@@ -14,7 +14,7 @@ func (r *Repo) Mirror(branch, sha string, files Files) {
 		return
 	}
 	if _, known := r.commits[sha]; !known {
-		r.commits[sha] = commit{maps.Clone(files), cmp.Or(r.branches[branch], r.branches[DefaultBranch])}
+		r.commits[sha] = commit{files: maps.Clone(files), parent: cmp.Or(r.branches[branch], r.branches[DefaultBranch])}
 	}
 	r.branches[branch] = sha
 	for _, issue := range r.issues {

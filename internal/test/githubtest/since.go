@@ -2,6 +2,7 @@ package githubtest
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,14 +15,36 @@ import (
 // renderComparison lists what head has since its ancestor base. A commit that nobody pushed is a workflow's.
 func (r *Repo) renderComparison(base, head string) object {
 	commits := []object{}
-	for sha := head; sha != base; sha = r.commits[sha].parent {
+	for sha := head; sha != "" && r.mergeBase(base, sha) != sha; sha = r.commits[sha].parent {
 		by := user(cmp.Or(r.pushers[sha], github.ActionsLogin))
-		commits = append(commits, object{"sha": sha, "author": by, "committer": by})
+		parents := []object{{"sha": r.commits[sha].parent}}
+		if merged := r.commits[sha].merged; merged != "" {
+			parents = append(parents, object{"sha": merged})
+		}
+		commits = append(commits, object{"sha": sha, "author": by, "committer": by, "parents": parents})
 	}
 	return object{
 		"merge_base_commit": object{"sha": base}, "total_commits": len(commits), "commits": commits,
 		"files": each(diff(r.commits[base].files, r.commits[head].files), change.render),
 	}
+}
+
+// UpdateBranch merges the default branch into a pull request that changes none of the same files.
+func (r *Repo) UpdateBranch(number int, by string) Hook {
+	unlock := r.server.lock()
+	base := r.branches[DefaultBranch]
+	before := r.commits[r.mergeBase(base, r.must(number).Pull.HeadSHA)].files
+	gained := maps.Clone(r.commits[base].files)
+	maps.DeleteFunc(gained, func(name, content string) bool { return before[name] == content })
+	unlock()
+
+	hook := r.Push(number, by, gained)
+	defer r.server.lock()()
+	head := r.must(number).Pull.HeadSHA
+	merge := r.commits[head]
+	merge.merged = base
+	r.commits[head] = merge
+	return hook
 }
 
 type push struct {
