@@ -87,6 +87,9 @@ outputs:
   since:
     description: "cap: the commit that this job last reviewed on the pull request, if known."
     value: ${{ steps.run.outputs.since }}
+  new_files:
+    description: "cap: under the rule only_new, the paths to review, as a JSON array. Empty if they are not known."
+    value: ${{ steps.run.outputs.new_files }}
   trigger_phrase:
     description: "size: the words that asked, for claude-code-action's input of the same name."
     value: ${{ steps.run.outputs.trigger_phrase }}

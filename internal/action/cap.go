@@ -67,6 +67,7 @@ func (s *step) showCap(in job.CapInput, result job.CapResult) error {
 	s.output("claude_args", s.withReminders(in, result).String())
 	s.output("model", result.Capped.Limits.Model)
 	s.output("since", result.Since)
+	s.output("new_files", result.NewFiles)
 	s.passToRecord(result.Capped)
 	if !result.Refusal.IsZero() {
 		return VerdictError{errors.New("The agent did not run. " + result.Refusal.Message())}

@@ -24,6 +24,7 @@ type Rule struct {
 	MaxTurns     int     `yaml:"max_turns" min:"1" max:"99999" doc:"Cap on turns, in place of the sized one."`
 	MaxBudgetUSD float64 `yaml:"max_budget_usd" min:"0.01" doc:"Dollars that one run may spend."`
 	Skip         *bool   `yaml:"skip" doc:"Start no run; false undoes an earlier rule."`
+	OnlyNew      *bool   `yaml:"only_new" doc:"Under cap, review only the files whose patch changed since the last review; false undoes an earlier rule."`
 	Trial        Trial   `yaml:"trial" doc:"Gives a share of the work to another model, to compare the two."`
 
 	RunsPerDay     int     `yaml:"runs_per_day" min:"1" doc:"Runs of the workflow in a day."`
@@ -68,6 +69,9 @@ func (r Rule) Limits() agent.Limits {
 // Counts reports whether the rule limits what all of a day's runs may use.
 func (r Rule) Counts() bool { return r.RunsPerDay > 0 || r.RunsPerSender > 0 || r.DailyBudgetUSD > 0 }
 
+// ReviewsOnlyNew reports whether the rule turns only_new on.
+func (r Rule) ReviewsOnlyNew() bool { return r.OnlyNew != nil && *r.OnlyNew }
+
 // CountsDollars reports whether the limits or any rule bound what a day or a month may cost.
 func (c Config) CountsDollars() bool {
 	return c.Limits.CapsSpending() || slices.ContainsFunc(c.Rules, func(r Rule) bool { return r.DailyBudgetUSD > 0 })
@@ -81,7 +85,8 @@ func (c Config) CountsRunsOf(workflow, job string) bool {
 		return len(names) == 0 || name == "" || slices.ContainsFunc(names, same)
 	}
 	return c.Limits.CapsSpending() || slices.ContainsFunc(c.Rules, func(r Rule) bool {
-		return (r.Counts() || r.When.EarlierRuns > 0) && among(r.When.Workflow, workflow) && among(r.When.Job, job)
+		looksBack := r.Counts() || r.When.EarlierRuns > 0 || r.ReviewsOnlyNew()
+		return looksBack && among(r.When.Workflow, workflow) && among(r.When.Job, job)
 	})
 }
 
@@ -90,7 +95,7 @@ func (w When) ReadsFiles() bool { return len(w.Paths) > 0 || w.MaxLines > 0 }
 
 func (r Rule) validate() error {
 	switch {
-	case r.Limits() == agent.Limits{} && r.Skip == nil && r.Trial == Trial{} && !r.Counts():
+	case r.Limits() == agent.Limits{} && r.Skip == nil && r.OnlyNew == nil && r.Trial == Trial{} && !r.Counts():
 		return errors.New("this rule sets nothing; give it a key such as model, max_turns or skip, indented as far as `when`")
 	case r.DailyBudgetUSD > 0 && r.MaxBudgetUSD > r.DailyBudgetUSD:
 		return keyError{"max_budget_usd", errors.New("it is above daily_budget_usd, so no run could start; lower it")}

@@ -56,6 +56,7 @@ type CapResult struct {
 	Args     agent.Args
 	MaxTurns int    // the cap that was decided, even if Args do not carry it; 0 for none
 	Since    string // the pull request's head that this job last finished reviewing
+	NewFiles string // under only_new, the paths to review as a JSON array
 	Capped   Capped // for the record step
 	ForkPull int    // a fork's pull request that the work is on, if the event does not show that
 
@@ -71,9 +72,11 @@ type capper struct {
 
 	ledger      ledger.Contents
 	ledgerErr   error
-	factsErr    error            // in reading the pull request
-	commits     []github.Commit  // all of the pull request's, if they came with its files
-	ownRuns     []github.PastRun // of this job's workflow, once listed
+	factsErr    error                // in reading the pull request
+	commits     []github.Commit      // all of the pull request's, if they came with its files
+	filesAtHead []github.ChangedFile // nil unless they are all known, and are those of the event's head
+	partial     bool                 // the agent is told to review only some of them
+	ownRuns     []github.PastRun     // of this job's workflow, once listed
 	ownRunsFrom time.Time
 }
 
@@ -92,9 +95,11 @@ func Cap(ctx context.Context, gh *github.Repository, in CapInput) CapResult {
 		}
 	}
 	decision.Size.Log(in.Log)
+	fingerprint := c.reviewOnlyNew(ctx, work, &decision)
 	refusal := c.checkLimits(ctx, work, decision)
 	c.explain(work, decision, refusal)
 	c.apply(work, decision)
+	c.result.Capped.Run.Patches = string(fingerprint)
 	if !c.observing() {
 		c.stop(ctx, decision.Skip, refusal)
 	} else if decision.Skip.IsZero() && !refusal.IsZero() {
@@ -110,6 +115,7 @@ func (c *capper) apply(w policy.Work, d policy.Decision) {
 	r := &c.result
 	run := runs.Run{
 		At: c.Now, Issue: cmp.Or(w.Pull, c.Event.Issue.Number), Requester: c.Event.Sender.Login, Mode: d.Limits.Mode,
+		Partial: c.partial,
 		Predicted: runs.Prediction{
 			MaxTurns: d.Size.MaxTurns, Complexity: d.Size.Complexity, Oversize: d.Size.Oversize, Files: d.Size.FilesToRead,
 			Overruled: d.Overruled,

@@ -52,7 +52,7 @@ func (c *capper) gatherWork(ctx context.Context) policy.Work {
 	if w.OnPull {
 		pullErr := c.readPull(ctx, &w)
 		var filesErr error
-		if w, filesErr = bot.WithChanges(ctx, c, w, cfg); errors.Is(filesErr, github.ErrForbidden) {
+		if w, filesErr = bot.WithChanges(ctx, pullFiles{c, c.mayReviewOnlyNew(w)}, w, cfg); errors.Is(filesErr, github.ErrForbidden) {
 			c.warn("The changed files could not be listed (that needs `pull-requests: read`)", filesErr)
 		} else {
 			c.warn("The pull request could not be read", errors.Join(pullErr, filesErr))
@@ -116,12 +116,21 @@ func (c *capper) readPull(ctx context.Context, w *policy.Work) (err error) {
 	return cmp.Or(err, issueErr)
 }
 
-// PullFiles lists the changed files. After an earlier review it asks for a comparison
-// with the base, which shows in the same call whether the reviewed head is still there.
-func (c *capper) PullFiles(ctx context.Context, number int) ([]github.ChangedFile, error) {
-	if pull := c.Event.Pull; c.OnPullEvent() && pull.Number == number && !pull.Closed && len(c.recordedRounds()) > 0 {
+// pullFiles lists the changed files, in the way that also tells cap what else it needs to know.
+type pullFiles struct {
+	*capper
+	onlyNew bool
+}
+
+// PullFiles prefers a comparison of the event's head with the base. GitHub's list of a pull request's files may
+// be of a later push, which only_new must not take for reviewed. And after an earlier review, the same call
+// shows whether the reviewed head is still there.
+func (c pullFiles) PullFiles(ctx context.Context, number int) ([]github.ChangedFile, error) {
+	pull := c.Event.Pull
+	if c.OnPullEvent() && pull.Number == number && !pull.Closed && (c.onlyNew || len(c.recordedLines()) > 0) {
 		if comparison, err := c.gh.Compare(ctx, pull.BaseRef, pull.HeadSHA); err == nil && comparison.Whole() {
 			c.commits = comparison.Commits
+			c.filesAtHead = comparison.Files
 			return comparison.Files, nil
 		}
 	}

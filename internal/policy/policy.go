@@ -74,6 +74,7 @@ type Decision struct {
 	Reasons, Lowered []string
 
 	Skip     text.Problem // if set, no run should start
+	OnlyNew  bool         // a review is to read only what has changed since the last one
 	Arm      agent.Arm
 	FixedCap bool    // a person or a rule chose it, so it is never extended
 	Rules    []Match // one for each of the config's
@@ -129,6 +130,7 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	runUSD := ruled.Over(w.Stated).Over(sized).BudgetUSD
 	d.SharedLimits = append(ruleLimits(rules.matching, runUSD), RepositoryLimits(cfg.Limits)...)
 	d.Skip = cmp.Or(d.Skip, rules.skipped())
+	d.OnlyNew = rules.onlyNew
 	d.Rules = rules.matches
 	d.FixedCap = explicit.MaxTurns > 0
 	d.Reasons = slices.Concat(d.Size.Reasons, rules.reasons, cut)

@@ -18,6 +18,7 @@ type ruling struct {
 	limits   agent.Limits
 	matching []config.Rule
 	dailyUSD float64
+	onlyNew  bool
 	skip     *config.Rule // the rule that skips the run, if one does
 	trial    config.Rule  // the last that has a trial
 	matches  []Match
@@ -39,6 +40,9 @@ func (w Work) applyRules(cfg config.Config) (r ruling) {
 		if rule.Trial.Model != "" {
 			r.trial = rule
 		}
+		if rule.OnlyNew != nil {
+			r.onlyNew = *rule.OnlyNew
+		}
 		if rule.Skip != nil && *rule.Skip {
 			r.skip = &rule
 		} else if rule.Skip != nil {
@@ -57,6 +61,9 @@ func settings(rule config.Rule) (list []string) {
 	}
 	if rule.Skip != nil {
 		add("skip", fmt.Sprint(*rule.Skip))
+	}
+	if rule.OnlyNew != nil {
+		add("only_new", fmt.Sprint(*rule.OnlyNew))
 	}
 	for _, key := range agent.Keys() {
 		add(cmp.Or(key.Input, key.Option), key.Of(rule.Limits()))

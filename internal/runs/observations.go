@@ -10,7 +10,7 @@ import (
 // One that failed, looped or was held back by denials does not.
 func (r Run) UsableForSizing() bool {
 	ranItsCourse := r.Outcome == agent.Success || r.Outcome == agent.MaxTurns
-	return ranItsCourse && r.Turns > 0 && !r.Loop && !r.HeldBackByDenials(config.DenialShare)
+	return ranItsCourse && r.Turns > 0 && !r.Loop && !r.Partial && !r.HeldBackByDenials(config.DenialShare)
 }
 
 // Observations gives sizing one observation for each run that is usable for it.

@@ -61,6 +61,11 @@ type Run struct {
 	// ClaimedUSD is the cost in a fork's log. It is for reports, and never counts towards a limit.
 	ClaimedUSD *float64 `json:"claimed_usd,omitempty"`
 
+	// Under only_new, Patches is the fingerprint of the pull request as the run saw it,
+	// and Partial says that the agent was told to review only some of its files.
+	Patches string `json:"patches,omitempty"`
+	Partial bool   `json:"partial,omitempty"`
+
 	Mode      agent.Mode `json:"mode"`
 	Model     string     `json:"model,omitempty"`
 	Arm       agent.Arm  `json:"arm,omitempty"` // of a trial of models

@@ -14,8 +14,9 @@ import (
 const (
 	MaxFindings = 20
 	MaxDollars  = 1_000_000
-	MaxNames    = 32  // models or denied tools
-	MaxText     = 500 // characters in any string
+	MaxNames    = 32      // models or denied tools
+	MaxText     = 500     // characters in any string but Patches
+	MaxPatches  = 8 << 10 // bytes
 	MaxTurns    = 10_000_000
 
 	maxTokens = 1e12
@@ -40,6 +41,8 @@ func (r Run) Validate() error {
 		return errors.New(`"issue", "attempt", "run_id", "run_attempt" and "duration_ms" must be whole and not negative`)
 	case len(r.Findings) > MaxFindings || len(r.Tokens) > MaxNames || len(r.Denials) > MaxNames:
 		return fmt.Errorf("it has over %d findings, or over %d models or tools", MaxFindings, MaxNames)
+	case len(r.Patches) > MaxPatches:
+		return fmt.Errorf(`"patches" is over %s bytes`, text.Commas(MaxPatches))
 	case slices.ContainsFunc(r.strings(), func(s string) bool { return text.Truncate(s, MaxText) != s }):
 		return fmt.Errorf("a string in it is over %d characters", MaxText)
 	}
