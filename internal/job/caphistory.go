@@ -54,7 +54,7 @@ func (c *capper) reviewedBefore(ctx context.Context, w policy.Work) (count int, 
 }
 
 func skipsForAnotherReason(rule config.Rule) bool {
-	return rule.Skip != nil && *rule.Skip && rule.When.EarlierRuns == 0
+	return rule.Skip != nil && *rule.Skip && rule.When.EarlierRuns == 0 || rule.ReviewsOnlyNew()
 }
 
 // countReviews also counts a green run that the ledger lacks, or a limit would not hold until the collector

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/job/onlynew"
@@ -53,7 +52,10 @@ func (c *capper) reviewOnlyNew(ctx context.Context, w policy.Work, d *policy.Dec
 
 // earlierReviews lists this job's real reviews of the pull request, oldest first.
 func (c *capper) earlierReviews(ctx context.Context) (reviews []onlynew.Review) {
-	lines := c.recordedLines()
+	var lines []runs.Run
+	for _, r := range c.recordedRounds() {
+		lines = append(lines, r.lines...)
+	}
 	if len(lines) == 0 {
 		return nil
 	}
@@ -62,7 +64,7 @@ func (c *capper) earlierReviews(ctx context.Context) (reviews []onlynew.Review) 
 		c.Log.Info("Going on with the ledger's word on how earlier reviews ended", "error", err)
 	}
 	for _, line := range lines {
-		if line.Outcome == agent.Success {
+		if line.Reviewed(c.Event.Pull.Number, c.Event.Issue.CreatedAt) {
 			passed := jobPassed(line, listed) && !c.failedUnseenSince(line, lines, listed)
 			reviews = append(reviews, onlynew.Review{Fingerprint: onlynew.Fingerprint(line.Patches), Passed: passed})
 		}

@@ -127,7 +127,7 @@ type pullFiles struct {
 // shows whether the reviewed head is still there.
 func (c pullFiles) PullFiles(ctx context.Context, number int) ([]github.ChangedFile, error) {
 	pull := c.Event.Pull
-	if c.OnPullEvent() && pull.Number == number && !pull.Closed && (c.onlyNew || len(c.recordedLines()) > 0) {
+	if c.OnPullEvent() && pull.Number == number && !pull.Closed && (c.onlyNew || len(c.recordedRounds()) > 0) {
 		if comparison, err := c.gh.Compare(ctx, pull.BaseRef, pull.HeadSHA); err == nil && comparison.Whole() {
 			c.commits = comparison.Commits
 			c.filesAtHead = comparison.Files

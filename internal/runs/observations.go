@@ -7,7 +7,7 @@ import (
 )
 
 // UsableForSizing reports whether the run shows how many turns such work needs.
-// One that failed, looped or was held back by denials does not.
+// One that failed, looped or was held back by denials does not, nor does a review of only some files.
 func (r Run) UsableForSizing() bool {
 	ranItsCourse := r.Outcome == agent.Success || r.Outcome == agent.MaxTurns
 	return ranItsCourse && r.Turns > 0 && !r.Loop && !r.Partial && !r.HeldBackByDenials(config.DenialShare)
