@@ -87,8 +87,8 @@ func TestOnlyNewFollowsAPullRequest(t *testing.T) {
 }
 
 func TestOnlyNewWaitsToSeeHowTheLastJobEnded(t *testing.T) {
+	w := newWorld(t, onlyNew)
 	for conclusion, shouldRun := range (vars{"success": "false", "failure": "true", "": "true"}) {
-		w := newWorld(t, onlyNew)
 		pull := w.pullOf(2, nil)
 		j, run := w.reviewJob(pull, "write-all")
 		j.step("cap", nil)

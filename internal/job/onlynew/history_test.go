@@ -168,6 +168,7 @@ func reviewEachPush(h *history, story string, extents map[onlynew.Extent]int) {
 	var earlier []onlynew.Review
 	var lastSeen map[string][]string // each file's edits at the last finished review
 	given := map[string]bool{}       // the edits that any finished review was given
+	lastBlobs := map[string]string{}
 	red := false
 
 	const pushes = 14
@@ -184,7 +185,9 @@ func reviewEachPush(h *history, story string, extents map[onlynew.Extent]int) {
 			now[file.Path] = editsOf(file)
 		}
 		for _, file := range decision.Files {
-			if slices.Equal(lastSeen[file.Path], now[file.Path]) && !change.Rerun && !red {
+			// GitHub gives a bare rename no patch, just like a changed binary, so new content from the base is a doubt.
+			doubt := file.Patch == "" && lastBlobs[file.Path] != file.SHA
+			if slices.Equal(lastSeen[file.Path], now[file.Path]) && !change.Rerun && !red && !doubt {
 				h.t.Fatalf("%s: %s is given twice. %s", story, file.Path, decision.Reason)
 			}
 		}
@@ -206,6 +209,9 @@ func reviewEachPush(h *history, story string, extents map[onlynew.Extent]int) {
 			}
 			red = h.random.IntN(8) == 0
 			lastSeen = now
+			for _, file := range files {
+				lastBlobs[file.Path] = file.SHA
+			}
 			earlier = append(earlier, onlynew.Review{Fingerprint: change.Fingerprint(), Passed: !red})
 		}
 		for _, file := range files {

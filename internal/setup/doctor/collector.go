@@ -19,7 +19,7 @@ func (e *exam) checkCollector() {
 	collector := collectors[0]
 	trigger, followsSome := collector.Trigger(event.WorkflowRun)
 	counts := e.Config.Limits.CapsSpending() || slices.ContainsFunc(e.Config.Rules, config.Rule.Counts)
-	if !followsSome && !counts {
+	if !followsSome && !counts && !slices.ContainsFunc(e.Config.Rules, config.Rule.ReviewsOnlyNew) {
 		return // once a day is enough to learn caps
 	}
 	for _, w := range e.workflows {

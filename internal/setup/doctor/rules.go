@@ -29,6 +29,9 @@ func (e *exam) checkRules() {
 				e.checkCounted(rule, g)
 			}
 		}
+		if applied && rule.ReviewsOnlyNew() {
+			e.checkOnlyNew(rule, governed)
+		}
 		// A parent's rules are written for many repositories.
 		if !applied && !rule.At.Inherited {
 			e.warn("rule", config.Path, rule.At.Line, "this rule applies to no job in which scopefit sets the limits",

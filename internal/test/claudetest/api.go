@@ -59,6 +59,7 @@ type API struct {
 	mu      sync.Mutex
 	replies []Reply
 	heard   []string
+	system  []string
 }
 
 // NewAPI starts an API that stops with the test. A request beyond its script
@@ -88,7 +89,15 @@ func (api *API) Heard() []string {
 	return slices.Clone(api.heard)
 }
 
+// SystemPrompts gives the system prompt of each request so far.
+func (api *API) SystemPrompts() []string {
+	api.mu.Lock()
+	defer api.mu.Unlock()
+	return slices.Clone(api.system)
+}
+
 type request struct {
+	System   json.RawMessage   `json:"system"`
 	Model    string            `json:"model"`
 	Tools    []json.RawMessage `json:"tools"`
 	Messages []struct {
@@ -118,7 +127,8 @@ func (api *API) next(req request) (number int, reply Reply) {
 	if len(req.Tools) == 0 {
 		return 0, Say("OK") // an errand of Claude Code's own, such as naming the session
 	}
-	var heard strings.Builder
+	var system, heard strings.Builder
+	writeText(&system, req.System)
 	for _, m := range req.Messages {
 		if m.Role != "assistant" {
 			writeText(&heard, m.Content)
@@ -126,6 +136,7 @@ func (api *API) next(req request) (number int, reply Reply) {
 	}
 	api.mu.Lock()
 	defer api.mu.Unlock()
+	api.system = append(api.system, system.String())
 	api.heard = append(api.heard, heard.String())
 	if number = len(api.heard); number > len(api.replies) {
 		api.tb.Errorf("Claude Code made request %d, and the script has %d replies", number, len(api.replies))

@@ -19,7 +19,7 @@ func main() {
 	}
 	root.AddCommand(
 		trialsCommand(), runsCommand(), oversizeCommand(), modesCommand(), asksCommand(), turnsCommand(), learnCommand(), finalCommand(),
-		specsCommand(), chunksCommand(), packCommand(), slicesCommand(), opinionCommand(),
+		specsCommand(), chunksCommand(), packCommand(), slicesCommand(), opinionCommand(), onlyNewCommand(),
 	)
 	if err := root.Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "fit:", err)
