@@ -111,7 +111,8 @@ func (d ruledDoor) refuses(number int, sender, words string, because ...string) 
 func (d ruledDoor) issue() int { return d.OpenIssue("bob", "Crash on save", "").Number }
 
 func TestRulesSkip(t *testing.T) {
-	atEveryDoor(t, example(t, "Skip what"), "review.yml", func(d ruledDoor) {
+	const enough = "  - {when: {earlier_runs: 3}, skip: true}\n"
+	atEveryDoor(t, strings.TrimSpace(example(t, "Skip what"))+"\n"+enough, "review.yml", func(d ruledDoor) {
 		docs, mixed := d.pullOf(0, githubtest.Files{"docs/a/b.md": "x"}).Number, d.pullOf(1, githubtest.Files{"docs/c.md": "x"}).Number
 		d.refuses(docs, "alice", "@claude review this", "scopefit.yml:3", "skips this run")
 		d.starts(mixed, "alice", "@claude review this")
@@ -121,7 +122,7 @@ func TestRulesSkip(t *testing.T) {
 			for range 2 {
 				d.ask(mixed, "alice", "@claude review this") // it counts, whether it starts or waits
 			}
-			d.refuses(mixed, "alice", "@claude review this", "scopefit.yml:5")
+			d.refuses(mixed, "alice", "@claude review this", "scopefit.yml:9")
 		}
 	})
 }
@@ -263,4 +264,19 @@ func TestCapCountsWhatTheCollectorHasRead(t *testing.T) {
 	try().refused("8 runs a day")
 	w.SetFile(config.Path, "rules: [{runs_per_day: 9}]")
 	holds(t, try().gives(starts).log, "::warning", "Runs in flight are not counted", "actions: read")
+}
+
+func TestARequestThatFailedIsNoEarlierRun(t *testing.T) {
+	atEveryDoor(t, "rules: [{when: {earlier_runs: 1}, skip: true}]", "review.yml", func(d ruledDoor) {
+		if d.door != "serve" {
+			return
+		}
+		pull := d.pullOf(1, nil).Number
+		for _, conclusion := range []string{"failure", "success"} {
+			d.starts(pull, "alice", "@claude review this")
+			d.gh.Deliver(d.CompleteRun(d.Runs()[len(d.Runs())-1].ID, conclusion))
+			servertest.Await(d.server.Idle)
+		}
+		d.refuses(pull, "alice", "@claude review this", "skips this run")
+	})
 }

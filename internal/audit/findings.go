@@ -29,7 +29,7 @@ type Finding struct {
 	Fix    string `json:"fix"` // a command, or lines for a file
 
 	// CostUSD is what the runs in question cost. SavingUSD is the part that the
-	// fix would have saved, which is only ever the cost of runs that it stops.
+	// fix is known to save, which is none for any of today's fixes.
 	CostUSD   float64  `json:"cost_usd"`
 	SavingUSD float64  `json:"saving_usd"`
 	Runs      int      `json:"runs"`
@@ -50,7 +50,7 @@ func (r *Report) find() {
 	for _, w := range r.Workflows {
 		for _, job := range w.Jobs {
 			s := subject{job, w.Path, job.runs[0].Workflow, len(w.Jobs) == 1, r}
-			for _, check := range []func() (Finding, []runs.Run){s.cutOff, s.denied, s.silent, s.repeated, s.scheduled, s.runaways, s.uncapped} {
+			for _, check := range []func() (Finding, []runs.Run){s.cutOff, s.denied, s.silent, s.undelivered, s.repeated, s.scheduled, s.runaways, s.uncapped} {
 				f, affected := check()
 				if len(affected) == 0 {
 					continue
@@ -144,11 +144,31 @@ func (s subject) silent() (Finding, []runs.Run) {
 	return f, affected
 }
 
+// undelivered finds the reviews that only record can tell from real ones.
+func (s subject) undelivered() (Finding, []runs.Run) {
+	affected := filter(s.runs, func(r runs.Run) bool {
+		hollow := r.Found(runs.PostsDenied) || r.Found(runs.AgentsRunning)
+		return hollow && joblog.JobKind(r) == sizing.PullReview && !r.JobFailed && r.Log.Silent == ""
+	})
+	f := Finding{
+		Kind: "no_review", Title: s.share(affected) + " passed without a review", CostUSD: cost(affected),
+		Detail: "In the latest, every call to post was denied. The error on its page names what to allow.",
+		Fix:    "# In the step's claude_args, for example:\n--allowedTools \"Bash(gh pr comment:*)\"",
+	}
+	if len(affected) > 0 && affected[len(affected)-1].Found(runs.AgentsRunning) {
+		f.Detail = "In the latest, the agent ended while its subagents were still working."
+		f.Fix = "# In the job's env:\nCLAUDE_CODE_DISABLE_BACKGROUND_TASKS: 1"
+	}
+	return f, affected
+}
+
 func (s subject) repeated() (Finding, []runs.Run) {
 	const enough = 3
 	var extra []runs.Run
 	pulls, most := 0, 0
-	reviews := filter(s.runs, func(r runs.Run) bool { return joblog.JobKind(r) == sizing.PullReview && pullKey(r) != "" })
+	reviews := filter(s.runs, func(r runs.Run) bool {
+		return joblog.JobKind(r) == sizing.PullReview && pullKey(r) != "" && r.Delivered()
+	})
 	for _, affected := range runs.Group(reviews, pullKey) {
 		var rounds []string // the legs of a matrix are one round
 		for _, run := range affected {
@@ -170,9 +190,10 @@ func (s subject) repeated() (Finding, []runs.Run) {
 	}
 	return Finding{
 		Kind: "repeated_review", Title: fmt.Sprintf("%s had more than %d reviews", text.Count(pulls, "pull request"), enough),
-		CostUSD: cost(extra), SavingUSD: cost(extra),
-		Detail: fmt.Sprintf("One had %d. Stopping after the third would have saved %s, and left those pushes unreviewed.", most, text.Count(len(extra), "run")),
-		Fix:    s.rule(fmt.Sprintf("earlier_runs: %d", enough), "skip: true"),
+		CostUSD: cost(extra),
+		Detail: fmt.Sprintf("One had %d. With only_new, a later review reads the files that changed since the last one, "+
+			"and is skipped if none did. What that saves has not been measured with a live model.", most),
+		Fix: s.rule("", "only_new: true"),
 	}, extra
 }
 

@@ -123,10 +123,7 @@ func findingHeading(r Report, f Finding) string {
 }
 
 func findingDollars(f Finding) string {
-	switch {
-	case f.SavingUSD > 0:
-		return text.Dollars(f.SavingUSD) + " to save"
-	case f.CostUSD > 0:
+	if f.CostUSD > 0 {
 		return text.Dollars(f.CostUSD) + " spent"
 	}
 	return ""

@@ -28,7 +28,7 @@ func (f *ruleFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.draft, "draft", false, "for rules: it is a draft pull request")
 	flags.StringArrayVar(&f.changed, "changed", nil, "for rules: a `path` that the pull request changes; repeatable")
 	flags.UintVar(&f.lines, "lines", 0, "for rules: the `count` of lines changed in those paths")
-	flags.UintVar(&f.earlierRuns, "earlier-runs", 0, "for rules: the `count` of earlier runs on the pull request")
+	flags.UintVar(&f.earlierRuns, "earlier-runs", 0, "for rules: the `count` of finished reviews of the pull request")
 }
 
 func (f ruleFlags) apply(w policy.Work) (policy.Work, error) {
