@@ -52,7 +52,7 @@ type When struct {
 	Draft       *bool    `yaml:"draft" doc:"Whether the pull request is a draft."`
 	Paths       []string `yaml:"paths" doc:"Globs; every changed file must match one."`
 	MaxLines    int      `yaml:"max_lines" min:"1" doc:"The pull request changes at most so many lines."`
-	EarlierRuns int      `yaml:"earlier_runs" min:"1" doc:"The workflow's agent has run at least so often on this pull request."`
+	EarlierRuns int      `yaml:"earlier_runs" min:"1" doc:"The job has finished at least so many reviews of this pull request. With skip, later pushes go unread; see only_new."`
 }
 
 // A Trial gives a share of the issues and pull requests to another model.
