@@ -68,9 +68,11 @@ func TestAReadOnlyReviewLearnsThroughTheCollector(t *testing.T) {
 		w.reviewed(pull, 46+i%5)
 	}
 	w.reviewed(w.OpenPull(githubtest.NewPull{Author: "mallory", Fork: true, Files: githubtest.Files{"a.go": "package a\n"}}), 59)
-	w.ran(pull.Number, logtest.Step{Declines: "Exiting due to workflow validation skip"})
-	if len(w.ledger()) > 0 || w.cap(pull, nil).turns() != reviewBefore {
-		t.Fatal("a read-only job taught something by itself")
+	idle := w.AddRun(githubtest.Run{Workflow: "own.yml", Event: pull.Name, Pull: pull.Number, Conclusion: "success"})
+	declined := logtest.Step{Prompt: "Review", Declines: "Exiting due to workflow validation skip"}
+	w.AddLog(idle.ID, githubtest.Log{Job: "agent", Text: logtest.Job("agent", time.Now()).Agent(pull.Name, declined).String()})
+	if after := w.cap(pull, nil); len(w.ledger()) > 0 || after.turns() != reviewBefore {
+		t.Fatalf("a read-only job taught something by itself: %d ledger lines, and from %d turns to:\n%s", len(w.ledger()), reviewBefore, after.summary)
 	}
 
 	collect := func() done {
