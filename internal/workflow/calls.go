@@ -23,11 +23,15 @@ type callee struct {
 	agents []Step
 }
 
+// IsLocal reports whether a "uses" is a path: "./" starts one in the job's
+// checkout, and "$/" one in the repository that holds the file.
+func IsLocal(uses string) bool { return strings.HasPrefix(uses, "./") || strings.HasPrefix(uses, "$/") }
+
 // OwnPath returns the path that a "uses" names in this repository, if it names one.
 func (r *Repo) OwnPath(uses string) (string, bool) {
 	target, _, _ := strings.Cut(uses, "@")
-	if strings.HasPrefix(target, "./") {
-		return path.Clean(target), true
+	if IsLocal(target) {
+		return path.Clean("." + target[1:]), true
 	}
 	parts := strings.Split(target, "/")
 	if r == nil || len(parts) < 2 || !strings.EqualFold(parts[0]+"/"+parts[1], r.name) {
@@ -100,7 +104,7 @@ func (r *Repo) isOwners(uses string) bool {
 	}
 	first, _, _ := strings.Cut(uses, "/")
 	owner, _, _ := strings.Cut(r.name, "/")
-	return first == "." || first != "" && strings.EqualFold(first, owner)
+	return IsLocal(uses) || first != "" && strings.EqualFold(first, owner)
 }
 
 // Called returns the reusable workflow that the job runs, if that can be read.
@@ -124,7 +128,7 @@ func (j Job) calledAgents() []Step { return j.repo.follow(j.Uses.Text, "").agent
 // An action that cannot be looked into is judged by its name.
 func (s Step) Agents() []Step {
 	uses := s.Uses.Text
-	if s.StartsAgent() || MayRunAgent(uses) && !strings.HasPrefix(uses, "./") {
+	if s.StartsAgent() || MayRunAgent(uses) && !IsLocal(uses) {
 		return []Step{s}
 	}
 	if s.Scopefit() != "" || !s.repo.isOwners(uses) {

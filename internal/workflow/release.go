@@ -36,15 +36,19 @@ var (
 
 // Release reads the ref of an agent's step. A commit is known by the comment
 // beside it, where a moving tag says only what it was on the day of the pin.
+// A comment can outlive its pin, so inputs that came with v1 count for more.
 func (s Step) Release() Release {
 	_, ref := s.Action()
-	pinned := commit.MatchString(ref)
+	pinned := Pinned(s.Uses.Text)
 	if uses := field(s.node, "uses"); pinned && uses != nil {
 		ref = tagNote.FindString(uses.LineComment)
 	}
 	tag := fullTag.FindStringSubmatch(ref)
 	switch major, _, _ := strings.Cut(strings.TrimPrefix(ref, "v"), "."); {
 	case ref == "beta", major == "0":
+		if pinned && s.hasV1Inputs() {
+			return Release{0, latest}
+		}
 		return Release{beforeV1, beforeV1}
 	case major == "1" && (s.Forked() || pinned && tag == nil):
 		return Release{0, latest}
@@ -67,7 +71,18 @@ func (s Step) Legacy() bool {
 	if v1 := s.Release().Since(0); v1 != Maybe {
 		return v1 == No
 	}
-	return !s.With.Has("claude_args") && (s.RunsBaseAction() || !s.With.Has("prompt")) && slices.ContainsFunc(s.With, func(input Entry) bool {
+	return !s.hasV1Inputs() && slices.ContainsFunc(s.With, func(input Entry) bool {
 		return FlagFor(input.Key) != "" || slices.Contains([]string{"direct_prompt", "override_prompt", "mode"}, strings.ToLower(input.Key))
 	})
+}
+
+// hasV1Inputs reports whether the step has an input that no earlier release takes.
+func (s Step) hasV1Inputs() bool {
+	return s.With.Has("claude_args") || s.With.Has("prompt") && !s.RunsBaseAction()
+}
+
+// Pinned reports whether a "uses" names a commit, as opposed to a tag or a branch.
+func Pinned(uses string) bool {
+	_, ref, _ := strings.Cut(uses, "@")
+	return commit.MatchString(ref)
 }

@@ -137,7 +137,7 @@ func (e *exam) checkCheckout(s site) {
 		if earlier.Is(s.Step) {
 			break
 		}
-		if earlier.RunsClaude() || fetchesCode.MatchString(earlier.Uses.Text+" "+earlier.Run.Text) || strings.HasPrefix(earlier.Uses.Text, "./") {
+		if earlier.RunsClaude() || fetchesCode.MatchString(earlier.Uses.Text+" "+earlier.Run.Text) || workflow.IsLocal(earlier.Uses.Text) {
 			return
 		}
 		if earlier.Scopefit() == "" {
