@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/job"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 	"github.com/scopefit/scopefit/internal/workflow"
@@ -31,7 +32,7 @@ func (s *step) prepare(ctx context.Context) error {
 	case errors.Is(err, job.ErrFork), errors.Is(err, job.ErrLongTask):
 		err = UsageError{err}
 	case err == nil:
-		s.output("branch", job.WorkBranch(t.Ref.Number))
+		s.output("branch", request.WorkBranch(t.Ref.Number))
 		s.output("base_branch", st.BaseBranch())
 		s.output("restrict_untrusted_prs", strconv.FormatBool(!st.Work.Ours))
 		s.agentOutputs(st.FirstStep())

@@ -30,11 +30,7 @@ func (h *handler) admit(ctx context.Context, ask request.Ask, target target) err
 	}
 
 	decided := r
-	since := policy.CountFrom(limits, r.AdmittedAt)
-	fresh, err := h.Memory.Admit(ctx, r.Ref, r.Key, since, func(reservations []runs.Run) request.Request {
-		r = checkLimits(decided, limits, slices.Concat(reservations, lines), decided.AdmittedAt)
-		return r
-	})
+	r, fresh, err := h.reserve(ctx, decided, limits, lines)
 	if github.Permanent(err) {
 		return h.refuseUncounted(ctx, decided, err)
 	} else if err != nil {
@@ -53,6 +49,16 @@ func (h *handler) admit(ctx context.Context, ask request.Ask, target target) err
 	err = h.updateAndComment(ctx, !r.AskedBack)
 	h.outcome.Reason = describe(*h.outcome.Request) // whatever became of earlier ones on the way
 	return err
+}
+
+// reserve stores a request as the limits leave it, unless its key is taken. lines are the ledger's.
+func (h *handler) reserve(ctx context.Context, decided request.Request, limits []policy.Limit, lines []runs.Run) (r request.Request, fresh bool, err error) {
+	since := policy.CountFrom(limits, decided.AdmittedAt)
+	fresh, err = h.Memory.Admit(ctx, decided.Ref, decided.Key, since, func(reservations []runs.Run) request.Request {
+		r = checkLimits(decided, limits, slices.Concat(reservations, lines), decided.AdmittedAt)
+		return r
+	})
+	return r, fresh, err
 }
 
 // refuseUncounted tells the asker that the limits cannot be checked. It returns the cause, so that the job fails too.

@@ -54,6 +54,8 @@ func (h *handler) answer(ctx context.Context) error {
 		return h.reply(ctx, ask)
 	case ask.Verb == request.VerbSize && h.settings.Broken == nil:
 		return h.reportSize(ctx, ask)
+	case ask.Verb == request.VerbRunAll:
+		return h.admitPlan(ctx, ask, target)
 	}
 	return h.admit(ctx, ask, target)
 }

@@ -34,6 +34,7 @@ type GitHub interface {
 	labeller
 	commenter
 	runController
+	planner
 	// Paths lists every file of the default branch, as far as GitHub will.
 	Paths(ctx context.Context) ([]string, error)
 	ledger.Files
@@ -71,6 +72,7 @@ type Outcome struct {
 	Task     string            // with [NextJob], the prompt that a dispatch would have carried
 	Stopped  bool              // the event is a stop by someone who may, and is stored
 	Settled  bool              // none of the issue's requests needs [Bot.Reconcile]
+	Wake     []int             // other issues that need [Bot.Reconcile] now: a plan's parent or sub-issues
 	RetryIn  time.Duration     // if not zero, handle the same event again after this long
 }
 
@@ -86,6 +88,7 @@ type handler struct {
 	paths    func() ([]string, error)   // likewise
 
 	askedModel   bool
+	visiting     bool                 // this call is for the parent, so it must not write the notes
 	remembers    bool                 // the thread's notes outlast this call
 	labelHistory *[]event.LabelChange // once read
 	labelExists  bool                 // in the repository
@@ -113,6 +116,10 @@ func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 	case event.WorkflowRun:
 		err = h.updateAndComment(ctx, false)
 	case event.Issues:
+		if e.Action == "closed" {
+			h.wakeParents()
+			break
+		}
 		// A label that cannot be written must not cost anyone their run.
 		labelled, labelErr := h.label(b.GitHub.OnBehalfOf(ctx, e.Sender.Login, github.OutsiderShare))
 		err = errors.Join(h.answer(ctx), labelErr)
@@ -200,6 +207,9 @@ func (h *handler) save(ctx context.Context, r request.Request) error {
 		return err
 	}
 	h.remember(r)
+	if !r.State.Live() {
+		h.wakeParents()
+	}
 	return nil
 }
 
@@ -215,6 +225,9 @@ func (h *handler) remember(r request.Request) {
 }
 
 func (h *handler) saveNotes(ctx context.Context) error {
+	if h.visiting {
+		return nil
+	}
 	return h.Memory.SaveNotes(ctx, h.event.Ref(), h.thread.Notes)
 }
 

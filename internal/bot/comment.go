@@ -83,7 +83,39 @@ func (h *handler) writeStatus(ctx context.Context, force bool) error {
 	if len(requests) == 0 && !force {
 		return nil
 	}
-	body := status.Comment(size, requests, phrase)
+	if err := h.putStatus(ctx, status.Comment(size, requests, phrase), comments, existing, needed); err != nil {
+		return err
+	}
+	for _, r := range requests {
+		if err := h.tellOfPauses(ctx, r, comments, self); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tellOfPauses writes one comment for the pauses of a plan that people have not heard of.
+func (h *handler) tellOfPauses(ctx context.Context, r request.Request, comments []event.Comment, self event.User) error {
+	pauses := slices.DeleteFunc(status.Pauses(r), func(p status.Pause) bool {
+		return slices.Contains(r.Plan.Told, p.ID) || slices.ContainsFunc(comments, func(c event.Comment) bool {
+			return c.Author.Is(self.Login) && strings.Contains(c.Body, p.Marker())
+		})
+	})
+	if len(pauses) == 0 {
+		return nil
+	}
+	if _, err := h.GitHub.CreateComment(ctx, r.Ref.Number, status.PauseNotice(pauses, h.settings.Trigger.Phrase)); err != nil {
+		return fmt.Errorf("commenting on %s: %w", r.Ref, err)
+	}
+	r.Plan = new(*r.Plan)
+	for _, pause := range pauses {
+		r.Plan.Told = append(r.Plan.Told, pause.ID)
+	}
+	return h.save(ctx, r)
+}
+
+// putStatus edits the status comment, which is at an index of the comments or at -1, or else writes it if it is needed.
+func (h *handler) putStatus(ctx context.Context, body string, comments []event.Comment, existing int, needed bool) (err error) {
 	if existing >= 0 {
 		if strings.TrimSpace(comments[existing].Body) == strings.TrimSpace(body) {
 			return nil
@@ -93,7 +125,7 @@ func (h *handler) writeStatus(ctx context.Context, force bool) error {
 		}
 	}
 	if needed {
-		_, err = h.GitHub.CreateComment(ctx, number, body)
+		_, err = h.GitHub.CreateComment(ctx, h.event.Issue.Number, body)
 	}
 	return err
 }
@@ -106,7 +138,7 @@ func (h *handler) reply(ctx context.Context, ask request.Ask) error {
 	h.explain("asked for " + string(ask.Verb) + " only")
 	body := status.Help(ask.Key, h.settings.Trigger.Phrase)
 	if ask.Verb == request.VerbStatus {
-		if h.Memory.Durable() { // the event of a run's end can be late
+		if h.Memory.Durable() || h.thread.RunsAll() { // the event of a run's end can be late
 			if err := h.updateAndComment(ctx, false); err != nil {
 				return err
 			}

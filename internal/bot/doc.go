@@ -26,6 +26,7 @@
 //	Held              it is oversized or over budget, and waits for "/scopefit run"
 //	Released          it was held, and a later request took over its text
 //	Splitting, Split  it becomes sub-issues instead of a run
+//	RunningAll        it makes a request on each sub-issue in turn (package plan), and is then RanAll
 //	Stopped           a person stopped it before its run began
 //	Failed            it was admitted, but its run could not be started
 //	Untracked         it was dispatched, but its run cannot be told from others

@@ -29,6 +29,9 @@ func (h *handler) updateAndComment(ctx context.Context, react bool) error {
 // stepRequests takes the requests in order, so that each sees what became of those
 // before it. Every step is stored, and any of them may be where a crash left off.
 func (h *handler) stepRequests(ctx context.Context) error {
+	if err := h.inheritStop(ctx); err != nil {
+		return err
+	}
 	if err := h.applyStop(ctx); err != nil {
 		return err
 	}
@@ -52,6 +55,8 @@ func (h *handler) step(ctx context.Context, r request.Request, earlier []request
 		return h.save(ctx, r.With(request.Stopped, text.Problem{}))
 	case r.State == request.Held && h.takenOver(r):
 		return h.save(ctx, r.With(request.Released, text.Problem{}))
+	case r.State == request.RunningAll:
+		return h.stepPlan(ctx, r)
 	case r.State == request.Splitting:
 		return h.split(ctx, r)
 	case r.State == request.Waiting:

@@ -109,10 +109,11 @@ func (h *handler) saveStop(ctx context.Context, stop request.Stop) error {
 // reloadStop reads the stop again, since [Bot.Stop] may store one during any call.
 func (h *handler) reloadStop(ctx context.Context) error {
 	latest, err := h.Memory.Thread(ctx, h.event.Ref())
-	if err == nil {
-		h.thread.Stop = latest.Stop
+	if err != nil {
+		return err
 	}
-	return err
+	h.thread.Stop = latest.Stop
+	return h.inheritStop(ctx)
 }
 
 // cancelIfStopped cancels a request's run if the stop covers it, and comes back unless it has ended.

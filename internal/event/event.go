@@ -119,6 +119,7 @@ type Pull struct {
 	Fork      bool      `json:"fork,omitempty"` // the head is in another repository, or in a deleted one
 	Draft     bool      `json:"draft,omitempty"`
 	Closed    bool      `json:"closed,omitempty"`
+	Merged    bool      `json:"merged,omitempty"`
 	URL       string    `json:"url,omitempty"`
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
 

@@ -29,7 +29,7 @@ const (
 func actions(name string) []string {
 	switch name {
 	case Issues:
-		return []string{"opened", "edited", "reopened", "labeled", "assigned"}
+		return []string{"opened", "edited", "reopened", "labeled", "assigned", "closed"}
 	case IssueCommented, ReviewCommented:
 		return []string{"created"}
 	case ReviewSubmitted:
@@ -58,8 +58,8 @@ func (e Event) RuledOut() string {
 		return "not a dispatched run"
 	case e.Name == WorkflowRun && e.Action == "in_progress" && e.Run.Attempt <= 1:
 		return "neither the end of a run nor a re-run"
-	case e.Sender.IsBot() && (e.Comment != nil || e.Name == Issues):
-		// A bot's pull request is still checked: agents write most specs.
+	case e.Sender.IsBot() && (e.Comment != nil || e.Name == Issues && e.Action != "closed"):
+		// A bot's pull request is still checked: agents write most specs. And a merge queue closes issues.
 		return "sent by a bot"
 	}
 	return ""

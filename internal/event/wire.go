@@ -76,10 +76,11 @@ func (w WireIssue) Slim() Issue {
 // WirePull is a pull request as GitHub sends it.
 type WirePull struct {
 	WireIssue
-	Head    wireBranch `json:"head"`
-	Base    wireBranch `json:"base"`
-	Draft   bool       `json:"draft"`
-	HTMLURL string     `json:"html_url"`
+	Head     wireBranch `json:"head"`
+	Base     wireBranch `json:"base"`
+	Draft    bool       `json:"draft"`
+	HTMLURL  string     `json:"html_url"`
+	MergedAt time.Time  `json:"merged_at"`
 
 	ChangedFiles int `json:"changed_files"`
 }
@@ -99,6 +100,7 @@ func (w WirePull) Slim() Pull {
 		Number: w.Number, HeadSHA: w.Head.SHA, HeadRef: w.Head.Ref, HeadRepo: w.Head.Repo.FullName, BaseSHA: w.Base.SHA, BaseRef: w.Base.Ref,
 		Fork:  w.Head.Repo.ID == 0 || w.Head.Repo.ID != w.Base.Repo.ID,
 		Draft: w.Draft, Closed: w.State == "closed", URL: w.HTMLURL, UpdatedAt: w.UpdatedAt, ChangedFiles: w.ChangedFiles,
+		Merged: !w.MergedAt.IsZero(),
 	}
 }
 

@@ -20,7 +20,7 @@ func (r *Repository) Pull(ctx context.Context, number int) (event.Pull, error) {
 	return pull.Slim(), nil
 }
 
-// PullsFrom lists the "open" or the "closed" pull requests from one branch of an owner's copy of the repository.
+// PullsFrom lists the "open", the "closed" or "all" pull requests, newest first, from one branch of an owner's copy of the repository.
 func (r *Repository) PullsFrom(ctx context.Context, owner, branch, state string) ([]event.Pull, error) {
 	query := url.Values{"state": {state}, "head": {owner + ":" + branch}}
 	return list(ctx, r.client, r.read("pulls", query), event.WirePull.Slim)
@@ -29,15 +29,11 @@ func (r *Repository) PullsFrom(ctx context.Context, owner, branch, state string)
 // Merged says of the latest closed pull requests from the repository's own
 // branches, up to 1,000, whether each branch was merged.
 func (r *Repository) Merged(ctx context.Context) (map[string]bool, error) {
-	type closedPull struct {
-		event.WirePull
-		MergedAt string `json:"merged_at"`
-	}
 	merged, pages := map[string]bool{}, 0
-	err := eachPage(ctx, r.client, r.read("pulls", url.Values{"state": {"closed"}}), func(page []closedPull) bool {
+	err := eachPage(ctx, r.client, r.read("pulls", url.Values{"state": {"closed"}}), func(page []event.WirePull) bool {
 		for _, wire := range page {
 			if pull := wire.Slim(); !pull.Fork {
-				merged[pull.HeadRef] = merged[pull.HeadRef] || wire.MergedAt != ""
+				merged[pull.HeadRef] = merged[pull.HeadRef] || pull.Merged
 			}
 		}
 		pages++

@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
@@ -45,25 +44,18 @@ func (r *Repository) reviewEdits(ctx context.Context, number int) (map[int64]tim
 			EndCursor   string
 		}
 	}
-	variables := map[string]any{"owner": r.repo.Owner, "name": r.repo.Name, "number": number}
-	query := map[string]any{"query": reviewEditsQuery, "variables": variables}
+	type data struct {
+		Repository struct{ PullRequest struct{ Reviews reviews } }
+	}
+	variables := map[string]any{"number": number}
 
 	edits := map[int64]time.Time{}
 	for range MaxPages {
-		var reply struct {
-			Data struct {
-				Repository struct{ PullRequest struct{ Reviews reviews } }
-			}
-			Errors []struct{ Type, Message string }
-		}
-		k := call{installation: r.installation, method: http.MethodPost, path: r.client.graphQLPath(), body: query, reply: &reply}
-		if err := r.client.send(ctx, k); err != nil {
+		reply, err := graphQL[data](ctx, r, reviewEditsQuery, variables)
+		if err != nil {
 			return nil, err
 		}
-		if len(reply.Errors) > 0 {
-			return nil, &Error{Op: k.String(), Status: http.StatusOK, Message: reply.Errors[0].Message, retryable: reply.Errors[0].Type == "RATE_LIMITED"}
-		}
-		page := reply.Data.Repository.PullRequest.Reviews
+		page := reply.Repository.PullRequest.Reviews
 		for _, review := range page.Nodes {
 			edits[review.DatabaseID] = review.LastEditedAt
 		}

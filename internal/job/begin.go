@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
@@ -42,11 +41,6 @@ type Work struct {
 
 // onOpenPull reports whether the work goes to the pull request that was commented on.
 func (w Work) onOpenPull() bool { return w.Pull != nil && w.Branch == w.Pull.HeadRef }
-
-const workBranchPrefix = "scopefit/issue-"
-
-// WorkBranch is the branch that every request on an issue continues.
-func WorkBranch(issue int) string { return workBranchPrefix + strconv.Itoa(issue) }
 
 // agentSettings are the files through which a pull request could give the agent
 // hooks, tools or orders.
@@ -93,7 +87,7 @@ func (c workingCopy) beginLate(ctx context.Context, gh *github.Repository, start
 
 func (c workingCopy) locate(ctx context.Context, gh *github.Repository) (Work, error) {
 	ref := c.Request.Ref
-	w := Work{Branch: WorkBranch(ref.Number), From: ref.Repo.DefaultBranch}
+	w := Work{Branch: request.WorkBranch(ref.Number), From: ref.Repo.DefaultBranch}
 	issue, err := gh.Issue(ctx, ref.Number)
 	if err != nil {
 		return w, fmt.Errorf("reading %s: %w", ref, err)
@@ -115,7 +109,7 @@ func (c workingCopy) locate(ctx context.Context, gh *github.Repository) (Work, e
 			w.Branch = pull.HeadRef
 			w.From = pull.HeadRef
 			w.ByBot = issue.Author.IsBot()
-			if w.ByBot && strings.HasPrefix(pull.HeadRef, workBranchPrefix) {
+			if w.ByBot && strings.HasPrefix(pull.HeadRef, request.WorkBranchPrefix) {
 				self, _ := gh.Self(ctx) // in doubt, it is not ours
 				w.Ours = issue.Author.Is(self.Login)
 			}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/job"
@@ -66,7 +67,7 @@ func TestTheBaseBranchOfAPreparedJob(t *testing.T) {
 		want string
 	}{
 		"a first run on an issue": {job.Work{From: "main"}, "main"},
-		"a later run on an issue": {job.Work{From: job.WorkBranch(7)}, "scopefit/issue-7"},
+		"a later run on an issue": {job.Work{From: request.WorkBranch(7)}, "scopefit/issue-7"},
 		"an open pull request":    {job.Work{From: "feature", Pull: &event.Pull{HeadRef: "feature"}}, "main"},
 	} {
 		st := job.State{Work: &c.work}

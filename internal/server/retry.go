@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/store"
 )
@@ -30,7 +31,7 @@ var (
 
 // deliveryResult decides what becomes of a delivery after one call of the bot.
 func deliveryResult(d store.Delivery, outcome bot.Outcome, err error) store.Result {
-	acts := len(outcome.Started)+len(outcome.Finished) > 0 || outcome.Stopped || outcome.Request != nil && outcome.Request.State.Live()
+	acts := len(outcome.Started)+len(outcome.Finished) > 0 || outcome.Stopped || outcome.Request != nil && (outcome.Request.State.Live() || outcome.Request.State == request.RunningAll)
 	result := store.Result{State: store.Skipped, Reason: outcome.Reason, Acted: d.Acted || acts}
 	if err != nil {
 		result.Reason, result.Failures = err.Error(), d.Failures+1

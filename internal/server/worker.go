@@ -97,7 +97,11 @@ func (w *worker) apply(ctx context.Context, log *slog.Logger, e event.Event, do 
 	b.GitHub, b.Memory, b.Log = w.github.Repository(e.Installation, e.Repo), w.store, log
 	b.Starter = bot.Dispatcher{}
 	b.CheckRuns = true
-	return do(&b, ctx, e)
+	outcome, err = do(&b, ctx, e)
+	for _, issue := range outcome.Wake {
+		err = errors.Join(err, w.store.Wake(ctx, event.Ref{Repo: e.Repo, Number: issue}))
+	}
+	return outcome, err
 }
 
 // actsAs returns the installation whose credentials and limits apply to an event, which is 0 with a token.

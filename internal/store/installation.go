@@ -63,7 +63,7 @@ func (s *Store) Abandon(ctx context.Context, ref event.Ref) error {
 func (s *Store) abandon(ctx context.Context, condition string, args ...any) error {
 	requests, err := collect(ctx, s.reader, document[request.Request], `SELECT request FROM requests WHERE `+condition, args...)
 	for i := 0; err == nil && i < len(requests); i++ {
-		if r := requests[i]; r.State.Pending() || r.Ask != "" || r.Issue != nil {
+		if r := requests[i]; r.State.Pending() || r.Ask != "" || r.Issue != nil || r.Plan != nil || r.Part.Earlier != nil {
 			err = s.Save(ctx, r.Abandoned())
 		}
 	}

@@ -181,3 +181,15 @@ func (o *offline) MergeBase(_ context.Context, base, _ string) (string, error) {
 func (o *offline) HasCheckRun(context.Context, github.CheckRun) (bool, error) { return false, nil }
 
 func (o *offline) CreateCheckRun(context.Context, github.CheckRun) error { return nil }
+
+func (o *offline) History(context.Context, int) ([]github.IssueChange, error) { return nil, nil }
+
+func (o *offline) BodyEdits(context.Context, int) ([]github.IssueChange, error) { return nil, nil }
+
+func (o *offline) PullsFrom(context.Context, string, string, string) ([]event.Pull, error) {
+	return nil, nil
+}
+
+func (o *offline) CloseIssue(context.Context, int) error { return nil }
+
+func (o *offline) Blockers(context.Context, int) ([]event.Issue, error) { return nil, nil }

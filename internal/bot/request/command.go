@@ -23,6 +23,8 @@ const (
 	VerbSplit Verb = "split"
 	VerbStop  Verb = "stop"
 
+	VerbRunAll Verb = "run all"
+
 	VerbStatus Verb = "status"
 	VerbHelp   Verb = "help"
 )
@@ -58,7 +60,7 @@ func readCommand(body, phrase string) (c Command, rest string) {
 			(strings.EqualFold(words[from], commandWord) || copied && plain(words[from]) == commandWord)
 		to := from
 		if commandLine {
-			if to += c.takeVerb(words[from+1:]); c.Verb != VerbRun {
+			if to += c.takeVerb(words[from+1:]); c.Verb != VerbRun && c.Verb != VerbRunAll {
 				words = words[:to]
 			}
 		}
@@ -147,6 +149,13 @@ func (c *Command) takeVerb(words []string) int {
 		return 1
 	}
 	c.Verb = Verb(strings.ToLower(plain(words[0])))
+	if c.Verb == VerbRun && saysAll(words[1:]) {
+		c.Verb = VerbRunAll
+		if isAll(words[1]) { // else the options come first, and are yet to be taken
+			return 3
+		}
+		return 2
+	}
 	switch c.Verb {
 	case VerbRun, VerbSize, VerbSplit, VerbStop, VerbStatus, VerbHelp:
 	case "cancel":
@@ -156,6 +165,20 @@ func (c *Command) takeVerb(words []string) int {
 	}
 	return 2
 }
+
+// saysAll tells "run all budget=20" and "run all of them" from the task "run all the tests".
+func saysAll(words []string) bool {
+	words = words[leadingOptions(words, true):]
+	if len(words) == 0 || !isAll(words[0]) {
+		return false
+	}
+	rest := new(Command).takeOptions(words[1:], loose)
+	return endsClause(words[0]) || leadingOptions(words[1:], false) > 0 || aboutSubIssues().MatchString(strings.Join(rest, " "))
+}
+
+func isAll(word string) bool { return strings.EqualFold(plain(word), "all") }
+
+var aboutSubIssues = pattern(`(?i)^(\W*(of|the|them|these|its|open|sub-?issues|slices|in order|now|again|with|an?|please|thanks)\b)*\W*$`)
 
 // quote marks someone else's word as code in a [Reason].
 func quote(word string) string {

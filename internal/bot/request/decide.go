@@ -25,7 +25,7 @@ func New(e event.Event, ask Ask, thread Thread, now time.Time) Request {
 		Ref: e.Ref(), Key: ask.Key, Requester: e.Sender.Login,
 		Asked: ask.At, AdmittedAt: now, Ask: ask.Text, Given: ask.Given, Issue: &e.Issue,
 		IssueState:   IssueState{Closed: e.Issue.Closed, Blockers: e.Issue.Blockers, SubIssues: e.Issue.SubIssues},
-		Installation: e.Installation, Event: e.Name, Action: e.Action,
+		Installation: e.Installation, Event: e.Name, Action: e.Action, Part: ask.Part,
 	}
 	r.Asked.At = cmp.Or(r.Asked.At, now)
 	if e.Comment != nil {
@@ -61,7 +61,7 @@ func TakenUp(ask Ask, thread Thread) (earlier Request, found bool) {
 		return thread.Requests[n-1], true
 	}
 	// What was asked back and not confirmed may never have been a request.
-	thread.Requests = slices.DeleteFunc(thread.Requests, func(r Request) bool { return r.AskedBack })
+	thread.Requests = slices.DeleteFunc(thread.Requests, func(r Request) bool { return r.AskedBack || r.Plan != nil })
 	if !ask.Resumes() || len(thread.Requests) == 0 {
 		return Request{}, false
 	}
@@ -136,7 +136,7 @@ func Decide(r Request, f Facts) Request {
 		return r.With(Refused, f.BadConfig)
 	case f.Ask.Mistake != text.Problem{}:
 		return r.With(Refused, f.Ask.Mistake)
-	case age > f.Config.Limits.MaxRequestAge:
+	case age > f.Config.Limits.MaxRequestAge && r.Part.Parent == 0:
 		return r.With(Refused, text.Problem{
 			Cause:  fmt.Sprintf("The request reached scopefit %s after it was made, so it may no longer be wanted.", roughly(age)),
 			Remedy: "Comment `/scopefit run` if it is.",
@@ -169,11 +169,11 @@ func Decide(r Request, f Facts) Request {
 		return r.With(Refused, f.BadWorkflow)
 	case whenOversized(r, f.Ask, f.Config.Oversize) == config.Hold:
 		return r.With(Held, text.Problem{
-			Cause:  "It looks too big for one run.",
+			Cause:  strings.Join(append([]string{"It looks too big for one run."}, r.suggestions()...), " "),
 			Remedy: "Comment `/scopefit run` to run it anyway, or `/scopefit split` to cut it up.",
 		})
 	}
-	return r.With(Waiting, text.Problem{Cause: strings.Join(slices.Concat(f.Lowered, r.IssueState.Warnings()), " ")})
+	return r.With(Waiting, text.Problem{Cause: strings.Join(slices.Concat(f.Lowered, r.IssueState.Warnings(), r.suggestions()), " ")})
 }
 
 func roughly(d time.Duration) string {

@@ -33,6 +33,7 @@ type Ask struct {
 	Stance  sizing.Stance // of a comment's words
 	Trigger string        // the phrase as claude-code-action must be told it, or the command's first word
 	Text    string        // the sender's own words; empty when the issue itself is the request
+	Part    Part          // set when it is a plan that asks
 }
 
 // KeyOpened is shared by an issue's opening and the labels and assignees that

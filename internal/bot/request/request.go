@@ -36,14 +36,16 @@ const (
 	Held             State = "held"     // until /scopefit run
 	Released         State = "released" // a later request took over its text
 	Splitting        State = "splitting"
-	Split            State = "split" // into sub-issues
+	Split            State = "split"       // into sub-issues
+	RunningAll       State = "running all" // its [Plan] is under way
+	RanAll           State = "ran all"
 )
 
 // Live reports whether a run is under way or about to be.
 func (s State) Live() bool { return s == Waiting || s == Sending || s == Started }
 
 // Pending reports whether the request has yet to be moved on, with nothing more asked of anyone.
-func (s State) Pending() bool { return s.Live() || s == Splitting }
+func (s State) Pending() bool { return s.Live() || s == Splitting || s == RunningAll }
 
 // Counted reports whether the request counts towards the limits.
 func (s State) Counted() bool { return s.Live() || s == Finished || s == Untracked || s == Unsure }
@@ -87,7 +89,10 @@ type Request struct {
 
 	IssueState IssueState `json:"standing,omitzero"`
 
-	Children []int `json:"children,omitempty"` // the sub-issues that it was split into
+	Children []int `json:"children,omitempty"` // the sub-issues that it was split into, or that its plan found
+
+	Plan *Plan `json:"plan,omitempty"` // set for "/scopefit run all"
+	Part Part  `json:"part,omitzero"`
 
 	Dispatch Dispatch  `json:"dispatch,omitzero"`
 	Run      event.Run `json:"run,omitzero"`
@@ -123,6 +128,10 @@ func (r Request) Abandoned() Request {
 		r = r.With(Failed, reason)
 	}
 	r.Ask, r.Issue, r.Size.Proposal = "", nil, ""
+	r.Part.Earlier = nil
+	if r.Plan != nil {
+		r.Plan = &Plan{}
+	}
 	return r
 }
 

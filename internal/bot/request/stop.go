@@ -50,3 +50,9 @@ func (r Request) Stopping() bool { return r.StoppedBy != "" && r.State.Live() }
 func (r Request) WasStopped() bool {
 	return r.StoppedBy != "" && (r.State == Stopped || r.State == Finished && r.Run.Conclusion == "cancelled" && !r.Succeeded())
 }
+
+// PassedOn is a parent's stop as one of its sub-issues, whose runs have had no cancel yet.
+func (s Stop) PassedOn() Stop {
+	s.CancelledAt = time.Time{}
+	return s
+}

@@ -59,3 +59,8 @@ func (r Request) Reservation() runs.Run {
 		BudgetUSD: r.BudgetUSD, Live: r.State.Live(), RunAttempt: r.Run.Attempt,
 	}
 }
+
+// RunsAll reports whether a plan is under way.
+func (t Thread) RunsAll() bool {
+	return slices.ContainsFunc(t.Requests, func(r Request) bool { return r.State == RunningAll })
+}

@@ -60,6 +60,8 @@ func stateWords(r request.Request) string {
 		return "stopped by " + r.StoppedBy
 	case r.Stopping():
 		return "stopping"
+	case r.Plan != nil:
+		return planWords(r)
 	}
 	switch r.State {
 	case request.Waiting:

@@ -40,13 +40,18 @@ func Comment(size request.Size, requests []request.Request, phrase string) strin
 	if len(requests) > 0 {
 		latest := requests[len(requests)-1]
 		page = append(page, table(requests)...)
+		page = append(page, latestPlan(requests)...)
 		page = append(page, conclusion(latest)...)
-		if latest.Succeeded() && !latest.Mode.ReadOnly() {
+		if latest.Succeeded() && !latest.Mode.ReadOnly() || latest.Plan != nil {
 			size.Proposal = "" // the work got done without a split
 		}
 	}
+	hint := footer
+	if (request.Thread{Requests: requests}).RunsAll() {
+		hint = planFooter
+	}
 	reasons := doc.Fold("How this was sized", shortList(size.Reasons, maxReasons, doc.Prose))
-	return render(Marker, append(page, doc.RawMarkdown(size.Proposal), reasons, doc.RawMarkdown(footer)), phrase)
+	return render(Marker, append(page, doc.RawMarkdown(size.Proposal), reasons, doc.RawMarkdown(hint)), phrase)
 }
 
 // Notice renders a new comment for a request that needs a person, because an

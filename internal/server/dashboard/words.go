@@ -54,9 +54,9 @@ func rowOf(r request.Request) status.Row {
 // tone is the class that colours a request's state.
 func tone(r request.Request) string {
 	switch {
-	case r.Succeeded(), r.State == request.Split:
+	case r.Succeeded(), r.State == request.Split, r.State == request.RanAll:
 		return "good"
-	case r.State.Live(), r.State == request.Splitting:
+	case r.State.Pending():
 		return "live"
 	case r.State == request.Held, r.State == request.Unsure, outcomeOf(r) == capped:
 		return "warn"

@@ -33,6 +33,7 @@ type Issue struct {
 	closedAt time.Time
 	thread   []*Comment // of all three kinds
 	events   []object
+	edits    []object // of the body, newest first
 }
 
 // CommentsBy lists one account's comments, such as [AppLogin]'s.
@@ -112,6 +113,13 @@ func (r *Repo) EditIssue(number int, by, title, body string) Hook {
 	defer r.server.lock()()
 	issue := r.touch(number)
 	changes := object{"title": object{"from": issue.Title}, "body": object{"from": issue.Body}}
+	if title != issue.Title {
+		r.record(issue, "renamed", by, object{"rename": object{"from": issue.Title, "to": title}})
+	}
+	if body != issue.Body {
+		edit := object{"editedAt": issue.UpdatedAt, "editor": object{"login": by, "__typename": "User"}}
+		issue.edits = append([]object{edit}, issue.edits...)
+	}
 	issue.Title, issue.Body = title, body
 	return r.issueHook(issue, "edited", by, object{"changes": changes})
 }

@@ -17,10 +17,13 @@ func (r *Repo) SetSubIssues(parent int, children ...int) {
 	for _, former := range issue.SubIssues {
 		r.must(former).Parent = 0
 	}
-	issue.SubIssues = slices.Clone(children)
 	for _, child := range children {
+		if !slices.Contains(issue.SubIssues, child) {
+			r.record(r.must(child), "parent_issue_added", r.owner, nil)
+		}
 		r.must(child).Parent = parent
 	}
+	issue.SubIssues = slices.Clone(children)
 }
 
 // SetBlockers makes an issue blocked by these and no others.

@@ -67,7 +67,7 @@ func (s *Server) listActivity(x *exchange) reply {
 	return ok(page(s, x, pushes, func(p push) object { return object{"before": p.before, "timestamp": p.at} }))
 }
 
-// graphQL serves the query for the edits of reviews, and takes any other to ask for the viewer.
+// graphQL serves the queries for the edits of reviews and issues, and takes any other to ask for the viewer.
 func (s *Server) graphQL(x *exchange) reply {
 	var in struct {
 		Query     string
@@ -77,12 +77,16 @@ func (s *Server) graphQL(x *exchange) reply {
 		}
 	}
 	x.decode(&in)
-	if !strings.HasPrefix(in.Query, "query ReviewEdits") {
+	if !strings.HasPrefix(in.Query, "query ") {
 		return s.getViewer(x)
 	}
 	repo := s.repos[strings.ToLower(in.Variables.Owner+"/"+in.Variables.Name)]
 	if repo == nil {
 		return ok(object{"errors": []object{{"type": "NOT_FOUND", "message": "Could not resolve to a Repository"}}})
+	}
+	if strings.HasPrefix(in.Query, "query BodyEdits") {
+		edits := object{"nodes": repo.must(in.Variables.Number).edits}
+		return ok(object{"data": object{"repository": object{"issue": object{"userContentEdits": edits}}}})
 	}
 	reviews := repo.must(in.Variables.Number).of(event.Review)
 	start, _ := strconv.Atoi(in.Variables.After) // absent is 0

@@ -45,6 +45,21 @@ func Prose(s string) Text {
 	return Text{text.Printable(s), strings.Join(parts, "")}
 }
 
+// ProseWithIssues is [Prose] in which GitHub links each "#12" and "owner/name#12".
+func ProseWithIssues(s string) Text {
+	var parts []Text
+	done := 0
+	for _, at := range codeOrIssue().FindAllStringIndex(s, -1) {
+		if found := s[at[0]:at[1]]; found[0] != '`' {
+			parts = append(parts, Prose(s[done:at[0]]), Text{found, found})
+			done = at[1]
+		}
+	}
+	return Join(append(parts, Prose(s[done:]))...)
+}
+
+var codeOrIssue = text.Pattern("`[^`]*`" + `|([\w-]+/[\w.-]+)?#\d+`)
+
 // isCommand reports whether code is a command that we offer. It must stay fit to
 // copy, so it gets none of the invisible characters that defuse one; in code it starts nothing.
 func isCommand(code string) bool {

@@ -1,0 +1,63 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/text"
+)
+
+// leastUSD is the smallest budget that a run is started with. Less would not pay for reading its prompt.
+const leastUSD = 0.10
+
+// costOf returns what a request's attempts are known to have cost, and how many are live or of unknown cost.
+func costOf(r request.Request) (known float64, unknown int) {
+	if r.State.Counted() && r.Result == nil {
+		unknown++
+	}
+	for _, result := range r.Results() {
+		if result.CostUSD == nil {
+			unknown++
+		} else {
+			known += max(0, *result.CostUSD)
+		}
+	}
+	return known, unknown
+}
+
+// share divides what is left of the budget among the runs that can start now, or says why none can.
+// A run whose cost is not known counts at its own budget, and without one at all that is left.
+func (f Facts) share(starting int) (usd float64, shortfall text.Problem) {
+	if f.BudgetUSD == 0 {
+		return 0, text.Problem{}
+	}
+	var spent, assumed float64
+	live := false
+	for _, sub := range f.SubIssues {
+		for _, r := range sub.Requests {
+			known, unknown := costOf(r)
+			spent += known
+			live = live || r.State.Live()
+			// Nothing can ever be learned of an ended run, so a later comment goes on without it.
+			if r.BudgetUSD == 0 && (r.State.Live() || !r.Asked.Before(f.Asked)) {
+				r.BudgetUSD = f.BudgetUSD
+			}
+			assumed += float64(unknown) * r.BudgetUSD
+		}
+	}
+	left := f.BudgetUSD - spent - assumed
+	wholeCents := func(usd float64) float64 { return math.Floor(usd*100+1e-6) / 100 }
+	switch {
+	case wholeCents(left) >= leastUSD:
+		return max(wholeCents(left/float64(starting)), leastUSD), text.Problem{}
+	case live:
+		return 0, text.Problem{Cause: "The rest of the budget is set aside for the runs that are under way."}
+	}
+	cause := fmt.Sprintf("Too little of the budget of %s is left for a run: %s is spent",
+		text.Dollars(f.BudgetUSD), text.Dollars(spent))
+	if assumed > 0 {
+		cause += ", and a run whose cost is unknown counts at the most that it could spend"
+	}
+	return 0, text.Problem{Cause: cause + ".", Remedy: "To go on, " + runAllAgain + " with `budget=USD` for a higher total."}
+}

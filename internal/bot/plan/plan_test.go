@@ -1,0 +1,146 @@
+package plan_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/bot/plan"
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/event"
+)
+
+var asked = request.Moment{At: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC), Comment: 7}
+
+func subIssue(number int) plan.SubIssue {
+	return plan.SubIssue{Issue: plan.Issue{Issue: event.Issue{Number: number}}}
+}
+
+func part(state request.State, outcome agent.Outcome) []request.Request {
+	r := request.Request{State: state, Asked: asked, Part: request.Part{Parent: 1}}
+	if outcome != "" {
+		r.Result = &request.Result{Outcome: outcome, CostUSD: new(1.0)}
+	}
+	return []request.Request{r}
+}
+
+func TestWhereASubIssueStands(t *testing.T) {
+	for _, c := range []struct {
+		change func(*plan.SubIssue)
+		stage  request.Stage
+		reason string
+	}{
+		{func(s *plan.SubIssue) { s.Requests = part(request.Finished, agent.MaxTurns) }, request.StepPaused, "reached its cap"},
+		{func(s *plan.SubIssue) { s.Requests = part(request.Refused, "") }, request.StepPaused, "did not start"},
+		{func(s *plan.SubIssue) { s.Requests = part(request.Unsure, "") }, request.StepPaused, "did not start"},
+		{func(s *plan.SubIssue) { s.Requests = part(request.Untracked, "") }, request.StepInReview, "waits to be closed"},
+		{func(s *plan.SubIssue) { s.Pull = event.Pull{Number: 9} }, request.StepInReview, "#9 to be merged"},
+		{func(s *plan.SubIssue) {
+			s.Requests = part(request.Finished, agent.Success)
+			s.Pull = event.Pull{Number: 9, Closed: true}
+		}, request.StepPaused, "closed without being merged"},
+		{func(s *plan.SubIssue) {
+			s.Requests = []request.Request{{State: request.Finished, Asked: asked, Limits: agent.Limits{Mode: agent.Plan}}}
+		}, request.StepReady, ""},
+		{func(s *plan.SubIssue) {
+			s.Blockers = []plan.Issue{{Issue: event.Issue{Number: 5, Closed: true, Dropped: true}}}
+		}, request.StepPaused, "#5 was closed as not planned"},
+		{func(s *plan.SubIssue) { s.Elsewhere = "acme/docs" }, request.StepPaused, "acme/docs#2 is in another repository"},
+		{func(s *plan.SubIssue) { s.SubIssues = 2 }, request.StepPaused, "sub-issues of its own"},
+	} {
+		sub := subIssue(2)
+		c.change(&sub)
+		step := plan.Decide(plan.Facts{Asked: asked, Parallel: 1, SubIssues: []plan.SubIssue{sub}}).Steps[0]
+		if step.Stage != c.stage || !strings.Contains(step.Reason.Cause, c.reason) {
+			t.Errorf("got %s (%s), want %s (%s)", step.Stage, step.Reason.Cause, c.stage, c.reason)
+		}
+	}
+}
+
+func TestAnOutsidersClosingMakesNoRoom(t *testing.T) {
+	closed := subIssue(2)
+	closed.Closed = true
+	closed.ClosedBy = "stranger"
+	if d := plan.Decide(plan.Facts{Parallel: 1, SubIssues: []plan.SubIssue{closed, subIssue(3)}}); d.Next >= 0 {
+		t.Error("the next one starts")
+	}
+	if plan.Decide(plan.Facts{Parallel: 1, SubIssues: []plan.SubIssue{closed}}).Finished() {
+		t.Error("the plan is finished")
+	}
+}
+
+// Runs end, fail and are merged in any order, and each spends up to all that it may.
+func TestNoSubIssueStartsTwiceEarlyOrOverBudget(t *testing.T) {
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		f := plan.Facts{Asked: asked, Parallel: 1 + random.IntN(3), BudgetUSD: float64(1 + random.IntN(20))}
+		after := map[int]int{}
+		for number := 1; number <= 6; number++ {
+			f.SubIssues = append(f.SubIssues, subIssue(number))
+			after[number] = random.IntN(number)
+		}
+		for range 100 {
+			random.Shuffle(6, func(i, j int) { f.SubIssues[i], f.SubIssues[j] = f.SubIssues[j], f.SubIssues[i] })
+			for i, sub := range f.SubIssues {
+				if j := slices.IndexFunc(f.SubIssues, func(s plan.SubIssue) bool { return s.Number == after[sub.Number] }); j >= 0 {
+					f.SubIssues[i].Blockers = []plan.Issue{f.SubIssues[j].Issue}
+				}
+			}
+			if fault := startNext(f); fault != "" {
+				t.Fatalf("seed %d: %s", seed, fault)
+			}
+			switch sub := &f.SubIssues[0]; {
+			case len(sub.Requests) == 0:
+			case sub.Requests[0].State.Live():
+				r := &sub.Requests[0]
+				r.State = request.Finished
+				outcome := []agent.Outcome{agent.Success, agent.Success, agent.MaxTurns}[random.IntN(3)]
+				r.Result = &request.Result{Outcome: outcome, CostUSD: new(r.BudgetUSD * min(1, 1.5*random.Float64()))}
+			default:
+				sub.Closed = sub.Requests[0].Succeeded()
+			}
+		}
+	}
+}
+
+// startNext obeys one decision, and says what is wrong with it.
+func startNext(f plan.Facts) (fault string) {
+	d := plan.Decide(f)
+	committed, busy := d.BudgetUSD, 0
+	for i, sub := range f.SubIssues {
+		if !sub.Closed && i != d.Next && d.Steps[i].Reason.Cause == "" {
+			return fmt.Sprintf("#%d waits without a reason", sub.Number)
+		}
+		for _, r := range sub.Requests {
+			if r.State.Live() {
+				committed += r.BudgetUSD
+			} else {
+				committed += *r.Result.CostUSD
+			}
+			if !sub.Closed && (r.State.Live() || r.Succeeded()) {
+				busy++
+			}
+		}
+	}
+	if d.Next < 0 {
+		return ""
+	}
+	next := &f.SubIssues[d.Next]
+	switch {
+	case len(next.Requests) > 0:
+		return "a second start"
+	case len(next.Blockers) > 0 && !next.Blockers[0].Closed:
+		return "an early start"
+	case busy >= f.Parallel:
+		return "too many at once"
+	case d.BudgetUSD <= 0 || committed > f.BudgetUSD+1e-6:
+		return fmt.Sprintf("$%.2f of $%.2f is committed", committed, f.BudgetUSD)
+	}
+	next.Requests = part(request.Started, "")
+	next.Requests[0].BudgetUSD = d.BudgetUSD
+	return ""
+}
