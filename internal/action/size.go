@@ -182,8 +182,8 @@ func (s *step) ticketFor(outcome bot.Outcome) job.Ticket {
 	t := job.Ticket{Request: r}
 	t.Ask, t.Issue = "", nil
 	ask, asked := request.Find(s.event, outcome.Config.Trigger)
-	if r.Fork || !asked {
-		// Tag mode would check the fork out, or find no trigger in the event's own text.
+	if r.Fork || !asked || r.Breakdown {
+		// Tag mode would check the fork out, find no trigger in the event's own text, or post an answer that we must read.
 		t.Task = outcome.Task
 		return t
 	}

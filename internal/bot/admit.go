@@ -116,7 +116,10 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 		r.Size = h.withProposal(r.Size, *r.Issue, d.Spec)
 	}
 	if splits {
-		facts.Slices = len(h.slices(*r.Issue, d.Spec))
+		facts.Slices, err = CountSlices(ctx, h.GitHub, r, cfg)
+		if err := h.optional("the earlier sub-issues", err); err != nil {
+			return r, nil, err
+		}
 	}
 	if r.Breakdown || splits && facts.Slices == 0 && !r.Issue.IsPull {
 		if r, d, err = h.asBreakdown(ctx, r); err != nil {
@@ -141,7 +144,7 @@ func (h *handler) asBreakdown(ctx context.Context, r request.Request) (request.R
 	r.Limits = d.Limits
 	r.Size.Mode = d.Size.Mode
 	r.Size.MaxTurns = d.Size.MaxTurns
-	r.Size.Reasons = []string{"It has no phases, task lists or headings to cut along, so the agent is asked to propose the sub-issues."}
+	r.Size.Reasons = []string{"It has no phases or tasks that could be handed over as they are, so the agent is asked to propose the sub-issues."}
 	return r, d, err
 }
 

@@ -2,8 +2,11 @@ package bot_test
 
 import (
 	"fmt"
+	"os"
 	"testing"
 
+	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
@@ -60,7 +63,7 @@ func TestASubIssueIsAsBigAsItWasProposed(t *testing.T) {
 	run := w.wantRuns(1)
 	wantInputs(t, run, map[string]string{"oversize": "false"})
 	wantText(t, run.Inputs["task"], "keep to this one", "exchange-rate service")
-	wantText(t, proposal, "| Phase 2: checkout | 2 items, up to "+run.Inputs["max_turns"]+" turns | 1 |")
+	wantText(t, proposal, "| Phase 2: checkout | 2 items | 1 |")
 }
 
 func TestAnIssueWithNoStructureIsPlannedInstead(t *testing.T) {
@@ -71,6 +74,42 @@ func TestAnIssueWithNoStructureIsPlannedInstead(t *testing.T) {
 	wantInputs(t, run, map[string]string{"mode": "plan"})
 	wantText(t, run.Inputs["task"], "Break it down")
 	w.wantComments(n, 1, "asked to propose the sub-issues")
+	if !request.IsBreakdown(run.Inputs["request_id"]) {
+		t.Errorf("the id %s does not tell the run to split", run.Inputs["request_id"])
+	}
+	w.say(n, "/scopefit split")
+	w.wantRuns(1)
+}
+
+func TestASpecsPullRequestIsSplitUnderANewParent(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	spec, err := os.ReadFile("../../testdata/specs/usage-billing.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := githubtest.Files{"docs/specs/billing.md": string(spec) + "\nAsk @bob about it.\n"}
+	n := w.deliver(w.OpenPull(githubtest.NewPull{Author: maintainer, Title: "Plan billing", Files: files})).Number
+	verdict := func() string { return w.Issue(n).CommentsBy(githubtest.AppLogin)[0].Body }
+	wantText(t, verdict(), "Scope check: RED", "Or comment `/scopefit split`")
+
+	w.say(n, "/scopefit split")
+	w.say(n, "/scopefit split")
+	w.wantRuns(0)
+	children := w.Issue(n + 1).SubIssues
+	if len(children) < 2 || len(w.Issues()) != n+1+len(children) {
+		t.Fatalf("sub-issues %v among %d issues", children, len(w.Issues()))
+	}
+	for _, child := range children {
+		if link := slice.ReadLink(w.Issue(child).Body); link.Pull != n || link.Parent != n+1 {
+			t.Errorf("#%d is linked as %+v", child, link)
+		}
+	}
+	wantText(t, verdict(), "Scope check: GREEN", fmt.Sprintf("in %d chunks", len(children)), fmt.Sprintf("/issues/%d)", children[0]))
+	wantText(t, w.Issue(n).CommentsBy(githubtest.AppLogin)[1].Body, fmt.Sprintf("`/scopefit run all` on #%d", n+1))
+
+	w.DropIssue(children[0], maintainer)
+	w.say(n, "/scopefit split")
+	wantText(t, verdict(), "Scope check: RED", "in no chunk", "Close its sub-issues")
 }
 
 func TestABotsPullRequestHasItsSpecsChecked(t *testing.T) {

@@ -62,6 +62,11 @@ func (r *Repository) CreateIssue(ctx context.Context, title, body string) (event
 	return issue.Slim(), err
 }
 
+// EditIssue replaces an issue's body.
+func (r *Repository) EditIssue(ctx context.Context, number int, body string) error {
+	return r.write(ctx, sets, http.MethodPatch, fmt.Sprintf("issues/%d", number), gogithub.IssueRequest{Body: &body}, nil)
+}
+
 // CloseIssue closes an issue as completed.
 func (r *Repository) CloseIssue(ctx context.Context, number int) error {
 	body := gogithub.IssueRequest{State: new("closed"), StateReason: new("completed")}

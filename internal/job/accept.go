@@ -46,6 +46,7 @@ func ParseTicket(input func(name string) string, e event.Event, runKey string) (
 	t.Ref = event.Ref{Repo: e.Repo, Number: cmp.Or(issue, e.Issue.Number)}
 	t.Key = t.ID
 	t.Arm = request.ArmOf(t.ID)
+	t.Breakdown = request.IsBreakdown(t.ID) && t.Mode == agent.Plan
 	t.Size.Overruled = request.Overruled(t.ID)
 	return t, mistake
 }

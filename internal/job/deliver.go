@@ -50,6 +50,10 @@ func (r Runner) DeliverHandover(ctx context.Context, res Result) (Delivery, erro
 // tell posts the answer, and shows the run's end in the status comment where no server will.
 func (r Runner) tell(ctx context.Context, res Result, saved Saved) (d Delivery, err error) {
 	d = res.Delivery(saved, r.Config.Trigger.Phrase)
+	var splitErr error
+	if res.Ticket.Breakdown && d.Request.Succeeded() {
+		d, splitErr = r.split(ctx, d)
+	}
 	r.Warn("The heading of claude-code-action's comment was not corrected", res.correctHeading(ctx, r.GitHub, r.Event.Comment))
 	if res.Ticket.Dispatched || d.AddsToStatus() {
 		err = reply(ctx, r.GitHub, d)
@@ -59,5 +63,5 @@ func (r Runner) tell(ctx context.Context, res Result, saved Saved) (d Delivery, 
 		b := &bot.Bot{GitHub: r.GitHub, Memory: list.Ended(ctx, d.Request.Ref), Log: r.Log, Starter: bot.NextJob{}, Adjust: r.Adjust}
 		r.Warn("The status comment was not updated", b.Announce(ctx, d.Request))
 	}
-	return d, err
+	return d, errors.Join(splitErr, err)
 }

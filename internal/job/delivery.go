@@ -43,7 +43,8 @@ type Delivery struct {
 	Result
 	Request request.Request // as the server would store it after the run
 	Saved   Saved
-	Phrase  string // the trigger, which the comment must not hold
+	Unsplit text.Problem // why the answer of a breakdown did not become sub-issues
+	Phrase  string       // the trigger, which the comment must not hold
 }
 
 // marker starts the comment. It differs for each re-run of the workflow.
@@ -56,7 +57,7 @@ func (d Delivery) marker() string {
 // miss in claude-code-action's own comment and in the status comment.
 func (d Delivery) AddsToStatus() bool {
 	unusual := d.Saved.CompareURL+d.Saved.Dropped+d.Saved.Without+d.Saved.Failure != "" || len(d.Saved.LeftOut) > 0
-	return d.Answer != "" || unusual || d.blocked() || d.wantedToWrite() || d.Run == nil && !d.cancelled()
+	return d.Answer != "" || d.Request.Breakdown || unusual || d.blocked() || d.wantedToWrite() || d.Run == nil && !d.cancelled()
 }
 
 // blocked reports a "success" that changed nothing while tools were denied.
@@ -66,7 +67,7 @@ func (d Delivery) blocked() bool {
 
 // wantedToWrite reports a read-only run that was denied a write: its request was probably for a change.
 func (d Delivery) wantedToWrite() bool {
-	return d.Request.Mode.ReadOnly() && !d.Request.Fork && slices.ContainsFunc(d.AllowTools, transcript.RuleWrites)
+	return d.Request.Mode.ReadOnly() && !d.Request.Fork && !d.Request.Breakdown && slices.ContainsFunc(d.AllowTools, transcript.RuleWrites)
 }
 
 func (d Delivery) cancelled() bool { return d.Request.Run.Conclusion == "cancelled" }
@@ -75,6 +76,11 @@ func (d Delivery) cancelled() bool { return d.Request.Run.Conclusion == "cancell
 // wrote, an open fence for one, can hide it or pass for it.
 func (d Delivery) Markdown() string {
 	ours := doc.Doc{d.ending(), d.work(), d.findings()}
+	if len(d.Request.Children) > 0 {
+		ours = append(ours, status.SplitInto(d.Request, d.Unsplit)...)
+	} else if !d.Unsplit.IsZero() {
+		ours = append(ours, doc.Paragraph(doc.Strong(doc.Plain("Not split.")), doc.Prose(" "+d.Unsplit.Cause+" "+d.Unsplit.Remedy)))
+	}
 	if d.Answer != "" && !d.Request.Succeeded() {
 		ours = append(ours, doc.Paragraph(doc.Plain("Its last message follows.")))
 	}

@@ -115,9 +115,6 @@ func tagModeNotes(t Ticket, askFile string) []string {
 	notes := []string{fmt.Sprintf("You have %d turns. "+
 		"In a comment, '/scopefit run' asks you to do the work of this issue or pull request.", t.MaxTurns)}
 	switch {
-	case t.Breakdown:
-		notes = append(notes, "This issue is too big for one run. Change no files: "+
-			"answer with a breakdown into two to six sub-issues, in order, each with a title and what it covers.")
 	case t.Mode.ReadOnly():
 		notes = append(notes, "This request is read-only ("+string(t.Mode)+"): answer in your comment, and change no files.")
 	case t.Size.Oversize:

@@ -10,7 +10,7 @@ import (
 
 // instructions tell a dispatched agent what it would otherwise learn from claude-code-action's
 // own prompt: where it is, what it may do, and what happens to its work.
-func (b Brief) instructions() string {
+func (b Brief) instructions(maxSlices int) string {
 	requester := "A maintainer"
 	if b.Requester != "" {
 		requester = "The maintainer " + label(b.Requester)
@@ -33,8 +33,7 @@ func (b Brief) instructions() string {
 	}
 	switch {
 	case b.Breakdown:
-		paragraphs = append(paragraphs, "This is too big for one run, so do not start on it. Break it down into 2 to 6 slices that can each be built, tested "+
-			"and merged alone. Give each a heading, a task list, the files it touches and the slices it depends on, in the order to do them.")
+		return strings.Join(append(paragraphs, fmt.Sprintf(breakdownOrder, maxSlices)), "\n\n")
 	case b.Oversize && !b.Mode.ReadOnly():
 		paragraphs = append(paragraphs, "This request is oversized and may not fit your budget. First plan it as slices that each leave the project working. "+
 			"Do them in order and commit after each. Before your turns run out, stop and list the slices that remain.")
@@ -44,6 +43,22 @@ func (b Brief) instructions() string {
 	paragraphs = append(paragraphs, "Your final message is posted as a comment on the "+b.noun()+", so write it for that reader, in Markdown.")
 	return strings.Join(paragraphs, "\n\n")
 }
+
+// breakdownOrder asks for the form that slice.FromBreakdown reads.
+const breakdownOrder = `This is too big for one run, so do not start on it. Break it down into 2 to %d slices, each of which one run can build and test, ` +
+	`and which leaves the project working when it is merged. Cut by what gets delivered: never by file, and never into criteria, or tests apart from their code.
+
+A program makes each slice a sub-issue, for an agent that sees the issue but no other slice. So your final message must be in this form, with nothing after the last slice:
+
+## Sub-issue 1: A title that says what it delivers
+After: none
+
+What to build, the files that it touches, and how to tell that it is done.
+
+## Sub-issue 2: Another title
+After: 1
+
+And so on. "After" lists the earlier slices that must be merged first.`
 
 func modeInstructions(mode agent.Mode) string {
 	switch mode {

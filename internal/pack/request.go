@@ -55,7 +55,7 @@ func ForRequest(ctx context.Context, b Brief, cfg config.Config, summariser Summ
 	opts.Chars = min(cmp.Or(b.MaxChars, MaxDispatchChars), MaxDispatchChars)
 	opts.Bytes = min(cmp.Or(b.MaxBytes, MaxDispatchBytes), MaxDispatchBytes)
 	in := Input{
-		Instructions: b.instructions(),
+		Instructions: b.instructions(cfg.Slices.Max),
 		MaxTurns:     b.MaxTurns,
 		Items:        b.items(),
 		Trigger:      b.Trigger,

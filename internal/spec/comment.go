@@ -23,7 +23,9 @@ type PullReport struct {
 	MoreFiles bool
 	// BlobURL is where files are shown at the head commit; empty for no links.
 	BlobURL string
-	Config  config.Config
+	// HearsCommands says that scopefit answers comments in the repository.
+	HearsCommands bool
+	Config        config.Config
 }
 
 // A Change is a feature at the head of a pull request and, unless it is

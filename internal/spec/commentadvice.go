@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/text"
@@ -38,9 +39,14 @@ func (p PullReport) advice(f *Change) doc.Doc {
 		advice = append(advice, doc.Paragraph(p.linkToLines(doc.Plain("Lines "+c.String()), c.Path, c.Lines),
 			doc.Plain(" are one "+c.Unit()+", too big to cut. Shorten it, or break it up.")))
 	}
-	if f.splitHelps() {
+	if f.splitHelps() && f.inIssues() {
+		advice = append(advice, doc.Paragraph(doc.Prose("Close its sub-issues as not planned, and comment `/scopefit split` for new ones.")))
+	} else if f.splitHelps() {
 		advice = append(advice, doc.Paragraph(doc.Plain("Run this, and commit the files that it writes:")),
 			doc.Verbatim("sh", f.SplitCommand()))
+		if p.HearsCommands && f.Split == nil {
+			advice = append(advice, doc.Paragraph(doc.Prose("Or comment `/scopefit split` to make the parts into sub-issues.")))
+		}
 	}
 	return advice
 }
@@ -83,6 +89,9 @@ func (p PullReport) analysis(f *Change) doc.Doc {
 
 func (p PullReport) parts(f *Change) doc.Block {
 	return doc.Table("lrl", partRows(f.Split, func(part Part) doc.Text {
+		if repo, _, linked := strings.Cut(p.BlobURL, "/blob/"); part.isIssue() && linked {
+			return doc.Link(doc.Plain(part.Path), repo+"/issues/"+part.Path[1:])
+		}
 		return p.linkTo(shortPath(path.Base(part.Path)), part.Path, "")
 	})...)
 }

@@ -85,6 +85,16 @@ func (f *Feature) HasPart(path string) bool {
 	return f.Split != nil && slices.ContainsFunc(f.Split.Parts, func(p Part) bool { return p.Path == path })
 }
 
+// isIssue reports whether the chunk is a sub-issue, whose Path is such as "#12".
+func (p Part) isIssue() bool { return issueName().MatchString(p.Path) }
+
+var issueName = text.Pattern(`^#\d+$`)
+
+// inIssues reports whether the feature was split into sub-issues, rather than files.
+func (f *Feature) inIssues() bool {
+	return f.Split != nil && slices.ContainsFunc(f.Split.Parts, Part.isIssue)
+}
+
 func (s *Split) heaviest() Part {
 	return slices.MaxFunc(s.Parts, func(a, b Part) int { return byWeight(a.Verdict, b.Verdict) })
 }

@@ -174,6 +174,14 @@ func (o *offline) SubIssues(context.Context, int) ([]event.Issue, error) { retur
 
 func (o *offline) AddSubIssue(context.Context, int, event.Issue) error { return nil }
 
+func (o *offline) Blockers(context.Context, int) ([]event.Issue, error) {
+	return nil, github.ErrNotFound
+}
+
+func (o *offline) AddBlocker(context.Context, int, event.Issue) error { return github.ErrNotFound }
+
+func (o *offline) EditIssue(context.Context, int, string) error { return nil }
+
 // With no changed files there is no spec, so the rest goes unused.
 
 func (o *offline) MergeBase(_ context.Context, base, _ string) (string, error) { return base, nil }

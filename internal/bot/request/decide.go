@@ -151,13 +151,15 @@ func Decide(r Request, f Facts) Request {
 		r = r.With(Refused, text.Problem{Cause: "A run was already under way, so the label or assignment started no second one."})
 		r.Announced = true // it needs nobody's attention
 		return r
-	case f.Ask.Verb == VerbSplit && r.Issue.IsPull:
-		return r.With(Refused, text.Problem{
-			Cause:  "A pull request cannot be split into sub-issues.",
-			Remedy: "Comment `/scopefit split` on an issue.",
-		})
 	case f.Slices > 0:
 		return r.With(Splitting, text.Problem{})
+	case f.Ask.Verb == VerbSplit && r.Issue.IsPull:
+		return r.With(Refused, text.Problem{
+			Cause:  "This pull request has no spec that needs to be split and can be cut.",
+			Remedy: "Comment `/scopefit split` on an issue.",
+		})
+	case r.Breakdown && slices.ContainsFunc(f.Thread.Requests, func(e Request) bool { return e.Breakdown && e.State.Live() }):
+		return r.With(Refused, text.Problem{Cause: "An agent is already working out the sub-issues, so no second one was started."})
 	case f.Skip != text.Problem{}:
 		return r.With(Refused, f.Skip)
 	case r.Fork && !r.Mode.ReadOnly():

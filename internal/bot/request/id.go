@@ -10,12 +10,14 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// A dispatched workflow has no input left for three things that it must know, so
+// A dispatched workflow has no input left for four things that it must know, so
 // they end the request's ID: that a person or a rule chose its cap, which must
-// not be extended, its side of a trial, and that a person overruled its size.
+// not be extended, its side of a trial, that a person overruled its size,
+// and that its answer is to become sub-issues.
 const (
 	givenSuffix     = "-given"
 	overruledSuffix = "-overruled"
+	breakdownSuffix = "-split"
 )
 
 // NewID returns the request_id of a key, such as "sf-12-9f2c41d07ab3". It is
@@ -37,6 +39,9 @@ func (r Request) Marked(fixedCap bool, arm agent.Arm) Request {
 	}
 	if r.Size.Overruled {
 		r.ID += overruledSuffix
+	}
+	if r.Breakdown {
+		r.ID += breakdownSuffix
 	}
 	return r
 }
@@ -61,14 +66,20 @@ func Overruled(id string) bool {
 	return match != nil && match[5] != ""
 }
 
+// IsBreakdown reports whether the request with this ID asks an agent for sub-issues.
+func IsBreakdown(id string) bool {
+	match := idPattern().FindStringSubmatch(id)
+	return match != nil && match[6] != ""
+}
+
 // SameID reports whether two IDs are of one request. Their endings can depend
 // on earlier requests and rules, which a job may not be able to see.
 func SameID(a, b string) bool {
 	return idPattern().ReplaceAllString(a, "$1") == idPattern().ReplaceAllString(b, "$1")
 }
 
-var idPattern = text.Pattern(fmt.Sprintf(`(sf-(\d{1,9})-[0-9a-f]{12})(%s)?(?:-(%s|%s))?(%s)?`,
-	givenSuffix, agent.Usual, agent.Tried, overruledSuffix))
+var idPattern = text.Pattern(fmt.Sprintf(`(sf-(\d{1,9})-[0-9a-f]{12})(%s)?(?:-(%s|%s))?(%s)?(%s)?`,
+	givenSuffix, agent.Usual, agent.Tried, overruledSuffix, breakdownSuffix))
 
 // FindID returns the request ID in a run's name and the number of its issue,
 // or "" and 0.

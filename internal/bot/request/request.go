@@ -90,6 +90,7 @@ type Request struct {
 	IssueState IssueState `json:"standing,omitzero"`
 
 	Children []int `json:"children,omitempty"` // the sub-issues that it was split into, or that its plan found
+	Parent   int   `json:"parent,omitempty"`   // the new issue that they are under, if a pull request was split
 
 	Plan *Plan `json:"plan,omitempty"` // set for "/scopefit run all"
 	Part Part  `json:"part,omitzero"`

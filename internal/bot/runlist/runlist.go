@@ -16,14 +16,13 @@ import (
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
-	"github.com/scopefit/scopefit/internal/spec/pullcheck"
 )
 
 // GitHub is what a [Reader] needs of one repository.
 type GitHub interface {
+	bot.Splitter
 	ledger.Files
 	bot.LabelReader
-	pullcheck.Reader
 	Comments(ctx context.Context, number int) ([]event.Comment, error)
 	Runs(ctx context.Context, workflow string, since time.Time) ([]event.Run, error)
 	Run(ctx context.Context, id int64) (event.Run, error)

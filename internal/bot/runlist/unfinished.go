@@ -102,7 +102,7 @@ func (rd *Reader) rebuild(ctx context.Context, past pastAsk, thread request.Thre
 	e, cfg := past.event, rd.Config
 	r := request.New(e, past.Ask, thread, past.At.At)
 	w := policy.WorkOf(e.Issue, r.Ask, e.Sender, cfg)
-	if cfg.Oversize.Action == config.Split || past.Verb == request.VerbSplit {
+	if cfg.Oversize.Action == config.Split {
 		var err error
 		w.Spec, err = bot.NamedSpec(ctx, rd.GitHub, e.Repo.FullName(), w, cfg)
 		rd.Warn("The spec that was named could not be read", err)
@@ -119,12 +119,24 @@ func (rd *Reader) rebuild(ctx context.Context, past pastAsk, thread request.Thre
 	case past.Mistake != text.Problem{}:
 		r.State = request.Refused
 	case !request.Splits(r, past.Ask, cfg.Oversize, slice.IsSubIssue(e.Issue.Body)):
-	case e.Issue.IsPull:
-		r.State = request.Refused
-	case len(slice.Propose(w.Request, cfg)) > 0:
-		r.State = request.Split
 	default:
-		r.Breakdown, r.Mode = true, agent.Plan
+		return rd.asSplit(ctx, r)
+	}
+	return r
+}
+
+// asSplit is a past request that was to be cut up.
+func (rd *Reader) asSplit(ctx context.Context, r request.Request) request.Request {
+	count, err := bot.CountSlices(ctx, rd.GitHub, r, rd.Config)
+	rd.Warn("What was split could not be read", err)
+	switch {
+	case count > 0:
+		r.State = request.Split
+	case r.Issue.IsPull:
+		r.State = request.Refused
+	default:
+		r.Breakdown = true
+		r.Mode = agent.Plan
 	}
 	return r
 }

@@ -14,8 +14,14 @@ func ofChunks(issue sizing.Request, cfg config.Config) (proposal []Slice) {
 	if len(issue.Spec.Chunks) > maxChunks {
 		return nil
 	}
+	var context, conditions string
+	if !issue.OnPull { // a pull request describes its spec, not the work
+		context, conditions = remainder(parseOutline(issue.Body), nil)
+	}
 	for _, c := range issue.Spec.Chunks {
 		s := Slice{Title: c.Title, Summary: c.Title, Items: c.Tasks, Oversize: c.TooBig, DependsOn: c.DependsOn, Work: c.Text}
+		s.Context = context
+		s.Conditions = conditions
 		s.MaxTurns = s.size(issue, cfg).MaxTurns
 		proposal = append(proposal, s)
 	}

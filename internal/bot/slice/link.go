@@ -5,13 +5,15 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/scopefit/scopefit/internal/sizing"
 )
 
 // A Link is what the text of a sub-issue says of its place. People may edit it, or write it in an issue of their own.
 type Link struct {
 	Parent int   // 0 unless scopefit made the sub-issue
 	Place  int   // among its siblings, from 1
-	After  []int // the issues that block it, in a line "Blocked by #1 and #2." that is written only where GitHub has no such links
+	After  []int // the issues that block it, in a line "Blocked by #1 and #2." that stays only where GitHub has no such links
 	Pull   int   // the pull request that adds its spec, in a line "Waits for pull request #3."
 }
 
@@ -28,6 +30,9 @@ func ReadLink(body string) Link {
 	if m, found := readMarker(body); found {
 		link.Parent = m.parent
 		link.Place = m.part
+		// What follows our opening quote is other people's text.
+		_, body, _ = strings.Cut(body, sizing.SliceMarker)
+		body, _, _ = strings.Cut(body, "\n\n")
 	}
 	for _, line := range blockedByLine().FindAllStringSubmatch(body, -1) {
 		for _, digits := range strings.FieldsFunc(line[1], func(r rune) bool { return r < '0' || r > '9' }) {

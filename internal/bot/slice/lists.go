@@ -1,7 +1,6 @@
 package slice
 
 import (
-	"path"
 	"slices"
 )
 
@@ -13,17 +12,20 @@ func lists(root *node, wanted func(section *node, items []*node) bool) work {
 			w.units = append(w.units, itemUnits(section, items)...)
 		}
 	}
+	w.units = slices.DeleteFunc(w.units, unit.isDefinitionOfDone)
 	// A label's list comes after those of the section around it, though it may stand between them.
 	slices.SortStableFunc(w.units, func(a, b unit) int { return a.block.StartLine - b.block.StartLine })
 	if len(w.units) == 0 || w.units[0].group != w.units[len(w.units)-1].group {
 		return w
 	}
-	if w.sequential = isSequence(w.units); !w.sequential {
-		if grouped := byFolder(w.units); grouped != nil {
-			w.units = grouped
-		}
-	}
+	w.sequential = isSequence(w.units)
 	return w
+}
+
+// isDefinitionOfDone reports a bare "unit tests" or "docs" among the tasks, which holds for each of them.
+func (u unit) isDefinitionOfDone() bool {
+	words := plain(u.block.Text)
+	return len(u.children) == 0 && fewWords().MatchString(words) && wrapUpWords().MatchString(words)
 }
 
 // isSequence reports whether one list is in the order of doing. People also number mere inventories.
@@ -68,28 +70,3 @@ func itemUnits(section *node, items []*node) (units []unit) {
 	}
 	return units
 }
-
-// byFolder regroups items that name files. It gives nil unless nearly all do, and they share several folders.
-func byFolder(units []unit) []unit {
-	rank, others := map[string]int{}, 0
-	grouped := slices.Clone(units)
-	for i, u := range grouped {
-		name, place := "The rest", len(units)
-		if u.namesAFile() {
-			name, place = path.Dir(filePath().FindString(u.title))+"/", i
-		} else {
-			others++
-		}
-		grouped[i].group = group{name: name}
-		if _, seen := rank[name]; !seen {
-			rank[name] = place
-		}
-	}
-	if len(rank) < 2 || len(rank) == len(units) || 4*others > len(units) {
-		return nil
-	}
-	slices.SortStableFunc(grouped, func(a, b unit) int { return rank[a.group.name] - rank[b.group.name] })
-	return grouped
-}
-
-func (n *node) namesAFile() bool { return n.isItem() && filePath().MatchString(n.title) }

@@ -61,8 +61,8 @@ func render(units []unit) string {
 	return e.String()
 }
 
-// remainder divides what is in no unit: check boxes go to one slice, and the rest to all.
-func remainder(root *node, units []unit) (context, checks string) {
+// remainder divides what is in no unit: criteria and check boxes are conditions, and the rest is context.
+func remainder(root *node, units []unit) (context, conditions string) {
 	taken := map[*node]bool{}
 	for _, u := range units {
 		taken[u.node] = true
@@ -75,7 +75,7 @@ func remainder(root *node, units []unit) (context, checks string) {
 			return
 		case n.isTask() && headsUnits:
 			boxes.add(n, n.source)
-		case n.isTask():
+		case n.isTask(), n.role == criteria && !n.isSection() && !headsUnits && !isPlaceholder(n):
 			boxes.addAll(n)
 			return
 		case headsUnits, n.parent == nil, isPlaceholder(n):

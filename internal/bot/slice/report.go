@@ -11,24 +11,15 @@ import (
 
 // Markdown is a proposal as the status comment shows it, or "" if there are no slices.
 func Markdown(proposal []Slice) string {
-	return table(proposal, ", which `/scopefit split` makes into sub-issues:")
-}
-
-// MarkdownOnPull is [Markdown] for the spec of a pull request, which cannot have sub-issues.
-func MarkdownOnPull(proposal []Slice) string {
-	return table(proposal, ", which `scopefit split` writes as files. Ask for one at a time:")
-}
-
-func table(proposal []Slice, advice string) string {
 	if len(proposal) == 0 {
 		return ""
 	}
 	rows := [][]doc.Text{doc.Row("", "Slice", "Size", "After")}
 	for i, s := range proposal {
-		rows = append(rows, doc.Row(strconv.Itoa(i+1), s.Summary, s.sizeWords(), listNumbers(s.DependsOn)))
+		rows = append(rows, doc.Row(strconv.Itoa(i+1), s.Summary, strings.Join(s.sizeWords(), ", "), listNumbers(s.DependsOn)))
 	}
 	count := doc.Strong(doc.Plain(fmt.Sprintf("It could be done in %d slices", len(proposal))))
-	intro := doc.Paragraph(count, doc.Prose(advice))
+	intro := doc.Paragraph(count, doc.Prose(", which `/scopefit split` makes into sub-issues:"))
 	return doc.Doc{intro, doc.Table("rlll", rows...)}.Markdown()
 }
 
@@ -36,24 +27,27 @@ func table(proposal []Slice, advice string) string {
 func Text(proposal []Slice) string {
 	var out strings.Builder
 	for i, s := range proposal {
-		fmt.Fprintf(&out, "  %d. %s\n     %s", i+1, text.Printable(s.Summary), s.sizeWords())
+		fmt.Fprintf(&out, "  %d. %s", i+1, text.Printable(s.Summary))
+		notes := s.sizeWords()
 		if len(s.DependsOn) > 0 {
-			out.WriteString(", after " + listNumbers(s.DependsOn))
+			notes = append(notes, "after "+listNumbers(s.DependsOn))
+		}
+		if len(notes) > 0 {
+			out.WriteString("\n     " + strings.Join(notes, ", "))
 		}
 		out.WriteByte('\n')
 	}
 	return out.String()
 }
 
-func (s Slice) sizeWords() string {
-	size := "up to " + text.Count(s.MaxTurns, "turn")
+func (s Slice) sizeWords() (words []string) {
 	if s.Items > 0 {
-		size = text.Count(s.Items, "item") + ", " + size
+		words = append(words, text.Count(s.Items, "item"))
 	}
 	if s.Oversize {
-		size += ", still large"
+		words = append(words, "still large")
 	}
-	return size
+	return words
 }
 
 func listNumbers(numbers []int) string {

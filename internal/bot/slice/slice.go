@@ -3,6 +3,7 @@
 // The body is read as an outline (outline.go), whose headings are classed by their words (words.go).
 // The first of several structures that the outline shows gives the units of work (structures.go). The
 // partitioner that chunks specs groups those into a few slices, which are then named and ordered.
+// An issue with no such structure is cut by an agent, whose answer [FromBreakdown] reads.
 // [CreateIssues] turns a proposal into sub-issues on GitHub.
 package slice
 
@@ -15,8 +16,8 @@ import (
 	"github.com/scopefit/scopefit/internal/spec"
 )
 
-// A Slice is one proposed sub-issue. Every task-list item of the issue is in the Work or the
-// Checks of exactly one slice.
+// A Slice is one proposed sub-issue. Every task-list item of the issue is in the Work of
+// exactly one slice, or else in the Conditions of all.
 type Slice struct {
 	Title     string `json:"title"`   // of the sub-issue; plain text, made of the author's words
 	Summary   string `json:"summary"` // likewise: its name within the issue, or else its items
@@ -26,9 +27,9 @@ type Slice struct {
 	DependsOn []int  `json:"depends_on"` // earlier slices, counted from 1
 
 	// The rest is Markdown from the issue.
-	Work    string `json:"-"`
-	Checks  string `json:"-"` // in the last slice: the check boxes that concern the issue as a whole
-	Context string `json:"-"` // what belongs to no slice; the same in all
+	Work       string `json:"-"`
+	Conditions string `json:"-"` // criteria and check boxes that concern the issue as a whole; the same in all
+	Context    string `json:"-"` // what else belongs to no slice; likewise
 }
 
 // Propose cuts an issue into between two and cfg.Slices.Max slices, in the order in which to do
@@ -44,12 +45,12 @@ func Propose(issue sizing.Request, cfg config.Config) []Slice {
 		return nil
 	}
 	parts := partition(work, cfg.Slices)
-	context, checks := remainder(root, work.units)
+	context, conditions := remainder(root, work.units)
 	dependencies := order(parts, work.sequential)
 
 	proposal := make([]Slice, len(parts))
 	for i, part := range parts {
-		s := Slice{Work: render(part), Context: context, DependsOn: dependencies[i]}
+		s := Slice{Work: render(part), Conditions: conditions, Context: context, DependsOn: dependencies[i]}
 		s.Title, s.Summary = describe(issue.Title, parts, i)
 		for _, u := range part {
 			if !u.remark {
@@ -60,7 +61,6 @@ func Propose(issue sizing.Request, cfg config.Config) []Slice {
 		s.MaxTurns, s.Oversize = size.MaxTurns, size.Oversize
 		proposal[i] = s
 	}
-	proposal[len(proposal)-1].Checks = checks
 	return proposal
 }
 

@@ -70,9 +70,8 @@ func TestTitlesStandAlone(t *testing.T) {
 	for body, want := range map[string]string{
 		"## Backend\n- [ ] a\n- [ ] b\n## Frontend\n- [ ] c":                       "Backend – Big job",
 		"- [ ] Let people sign in with a passkey or a code\n- [ ] Expire sessions": "Let people sign in with a passkey or a code",
-		"- [ ] #1\n- [ ] #2\n- [ ] #3\n- [ ] #4":                                   "Part 1 of 2 – Big job",
 		"- [ ] add a queue, see #4\n- [ ] read it":                                 "Add a queue – Big job",
-		checkBoxes(30): "Part 1 of 6 – Big job",
+		checkBoxes(30): "Port module 0; Port module 1; Port module 2; Port module 3; Port module 4",
 	} {
 		if got := propose(body)[0].Title; got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -80,7 +79,7 @@ func TestTitlesStandAlone(t *testing.T) {
 	}
 }
 
-func TestTextIsDividedBetweenWorkChecksAndContext(t *testing.T) {
+func TestTextIsDividedBetweenWorkConditionsAndContext(t *testing.T) {
 	proposal := propose(`<!-- a template's hint -->
 We are moving to the new queue.
 
@@ -102,9 +101,9 @@ _No response_
 ## Logs
 ` + "```\nnever closed")
 	context := "We are moving to the new queue.\n\n## Logs\n\n```\nnever closed\n```"
-	got := []string{proposal[0].Work, proposal[0].Checks, proposal[0].Context, proposal[1].Work, proposal[1].Checks, proposal[1].Context}
+	got := []string{proposal[0].Work, proposal[0].Conditions, proposal[0].Context, proposal[1].Work, proposal[1].Conditions, proposal[1].Context}
 	want := []string{
-		"## Backend\n- [x] Pick a driver\n- [ ] Add the tables\n  with an index", "", context,
+		"## Backend\n- [x] Pick a driver\n- [ ] Add the tables\n  with an index", "## Acceptance criteria\n- [ ] Nothing is lost", context,
 		"## Frontend\n- [ ] Show the queue", "## Acceptance criteria\n- [ ] Nothing is lost", context,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -129,7 +128,7 @@ func checkShape(t interface{ Fatalf(string, ...any) }, proposal []slice.Slice) {
 	}
 }
 
-func TestEveryTaskIsInExactlyOneSlice(t *testing.T) {
+func TestEveryTaskIsInOneSliceOrAmongTheConditions(t *testing.T) {
 	lines := []string{
 		"## Phase %d", "## Backend %d", "### %d. Screen", "## Acceptance criteria %d", "## Out of scope %d", "**Tasks %d**", "Label %d:", "Some prose %d.",
 		"- [ ] task%d.", "- [ ] task%d.", "- [x] task%d.", "1. [ ] task%d.", "- Add thing %d", "- [ ] Step 1: task%d.", "- [ ] src/a/task%d.go",
@@ -155,7 +154,10 @@ func TestEveryTaskIsInExactlyOneSlice(t *testing.T) {
 		proposal := propose(body.String())
 		checkShape(t, proposal)
 		for _, s := range proposal {
-			fmt.Fprintln(&got, s.Work+"\n"+s.Checks+"\n"+s.Context)
+			fmt.Fprintln(&got, s.Work)
+		}
+		if proposal != nil {
+			fmt.Fprintln(&got, proposal[0].Conditions+"\n"+proposal[0].Context)
 		}
 		if diff := cmp.Diff(count(body.String()), count(got.String())); diff != "" && proposal != nil {
 			t.Fatalf("%s\n(-issue +slices)\n%s", &body, diff)

@@ -36,9 +36,17 @@ type work struct {
 	sequential bool
 }
 
-// findWork tries the structures from the most deliberate to the least. Each needs enough open
-// units to rule out an accident: two phases are a plan, two bullets are not.
+// findWork gives the author's plan, or none if an agent that can read the code would make a better one.
 func findWork(root *node) work {
+	if w := findStructure(root); w.canBeHandedOver() {
+		return w
+	}
+	return work{}
+}
+
+// findStructure tries the structures from the most deliberate to the least. Each needs enough open
+// units to rule out an accident: two phases are a plan, two bullets are not.
+func findStructure(root *node) work {
 	const minTrackedTasks = 3
 	if w := phases(root); w.open() >= 2 {
 		return w
@@ -59,17 +67,45 @@ func findWork(root *node) work {
 		{topicLists, 4},
 		{plannedSections, 2},
 		{strayTasks, 3},
-		{listsUnder(goals), 4},
-		{acceptanceCriteria, 4},
 		{actionLists, 4},
 		{topicSections, 2},
-		{fileGroups, 4},
 	} {
 		if w := structure.find(root); w.open() >= structure.least {
 			return w
 		}
 	}
 	return work{}
+}
+
+// canBeHandedOver reports whether the units are work, rather than files, open questions, bare topics or links to other issues.
+func (w work) canBeHandedOver() bool {
+	var open []*node
+	doubts := 0
+	for _, u := range w.units {
+		if u.weight() > 0 {
+			open = append(open, u.node)
+		}
+		if u.weight() > 0 && doubtWords().MatchString(plain(u.block.Text)) {
+			doubts++
+		}
+	}
+	if len(open) == 0 || 5*doubts >= len(open) {
+		return false
+	}
+	oneList := w.units[0].group == w.units[len(w.units)-1].group
+	return !mostly(open, (*node).isFile) && !mostly(open, (*node).isPointer) && (!oneList || !mostly(open, (*node).isBareTopic))
+}
+
+func (n *node) isFile() bool { return n.isItem() && filePath().MatchString(n.title) }
+
+// isPointer reports an item whose work is described in another issue.
+func (n *node) isPointer() bool {
+	return n.isItem() && issueLink().MatchString(n.block.Text) && !actionWords().MatchString(n.title)
+}
+
+// isBareTopic reports a word or two under a heading that does not say what to do with them.
+func (n *node) isBareTopic() bool {
+	return len(n.children) == 0 && n.role != plan && n.role != scope && !asksForWork(n) && fewWords().MatchString(plain(n.block.Text))
 }
 
 func (w work) open() (units int) {
@@ -220,30 +256,14 @@ func topicLists(root *node) work {
 	return w
 }
 
-func acceptanceCriteria(root *node) work {
-	w := lists(root, func(section *node, items []*node) bool {
-		return section.role == criteria && mostly(items, (*node).isTask)
-	})
-	w.units = slices.DeleteFunc(w.units, unit.isHabit)
-	return w
-}
-
 func actionLists(root *node) work {
 	return lists(root, func(section *node, items []*node) bool {
 		return section.role.mayHoldWork() && mostly(items, asksForWork)
 	})
 }
 
-// fileGroups finds lists of files, and groups them by folder.
-func fileGroups(root *node) work {
-	w := lists(root, func(section *node, items []*node) bool {
-		return section.role < background && mostly(items, (*node).namesAFile)
-	})
-	return work{units: byFolder(w.units)}
-}
-
 func asksForWork(item *node) bool {
-	return actionWords().MatchString(item.title) || issueReference().MatchString(plain(item.block.Text))
+	return actionWords().MatchString(item.title)
 }
 
 func mostly(items []*node, test func(*node) bool) bool {

@@ -4,34 +4,34 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/event"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
-// With the context, and with what quoting adds, these keep a body under GitHub's 65,536 characters.
-const (
-	maxWorkBytes   = 30 << 10
-	maxChecksBytes = 4 << 10
-)
+// With the context, and with what quoting adds, this leaves the work most of GitHub's 65,536 characters.
+const maxConditionsBytes = 6 << 10
 
 // A marker is the hidden first line of a child's body.
 type marker struct {
 	parent int
 	plan   string // the proposal's fingerprint
 	part   int    // from 1
+	parts  int    // 0 where an earlier release wrote it
 }
 
-const markerFormat = sizing.SliceMarker + "parent=%d plan=%s part=%d -->"
+const markerFormat = sizing.SliceMarker + "parent=%d plan=%s part=%d of=%d -->"
 
 // readMarker looks at every line, since people may have written above ours.
 func readMarker(body string) (m marker, found bool) {
 	for line := range strings.Lines(body) {
 		if strings.HasPrefix(line, sizing.SliceMarker) {
-			_, err := fmt.Sscanf(line, markerFormat, &m.parent, &m.plan, &m.part)
-			return m, err == nil && m.part > 0
+			_, _ = fmt.Sscanf(line, markerFormat, &m.parent, &m.plan, &m.part, &m.parts) // what it cannot read stays 0
+			return m, m.part > 0
 		}
 	}
 	return marker{}, false
@@ -51,25 +51,42 @@ func fingerprint(proposal []Slice) string {
 	return fmt.Sprintf("%.6x", hash.Sum(nil))
 }
 
-// childBody needs the numbers of the siblings that s depends on, all of which come before it. All
-// but the work is quoted, so that it neither counts towards this issue's size nor reads as part of it.
-func childBody(m marker, parentTitle string, s Slice, siblings []event.Issue, phrase string) string {
-	intro := fmt.Sprintf("Slice %d of %d of #%d: %s", m.part, len(siblings), m.parent, markdown.Escape(parentTitle))
-	if len(s.DependsOn) > 0 {
-		var first []string
-		for _, part := range s.DependsOn {
-			first = append(first, fmt.Sprintf("#%d", siblings[part-1].Number))
-		}
-		intro += "\n\nDo this after " + text.List(first, "and") + "."
+// childBody needs the siblings that s depends on, all of which come before it. All but the
+// work is quoted, so that it neither counts towards this issue's size nor reads as part of it.
+func childBody(m marker, s Slice, family Split, phrase string) string {
+	intro := fmt.Sprintf("A step towards #%d: %s", m.parent, markdown.Escape(family.Parent.Title))
+	if family.pull > 0 {
+		intro += fmt.Sprintf("\n\nWaits for pull request #%d, which adds the spec.", family.pull)
 	}
-	parts := []string{quote(intro), truncateBlocks(s.Work, maxWorkBytes, m.parent)}
-	if s.Checks != "" {
-		parts = append(parts, quote(fmt.Sprintf("**To check for all of #%d, once every slice is done**\n\n%s", m.parent, truncateBlocks(s.Checks, maxChecksBytes, m.parent))))
+	intro = quote(intro) + blockedBy(s, family.Children)
+	var whole string
+	if s.Conditions != "" {
+		const format = "**Conditions on all of #%d.** Meet those that bear on this step, and break none.\n\n%s"
+		whole += "\n\n" + quote(fmt.Sprintf(format, m.parent, truncateBlocks(s.Conditions, maxConditionsBytes, m.parent)))
 	}
 	if s.Context != "" {
-		parts = append(parts, quote(fmt.Sprintf("**Context from #%d**\n\n%s", m.parent, s.Context)))
+		whole += "\n\n" + quote(fmt.Sprintf("**Context from #%d**\n\n%s", m.parent, s.Context))
 	}
-	return fmt.Sprintf(markerFormat, m.parent, m.plan, m.part) + "\n" + markdown.Inert(strings.Join(parts, "\n\n"), phrase)
+	head := fmt.Sprintf(markerFormat, m.parent, m.plan, m.part, m.parts) + "\n"
+	// Making text inert lengthens it, so only trying tells how much of the work fits.
+	for room := github.MaxBodyChars; ; room = room * 3 / 4 {
+		body := head + markdown.Inert(intro+"\n\n"+truncateBlocks(s.Work, room, m.parent)+whole, phrase)
+		if utf8.RuneCountInString(body) <= github.MaxBodyChars || room == 0 {
+			return body
+		}
+	}
+}
+
+// blockedBy ends the opening quote with the order, until GitHub's own links hold it.
+func blockedBy(s Slice, siblings []event.Issue) string {
+	if len(s.DependsOn) == 0 {
+		return ""
+	}
+	var numbers []string
+	for _, part := range s.DependsOn {
+		numbers = append(numbers, fmt.Sprintf("#%d", siblings[part-1].Number))
+	}
+	return "\n>\n> Blocked by " + text.List(numbers, "and") + "."
 }
 
 func quote(source string) string {

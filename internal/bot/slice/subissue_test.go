@@ -40,7 +40,8 @@ func start(t *testing.T, options githubtest.Options, body string) (*githubtest.S
 func split(t *testing.T, repo *githubtest.Repo, parent event.Issue) ([]event.Issue, error) {
 	t.Helper()
 	cfg := config.Default()
-	return slice.CreateIssues(t.Context(), repo.Client(), parent, slice.Propose(sizing.Request{Title: parent.Title, Body: parent.Body}, cfg), cfg)
+	made, err := slice.CreateIssues(t.Context(), repo.Client(), parent, slice.Propose(sizing.Request{Title: parent.Title, Body: parent.Body}, cfg), cfg)
+	return made.Children, err
 }
 
 func mustSplit(t *testing.T, repo *githubtest.Repo, parent event.Issue, want ...int) []event.Issue {
@@ -61,14 +62,12 @@ func TestChildrenHoldWorkOrderAndContext(t *testing.T) {
 	last := mustSplit(t, repo, parent, 2, 3, 4)[2]
 	_, body, _ := strings.Cut(last.Body, "\n")
 	want := `Phase 3: Removal – New queue
-> Slice 3 of 3 of #1: New queue
->
-> Do this after #3.
+> A step towards #1: New queue
 
 ## Phase 3: Removal
 - [ ] Drop the old store
 
-> **To check for all of #1, once every slice is done**
+> **Conditions on all of #1.** Meet those that bear on this step, and break none.
 >
 > ## Acceptance criteria
 > - [ ] Nothing is lost
@@ -83,6 +82,7 @@ func TestChildrenHoldWorkOrderAndContext(t *testing.T) {
 		t.Error("a child is not told from its parent")
 	}
 
+	repo.SetBlockers(4) // a person's edit stands
 	writes := len(gh.Writes())
 	mustSplit(t, repo, parent, 2, 3, 4)
 	if len(gh.Writes()) != writes {
@@ -92,7 +92,7 @@ func TestChildrenHoldWorkOrderAndContext(t *testing.T) {
 
 func TestAFailureAtAnyWriteLeavesNoDuplicates(t *testing.T) {
 	for _, ghes := range []bool{false, true} {
-		writes := map[bool]int{false: 6, true: 4}[ghes]
+		writes := map[bool]int{false: 8, true: 4}[ghes]
 		for n := range 2 * writes {
 			t.Run(fmt.Sprintf("ghes=%t write=%d lost=%t", ghes, n/2, n%2 == 0), func(t *testing.T) {
 				gh, repo, parent := start(t, githubtest.Options{GHES: ghes}, epic)
@@ -105,6 +105,14 @@ func TestAFailureAtAnyWriteLeavesNoDuplicates(t *testing.T) {
 				listed := len(got.Comments) == 1 && strings.HasSuffix(got.Comments[0].Body, "- [ ] #2\n- [ ] #3\n- [ ] #4")
 				if len(repo.Issues()) != 4 || listed != ghes || slices.Equal(got.SubIssues, []int{2, 3, 4}) == ghes {
 					t.Errorf("%d issues, sub-issues %v, comments %v", len(repo.Issues()), got.SubIssues, got.Comments)
+				}
+				last := repo.Issue(4)
+				inText := slice.ReadLink(last.Body).After
+				if order := slices.Concat(last.BlockedBy, inText); !slices.Equal(order, []int{3}) || (inText != nil) != ghes {
+					t.Errorf("blocked by %v in links and %v in text", last.BlockedBy, inText)
+				}
+				if children, err := slice.Children(t.Context(), repo.Client(), parent); len(children) != 3 {
+					t.Errorf("found %d children, with error %v", len(children), err)
 				}
 			})
 		}
@@ -120,6 +128,18 @@ func TestAnEditedParentIsSplitAfreshOnlyOnceItsChildrenAreClosed(t *testing.T) {
 		repo.CloseIssue(number, "alice")
 	}
 	mustSplit(t, repo, parent, 5, 6)
+}
+
+func TestDroppedChildrenAreMadeAgainOnce(t *testing.T) {
+	gh, repo, parent := start(t, githubtest.Options{}, epic)
+	for _, child := range mustSplit(t, repo, parent, 2, 3, 4) {
+		repo.DropIssue(child.Number, "alice")
+	}
+	gh.Fail(githubtest.Fault{Operation: "issues/create", Times: 1, Lost: true})
+	if _, err := split(t, repo, parent); err == nil {
+		t.Fatal("the failure went unreported")
+	}
+	mustSplit(t, repo, parent, 5, 6, 7)
 }
 
 func TestSomebodyElsesMarkerCountsForNothing(t *testing.T) {

@@ -20,14 +20,14 @@ const (
 	neutral                // no heading, or one that could lead into anything: "Description"
 	plan                   // says that work follows: "Tasks", "What needs to be done"
 	scope                  // names what the result consists of: "Components", "Changes"
-	goals                  // names what it should achieve, which is less often work of its own
+	goals                  // names what it should achieve, which is no work of its own
 	criteria               // says what done looks like
 	background             // explains
 	excluded               // lists what is not to be done, or belongs to a template
 )
 
 // mayHoldWork reports whether the heading leaves open that work follows.
-func (r role) mayHoldWork() bool { return r < criteria }
+func (r role) mayHoldWork() bool { return r < goals }
 
 //go:embed words/*.txt
 var wordFiles embed.FS
@@ -56,6 +56,7 @@ var (
 	rankWords     = words("rankWords")
 
 	actionWords     = words("actionWords")
+	doubtWords      = words("doubtWords")
 	wishWords       = words("wishWords")
 	constraintWords = words("constraintWords")
 	// doneMark is how people tick an item that has no check box.
@@ -74,7 +75,9 @@ var (
 	// issueReference opens or closes an item that tracks another issue.
 	issueReference = text.Pattern(`(?i)^(issue )?([\w.-]+/[\w.-]+)?#\d+\s*[:–—-]?|[:–—-]?\s*\(?(see )?([\w.-]+/[\w.-]+)?#\d+\)?$`)
 	clauseEnd      = text.Pattern(`[.!?]\s+\p{Lu}|; |[。；]| [-–—(]+ | \(`)
-	filePath       = text.Pattern(`(?:[\w.-]+/)+[\w-]+\.[A-Za-z]\w{0,5}\b`)
+	filePath       = text.Pattern(`^(?:[\w.-]+/)+[\w-]+\.[A-Za-z]\w{0,5}\b`)
+	issueLink      = text.Pattern(`#\d+\b|/issues/\d+`)
+	fewWords       = text.Pattern(`^[!-~]+( [!-~]+)?$`)
 )
 
 func roleOf(title string, outer role) role {

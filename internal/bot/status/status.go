@@ -122,12 +122,7 @@ func conclusion(r request.Request) doc.Doc {
 	case request.Finished:
 		return runSummary(r)
 	case request.Split:
-		var children []string
-		for _, number := range r.Children {
-			children = append(children, fmt.Sprintf("#%d", number))
-		}
-		const format = "**Split** into %s. None starts by itself: comment `/scopefit run` on each, in that order."
-		return doc.Doc{doc.RawMarkdown(fmt.Sprintf(format, text.List(children, "and")))}
+		return SplitInto(r, r.Reason)
 	}
 	reason := doc.Prose(r.Reason.Cause)
 	if r.NeedsPerson() {

@@ -44,10 +44,11 @@ type assessor struct {
 	splitFiles map[string][]string
 	// changedChunks may belong to any feature, wherever they are.
 	changedChunks []string
-	chunkReads    sync.Map // of func() fetched, by commit and path
+	subIssues     func() ([]spec.Document, error) // that hold chunks
+	chunkReads    sync.Map                        // of func() fetched, by commit and path
 }
 
-func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) (spec.PullReport, error) {
+func assess(ctx context.Context, gh GitHub, pull event.Pull, cfg config.Config) (spec.PullReport, error) {
 	files, err := gh.PullFiles(ctx, pull.Number)
 	verdict := spec.PullReport{Config: cfg, MoreFiles: len(files) >= github.MaxPullFiles}
 	a := assessor{gh: gh, pull: pull, cfg: cfg, changes: specChanges(files, cfg.Spec)}
@@ -58,11 +59,13 @@ func assess(ctx context.Context, gh Reader, pull event.Pull, cfg config.Config) 
 		base, err := gh.MergeBase(ctx, pull.BaseSHA, pull.HeadSHA)
 		return cmp.Or(base, pull.BaseSHA), onlyRetryable(err)
 	})
+	a.subIssues = sync.OnceValues(func() ([]spec.Document, error) { return readSubIssues(ctx, gh, pull.Number) })
 	tree, err := gh.Tree(ctx, pull.HeadSHA)
 	if onlyRetryable(err) != nil {
 		return verdict, err
 	}
 	paths := tree.Files()
+	verdict.HearsCommands = slices.Contains(paths, ".github/workflows/scopefit.yml")
 	a.blobs = map[string]string{}
 	for _, entry := range tree.Entries {
 		a.blobs[entry.Path] = entry.SHA
@@ -217,6 +220,15 @@ func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error)
 		return stopped(err)
 	}
 	head := a.check(set, docs, chunks)
+	if head.NeedsSplit() && !head.Acknowledged {
+		issues, err := a.subIssues()
+		if err != nil {
+			return stopped(err)
+		}
+		if len(issues) > 0 {
+			head = a.check(set, docs, slices.Concat(chunks, issues))
+		}
+	}
 	f.head = &head
 	if head.Finished() || !added && head.Status == spec.Green && len(head.Missing()) == 0 {
 		return f, nil

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
@@ -24,7 +25,8 @@ import (
 // GitHub is one repository, as [github.Repository] serves it.
 type GitHub interface {
 	Reader
-	Self(ctx context.Context) (event.User, error)
+	slice.Finder
+	Issue(ctx context.Context, number int) (event.Issue, error)
 	Comments(ctx context.Context, number int) ([]event.Comment, error)
 	CreateComment(ctx context.Context, number int, body string) (event.Comment, error)
 	EditComment(ctx context.Context, id int64, body string) error
@@ -102,6 +104,8 @@ func check(ctx context.Context, gh GitHub, repo event.Repo, pull event.Pull, cfg
 	if err != nil {
 		return Result{}, fmt.Errorf("checking the specs of #%d: %w", pull.Number, err)
 	}
+
+	verdict.HearsCommands = verdict.HearsCommands || opts.CheckRun // which only the server asks for
 
 	// The fingerprint leaves out the links, which name the commit: a push that
 	// does not touch the verdict leaves the comment as it is.

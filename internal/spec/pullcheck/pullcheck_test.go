@@ -298,6 +298,7 @@ func TestSpecTextStaysText(t *testing.T) {
 	w.check(w.open(files{"specs/@org|<b> (x) `.md": section(nasty, "", 300) + section(nasty, "", 300)}))
 	_, body, _ := strings.Cut(w.comment("specs/%40org%7C%3Cb%3E%20%28x%29%20%60.md?plain=1#L1-L").Body, "\n")
 
+	body = strings.Replace(body, "Or comment `/scopefit split` to", "", 1) // our own words
 	if found := regexp.MustCompile(`@\w|<img|<b>|#12|/scopefit|hey-bot`).FindString(body); found != "" {
 		t.Errorf("%q is live in:\n%s", found, body)
 	}

@@ -238,10 +238,14 @@ func (s *Server) listEvents(x *exchange) reply {
 
 func (s *Server) updateIssue(x *exchange) reply {
 	var in struct {
+		Body   *string
 		State  string
 		Reason string `json:"state_reason"`
 	}
 	x.decode(&in)
+	if in.Body != nil {
+		x.repo.touch(x.issue.Number).Body = *in.Body
+	}
 	if in.State == "closed" && !x.issue.Closed {
 		x.repo.changeState(x.issue.Number, x.caller.login, "closed", cmp.Or(in.Reason, "completed"))
 	}

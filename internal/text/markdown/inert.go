@@ -20,6 +20,9 @@ func Inert(md, phrase string) string {
 	return defuseMentions(defuseCommands(md))
 }
 
+// Restore undoes [Inert], for comparing text that was posted with its source. It is not for posting again.
+func Restore(md string) string { return strings.ReplaceAll(md, joiner, "") }
+
 func defuseMentions(md string) string {
 	if !mentions().MatchString(md) {
 		return md

@@ -35,7 +35,7 @@ func slicesCommand() *cobra.Command {
 			return evaluateSlices(cmd.OutOrStdout(), issues, show)
 		},
 	}
-	cmd.Flags().BoolVar(&show, "show", false, "print each proposal")
+	cmd.Flags().BoolVar(&show, "show", false, "print each proposal, and the work in its slices")
 	return cmd
 }
 
@@ -61,8 +61,9 @@ func evaluateSlices(w io.Writer, issues []slicedIssue, show bool) error {
 		for _, s := range proposal {
 			large.add(s.Oversize)
 			empty.add(strings.TrimSpace(s.Work) == "" || s.Title == "")
-			after.WriteString(s.Work + "\n\n# \n\n" + s.Checks + "\n\n# \n\n" + s.Context + "\n\n# \n\n")
+			after.WriteString(s.Work + "\n\n# \n\n")
 		}
+		after.WriteString(proposal[0].Conditions + "\n\n# \n\n" + proposal[0].Context)
 		kept := maps.Equal(before, taskItems(after.String()))
 		miscounted.add(!kept)
 		total += len(proposal)
@@ -71,6 +72,11 @@ func evaluateSlices(w io.Writer, issues []slicedIssue, show bool) error {
 		}
 		if show || !kept {
 			fmt.Fprintf(w, "%s: %s\n%s\n", issue.ID, issue.Title, slice.Text(proposal))
+		}
+		for _, s := range proposal {
+			if show {
+				fmt.Fprintf(w, "--- %s\n%s\n\n", s.Title, s.Work)
+			}
 		}
 	}
 	printHeader(w, "Oversized issues", "Result")

@@ -19,6 +19,7 @@ jobs:
     timeout-minutes: 15
     permissions:
       contents: read
+      issues: read # For the sub-issues that a spec was split into.
       pull-requests: write
     steps:
       - uses: [[.Action]]
