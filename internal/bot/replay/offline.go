@@ -174,10 +174,6 @@ func (o *offline) SubIssues(context.Context, int) ([]event.Issue, error) { retur
 
 func (o *offline) AddSubIssue(context.Context, int, event.Issue) error { return nil }
 
-func (o *offline) Blockers(context.Context, int) ([]event.Issue, error) {
-	return nil, github.ErrNotFound
-}
-
 func (o *offline) AddBlocker(context.Context, int, event.Issue) error { return github.ErrNotFound }
 
 func (o *offline) EditIssue(context.Context, int, string) error { return nil }
