@@ -130,7 +130,7 @@ func (c *specCheck) runPaths(ctx context.Context, args []string) error {
 		}
 	}
 	if len(sets) == 0 && len(paths) > 0 {
-		c.warn("a split's plan and reading files are no features; check the spec or its chunks")
+		c.warn("a split's plan and reading files are no features, and nor is a GSD summary; check the spec or its chunks")
 	}
 
 	c.warnAll(c.projects.Guesses())

@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +19,7 @@ func TestDoctorChecksTheApp(t *testing.T) {
 		arrange func(*githubtest.Server, *githubtest.Repo)
 		repo    string
 		slug    string // in allowed_bots, if not the App's
+		queue   bool   // a workflow runs in a merge queue
 		status  int
 		want    []string
 	}{
@@ -36,6 +39,7 @@ func TestDoctorChecksTheApp(t *testing.T) {
 			},
 			status: exitFindings, want: []string{"the App lacks actions: write", "not subscribed to workflow_run"},
 		},
+		"a merge queue": {queue: true, want: []string{"the App lacks merge_queues: read and merge_group"}},
 		"credentials refused": {
 			arrange: func(gh *githubtest.Server, _ *githubtest.Repo) { gh.Fail(githubtest.Fault{Status: 401}) },
 			status:  exitOutside, want: []string{"Checked the config and 1 workflow"},
@@ -60,6 +64,12 @@ func TestDoctorChecksTheApp(t *testing.T) {
 			dir := t.TempDir()
 			if err := run("init", dir, "--dispatch", "--action", "acme/scopefit@v1", "--app", cmp.Or(c.slug, githubtest.AppLogin)); err != nil {
 				t.Fatal(err)
+			}
+			if c.queue {
+				ci := "on: merge_group\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: make\n"
+				if err := os.WriteFile(filepath.Join(dir, ".github", "workflows", "ci.yml"), []byte(ci), 0o666); err != nil {
+					t.Fatal(err)
+				}
 			}
 			status := exitOK
 			if err := run("doctor", dir, "--repo", cmp.Or(c.repo, "acme/app")); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -64,7 +65,7 @@ another in the order given.`,
 	edit("merge", "make one chunk of several, given by `NUMBERS` such as 2,3; may be repeated")
 	edit("move", "give a section to a chunk, as `SECTION:CHUNK`; may be repeated")
 	flags.StringVar(&s.out.Dir, "out", "", "`directory` for the chunks and the plan")
-	flags.BoolVar(&s.out.Force, "force", false, "overwrite files that exist")
+	flags.BoolVar(&s.out.Force, "force", false, "overwrite files that exist, and remove what is left of an earlier split")
 	flags.BoolVarP(&s.yes, "yes", "y", false, "do not ask, even on a terminal")
 	flags.BoolVar(&s.dryRun, "dry-run", false, "show the split and write nothing")
 	flags.BoolVar(&s.sections, "sections", false, "also list the sections, with the numbers that --move takes")
@@ -137,13 +138,20 @@ func (s *specSplit) finish(splitter *spec.Splitter) error {
 	f := splitter.Feature()
 	s.warnAll(f.SplitWarnings())
 	written := []string{}
+	var removed []string
 	if !s.dryRun && len(f.Work()) > 0 {
 		var err error
+		removed = s.out.Superseded(&f)
 		written, err = s.out.Write(splitter)
 		if _, diskFailed := errors.AsType[*fs.PathError](err); diskFailed {
 			return outside(err)
 		} else if err != nil {
 			return err
+		}
+		for _, path := range removed {
+			if err := os.Remove(path); err != nil {
+				return outside(err)
+			}
 		}
 		s.warnAll(s.out.Leftovers(&f, written))
 	}
@@ -151,10 +159,14 @@ func (s *specSplit) finish(splitter *spec.Splitter) error {
 		return outside(s.app.json().Encode(struct {
 			spec.Feature
 			Written []string `json:"written"`
-		}{f, written}))
+			Removed []string `json:"removed,omitempty"`
+		}{f, written, removed}))
 	}
 	for _, path := range written {
 		fmt.Fprintln(s.stdout, "Wrote", text.Printable(path))
+	}
+	for _, path := range removed {
+		fmt.Fprintln(s.stdout, "Removed", text.Printable(path))
 	}
 	return nil
 }

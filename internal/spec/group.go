@@ -39,10 +39,14 @@ func Group(paths []string) []FileSet {
 	for _, p := range paths {
 		hasChunks[path.Dir(p)] = hasChunks[path.Dir(p)] || isChunk(p)
 	}
-	sets, hasLead := map[string][]string{}, map[string]bool{}
+	sets := map[string][]string{}
+	hasLead := map[string]bool{}
+	isTrack := map[string]bool{} // people sort Conductor's tracks into folders, so its plan marks a track
 	for _, p := range paths {
 		if isChunk(p) || (path.Base(p) == PlanFile || strings.HasPrefix(stem(p), readingPrefix)) && hasChunks[path.Dir(p)] {
 			sets[p] = []string{p}
+		} else if stem(p) == "plan" && strings.Contains(toolFolder(p), "conductor/") {
+			isTrack[path.Dir(p)] = true
 		} else if leadsFolder(p) {
 			hasLead[path.Dir(p)] = true
 		}
@@ -51,13 +55,14 @@ func Group(paths []string) []FileSet {
 
 	topics := map[string][]topic{}
 	for _, p := range paths {
-		if folder := cmp.Or(toolFolder(p), innermost(p, hasLead)); folder != "" {
+		if folder := cmp.Or(innermost(p, isTrack), toolFolder(p), innermost(p, hasLead)); folder != "" {
 			sets[folder] = append(sets[folder], p)
 		} else {
 			t := topicOf(p)
 			topics[path.Join(t.dir, t.name)] = append(topics[path.Join(t.dir, t.name)], t)
 		}
 	}
+	placeSummaries(topics)
 	for _, same := range topics {
 		for _, set := range pairUp(same) {
 			sets[set.ID] = append(sets[set.ID], set.Paths...)
@@ -131,6 +136,8 @@ var (
 
 const summaryRole = "summary"
 
+func isSummary(p string) bool { return topicOf(p).role == summaryRole }
+
 func topicOf(p string) topic {
 	m := topicPattern().FindStringSubmatch(stem(p))
 	t := topic{path: p, dir: path.Dir(p), date: m[1], name: m[2], role: m[3]}
@@ -148,6 +155,24 @@ func topicOf(p string) topic {
 		t.dir, t.role = path.Dir(t.dir), shelf+"/"+t.role
 	}
 	return t
+}
+
+// placeSummaries gives a GSD summary that has no plan of its own name to the one plan
+// whose name goes on from it, as 04-02-login-PLAN.md does from 04-02-SUMMARY.md.
+func placeSummaries(topics map[string][]topic) {
+	keys := slices.Sorted(maps.Keys(topics))
+	for _, key := range keys {
+		same := topics[key]
+		if slices.ContainsFunc(same, func(t topic) bool { return t.role != summaryRole }) {
+			continue
+		}
+		from, _ := slices.BinarySearch(keys, key+"-")
+		to, _ := slices.BinarySearch(keys, key+".") // the character after "-"
+		if to-from == 1 && len(topics[keys[from]]) == 1 && topics[keys[from]][0].role == "plan" {
+			topics[keys[from]] = append(topics[keys[from]], same...)
+			delete(topics, key)
+		}
+	}
 }
 
 // pairUp makes one feature of the documents on a topic, since a plan may be

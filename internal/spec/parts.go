@@ -56,7 +56,7 @@ func CheckWithChunks(id string, docs, chunks []Document, project survey.Project,
 
 // CheckTogether checks the documents of one feature, among which may be the files of its split.
 func CheckTogether(id string, docs []Document, project survey.Project, cfg config.Config) Feature {
-	own := slices.DeleteFunc(slices.Clone(docs), func(d Document) bool { return d.IsChunk() || d.IsCompanion() })
+	own := slices.DeleteFunc(slices.Clone(docs), func(d Document) bool { return d.IsChunk() || d.goesWithChunks() })
 	chunks := slices.DeleteFunc(slices.Clone(docs), func(d Document) bool { return !d.IsChunk() })
 	if len(own) > 0 && len(chunks) > 0 {
 		f := CheckWithChunks(id, own, chunks, project, cfg)
@@ -111,6 +111,7 @@ func (w *work) compare(chunks []Document) *Split {
 	split := &Split{Whole: w.whole}
 	index := w.indexLines()
 	for _, chunk := range chunks {
+		chunk = chunk.withPlainSpaces()
 		if lines := comparableLines(chunk.work()); index.holdsMost(lines) {
 			split.Parts = append(split.Parts, w.part(chunk, w.joined(index.take(lines))))
 		}

@@ -109,3 +109,15 @@ func TestAFreshSplitHoldsAllTheWork(t *testing.T) {
 		}
 	})
 }
+
+func TestChunksCountWithNonBreakingSpaces(t *testing.T) {
+	design, tasks := lending()
+	chunks := splitter(config.Default(), design, tasks).Documents()
+	for n := range chunks {
+		chunks[n].Text = strings.ReplaceAll(chunks[n].Text, " ", "\u00a0")
+	}
+	docs := append([]spec.Document{design, tasks}, chunks...)
+	if f := spec.CheckTogether("f", docs, python, config.Default()); !f.InChunks() || f.Fails("orange") {
+		t.Errorf("%s with %+v", f.Status, f.Split)
+	}
+}

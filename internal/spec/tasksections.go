@@ -102,7 +102,7 @@ func taggedTitle(p *markdown.Block) (title string, ok bool) {
 // done when the plan has its summary.
 func (o *outline) taggedTasks(doc *document) (tasks []task) {
 	inTask := false
-	summarised := slices.ContainsFunc(o.docs, func(d document) bool { return topicOf(d.path).role == summaryRole })
+	summarised := slices.ContainsFunc(o.docs, func(d document) bool { return isSummary(d.path) })
 	for i := range blocksOf(doc.blocks) {
 		b := &o.blocks[i]
 		if b.tagged {

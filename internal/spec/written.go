@@ -21,14 +21,30 @@ func MayBeChunk(name string) bool { return isChunk(name) && path.Ext(name) == ".
 
 // IsChunk reports whether a split wrote the file as work to implement.
 func (d Document) IsChunk() bool {
-	return isChunk(d.Path) && headerPattern().MatchString(d.Text) && len(d.work()) < len(d.Text)
+	if !isChunk(d.Path) {
+		return false
+	}
+	d = d.withPlainSpaces()
+	return headerPattern().MatchString(d.Text) && len(d.work()) < len(d.Text)
 }
 
-// IsCompanion reports whether a split wrote the file to go with its chunks: the plan, or
-// text that is only to be read. Such a file is no feature.
-func (d Document) IsCompanion() bool {
+// IsCompanion reports whether the file only goes with others, and is no feature by itself:
+// a GSD summary, or a split's plan or reading file.
+func (d Document) IsCompanion() bool { return isSummary(d.Path) || d.goesWithChunks() }
+
+// MayBeChunkOrCompanion tells from a file's name whether its text is worth asking.
+func MayBeChunkOrCompanion(name string) bool { return MayBeFromSplit(name) || isSummary(name) }
+
+func (d Document) goesWithChunks() bool {
+	d = d.withPlainSpaces()
 	isPlan := path.Base(d.Path) == PlanFile && strings.Contains(d.Text, "\n# Execution plan")
 	return (isPlan || strings.HasPrefix(stem(d.Path), readingPrefix)) && headerPattern().MatchString(d.Text)
+}
+
+// withPlainSpaces undoes what some editors do to a file that a split wrote.
+func (d Document) withPlainSpaces() Document {
+	d.Text = strings.ReplaceAll(d.Text, "\u00a0", " ")
+	return d
 }
 
 // work is the text of a chunk without its context.

@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 // Grants are what an App may do and is told of.
@@ -18,6 +20,7 @@ type Grants struct {
 type App struct {
 	Slug, URL string
 	Needed    Grants
+	Wanted    Grants // what it needs where there is a merge queue
 	Granted   Grants
 	// Repository is the one asked about, or "" if unknown. Installation is nil
 	// if the App is not installed there.
@@ -36,6 +39,7 @@ func (e *exam) checkApp() {
 	if app == nil {
 		return
 	}
+	e.checkAppInQueue()
 	permissions, events := app.Granted.lack(app.Needed)
 	if len(permissions) > 0 {
 		e.fail("app-permission", app.URL, 0, "the App lacks "+text.List(permissions, "and"),
@@ -56,6 +60,25 @@ func (e *exam) checkApp() {
 			e.fail("app-installation", app.URL, 0, fmt.Sprintf("the installation on %s has not accepted %s", app.Repository, text.List(pending, "and")),
 				"review the App's request in the account's settings, under GitHub Apps")
 		}
+	}
+}
+
+// checkAppInQueue takes a workflow that runs on merge_group as the sign of a merge queue.
+// A required check that is never reported there holds up every merge.
+func (e *exam) checkAppInQueue() {
+	app := e.App
+	hasQueue := slices.ContainsFunc(e.workflows, func(w workflow.Workflow) bool {
+		_, ok := w.Trigger(event.MergeGroup)
+		return ok && w.Runs("check") == 0 // init gives ours the trigger, queue or not
+	})
+	needed := slices.Concat(app.Granted.lack(app.Needed))
+	missing := slices.DeleteFunc(slices.Concat(app.Granted.lack(app.Wanted)), func(grant string) bool {
+		return slices.Contains(needed, grant)
+	})
+	if hasQueue && len(missing) > 0 {
+		e.warn("app-permission", app.URL, 0,
+			"the App lacks "+text.List(missing, "and")+", so it cannot report its check of specs in the merge queue",
+			`add that in the App's settings, under "Permissions & events", then accept the change in each installation`)
 	}
 }
 

@@ -21,6 +21,7 @@ func Inspect(ctx context.Context, client *github.Client, repo event.Repo) (*doct
 		Slug:    found.Slug,
 		URL:     found.URL,
 		Needed:  doctor.Grants(github.NeededGrants()),
+		Wanted:  doctor.Grants(github.WantedGrants()),
 		Granted: doctor.Grants(found.Grants),
 	}
 	if repo.Name == "" {

@@ -81,7 +81,7 @@ func Find(ctx context.Context, source Source, req sizing.Request, cfg config.Con
 			if err != nil {
 				return nil, err
 			}
-			if len(docs) > 0 && !docs[0].IsCompanion() {
+			if len(docs) > 1 || len(docs) == 1 && !docs[0].IsCompanion() {
 				features = append(features, judge(set.ID, ref, docs, cfg))
 			}
 		}

@@ -44,13 +44,13 @@ func WithChunksNear(set spec.FileSet, others []spec.Document) []spec.Document {
 	return near
 }
 
-// ChunksLast takes out the plans and reading files of splits, and moves the chunks to the end,
+// ChunksLast takes out the companions that stand alone, and moves the chunks to the end,
 // so that each feature can claim its own first. It also returns those chunks.
 func ChunksLast(sets []spec.FileSet) (ordered []spec.FileSet, chunks []spec.Document) {
 	var last []spec.FileSet
 	for _, set := range sets {
 		var doc spec.Document
-		if len(set.Paths) == 1 && spec.MayBeFromSplit(set.Paths[0]) {
+		if len(set.Paths) == 1 && spec.MayBeChunkOrCompanion(set.Paths[0]) {
 			doc, _ = Read("", set.Paths[0])
 		}
 		switch {

@@ -11,12 +11,14 @@ import (
 	"syscall"
 
 	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/text/doc"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // An Output is where a split is written.
 type Output struct {
 	Dir   string
-	Force bool // overwrite files that exist
+	Force bool // overwrite files that exist, and remove the rest of the feature's earlier split
 }
 
 // Targets returns the paths that a split is written to, the plan last, and
@@ -80,6 +82,29 @@ func createFile(path, content string) error {
 	}
 	_, err = file.WriteString(content)
 	return errors.Join(err, file.Close())
+}
+
+// Superseded returns the files that the feature's earlier split wrote here, and this one does not.
+// They are known from that split's plan, so it must be asked before [Output.Write].
+func (o Output) Superseded(f *spec.Feature) (paths []string) {
+	plan, ok := Read(o.Dir, spec.PlanFile)
+	if !ok || !plan.IsCompanion() || !strings.Contains(plan.Text, markdown.Code(f.ID)+" is ") {
+		return nil
+	}
+	targets, _ := o.Targets(f)
+	entries, _ := os.ReadDir(o.Dir)
+	for _, entry := range entries {
+		name := entry.Name()
+		path := filepath.Join(o.Dir, name)
+		if !spec.MayBeFromSplit(name) || slices.Contains(targets, path) || !strings.Contains(plan.Text, doc.FileLink(name).Markdown()) {
+			continue
+		}
+		info, _ := entry.Info()
+		if old, _ := Read(o.Dir, name); (old.IsChunk() || old.IsCompanion()) && !isSource(f, info) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // Leftovers warns of what may be chunks of an earlier split, which an
