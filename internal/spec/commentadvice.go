@@ -60,10 +60,14 @@ func titleLength(titles int) int {
 // tooBig follows the feature's name.
 func (p PullReport) tooBig(f *Feature) string {
 	for _, file := range f.Files {
-		if file.ReadLimit == OverLimit {
-			return fmt.Sprintf(" has a file of %s tokens, %s, and an agent reads %s at once.",
-				Short(file.Tokens), shortPath(path.Base(file.Path)), Short(p.Config.Spec.ReadLimit.Max))
+		if file.ReadLimit != OverLimit {
+			continue
 		}
+		size := Short(file.Tokens) + " tokens"
+		if len(f.Files) > 1 {
+			size = fmt.Sprintf("a file of %s, %s", size, shortPath(path.Base(file.Path)))
+		}
+		return fmt.Sprintf(" has %s, and an agent reads %s at once.", size, Short(p.Config.Spec.ReadLimit.Max))
 	}
 	return fmt.Sprintf(" needs about %s tokens for its text and code. An agent has %s, and must also read and test.",
 		Short(f.ContextTokens), Short(p.Config.Spec.Budget.Working()))

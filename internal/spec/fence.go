@@ -41,3 +41,29 @@ func maskInnerFences(source string) string {
 	}
 	return strings.Join(lines, "")
 }
+
+// maskTagsBeforeFences lets a fence open right below a tag such as <interfaces>, in a plan of <task> elements.
+//
+// By CommonMark the tag starts a block of HTML that takes in the opening fence. The closing
+// fence then opens a code block, which hides the tasks that follow.
+func maskTagsBeforeFences(source string) string {
+	if !strings.Contains(source, "</task>") {
+		return source
+	}
+	lines := strings.SplitAfter(source, "\n")
+	var tags []int // the lines that start with one, since the last blank line or fence
+	for i, line := range lines {
+		switch trimmed := strings.TrimSpace(line); {
+		case trimmed == "":
+			tags = nil
+		case strings.HasPrefix(trimmed, "<") && !strings.HasPrefix(trimmed, "<!--"):
+			tags = append(tags, i)
+		case strings.HasPrefix(trimmed, "```") && !strings.HasPrefix(line, "    "):
+			for _, n := range tags {
+				lines[n] = strings.Replace(lines[n], "<", "(", 1)
+			}
+			tags = nil
+		}
+	}
+	return strings.Join(lines, "")
+}

@@ -47,6 +47,7 @@ func TestTasksAreKnownByWhatTheyHold(t *testing.T) {
 		{"Chinese", "f/plan.md", "# A\n## 阶段一：存储\n" + steps + "## 阶段二：列表\n" + steps, 0, 2},
 		{"a plan's options", "f/plan.md", "# A\n## Work\n" + steps + "## Option 1\na\n## Option 2\nb\n", 0, 0},
 		{"a definition of done", "f/tasks.md", "## Store\n- [x] a\n- [ ] b\n## Definition of Done\n- [ ] tests pass\n", 1, 2},
+		{"a fence right below a tag", ".planning/phases/01-a/01-01-PLAN.md", "<api>\n```go\na\n\nb\n```\n</api>\n\n" + taggedPlan, 0, 2},
 		{"tags", ".planning/phases/01-a/01-01-PLAN.md", taggedPlan, 0, 2},
 	} {
 		var got spec.Progress

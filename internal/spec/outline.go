@@ -88,7 +88,7 @@ func (o *outline) add(doc Document) {
 			b.parent, b.sectionEnd = heading, d.blocks.to
 			heading, b.title = len(o.blocks), plainTitle(p.Text)
 			b.done = p.Task == markdown.DoneTask
-		} else if name, ok := taggedTitle(p); ok {
+		} else if name, ok := taggedTitle(p, b.source); ok {
 			b.tagged, b.title = true, plainTitle(name)
 		} else if box, item := readBox(p); box != markdown.NoTask || p.Kind == markdown.ListItem && !p.Continues {
 			b.box, b.title = box, plainTitle(item)
@@ -117,7 +117,7 @@ func parse(source string) []markdown.Block {
 		n := len(headers) + 1
 		headers, rest = append(headers, markdown.Block{Kind: markdown.HTML, StartLine: n, EndLine: n, Source: line}), after
 	}
-	blocks := splitTaskTables(markdown.Parse(maskInnerFences(rest)).Blocks)
+	blocks := splitTaskTables(markdown.Parse(maskInnerFences(maskTagsBeforeFences(rest))).Blocks)
 	for i := range blocks {
 		blocks[i].StartLine += len(headers)
 		blocks[i].EndLine += len(headers)

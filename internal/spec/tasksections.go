@@ -87,11 +87,11 @@ var (
 )
 
 // taggedTitle is the name of the <task> element that opens in a block, as GSD writes its plans.
-func taggedTitle(p *markdown.Block) (title string, ok bool) {
-	if p.Kind == markdown.CodeBlock && p.Fenced || !strings.Contains(p.Source, "<task") {
+func taggedTitle(p *markdown.Block, source string) (title string, ok bool) {
+	if p.Kind == markdown.CodeBlock && p.Fenced || !strings.Contains(source, "<task") {
 		return "", false
 	}
-	m := taskTag().FindStringSubmatch(p.Source)
+	m := taskTag().FindStringSubmatch(source)
 	if m == nil {
 		return "", false
 	}
