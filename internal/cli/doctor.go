@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -25,6 +26,9 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long: `Find, with file, line and remedy, what makes runs fail, run twice or run
 without a limit. An error gives exit status 1; a warning does not.
 
+With a token in GH_TOKEN or GITHUB_TOKEN, it also names the limits of the
+owner's shared config that the repository's own config loses.
+
 With SCOPEFIT_APP_ID and the App's private key in the environment, as for
 serve, it also asks GitHub for the App's permissions, events and installation.`,
 		Example: `  scopefit doctor
@@ -43,7 +47,16 @@ func (a *app) doctor(ctx context.Context, args []string, repo string) error {
 		return err
 	}
 	setup := doctor.Setup{Repo: workspace.FS(dir), Name: cmp.Or(repo, originName(ctx, dir))}
-	setup.Config, setup.ConfigError = a.configOver(dir, a.parents(dir)) // its warnings are findings
+	parents, extended := a.parents(dir), map[string]bool{}
+	read := parents.Read
+	parents.Read = func(p config.Parent) ([]byte, error) {
+		extended[strings.ToLower(p.Repo+"/"+p.Path)] = true
+		return read(p)
+	}
+	setup.Config, setup.ConfigError = a.configOver(dir, parents) // its warnings are findings
+	if _, err := fs.Stat(setup.Repo, config.Path); err == nil && !extended[sharedRepo+"/"+config.Path] {
+		setup.Shared = a.sharedConfig(ctx, dir, setup.Name)
+	}
 	problems, inFile := errors.AsType[config.Problems](setup.ConfigError)
 	if setup.ConfigError != nil && !inFile && a.configFile+a.profile != "" {
 		return setup.ConfigError
@@ -68,6 +81,35 @@ func (a *app) doctor(ctx context.Context, args []string, repo string) error {
 		return findings(errReported)
 	}
 	return appErr
+}
+
+// sharedRepo holds the config for an owner's repositories.
+const sharedRepo = ".github"
+
+// sharedConfig reads the config of the repository's owner. It is nil if there is none, or no token.
+func (a *app) sharedConfig(ctx context.Context, dir, name string) *doctor.SharedConfig {
+	repo, err := parseRepo(name)
+	if err != nil || a.token() == "" || repo.Name == sharedRepo {
+		return nil
+	}
+	shared := doctor.SharedConfig{Repo: repo.Owner + "/" + sharedRepo}
+	var data []byte
+	r, err := a.remote(shared.Repo)
+	if err == nil {
+		data, err = r.File(ctx, config.Path, "", config.MaxBytes)
+	}
+	if err == nil {
+		parents := a.parents(dir)
+		parents.Owner = repo.Owner
+		shared.Config, err = config.Load(shared.Repo+"/"+config.Path, data, parents)
+	}
+	if err == nil {
+		return &shared
+	}
+	if !errors.Is(err, github.ErrNotFound) {
+		a.warn("the config was not compared with that of " + shared.Repo + ": " + err.Error())
+	}
+	return nil
 }
 
 // describeApp asks GitHub about the App of the environment, if it names one.

@@ -20,6 +20,20 @@ func (v Value) Args() []agent.Arg {
 	return args
 }
 
+// QuotedComment is the line that [agent.Args.QuotedComment] finds, or the zero Value.
+func (v Value) QuotedComment() Value {
+	parsed, _ := agent.ParseArgs(v.Text)
+	n, found := parsed.QuotedComment()
+	if !found {
+		return Value{}
+	}
+	comment := Value{Text: strings.TrimSpace(strings.Split(v.Text, "\n")[n]), Line: v.Line}
+	if v.literal {
+		comment.Line += n
+	}
+	return comment
+}
+
 // SplitRule returns the start of the first tool rule that has fallen to pieces
 // for want of quotes, as in --allowedTools Bash(make lint), or "".
 func SplitRule(arg agent.Arg) string {

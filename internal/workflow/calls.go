@@ -65,6 +65,9 @@ func (r *Repo) follow(uses string, files ...string) *callee {
 			}
 			continue
 		}
+		if _, own := r.OwnPath(uses); !own {
+			w.qualifyCalls(uses)
+		}
 		// It is stored first, so that a file that calls itself ends here.
 		found := &callee{Workflow: w}
 		r.callees[uses] = found
@@ -82,6 +85,24 @@ func (r *Repo) follow(uses string, files ...string) *callee {
 		return found
 	}
 	return nil
+}
+
+// qualifyCalls spells out the calls that a file of another repository, named by uses, makes into that repository.
+// A step's "./" is not among them: it is in the checkout, which is the caller's.
+func (w Workflow) qualifyCalls(uses string) {
+	target, ref, _ := strings.Cut(uses, "@")
+	repo := strings.Join(strings.Split(target, "/")[:2], "/")
+	qualify := func(call *Value) { call.Text = path.Join(repo, call.Text[2:]) + "@" + ref }
+	for i, job := range w.Jobs {
+		if IsLocal(job.Uses.Text) {
+			qualify(&w.Jobs[i].Uses)
+		}
+		for j, step := range job.Steps {
+			if strings.HasPrefix(step.Uses.Text, "$/") {
+				qualify(&job.Steps[j].Uses)
+			}
+		}
+	}
 }
 
 // locate returns the repository and the path that a "uses" names, or nil if that is out of reach.

@@ -1,6 +1,7 @@
 package workflow_test
 
 import (
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -34,6 +35,25 @@ func TestBothFormsOfALocalPathAreFollowed(t *testing.T) {
 		if agents := repo.Agents(); len(agents) != 1 {
 			t.Errorf("%s: the repository has %d agents", start, len(agents))
 		}
+	}
+}
+
+func TestAPathInAnotherRepositorysFileLeadsThere(t *testing.T) {
+	repo := workflow.Load(files(map[string]string{
+		".github/workflows/a.yml": "jobs: {a: {uses: acme/ci/.github/workflows/b.yml@v2}}",
+	}), "acme/shop")
+	repo.OpenOther = func(_, name, ref string) fs.FS {
+		if name+"@"+ref != "ci@v2" {
+			t.Errorf("opened %s@%s", name, ref)
+		}
+		return files(map[string]string{
+			".github/workflows/b.yml": "jobs: {b: {steps: [{uses: $/reader}]}}",
+			"reader/action.yml":       "runs: {steps: [{uses: anthropics/claude-code-action@v1}]}",
+		})
+	}
+	called, _ := read(t, repo, ".github/workflows/a.yml").Jobs[0].Called()
+	if agents := called.Jobs[0].Steps[0].Agents(); len(agents) != 1 {
+		t.Errorf("found %d agents", len(agents))
 	}
 }
 

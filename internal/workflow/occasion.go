@@ -13,6 +13,17 @@ type Occasion struct {
 	Facts  Facts  // none for workflow_call, which has its caller's event
 }
 
+// String names the event, and for a comment what it is on.
+func (o Occasion) String() string {
+	switch {
+	case o.Event != "issue_comment":
+		return o.Event
+	case o.OnPull:
+		return o.Event + " (pull requests)"
+	}
+	return o.Event + " (issues)"
+}
+
 // Mentions reports whether the event can carry the trigger phrase.
 func (o Occasion) Mentions() bool { return slices.Contains(MentionEvents(), o.Event) }
 

@@ -86,3 +86,18 @@ func Pinned(uses string) bool {
 	_, ref, _ := strings.Cut(uses, "@")
 	return commit.MatchString(ref)
 }
+
+// FirstWithPlugins is the N of the first v1.0.N whose Claude Code, 2.0.76, is known
+// to accept --plugin-dir. One that does not know the flag refuses to start.
+const FirstWithPlugins = 28
+
+// TakesPlugins reports whether an agent's step can be given --plugin-dir.
+func (s Step) TakesPlugins() Truth {
+	switch {
+	case s.Legacy():
+		return No
+	case s.With.Get("path_to_claude_code_executable").Text != "":
+		return Maybe
+	}
+	return s.Release().Since(FirstWithPlugins)
+}

@@ -44,6 +44,12 @@ func failsOn(s site, occasions []workflow.Occasion, bad func(workflow.Occasion) 
 
 // checkAgent finds a claude-code-action step that cannot do its work on the workflow's events.
 func (e *exam) checkAgent(s site) {
+	if s.AbandonsSubagents() {
+		e.warn("subagents", s.Workflow.Path, s.Step.With.Get("prompt").Line,
+			"the review plugin starts its subagents in the background, and the step can end green before they have reviewed anything",
+			"add to the step's env: "+workflow.ForegroundVariable+": 1")
+	}
+	e.checkReminders(s)
 	if !s.Step.RunsClaude() {
 		return
 	}
@@ -60,12 +66,21 @@ func (e *exam) checkAgent(s site) {
 	e.checkProgress(s, occasions)
 
 	prompt := s.Step.With.Get("prompt")
-	if reviewCommand.MatchString(prompt.Text) && !strings.Contains(prompt.Text, "--comment") && !tracksProgress(s.Step) {
+	if s.Step.RunsReviewPlugin() && !strings.Contains(prompt.Text, "--comment") && !tracksProgress(s.Step) {
 		e.warn("agent-input", s.Workflow.Path, prompt.Line, "without --comment, the review plugin posts nothing, so the review is paid for and stays in the log", "add --comment to the command")
 	}
 }
 
-var reviewCommand = regexp.MustCompile(`^\s*/code-review:code-review\b`)
+// checkReminders finds an agent whose pin was lowered after adopt had turned reminders on.
+func (e *exam) checkReminders(s site) {
+	capStep, _ := capStepOf(s.Job, s.Step)
+	remind := capStep.With.Get("remind")
+	if strings.EqualFold(remind.Text, "true") && !observes(capStep) && s.Step.TakesPlugins() == workflow.No {
+		e.warn("remind", s.Workflow.Path, remind.Line,
+			fmt.Sprintf("this gives the agent --plugin-dir, with which the release on line %d may refuse to start", s.Step.Uses.Line),
+			fmt.Sprintf("remove remind, or move that pin to v1.0.%d or later", workflow.FirstWithPlugins))
+	}
+}
 
 func tracksProgress(step workflow.Step) bool {
 	return strings.EqualFold(step.With.Get("track_progress").Text, "true")

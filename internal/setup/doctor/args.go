@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
@@ -17,7 +18,14 @@ func (e *exam) checkArgs(s site, args workflow.Value) {
 		e.report(release.Since(0), "args-comment", s.Workflow.Path, parsed[i].Line,
 			fmt.Sprintf("%s and all after it are dropped, because a # stands in the middle of an earlier line", parsed[i].Flag), "give the comment a line of its own")
 	}
-	if lost := afterCommentLine.FindStringSubmatch(args.Text); lost != nil {
+	quoted := args.QuotedComment()
+	if quoted.Text != "" {
+		e.report(release.Since(skipsCommentLines), "args-comment", s.Workflow.Path, quoted.Line,
+			fmt.Sprintf("claude-code-action drops each line that starts with #, even inside quotes, so the agent never sees %q",
+				text.Truncate(quoted.Text, 40)),
+			"start such lines with something else, such as ** for a heading")
+	}
+	if lost := afterCommentLine.FindStringSubmatch(args.Text); lost != nil && quoted.Text == "" {
 		e.report(release.Since(skipsCommentLines).Not(), "args-comment", s.Workflow.Path, args.Line,
 			fmt.Sprintf("before v1.0.%d, claude-code-action drops %s and all else after a comment line", skipsCommentLines, lost[1]), "move the comment out of claude_args")
 	}

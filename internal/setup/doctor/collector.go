@@ -12,7 +12,7 @@ import (
 
 // checkCollector finds an adopted workflow whose runs reach the ledger only with the collector's daily run.
 func (e *exam) checkCollector() {
-	collectors := slices.DeleteFunc(slices.Clone(e.workflows), func(w workflow.Workflow) bool { return w.Runs("audit") == 0 })
+	collectors := slices.DeleteFunc(slices.Clone(e.workflows), func(w workflow.Workflow) bool { return !collects(w) })
 	if len(collectors) == 0 || !e.Config.Ledger.Enabled() {
 		return
 	}
@@ -36,3 +36,7 @@ func (e *exam) checkCollector() {
 		}
 	}
 }
+
+func collects(w workflow.Workflow) bool { return w.Runs("audit") > 0 }
+
+func (e *exam) hasCollector() bool { return slices.ContainsFunc(e.workflows, collects) }

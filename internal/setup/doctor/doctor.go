@@ -32,6 +32,8 @@ type Setup struct {
 	Config      config.Config
 	ConfigError error
 	App         *App // nil without credentials
+	// Shared is nil unless the owner has a config that the repository's own hides.
+	Shared *SharedConfig
 }
 
 // An exam holds what the checks share.
@@ -40,7 +42,8 @@ type exam struct {
 	repo      *workflow.Repo
 	files     []workflow.Workflow // the workflows, and the composite actions
 	workflows []workflow.Workflow
-	broken    []text.Problem // the workflows that cannot be read
+	broken    []text.Problem  // the workflows that cannot be read
+	generated map[string]bool // by path
 	findings  []Finding
 }
 
@@ -74,6 +77,7 @@ func Examine(setup Setup) Report {
 		}
 	}
 	e.checkLimits()
+	e.checkShared()
 	e.checkRunLists()
 	e.checkTarget()
 	e.checkDuplicates()
@@ -91,7 +95,9 @@ func (e *exam) read() {
 	e.repo = workflow.Load(e.Repo, e.Name)
 	var unread []text.Problem
 	e.files, unread = e.repo.Files()
+	e.generated = map[string]bool{}
 	for _, w := range e.files {
+		e.generated[w.Path] = w.Generated()
 		if path.Dir(w.Path) == workflow.Dir {
 			e.workflows = append(e.workflows, w)
 		}
@@ -112,9 +118,20 @@ func (e *exam) report(wrong workflow.Truth, check, file string, line int, cause,
 		severity = Error
 	}
 	if wrong != workflow.No {
+		if e.generated[file] {
+			remedy = "this file is generated, so leave it and change its source to this effect: " + remedy
+		}
 		problem := text.Problem{File: file, Line: line, Cause: cause, Remedy: remedy}
 		e.findings = append(e.findings, Finding{check, severity, problem})
 	}
+}
+
+// adoptOr offers adopt before a remedy by hand, except for a generated file, which adopt leaves alone.
+func (e *exam) adoptOr(file, byHand string) string {
+	if e.generated[file] {
+		return byHand
+	}
+	return "run 'scopefit adopt', which sizes each run, or " + byHand
 }
 
 func (e *exam) fail(check, file string, line int, cause, remedy string) {

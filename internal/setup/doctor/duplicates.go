@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
@@ -26,8 +27,11 @@ func (e *exam) checkDuplicates() {
 	answerers := slices.Concat(ours, theirs)
 	for i, w := range answerers {
 		rival, twice := "", workflow.No
+		var overlap []string // the occasions on which a rival answers too
+		alone := false       // whether there are others
 		for _, o := range workflow.Mentions(phrase) {
 			answers := w.AnswersOn(o, phrase)
+			shared := dispatcher != ""
 			if answers != workflow.No && dispatcher != "" {
 				rival, twice = dispatcher, workflow.Yes
 			}
@@ -38,14 +42,23 @@ func (e *exam) checkDuplicates() {
 				if min(answers, also) != workflow.No && both > twice {
 					rival, twice = other.Path, both
 				}
+				shared = shared || also != workflow.No
 			}
+			if answers != workflow.No && shared {
+				overlap = append(overlap, o.String())
+			}
+			alone = alone || answers != workflow.No && !shared
 		}
 		message := fmt.Sprintf("this answers %s, and so does %s", phrase, rival)
 		if twice == workflow.Maybe {
 			message += ", unless their conditions exclude each other"
 		}
 		_, line := w.Answerer(phrase)
-		e.report(twice, "duplicate", w.Path, line, message, lowerFirst(w.Removal(phrase)))
+		remedy := lowerFirst(w.Removal(phrase))
+		if alone {
+			remedy = "stop one of the two from answering on " + text.List(overlap, "and") + "; keep this one's other events"
+		}
+		e.report(twice, "duplicate", w.Path, line, message, remedy)
 	}
 	rival := dispatcher
 	if i := slices.IndexFunc(answerers, func(w workflow.Workflow) bool { return w.Hears("issue_comment") }); i >= 0 {

@@ -36,7 +36,7 @@ func (e *exam) checkGate(s site) {
 	}
 	if cause != "" {
 		e.fail("never-runs", s.Workflow.Path, gate.Line, "the agent can never start: "+cause,
-			"use command: cap, which sets the limits on any event, or run 'scopefit adopt'")
+			e.adoptOr(s.Workflow.Path, "use command: cap, which sets the limits on any event"))
 	}
 }
 

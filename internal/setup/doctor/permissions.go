@@ -70,7 +70,8 @@ func (e *exam) scopefitNeeds(w workflow.Workflow, job workflow.Job, step workflo
 		return nil
 	case command == "deliver":
 		return []string{"contents: write", "issues: write", "pull-requests: write"}
-	case command == "record" && e.Config.Ledger.Enabled() && !hasCommand(job, "cap"): // there the log is the record
+	case command == "record" && e.Config.Ledger.Enabled() && !hasCommand(job, "cap") && !e.hasCollector():
+		// A capped job's log is its record, and a collector reads any job's.
 		return []string{"contents: write"}
 	}
 	return nil

@@ -22,7 +22,6 @@ func (e *exam) checkTurnLimit(s site) {
 			e.warn("no-turn-limit", s.Workflow.Path, line, "this run has no turn limit"+unless, remedy)
 		}
 	}
-	const adopt = "run 'scopefit adopt', which sizes each run, or "
 	switch args := step.With.Get("claude_args"); {
 	case runsUncapped(step):
 		unlimited(step.Run.Line, "", "add --max-turns=N to the claude command")
@@ -32,7 +31,7 @@ func (e *exam) checkTurnLimit(s site) {
 			e.report(ifOriginal(step, workflow.Yes), "ignored-input", s.Workflow.Path, args.KeyLine, "this version of claude-code-action has no claude_args", "use claude-code-action@v1")
 		}
 		if turns := s.Workflow.Bind(step, nil).With.Get("max_turns"); strings.Trim(turns.Text, "0 ") == "" {
-			unlimited(step.Uses.Line, unlessGiven(step.With.Get("max_turns").Text), adopt+"add the input max_turns")
+			unlimited(step.Uses.Line, unlessGiven(step.With.Get("max_turns").Text), e.adoptOr(s.Workflow.Path, "add the input max_turns"))
 		} else if step.Release().Since(0) == workflow.Maybe {
 			e.warn("max-turns-input", s.Workflow.Path, turns.KeyLine, "max_turns is ignored if this is v1 of claude-code-action", "name the release in a comment after the ref, such as # v0.0.63")
 		}
@@ -53,7 +52,7 @@ func (e *exam) checkTurnLimit(s site) {
 		free := workflow.FreeExpressions(parsed...)
 		stated := step.With.Has("max_turns") || slices.ContainsFunc(parsed, func(a agent.Arg) bool { return a.Flag == "--max-turns" }) // and reported, if in vain
 		if !capped && !stated && !slices.ContainsFunc(free, func(expression string) bool { return givesTurns(s, expression) }) {
-			unlimited(step.Uses.Line, unlessGiven(strings.Join(free, " ")), adopt+"add --max-turns=N to claude_args")
+			unlimited(step.Uses.Line, unlessGiven(strings.Join(free, " ")), e.adoptOr(s.Workflow.Path, "add --max-turns=N to claude_args"))
 		}
 	}
 }
