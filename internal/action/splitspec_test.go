@@ -20,5 +20,6 @@ func TestSubIssuesClearASpecsWarningWithoutAServer(t *testing.T) {
 		t.Errorf("the sub-issues %v have no order", children)
 	}
 	holds(t, w.said(pull.Number), "Scope check: GREEN", "`/scopefit run all` on #2")
+	lacks(t, w.said(pull.Number), "Fits one run")
 	check().gives(nil)
 }

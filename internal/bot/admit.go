@@ -104,7 +104,11 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 	ask = ask.During(h.thread)
 	r = request.New(e, ask, h.thread, h.now())
 	facts := request.Facts{Ask: ask, Thread: h.thread, Config: cfg, BadConfig: h.configProblem(), BadWorkflow: target.fault}
-	d, err := h.decideLimits(ctx, *r.Issue, r.Ask, r.Given)
+	words := r.Ask
+	if ask.Verb == request.VerbSplit {
+		words = splitWords(r)
+	}
+	d, err := h.decideLimits(ctx, *r.Issue, words, r.Given)
 	if err != nil {
 		return r, nil, err
 	}

@@ -35,13 +35,17 @@ type Splitter interface {
 	slice.Finder
 }
 
-// proposal cuts up what a request is about. On a pull request, that is its spec.
-func proposal(ctx context.Context, gh Splitter, r request.Request, cfg config.Config) ([]slice.Slice, error) {
-	words := r.Ask
+// splitWords are those of a request that is to be cut up. On a pull request, they must point at its spec.
+func splitWords(r request.Request) string {
 	if r.Issue.IsPull {
-		words = "Build this spec. " + words
+		return "Build this spec. " + r.Ask
 	}
-	asked := policy.WorkOf(*r.Issue, words, event.User{Login: r.Requester}, cfg)
+	return r.Ask
+}
+
+// proposal cuts up what a request is about.
+func proposal(ctx context.Context, gh Splitter, r request.Request, cfg config.Config) ([]slice.Slice, error) {
+	asked := policy.WorkOf(*r.Issue, splitWords(r), event.User{Login: r.Requester}, cfg)
 	asked.Mode = agent.Implement
 	spec, err := NamedSpec(ctx, gh, r.Ref.Repo.FullName(), asked, cfg)
 	if github.Permanent(err) {
