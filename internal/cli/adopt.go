@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scopefit/scopefit/internal/setup"
 	"github.com/scopefit/scopefit/internal/setup/adopt"
 	"github.com/scopefit/scopefit/internal/setup/scaffold"
 	"github.com/scopefit/scopefit/internal/text"
@@ -79,7 +78,7 @@ func (a *app) adopt(ctx context.Context, args []string, f adoptFlags) error {
 		return err
 	}
 	if !f.dryRun {
-		if err := setup.Write(dir, plan.Files); err != nil {
+		if err := plan.Write(dir); err != nil {
 			return outside(err)
 		}
 	}

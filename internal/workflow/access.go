@@ -43,7 +43,7 @@ func (j Job) Pushes(step Step) Truth {
 	later := slices.DeleteFunc(slices.Clone(j.Steps[slices.IndexFunc(j.Steps, step.Is)+1:]),
 		func(s Step) bool { return s.Scopefit() != "" })
 	switch {
-	case slices.ContainsFunc(later, func(s Step) bool { return publishes.MatchString(s.Script() + "\n" + s.Uses.Text) }):
+	case slices.ContainsFunc(later, func(s Step) bool { return s.publishes() }):
 		return Yes
 	case len(later) == 0 && j.onlyReads(step): // a later step could hand the files to another job
 		return No

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -125,7 +126,7 @@ func job(key, n *yaml.Node, inherited Permissions, repo *Repo) Job {
 		repo:        repo,
 	}
 	for _, s := range items(field(n, "steps")) {
-		j.Steps = append(j.Steps, Step{
+		step := Step{
 			ID:      value(field(s, "id")).Text,
 			Name:    value(field(s, "name")).Text,
 			Line:    s.Line,
@@ -137,7 +138,9 @@ func job(key, n *yaml.Node, inherited Permissions, repo *Repo) Job {
 			Minutes: value(field(s, "timeout-minutes")),
 			node:    s,
 			repo:    repo,
-		})
+		}
+		step.publishes = sync.OnceValue(func() bool { return publishes.MatchString(step.Script() + "\n" + step.Uses.Text) })
+		j.Steps = append(j.Steps, step)
 	}
 	return j
 }

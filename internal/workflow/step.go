@@ -22,6 +22,10 @@ type Step struct {
 	Env     Mapping
 	Minutes Value // its time-out
 
+	// publishes reports whether the step commits what is in the checkout. It
+	// keeps its answer, because each agent step before this one asks.
+	publishes func() bool
+
 	node *yaml.Node
 	repo *Repo // nil if the file was parsed alone
 }

@@ -9,7 +9,7 @@
 //
 // A maintainer must be able to review the change and to undo it. So adopt edits a
 // file's bytes and never writes the YAML anew: comments, quoting and line ends stay.
-// It only moves claude_args and adds lines, so [Remove] needs nothing but the file.
+// It only moves claude_args, and adds lines and conditions, so [Remove] needs nothing but the file.
 // Each adoption is checked by undoing it.
 package adopt
 
@@ -43,6 +43,22 @@ type Plan struct {
 	Next       []string
 	// Err is set if something was refused and no step could be changed.
 	Err error
+
+	action string // that new steps use
+}
+
+// Write makes the changes in the repository whose top is dir. A new collector goes first. It
+// comes only with a first adoption, so a second run would not make up for one that had failed.
+func (p Plan) Write(dir string) error {
+	var created, others []File
+	for _, f := range p.Files {
+		if f.Change == setup.Create {
+			created = append(created, f)
+		} else {
+			others = append(others, f)
+		}
+	}
+	return setup.Write(dir, append(created, others...))
 }
 
 // FilesWith lists the files in which some step has one of the changes.
@@ -83,6 +99,8 @@ type Step struct {
 
 	// Stale is set if the agent's fallback differed from what its cap step is given.
 	Stale bool `json:"-"`
+	// Differs names what the cap step has to repeat of the agent step, and does not: "if", "model" or "env.NAME".
+	Differs []string `json:"-"`
 	// Unstoppable is set if a skip would not have stopped the agent, or a refusal not have failed its job.
 	Unstoppable bool `json:"-"`
 
@@ -90,14 +108,29 @@ type Step struct {
 }
 
 // Adopt plans to adopt the files and those that they call; with no paths, all
-// of the repository's. It is an error if a named file cannot be read.
+// of the repository's. It is an error if a named file cannot be read, or if
+// the Action would be added by a tag where the repository pins commits.
 func Adopt(repo *workflow.Repo, paths []string, o Options) (Plan, error) {
+	plan, err := planAdoption(repo, paths, o)
+	if err == nil && plan.changesActions() {
+		err = repo.CheckPin(plan.action)
+	}
+	if err != nil {
+		return Plan{}, err
+	}
+	return plan, nil
+}
+
+func planAdoption(repo *workflow.Repo, paths []string, o Options) (Plan, error) {
 	files, problems, err := gather(repo, paths)
 	if err != nil {
 		return Plan{}, err
 	}
 	o.DefaultAction = cmp.Or(actionInUse(files), o.DefaultAction)
-	plan := change(files, problems, func(s site) (*file, Step, error) { return s.adopt(o) })
+	files, generated := withoutGenerated(files)
+	plan := change(files, append(problems, generated...),
+		func(b batch) (batch, error) { return b.adopt(o) },
+		func(was, now site, changed bool) Step { return describeAdoption(was, now, changed, o.Config) })
 	if plan.FilesWith(Adopted, Updated, Unchanged) != nil {
 		plan.Err = nil
 	}
@@ -105,13 +138,33 @@ func Adopt(repo *workflow.Repo, paths []string, o Options) (Plan, error) {
 		anyCall := len(plan.Files) == 0 || slices.Contains(paths, f.Path)
 		plan.NotAdopted = append(plan.NotAdopted, outOfReach(repo, f.Workflow, anyCall)...)
 	}
-	plan.Next = nextSteps(plan, o)
+	plan.action = cmp.Or(o.Action, o.DefaultAction)
+	plan.Next = append(plan.lockAdvice(repo), nextSteps(plan)...)
 	return plan, nil
+}
+
+// withoutGenerated leaves out the files whose generator would undo an edit, and names those with an agent.
+func withoutGenerated(files []*file) (written []*file, problems []text.Problem) {
+	for _, f := range files {
+		if !f.Generated() {
+			written = append(written, f)
+			continue
+		}
+		for _, step := range f.Steps() {
+			if step.StartsAgent() {
+				problems = append(problems, text.Problem{File: f.Path, Line: step.Line,
+					Cause:  "this file is generated, so an edit would be lost",
+					Remedy: "set the agent's limits in the source that it is generated from"})
+				break
+			}
+		}
+	}
+	return written, problems
 }
 
 // Survey says what adopting the whole repository would do, with no options.
 func Survey(repo *workflow.Repo) Plan {
-	plan, _ := Adopt(repo, nil, Options{DefaultAction: workflow.UnnamedAction}) // only a named file can fail
+	plan, _ := planAdoption(repo, nil, Options{DefaultAction: workflow.UnnamedAction}) // only a named file can fail
 	return plan
 }
 
@@ -121,30 +174,34 @@ func Remove(repo *workflow.Repo, paths []string) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	plan := change(files, problems, site.remove)
+	plan := change(files, problems, batch.remove, describeRemoval)
+	plan.Next = plan.lockAdvice(repo)
 	if plan.FilesWith(Removed) != nil {
 		plan.Err = nil
 	}
 	return plan, nil
 }
 
-// change takes the agent steps one at a time, so that one that is refused does not hold up the rest.
-func change(files []*file, problems []text.Problem, do func(site) (*file, Step, error)) (plan Plan) {
+// change carries out an operation on each file, and describes what became of each agent step.
+func change(files []*file, problems []text.Problem,
+	operation func(batch) (batch, error), describe func(was, now site, changed bool) Step,
+) (plan Plan) {
 	for _, old := range files {
-		current := old
+		current := old.operate(operation)
 		var steps []Step
-		for i, was := range old.sites() {
+		for i, was := range old.sites {
 			line := was.agent().Uses.Line
-			next, step, err := do(current.sites()[i])
-			if err != nil {
+			if err := current.refused[i]; err != nil {
 				problems = append(problems, text.ProblemFrom(old.Path, line, err))
 				continue
 			}
+			step := describe(was, current.sites[i], current.changed[i])
 			step.Job = was.jobID()
 			step.Line = line
+			step.Before = was.limits()
+			step.After = current.sites[i].limits()
 			step.Notes = append([]string{}, step.Notes...)
 			steps = append(steps, step)
-			current = next
 		}
 		if len(steps) > 0 {
 			plan.Files = append(plan.Files, File{setup.Edit(old.Path, old.text, current.text), steps})

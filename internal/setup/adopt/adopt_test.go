@@ -223,7 +223,7 @@ func TestAStepIsStillStoppedOnceItsOutputsAreRead(t *testing.T) {
 
 func TestRemoveRefusesWhatWouldBreakOrBeLost(t *testing.T) {
 	for want, edit := range map[string]func(string) string{
-		"more than the cap step's output": replacing("'--model opus' }}", "'--model opus' }} --verbose"),
+		"more than the cap step's output": replacing("claude_args }}", "claude_args }} --verbose"),
 		"other uses for steps.scopefit":   replacing("Review.", "Review since ${{ steps.scopefit.outputs.since }}."),
 	} {
 		adopted, _ := repo{reviewPath: review}.adopt(adopt.Options{})
@@ -254,11 +254,10 @@ func TestThePinMovesWithoutItsOldVersionAndSpreadsToNewSteps(t *testing.T) {
 func TestLimitsOfInput(t *testing.T) {
 	const step = "      - uses: anthropics/claude-code-action@v1\n"
 	for want, content := range map[string]string{
-		"too long for an expression": replacing("opus", strings.Repeat("x", 21000))(review),
-		"more than 100 agent steps":  review + strings.Repeat(step, 100),
-		"1 MB":                       review + strings.Repeat("#", 1<<20),
-		"not UTF-8":                  review + "# caf\xe9\n",
-		"not valid YAML":             review + "\t- x: [\n",
+		"more than 100 agent steps": review + strings.Repeat(step, 100),
+		"1 MB":                      review + strings.Repeat("#", 1<<20),
+		"not UTF-8":                 review + "# caf\xe9\n",
+		"not valid YAML":            review + "\t- x: [\n",
 	} {
 		original := repo{reviewPath: content}
 		adopted, plan := original.adopt(adopt.Options{})

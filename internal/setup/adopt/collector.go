@@ -67,6 +67,9 @@ func (p Plan) WithoutCollector(repo *workflow.Repo) Plan {
 
 func (p Plan) updateCollector(existing workflow.Workflow, action string, files []*file) Plan {
 	old, _ := parseCollector(existing)
+	if strings.HasPrefix(old.action, action+" ") { // the same pin, with its version in a comment
+		action = old.action
+	}
 	updated := collector{action: action, runner: old.runner, follows: namePatterns(files)}
 	if len(old.follows) == 0 && len(updated.follows) > 0 {
 		p.Next = append(p.Next, CollectorPath+" now also runs after each run of an adopted workflow, which takes a minute of a runner's time.")

@@ -35,11 +35,23 @@ func (s stage) refused(cause string) {
 	}
 }
 
-func TestIntegrationASkipIsGreenThoughOutputsAreRead(t *testing.T) {
-	s := readLater(t, "rules: [{skip: true}]")
-	if result := s.run(schedule, 0); !strings.Contains(result.Log, "Read <>") {
-		t.Error("the later step did not run")
+func TestIntegrationASkipSparesTheStepsThatNeedTheAgent(t *testing.T) {
+	s := newStage(t, nightly, "", prompted+`
+      - run: test -s review.md
+      - run: echo "Cleaned $((1+1))"
+        if: always()`)
+	s.SetFile(config.Path, "rules: [{skip: true}]")
+	if result := s.run(schedule, 0); !strings.Contains(result.Log, "Cleaned 2") {
+		t.Error("the clean-up step did not run")
 	}
+}
+
+func TestIntegrationAMovedConditionStillLetsTheAgentRunOrSkip(t *testing.T) {
+	s := newStage(t, nightly, "", prompted+"\n      - run: make", replacing("github.actor != 'nobody'", "&wanted always()"),
+		replacing("run: make", "{run: 'true', if: *wanted}"))
+	s.run(schedule, 1)
+	s.SetFile(config.Path, "rules: [{skip: true}]")
+	s.run(schedule, 0)
 }
 
 func TestIntegrationALimitDoesNotLapseWithNoBinary(t *testing.T) {

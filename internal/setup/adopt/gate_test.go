@@ -9,14 +9,16 @@ import (
 )
 
 func TestAnEarlierAdoptionLearnsToStopTheAgent(t *testing.T) {
-	original := repo{reviewPath: review}
+	original := repo{reviewPath: review + "      - run: test -s review.md\n"}
 	adopted, _ := original.adopt(adopt.Options{})
 	earlier := adopted.
+		each(replacing("claude_args }}", "claude_args || '--model opus' }}")).
+		each(replacing("review.md\n        if: steps.scopefit.outputs.should_run != 'false'", "review.md")).
 		each(replacing("uses: "+action+"\n", "uses: "+action+"\n        continue-on-error: true\n")).
-		each(replacing("(github.actor != 'bot') && steps.scopefit.outputs.should_run != 'false'", "github.actor != 'bot'"))
+		each(replacing("github.actor != 'bot' && steps.scopefit.outputs.should_run != 'false'", "github.actor != 'bot'"))
 	updated, plan := earlier.adopt(adopt.Options{})
 	same(t, "adopted again", adopted, updated)
-	if step := plan.Files[0].Steps[0]; !step.Unstoppable || step.Change != adopt.Updated {
+	if step := plan.Files[0].Steps[0]; !step.Unstoppable || step.Stale || step.Change != adopt.Updated {
 		t.Errorf("got %+v", step)
 	}
 	removed, _ := earlier.remove()

@@ -39,7 +39,7 @@ jobs:
           %s
 `
 
-// ownArgs has all that the fallback must escape: quotes, braces and an expression.
+// ownArgs has all that could be mangled on its way through the cap step: quotes, braces and an expression.
 const ownArgs = `claude_args: >-
             --allowedTools "Bash(gh pr diff:*),Read"
             --mcp-config '{"mcpServers": {"a": {}}}'
@@ -62,12 +62,15 @@ type stage struct {
 	runner *acttest.Runner
 }
 
-func newStage(t *testing.T, on, jobKeys, inputs string) stage {
+func newStage(t *testing.T, on, jobKeys, inputs string, edits ...func(string) string) stage {
 	t.Parallel()
 	gh := githubtest.New(t, githubtest.Options{})
 	s := stage{Repo: gh.Repo("acme/shop"), t: t, gh: gh}
 	s.Grant("alice", "write")
 	own, o := repo{reviewPath: fmt.Sprintf(ownWorkflow, on, jobKeys, inputs)}, adopt.Options{Action: acttest.Action}
+	for _, edit := range edits {
+		own = own.each(edit)
+	}
 	_, plan := own.adopt(o)
 	for _, file := range plan.WithCollector(own.load(), o).Files {
 		s.SetFile(file.Path, file.New)

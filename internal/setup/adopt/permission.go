@@ -19,7 +19,7 @@ func (s site) needsRunList(cfg config.Config) bool {
 	if s.isCalled() {
 		file = "" // it runs under its caller's name
 	}
-	return s.capIndex() >= 0 && !s.isOn("observe") && !s.agent().IsOff() && cfg.CountsRunsOf(file, s.jobID())
+	return s.isAdopted() && !s.isOn("observe") && !s.agent().IsOff() && cfg.CountsRunsOf(file, s.jobID())
 }
 
 // isCalled reports whether the job's token may come from a caller.
@@ -36,33 +36,53 @@ func (s site) permissions() *yaml.Node {
 	return find(s.root, "permissions").value
 }
 
-// grantRunList adds actions: read where a limit needs it. The note says what was done, or is left to do.
-func (s site) grantRunList(cfg config.Config) (after site, notes []string) {
-	if !s.needsRunList(cfg) || s.job.Permissions.Grants("actions", "read") {
-		return s, nil
-	}
-	const lacking = "Your limits miss the runs in flight unless the job has 'actions: read'. "
-	block := s.permissions()
-	switch {
-	case s.isCalled(): // GitHub does not start a workflow that asks for more than its caller grants
-		return s, []string{lacking + "Grant it in each caller first, and in any permissions that this file states."}
-	case block == nil: // naming one permission would take the others away
-		return s, []string{lacking + "The repository's default may not grant it, so state the job's permissions."}
-	case block.Kind != yaml.MappingNode || s.isShared(block) || find(block, "actions").exists():
-		return s, []string{lacking + "Add it to the job's permissions."}
-	}
-	added := s.addEntry(block, nil, "actions: read")
-	after, err := s.edited([]edit{added, insert(s.lineEnd(added.from), grantMark)})
-	if err == nil {
-		if restored, err := after.edited(after.removeGrant()); err == nil && restored.text == s.text {
-			return after, []string{"Added 'actions: read' to the permissions, so that your limits count the runs in flight. " +
-				"It also lets the agent read CI results."}
-		}
-	}
-	return s, []string{lacking + "Add it to the job's permissions."}
+func (s site) lacksRunList(cfg config.Config) bool {
+	return s.needsRunList(cfg) && !s.job.Permissions.Grants("actions", "read")
 }
 
-// removeGrant undoes [site.grantRunList]. A permission without the mark is the user's own.
+// takesGrant reports whether actions: read can be added with no other effect. GitHub does not start a workflow that
+// asks for more than its caller grants, and naming one permission where none is named would take the others away.
+func (s site) takesGrant() bool {
+	block := s.permissions()
+	return !s.isCalled() && block != nil && block.Kind == yaml.MappingNode && !s.isShared(block) &&
+		!find(block, "actions").exists()
+}
+
+// grantRunList adds actions: read where a limit needs it, if that can be undone.
+func (b batch) grantRunList(cfg config.Config) *file {
+	granted, err := b.where(func(s site) bool { return s.lacksRunList(cfg) && s.takesGrant() }).edit(site.addGrant)
+	if err != nil {
+		return b.file
+	}
+	if restored, err := granted.edit(site.removeGrant); err != nil || restored.text != b.text {
+		return b.file
+	}
+	return granted.file
+}
+
+func (s site) addGrant() []edit {
+	added := s.addEntry(s.permissions(), nil, "actions: read")
+	return []edit{added, insert(s.lineEnd(added.from), grantMark)}
+}
+
+// grantNotes says what was done about actions: read, or is left to do.
+func (s site) grantNotes(was site, cfg config.Config) []string {
+	const lacking = "Your limits miss the runs in flight unless the job has 'actions: read'. "
+	switch {
+	case !s.needsRunList(cfg), was.job.Permissions.Grants("actions", "read"):
+		return nil
+	case !s.lacksRunList(cfg):
+		return []string{"Added 'actions: read' to the permissions, so that your limits count the runs in flight. " +
+			"It also lets the agent read CI results."}
+	case s.isCalled():
+		return []string{lacking + "Grant it in each caller first, and in any permissions that this file states."}
+	case s.permissions() == nil:
+		return []string{lacking + "The repository's default may not grant it, so state the job's permissions."}
+	}
+	return []string{lacking + "Add it to the job's permissions."}
+}
+
+// removeGrant undoes [site.addGrant]. A permission without the mark is the user's own.
 func (s site) removeGrant() []edit {
 	granted := find(s.permissions(), "actions")
 	if !granted.exists() || granted.value.Value != "read" {
@@ -79,11 +99,10 @@ func (s site) removeGrant() []edit {
 }
 
 // revokeRunList takes the permission back once no adopted step goes by it.
-func (s site) revokeRunList() (site, error) {
-	stillUses := func(other site) bool { return other.capIndex() >= 0 && other.permissions() == s.permissions() }
-	edits := s.removeGrant()
-	if edits == nil || slices.ContainsFunc(s.sites(), stillUses) {
-		return s, nil
+func (s site) revokeRunList() []edit {
+	stillUses := func(other site) bool { return other.permissions() == s.permissions() && other.isAdopted() }
+	if slices.ContainsFunc(s.sites, stillUses) {
+		return nil
 	}
-	return s.edited(edits)
+	return s.removeGrant()
 }

@@ -61,9 +61,17 @@ func (w *writer) args() string {
 	return strings.Join(words, w.pick(" ", "\n"))
 }
 
+func (w *writer) condition(column int, flow bool) string {
+	return "if: " + w.scalar(w.pick("a == 'b' || c", "${{ !cancelled() }}", "always() &&\nd", "(x)", "(x) && f(')')"), column, flow)
+}
+
 func (w *writer) step(column int, flow bool) string {
 	if flow = flow || w.pick("block", "block", "flow") == "flow"; w.maybe() {
-		return w.mapping([]string{"run: " + w.scalar("make\n# all", column, flow)}, column, flow)
+		entries := []string{"run: " + w.scalar("make\n# all", column, flow)}
+		if w.maybe() {
+			entries = append(entries, w.condition(column, flow))
+		}
+		return w.mapping(entries, column, flow)
 	}
 	w.agents++
 	entries := []string{"uses: anthropics/claude-code-action@v1"}
@@ -71,7 +79,7 @@ func (w *writer) step(column int, flow bool) string {
 		entries = append(entries, fmt.Sprint("id: agent", w.agents))
 	}
 	if w.maybe() {
-		entries = append(entries, "if: "+w.scalar(w.pick("a == 'b' || c", "${{ !cancelled() }}", "always() &&\nd", "(x)"), column, flow))
+		entries = append(entries, w.condition(column, flow))
 	}
 	if inner, innerFlow := column+w.indent, flow || w.maybe(); w.pick("with", "with", "none") == "with" {
 		inputs := []string{"prompt: " + w.scalar("Do: this\n\n  and that", inner, innerFlow)}
@@ -117,29 +125,7 @@ func stepsOf(t *rapid.T, text string) []step {
 	return w.Jobs["job"].Steps
 }
 
-var (
-	fallback    = regexp.MustCompile(`(?s)^\$\{\{ steps\.[\w-]+\.outputs\.claude_args(?: \|\| (?:format\()?'((?:[^']|'')*)'(?:, (.*)\))?)? \}\}$`)
-	placeholder = regexp.MustCompile(`\{\{|\}\}|\{\d+\}`)
-)
-
-// ifCapFails evaluates the agent's claude_args as GitHub would with no output,
-// and writes each value of format back as an expression.
-func ifCapFails(t *rapid.T, wired string) string {
-	parts := fallback.FindStringSubmatch(wired)
-	if parts == nil {
-		t.Fatalf("claude_args is %q", wired)
-	}
-	text := strings.ReplaceAll(parts[1], "''", "'")
-	if parts[2] == "" {
-		return text
-	}
-	return placeholder.ReplaceAllStringFunc(text, func(found string) string {
-		if i, err := strconv.Atoi(strings.Trim(found, "{}")); err == nil {
-			return "${{ " + strings.Split(parts[2], ", ")[i] + " }}"
-		}
-		return found[:1]
-	})
-}
+var wired = regexp.MustCompile(`^\$\{\{ steps\.[\w-]+\.outputs\.claude_args \}\}$`)
 
 func TestAnyLayoutIsAdoptedAndMeansTheSame(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
@@ -157,10 +143,11 @@ func TestAnyLayoutIsAdoptedAndMeansTheSame(t *testing.T) {
 			if old.Uses != "" {
 				capStep, agent := after[i], &after[i+1]
 				args := strings.TrimRight(old.With["claude_args"], "\n")
-				if got := ifCapFails(t, agent.With["claude_args"]); got != args || strings.TrimRight(capStep.With["claude_args"], "\n") != args {
-					t.Fatalf("%q became %q in cap, and %q without it", args, capStep.With["claude_args"], got)
+				if got := agent.With["claude_args"]; !wired.MatchString(got) || strings.TrimRight(capStep.With["claude_args"], "\n") != args {
+					t.Fatalf("%q became %q in cap, and %q in the agent", args, capStep.With["claude_args"], got)
 				}
-				if condition := strings.Trim(old.If, "${} \n"); strings.Trim(capStep.If, "${} \n") != condition || !strings.Contains(agent.If, condition) {
+				if condition := strings.Trim(old.If, "${} \n"); strings.Trim(capStep.If, "${} \n") != condition ||
+					!strings.Contains(agent.If, condition) && !strings.Contains(agent.If, "should_run == 'true'") {
 					t.Fatalf("%q became %q and %q", old.If, capStep.If, agent.If)
 				}
 				after = slices.Concat(after[:i], after[i+1:i+2], after[i+3:])

@@ -15,7 +15,7 @@ func TestTheHookIsAddedOnlyWhereTheReleaseBearsIt(t *testing.T) {
 		"v1": true, "main": true, "v1.0.28": true, commit + " # v1.0.200": true,
 		"v1.0.27": false, "beta": false, commit: false, commit + " # v1": false, "next": false,
 	} {
-		adopted, _ := repo{reviewPath: review}.each(replacing("@v1", "@"+pin)).adopt(adopt.Options{})
+		adopted, _ := repo{reviewPath: review}.each(replacing("@v1", "@"+pin)).adopt(adopt.Options{Action: "acme/scopefit@" + commit})
 		if got := adopted[reviewPath]; strings.Contains(got, reminding) != want {
 			t.Errorf("@%s:\n%s", pin, got)
 		}

@@ -3,7 +3,6 @@ package adopt
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -17,9 +16,11 @@ import (
 type file struct {
 	workflow.Workflow
 	source
+	sites []site
+	read  map[*yaml.Node]references // by job, once asked for
 }
 
-// maxAgentSteps bounds the work on one file, which is read again after each edit.
+// maxAgentSteps bounds the work on one file.
 const maxAgentSteps = 100
 
 func parse(path, text string) (*file, error) {
@@ -36,8 +37,9 @@ func editable(w workflow.Workflow) (*file, error) {
 		return nil, errors.New("it is not UTF-8; save it as UTF-8, and run adopt again")
 	}
 	src, err := newSource(w.Source)
-	f := &file{w, src}
-	if err == nil && len(f.sites()) > maxAgentSteps {
+	f := &file{Workflow: w, source: src, read: map[*yaml.Node]references{}}
+	f.sites = f.findSites()
+	if err == nil && len(f.sites) > maxAgentSteps {
 		err = fmt.Errorf("it has more than %d agent steps; split it, or use a matrix", maxAgentSteps)
 	}
 	return f, err
@@ -48,15 +50,15 @@ func (f *file) isComposite() bool { return find(f.root, "runs").exists() }
 // A site is one agent step in its job.
 type site struct {
 	*file
-	job   workflow.Job
-	scope *yaml.Node // all that can read the step's outputs
-	list  *yaml.Node // the job's steps
-	index int
-	count int // of the sites before it in the file
+	job    workflow.Job
+	scope  *yaml.Node // all that can read the step's outputs
+	list   *yaml.Node // the job's steps
+	index  int
+	number int // of the sites before it in the file
 }
 
-// sites lists the agent steps. A job or a list of steps that is an alias counts where it is written.
-func (f *file) sites() (all []site) {
+// findSites lists the agent steps. A job or a list of steps that is an alias counts where it is written.
+func (f *file) findSites() (all []site) {
 	for i, job := range f.Jobs {
 		node, scope := find(f.root, "runs").value, f.root
 		if jobs := find(f.root, "jobs").value; jobs != nil && 2*i+1 < len(jobs.Content) {
@@ -107,13 +109,16 @@ func (s site) limitInput() string {
 
 // capIndex is the index of the agent's cap step, or -1.
 func (s site) capIndex() int {
-	for i := s.index - 1; i >= 0; i-- {
-		if step := s.job.Steps[i]; step.Scopefit() == "cap" && step.ID != "" && s.wiredInput(step.ID) != "" {
+	read := references{}.addText(s.agent().With.Get(argsInput).Text).addText(s.agent().With.Get(turnsInput).Text)
+	for i := s.index - 1; i >= 0 && len(read) > 0; i-- {
+		if step := s.job.Steps[i]; step.ID != "" && read.has("steps", step.ID) && step.Scopefit() == "cap" {
 			return i
 		}
 	}
 	return -1
 }
+
+func (s site) isAdopted() bool { return s.capIndex() >= 0 }
 
 // wiredInput is the agent's input that takes its limits from that step, or "".
 func (s site) wiredInput(capID string) string {
@@ -141,55 +146,38 @@ func (s site) sizedAlready() bool {
 	return strings.Contains(limits, ".outputs.") && s.Runs("size")+s.Runs("auto")+s.Runs("accept")+s.Runs("prepare") > 0
 }
 
-// isRead reports whether anything but a record step reads what the agent leaves.
-func (s site) isRead() bool {
-	id := s.agent().ID
-	return s.mentions(func(text string) bool {
-		return strings.Contains(text, "claude-execution-output") || id != "" && (reads(text, "steps", id) || allSteps().MatchString(text))
-	})
-}
-
-var allSteps = pattern(`(?i)\bsteps\.\*|tojson\(\s*steps\s*\)`)
-
-// mentions reports whether any text of the job matches, leaving out its record steps.
-func (s site) mentions(match func(string) bool) bool {
-	var walk func(*yaml.Node) bool
-	walk = func(n *yaml.Node) bool {
-		if i := slices.Index(s.list.Content, n); i >= 0 && s.job.Steps[i].Scopefit() == "record" {
-			return false
+// jobReads is what the job's texts read, leaving out its record steps.
+func (s site) jobReads() references {
+	if s.read[s.scope] == nil {
+		records := map[*yaml.Node]bool{}
+		for i, step := range s.job.Steps {
+			records[s.list.Content[i]] = step.Scopefit() == "record"
 		}
-		return n.Alias != nil && walk(n.Alias) || match(n.Value) || slices.ContainsFunc(n.Content, walk)
+		s.read[s.scope] = references{}.addTree(s.scope, records)
 	}
-	return walk(s.scope)
+	return s.read[s.scope]
 }
 
 // agentSuffix ends the id that an agent step is given, by which it can be taken away again.
 const agentSuffix = "-agent"
 
-// freeID is an id for a new cap step.
-func (s site) freeID() string {
-	id := "scopefit"
-	for n := 2; ; n++ {
-		if !slices.ContainsFunc(s.job.Steps, func(step workflow.Step) bool {
-			return strings.EqualFold(step.ID, id) || strings.EqualFold(step.ID, id+agentSuffix)
-		}) {
-			return id
+// freeIDs gives each step an id for its new cap step.
+func (b batch) freeIDs() map[int]string {
+	ids := map[int]string{}
+	taken := map[*yaml.Node]map[string]bool{} // by job
+	for _, s := range b.steps() {
+		if taken[s.list] == nil {
+			taken[s.list] = map[string]bool{}
+			for _, step := range s.job.Steps {
+				taken[s.list][strings.TrimSuffix(strings.ToLower(step.ID), agentSuffix)] = true
+			}
 		}
-		id = "scopefit-" + strconv.Itoa(n)
+		id := "scopefit"
+		for n := 2; taken[s.list][id]; n++ {
+			id = "scopefit-" + strconv.Itoa(n)
+		}
+		taken[s.list][id] = true
+		ids[s.number] = id
 	}
-}
-
-var errLayout = errors.New("this step is written in a way that cannot be edited safely; write it as a plain block of keys, or edit it by hand as the Action's manual shows")
-
-// edited returns the same agent step in the file that the edits give.
-func (s site) edited(edits []edit) (site, error) {
-	text, ok := s.apply(edits)
-	if len(text) > workflow.MaxBytes {
-		return s, errors.New("the file would grow past the most that scopefit reads; split it")
-	}
-	f, err := parse(s.Path, text)
-	if !ok || err != nil || len(f.sites()) != len(s.sites()) {
-		return s, errLayout
-	}
-	return f.sites()[s.count], nil
+	return ids
 }

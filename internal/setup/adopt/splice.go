@@ -148,15 +148,3 @@ func (st style) entry(key, value string) string {
 	}
 	return key + ": " + strconv.Quote(value) // YAML has all of Go's escapes
 }
-
-// block writes a text as a literal block, whose lines start at that column.
-func (st style) block(key, value string, column int) string {
-	lines := []string{key + ": |-"}
-	for line := range strings.SplitSeq(value, "\n") {
-		if line != "" {
-			line = strings.Repeat(" ", column) + line
-		}
-		lines = append(lines, line)
-	}
-	return strings.Join(lines, st.lineBreak)
-}

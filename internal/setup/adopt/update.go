@@ -1,13 +1,17 @@
 package adopt
 
 import (
-	"fmt"
 	"strings"
 )
 
-// update brings a wrapped step in line with the options, and with what has been edited since.
-func (s site) update(o Options) (after site, notes []string, err error) {
-	after = s
+// update brings wrapped steps in line with the options, and with what has been edited since.
+func (b batch) update(o Options) (batch, error) {
+	// Later steps get their gates once. A gate that the user has taken out stays out.
+	gated, err := b.where(site.hidesRefusal).gateLaterSteps()
+	if err != nil {
+		return b, err
+	}
+	b = b.in(gated.file)
 	for _, change := range []func(site) []edit{
 		func(s site) []edit { return s.movePin(s.capIndex(), o.Action) },
 		func(s site) []edit { return s.movePin(s.recordIndex(s.wiring().capID), o.Action) },
@@ -17,16 +21,14 @@ func (s site) update(o Options) (after site, notes []string, err error) {
 		func(s site) []edit { return s.updateAccess(canEditInput) },
 		func(s site) []edit { return s.updateAccess(canPushInput) },
 		site.rewire,
-		func(s site) []edit { return s.addGate(s.wiring().capID) },
+		site.addGate,
 		site.letRefusalFail,
 	} {
-		if edits := change(after); edits != nil {
-			if after, err = after.edited(edits); err != nil || after.capIndex() < 0 {
-				return s, nil, errLayout
-			}
+		if b, err = b.edit(change); err != nil || len(b.where(site.isAdopted).numbers) < len(b.numbers) {
+			return b, errLayout
 		}
 	}
-	return after, s.staleNote(), nil
+	return b, nil
 }
 
 func (s site) movePin(i int, action string) []edit {
@@ -60,48 +62,6 @@ func (s site) setSwitch(name string, on *bool) []edit {
 
 func (s site) isOn(name string) bool {
 	return strings.EqualFold(s.job.Steps[s.capIndex()].With.Get(name).Text, "true")
-}
-
-// wiring is what the agent's input should be, going by its cap step.
-func (s site) wiring() wiring {
-	capStep := s.job.Steps[s.capIndex()]
-	input := s.wiredInput(capStep.ID)
-	return wiring{capStep.ID, input, capStep.With.Get(input).Text, s.isOn("observe")}
-}
-
-// wired returns the agent's input as it is, and as it should be.
-func (s site) wired() (is, should string) {
-	wire := s.wiring()
-	return strings.TrimSpace(s.agent().With.Get(wire.input).Text), wire.String()
-}
-
-var plainWiring = pattern(`(?s)^\$\{\{\s*(false && )?steps\.[\w-]+\.outputs\.\w+\s*(\|\|.*)?\}\}$`)
-
-// isPlainlyWired reports whether the agent's input is the cap step's output and any fallback, with nothing of the user's beside them.
-func (s site) isPlainlyWired() bool {
-	is, should := s.wired()
-	return s.input(s.index, s.wiring().input).exists() && (is == should || plainWiring().MatchString(is) && embedded().FindString(is) == is)
-}
-
-func (s site) rewire() []edit {
-	if is, should := s.wired(); is == should || !s.isPlainlyWired() {
-		return nil
-	}
-	old := s.input(s.index, s.wiring().input)
-	return []edit{s.replaceEntry(old, s.wiredEntry(old, s.wiring()))}
-}
-
-// isStale reports whether the agent has a fallback that the cap step's input no longer matches.
-func (s site) isStale() bool {
-	is, should := s.wired()
-	return is != should && s.isPlainlyWired() && strings.Contains(is, "||")
-}
-
-func (s site) staleNote() []string {
-	if !s.isStale() {
-		return nil
-	}
-	return []string{fmt.Sprintf("The agent's fallback differed from the cap step's %s, which is what ran, and has given way to it.", s.wiring().input)}
 }
 
 // version is what Dependabot notes beside a commit.

@@ -3,85 +3,96 @@ package adopt
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
-// adopt wraps the agent step, or brings its wrapping up to date.
-func (s site) adopt(o Options) (*file, Step, error) {
-	step := Step{Change: Unchanged, Before: s.limits()}
-	after, err := s, error(nil)
-	switch {
-	case s.capIndex() >= 0:
-		step.Stale = s.isStale()
-		step.Unstoppable = !s.stopsAgent()
-		after, step.Notes, err = s.update(o)
-	case !s.sizedAlready():
-		after, err = s.wrap(o)
-		step.Change, step.claudeApp = Adopted, !s.agent().RunsBaseAction() && !s.agent().With.Has("github_token")
+// adopt brings the adopted steps up to date, and wraps the others.
+func (b batch) adopt(o Options) (batch, error) {
+	updated, err := b.where(site.isAdopted).update(o)
+	if err != nil {
+		return b, err
 	}
-	after, granted := after.grantRunList(o.Config)
-	if step.Change == Unchanged && after.text != s.text {
-		step.Change = Updated
+	wrapped, err := b.in(updated.file).where(func(s site) bool { return !s.isAdopted() && !s.sizedAlready() }).wrap(o)
+	if err != nil {
+		return b, err
 	}
-	step.After = after.limits()
-	step.Notes = slices.Concat(step.Notes, granted, after.notes())
-	return after.file, step, err
+	return b.in(b.in(wrapped.file).grantRunList(o.Config)), nil
 }
 
-// wrap adds the cap and record steps, and ties the agent to them.
-func (s site) wrap(o Options) (site, error) {
+// wrap adds the cap and record steps and the gates, and checks its work by undoing it.
+func (b batch) wrap(o Options) (batch, error) {
+	for _, s := range b.steps() {
+		if err := s.checkLayout(); err != nil {
+			return b, err
+		}
+	}
+	ids := b.freeIDs()
+	wrapped, err := b.edit(func(s site) []edit { return s.wrap(ids[s.number], o) })
+	if err != nil {
+		return b, err
+	}
+	if slices.ContainsFunc(wrapped.steps(), func(s site) bool { return !s.isFaithfulTo(b.sites[s.number]) }) {
+		return b, errLayout
+	}
+	if wrapped, err = wrapped.edit(site.addGate); err != nil {
+		return b, err
+	}
+	if wrapped, err = wrapped.gateLaterSteps(); err != nil {
+		return b, err
+	}
+	restored, err := wrapped.unwrap()
+	if err != nil || restored.text != b.text || len(wrapped.where(site.isGated).numbers) < len(b.numbers) {
+		return b, errLayout
+	}
+	return wrapped, nil
+}
+
+func (s site) checkLayout() error {
 	node, with := s.node(), find(s.node(), "with").value
 	if s.isShared(node) || s.isShared(with) || find(node, "<<").exists() || find(with, "<<").exists() {
-		return s, errors.New("a YAML anchor shares this step, or its inputs, with another; write them out, or move the step into a composite action")
+		return errors.New("a YAML anchor shares this step, or its inputs, with another; " +
+			"write them out, or move the step into a composite action")
 	}
 	if !find(node, "uses").exists() || with != nil && with.Kind != yaml.MappingNode {
-		return s, errLayout
+		return errLayout
 	}
-	capID, input := s.freeID(), s.limitInput()
-	agentID := cmp.Or(s.agent().ID, capID+agentSuffix)
-	wire := wiring{capID, input, s.agent().With.Get(input).Text, isSet(o.Observe)}
-	if utf8.RuneCountInString(wire.String()) > maxExpression {
-		return s, fmt.Errorf("its %s is too long for an expression; move long values into files", input)
-	}
+	return nil
+}
 
-	var edits []edit
-	st, uses := s.styleOf(node), find(node, "uses").value
+// wrap adds the cap and record steps, and ties the agent's input to them.
+func (s site) wrap(capID string, o Options) (edits []edit) {
+	node, input := s.node(), s.limitInput()
+	st, uses, with := s.styleOf(node), find(node, "uses").value, find(node, "with").value
+	agentID := cmp.Or(s.agent().ID, capID+agentSuffix)
 	if s.agent().ID == "" {
 		edits = append(edits, s.addEntry(node, uses, "id: "+agentID))
 	}
-	edits = append(edits, s.addGate(capID)...)
+	wired := wiring{capID, input, s.agent().With.Get(input).Text, isSet(o.Observe)}.String()
 	switch own := find(with, input); {
 	case own.exists():
-		edits = append(edits, s.replaceEntry(own, s.wiredEntry(own, wire)))
+		edits = append(edits, s.replaceEntry(own, s.styleOf(with).entry(input, wired)))
 	case with != nil:
-		edits = append(edits, s.addEntry(with, nil, s.styleOf(with).entry(input, wire.String())))
+		edits = append(edits, s.addEntry(with, nil, s.styleOf(with).entry(input, wired)))
 	default:
-		edits = append(edits, s.addEntry(node, uses, st.deeper().under("with", st.entry(input, wire.String()))))
+		edits = append(edits, s.addEntry(node, uses, st.deeper().under("with", st.entry(input, wired))))
 	}
 	o.Action = cmp.Or(o.Action, o.DefaultAction)
-	edits = append(edits, s.surround(s.list, s.index, s.capStep(capID, o), s.recordStep(capID, agentID, o.Action))...)
-
-	wrapped, err := s.edited(edits)
-	if err == nil && !wrapped.isFaithfulTo(s, wire) {
-		return s, errLayout
-	}
-	return wrapped, err
+	return append(edits, s.surround(s.list, s.index, s.capStep(capID, o), s.recordStep(capID, agentID, o.Action))...)
 }
 
 func isSet(option *bool) bool { return option != nil && *option }
 
-// isFaithfulTo reports whether a wrapped step means what the original did, and gives its bytes back.
-func (s site) isFaithfulTo(original site, wire wiring) bool {
-	if s.capIndex() < 0 || s.recordIndex(wire.capID) < 0 {
+// isFaithfulTo reports whether a wrapped step means what the original did.
+func (s site) isFaithfulTo(original site) bool {
+	if !s.isAdopted() {
 		return false
 	}
+	wire := s.wiring()
 	for _, input := range original.agent().With {
 		now := s.agent()
 		if strings.EqualFold(input.Key, wire.input) {
@@ -91,44 +102,11 @@ func (s site) isFaithfulTo(original site, wire wiring) bool {
 			return false
 		}
 	}
-	restored, err := s.unwrap()
-	return err == nil && restored.text == original.text && s.agent().With.Get(wire.input).Text == wire.String()
+	return s.recordIndex(wire.capID) >= 0 && s.wired() == wire.String()
 }
 
 // sameText overlooks last line breaks: a block at the end of a file may have none until a step follows it.
 func sameText(a, b string) bool { return strings.TrimRight(a, "\n") == strings.TrimRight(b, "\n") }
-
-// A wiring is the agent's input that takes the limits from the cap step.
-type wiring struct {
-	capID, input string
-	own          string // the input as it was, which stands in if the cap step fails
-	observe      bool
-}
-
-func (w wiring) String() string {
-	expression := "steps." + w.capID + ".outputs." + w.input
-	own := strings.TrimRight(w.own, "\n")
-	// An observing cap step returns claude_args untouched, but max_turns is what it would give.
-	off := w.observe && w.input == turnsInput
-	if off {
-		expression = "false && " + expression
-	}
-	if off || own != "" {
-		expression += " || " + asOperand(own)
-	}
-	return "${{ " + expression + " }}"
-}
-
-// wiredEntry writes the wiring in place of an entry, as a block if that is one.
-func (s site) wiredEntry(old entry, wire wiring) string {
-	st := s.styleOf(old.parent)
-	if !isBlock(old.value) || strings.TrimSpace(old.value.Value) == "" {
-		return st.entry(wire.input, wire.String())
-	}
-	from, to := s.inside(old.value)
-	first := to - len(strings.TrimLeft(s.text[from:to], blanks))
-	return st.block(wire.input, wire.String(), first-s.lineStart(first))
-}
 
 // nestedStyle is that of a mapping in the agent step, so that its entries can be copied as they are.
 func (s site) nestedStyle(key string) style {
@@ -155,12 +133,8 @@ func (s site) capStep(id string, o Options) string {
 	entries = append(entries, st.entry("uses", o.Action))
 
 	var variables []string
-	for _, v := range agent.Env {
-		// The step's own variables count where they state a limit, or where a copied expression reads them.
-		if v.Key == workflow.TurnsVariable || v.Key == workflow.ModelVariable || v.Key == workflow.EffortVariable ||
-			reads(strings.Join([]string{agent.If.Text, agent.With.Get(s.limitInput()).Text, s.modelInput().Text}, " "), "env", v.Key) {
-			variables = append(variables, s.copied(find(find(s.node(), "env").value, v.Key), s.nestedStyle("env"), v.Key, v.Text))
-		}
+	for _, v := range s.capVariables(agent.If.Text, agent.With.Get(s.limitInput()).Text) {
+		variables = append(variables, s.copied(find(find(s.node(), "env").value, v.Key), s.nestedStyle("env"), v.Key, v.Text))
 	}
 	if variables != nil {
 		entries = append(entries, s.nestedStyle("env").under("env", variables...))
@@ -191,6 +165,16 @@ func (s site) capStep(id string, o Options) string {
 		inputs = append(inputs, s.written(own))
 	}
 	return st.mapping(append(entries, s.nestedStyle("with").under("with", inputs...))...)
+}
+
+// capVariables are those of the agent step that its cap step needs too: they
+// state a limit or a model, or the condition or the arguments read them.
+func (s site) capVariables(condition, args string) workflow.Mapping {
+	read := references{}.addText(condition).addText(args).addText(s.modelInput().Text)
+	stating := []string{workflow.TurnsVariable, workflow.ModelVariable, workflow.EffortVariable}
+	return slices.DeleteFunc(slices.Clone(s.agent().Env), func(v workflow.Entry) bool {
+		return !slices.Contains(stating, v.Key) && !read.has("env", v.Key)
+	})
 }
 
 // hasOwnTrigger reports whether people ask the agent by a phrase, label or

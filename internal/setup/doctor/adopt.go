@@ -6,6 +6,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/setup/adopt"
+	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
@@ -17,6 +18,10 @@ func (e *exam) checkAdoption() {
 			if step.Stale {
 				e.warn("adopted", file.Path, step.Line, "this step's fallback differs from the input of its cap step, which is what counts",
 					"make the change in the cap step, then run 'scopefit adopt'")
+			}
+			if step.Differs != nil {
+				e.warn("adopted", file.Path, step.Line, "this step differs from its cap step in "+text.List(step.Differs, "and"),
+					"give both steps the value that you mean")
 			}
 			if step.Unstoppable && e.mayStopRuns() {
 				e.warn("adopted", file.Path, step.Line, "a limit or a skip cannot stop this step, or a refusal leaves its job green",
