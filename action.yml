@@ -7,7 +7,7 @@ branding:
 inputs:
   command:
     description: >-
-      auto, size, cap, check, dispatch, accept, prepare, record, deliver, audit or label.
+      auto, size, cap, check, dispatch, accept, prepare, record, deliver, continue, audit or label.
       auto is check on a pull_request or pull_request_target event, and size on any other.
     default: auto
   github_token:
@@ -51,6 +51,8 @@ inputs:
     description: For record and deliver with no request, the run's mode (ask, review, plan or implement). For cap, one of those, triage, open-ended, or request to size any issue or comment as a mention.
   result:
     description: For record and deliver, the result output of a job that could not write.
+  conclusion:
+    description: For continue, the result of the agent's job (success, failure or cancelled).
   binary:
     description: Path of a scopefit binary to use, instead of a release or a build.
   release_url:
@@ -206,6 +208,7 @@ runs:
         INPUT_MAX_TURNS: ${{ inputs.max_turns }}
         INPUT_MODE: ${{ inputs.mode }}
         INPUT_RESULT: ${{ inputs.result }}
+        INPUT_CONCLUSION: ${{ inputs.conclusion }}
 
     - id: unanswered
       name: Look for limits that could not be checked

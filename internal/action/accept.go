@@ -12,6 +12,7 @@ import (
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/runlist"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/job"
 	"github.com/scopefit/scopefit/internal/policy"
 )
@@ -19,7 +20,7 @@ import (
 // accept opens a dispatched run: it checks the inputs, gives way to an earlier
 // run of the same request, and holds a dispatch made by hand to the ceilings.
 func (s *step) accept(ctx context.Context) error {
-	if s.event.Name != workflowDispatch {
+	if s.event.Name != event.WorkflowDispatch {
 		return usagef("accept is for a workflow_dispatch event; on this one, use size")
 	}
 	t, err := s.ticket()
@@ -124,7 +125,7 @@ func (s *step) ticketFromInputs() (job.Ticket, error) {
 	if err != nil {
 		return t, UsageError{err}
 	}
-	t.Dispatched = s.event.Name == workflowDispatch
+	t.Dispatched = s.event.Name == event.WorkflowDispatch
 	return t, nil
 }
 

@@ -33,9 +33,6 @@ const patience = 2 * time.Minute
 // outage is how long a step may wait, in all, for a GitHub that fails.
 const outage = 15 * time.Second
 
-// workflowDispatch is the event of a run that was dispatched.
-const workflowDispatch = "workflow_dispatch"
-
 // A UsageError is a mistake in the workflow or in its inputs.
 type UsageError struct{ error }
 
@@ -103,6 +100,8 @@ func (s *step) do(ctx context.Context) error {
 		return s.check(ctx)
 	case "accept":
 		return s.accept(ctx)
+	case "continue":
+		return s.continuePlan(ctx)
 	case "prepare":
 		return s.prepare(ctx)
 	case "record":
@@ -110,7 +109,7 @@ func (s *step) do(ctx context.Context) error {
 	case "deliver":
 		return s.deliver(context.WithoutCancel(ctx)) // a cancelled run has work to save too
 	}
-	return usagef("unknown command %q; use auto, size, cap, check, dispatch, accept, prepare, record, deliver, audit or label", text.Truncate(command, 40))
+	return usagef("unknown command %q; use auto, size, cap, check, dispatch, accept, prepare, record, deliver, continue, audit or label", text.Truncate(command, 40))
 }
 
 // start reads what the runner says of the event and of the run.

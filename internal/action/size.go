@@ -36,7 +36,14 @@ type botCommand struct {
 
 // size decides whether the next job of this workflow runs the agent.
 func (s *step) size(ctx context.Context) error {
-	return s.runBot(ctx, botCommand{starter: bot.NextJob{}, agentRunsIn: runlist.Own{}, workflow: s.run.Path})
+	if id, _ := request.FindID(s.dispatchInput("request_id")); id != "" { // a plan has sized it, and dispatched this run
+		return s.accept(ctx)
+	}
+	return s.runBot(ctx, s.ownWorkflow())
+}
+
+func (s *step) ownWorkflow() botCommand {
+	return botCommand{starter: bot.NextJob{}, agentRunsIn: runlist.Own{}, workflow: s.run.Path}
 }
 
 // sizeAndDispatch does all that the server would, short of following the run.
@@ -47,6 +54,8 @@ func (s *step) sizeAndDispatch(ctx context.Context) error {
 // runBot lets the bot handle the event, and sets the outputs whatever becomes of that.
 func (s *step) runBot(ctx context.Context, command botCommand) error {
 	outcome, err := s.handle(ctx, command)
+	parents, unread := s.plansAffected(ctx, outcome)
+	err = errors.Join(err, unread, s.advancePlans(ctx, command, parents))
 	cfg := outcome.Config
 	size, limits := outcome.Size, agent.Limits{BudgetUSD: cfg.Limits.MaxBudgetUSD}
 	started := len(outcome.Started) > 0
@@ -101,14 +110,12 @@ func (s *step) handle(ctx context.Context, command botCommand) (bot.Outcome, err
 		return idle, err
 	}
 
-	b, err := s.bot(command)
+	b, err := s.botForEvent(ctx, command, cfg)
 	if err != nil {
 		return idle, err
 	}
-	if b.Memory, err = s.runList(cfg).Memory(ctx, command.agentRunsIn); err != nil {
-		return idle, err
-	}
-	outcome, err := s.handleWithRetry(ctx, b)
+	outcome, err := s.handleWithRetry(ctx, s.event, b.Handle)
+	err = errors.Join(err, s.reconcile(ctx, b, outcome.Wake))
 	if outcome.Size.MaxTurns <= 0 {
 		outcome.Config = idle.Config // only a sound config gives sound numbers
 	}
@@ -125,6 +132,24 @@ func (s *step) whyNotHandled(command botCommand) string {
 		return "a review of a fork's pull request gets no secrets and no write token; ask in a plain comment"
 	}
 	return ""
+}
+
+// botForEvent gives the bot the memory that the event needs.
+func (s *step) botForEvent(ctx context.Context, command botCommand, cfg config.Config) (*bot.Bot, error) {
+	ask, asked := request.Find(s.event, cfg.Trigger)
+	if asked && (ask.Verb == request.VerbRunAll || ask.Verb == request.VerbStatus) {
+		b, err := s.planBot(ctx, command, cfg, s.event.Issue.Number)
+		if b != nil || err != nil && ask.Verb == request.VerbRunAll {
+			return b, err
+		}
+		s.warn("The issue's sub-issues are not shown", err)
+	}
+	b, err := s.bot(command)
+	if err != nil {
+		return nil, err
+	}
+	b.Memory, err = s.runList(cfg).Memory(ctx, command.agentRunsIn)
+	return b, err
 }
 
 func (s *step) bot(command botCommand) (*bot.Bot, error) {
@@ -149,10 +174,14 @@ func (s *step) runList(cfg config.Config) *runlist.Reader {
 	return &runlist.Reader{GitHub: s.github, Config: cfg, Event: s.event, Run: s.run, Warn: s.warn}
 }
 
-// handleWithRetry handles the event until the bot is done with it, as the server's queue would.
-func (s *step) handleWithRetry(ctx context.Context, b *bot.Bot) (result bot.Outcome, err error) {
+// handleWithRetry handles an event until the bot is done with it, as the server's queue would.
+func (s *step) handleWithRetry(
+	ctx context.Context, e event.Event, handle func(context.Context, event.Event) (bot.Outcome, error),
+) (result bot.Outcome, err error) {
 	for outages := 0; ; {
-		outcome, err := b.Handle(ctx, s.event)
+		outcome, err := handle(ctx, e)
+		outcome.Wake = append(result.Wake, outcome.Wake...)
+		result.Wake = outcome.Wake
 		// A later call finds the request taken, and so has less to say of it.
 		if result.Request == nil {
 			result = outcome

@@ -9,6 +9,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/plan"
 	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/bot/slice"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/runs"
@@ -18,7 +19,7 @@ import (
 // admitPlan turns "/scopefit run all" into a stored request, and starts what can start.
 func (h *handler) admitPlan(ctx context.Context, ask request.Ask, target target) error {
 	r := request.NewPlan(h.event, ask, h.thread, h.now())
-	children, err := h.subIssues(ctx, h.event.Issue)
+	children, err := slice.Children(ctx, h.GitHub, h.event.Issue)
 	if err != nil && !github.Permanent(err) {
 		return err
 	}
@@ -48,8 +49,9 @@ func (h *handler) admitPlan(ctx context.Context, ask request.Ask, target target)
 
 // planObstacle says why a plan cannot begin, if so. unread is the failure to list its sub-issues.
 func (h *handler) planObstacle(r request.Request, target target, unread error) text.Problem {
-	_, takesBudget := target.Input("max_budget_usd")
 	switch {
+	case h.event.Issue.IsPull:
+		return text.Problem{Cause: "A pull request has no sub-issues.", Remedy: "Comment `/scopefit run all` on their parent issue."}
 	case unread != nil:
 		return refusal("The sub-issues could not be listed", unread, "Issues: write")
 	case len(r.Children) == 0:
@@ -59,6 +61,13 @@ func (h *handler) planObstacle(r request.Request, target target, unread error) t
 		}
 	case h.event.Issue.Closed:
 		return text.Problem{Cause: "This issue is closed.", Remedy: "Reopen it, then comment `/scopefit run all`."}
+	}
+	return h.unfitForPlan(r, target)
+}
+
+// unfitForPlan says why the workflow cannot run a plan's sub-issues, if so.
+func (h *handler) unfitForPlan(r request.Request, target target) text.Problem {
+	switch _, takesBudget := target.Input("max_budget_usd"); {
 	case h.Workflow != "" && !target.fault.IsZero():
 		return text.Problem{
 			Cause:  "This workflow cannot start a run for a sub-issue. " + target.fault.Cause,
@@ -70,7 +79,7 @@ func (h *handler) planObstacle(r request.Request, target target, unread error) t
 			Remedy: "Declare it under `workflow_dispatch`, then comment `/scopefit run all`.",
 		}
 	}
-	return target.fault
+	return request.ForPlan(target.fault)
 }
 
 // stepPlan starts the sub-issues whose turn has come, and records where all of them stand.
@@ -160,7 +169,11 @@ func (h *handler) whyPlanEnds(ctx context.Context, r request.Request, parent eve
 	if !slices.ContainsFunc(comments, func(c event.Comment) bool { return r.Includes(c) && !c.UpdatedAt.After(c.CreatedAt) }) {
 		return text.Problem{Cause: "The comment that asked was edited or deleted.", Remedy: again}, err
 	}
-	return text.Problem{}, err
+	if err != nil || d.Finished() || h.settings.Broken != nil {
+		return text.Problem{}, err
+	}
+	target, err := h.Starter.target(ctx, h)
+	return h.unfitForPlan(r, target), err
 }
 
 // startSubIssue gives the next sub-issue its request, or else notes in subs why it must wait for a person.

@@ -27,27 +27,13 @@ type planner interface {
 // mergeQueue closes the issues of the pull requests that it merges.
 const mergeQueue = "github-merge-queue[bot]"
 
-// subIssues lists a parent's children in order. Where GitHub has no sub-issues, they are those that we split off.
-func (h *handler) subIssues(ctx context.Context, parent event.Issue) ([]event.Issue, error) {
-	children, err := h.GitHub.SubIssues(ctx, parent.Number)
-	if !errors.Is(err, github.ErrNotFound) {
-		return children, err
-	}
-	self, err := h.GitHub.Self(ctx)
-	if err != nil {
-		return nil, err
-	}
-	ours, err := h.GitHub.IssuesBy(ctx, self.Login, parent.CreatedAt)
-	return slices.DeleteFunc(ours, func(i event.Issue) bool { return slice.ReadLink(i.Body).Parent != parent.Number }), err
-}
-
 // planFacts reads the plan as GitHub shows it now. The edits of a sub-issue are left until it is about to start.
 func (h *handler) planFacts(ctx context.Context, r request.Request, parent event.Issue) (plan.Facts, error) {
 	facts := plan.Facts{Asked: r.Asked, BudgetUSD: r.Given.BudgetUSD, Parallel: h.settings.Slices.Parallel}
 	if !h.Memory.Durable() {
 		facts.Parallel = 1 // jobs cannot share a budget safely
 	}
-	children, err := h.subIssues(ctx, parent)
+	children, err := slice.Children(ctx, h.GitHub, parent)
 	if err != nil {
 		return facts, err
 	}

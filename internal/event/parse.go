@@ -22,6 +22,7 @@ const (
 	ReviewCommented    = "pull_request_review_comment"
 	MergeGroup         = "merge_group"
 	WorkflowRun        = "workflow_run"
+	WorkflowDispatch   = "workflow_dispatch" // in workflows only
 	InstallationChange = "installation"
 )
 
@@ -54,7 +55,7 @@ func (e Event) RuledOut() string {
 		return "not an event that scopefit acts on"
 	case !slices.Contains(actions(e.Name), e.Action):
 		return "not an action that scopefit acts on"
-	case e.Name == WorkflowRun && e.Run.Event != "workflow_dispatch":
+	case e.Name == WorkflowRun && e.Run.Event != WorkflowDispatch:
 		return "not a dispatched run"
 	case e.Name == WorkflowRun && e.Action == "in_progress" && e.Run.Attempt <= 1:
 		return "neither the end of a run nor a re-run"

@@ -34,6 +34,11 @@ func (r *Repository) Blockers(ctx context.Context, number int) ([]event.Issue, e
 	return list(ctx, r.client, r.read(fmt.Sprintf("issues/%d/dependencies/blocked_by", number), nil), r.slimRelative)
 }
 
+// Blocked lists the issues that an issue blocks. Where GitHub has no dependencies, it gives [ErrNotFound].
+func (r *Repository) Blocked(ctx context.Context, number int) ([]event.Issue, error) {
+	return list(ctx, r.client, r.read(fmt.Sprintf("issues/%d/dependencies/blocking", number), nil), r.slimRelative)
+}
+
 // AddBlocker records that an issue is blocked by another. It gives [ErrInvalid] if GitHub refuses the link.
 func (r *Repository) AddBlocker(ctx context.Context, number int, blocker event.Issue) error {
 	body := map[string]int64{"issue_id": blocker.ID}

@@ -86,15 +86,20 @@ func (rd *Reader) endedRuns(ctx context.Context, ref event.Ref) (ended []request
 		if entry.Issue != ref.Number || entry.RunID == 0 || entry.RunID == rd.Run.ID {
 			continue
 		}
-		run := event.Run{ID: entry.RunID, URL: fmt.Sprintf("%s/actions/runs/%d", rd.Event.Repo.URL, entry.RunID)}
-		ended = append(ended, request.Request{
-			Ref: ref, Key: Key(run), ID: Key(run), Requester: cmp.Or(entry.Requester, "–"), State: request.Finished, Announced: true,
-			Limits: agent.Limits{Mode: entry.Mode, MaxTurns: entry.MaxTurns},
-			Size:   request.Size{Mode: entry.Mode, MaxTurns: cmp.Or(entry.Predicted.MaxTurns, entry.MaxTurns), Oversize: entry.Predicted.Oversize},
-			Run:    run, Result: request.ResultOf(entry),
-		})
+		ended = append(ended, rd.recorded(ref, entry))
 	}
 	return ended
+}
+
+// recorded is what the ledger shows of a request.
+func (rd *Reader) recorded(ref event.Ref, entry runs.Run) request.Request {
+	run := event.Run{ID: entry.RunID, URL: fmt.Sprintf("%s/actions/runs/%d", rd.Event.Repo.URL, entry.RunID)}
+	return request.Request{
+		Ref: ref, Key: Key(run), ID: Key(run), Requester: cmp.Or(entry.Requester, "–"), State: request.Finished, Announced: true,
+		Limits: agent.Limits{Mode: entry.Mode, MaxTurns: entry.MaxTurns},
+		Size:   request.Size{Mode: entry.Mode, MaxTurns: cmp.Or(entry.Predicted.MaxTurns, entry.MaxTurns), Oversize: entry.Predicted.Oversize},
+		Run:    run, Result: request.ResultOf(entry),
+	}
 }
 
 // listed is what a run shows of its request. It has no time, so that any

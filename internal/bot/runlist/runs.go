@@ -109,10 +109,15 @@ type askingRun struct {
 	key   string // of the request, as far as the run's name tells
 }
 
+// byPlan reports whether the run was dispatched for a sub-issue. That takes write access, and was admitted beforehand.
+func (run askingRun) byPlan() bool { return run.Event == event.WorkflowDispatch }
+
 func (run askingRun) reservation() runs.Run {
 	reservation := reservationOf(run.Run)
 	reservation.Issue = run.issue
-	reservation.Requester = run.Actor.Login
+	if !run.byPlan() {
+		reservation.Requester = run.Actor.Login
+	}
 	return reservation
 }
 
@@ -120,7 +125,7 @@ func (rd *Reader) sizingRuns(runs []event.Run) *sizingRuns {
 	list := &sizingRuns{Reader: rd}
 	for _, run := range runs {
 		// The lowest id wins, so of two runs that see each other only one yields.
-		if asking, ok := readRunName(run, rd.Event, rd.Config.Trigger); ok && run.ID < rd.Run.ID {
+		if asking, ok := readRunName(run, rd.Event, rd.Config.Trigger); ok && (run.ID < rd.Run.ID || asking.byPlan()) {
 			list.runs = append(list.runs, asking)
 		}
 	}
@@ -130,6 +135,9 @@ func (rd *Reader) sizingRuns(runs []event.Run) *sizingRuns {
 // readRunName reads "scopefit #ISSUE ACTION SUBJECT", where the subject is the
 // id of a review or comment, a label or an assignee. e is the present event.
 func readRunName(run event.Run, e event.Event, trigger config.Trigger) (askingRun, bool) {
+	if id, issue := request.FindID(run.Title); id != "" && run.Event == event.WorkflowDispatch {
+		return askingRun{Run: run, issue: issue, key: id}, true
+	}
 	words := strings.Fields(run.Title)
 	if len(words) < 3 || words[0] != "scopefit" || run.Actor.IsBot() || run.Actor.IsNobody() {
 		return askingRun{}, false
@@ -239,7 +247,9 @@ func (l *sizingRuns) byWriters(ctx context.Context, match func(askingRun) bool) 
 		if !match(run) {
 			continue
 		}
-		if writer, err := l.canWrite(ctx, run.Actor.Login); err != nil {
+		if run.byPlan() {
+			runs = append(runs, run)
+		} else if writer, err := l.canWrite(ctx, run.Actor.Login); err != nil {
 			return nil, err
 		} else if writer {
 			runs = append(runs, run)

@@ -68,6 +68,9 @@ func (rd *Reader) unfinishedAsks(ctx context.Context, w Workflow, e event.Event,
 		if !asked || !earlier.At.Before(ask.At) || earlier.Verb.OnlyInforms() || earlier.Verb == request.VerbStop && repeated {
 			continue
 		}
+		if earlier.Verb == request.VerbRunAll { // its runs are on other issues
+			continue
+		}
 		if writer, err := rd.canWrite(ctx, comment.Author.Login); err != nil {
 			return nil, err
 		} else if !writer {

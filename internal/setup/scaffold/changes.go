@@ -70,7 +70,7 @@ func widenings(old source, written workflow.Workflow) (all []string) {
 	if before.Line == 0 && len(all) > 0 {
 		all = append(all, "the old job stated no permissions, so the repository's default may have granted some of these")
 	}
-	if i := slices.IndexFunc(written.Jobs, func(j workflow.Job) bool { return j.MayBeSelfHosted() && !j.Keys().Has("needs") }); i >= 0 && !written.Dispatchable {
+	if i := slices.IndexFunc(written.Jobs, func(j workflow.Job) bool { return j.MayBeSelfHosted() && !j.Keys().Has("needs") }); i >= 0 && written.Runs("size") > 0 {
 		gate := written.Jobs[i]
 		all = append(all, fmt.Sprintf("runs-on %s: anyone who opens an issue now starts the job %s there, and anyone who opens a pull request "+
 			"the jobs of both scopefit-specs workflows; if that runner is self-hosted, give those jobs a hosted one", gate.RunsOn.Text, gate.ID))

@@ -150,6 +150,7 @@ func TestCarryOver(t *testing.T) {
 					t.Errorf("%q was not carried over", s)
 				}
 			}
+			written = strings.Replace(written, "model: { description:", "", 1) // a dispatch's input, which sets nothing
 			for _, s := range c.refuse {
 				if strings.Contains(written, s) {
 					t.Errorf("%q was written", s)

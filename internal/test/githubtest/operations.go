@@ -66,6 +66,7 @@ func served() []*operation {
 		op("issues/add-sub-issue", "issues", (*Server).addSubIssue),
 		op("issues/get-parent", "issues", (*Server).getParent),
 		op("issues/list-dependencies-blocked-by", "issues", (*Server).listBlockers),
+		op("issues/list-dependencies-blocking", "issues", (*Server).listBlocked),
 		op("issues/add-blocked-by-dependency", "issues", (*Server).addBlocker),
 		op("issues/update", "issues", (*Server).updateIssue),
 		op("issues/get-label", conversation, (*Server).getLabel),

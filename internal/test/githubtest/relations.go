@@ -103,6 +103,19 @@ func (s *Server) listBlockers(x *exchange) reply {
 	return s.listRelatives(x, x.issue.BlockedBy)
 }
 
+func (s *Server) listBlocked(x *exchange) reply {
+	if !s.hasDependencies() {
+		return notFound()
+	}
+	var blocked []int
+	for _, issue := range x.repo.issues {
+		if slices.Contains(issue.BlockedBy, x.issue.Number) {
+			blocked = append(blocked, issue.Number)
+		}
+	}
+	return s.listRelatives(x, blocked)
+}
+
 // addBlocker refuses a second link and a cycle with 422, which is a guess: the description gives no status for either.
 func (s *Server) addBlocker(x *exchange) reply {
 	var in struct {

@@ -124,7 +124,7 @@
 [[- end]]
 [[- define "job settings"]]
     concurrency:
-      group: scopefit-${{ [[if .Dispatched]]inputs.issue[[else]]github.event.issue.number || github.event.pull_request.number[[end]] }}
+      group: scopefit-${{ [[if .Dispatched]]inputs.issue[[else]]github.event.issue.number || github.event.pull_request.number || inputs.issue[[end]] }}
 [[- if not .EnterpriseServer]]
       queue: max
 [[- end]]
@@ -154,5 +154,21 @@
           github_token: ${{ github.token }}
 [[- if .Dispatched]]
           allowed_bots: [[scalar (join .AllowedBots ",")]]
+[[- else]]
+          allowed_bots: github-actions # It dispatches the runs of sub-issues.
 [[- end]]
+[[- end]]
+[[- define "dispatch"]]
+  workflow_dispatch:
+    inputs:
+      issue: { description: Number of the issue or pull request, required: true, type: string }
+      request_id: { description: Identifies the request; a second run with the same id exits, required: true, type: string }
+      max_turns: { description: Cap on model round trips, required: true, type: string }
+      task: { description: The prompt, required: true, type: string }
+      mode: { description: "ask, review, plan or implement", default: implement, type: string }
+      oversize: { description: Whether the request is too big for one pass, default: "false", type: string }
+      requester: { description: Who asked, type: string }
+      head_sha: { description: The pull request's head commit when it was asked, type: string }
+      max_budget_usd: { description: Cap on spending in US dollars, type: string }
+      model: { description: "MODEL or MODEL:EFFORT, in place of this workflow's", type: string }
 [[- end]]

@@ -4,18 +4,7 @@ name: scopefit-claude
 run-name: "scopefit #${{ inputs.issue }} ${{ inputs.request_id }}"
 
 on:
-  workflow_dispatch:
-    inputs:
-      issue: { description: Number of the issue or pull request, required: true, type: string }
-      request_id: { description: Identifies the request; a second run with the same id exits, required: true, type: string }
-      max_turns: { description: Cap on model round trips, required: true, type: string }
-      task: { description: The prompt, required: true, type: string }
-      mode: { description: "ask, review, plan or implement", default: implement, type: string }
-      oversize: { description: Whether the request is too big for one pass, default: "false", type: string }
-      requester: { description: Who asked, type: string }
-      head_sha: { description: The pull request's head commit when it was asked, type: string }
-      max_budget_usd: { description: Cap on spending in US dollars, type: string }
-      model: { description: "MODEL or MODEL:EFFORT, in place of this workflow's", type: string }
+[[- template "dispatch"]]
 
 permissions: {}
 

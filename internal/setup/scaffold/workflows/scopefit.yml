@@ -3,33 +3,38 @@
 name: scopefit
 # With no database, this name is how scopefit finds duplicates and counts runs.
 run-name: >-
-  scopefit #${{ github.event.issue.number || github.event.pull_request.number }}
-  ${{ github.event.action }}
+  scopefit #${{ github.event.issue.number || github.event.pull_request.number || inputs.issue }}
+  ${{ github.event.action || inputs.request_id }}
   ${{ github.event.review.id || github.event.comment.pull_request_review_id || github.event.comment.id ||
   github.event.label.name || github.event.assignee.login }}
 
 on:
   issues:
-    types: [opened, edited, reopened, labeled, assigned]
+    types: [opened, edited, reopened, labeled, assigned, closed]
   issue_comment:
     types: [created]
   pull_request_review:
     types: [submitted]
   pull_request_review_comment:
     types: [created]
+  # For /scopefit run all, which waits for a spec's merge, and starts each sub-issue's run by a dispatch.
+  pull_request:
+    types: [closed]
+[[- template "dispatch"]]
 
 permissions: {}
 
 jobs:
   size:
     if: >-
-      github.event_name == 'issues' ||
+      github.event_name == 'issues' || github.event_name == 'workflow_dispatch' ||
+      github.event_name == 'pull_request' && !startsWith(github.head_ref, 'scopefit/') ||
       contains(github.event.comment.body || github.event.review.body, [[literal .Phrase]]) ||
       contains(github.event.comment.body || github.event.review.body, '/scopefit')
     runs-on: [[.RunsOn]]
     timeout-minutes: 15
     permissions:
-      actions: write # Lists runs; /scopefit stop cancels them.
+      actions: write # Lists runs; /scopefit stop cancels them, and /scopefit run all starts them.
       contents: read
       issues: write
       pull-requests: write
@@ -46,4 +51,26 @@ jobs:
 [[- with .Model]]
           model: [[scalar .]]
 [[- end]]
-[[template "agent.yml" . -]]
+[[template "agent.yml" .]]
+  # Reports a sub-issue's run on its parent, and starts what can go next.
+  continue:
+    needs: implement
+    if: >-
+      always() && needs.implement.result != 'skipped' &&
+      (github.event_name == 'workflow_dispatch' || github.event.issue.parent_issue_url)
+    runs-on: [[.RunsOn]]
+    timeout-minutes: 15
+    permissions:
+      actions: write
+      contents: read
+      issues: write
+      pull-requests: read
+    steps:
+      - if: always()
+        uses: [[.Action]]
+        with:
+          command: continue
+          conclusion: ${{ needs.implement.result }}
+[[- with .Model]]
+          model: [[scalar .]]
+[[- end]]

@@ -1,0 +1,127 @@
+package action_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/scopefit/scopefit/internal/github"
+	"github.com/scopefit/scopefit/internal/setup/scaffold/workflows"
+	"github.com/scopefit/scopefit/internal/test/acttest"
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+)
+
+// newPlanWorld has init's workflow, and a parent, #1, with the sub-issues #2, #3 and #4. #3 is blocked by #2.
+func newPlanWorld(t *testing.T, settings string) *world {
+	w := newWorld(t, settings)
+	files, err := workflows.Render(workflows.Options{Action: "acme/scopefit@v1"})
+	w.must(err)
+	w.SetWorkflow(sizingWorkflow, string(files[0].Content))
+	for _, title := range []string{"Billing", "Add the schema", "Add the API", "Write the guide"} {
+		w.OpenIssue("alice", title, "Please do this.")
+	}
+	w.SetSubIssues(1, 2, 3, 4)
+	w.SetBlockers(3, 2)
+	return w
+}
+
+// hear runs a whole workflow run that starts no agent itself.
+func (w *world) hear(hook githubtest.Hook) {
+	w.t.Helper()
+	run := w.runOn(hook, github.Job{Conclusion: "success"}, github.Job{Conclusion: "skipped"})
+	w.job(hook, run).step("size", nil).gives(vars{"should_run": "false"})
+	w.CompleteRun(run.ID, "success")
+}
+
+// wantDispatched checks the issues that have had a run, and returns the last run.
+func (w *world) wantDispatched(want ...string) (last githubtest.Run) {
+	w.t.Helper()
+	var got []string
+	for _, run := range w.Runs() {
+		if run.Inputs["issue"] != "" {
+			got = append(got, run.Inputs["issue"])
+			last = run
+		}
+	}
+	if !slices.Equal(got, want) {
+		w.t.Fatalf("runs for %v, want %v; the parent says:\n%s", got, want, w.said(1))
+	}
+	return last
+}
+
+// endRun runs the first and the last job of a sub-issue's run.
+func (w *world) endRun(run githubtest.Run, conclusion string) {
+	w.t.Helper()
+	hook := acttest.DispatchHook(w.Repo, run)
+	w.job(hook, run).step("size", nil).gives(vars{"should_run": "true", "read_only": "false"})
+	w.job(hook, run).step("continue", vars{"conclusion": conclusion}).gives(nil)
+	w.CompleteRun(run.ID, conclusion)
+}
+
+func TestAPlanRunsOneSubIssueAtATimeWithoutAServer(t *testing.T) {
+	w := newPlanWorld(t, "slices:\n  parallel: 3\n")
+	w.hear(w.Comment(1, "mallory", "/scopefit run all"))
+	w.wantDispatched()
+	asked := w.Comment(1, "alice", "/scopefit run all")
+	w.hear(asked)
+	w.hear(asked)
+	w.endRun(w.wantDispatched("2"), "failure")
+	w.endRun(w.wantDispatched("2", "4"), "success")
+	w.hear(w.CloseIssue(4, "alice"))
+	w.wantDispatched("2", "4")
+	if notices := strings.Count(w.said(1), "<!-- scopefit:pause"); notices != 1 {
+		t.Errorf("%d notices of the pause, want 1:\n%s", notices, w.said(1))
+	}
+
+	w.hear(w.Comment(1, "alice", "/scopefit run all"))
+	w.endRun(w.wantDispatched("2", "4", "2"), "success")
+	w.hear(w.CloseIssue(2, "mallory"))
+	w.wantDispatched("2", "4", "2")
+	w.ReopenIssue(2, "alice")
+	w.runOn(w.Comment(2, "alice", "Thanks, closing.")) // its run is still going
+	w.hear(w.CloseIssue(2, "alice"))
+	w.endRun(w.wantDispatched("2", "4", "2", "3"), "success")
+	w.hear(w.CloseIssue(3, "alice"))
+	holds(t, w.said(1), "**Finished.** 3 of 3 sub-issues done")
+	if !w.Issue(1).Closed {
+		t.Error("the parent is still open")
+	}
+}
+
+func TestAStopEndsAPlanWithoutAServer(t *testing.T) {
+	w := newPlanWorld(t, "")
+	w.hear(w.Comment(1, "alice", "/scopefit run all"))
+	w.wantDispatched("2")
+	w.hear(w.Comment(1, "alice", "/scopefit stop"))
+	if run := w.wantDispatched("2"); run.Conclusion != "cancelled" {
+		t.Error("the sub-issue's run was not cancelled")
+	}
+	w.hear(w.CloseIssue(2, "alice"))
+	w.wantDispatched("2")
+	holds(t, w.said(1), "Stopped by alice")
+}
+
+func TestAPlansRunsCountTowardsTheLimitsWithoutAServer(t *testing.T) {
+	w := newPlanWorld(t, "limits:\n  runs_per_repo: 1\n")
+	w.hear(w.Comment(1, "alice", "/scopefit run all"))
+	w.endRun(w.wantDispatched("2"), "success")
+	w.hear(w.CloseIssue(2, "alice"))
+	w.wantDispatched("2")
+	holds(t, w.said(1), "#3 did not start. This run would pass the limit of 1 run a day")
+}
+
+func TestAPlanWaitsForABlockerOutsideItWithoutAServer(t *testing.T) {
+	w := newPlanWorld(t, "")
+	w.SetSubIssues(1, 3)
+	w.hear(w.Comment(1, "alice", "/scopefit run all budget=8"))
+	w.wantDispatched()
+	w.hear(w.CloseIssue(2, "alice"))
+	holds(t, w.wantDispatched("3").Inputs["max_budget_usd"], "8")
+}
+
+func TestAnOlderWorkflowSaysHowToGetPlans(t *testing.T) {
+	w := newPlanWorld(t, "")
+	w.SetWorkflow(sizingWorkflow, w.read("testdata/released/scopefit.yml"))
+	w.hear(w.Comment(1, "alice", "/scopefit run all"))
+	holds(t, w.said(1), "scopefit init")
+}
