@@ -160,6 +160,7 @@ type capOutput struct {
 // passToRecord sets the output request, and keeps a copy for a record step that is not given it.
 func (s *step) passToRecord(c job.Capped) {
 	c.Step = s.capsSoFar() + 1
+	c.Limits.Model = "" // it may be a secret, which the runner cannot mask in encoded text
 	if left, err := os.Stat(s.usualExecutionFile()); err == nil {
 		c.Leftover = left.ModTime().UnixNano()
 	}

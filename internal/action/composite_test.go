@@ -5,6 +5,7 @@ package action_test
 import (
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -164,4 +165,18 @@ func TestIntegrationTheAgentOutlivesCap(t *testing.T) {
 	runsAsBefore("", "does not match its checksum")
 	clear(c.runner.Release) // and the Action's folder holds no source to build
 	runsAsBefore("", "go.mod")
+}
+
+func TestIntegrationAFailedBuildLeavesNothingBehind(t *testing.T) {
+	c := newComposite(t)
+	clear(c.runner.Release)
+	for _, name := range []string{"go.mod", "go.sum", "cmd/scopefit/main.go", "internal/action/cache/action.yml"} {
+		content := "broken"
+		if strings.HasSuffix(name, ".yml") {
+			content = projectFiles(t, name)
+		}
+		c.write(filepath.Join(c.runner.Actions[acttest.Action], name), content)
+	}
+	result := c.asserts(c.pullOf(1, nil), "command: cap", "out.should_run == 'true'") // and that the workspace is empty
+	holds(t, result.Log, "The build failed")
 }

@@ -150,6 +150,8 @@ find_go() {
 build() {
   [ ! -x "$SCOPEFIT_BINARY" ] || return 0
   local go partial=$SCOPEFIT_BINARY.$$
+  # The step that removes this folder does not run after a failed build, and the agent would commit it.
+  trap 'rm -rf "$GITHUB_WORKSPACE/.scopefit-cache"' EXIT
   go=$(find_go) || fail "This ref has no release, and the runner has no Go that can build one. Install Go 1.21 or later in an earlier step, or set the binary input."
   echo "This ref has no release; building scopefit from source."
   # GOTOOLCHAIN=auto fetches the Go that go.mod asks for into the module cache,
@@ -158,6 +160,7 @@ build() {
     "$go" build -trimpath -buildvcs=false -ldflags='-s -w' -o "$partial" ./cmd/scopefit) ||
     fail "The build failed (above). It needs Go 1.21 or later and a Go module proxy; or set the binary input."
   mv "$partial" "$SCOPEFIT_BINARY" # In one move: a self-hosted runner's jobs share this folder.
+  trap - EXIT # The next step saves the build with it.
   output built true
 }
 

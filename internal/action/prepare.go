@@ -52,6 +52,7 @@ func (s *step) setup(t job.Ticket) (job.Setup, error) {
 	setup := job.Setup{BudgetUSD: own.Limits().BudgetUSD, Escape: loggable, Launch: job.Launch{
 		Own: own.Words(), Model: s.GetInput("model"),
 		Tools: agent.SplitTools(s.GetInput("allowed_tools")), TestCommand: s.GetInput("test_command"),
+		HasIDToken: s.Getenv("ACTIONS_ID_TOKEN_REQUEST_URL") != "",
 	}}
 	if t.Ask != "" {
 		setup.AskFile, err = s.writeTemp("request.md", []byte(markdown.CleanTrusted(t.Ask)))

@@ -61,6 +61,8 @@ type State struct {
 	Work     *Work  `json:"work,omitempty"`
 	Launch   Launch `json:"launch"`
 	MaxTurns int    `json:"max_turns"` // of the attempt that is next, or under way
+	// Tokens are the run's so far, under the names that the next attempt will report. They never leave the job.
+	Tokens map[string]runs.Tokens `json:"tokens,omitempty"`
 }
 
 // NewState is the state of a job before its first attempt.
@@ -72,6 +74,8 @@ func (st State) HandsOver() bool { return st.Prepared && st.Ticket.Mode.ReadOnly
 // Handover is the result for that later job, less the texts that it has no use for.
 func (st State) Handover() Result {
 	st.Ticket.Task, st.Ticket.Standby, st.Ticket.Ask = "", "", ""
+	st.Ticket.Model = agent.PublicModel(st.Ticket.Model) // without a request, it may come from the step's input
+	st.Ticket.Given.Model = agent.PublicModel(st.Ticket.Given.Model)
 	return st.Result
 }
 

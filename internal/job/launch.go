@@ -21,6 +21,8 @@ type Launch struct {
 	TagMode bool `json:"tag_mode,omitempty"`
 	// Fork says that the agent reads a stranger's diff, and so may run nothing.
 	Fork bool `json:"fork,omitempty"`
+	// HasIDToken says that the job has id-token: write, with which any code in it can get a token that pushes.
+	HasIDToken bool `json:"has_id_token,omitempty"`
 
 	Plugin    string  `json:"-"` // the folder that registers our hook
 	Resume    string  `json:"-"`
@@ -49,9 +51,14 @@ func (l Launch) String() string {
 	if l.Chosen.Effort != "" {
 		own.take("--effort")
 	}
-	if l.Fork {
+	if l.runsNoCode() {
 		own.take("--permission-mode", "--dangerously-skip-permissions")
 		tools = slices.DeleteFunc(tools, mayWrite)
+	}
+	if l.guardsIDToken() { // the repository's settings can name hooks and servers, and allow commands
+		own.take("--mcp-config", "--setting-sources")
+		own = append(own, "--setting-sources", "user")
+		notes = append(notes, "If the repository has a CLAUDE.md, read it first.") // that source would have loaded it
 	}
 
 	words := []string(own)
@@ -83,6 +90,11 @@ func (l Launch) String() string {
 	return strings.Join(append(words, LimitArgs(l.MaxTurns, l.BudgetUSD)), " ")
 }
 
+// guardsIDToken reports whether the repository's code could make a read-only run write.
+func (l Launch) guardsIDToken() bool { return l.HasIDToken && l.Mode.ReadOnly() }
+
+func (l Launch) runsNoCode() bool { return l.Fork || l.guardsIDToken() }
+
 // LimitArgs writes the limits as flags, the budget in whole cents.
 func LimitArgs(maxTurns int, budgetUSD float64) string {
 	limits := agent.Limits{MaxTurns: maxTurns}
@@ -95,7 +107,7 @@ func LimitArgs(maxTurns int, budgetUSD float64) string {
 // granted lists the tools that the mode gets.
 func (l Launch) granted() []string {
 	tools := []string{"Read", "Glob", "Grep", "LS"}
-	if l.Fork {
+	if l.runsNoCode() {
 		return tools // Claude Code allows shell commands that only read by itself
 	}
 	if !l.TagMode && !l.Mode.ReadOnly() {

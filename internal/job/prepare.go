@@ -98,7 +98,7 @@ func (s Setup) launch(t Ticket, headMoved, distrusted bool) Launch {
 	l := s.Launch
 	l.Mode = t.Mode
 	l.TagMode = t.Task == ""
-	if l.TestCommand != "" && !l.Fork && !distrusted {
+	if l.TestCommand != "" && !l.runsNoCode() && !distrusted {
 		l.Notes = append(l.Notes, "You may run the project's tests with: "+l.TestCommand+" .")
 	}
 	if l.TagMode { // else the task says it

@@ -50,6 +50,10 @@ func (r Runner) judge(ctx context.Context, st State, executionFile string) (Stat
 	if previous != nil && (previous.Next == runs.Done || previous.Next == runs.Stop) {
 		previous = nil // the job has run the agent anew
 	}
+	if previous != nil && st.Tokens != nil {
+		previous = new(*previous)
+		previous.Tokens = st.Tokens
+	}
 	// In tag mode we have no prompt to start again from, so retry only with a session id.
 	if r.Cancelled || st.Launch.TagMode && digest.SessionID == "" {
 		cfg.Record.MaxAttempts = 1
@@ -71,6 +75,8 @@ func (r Runner) judge(ctx context.Context, st State, executionFile string) (Stat
 		}
 	}
 	verdict := transcript.Judge(digest, attempt, cfg)
+	st.Tokens = verdict.Run.Tokens
+	verdict.Run = r.withPublicModels(verdict.Run)
 
 	st.Run = &verdict.Run
 	st.AllowTools = verdict.AllowTools

@@ -41,6 +41,7 @@ func (r Runner) RecordCapped(ctx context.Context, c Capped, executionFile string
 	verdict := transcript.Judge(r.digest(executionFile), transcript.Attempt{
 		Run: run, BudgetUSD: c.Limits.BudgetUSD, Ceiling: policy.Ceiling(cfg).MaxTurns,
 	}, cfg)
+	verdict.Run = r.withPublicModels(verdict.Run)
 
 	if verdict.Run.File == "" { // the step left nothing, so its length is all that is known
 		verdict.Run.DurationMS = max(1, run.At.Sub(c.Run.At).Milliseconds())

@@ -117,13 +117,14 @@ func predictive(z, n float64) float64 {
 // relevant returns the latest runs in a mode, oldest first: the model's own, if it has enough.
 func relevant(history []Observation, mode agent.Mode, model string, window int) []Observation {
 	var runs, own []Observation
+	recordedAs := agent.PublicModel(model)
 	for _, run := range history {
 		if run.Mode != mode || run.Turns <= 0 {
 			continue
 		}
 		runs = append(runs, run)
 		// An alias such as "opus" is a part of the full name.
-		if model != "" && strings.Contains(strings.ToLower(run.Model), strings.ToLower(model)) {
+		if model != "" && (run.Model == recordedAs || strings.Contains(strings.ToLower(run.Model), strings.ToLower(model))) {
 			own = append(own, run)
 		}
 	}

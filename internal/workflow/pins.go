@@ -44,11 +44,3 @@ func (r *Repo) CheckPin(action string) error {
 		"run this again with --action %s@COMMIT, where COMMIT is what 'gh api repos/%s/commits/%s --jq .sha' prints",
 		action, name, repository, ref)
 }
-
-// UsesAsWritten is the step's "uses" with the comment beside it, which names a pinned commit's release.
-func (s Step) UsesAsWritten() string {
-	if uses := field(s.node, "uses"); uses != nil && uses.LineComment != "" {
-		return s.Uses.Text + " " + uses.LineComment
-	}
-	return s.Uses.Text
-}

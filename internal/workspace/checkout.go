@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -16,6 +18,10 @@ import (
 // fetchDepth is how much history a shallow clone gets of a further branch:
 // enough for an agent to see what earlier runs did.
 const fetchDepth = "--depth=50"
+
+// callTimeout ends a git that hangs, so that the step can try another way or say what went wrong.
+// It is long enough to fetch all of a large repository's history.
+const callTimeout = 10 * time.Minute
 
 // A Checkout is a clone in which an agent works.
 //
@@ -26,7 +32,8 @@ type Checkout struct {
 	Remote string // the repository's address
 	Token  string
 
-	index string // a file to use in place of the index
+	index   string        // a file to use in place of the index
+	timeout time.Duration // of each call; 0 for callTimeout
 }
 
 // Head is the commit that is checked out, and its branch, if it is on one.
@@ -160,11 +167,22 @@ func (c Checkout) gitNames(ctx context.Context, args ...string) ([]string, error
 }
 
 func (c Checkout) gitWithInput(ctx context.Context, input string, args ...string) (string, error) {
+	timeout := cmp.Or(c.timeout, callTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not finish in %v", timeout))
+	defer cancel()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // so that it removes its lock files
+	// After that it is killed, and a helper of its own that still holds the output open is not waited for.
+	cmd.WaitDelay = 5 * time.Second
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = c.Dir, c.environment(), strings.NewReader(input), &stderr
 	out, err := cmd.Output()
-	if _, refused := errors.AsType[*exec.ExitError](err); refused && stderr.Len() > 0 {
+	switch _, refused := errors.AsType[*exec.ExitError](err); {
+	case errors.Is(err, exec.ErrWaitDelay): // git itself succeeded
+		err = nil
+	case err != nil && ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case refused && stderr.Len() > 0:
 		err = errors.New(text.Truncate(strings.Join(strings.Fields(stderr.String()), " "), 600))
 	}
 	if err != nil {

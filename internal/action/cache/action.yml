@@ -16,12 +16,12 @@ runs:
   using: composite
   steps:
     - if: inputs.save != 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         key: ${{ inputs.key }}
         path: ${{ inputs.path }}
     - if: inputs.save == 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         key: ${{ inputs.key }}
         path: ${{ inputs.path }}

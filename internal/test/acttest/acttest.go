@@ -21,6 +21,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync"
 	"testing"
@@ -86,7 +87,7 @@ func New(t testing.TB, gh *githubtest.Server, repo *githubtest.Repo) *Runner {
 	r.Actions = map[string]string{
 		Action:                             filepath.Join(r.home, "actions/scopefit"),
 		"actions/checkout@v5":              filepath.Join(r.home, "actions/checkout"),
-		"actions/cache@v4":                 filepath.Join(r.home, "actions/cache"),
+		"actions/cache@" + pinOfCache(t):   filepath.Join(r.home, "actions/cache"),
 		"anthropics/claude-code-action@v1": filepath.Join(r.home, "actions/agent"),
 	}
 	return r
@@ -133,4 +134,10 @@ func filesIn(t testing.TB, dir string) githubtest.Files {
 		t.Error(err)
 	}
 	return files
+}
+
+// pinOfCache is the commit of actions/cache that the Action calls.
+func pinOfCache(t testing.TB) string {
+	source := readFile(t, filepath.Join(testbin.Root(t), "internal/action/cache/action.yml"))
+	return regexp.MustCompile(`actions/cache/restore@(\w+)`).FindStringSubmatch(string(source))[1]
 }
