@@ -26,12 +26,16 @@ import (
 // A Survey is the runs that could be read.
 type Survey struct {
 	Runs []runs.Run
+	// Skipped holds the jobs in which scopefit's cap step kept the agent from starting.
+	Skipped []runs.Run
 	// Until is when the survey ends; zero for the time of its last run.
 	Until time.Time
 	// Configs holds each repository's config; one that is absent has that of "".
 	Configs map[string]config.Config
 	// Missing says, a sentence each, what could not be read.
 	Missing []string
+	// Partial says that an error or a rate limit left something unread, which another audit could read.
+	Partial bool
 	// Merged, if set, lets a trial count the pull requests that were merged.
 	Merged trial.Merged
 }
