@@ -32,19 +32,22 @@ type carry struct {
 
 // carryOver reads the claude-code-action step that the new workflow
 // will replace.
-func carryOver(existing []workflow.Workflow, phrase string, dispatched bool) carry {
+func carryOver(existing []workflow.Workflow, phrase string, dispatched, pinned bool) carry {
 	old, found := findSource(existing, phrase)
 	if !found {
-		return carry{notCarried: passedOver(existing)}
+		return carry{notCarried: passedOver(existing), options: workflows.Options{Pinned: pinned}}
 	}
 	w, job, agent := old.workflow, old.job, old.agent
 	c := carry{source: old, from: w.Path, turnLimit: "no turn limit", references: newReferences(old.caller, dispatched)}
+	c.options.Pinned = pinned
 	c.options.IDToken = job.SignsInWithOIDC()
 	switch _, ref := agent.Action(); {
 	case agent.Legacy(): // a fork too, since it would not read the limits
 		c.leave("%s: the new workflow uses anthropics/claude-code-action@v1", agent.Uses.Text)
 	case agent.Forked():
 		c.options.AgentAction = agent.Uses.Text
+	case pinned:
+		c.leave("the release of claude-code-action: the new workflow pins one that it is known to work with")
 	case ref != "v1":
 		c.leave("claude-code-action@%s: the new workflow uses @v1; pin that again if you pin actions", ref)
 	}

@@ -54,7 +54,7 @@ func (c *carry) readPermissions(permissions workflow.Permissions) {
 
 // readCheckout keeps what is checked out, but not whose credentials stay in the checkout.
 func (c *carry) readCheckout(step workflow.Step) {
-	if _, ref := step.Action(); !majorTag().MatchString(ref) {
+	if _, ref := step.Action(); !majorTag().MatchString(ref) && !c.options.Pinned {
 		c.leave("actions/checkout@%s: the new workflow uses a moving tag; pin that again if you pin actions", ref)
 	}
 	for _, option := range step.With {
@@ -79,9 +79,10 @@ func (c *carry) readCheckout(step workflow.Step) {
 // readSteps takes the set-up steps: those before the agent, less the ones that
 // the new workflow has its own of.
 func (c *carry) readSteps(job workflow.Job, agent workflow.Step) {
-	var setup strings.Builder
+	var setup, signIn strings.Builder
 	at := slices.IndexFunc(job.Steps, agent.Is)
 	needed := neededBySetup(job.Steps[:at])
+	signsIn := signInSteps(job.Steps[:at], agent)
 	for i, step := range job.Steps {
 		what := fmt.Sprintf("step %q", text.Truncate(strings.TrimSpace(cmp.Or(step.Name, step.Uses.Text, step.Run.Text)), 50))
 		action, _ := step.Action()
@@ -102,7 +103,12 @@ func (c *carry) readSteps(job workflow.Job, agent workflow.Step) {
 		default:
 			if moved, ok := c.move(what, c.admit(step).YAML()); ok {
 				setup.WriteString(listItem(moved))
-				c.take("%s", what)
+				if c.options.IDToken && !signsIn[i] {
+					c.take("%s, except into read-only runs: with id-token: write, it could get a token that pushes", what)
+				} else {
+					signIn.WriteString(listItem(moved))
+					c.take("%s", what)
+				}
 			} else {
 				c.withdraw(step)
 				if step.SignsInWithOIDC() || step.With.Has("aws-access-key-id") || step.With.Has("credentials_json") || step.With.Has("creds") {
@@ -112,6 +118,7 @@ func (c *carry) readSteps(job workflow.Job, agent workflow.Step) {
 		}
 	}
 	c.options.Setup = setup.String()
+	c.options.SignIn = signIn.String()
 }
 
 // listItem turns a YAML mapping into an item of a list.

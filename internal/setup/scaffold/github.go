@@ -45,6 +45,9 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 		return err
 	}
 	loaded := workflow.Load(repo, o.Repo)
+	if err := loaded.CheckPin(o.Action); err != nil {
+		return err
+	}
 	existing, broken := loaded.Files()
 	existing = slices.DeleteFunc(existing, func(w workflow.Workflow) bool { return path.Dir(w.Path) != workflow.Dir })
 	cfg := o.Config
@@ -53,7 +56,7 @@ func (p *Plan) AddGitHub(repo fs.FS, o Options) error {
 		agentPath = cfg.WorkflowPath()
 	}
 	others := slices.DeleteFunc(existing, func(w workflow.Workflow) bool { return w.Path == agentPath })
-	old := carryOver(others, cfg.Trigger.Phrase, o.Dispatched)
+	old := carryOver(others, cfg.Trigger.Phrase, o.Dispatched, loaded.PinsActions())
 	if slices.ContainsFunc(others, func(w workflow.Workflow) bool { return w.Path == old.from && w.NotUTF8 }) {
 		return fmt.Errorf("%s: %w", old.from, text.ErrNotUTF8)
 	}

@@ -10,10 +10,13 @@
 [[- template "further permissions" .]]
       issues: write
       pull-requests: write
-    steps:[[if not .EnterpriseServer]] &steps[[end]]
+    steps:[[if .SharesSteps]] &steps[[end]]
 [[- template "steps" .]]
 
   # Questions, plans and reviews take the same steps with a token that cannot push.
+[[- if .IDToken]]
+  # Keep the repository's code out of this job: id-token: write would let it get a token that can.
+[[- end]]
   answer:
     needs: [[.Gate]]
     if: needs.[[.Gate]].outputs.should_run == 'true' && needs.[[.Gate]].outputs.read_only == 'true'
@@ -32,7 +35,7 @@
 [[- end]]
     outputs:
       result: ${{ steps.deliver.outputs.result }}
-    steps:[[if .EnterpriseServer]][[template "steps" .]][[else]] *steps[[end]]
+    steps:[[if .SharesSteps]] *steps[[else]][[template "steps" .ReadOnly]][[end]]
 
   # Writes what that token could not: the ledger and the reply.
   report:
@@ -56,7 +59,7 @@
           command: deliver
           result: ${{ needs.answer.outputs.result }}
 [[- define "steps"]]
-      - uses: actions/checkout@v5
+      - uses: [[.CheckoutAction]]
         with:
           ref: ${{ github.event.repository.default_branch }}
 [[- range .Checkout]]

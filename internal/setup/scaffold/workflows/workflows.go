@@ -33,6 +33,12 @@ const (
 	spareMinutes = 20
 )
 
+// The releases for a repository that pins its actions.
+const (
+	pinnedCheckout = "actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0"
+	pinnedAgent    = "anthropics/claude-code-action@24dcd50c0568f0fc9e9211213a4fd2d9eb15c4e0 # v1.0.200"
+)
+
 // Options are what differs between repositories. Only Action is required.
 type Options struct {
 	// Action is the user's copy of the scopefit Action, as OWNER/REPO@REF.
@@ -53,6 +59,10 @@ type Options struct {
 	Env []Setting
 	// IDToken grants `id-token: write`, for signing in to a cloud with OIDC.
 	IDToken bool
+	// SignIn is the part of Setup that gets credentials. With IDToken, it is all that a read-only job runs.
+	SignIn string
+	// Pinned names the actions of others by commit, not by tag.
+	Pinned bool
 	// Reads lists further scopes, such as packages, that the agent's jobs may read.
 	Reads []string
 	// Checkout holds further inputs of actions/checkout, such as submodules.
@@ -127,14 +137,19 @@ func Render(o Options) ([]File, error) {
 // view is Options with its defaults filled in, and what follows from them.
 type view struct {
 	Options
-	Gate          string
-	JobMinutes    int
-	FallbackTurns int
+	Gate           string
+	CheckoutAction string
+	JobMinutes     int
+	FallbackTurns  int
 }
 
 func newView(o Options) view {
 	o.Phrase = cmp.Or(o.Phrase, "@claude")
-	o.AgentAction = cmp.Or(o.AgentAction, "anthropics/claude-code-action@v1")
+	checkout, agent := "actions/checkout@v5", "anthropics/claude-code-action@v1"
+	if o.Pinned {
+		checkout, agent = pinnedCheckout, pinnedAgent
+	}
+	o.AgentAction = cmp.Or(o.AgentAction, agent)
 	o.RunsOn = cmp.Or(o.RunsOn, "ubuntu-latest")
 	o.AgentMinutes = cmp.Or(o.AgentMinutes, 60)
 	if len(o.AllowedBots) == 0 {
@@ -156,9 +171,23 @@ func newView(o Options) view {
 		return slices.Contains([]string{"contents", "id-token", "issues", "pull-requests"}, scope) // the jobs set these
 	})
 
-	v := view{Options: o, Gate: "size", JobMinutes: 2*o.AgentMinutes + spareMinutes, FallbackTurns: fallbackTurns}
+	v := view{Options: o, Gate: "size", CheckoutAction: checkout,
+		JobMinutes: 2*o.AgentMinutes + spareMinutes, FallbackTurns: fallbackTurns}
 	if o.Dispatched {
 		v.Gate = "accept"
+	}
+	return v
+}
+
+// SharesSteps reports whether the read-only job takes the other's steps through a YAML anchor.
+func (v view) SharesSteps() bool { return !v.EnterpriseServer && !v.IDToken }
+
+// ReadOnly is the view for the read-only job. Any code that can get an identity token
+// can trade it for a token that pushes, so such a job runs none of the repository's.
+func (v view) ReadOnly() view {
+	if v.IDToken {
+		v.Setup = v.SignIn
+		v.TestCommand = ""
 	}
 	return v
 }
