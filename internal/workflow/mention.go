@@ -96,7 +96,7 @@ func (w Workflow) Removal(phrase string) string {
 	switch {
 	case len(w.Jobs) > 1 && w.Runs("prepare") == 0:
 		return fmt.Sprintf("Remove the job %q from %s (line %d)", job.ID, w.Path, job.Line)
-	case otherWork && w.Runs("continue") == 0: // the other events of scopefit's own workflow serve its plans
+	case otherWork && w.Runs("prepare") == 0: // the other events of scopefit's own workflow serve its plans
 		return fmt.Sprintf("Remove the issue, comment and review events from %s", w.Path)
 	}
 	return "Delete " + w.Path
