@@ -52,7 +52,7 @@ func (s Step) Scopefit() string {
 	if strings.Contains(strings.ToLower(path.Base(name)), "scopefit") {
 		return cmp.Or(command, "auto")
 	}
-	if slices.Contains([]string{"size", "cap", "dispatch", "accept", "prepare", "record", "deliver"}, command) {
+	if slices.Contains([]string{"size", "cap", "dispatch", "accept", "prepare", "record", "deliver", "continue"}, command) {
 		return command
 	}
 	return ""
