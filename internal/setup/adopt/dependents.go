@@ -80,7 +80,7 @@ func (s site) needsAgent(i int) bool {
 	switch {
 	case excludes(condition, s.agent().If.Text), slices.Contains(terms(condition), "failure()"):
 		return false
-	case reads(condition, "steps", id) && strings.Contains(condition, "'skipped'"): // it has a skip in mind
+	case readsStep(condition, id) && strings.Contains(condition, "'skipped'"): // it has a skip in mind
 		return false
 	case afterFailure().MatchString(condition): // a clean-up step, but an action may refuse an empty input
 		return references{}.addTree(find(node, "with").value, nil).has("steps", id, "outputs")

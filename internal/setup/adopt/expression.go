@@ -45,5 +45,5 @@ func (r references) addTree(n *yaml.Node, leaveOut map[*yaml.Node]bool) referenc
 	return r
 }
 
-// reads reports whether a text names a property of one of those contexts.
-func reads(text, context, name string) bool { return references{}.addText(text).has(context, name) }
+// readsStep reports whether a text names that step.
+func readsStep(text, id string) bool { return references{}.addText(text).has("steps", id) }

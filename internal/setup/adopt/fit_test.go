@@ -143,3 +143,14 @@ func BenchmarkAdopt(b *testing.B) {
 		}
 	}
 }
+
+func TestTheCollectorKeepsTheVersionBesideItsPin(t *testing.T) {
+	o := adopt.Options{Action: "acme/scopefit@" + strings.Repeat("a", 40)}
+	original := repo{reviewPath: review}
+	_, plan := original.adopt(o)
+	adopted, _ := original.after(plan.WithCollector(original.load(), o), nil)
+	noted := adopted.each(replacing(o.Action, o.Action+" # v1.0.0"))
+	_, plan = noted.adopt(adopt.Options{})
+	again, _ := noted.after(plan.WithCollector(noted.load(), adopt.Options{}), nil)
+	same(t, "adopted again", noted, again)
+}

@@ -12,7 +12,7 @@ import (
 
 // isGated reports whether the agent's condition asks the cap step, or is never true anyway.
 func (s site) isGated() bool {
-	return s.agent().IsOff() || reads(s.agent().If.Text, "steps", s.wiring().capID)
+	return s.agent().IsOff() || readsStep(s.agent().If.Text, s.wiring().capID)
 }
 
 // addGate gives the cap step its say in the agent's condition. A condition that cannot be added
@@ -60,7 +60,7 @@ func (b batch) gateLaterSteps() (batch, error) {
 	for _, s := range b.steps() {
 		capID := s.wiring().capID
 		for _, i := range s.dependents() {
-			if step := s.list.Content[i]; s.takesGate(step) && !reads(s.job.Steps[i].If.Text, "steps", capID) {
+			if step := s.list.Content[i]; s.takesGate(step) && !readsStep(s.job.Steps[i].If.Text, capID) {
 				capIDs[step] = append(capIDs[step], capID)
 			}
 		}

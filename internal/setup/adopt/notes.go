@@ -61,7 +61,8 @@ func (s site) skipNotes() (notes []string) {
 	var spared, exposed []string
 	for _, i := range s.dependents() {
 		step := s.job.Steps[i]
-		name := "'" + text.Truncate(cmp.Or(step.Name, step.ID, step.Uses.Text, strings.Join(strings.Fields(step.Run.Text), " ")), 40) + "'"
+		script := strings.Join(strings.Fields(step.Run.Text), " ")
+		name := "'" + text.Truncate(cmp.Or(step.Name, step.ID, step.Uses.Text, script), 40) + "'"
 		if strings.Contains(step.If.Text, "steps."+capID+".") {
 			spared = append(spared, name)
 		} else {
@@ -112,17 +113,19 @@ func (s site) notes() (notes []string) {
 		notes = append(notes, "This release ignores the input max_turns. To keep that limit, give it to the cap step.")
 	}
 	if (workflow.AgentStep{Workflow: s.Workflow, Job: s.job, Step: s.agent()}).AbandonsSubagents() {
-		notes = append(notes, "The review plugin starts its subagents in the background, so this step can end green before they finish. "+
-			"Add '"+workflow.ForegroundVariable+": 1' to its env.")
+		notes = append(notes, "The review plugin starts its subagents in the background, "+
+			"so this step can end green before they finish. Add '"+workflow.ForegroundVariable+": 1' to its env.")
 	}
 	_, onPull := s.Trigger("pull_request")
 	_, onTarget := s.Trigger("pull_request_target")
 	switch granted := s.job.Permissions; {
 	case granted.Line == 0:
 	case !granted.Grants("contents", "read"):
-		notes = append(notes, "In a private repository, grant the job 'contents: read', or its runs are refused, because the config cannot be read.")
+		notes = append(notes, "In a private repository, grant the job 'contents: read', "+
+			"or its runs are refused, because the config cannot be read.")
 	case (onPull || onTarget) && !granted.Grants("pull-requests", "read"):
-		notes = append(notes, "In a private repository, grant the job 'pull-requests: read', or a review is sized without its list of files.")
+		notes = append(notes, "In a private repository, grant the job 'pull-requests: read', "+
+			"or a review is sized without its list of files.")
 	}
 	return notes
 }
@@ -136,14 +139,17 @@ func nextSteps(plan Plan) []string {
 		return slices.ContainsFunc(f.Steps, func(s Step) bool { return s.claudeApp })
 	})
 	action := plan.action
-	first := fmt.Sprintf("See that %s is your copy of scopefit, and that this repository may use it: GitHub stops a job whose actions it cannot download.", action)
+	first := fmt.Sprintf("See that %s is your copy of scopefit, and that this repository may use it: "+
+		"GitHub stops a job whose actions it cannot download.", action)
 	if action == workflow.UnnamedAction {
-		first = "Before you commit, run adopt again with --action OWNER/REPO@REF: " + action + " is a placeholder, and would stop these jobs."
+		first = "Before you commit, run adopt again with --action OWNER/REPO@REF: " +
+			action + " is a placeholder, and would stop these jobs."
 	}
 	next := []string{first, "From now on, edit claude_args in the cap step, which hands it to the agent."}
 	if claudeApp {
-		next = append(next, "The pull request with this change will show no agent run under the Claude App. The App runs only a workflow that equals "+
-			"the default branch's, so until the merge the agent's step is green and does nothing.")
+		next = append(next, "The pull request with this change will show no agent run under the Claude App. "+
+			"The App runs only a workflow that equals the default branch's, "+
+			"so until the merge the agent's step is green and does nothing.")
 	}
 	return next
 }

@@ -123,7 +123,7 @@ func (s site) isAdopted() bool { return s.capIndex() >= 0 }
 // wiredInput is the agent's input that takes its limits from that step, or "".
 func (s site) wiredInput(capID string) string {
 	for _, name := range []string{argsInput, turnsInput} {
-		if reads(s.agent().With.Get(name).Text, "steps", capID) {
+		if readsStep(s.agent().With.Get(name).Text, capID) {
 			return name
 		}
 	}
@@ -133,7 +133,7 @@ func (s site) wiredInput(capID string) string {
 // recordIndex is the index of the record step that belongs to a cap step, or -1.
 func (s site) recordIndex(capID string) int {
 	for i := s.index + 1; i < len(s.job.Steps); i++ {
-		if step := s.job.Steps[i]; step.Scopefit() == "record" && reads(step.With.Get("request").Text, "steps", capID) {
+		if step := s.job.Steps[i]; step.Scopefit() == "record" && readsStep(step.With.Get("request").Text, capID) {
 			return i
 		}
 	}

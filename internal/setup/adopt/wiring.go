@@ -75,7 +75,7 @@ func (s site) isStale() bool {
 func (s site) differences() (keys []string) {
 	capStep, agent := s.job.Steps[s.capIndex()], s.agent()
 	own := ownCondition(agent.If.Text)
-	if capStep.If.Text != "" && own != ownCondition(capStep.If.Text) && !reads(own, "steps", capStep.ID) && !agent.IsOff() {
+	if capStep.If.Text != "" && own != ownCondition(capStep.If.Text) && !readsStep(own, capStep.ID) && !agent.IsOff() {
 		keys = append(keys, "if")
 	}
 	for _, v := range s.capVariables(capStep.If.Text, s.wiring().own) {
