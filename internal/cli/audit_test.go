@@ -223,6 +223,7 @@ func TestAuditOfAnOrganisation(t *testing.T) {
 	web.SetFile(".github/actions/bot/action.yml", "runs: {using: composite, steps: [{uses: anthropics/claude-code-action@v1}]}")
 	for file, c := range map[string]struct{ jobs, name string }{
 		"composite.yml": {"own: {steps: [{uses: ./.github/actions/bot}]}", "own"},
+		"self.yml":      {"own: {steps: [{uses: $/.github/actions/bot}]}", "own"},
 		"caller.yml":    {"outer: {uses: acme/.github/.github/workflows/shared.yml@main}", "outer / inner"},
 		"renamed.yml":   {"new: {steps: [{uses: anthropics/claude-code-action@v1}]}", "old (linux)"},
 		"ci.yml":        {"test: {steps: [{run: make}]}", "test"},
@@ -237,7 +238,8 @@ func TestAuditOfAnOrganisation(t *testing.T) {
 	for _, workflow := range r.Workflows {
 		jobs = append(jobs, fmt.Sprint(workflow.Repository, " ", filepath.Base(workflow.Path), " ", workflow.Jobs[0].ID))
 	}
-	w.equal(jobs, []string{"acme/web caller.yml inner", "acme/web composite.yml own", "acme/web renamed.yml old", "acme/shop review.yml review"})
+	w.equal(jobs, []string{"acme/web caller.yml inner", "acme/web composite.yml own", "acme/web renamed.yml old",
+		"acme/web self.yml own", "acme/shop review.yml review"})
 	if len(r.Missing) != 2 || !strings.Contains(r.Missing[0], "broken.yml") || !strings.Contains(r.Missing[1], "acme/closed could not be read") {
 		t.Errorf("missing: %q", r.Missing)
 	}

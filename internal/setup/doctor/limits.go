@@ -74,10 +74,14 @@ func (e *exam) checkRunLists() {
 		if g.command != "cap" || granted.Grants("actions", "read") || reusable && granted.Line == 0 {
 			continue
 		}
+		remedy := "add to its permissions: actions: read"
+		if reusable { // GitHub refuses a call whose workflow asks for more than the caller grants
+			remedy = "add actions: read to the permissions of each job that calls this workflow, and then to this job's"
+		}
 		if e.Config.CountsRunsOf(name, g.job.ID) {
 			e.warn("limit", g.Path, cmp.Or(granted.Line, g.job.Line),
 				fmt.Sprintf("the job %q may not list runs, so its limits count the ledger alone and miss the runs in flight", g.job.ID),
-				"add to its permissions: actions: read")
+				remedy)
 		}
 	}
 }

@@ -44,11 +44,10 @@ func (e *exam) checkReviewer(g ruledJob) {
 	warn := func(line int, why, remedy string) {
 		e.warn("rule", g.Path, line, fmt.Sprintf("only_new cannot narrow the reviews of the job %q: %s", g.job.ID, why), remedy)
 	}
-	collected := slices.ContainsFunc(e.workflows, func(w workflow.Workflow) bool { return w.Runs("audit") > 0 })
 	switch {
-	case !hasCommand(g.job, "record"):
+	case hasCommand(g.job, "cap") && !hasCommand(g.job, "record"):
 		warn(g.job.Line, "it has no record step, so none is remembered", "run 'scopefit adopt'")
-	case !collected && !g.job.Permissions.Grants("contents", "write"):
+	case !e.hasCollector() && !g.job.Permissions.Grants("contents", "write"):
 		warn(g.job.Line, "it cannot write the ledger, and no collector does", "run 'scopefit adopt', which adds the collector")
 	}
 	for _, step := range g.job.Steps {

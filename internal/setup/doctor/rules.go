@@ -48,9 +48,10 @@ func (e *exam) checkRules() {
 func (e *exam) ruledJobs() (governed []ruledJob) {
 	for _, w := range e.workflows {
 		sizes := w.Runs("size") > 0 || w.Runs("auto") > 0
+		capped := w.CappedJobs() // with those whose cap step is in a composite action
 		for _, job := range w.Jobs {
 			switch {
-			case hasCommand(job, "cap"):
+			case slices.ContainsFunc(capped, func(c workflow.CappedJob) bool { return c.ID == job.ID && c.Line == job.Line }):
 				governed = append(governed, ruledJob{w, job, "cap"})
 			case sizes:
 				governed = append(governed, ruledJob{w, job, "size"})
