@@ -226,10 +226,10 @@ func (h *handler) startSubIssue(ctx context.Context, r request.Request, subs []p
 	return nil
 }
 
-// stopSubIssues passes the parent's stop on to the sub-issues that have a run going, whoever asked for it.
+// stopSubIssues passes the parent's stop on to the sub-issues that have a run or a plan going, whoever asked for it.
 func (h *handler) stopSubIssues(ctx context.Context, subs []plan.SubIssue) error {
 	for _, sub := range subs {
-		if !(request.Thread{Requests: sub.Requests}).Live() {
+		if own := (request.Thread{Requests: sub.Requests}); !own.Live() && !own.RunsAll() {
 			continue
 		}
 		ref := event.Ref{Repo: h.event.Repo, Number: sub.Number}

@@ -54,7 +54,30 @@ func (h *handler) planFacts(ctx context.Context, r request.Request, parent event
 			return facts, err
 		}
 	}
-	return facts, nil
+	facts.Removed, err = h.requestsOfRemoved(ctx, children)
+	return facts, err
+}
+
+// requestsOfRemoved lists what the parent's plans asked of issues that are no longer its children.
+func (h *handler) requestsOfRemoved(ctx context.Context, children []event.Issue) (requests []request.Request, err error) {
+	seen := map[int]bool{}
+	for _, child := range children {
+		seen[child.Number] = seen[child.Number] || child.Elsewhere == ""
+	}
+	for _, earlier := range h.thread.Requests {
+		for _, number := range earlier.Children {
+			if seen[number] {
+				continue
+			}
+			seen[number] = true
+			thread, err := h.Memory.Thread(ctx, event.Ref{Repo: h.event.Repo, Number: number})
+			if err != nil {
+				return nil, err
+			}
+			requests = append(requests, thread.Requests...)
+		}
+	}
+	return slices.DeleteFunc(requests, func(r request.Request) bool { return r.Part.Parent != h.event.Issue.Number }), nil
 }
 
 func (h *handler) readSubIssue(ctx context.Context, child event.Issue, since time.Time) (sub plan.SubIssue, err error) {

@@ -176,6 +176,7 @@ type Run struct {
 	URL        string    `json:"url,omitempty"`
 	CreatedAt  time.Time `json:"created_at,omitzero"`
 	StartedAt  time.Time `json:"started_at,omitzero"` // of its latest attempt
+	EndedAt    time.Time `json:"ended_at,omitzero"`   // likewise
 }
 
 // Completed reports whether the run has ended, in whatever way.

@@ -151,6 +151,7 @@ type WireRun struct {
 	HTMLURL    string    `json:"html_url"`
 	CreatedAt  time.Time `json:"created_at"`
 	StartedAt  time.Time `json:"run_started_at"`
+	UpdatedAt  time.Time `json:"updated_at"`
 	HeadRepo   struct {
 		FullName string `json:"full_name"`
 	} `json:"head_repository"`
@@ -158,9 +159,13 @@ type WireRun struct {
 
 // Slim converts it.
 func (w WireRun) Slim() Run {
-	return Run{
+	run := Run{
 		ID: w.ID, Attempt: w.Attempt, Title: w.Title, Path: w.Path, Event: w.Event, Status: w.Status, Conclusion: w.Conclusion,
 		Actor: w.Actor, HeadSHA: w.HeadSHA, HeadBranch: w.HeadBranch, HeadRepo: w.HeadRepo.FullName, URL: w.HTMLURL,
 		CreatedAt: w.CreatedAt, StartedAt: w.StartedAt,
 	}
+	if run.Completed() {
+		run.EndedAt = w.UpdatedAt
+	}
+	return run
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/text"
@@ -34,17 +35,19 @@ func (f Facts) share(starting int) (usd float64, shortfall text.Problem) {
 	}
 	var spent, assumed float64
 	live := false
+	requests := slices.Clone(f.Removed)
 	for _, sub := range f.SubIssues {
-		for _, r := range sub.Requests {
-			known, unknown := costOf(r)
-			spent += known
-			live = live || r.State.Live()
-			// Nothing can ever be learned of an ended run, so a later comment goes on without it.
-			if r.BudgetUSD == 0 && (r.State.Live() || !r.Asked.Before(f.Asked)) {
-				r.BudgetUSD = f.BudgetUSD
-			}
-			assumed += float64(unknown) * r.BudgetUSD
+		requests = append(requests, sub.Requests...)
+	}
+	for _, r := range requests {
+		known, unknown := costOf(r)
+		spent += known
+		live = live || r.State.Live()
+		// Nothing can ever be learned of an ended run, so a later comment goes on without it.
+		if r.BudgetUSD == 0 && (r.State.Live() || !r.Asked.Before(f.Asked)) {
+			r.BudgetUSD = f.BudgetUSD
 		}
+		assumed += float64(unknown) * r.BudgetUSD
 	}
 	left := f.BudgetUSD - spent - assumed
 	wholeCents := func(usd float64) float64 { return math.Floor(usd*100+1e-6) / 100 }

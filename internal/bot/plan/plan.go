@@ -24,7 +24,8 @@ type Facts struct {
 	Asked     request.Moment // when the plan's comment was made
 	BudgetUSD float64        // for all the sub-issues' runs together; 0 for none
 	Parallel  int
-	SubIssues []SubIssue // in GitHub's order
+	SubIssues []SubIssue        // in GitHub's order
+	Removed   []request.Request // of former sub-issues, which still count towards the budget
 }
 
 // An Issue is a sub-issue, or an issue or pull request that blocks one.

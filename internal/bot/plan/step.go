@@ -71,23 +71,25 @@ func (s SubIssue) stage(asked request.Moment) (request.Stage, text.Problem) {
 	return s.behindBlockers()
 }
 
-// afterAttempt goes by the work so far. One comment tries each sub-issue once, and a new one tries the failed ones again.
+// afterAttempt goes by the work so far. One comment tries each sub-issue once,
+// and a new one tries again those that had been stopped or gone wrong by then.
 func (s SubIssue) afterAttempt(asked request.Moment) (request.Stage, text.Problem) {
 	latest, tried := s.latestAttempt()
 	current := tried && !latest.Asked.Before(asked)
+	endedSince := latest.StoppedBy == "" && latest.Run.EndedAt.After(asked.At)
 	fellShort := tried && !latest.Succeeded() && latest.State != request.Untracked
 	inReview := func(format string, args ...any) (request.Stage, text.Problem) {
 		return request.StepInReview, text.Problem{Cause: fmt.Sprintf(format, args...)}
 	}
 	switch pull := s.Pull; {
-	case fellShort && current:
+	case fellShort && (current || endedSince):
 		return hold(failure(s.Name(), latest))
 	case fellShort:
 	case pull.Number != 0 && !pull.Closed:
 		return inReview("It waits for #%d to be merged.", pull.Number)
-	case pull.Merged && current:
+	case pull.Merged:
 		return inReview("#%d is merged, and it waits to be closed.", pull.Number)
-	case pull.Closed && current:
+	case pull.Closed && (current || pull.UpdatedAt.After(asked.At)):
 		return paused(fmt.Sprintf("The pull request of %s was closed without being merged.", s.Name()),
 			fmt.Sprintf("Reopen #%d, close %s, or %s to try again.", pull.Number, s.Name(), runAllAgain))
 	case tried && pull.Number == 0:

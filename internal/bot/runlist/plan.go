@@ -56,6 +56,7 @@ func (rd *Reader) PlanMemory(ctx context.Context, w Workflow, parent int) (bot.M
 	if i := slices.IndexFunc(m.listed, func(run event.Run) bool { return run.ID == rd.Run.ID }); i >= 0 && rd.Run.Completed() {
 		m.listed[i].Status = rd.Run.Status
 		m.listed[i].Conclusion = rd.Run.Conclusion
+		m.listed[i].EndedAt = time.Now()
 	}
 	slices.SortFunc(m.listed, func(a, b event.Run) int { return cmp.Compare(a.ID, b.ID) })
 	m.list = w.list(rd, slices.Clone(m.listed))

@@ -50,10 +50,11 @@ func (r *Repo) Push(number int, by string, files Files) Hook {
 }
 
 // Merge closes a pull request as merged. The base branch stays as it is.
-func (r *Repo) Merge(number int) {
+func (r *Repo) Merge(number int) Hook {
 	defer r.server.lock()()
 	issue := r.touch(number)
 	issue.Closed, issue.Pull.Merged = true, true
+	return r.issueHook(issue, "closed", r.owner, nil)
 }
 
 // branch is the head's key among the repository's branches. No real branch has a colon in its name.
