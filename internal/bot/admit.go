@@ -102,6 +102,9 @@ func (h *handler) decide(ctx context.Context, ask request.Ask, target target) (r
 		return r, nil, err
 	}
 	ask = ask.During(h.thread)
+	if e.Issue.Blockers, err = h.countBlockers(ctx, e.Issue); err != nil {
+		return r, nil, err
+	}
 	r = request.New(e, ask, h.thread, h.now())
 	facts := request.Facts{Ask: ask, Thread: h.thread, Config: cfg, BadConfig: h.configProblem(), BadWorkflow: target.fault}
 	words := r.Ask

@@ -220,3 +220,15 @@ func TestPlainRequestsAroundAPlan(t *testing.T) {
 	w.say(3, "/scopefit run")
 	w.wantStatus(3, "blocked by 1 open issue")
 }
+
+func TestAPlanGoesByTheTextWhereGitHubHasNoSubIssues(t *testing.T) {
+	w := planWorld{newWorld(t, githubtest.Options{GHES: true})}
+	w.say(w.openEpic(), "/scopefit split")
+	w.gh.Advance(time.Minute)
+	w.say(1, "/scopefit run all")
+	w.wantStarted(2)
+	w.finish(2)
+	w.wantStarted(2, 3)
+	w.say(4, "/scopefit run")
+	w.wantStatus(4, "blocked by 1 open issue")
+}

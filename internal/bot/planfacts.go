@@ -146,6 +146,16 @@ func (h *handler) readBlockers(ctx context.Context, child event.Issue, siblings 
 	return blockers, nil
 }
 
+// countBlockers counts an issue's open blockers, with those that only its text names.
+func (h *handler) countBlockers(ctx context.Context, issue event.Issue) (int, error) {
+	if link := slice.ReadLink(issue.Body); link.Parent == 0 || len(link.After) == 0 && link.Pull == 0 {
+		return issue.Blockers, nil
+	}
+	blockers, err := h.readBlockers(ctx, issue, nil, h.now())
+	open := slices.DeleteFunc(blockers, func(blocker plan.Issue) bool { return blocker.Closed })
+	return max(len(open), issue.Blockers), h.optional("the blockers", err)
+}
+
 // outsiderWhoClosed names whoever has closed an issue from a time on, unless they have write access.
 func (h *handler) outsiderWhoClosed(ctx context.Context, issue event.Issue, since time.Time) (string, error) {
 	switch {

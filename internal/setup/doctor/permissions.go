@@ -64,6 +64,8 @@ func (e *exam) scopefitNeeds(w workflow.Workflow, job workflow.Job, step workflo
 		return []string{"actions: read", "contents: read", "issues: write"}
 	case command == "dispatch":
 		return []string{"actions: write", "contents: read", "issues: write", "pull-requests: write"}
+	case command == "continue":
+		return []string{"actions: write", "contents: read", "issues: write", "pull-requests: read"}
 	case command == "accept":
 		return []string{"actions: read", "contents: read"}
 	case command == "" || readOnly(job):
