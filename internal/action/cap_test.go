@@ -86,7 +86,11 @@ func TestCapGoesByTheEvent(t *testing.T) {
 		{"files that nobody reads", padded, nil, "review", "60"},
 		{"a review that is asked for", w.Comment(large.Number, "mallory", "@claude review this"), nil, "review", "151"},
 		{"triage", issue, vars{"claude_args": labels}, "ask", "80"},
-		{"adopted by an earlier release", issue, vars{"claude_args": labels, "can_edit": ""}, "ask", "150"},
+		{"triage, written by hand", issue, vars{"claude_args": labels, "can_edit": ""}, "ask", "80"},
+		{"a review, written by hand", small, vars{"claude_args": `--allowedTools "Read,Bash(gh pr diff:*)"`, "can_edit": ""}, "review", "60"},
+		{"by hand, with no tool named", small, vars{"can_edit": ""}, "review", "150"},
+		{"by hand, with a build", issue, vars{"claude_args": `--allowedTools "Bash(npm test:*)"`, "can_edit": ""}, "ask", "150"},
+		{"by hand, with settings", issue, vars{"claude_args": labels + " --settings ci.json", "can_edit": ""}, "ask", "150"},
 		{"a schedule", schedule, nil, "implement", "150"},
 		{"a command of the workflow's own", w.Comment(issue.Number, "alice", "/repro"), nil, "implement", "150"},
 		{"a named pull request", schedule, vars{"pull_request": strconv.Itoa(large.Number)}, "review", "151"},
@@ -188,7 +192,7 @@ func TestCapsOwnTroubleStopsNothingWhereNoLimitIsStated(t *testing.T) {
 	uncapped := vars{"should_run": "true", "claude_args": "--verbose", "max_turns": ""} // the ledger is unread
 	starting := vars{"should_run": "true", "claude_args": "--verbose --max-turns=60"}
 	w.SetFile(".github/scopefit.yml", "")
-	for _, fault := range []githubtest.Fault{{Status: http.StatusForbidden}, {Drop: true}, {Path: "/git/trees/"}, {Path: "/pulls/"}} {
+	for _, fault := range []githubtest.Fault{{Status: http.StatusBadGateway}, {Drop: true}, {Path: "/git/trees/"}, {Path: "/pulls/"}} {
 		heal := w.gh.Fail(fault)
 		want := uncapped
 		if fault.Path == "/pulls/" {

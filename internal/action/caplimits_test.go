@@ -69,26 +69,36 @@ func (d done) refused(because ...string) done {
 
 func TestCapDoesNotGuessALimit(t *testing.T) {
 	const limited = "limits: {daily_budget_usd: 10}\n"
-	down := &githubtest.Fault{Status: http.StatusUnauthorized}
+	down := &githubtest.Fault{Status: http.StatusBadGateway}
+	forbidden := &githubtest.Fault{Status: http.StatusForbidden}
 	for name, c := range map[string]struct {
 		settings, checkout string
 		fault              *githubtest.Fault
 		inputs             vars
 		refusal            string // empty if the agent runs with its own arguments
 	}{
-		"a typo":                   {settings: limited + "turn: 3", refusal: "scopefit.yml:2"},
-		"a typo in a dry run":      {settings: "dry_run: true\nturn: 3"},
-		"a typo while observing":   {settings: "turn: 3", inputs: vars{"observe": "true"}},
-		"a parent that is missing": {settings: "extends: acme/shared", refusal: "acme/shared"},
-		"a wrong input":            {settings: limited, inputs: vars{"mode": "fast"}, refusal: "the input mode"},
-		"no ledger":                {settings: limited, fault: &githubtest.Fault{Path: "/git/trees/"}, refusal: "the ledger"},
-		"no list of runs":          {settings: limited, fault: &githubtest.Fault{Path: "/actions/"}, refusal: "could not be listed"},
-		"no GitHub, and no config": {fault: down},
-		"no GitHub, and no limit":  {fault: down, checkout: "profile: classic"},
-		"no GitHub in a dry run":   {fault: down, checkout: limited + "dry_run: true"},
-		"no GitHub, and a limit":   {fault: down, checkout: limited, refusal: "its limits are not known"},
-		"no GitHub, and a parent":  {fault: down, checkout: "extends: acme/shared", refusal: "its limits are not known"},
-		"no calls left":            {settings: limited, fault: &githubtest.Fault{ResetIn: time.Hour}, refusal: "rate limit"},
+		"a typo":                     {settings: limited + "turn: 3", refusal: "scopefit.yml:2"},
+		"a typo in a dry run":        {settings: "dry_run: true\nturn: 3"},
+		"bad YAML in a dry run":      {settings: "rules: [{when: {author: renovate[bot]}}]\ndry_run: true # for now"},
+		"bad YAML, and no dry run":   {settings: "# dry_run: true\nrules: [", refusal: "not valid YAML"},
+		"a dry run with no parent":   {settings: "dry_run: true\nextends: acme/shared"},
+		"a dry run's parent is down": {settings: "dry_run: true\nextends: acme/shared", fault: &githubtest.Fault{Path: "/acme/shared/"}},
+		"a parent is down":           {settings: "extends: acme/shared", fault: &githubtest.Fault{Path: "/acme/shared/"}, refusal: "once GitHub answers"},
+		"a typo while observing":     {settings: "turn: 3", inputs: vars{"observe": "true"}},
+		"a parent that is missing":   {settings: "extends: acme/shared", refusal: "acme/shared"},
+		"a wrong input":              {settings: limited, inputs: vars{"mode": "fast"}, refusal: "the input mode"},
+		"no ledger":                  {settings: limited, fault: &githubtest.Fault{Path: "/git/trees/"}, refusal: "the ledger"},
+		"no list of runs":            {settings: limited, fault: &githubtest.Fault{Path: "/actions/"}, refusal: "could not be listed"},
+		"no GitHub, and no config":   {fault: down},
+		"no GitHub, and no limit":    {fault: down, checkout: "profile: classic"},
+		"no GitHub in a dry run":     {fault: down, checkout: limited + "dry_run: true"},
+		"no GitHub, and a limit":     {fault: down, checkout: limited, refusal: "its limits are not known"},
+		"no GitHub, and a parent":    {fault: down, checkout: "extends: acme/shared", refusal: "its limits are not known"},
+		"no right to read":           {settings: limited, fault: forbidden, refusal: "a token with `contents: read`"},
+		"an expired token": {settings: limited, fault: &githubtest.Fault{Status: http.StatusUnauthorized}, refusal: "401"},
+		"no right, and no limit":     {fault: forbidden, checkout: "profile: classic"},
+		"no right while observing":   {fault: forbidden, inputs: vars{"observe": "true"}},
+		"no calls left":              {settings: limited, fault: &githubtest.Fault{ResetIn: time.Hour}, refusal: "rate limit"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, c.settings)
@@ -155,6 +165,29 @@ func TestEveryEntryPointWarnsOfAMonthlyBudget(t *testing.T) {
 		d.starts(number, "alice", "@claude fix this")
 		holds(d.t, fmt.Sprint(d.Issue(number).Comments), warning)
 	})
+}
+
+func TestTheWarningComesBeforeTheRefusalWhateverARunMaySpend(t *testing.T) {
+	w := newWorld(t, "limits: {monthly_budget_usd: 100}") // so $25 a run
+	spend := func(usd float64) done {
+		w.endRuns("skipped")
+		w.remember(0, runs.Run{Mode: agent.Ask, Turns: 8, CostUSD: new(usd / 30)})
+		return w.cap(schedule, nil)
+	}
+	lacks(t, spend(60).gives(starts).log, "::warning")
+	holds(t, spend(6).gives(starts).log, "::warning", "$66.00 is spent. Above $75.00, no run like this one starts until 1 ")
+	spend(12).refused("$78.00 is spent")
+}
+
+func TestCapSaysWhyCostsStayUnknown(t *testing.T) {
+	w := newWorld(t, "rules: [{daily_budget_usd: 4, max_budget_usd: 3}]\nledger: off")
+	holds(t, w.cap(schedule, nil).gives(starts).log, "::warning", "With `ledger: off`", "only this workflow's runs")
+
+	w.SetFile(config.Path, "rules: [{daily_budget_usd: 4, max_budget_usd: 3}]")
+	lacks(t, w.cap(schedule, nil).refused("$3.00 is counted, and all of it is for runs").log, "collector")
+	earlier := time.Now().Add(-2 * time.Hour)
+	w.AddRun(githubtest.Run{Workflow: "own.yml", Conclusion: "success", CreatedAt: earlier, UpdatedAt: earlier})
+	w.cap(schedule, nil).refused("The collector has not read runs", "scopefit adopt")
 }
 
 func TestEveryEntryPointGivesARunItsShareOfABudget(t *testing.T) {

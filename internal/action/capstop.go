@@ -35,9 +35,13 @@ func (s *step) capWithoutConfig(ctx context.Context, in job.CapInput, broken, un
 		Cause:  "The config cannot be used, so its limits are not known: " + cmp.Or(broken, unfetched).Error(),
 		Remedy: "mend it on the default branch, then re-run the job",
 	}
+	if errors.Is(unfetched, github.ErrForbidden) {
+		why.Remedy = "give the job a token with `contents: read`"
+	} else if unfetched != nil {
+		why.Remedy = "re-run the job once GitHub answers"
+	}
 	mustRefuse := !in.Config.DryRun
 	if broken == nil {
-		why.Remedy = "re-run the job once GitHub answers; it needs `contents: read`"
 		mustRefuse = s.checkoutMayLimit(unfetched)
 	}
 	if mustRefuse && !in.Observe {
@@ -49,8 +53,8 @@ func (s *step) capWithoutConfig(ctx context.Context, in job.CapInput, broken, un
 }
 
 // checkoutMayLimit reports whether the checkout, which stands in for a config that could not be fetched,
-// leaves it open that a limit is stated. A flood of requests uses up the token's calls just when
-// limits are needed, so in that case having no checkout is not taken for having no config.
+// leaves it open that a limit is stated. Only in an outage is having no checkout taken for having no config.
+// A token that may not read it would let limits lapse for good, and a flood uses up the calls just when they are needed.
 func (s *step) checkoutMayLimit(unfetched error) bool {
 	path := filepath.Join(s.workspace(), config.Path)
 	noParent := func(config.Parent) ([]byte, error) { return nil, config.Unreadable("GitHub does not answer") }
@@ -60,7 +64,7 @@ func (s *step) checkoutMayLimit(unfetched error) bool {
 	}
 	wait, _ := github.Retryable(unfetched)
 	_, noCheckout := os.Stat(filepath.Dir(path))
-	return wait > 0 && noCheckout != nil
+	return noCheckout != nil && (wait > 0 || errors.Is(unfetched, github.ErrForbidden))
 }
 
 // capFailed answers for a cap step that could not decide, as when an input is wrong.

@@ -3,6 +3,7 @@
 package action_test
 
 import (
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +19,7 @@ func TestIntegrationWithNoBinaryOnlyAStatedLimitRefuses(t *testing.T) {
 	for name, c := range map[string]struct {
 		settings, observe string
 		down, refused     bool
+		forbidden         bool
 	}{
 		"no config":           {},
 		"no limit":            {settings: "profile: classic # daily_budget_usd: 10"},
@@ -30,12 +32,16 @@ func TestIntegrationWithNoBinaryOnlyAStatedLimitRefuses(t *testing.T) {
 		"observing":           {settings: budget, observe: "true"},
 		"down, in a checkout": {settings: budget, down: true, refused: true},
 		"down, with none":     {down: true},
+		"forbidden":           {settings: budget, forbidden: true, refused: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, dir := newWorld(t, c.settings), t.TempDir()
 			if c.down {
 				w.gh.Fail(githubtest.Fault{})
 				w.write(filepath.Join(dir, config.Path), c.settings)
+			}
+			if c.forbidden {
+				w.gh.Fail(githubtest.Fault{Status: http.StatusForbidden})
 			}
 			output := filepath.Join(dir, "output")
 			w.write(output, "")

@@ -71,6 +71,14 @@ func (t Tools) Push() bool {
 	return t.run("git push") || t.run("git commit") || t.run("gh pr create") || t.commitByAPI()
 }
 
+// Builds reports whether a rule lets the shell run more than gh and git, as an agent that works on the code needs.
+func (t Tools) Builds() bool {
+	return slices.ContainsFunc(t.Allowed, func(rule string) bool {
+		command, isBash := strings.CutPrefix(rule, "Bash(")
+		return rule == "Bash" || isBash && !strings.HasPrefix(command, "gh ") && !strings.HasPrefix(command, "git ")
+	})
+}
+
 func (t Tools) commitByAPI() bool {
 	return t.allow("mcp__github__push_files", "mcp__github__create_or_update_file", "mcp__github_file_ops__commit_files")
 }

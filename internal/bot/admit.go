@@ -55,7 +55,7 @@ func (h *handler) admit(ctx context.Context, ask request.Ask, target target) err
 func (h *handler) reserve(ctx context.Context, decided request.Request, limits []policy.Limit, lines []runs.Run) (r request.Request, fresh bool, err error) {
 	since := policy.CountFrom(limits, decided.AdmittedAt)
 	fresh, err = h.Memory.Admit(ctx, decided.Ref, decided.Key, since, func(reservations []runs.Run) request.Request {
-		r = checkLimits(decided, limits, slices.Concat(reservations, lines), decided.AdmittedAt)
+		r = h.checkLimits(decided, limits, slices.Concat(reservations, lines), decided.AdmittedAt)
 		return r
 	})
 	return r, fresh, err

@@ -63,6 +63,7 @@ type Bot struct {
 // An Outcome is what one call of [Bot.Handle] did.
 type Outcome struct {
 	Reason   string            // in a few words, with no text of an issue or comment
+	Warning  string            // of a limit that is reached, or nearly so
 	Config   config.Config     // the repository's
 	Size     request.Size      // of the request, else of the issue; zero if nothing was sized
 	Trigger  string            // the words that asked, as they were written

@@ -27,7 +27,7 @@ func (h *handler) spending(r request.Request, limits []policy.Limit) (request.Re
 
 // checkLimits stops a request that would exceed a limit if it ran now. The
 // repository's budgets hold it for later, and any other limit refuses it.
-func checkLimits(r request.Request, limits []policy.Limit, past []runs.Run, now time.Time) request.Request {
+func (h *handler) checkLimits(r request.Request, limits []policy.Limit, past []runs.Run, now time.Time) request.Request {
 	if !r.State.Counted() {
 		return r
 	}
@@ -35,12 +35,15 @@ func checkLimits(r request.Request, limits []policy.Limit, past []runs.Run, now 
 	next.At = now
 	refusing := slices.DeleteFunc(slices.Clone(limits), func(l policy.Limit) bool { return l.IsBudget() && !l.FromRule() })
 	if problem := policy.Check(refusing, past, next); !problem.IsZero() {
+		h.outcome.Warning = problem.Message()
 		return r.With(request.Refused, problem)
 	}
 	if problem := policy.Check(limits, past, next); !problem.IsZero() {
+		h.outcome.Warning = problem.Message()
 		return r.With(request.Held, problem)
 	}
-	for _, note := range []string{policy.Unenforced(limits, past, now), policy.Warning(limits, past, next)} {
+	h.outcome.Warning = policy.Warning(limits, past, next)
+	for _, note := range []string{policy.Unenforced(limits, past, now), h.outcome.Warning} {
 		if !strings.Contains(r.Reason.Cause, note) {
 			r.Reason.Cause = strings.TrimSpace(r.Reason.Cause + " " + note)
 		}

@@ -77,5 +77,5 @@ func (h *handler) relimit(ctx context.Context, r request.Request) (request.Reque
 			return later.ID == reserved.RequestID && later.State == request.Waiting
 		})
 	})
-	return checkLimits(r, d.SharedLimits, slices.Concat(reservations, lines), now), err
+	return h.checkLimits(r, d.SharedLimits, slices.Concat(reservations, lines), now), err
 }

@@ -47,6 +47,11 @@ func Load(file string, data []byte, parents Parents) (Config, error) {
 	d := decoder{file: file}
 	cfg := Default()
 	layers, err := d.chain(layer{file, d.document(data)}, parents)
+	if err != nil || len(d.problems) > 0 {
+		// A dry run must stop nothing, even if the rest of its file or its parent cannot be read.
+		source, _ := text.Decode(data)
+		cfg.DryRun = dryRunLine().MatchString(source)
+	}
 	if err != nil {
 		return cfg, err
 	}
@@ -72,6 +77,8 @@ func Load(file string, data []byte, parents Parents) (Config, error) {
 	cfg.Turns.Stated = d.stated
 	return cfg, nil
 }
+
+var dryRunLine = text.Pattern(`(?mi)^dry_run *: +(true|yes|on)\b`)
 
 // document returns the file's one YAML document, or nil if it has none.
 func (d *decoder) document(data []byte) *yaml.Node {

@@ -17,11 +17,7 @@ import (
 	gogithub "github.com/google/go-github/v62/github"
 )
 
-const (
-	maxAttempts  = 3
-	firstBackoff = 100 * time.Millisecond
-	outagePause  = time.Second
-)
+const maxAttempts = 3
 
 var (
 	errNotJSON = errors.New("the reply is not the JSON expected: check the GitHub API URL")
@@ -62,6 +58,8 @@ func (c *Client) send(ctx context.Context, k call) error {
 // do makes a call, and retries it where that is safe and soon enough to be worth the wait.
 func (c *Client) do(ctx context.Context, k call) (*gogithub.Response, error) {
 	patience, unclear, renewed := c.options.Patience, false, false
+	outagePause := c.options.OutagePause
+	firstBackoff := outagePause / 10
 	for attempt := 1; ; attempt++ {
 		reply, err := c.attempt(ctx, k)
 		if err == nil {

@@ -43,6 +43,8 @@ type Options struct {
 	Patience time.Duration
 	// Outage is how long all the client's calls together may sleep to sit out 5xx replies and broken connections.
 	Outage time.Duration
+	// OutagePause is the time between tries meanwhile; the default is a second. A call's first retries come sooner.
+	OutagePause time.Duration
 
 	// OneEvent says that the process handles one event, so a file that it has missed need not be looked for again.
 	OneEvent bool
@@ -93,6 +95,7 @@ func New(o Options) (*Client, error) {
 		return nil, fmt.Errorf("the GitHub API URL must look like %s or https://HOST/api/v3, with no user name", DefaultBaseURL)
 	}
 	o.Token = strings.TrimSpace(o.Token)
+	o.OutagePause = cmp.Or(o.OutagePause, time.Second)
 	c := &Client{
 		options: o, base: base, transport: cappedTransport{newTransport()}, cache: cache.New(cacheBytes),
 		installations: map[int64]*gogithub.Client{}, quotas: map[int64]quota{},

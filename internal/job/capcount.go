@@ -58,8 +58,26 @@ func (c *capper) checkLimits(ctx context.Context, w policy.Work, d policy.Decisi
 	if warning := policy.Warning(limits, activity.Past(c.Config, since), next); problem.IsZero() && warning != "" {
 		c.warnf("%s", warning)
 	}
+	if slices.ContainsFunc(limits, policy.Limit.IsBudget) {
+		c.warnOfUnknownCosts(activity.Listed, !problem.IsZero())
+	}
 	return problem
 }
+
+// warnOfUnknownCosts says why runs that have ended still count at their whole budgets, where waiting will not mend that.
+func (c *capper) warnOfUnknownCosts(unsettled []policy.ListedRun, refused bool) {
+	overdue := func(run policy.ListedRun) bool { return !run.EndedAt.IsZero() && c.Now.Sub(run.EndedAt) > time.Hour }
+	switch {
+	case !c.Config.Ledger.Enabled():
+		c.warnf("With `ledger: off` no cost is known, so each run counts at its whole budget, " +
+			"and only this workflow's runs count. Turn the ledger on to count what was spent.")
+	case refused && slices.ContainsFunc(unsettled, overdue):
+		c.warnf("The collector has not read runs that ended over an hour ago, so they may count at their whole budgets. "+
+			"%s", mendCollector)
+	}
+}
+
+const mendCollector = "See why the collector's workflow is not running, or run `scopefit adopt` to add or update it."
 
 func mayNotList(err error) bool {
 	return errors.Is(err, github.ErrForbidden) || errors.Is(err, github.ErrNotFound)
@@ -77,7 +95,7 @@ func unchecked(because string, err error, permission string) text.Problem {
 	} else if mayNotList(err) {
 		problem.Remedy = fmt.Sprintf("Give the job `%s`.", permission)
 	} else if errors.Is(err, errTooManyRuns) {
-		problem.Remedy = "See why the collector's workflow is not running, or run `scopefit adopt` to add it."
+		problem.Remedy = mendCollector
 	}
 	return problem
 }

@@ -25,23 +25,42 @@ func (t Ticket) Relimit(ctx context.Context, gh *github.Repository, issue event.
 	if err != nil {
 		return t.Limits, nil, err
 	}
-	problem := d.Skip
+	if !d.Skip.IsZero() {
+		return t.Limits, nil, errors.New(d.Skip.Message())
+	}
 	// Its place among the repository's runs of the day was settled when it was admitted.
 	limits := slices.DeleteFunc(d.SharedLimits, func(l policy.Limit) bool { return !l.IsBudget() && !l.FromRule() })
-	if problem.IsZero() && len(limits) > 0 {
-		t.Limits = d.Limits
-		next := t.Reservation()
-		next.At = time.Now() // it spends today's budget, whenever it was asked for
-		past, err := t.runsAhead(ctx, gh, list, policy.CountFrom(limits, next.At))
-		if err != nil {
-			return t.Limits, nil, fmt.Errorf("the limits cannot be checked: %w", err)
-		}
-		problem = policy.Check(limits, past, next)
-	}
-	if !problem.IsZero() {
-		return t.Limits, nil, errors.New(problem.Cause + " " + problem.Remedy)
+	if err := t.check(ctx, gh, list, limits, d.Limits); err != nil {
+		return t.Limits, nil, err
 	}
 	return d.Limits, d.Lowered, nil
+}
+
+// CheckBudgets holds a dispatch made by hand, which nothing has admitted, to the daily and monthly budgets.
+func (t Ticket) CheckBudgets(ctx context.Context, gh *github.Repository, list *runlist.Reader) error {
+	limits := slices.DeleteFunc(policy.RepositoryLimits(list.Config.Limits), func(l policy.Limit) bool { return !l.IsBudget() })
+	if list.Config.DryRun {
+		return nil
+	}
+	return t.check(ctx, gh, list, limits, t.Limits)
+}
+
+// check fails if the run would exceed a limit that it shares with others, were it to start now with its own.
+func (t Ticket) check(ctx context.Context, gh *github.Repository, list *runlist.Reader, shared []policy.Limit, own agent.Limits) error {
+	if len(shared) == 0 {
+		return nil
+	}
+	t.Limits = own
+	next := t.Reservation()
+	next.At = time.Now() // it spends today's budget, whenever it was asked for
+	past, err := t.runsAhead(ctx, gh, list, policy.CountFrom(shared, next.At))
+	if err != nil {
+		return fmt.Errorf("the limits cannot be checked: %w", err)
+	}
+	if problem := policy.Check(shared, past, next); !problem.IsZero() {
+		return errors.New(problem.Message())
+	}
+	return nil
 }
 
 // decideAgain applies the rules that the job has the facts for.

@@ -16,7 +16,7 @@ const (
 type Step struct {
 	Tools agent.Tools
 	// CanEdit says whether the workflow allows edits somewhere that Tools do not show.
-	// It is nil if nobody has looked, as for a step that an earlier release adopted.
+	// It is nil if nobody has looked, as for a step written by hand.
 	CanEdit *bool
 	// CanPush is nil unless the workflow shows whether edits can leave the job.
 	CanPush *bool
@@ -24,15 +24,17 @@ type Step struct {
 
 // access judges the step. One that names no tool must get its tools from somewhere
 // unseen, except on a pull request, where that is how the stock review workflow is written.
+// Where nobody has looked at the workflow, only tools that plainly serve reading and commenting settle the doubt.
 func (s Step) access(review bool) Access {
 	edits := s.CanEdit != nil && *s.CanEdit || s.Tools.Edit()
 	pushes := s.CanPush != nil || s.Tools.Push()
+	unnamed := len(s.Tools.Allowed) == 0
 	switch {
 	case s.CanPush != nil && !*s.CanPush:
 		return Reads
 	case edits && pushes:
 		return Changes
-	case edits, pushes, s.CanEdit == nil, s.Tools.Unseen, len(s.Tools.Allowed) == 0 && !review:
+	case edits, pushes, s.Tools.Unseen, unnamed && !review, s.CanEdit == nil && (unnamed || s.Tools.Builds()):
 		return MayChange
 	}
 	return Reads

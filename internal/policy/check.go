@@ -37,15 +37,17 @@ func Check(limits []Limit, past []runs.Run, next runs.Run) text.Problem {
 // Warning tells of a monthly budget that is nearly used up, before it stops a run. It takes
 // what [Check] takes, and is "" if there is nothing to say.
 func Warning(limits []Limit, past []runs.Run, next runs.Run) string {
-	const nearly = 0.8
 	for _, limit := range limits {
 		if !limit.IsBudget() || limit.Period != Month {
 			continue
 		}
 		reservations, lines := limit.counted(past, limits, next)
-		if sum := limit.spent(reservations, lines, next); sum.total+roundingError >= nearly*limit.USD {
-			return fmt.Sprintf("%.0f%% of the limit of $%.2f a month is used. %s At the limit, no run starts until %s.",
-				100*sum.total/limit.USD, limit.USD, sum, limit.Period.reset(next.At))
+		// A run needs room for its whole budget, so with a large one the limit bites before 80% is used.
+		lastStart := limit.USD - cmp.Or(next.BudgetUSD, limit.RunUSD)
+		nearly := min(0.8*limit.USD, lastStart-0.1*limit.USD)
+		if sum := limit.spent(reservations, lines, next); sum.total > 0 && sum.total+roundingError >= nearly {
+			return fmt.Sprintf("%.0f%% of the limit of $%.2f a month is used. %s Above $%.2f, no run like this one starts until %s.",
+				100*sum.total/limit.USD, limit.USD, sum, lastStart, limit.Period.reset(next.At))
 		}
 	}
 	return ""

@@ -100,7 +100,8 @@ func TestWorkIsJudgedByWhatTheStepCanDo(t *testing.T) {
 		{"issues", "--permission-mode bypassPermissions --disallowedTools Edit,Write,Bash", seen, agent.Ask, 80},
 		{"pull_request", "", seen, agent.Review, 60},
 		{"pull_request", "", policy.Step{CanEdit: new(true)}, agent.Review, 150},
-		{"issues", "--allowedTools Read", policy.Step{}, agent.Ask, 150},
+		{"issues", "--allowedTools Read", policy.Step{}, agent.Ask, 80},
+		{"issues", "--allowedTools Read,Bash(make:*)", policy.Step{}, agent.Ask, 150},
 		{"pull_request", "", policy.Step{}, agent.Review, 150},
 		{"pull_request", builds, seen, agent.Review, 150},
 	} {

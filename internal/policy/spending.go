@@ -41,8 +41,12 @@ type spending struct {
 }
 
 func (s spending) String() string {
-	if s.unknown < 0.005 {
+	const halfCent = 0.005
+	switch {
+	case s.unknown < halfCent:
 		return fmt.Sprintf("$%.2f is spent.", s.total)
+	case s.total-s.unknown < halfCent:
+		return fmt.Sprintf("$%.2f is counted, and all of it is for runs that are under way or of unknown cost.", s.total)
 	}
 	return fmt.Sprintf("$%.2f is counted, of which $%.2f is for runs that are under way or of unknown cost.",
 		s.total, s.unknown)
