@@ -18,7 +18,7 @@ import (
 )
 
 // accept opens a dispatched run: it checks the inputs, gives way to an earlier
-// run of the same request, and holds a dispatch made by hand to the ceilings.
+// run of the same request, and holds a dispatch made by hand to the ceilings and budgets.
 func (s *step) accept(ctx context.Context) error {
 	if s.event.Name != event.WorkflowDispatch {
 		return usagef("accept is for a workflow_dispatch event; on this one, use size")
@@ -50,6 +50,9 @@ func (s *step) accept(ctx context.Context) error {
 		var changes []string
 		t.Limits, changes = policy.WithinCeilings(t.Limits, cfg)
 		s.announce(changes)
+		if err := t.CheckBudgets(ctx, s.github, s.runList(cfg)); err != nil {
+			return err
+		}
 	}
 	if id, _ := request.FindID(t.ID); id != "" {
 		t.AdmittedAt = time.Now().UTC()

@@ -30,8 +30,8 @@ import (
 // patience is how long one call may wait out a rate limit. The job is billed meanwhile.
 const patience = 2 * time.Minute
 
-// outage is how long a step may wait, in all, for a GitHub that fails.
-const outage = 15 * time.Second
+// outagePauses is how many times a step may pause, in all, for a GitHub that fails.
+const outagePauses = 15
 
 // A UsageError is a mistake in the workflow or in its inputs.
 type UsageError struct{ error }
@@ -47,23 +47,26 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	// Adjust, if set, changes the repository's config before the step's inputs do.
 	Adjust func(*config.Config)
+	// OutagePause is the time between tries while GitHub fails; the default is a second.
+	OutagePause time.Duration
 }
 
 // A step is one command under way.
 type step struct {
 	*runner
-	adjust   func(*config.Config)
-	event    event.Event
-	dispatch map[string]json.RawMessage // the inputs of a workflow_dispatch
-	run      event.Run                  // of the workflow that the step is in
-	token    string
-	github   *github.Repository
+	adjust      func(*config.Config)
+	event       event.Event
+	dispatch    map[string]json.RawMessage // the inputs of a workflow_dispatch
+	run         event.Run                  // of the workflow that the step is in
+	token       string
+	outagePause time.Duration
+	github      *github.Repository
 }
 
 // Run carries out the command in the step's inputs. It has shown any error that
 // it returns, which may quote a user's text and so must not be printed again.
 func Run(ctx context.Context, p Process) error {
-	s := &step{runner: newRunner(p.Getenv, p.Stdout, p.Stderr)}
+	s := &step{runner: newRunner(p.Getenv, p.Stdout, p.Stderr), outagePause: cmp.Or(p.OutagePause, time.Second)}
 	err := s.start(p.Adjust)
 	if err == nil {
 		err = s.do(ctx)
@@ -132,7 +135,7 @@ func (s *step) start(adjust func(*config.Config)) error {
 	s.token = cmp.Or(s.GetInput("github_token"), s.Getenv("GITHUB_TOKEN"))
 	client, err := github.New(github.Options{
 		BaseURL: cmp.Or(s.Getenv("SCOPEFIT_GITHUB_API_URL"), s.Getenv("GITHUB_API_URL")), Token: s.token,
-		Patience: patience, Outage: outage, OneEvent: true,
+		Patience: patience, Outage: outagePauses * s.outagePause, OutagePause: s.outagePause, OneEvent: true,
 	})
 	if err != nil {
 		return UsageError{err}

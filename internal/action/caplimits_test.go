@@ -95,7 +95,7 @@ func TestCapDoesNotGuessALimit(t *testing.T) {
 		"no GitHub, and a limit":     {fault: down, checkout: limited, refusal: "its limits are not known"},
 		"no GitHub, and a parent":    {fault: down, checkout: "extends: acme/shared", refusal: "its limits are not known"},
 		"no right to read":           {settings: limited, fault: forbidden, refusal: "a token with `contents: read`"},
-		"an expired token": {settings: limited, fault: &githubtest.Fault{Status: http.StatusUnauthorized}, refusal: "401"},
+		"an expired token":           {settings: limited, fault: &githubtest.Fault{Status: http.StatusUnauthorized}, refusal: "401"},
 		"no right, and no limit":     {fault: forbidden, checkout: "profile: classic"},
 		"no right while observing":   {fault: forbidden, inputs: vars{"observe": "true"}},
 		"no calls left":              {settings: limited, fault: &githubtest.Fault{ResetIn: time.Hour}, refusal: "rate limit"},
@@ -188,6 +188,32 @@ func TestCapSaysWhyCostsStayUnknown(t *testing.T) {
 	earlier := time.Now().Add(-2 * time.Hour)
 	w.AddRun(githubtest.Run{Workflow: "own.yml", Conclusion: "success", CreatedAt: earlier, UpdatedAt: earlier})
 	w.cap(schedule, nil).refused("The collector has not read runs", "scopefit adopt")
+}
+
+func TestSizeAnnotatesABudgetThatIsNearlyOrWhollyUsed(t *testing.T) {
+	w := newWorld(t, "limits: {max_budget_usd: 2, monthly_budget_usd: 36}")
+	ask := func() done { return w.size(w.OpenIssue("alice", "Crash on save", "@claude fix this")) }
+	w.remember(0, runs.Run{Mode: agent.Ask, Turns: 8, CostUSD: new(1.0)})
+	holds(t, ask().gives(starts).log, "::warning title=scopefit::83", "$30.00 is spent")
+	w.endRuns("skipped")
+	w.remember(0, runs.Run{Mode: agent.Ask, Turns: 8, CostUSD: new(0.2)})
+	holds(t, ask().gives(stays).log, "::warning title=scopefit::This run would pass", "$36.00 is spent")
+}
+
+func TestADispatchMadeByHandSharesTheBudgets(t *testing.T) {
+	const limits = "limits: {max_budget_usd: 4, monthly_budget_usd: 39}"
+	w := newWorld(t, limits)
+	accept := func(id string) done { return w.job(w.dispatched(vars{"request_id": id})).step("accept", nil) }
+	w.remember(0, runs.Run{Mode: agent.Ask, Turns: 8, CostUSD: new(1.0)})
+	accept("first").gives(starts)
+	accept("second").gives(starts)
+	accept("third").fails("$38.00 is counted").has(vars{"should_run": ""})
+	w.endRuns("failure")
+	accept("fourth").gives(starts)
+
+	w.remember(0, runs.Run{Mode: agent.Ask, Turns: 8, CostUSD: new(1.0)})
+	w.SetFile(config.Path, limits+"\ndry_run: true")
+	accept("fifth").gives(starts)
 }
 
 func TestEveryEntryPointGivesARunItsShareOfABudget(t *testing.T) {

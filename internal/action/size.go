@@ -72,6 +72,9 @@ func (s *step) runBot(ctx context.Context, command botCommand) error {
 	if handedOver {
 		s.output("request", encode(s.ticketFor(outcome)))
 	}
+	if outcome.Warning != "" {
+		s.annotate("warning", outcome.Warning, map[string]string{"title": "scopefit"})
+	}
 	if s.event.Issue.Number > 0 {
 		s.summary(status.Summary(size, outcome.Reason))
 	}
@@ -194,7 +197,7 @@ func (s *step) handleWithRetry(
 			if outages++; !retryable || outages == maxOutages || wait > patience {
 				return result, err
 			}
-			outcome.RetryIn = max(wait, time.Duration(outages)*time.Second)
+			outcome.RetryIn = max(wait, time.Duration(outages)*s.outagePause)
 		}
 		if outcome.RetryIn == 0 {
 			return result, nil

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/scopefit/scopefit/internal/action"
 	"github.com/scopefit/scopefit/internal/config"
@@ -127,7 +128,9 @@ func (j *job) step(command string, inputs vars) done {
 		j.w.write(env[file], "")
 	}
 	var log strings.Builder
-	err := action.Run(j.ctx, action.Process{Getenv: func(name string) string { return env[name] }, Stdout: &log, Stderr: &log})
+	err := action.Run(j.ctx, action.Process{
+		Getenv: func(name string) string { return env[name] }, Stdout: &log, Stderr: &log, OutagePause: time.Millisecond,
+	})
 	maps.Copy(j.env, assignments(j.w.read(env["GITHUB_ENV"])))
 	return done{j.w.t, assignments(j.w.read(env["GITHUB_OUTPUT"])), j.w.read(env["GITHUB_STEP_SUMMARY"]), log.String(), err}
 }

@@ -50,9 +50,12 @@ type dispatchedRuns struct {
 
 func (rd *Reader) dispatchedRuns(runs []event.Run) dispatchedRuns {
 	slices.SortFunc(runs, func(a, b event.Run) int { return cmp.Compare(a.ID, b.ID) })
-	seen := map[string]bool{"": true}
+	seen := map[string]bool{}
 	runs = slices.DeleteFunc(runs, func(run event.Run) bool {
 		id, _ := request.FindID(run.Title)
+		if id == "" { // made by hand; once it has ended, the ledger says what it cost
+			return run.Completed()
+		}
 		duplicate := seen[id] // it exits at once
 		seen[id] = true
 		return duplicate
@@ -86,8 +89,10 @@ func (d dispatchedRuns) Reservations(ctx context.Context, since time.Time, exact
 			continue
 		}
 		reservation := reservationOf(run)
-		reservation.RequestID, reservation.Issue = request.FindID(run.Title)
-		if exact {
+		id, issue := request.FindID(run.Title)
+		reservation.RequestID = cmp.Or(id, reservation.RequestID)
+		reservation.Issue = issue
+		if exact && id != "" {
 			reservation.BudgetUSD = d.budgetOf(ctx, Dispatched{}, run, reservation.Issue, entries)
 		}
 		reservations = append(reservations, reservation)
