@@ -15,9 +15,6 @@ func lists(root *node, wanted func(section *node, items []*node) bool) work {
 	w.units = slices.DeleteFunc(w.units, unit.isDefinitionOfDone)
 	// A label's list comes after those of the section around it, though it may stand between them.
 	slices.SortStableFunc(w.units, func(a, b unit) int { return a.block.StartLine - b.block.StartLine })
-	if len(w.units) == 0 || w.units[0].group != w.units[len(w.units)-1].group {
-		return w
-	}
 	w.sequential = isSequence(w.units)
 	return w
 }
@@ -28,10 +25,9 @@ func (u unit) isDefinitionOfDone() bool {
 	return len(u.children) == 0 && fewWords().MatchString(words) && wrapUpWords().MatchString(words)
 }
 
-// isSequence reports whether one list is in the order of doing. People also number mere inventories.
+// isSequence reports whether the units are in the order of doing. People also number mere inventories.
 func isSequence(units []unit) bool {
-	heading := units[0].group.node.title
-	if rankWords().MatchString(heading) {
+	if len(units) == 0 || units[0].isUnder(rankWords()) {
 		return false
 	}
 	items := make([]*node, len(units))
@@ -39,7 +35,12 @@ func isSequence(units []unit) bool {
 		items[i] = u.node
 	}
 	numbered := mostly(items, func(item *node) bool { return numberedItem().MatchString(item.block.Source) })
-	return orderWords().MatchString(heading) || numbered && mostly(items, asksForWork)
+	return units[0].isUnder(orderWords()) || numbered && (mostly(items, asksForWork) || mostly(items, (*node).isDescribed))
+}
+
+// isDescribed reports an item that is a name and a description, as a section is.
+func (n *node) isDescribed() bool {
+	return len(n.children) > 0 || boldLead().MatchString(n.block.Text)
 }
 
 // itemUnits groups a list's items under their section. An item with a long list of its own is a heading in all but name.
@@ -52,9 +53,12 @@ func itemUnits(section *node, items []*node) (units []unit) {
 	shared := group{node: section}
 	// A heading such as "To do" names its whole list, but not what is left once the long items are apart.
 	isLong := func(item *node) bool { return item.openItems() >= minSubItems }
-	if name := firstClause(section.title); isName(name) && (section.role == topic || !slices.ContainsFunc(items, isLong)) {
+	if name := firstClause(section.title); isName(name) && !rankWords().MatchString(name) &&
+		(section.role == topic || !slices.ContainsFunc(items, isLong)) {
 		shared.name = name
 	}
+	// Without a heading of the author's own to hold them together, items with descriptions each stand alone.
+	standAlone := section.role != topic && mostly(items, (*node).isDescribed)
 	for _, item := range items {
 		switch sub := item.childrenThat((*node).isItem); {
 		case len(sub) >= minSubItems && len(sub) == len(item.children) && item.openItems() > 0 &&
@@ -62,7 +66,7 @@ func itemUnits(section *node, items []*node) (units []unit) {
 			for _, child := range sub {
 				units = append(units, unit{node: child, group: group{item, item.title}})
 			}
-		case isLong(item):
+		case isLong(item), standAlone:
 			units = append(units, unit{node: item, group: group{item, item.title}})
 		default:
 			units = append(units, unit{node: item, group: shared})

@@ -86,6 +86,9 @@ func isDivided(g group, parts [][]unit) bool {
 
 // enumerate joins as many names as fit in the limit, and counts the rest.
 func enumerate(names []string, limit int) string {
+	if len(names) == 1 {
+		return shorten(names[0], limit)
+	}
 	joined := ""
 	for i, name := range names {
 		longer := strings.TrimPrefix(joined+"; "+shorten(name, maxNameChars), "; ")

@@ -2,6 +2,7 @@ package slice
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -46,6 +47,11 @@ func (n *node) has(test func(*node) bool) bool {
 	return !n.walk(func(below *node) bool { return !test(below) })
 }
 
+// isUnder reports whether the title of a section around n has some of the words.
+func (n *node) isUnder(words *regexp.Regexp) bool {
+	return n.parent != nil && (n.parent.isSection() && words.MatchString(n.parent.title) || n.parent.isUnder(words))
+}
+
 func (n *node) childrenThat(test func(*node) bool) []*node {
 	return slices.DeleteFunc(slices.Clone(n.children), func(child *node) bool { return !test(child) })
 }
@@ -84,7 +90,7 @@ func isStruck(s string) bool {
 // parseOutline nests a body's blocks under their headings and list items.
 func parseOutline(body string) *node {
 	root := &node{level: -1, role: neutral}
-	blocks := slices.DeleteFunc(markdown.Parse(text.NormalizeLines(body)).Blocks, isInvisible)
+	blocks := slices.DeleteFunc(markdown.Parse(rewriteAsLists(text.NormalizeLines(body))).Blocks, isInvisible)
 	last := root
 	for i, block := range blocks {
 		n := &node{block: block, source: "\n\n" + block.Source}
@@ -155,6 +161,9 @@ func heading(block markdown.Block, beforeList bool) (level int, title string) {
 	}
 	first, _, _ := strings.Cut(block.Text, "\n")
 	last := strings.TrimSpace(block.Text[strings.LastIndexByte(block.Text, '\n')+1:])
+	if end := strings.LastIndex(last, ". "); end >= 0 && utf8.RuneCountInString(last) > maxLabelChars {
+		last = last[end+2:] // the sentence that leads into the list
+	}
 	switch short := utf8.RuneCountInString(last) <= maxLabelChars; {
 	case boldLine().MatchString(first):
 		return boldLevel, plain(first)

@@ -61,7 +61,7 @@ func render(units []unit) string {
 	return e.String()
 }
 
-// remainder divides what is in no unit: criteria and check boxes are conditions, and the rest is context.
+// remainder divides what is in no unit: criteria, constraints and check boxes are conditions, and the rest is context.
 func remainder(root *node, units []unit) (context, conditions string) {
 	taken := map[*node]bool{}
 	for _, u := range units {
@@ -75,7 +75,7 @@ func remainder(root *node, units []unit) (context, conditions string) {
 			return
 		case n.isTask() && headsUnits:
 			boxes.add(n, n.source)
-		case n.isTask(), n.role == criteria && !n.isSection() && !headsUnits && !isPlaceholder(n):
+		case n.isTask(), n.isCondition() && !headsUnits && !isPlaceholder(n):
 			boxes.addAll(n)
 			return
 		case headsUnits, n.parent == nil, isPlaceholder(n):
@@ -93,6 +93,10 @@ func remainder(root *node, units []unit) (context, conditions string) {
 	}
 	visit(root)
 	return shared.String(), boxes.String()
+}
+
+func (n *node) isCondition() bool {
+	return !n.isSection() && (n.role == criteria || n.isUnder(conditionWords()))
 }
 
 // isPlaceholder reports a template's field that was left empty.

@@ -1,8 +1,9 @@
 // Package slice proposes how to cut an oversized issue into sub-issues, along the lines its author drew.
 //
 // The body is read as an outline (outline.go), whose headings are classed by their words (words.go).
-// The first of several structures that the outline shows gives the units of work (structures.go). The
-// partitioner that chunks specs groups those into a few slices, which are then named and ordered.
+// The first of several structures that the outline shows gives the units of work (structures.go),
+// unless they turn out to be something else, such as criteria (judge.go). The partitioner
+// that chunks specs groups those into a few slices, which are then named and ordered.
 // An issue with no such structure is cut by an agent, whose answer [FromBreakdown] reads.
 // [CreateIssues] turns a proposal into sub-issues on GitHub.
 package slice

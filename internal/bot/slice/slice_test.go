@@ -111,6 +111,13 @@ _No response_
 	}
 }
 
+func TestConstraintsAreConditions(t *testing.T) {
+	const want = "## Constraints\n- No new services\n\n## Done when\n- It works offline"
+	if got := propose(checkBoxes(2) + "\n" + want)[1].Conditions; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 // checkShape holds for any proposal.
 func checkShape(t interface{ Fatalf(string, ...any) }, proposal []slice.Slice) {
 	if n := len(proposal); n == 1 || n > config.Default().Slices.Max {

@@ -67,7 +67,7 @@ func findStructure(root *node) work {
 		{topicLists, 4},
 		{plannedSections, 2},
 		{strayTasks, 3},
-		{actionLists, 4},
+		{actionLists, 3},
 		{topicSections, 2},
 	} {
 		if w := structure.find(root); w.open() >= structure.least {
@@ -75,37 +75,6 @@ func findStructure(root *node) work {
 		}
 	}
 	return work{}
-}
-
-// canBeHandedOver reports whether the units are work, rather than files, open questions, bare topics or links to other issues.
-func (w work) canBeHandedOver() bool {
-	var open []*node
-	doubts := 0
-	for _, u := range w.units {
-		if u.weight() > 0 {
-			open = append(open, u.node)
-		}
-		if u.weight() > 0 && doubtWords().MatchString(plain(u.block.Text)) {
-			doubts++
-		}
-	}
-	if len(open) == 0 || 5*doubts >= len(open) {
-		return false
-	}
-	oneList := w.units[0].group == w.units[len(w.units)-1].group
-	return !mostly(open, (*node).isFile) && !mostly(open, (*node).isPointer) && (!oneList || !mostly(open, (*node).isBareTopic))
-}
-
-func (n *node) isFile() bool { return n.isItem() && filePath().MatchString(n.title) }
-
-// isPointer reports an item whose work is described in another issue.
-func (n *node) isPointer() bool {
-	return n.isItem() && issueLink().MatchString(n.block.Text) && !actionWords().MatchString(n.title)
-}
-
-// isBareTopic reports a word or two under a heading that does not say what to do with them.
-func (n *node) isBareTopic() bool {
-	return len(n.children) == 0 && n.role != plan && n.role != scope && !asksForWork(n) && fewWords().MatchString(plain(n.block.Text))
 }
 
 func (w work) open() (units int) {
@@ -151,7 +120,8 @@ func phases(root *node) work {
 	}
 	found := outermost(root, func(n *node) bool { return n.isSection() && isWork(n) })
 	if len(found) < 2 {
-		found = outermost(root, isWork)
+		// Phases deep inside one item are only that item's.
+		found = outermost(root, func(n *node) bool { return isWork(n) && n.block.Depth <= 2 && !n.parent.isTask() })
 	}
 	// Where the count starts again, these are the steps of larger pieces.
 	seen := map[string]bool{}
@@ -179,16 +149,18 @@ func headingsOver(root *node, nodes []*node) []*node {
 
 // numberedSections finds headings such as "1. Welcome screen".
 func numberedSections(root *node) work {
-	return work{units: separately(outermost(root, func(n *node) bool {
+	found := outermost(root, func(n *node) bool {
 		return n.isSection() && n.role.mayHoldWork() && numberedTitle().MatchString(n.title)
-	}))}
+	})
+	return work{separately(found), len(found) > 0 && !found[0].isUnder(rankWords())}
 }
 
 // plannedSections finds the sub-headings of a section such as "Implementation".
 func plannedSections(root *node) work {
-	return work{units: separately(outermost(root, func(n *node) bool {
+	found := outermost(root, func(n *node) bool {
 		return n.isSection() && n.level < labelLevel && n.role == topic && (n.parent.role == plan || n.parent.role == scope) && len(n.children) > 0
-	}))}
+	})
+	return work{separately(found), len(found) > 0 && found[0].isUnder(orderWords())}
 }
 
 // topicSections finds neighbouring headings of the author's own, most of which open by asking for work.
@@ -256,14 +228,15 @@ func topicLists(root *node) work {
 	return w
 }
 
+// actionLists finds lists of commands, unless one is but a chapter among others that would be left undone.
 func actionLists(root *node) work {
+	isChapter := func(n *node) bool {
+		return n.isSection() && n.level < labelLevel && n.role == topic && n.openItems() > 0
+	}
+	hasChapters := len(outermost(root, isChapter)) > 1
 	return lists(root, func(section *node, items []*node) bool {
-		return section.role.mayHoldWork() && mostly(items, asksForWork)
+		return section.role.mayHoldWork() && mostly(items, asksForWork) && (!hasChapters || !isChapter(section))
 	})
-}
-
-func asksForWork(item *node) bool {
-	return actionWords().MatchString(item.title)
 }
 
 func mostly(items []*node, test func(*node) bool) bool {

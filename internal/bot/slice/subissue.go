@@ -86,7 +86,7 @@ func CreateIssues(ctx context.Context, gh GitHub, on event.Issue, proposal []Sli
 		if split.Children[i].Number != 0 {
 			continue
 		}
-		body := childBody(marker{split.Parent.Number, plan, i + 1, len(proposal)}, s, split, phrase)
+		body := childBody(marker{split.Parent.Number, plan, i + 1, len(proposal)}, proposal, split, phrase)
 		if split.Children[i], err = gh.CreateIssue(ctx, markdown.Inert(s.Title, phrase), body); err != nil {
 			return Split{}, fmt.Errorf("creating sub-issue %d of %d: %w", i+1, len(proposal), err)
 		}

@@ -53,13 +53,14 @@ func fingerprint(proposal []Slice) string {
 
 // childBody needs the siblings that s depends on, all of which come before it. All but the
 // work is quoted, so that it neither counts towards this issue's size nor reads as part of it.
-func childBody(m marker, s Slice, family Split, phrase string) string {
+func childBody(m marker, proposal []Slice, family Split, phrase string) string {
+	s := proposal[m.part-1]
 	intro := fmt.Sprintf("A step towards #%d: %s", m.parent, markdown.Escape(family.Parent.Title))
 	if family.pull > 0 {
 		intro += fmt.Sprintf("\n\nWaits for pull request #%d, which adds the spec.", family.pull)
 	}
 	intro = quote(intro) + blockedBy(s, family.Children)
-	var whole string
+	whole := "\n\n" + quote(otherSteps(m, proposal))
 	if s.Conditions != "" {
 		const format = "**Conditions on all of #%d.** Meet those that bear on this step, and break none.\n\n%s"
 		whole += "\n\n" + quote(fmt.Sprintf(format, m.parent, truncateBlocks(s.Conditions, maxConditionsBytes, m.parent)))
@@ -75,6 +76,20 @@ func childBody(m marker, s Slice, family Split, phrase string) string {
 			return body
 		}
 	}
+}
+
+// otherSteps marks where a sub-issue's work ends, since its context describes the whole.
+func otherSteps(m marker, proposal []Slice) string {
+	lines := []string{fmt.Sprintf("**This is step %d of %d.** Leave the others to their own sub-issues:\n", m.part, m.parts)}
+	for i, s := range proposal {
+		switch {
+		case i+1 < m.part:
+			lines = append(lines, "- Earlier: "+markdown.Escape(s.Summary))
+		case i+1 > m.part:
+			lines = append(lines, "- Later: "+markdown.Escape(s.Summary))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // blockedBy ends the opening quote with the order, until GitHub's own links hold it.

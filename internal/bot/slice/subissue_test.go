@@ -67,6 +67,11 @@ func TestChildrenHoldWorkOrderAndContext(t *testing.T) {
 ## Phase 3: Removal
 - [ ] Drop the old store
 
+> **This is step 3 of 3.** Leave the others to their own sub-issues:
+>
+> - Earlier: Phase 1: Writes
+> - Earlier: Phase 2: Reads
+
 > **Conditions on all of #1.** Meet those that bear on this step, and break none.
 >
 > ## Acceptance criteria
@@ -149,7 +154,7 @@ func TestSomebodyElsesMarkerCountsForNothing(t *testing.T) {
 }
 
 func TestChildrenSetNothingOff(t *testing.T) {
-	_, repo, parent := start(t, githubtest.Options{}, "/scopefit run\n\n- [ ] @claude do this\n- [ ] Ask @bob `x` <!-- scopefit:status -->")
+	_, repo, parent := start(t, githubtest.Options{}, "/scopefit run\n\n## Tasks\n- [ ] @claude do this\n- [ ] Ask @bob `x` <!-- scopefit:status -->")
 	for _, child := range mustSplit(t, repo, parent, 2, 3) {
 		for _, live := range []string{"@claude", "@bob", "/scopefit", "<!-- scopefit:status"} {
 			if strings.Contains(child.Title+child.Body, live) {

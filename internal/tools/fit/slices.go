@@ -35,7 +35,7 @@ func slicesCommand() *cobra.Command {
 			return evaluateSlices(cmd.OutOrStdout(), issues, show)
 		},
 	}
-	cmd.Flags().BoolVar(&show, "show", false, "print each proposal, and the work in its slices")
+	cmd.Flags().BoolVar(&show, "show", false, "print each proposal, with the text of its slices")
 	return cmd
 }
 
@@ -73,10 +73,11 @@ func evaluateSlices(w io.Writer, issues []slicedIssue, show bool) error {
 		if show || !kept {
 			fmt.Fprintf(w, "%s: %s\n%s\n", issue.ID, issue.Title, slice.Text(proposal))
 		}
-		for _, s := range proposal {
-			if show {
+		if show {
+			for _, s := range proposal {
 				fmt.Fprintf(w, "--- %s\n%s\n\n", s.Title, s.Work)
 			}
+			fmt.Fprintf(w, "--- Conditions\n%s\n\n--- Context\n%s\n\n", proposal[0].Conditions, proposal[0].Context)
 		}
 	}
 	printHeader(w, "Oversized issues", "Result")
