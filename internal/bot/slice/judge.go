@@ -37,9 +37,10 @@ func (n *node) isFile() bool { return n.isItem() && filePath().MatchString(n.tit
 // isPointer reports an item whose work has an issue already.
 func (n *node) isPointer() bool { return n.isItem() && issueLink().MatchString(n.block.Text) }
 
-// isOutcome reports an item that says how things are or should be, and not what to do.
+// isOutcome reports an item that says how things are or should be, and not what to do, or that only heads such check boxes.
 func (n *node) isOutcome() bool {
-	return n.isItem() && !isPhase(n.title) && !asksForWork(n) && outcomeWords().MatchString(n.title)
+	return n.isItem() && !isPhase(n.title) && !asksForWork(n) &&
+		(outcomeWords().MatchString(n.title) || mostly(n.childrenThat((*node).isTask), (*node).isOutcome))
 }
 
 func (n *node) isAnnouncedAsWork() bool {

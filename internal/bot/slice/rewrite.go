@@ -65,12 +65,15 @@ func tableAsList(table string) string {
 	for _, row := range rows[2:] {
 		bullet := "-"
 		box := "[ ]"
-		var name, details string
+		var phase, name, details string
 		for i, cell := range cells(row) {
 			switch {
 			case i >= len(header), plain(cell) == "":
 			case i == 0 && stepNumber().MatchString(cell):
 				bullet = strings.TrimSuffix(cell, ".") + "."
+				if numbered := plain(header[0] + " " + cell); isPhase(numbered) {
+					phase = numbered + ": "
+				}
 			case doneCell().MatchString(cell):
 				box = "[x]"
 			case name == "" && (workColumn().MatchString(header[i]) || bullet != "-"):
@@ -79,7 +82,7 @@ func tableAsList(table string) string {
 				details += fmt.Sprintf("\n    - %s: %s", header[i], cell)
 			}
 		}
-		fmt.Fprintf(&list, "\n%s %s %s%s", bullet, box, name, details)
+		fmt.Fprintf(&list, "\n%s %s %s%s", bullet, box, phase+name, details)
 	}
 	return list.String()
 }
