@@ -6,7 +6,7 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// ForegroundVariable, set to 1, makes Claude Code wait for its subagents.
+// ForegroundVariable makes Claude Code wait for its subagents, when it is set to 1.
 const ForegroundVariable = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
 
 // startsInBackground is the first release, as the N of v1.0.N, whose Claude Code (2.1.198)
