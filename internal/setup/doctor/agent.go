@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ type site = workflow.AgentStep
 func failsOn(s site, occasions []workflow.Occasion, bad func(workflow.Occasion) workflow.Truth) (event string, some, only workflow.Truth) {
 	only = workflow.Yes
 	for _, o := range occasions {
-		runs, isBad := s.Job.Runs(s.Step, o.Facts), workflow.No
+		runs, isBad := runsIfAllowed(s, o), workflow.No
 		if runs == workflow.No {
 			continue
 		}
@@ -40,6 +41,17 @@ func failsOn(s site, occasions []workflow.Occasion, bad func(workflow.Occasion) 
 		return "", workflow.No, workflow.No
 	}
 	return event, max(some, only), only
+}
+
+// runsIfAllowed reports whether an agent's step runs on the occasion, unless its cap step stops it.
+func runsIfAllowed(s site, o workflow.Occasion) workflow.Truth {
+	capStep, capped := capStepOf(s.Job, s.Step)
+	if !capped {
+		return s.Job.Runs(s.Step, o.Facts)
+	}
+	facts := maps.Clone(o.Facts)
+	facts[strings.ToLower("steps."+capStep.ID+".outputs.should_run")] = "true"
+	return min(s.Job.Runs(capStep, facts), s.Job.Runs(s.Step, facts))
 }
 
 // checkAgent finds a claude-code-action step that cannot do its work on the workflow's events.
