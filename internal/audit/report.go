@@ -1,117 +1,162 @@
 package audit
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/scopefit/scopefit/internal/audit/trial"
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/doc"
 )
 
-const noAgentRuns = "Found no run of Claude. scopefit knows the runs of claude-code-action, in workflows that are still on the default branch, or in the logs that it is given."
-
-// Terminal shows the report as plain text.
-func (r Report) Terminal() string { return r.doc(math.MaxInt, math.MaxInt).Terminal() }
+// Terminal shows the report as plain text, on about two screens. With all, every job and finding follows.
+func (r Report) Terminal(all bool) string {
+	const fewJobs, fewMissing = 5, 3
+	switch {
+	case r.Total.Runs == 0:
+		return r.summary(math.MaxInt).Terminal()
+	case all:
+		return slices.Concat(r.summary(math.MaxInt), r.jobs(math.MaxInt), r.findings(math.MaxInt), footer(r.notes())).Terminal()
+	}
+	notes := append(r.notes(), "Add --all for every job and finding.")
+	return slices.Concat(r.summary(fewMissing), r.jobs(fewJobs), footer(notes)).Terminal()
+}
 
 // Markdown shows the report for an issue or a step summary, which is dropped whole if it is over 1 MiB.
-func (r Report) Markdown() string { return r.doc(300, 50).Markdown() }
+func (r Report) Markdown() string {
+	const mostJobs, mostFindings = 300, 50
+	d := append(doc.Doc{doc.RawMarkdown("### scopefit: audit")}, r.summary(mostFindings)...)
+	if r.Total.Runs > 0 {
+		rest := doc.Fold("Every job and finding", slices.Concat(r.jobs(mostJobs), r.findings(mostFindings))...)
+		d = slices.Concat(d, doc.Doc{rest}, footer(r.notes()))
+	}
+	return d.Markdown()
+}
 
-func (r Report) doc(mostRows, mostFindings int) doc.Doc {
+// summary says what the agent costs, what moved, and what to do.
+func (r Report) summary(mostMissing int) doc.Doc {
+	var d doc.Doc
+	if r.Comparison != nil {
+		d = append(d, doc.Paragraph(doc.Strong(doc.Plain(r.Comparison.comparison())), doc.Plain(" "+r.forecast())))
+		d = append(d, r.change(*r.Comparison)...)
+	} else {
+		d = append(d, doc.Paragraph(doc.Strong(doc.Plain(r.headline())), doc.Plain(" "+r.forecast())))
+		if r.Change != nil {
+			d = append(d, r.change(*r.Change)...)
+		}
+	}
 	var missing []doc.Text
 	for _, sentence := range r.Missing {
 		missing = append(missing, doc.Join(doc.Strong(doc.Plain("Missing:")), doc.Plain(" "+sentence)))
 	}
-	d := doc.Doc{
-		doc.RawMarkdown("### scopefit: audit"),
-		doc.Paragraph(doc.Plain(r.headline())),
-		doc.Paragraph(doc.Plain(r.forecast())),
-		doc.ShortList(mostFindings, missing...),
+	d = append(d, doc.ShortList(mostMissing, missing...))
+	return slices.Concat(d, r.actions(), trial.Doc(r.Trials))
+}
+
+func (r Report) change(c Change) doc.Doc {
+	rows := [][]string{{"Period", "Runs", "Cost", "A run", "A month", "Skipped", "Cut off"}}
+	for _, p := range []Period{c.Before, c.After} {
+		rows = append(rows, []string{
+			shortDate(p.From) + " to " + shortDate(p.Until.Add(-time.Second)), text.Commas(p.Runs), costCell(p.CostUSD, p.Runs, p.Unknown),
+			text.Dollars(p.CostUSD / float64(max(p.Runs-p.Unknown, 1))), roughly(p.MonthlyUSD), text.Commas(p.Skipped), text.Commas(p.CutOff),
+		})
 	}
-	if r.Total.Runs == 0 {
-		return d
+	d := doc.Doc{doc.Figures(rows)}
+	if moves := r.moves(c); moves != nil {
+		d = append(d, doc.Titled("What moved: "+c.causes(), doc.List(doc.Each(doc.Plain, moves...)...)))
 	}
-	rows, notes := r.rows(), r.notes()
-	if len(rows) > mostRows || len(r.Findings) > mostFindings {
-		rows = append(rows[:min(len(rows)-1, mostRows)], rows[len(rows)-1])
-		notes = append(notes, "Only the most expensive rows and findings are shown; scopefit audit --html has them all.")
+	if r.Comparison != nil && len(c.NewCutOffs) > 0 {
+		d = append(d, doc.Titled("Cut off, in jobs that had none cut off before:", doc.ShortList(5, linksTo(c.NewCutOffs)...)))
 	}
-	d = append(d, doc.Figures(rows))
-	for i, f := range r.Findings[:min(len(r.Findings), mostFindings)] {
-		var links []doc.Text
-		for _, link := range f.Links[:min(len(f.Links), 2)] {
-			links = append(links, doc.Link(doc.Code(link), link))
+	return d
+}
+
+func (r Report) actions() doc.Doc {
+	if len(r.Actions) == 0 && r.Total.Runs > 0 {
+		return doc.Doc{doc.Paragraph(doc.Plain("The last 30 days show nothing to mend."))}
+	}
+	var d doc.Doc
+	for i, a := range r.Actions {
+		body := doc.Doc{doc.Paragraph(doc.Plain(r.Where(a.Places) + ": " + a.reasons()))}
+		if a.Failure {
+			body = append(body, doc.List(linksTo(a.Links[:min(len(a.Links), 2)])...))
 		}
-		d = append(d,
-			doc.Heading(4, doc.Plain(fmt.Sprintf("%d. %s", i+1, findingHeading(r, f)))),
-			doc.Paragraph(doc.Plain(f.Detail)), doc.Verbatim("text", f.Fix), doc.List(links...))
+		title := fmt.Sprintf("%d. %s (%s)", i+1, a.Title, r.saving(a))
+		d = append(d, doc.Titled(title, doc.Tight(append(body, doc.Verbatim("text", a.Edit))...)))
 	}
-	d = append(d, trial.Doc(r.Trials)...)
-	return append(d, doc.Paragraph(doc.Plain(strings.Join(notes, " "))))
+	if d != nil {
+		d = slices.Insert(d, 0, doc.Heading(4, doc.Plain("What to do, best first")))
+	}
+	if r.Config != "" {
+		d = append(d, doc.Paragraph(doc.Plain(r.configLead())), doc.Verbatim("yaml", r.Config))
+	}
+	if len(r.Commands) > 0 {
+		d = append(d, doc.Paragraph(doc.Plain(commandsLead)), doc.Verbatim("sh", strings.Join(r.Commands, "\n")))
+	}
+	return d
 }
 
-func (r Report) headline() string {
-	t := r.Total
-	if t.Runs == 0 {
-		return noAgentRuns
+const commandsLead = "Rules and sized caps apply only to adopted workflows, so run this in a checkout:"
+
+// configLead says which actions the config does, and where it goes.
+func (r Report) configLead() string {
+	var numbers []string
+	for i, a := range r.Actions {
+		if a.InConfig {
+			numbers = append(numbers, strconv.Itoa(i+1))
+		}
 	}
-	line := fmt.Sprintf("%s cost %s", text.Count(t.Runs, "run"), text.Dollars(t.CostUSD))
-	switch {
-	case t.Unknown == t.Runs:
-		line = text.Count(t.Runs, "run") + " of unknown cost"
-	case t.Unknown > 0:
-		line = fmt.Sprintf("%s cost at least %s", text.Count(t.Runs, "run"), text.Dollars(t.CostUSD))
+	where := config.Path
+	if len(r.repositories()) > 1 {
+		where += " in each of those repositories"
 	}
-	return strings.TrimSpace(line+" "+r.period()) + "."
+	return fmt.Sprintf("For %s, save this as %s, or add its rules to yours:", text.List(numbers, "and"), where)
 }
 
-func (r Report) forecast() string {
-	month := r.Total.Month
-	if month == nil {
-		return ""
-	}
-	return fmt.Sprintf("A month like this costs about %s (%s).", roughly(month.Expected), monthRange(month))
+func linksTo(addresses []string) []doc.Text {
+	return doc.Each(func(link string) doc.Text { return doc.Link(doc.Code(link), link) }, addresses...)
 }
 
-func (r Report) period() string {
-	const layout = "2 Jan 2006"
-	switch from, until := r.From.Format(layout), r.Until.Format(layout); {
-	case r.From.IsZero():
-		return ""
-	case from == until:
-		return "on " + from
-	default:
-		return "from " + from + " to " + until
+// jobs is the table of the most expensive jobs.
+func (r Report) jobs(most int) doc.Doc {
+	rows := r.rows()
+	title := "Jobs " + r.period()
+	if jobs := len(rows) - 2; jobs > most {
+		title = fmt.Sprintf("The %d most expensive of %d jobs %s", most, jobs, r.period())
+		rows = append(rows[:most+1], rows[len(rows)-1])
 	}
+	return doc.Doc{doc.Heading(4, doc.Plain(strings.TrimSpace(title))), doc.Figures(rows)}
 }
 
-// roughly leaves out the cents of an estimate, unless they are most of it.
-func roughly(dollars float64) string {
-	if dollars > 0 && dollars < 1 {
+func (r Report) findings(most int) (d doc.Doc) {
+	for _, f := range r.Findings[:min(len(r.Findings), most)] {
+		links := doc.List(linksTo(f.Links[:min(len(f.Links), 2)])...)
+		d = append(d, doc.Titled(findingHeading(r, f), doc.Tight(doc.Paragraph(doc.Plain(f.Detail)), links, doc.Verbatim("text", f.Fix))))
+	}
+	if more := len(r.Findings) - most; more > 0 {
+		d = append(d, doc.Paragraph(doc.Plain(fmt.Sprintf("scopefit audit --all shows %d more.", more))))
+	}
+	return d
+}
+
+func footer(notes []string) doc.Doc {
+	return doc.Doc{doc.Paragraph(doc.Plain(strings.Join(notes, " ")))}
+}
+
+func costCell(dollars float64, all, unknown int) string {
+	switch unknown {
+	case 0:
 		return text.Dollars(dollars)
+	case all:
+		return "unknown"
 	}
-	return "$" + text.Commas(int(dollars+0.5))
-}
-
-func monthRange(m *Month) string { return roughly(m.Low) + " to " + roughly(m.High) }
-
-// place names a job as briefly as the report allows.
-func place(r Report, repository, file, job string) string {
-	var parts []string
-	if slices.ContainsFunc(r.Workflows, func(w Workflow) bool { return w.Repository != repository && w.Repository != "" }) {
-		parts = append(parts, repository)
-	}
-	if file != "" {
-		parts = append(parts, path.Base(file))
-	}
-	parts = slices.DeleteFunc(append(parts, text.Truncate(job, 40)), func(part string) bool { return part == "" })
-	return cmp.Or(strings.Join(parts, " / "), "(no name)")
+	return text.Dollars(dollars) + "+"
 }
 
 func findingHeading(r Report, f Finding) string {
@@ -132,18 +177,13 @@ func findingDollars(f Finding) string {
 // rows is the table of jobs, with the headings first and the total last.
 func (r Report) rows() [][]string {
 	sums := func(name string, s Sums) []string {
-		cost, month := text.Dollars(s.CostUSD), "–"
-		if s.Unknown == s.Runs {
-			cost = "unknown"
-		} else if s.Unknown > 0 {
-			cost += "+"
-		}
+		next := "–"
 		if s.Month != nil {
-			month = fmt.Sprintf("%s (%s)", roughly(s.Month.Expected), monthRange(s.Month))
+			next = fmt.Sprintf("%s (%s)", roughly(s.Month.Expected), monthRange(s.Month))
 		}
-		return []string{name, text.Commas(s.Runs), cost, month, text.Commas(s.CapHits)}
+		return []string{name, text.Commas(s.Runs), costCell(s.CostUSD, s.Runs, s.Unknown), next, text.Commas(s.CapHits)}
 	}
-	rows := [][]string{{"Workflow / job", "Runs", "Cost", "A month", "Cap hits", "Turns", "Cap", "Suggested"}}
+	rows := [][]string{{"Workflow / job", "Runs", "Cost", "Next 30 days", "Cap hits", "Turns", "Cap", "Suggested"}}
 	for _, w := range r.Workflows {
 		for _, job := range w.Jobs {
 			turns, limit, suggested := "–", "–", text.Count(job.MaxTurns, "turn")
@@ -166,18 +206,29 @@ func (r Report) rows() [][]string {
 }
 
 func (r Report) notes() []string {
-	notes := []string{"Dollars are Claude Code's estimates at list prices; a subscription pays otherwise.", "Turns are a job's median."}
-	if slices.ContainsFunc(r.Runs, func(run runs.Run) bool { return run.TurnsAtMost }) {
-		notes[1] = "Turns are a job's median; ≤ marks an upper bound, since a log counts each parallel tool call."
-	}
+	return append(r.costNotes(), r.tableNotes()...)
+}
+
+func (r Report) costNotes() []string {
+	notes := []string{"Dollars are Claude Code's estimates at list prices; a subscription pays otherwise."}
 	if r.Total.Unknown > 0 {
-		notes = append(notes, fmt.Sprintf("%s started and left no result (+): the cost is unknown, and a month counts it as average.", text.Count(r.Total.Unknown, "run")))
-	}
-	if forks := len(r.Runs) - len(Trusted(r.Runs)); forks > 0 {
-		notes = append(notes, fmt.Sprintf("The suggested limits leave out %s on pull requests from forks, whose authors may control the log.", text.Count(forks, "run")))
+		notes = append(notes, text.Count(r.Total.Unknown, "run")+
+			" started and left no result (+): the cost is unknown, and the forecast counts it as average.")
 	}
 	if r.Total.Month == nil {
 		notes = append(notes, "It takes a week of runs to estimate a month.")
+	}
+	return notes
+}
+
+func (r Report) tableNotes() []string {
+	notes := []string{"Turns are the median of a job's runs that did not fail."}
+	if slices.ContainsFunc(r.Runs, func(run runs.Run) bool { return run.TurnsAtMost }) {
+		notes = append(notes, "≤ marks an upper bound, since a log counts each parallel tool call.")
+	}
+	if forks := len(r.Runs) - len(Trusted(r.Runs)); forks > 0 {
+		notes = append(notes, "The suggested limits leave out "+text.Count(forks, "run")+
+			" on pull requests from forks, whose authors may control the log.")
 	}
 	return notes
 }

@@ -4,8 +4,12 @@
 // It works from job logs, so it can report on a repository that has never used
 // scopefit. An audit has two steps. First a [Survey] gathers the runs, from files with
 // [ReadFolder] or from GitHub with the package collect, and notes what could not be read.
-// Then [Summarize] makes a [Report] of it: the sums of each workflow and job, a forecast
-// for a month, suggested limits, and findings that each come with a fix.
+// Then [Summarize] makes a [Report] of it, which answers three questions in turn:
+//
+//   - What does it cost now? The last thirty days, and a forecast of the next ([Month]).
+//   - What moved? A [Change] from the thirty days before, split by cause.
+//   - What should be done? Checks examine each job and give findings. Those of the
+//     last thirty days that share a remedy become one [Action], and the best five are kept.
 //
 // [Report.Unrecorded] gives the runs that a ledger file lacks. Runs from forks are reported,
 // but are not added to it or used to set limits, because their author controls the log.
@@ -28,7 +32,7 @@ type Survey struct {
 	Runs []runs.Run
 	// Skipped holds the jobs in which scopefit's cap step kept the agent from starting.
 	Skipped []runs.Run
-	// Until is when the survey ends; zero for the time of its last run.
+	// Until is when the survey ends. If it is zero, the survey ends with the day of its last run.
 	Until time.Time
 	// Configs holds each repository's config; one that is absent has that of "".
 	Configs map[string]config.Config
@@ -52,17 +56,28 @@ func (s Survey) Config(repository string) config.Config {
 
 // A Report is an audit's result.
 type Report struct {
-	From      time.Time          `json:"from,omitzero"` // the first run
-	Until     time.Time          `json:"until,omitzero"`
+	From  time.Time `json:"from,omitzero"` // the first run
+	Until time.Time `json:"until,omitzero"`
+
+	Recent     *Period `json:"last_30_days"`      // nil if no run has a date
+	Change     *Change `json:"change"`            // from the 30 days before; nil without a week of those
+	Comparison *Change `json:"compare,omitempty"` // see [Report.Compare]
+
+	Actions  []Action `json:"actions"`  // best first
+	Config   string   `json:"config"`   // a whole file, with the rules of the actions
+	Commands []string `json:"commands"` // that the actions need
+
 	Total     Sums               `json:"total"`
 	Workflows []Workflow         `json:"workflows"` // most expensive first, as are their jobs
-	Findings  []Finding          `json:"findings"`
+	Findings  []Finding          `json:"findings"`  // of the whole period: failures, then the most expensive
 	Missing   []string           `json:"missing"`
 	Trials    []trial.Comparison `json:"trials,omitempty"`
 
 	Runs []runs.Run `json:"-"` // oldest first
 
-	config func(repository string) config.Config
+	start, end time.Time // from the start of the first run's day, up to the end of the survey
+	skipped    []runs.Run
+	config     func(repository string) config.Config
 }
 
 // Sums are [runs.Totals] under the names that an audit's JSON gives them, with a forecast.
@@ -110,7 +125,7 @@ func Summarize(s Survey, since time.Time) Report {
 		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.RunID, b.RunID), strings.Compare(a.ID, b.ID))
 	})
 	r := Report{
-		Until: s.Until, Total: sumsOf(all), Workflows: []Workflow{}, Findings: []Finding{},
+		Until: s.Until, Total: sumsOf(all), Workflows: []Workflow{},
 		Missing: append([]string{}, s.Missing...), Trials: trial.Compare(Trusted(all), s.Merged),
 		Runs: all, config: s.Config,
 	}
@@ -120,15 +135,54 @@ func Summarize(s Survey, since time.Time) Report {
 			r.Until = run.At
 		}
 	}
-	for _, ofWorkflow := range runs.Group(all, func(run runs.Run) string { return run.Repository + " " + run.Workflow }) {
-		w := r.summarizeWorkflow(ofWorkflow)
-		r.Workflows = append(r.Workflows, w)
-		r.Total.Month = r.Total.Month.plus(w.Month)
+	if !r.From.IsZero() {
+		r.setPeriods(s)
 	}
+	for _, ofWorkflow := range runs.Group(all, func(run runs.Run) string { return run.Repository + " " + run.Workflow }) {
+		r.Workflows = append(r.Workflows, r.summarizeWorkflow(ofWorkflow))
+	}
+	r.Total.Month = r.project(all)
 	slices.SortStableFunc(r.Workflows, func(a, b Workflow) int { return cmp.Compare(b.CostUSD, a.CostUSD) })
-	r.find()
+	r.Findings = r.find(func(runs.Run) bool { return true })
+	slices.SortStableFunc(r.Findings, failuresFirst)
+	r.advise()
 	return r
 }
+
+// EndAt ends the survey at a time, and leaves out the runs after it.
+func (s *Survey) EndAt(until time.Time) {
+	s.Until = until
+	s.Runs = filter(s.Runs, func(run runs.Run) bool { return !run.At.After(until) })
+}
+
+func (r *Report) setPeriods(s Survey) {
+	r.skipped = slices.SortedFunc(slices.Values(s.Skipped), func(a, b runs.Run) int { return a.At.Compare(b.At) })
+	r.start = r.From.Truncate(day)
+	r.end = r.Until.Truncate(time.Second).Add(time.Second)
+	if s.Until.IsZero() {
+		if last := latest(r.skipped, 1); len(last) > 0 && last[0].At.After(r.Until) {
+			r.Until = last[0].At
+		}
+		r.end = r.Until.Truncate(day).Add(day)
+	}
+	r.Recent = new(r.periodOf(r.end.Add(-month), r.end))
+	if r.days() >= monthDays+leastDays {
+		r.Change = r.changeAt(r.Recent.From)
+	}
+}
+
+func (r Report) days() float64 { return Period{From: r.start, Until: r.end}.days() }
+
+// hasWeek reports whether the runs span enough days to speak of a month.
+func (r Report) hasWeek() bool { return r.days() > leastDays-1 }
+
+// isRecent reports whether a run was in the last thirty days, or may have been because it has no date.
+func (r Report) isRecent(run runs.Run) bool { return run.At.IsZero() || !run.At.Before(r.Recent.From) }
+
+// RecentCost is what the last thirty days are known to have cost, with any runs that have no date.
+func (r Report) RecentCost() float64 { return cost(filter(r.Runs, r.isRecent)) }
+
+func jobKey(run runs.Run) string { return run.Repository + "\x00" + run.Workflow + "\x00" + run.Job }
 
 func (r Report) summarizeWorkflow(all []runs.Run) Workflow {
 	w := Workflow{Repository: all[0].Repository, Path: all[0].Workflow, Sums: sumsOf(all)}
@@ -137,17 +191,25 @@ func (r Report) summarizeWorkflow(all []runs.Run) Workflow {
 	}
 	for _, ofJob := range runs.Group(all, func(run runs.Run) string { return run.Job }) {
 		job := summarizeJob(ofJob, r.config(w.Repository))
-		job.Month = project(ofJob, r.From, r.Until)
+		job.Month = r.project(ofJob)
 		w.Jobs = append(w.Jobs, job)
 		w.Limits = Limits{max(w.MaxTurns, job.MaxTurns), max(w.BudgetUSD, job.BudgetUSD)}
-		w.Month = w.Month.plus(job.Month)
+	}
+	w.Month = w.Jobs[0].Month
+	if len(w.Jobs) > 1 {
+		w.Month = r.project(all)
 	}
 	slices.SortStableFunc(w.Jobs, func(a, b Job) int { return cmp.Compare(b.CostUSD, a.CostUSD) })
 	return w
 }
 
-func filter(all []runs.Run, keep func(runs.Run) bool) []runs.Run {
-	return slices.DeleteFunc(slices.Clone(all), func(r runs.Run) bool { return !keep(r) })
+func filter(all []runs.Run, keep func(runs.Run) bool) (kept []runs.Run) {
+	for _, run := range all {
+		if keep(run) {
+			kept = append(kept, run)
+		}
+	}
+	return kept
 }
 
 func cost(all []runs.Run) float64 { return runs.Sum(all).Cost() }
@@ -165,7 +227,7 @@ func summarizeJob(all []runs.Run, cfg config.Config) Job {
 	job := Job{ID: latest.Job, Sums: sumsOf(all), Limits: suggest(all, cfg), Cap: latest.MaxTurns, runs: all}
 	var turns []int
 	for _, run := range all {
-		if run.Turns > 0 {
+		if run.Turns > 0 && !died(run) {
 			turns = append(turns, run.Turns)
 			job.TurnsAtMost = job.TurnsAtMost || run.TurnsAtMost
 		}

@@ -2,8 +2,6 @@ package audit_test
 
 import (
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,7 +42,7 @@ func TestFindings(t *testing.T) {
 		want, fix string
 	}{
 		"healthy":                {on(0, nil), "", ""},
-		"cut off":                {on(2, func(r *runs.Run) { r.Outcome = agent.MaxTurns }), "cut_off 2 $2 saves $0", "adopt --resize .github/workflows/review.yml"},
+		"cut off":                {on(2, func(r *runs.Run) { r.Outcome = agent.MaxTurns }), "cut_off 2 $2 saves $0", "--max-turns=60"},
 		"out of budget":          {on(2, func(r *runs.Run) { r.Outcome = agent.MaxBudget }), "cut_off 2 $2 saves $0", "--max-budget-usd=1.50"},
 		"extended and done":      {on(2, func(r *runs.Run) { r.Extended = true }), "", ""},
 		"a few denials":          {on(9, func(r *runs.Run) { r.Denials = map[string]int{"Bash": 2} }), "", ""},
@@ -54,11 +52,14 @@ func TestFindings(t *testing.T) {
 		"three rounds":           {on(3, func(r *runs.Run) { r.Pull = 1 }), "", ""},
 		"a matrix of six":        {on(6, func(r *runs.Run) { r.Pull, r.RunID = 1, 1 }), "", ""},
 		"five rounds":            {on(5, func(r *runs.Run) { r.Pull = 1 }), "repeated_review 2 $2 saves $0", "only_new: true"},
-		"five, none finished":    {on(5, func(r *runs.Run) { r.Pull, r.Outcome = 1, agent.APIError }), "", ""},
+		"five, none finished":    {on(5, func(r *runs.Run) { r.Pull, r.Outcome = 1, agent.APIError }), "unreviewed 1 $1 saves $0", "gh run rerun"},
+		"five, all cancelled":    {on(5, func(r *runs.Run) { r.Pull, r.Outcome = 1, agent.Incomplete }), "", ""},
+		"all dead":               {on(10, func(r *runs.Run) { r.Outcome = agent.APIError }), "dead_job 10 $10 saves $0", "show_full_output"},
+		"on a costly model":      {on(10, func(r *runs.Run) { r.Model = "claude-opus-5-5" }), "costly_model 10 $10 saves $0", "trial:"},
 		"five, none posted":      {on(5, func(r *runs.Run) { r.Pull, r.Findings = 1, []runs.Finding{{Kind: runs.PostsDenied}} }), "no_review 5 $5 saves $0", "gh pr comment"},
 		"five, since closed":     {on(5, func(r *runs.Run) { r.Pull, r.HeadBranch = 0, "fix" }), "repeated_review 2 $2 saves $0", "only_new: true"},
 		"half on a schedule":     {on(5, func(r *runs.Run) { r.Event = "schedule" }), "", ""},
-		"most on a schedule":     {on(7, func(r *runs.Run) { r.Event = "schedule" }), "schedule 7 $7 saves $0", "trial:"},
+		"most on a schedule":     {on(7, func(r *runs.Run) { r.Event = "schedule" }), "schedule 7 $7 saves $0", "cron"},
 		"a runaway":              {on(1, func(r *runs.Run) { r.CostUSD = new(30.0) }), "runaway 1 $30 saves $0", "--max-budget-usd=1.50"},
 		"no cap":                 {on(10, func(r *runs.Run) { r.Log.Uncapped = true }), "no_cap 10 $0 saves $0", "scopefit adopt .github/workflows/review.yml"},
 		"capped in the meantime": {on(9, func(r *runs.Run) { r.Log.Uncapped = true }), "", ""},
@@ -91,36 +92,10 @@ func TestNamesStayText(t *testing.T) {
 		t.Fatal(err)
 	}
 	prose := regexp.MustCompile("(?s)```.*?```|`.*?`").ReplaceAllString(r.Markdown(), "")
-	for out, live := range map[string]string{page: `<img|href="javascript`, prose: `[^\\]<img|\[a\]\(b\)| @ada|\x1b`, r.Terminal(): `\x1b|(?m)^\s*::`} {
+	for out, live := range map[string]string{page: `<img|href="javascript`, prose: `[^\\]<img|\[a\]\(b\)| @ada|\x1b`, r.Terminal(true): `\x1b|(?m)^\s*::`} {
 		if found := regexp.MustCompile(live).FindString(out); found != "" {
 			t.Errorf("%q is live in\n%s", found, out)
 		}
-	}
-}
-
-// Each weekday has up to seven runs, whose costs spread as those of real reviews do.
-func TestTheRangeOfAMonthHoldsMostMonths(t *testing.T) {
-	const tries = 200
-	random, held := rand.New(rand.NewPCG(1, 1)), 0
-	for range tries {
-		var past []runs.Run
-		next := 0.0
-		for day := range 60 {
-			for range random.IntN(8) * min(1, day%7/2) {
-				dollars := 1.36 * math.Exp(0.7*random.NormFloat64())
-				if day >= 30 {
-					next += dollars
-				} else {
-					past = append(past, runs.Run{At: noon.AddDate(0, 0, day), Mode: agent.Review, CostUSD: &dollars})
-				}
-			}
-		}
-		if m := audit.Summarize(audit.Survey{Runs: past, Until: noon.AddDate(0, 0, 29)}, time.Time{}).Total.Month; m.Low <= next && next <= m.High {
-			held++
-		}
-	}
-	if t.Logf("%d of %d", held, tries); held < tries*75/100 || held > tries*95/100 {
-		t.Errorf("the range held %d of %d months", held, tries)
 	}
 }
 

@@ -79,7 +79,7 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 	case f.markdown:
 		_, err = fmt.Fprint(a.stdout, r.Markdown())
 	default:
-		_, err = fmt.Fprint(a.stdout, r.Terminal())
+		_, err = fmt.Fprint(a.stdout, r.Terminal(false))
 	}
 	if f.html != "" {
 		err = errors.Join(err, a.writePage(f.html, r))

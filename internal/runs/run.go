@@ -107,6 +107,11 @@ type LogDetails struct {
 	Uncapped bool    // the log shows the step's inputs, and no limit is among them
 	Silent   Silence // why the agent had no way to post its answer, if it had none
 
+	// FailedOverCount says that the agent finished, and the action failed it because num_turns was over `--max-turns N`.
+	FailedOverCount bool
+	// Shared is the workflow or action of another repository that holds the agent's step, as OWNER/NAME/PATH.
+	Shared string
+
 	JobStarted, JobEnded time.Time // by GitHub's clock; zero for a log that was given as a file
 }
 
