@@ -70,8 +70,9 @@ func (h *handler) unfitForPlan(r request.Request, target target) text.Problem {
 	switch _, takesBudget := target.Input("max_budget_usd"); {
 	case h.Workflow != "" && !target.fault.IsZero():
 		return text.Problem{
-			Cause:  "This workflow cannot start a run for a sub-issue. " + target.fault.Cause,
-			Remedy: "Bring it up to date with `scopefit init`, then comment `/scopefit run all`.",
+			Cause: "This workflow cannot start a run for a sub-issue. " + target.fault.Cause,
+			Remedy: "Rename the file, run `scopefit init` to write a new one with its settings, and delete the old one. " +
+				"Then comment `/scopefit run all`.",
 		}
 	case target.fault.IsZero() && r.Given.BudgetUSD > 0 && !takesBudget:
 		return text.Problem{

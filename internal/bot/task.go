@@ -97,10 +97,11 @@ func describePart(part request.Part) string {
 	for _, work := range part.Earlier {
 		line := fmt.Sprintf("- #%d, titled %q", work.Number, markdown.Clean(work.Title))
 		if work.Pull != 0 {
-			line += fmt.Sprintf(", was merged as #%d, with changes to", work.Pull)
-		}
-		for _, file := range work.Files {
-			line += fmt.Sprintf(" %q", markdown.Clean(file))
+			var files []string
+			for _, file := range work.Files {
+				files = append(files, markdown.Clean(file))
+			}
+			line += fmt.Sprintf(", was merged as #%d, whose files include %q", work.Pull, files)
 		}
 		lines = append(lines, line)
 	}
