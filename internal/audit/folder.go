@@ -33,6 +33,7 @@ func ReadFolder(fsys fs.FS, root string, cfg config.Config) (Survey, error) {
 	if err := f.walk(fsys, root, ""); err != nil {
 		return Survey{}, err
 	}
+	f.addExecutions()
 	if f.repeats > 0 {
 		f.Missing = append(f.Missing, "Left out "+text.Count(f.repeats, "run")+" that another file holds too.")
 	}
@@ -45,6 +46,7 @@ type folder struct {
 	cfg            config.Config
 	seen           map[string]bool
 	files, repeats int
+	executions     []runs.Run // from execution files, kept back until every log is read
 }
 
 // firstStep is in the folder that an archive has for each job, with a file for each step.
@@ -155,10 +157,9 @@ func (f *folder) readSteps(fsys fs.FS, dir, shown string) error {
 }
 
 func (f *folder) readLog(log io.Reader, shown string) error {
-	found, err := joblog.Read(log, runs.Run{URL: shown})
-	for _, run := range found {
-		f.add(run)
-	}
+	reading, err := joblog.ReadJob(log, runs.Run{URL: shown})
+	f.Runs = f.appendNew(f.Runs, reading.Runs...)
+	f.Skipped = f.appendNew(f.Skipped, reading.Skipped...)
 	return err
 }
 
@@ -168,21 +169,60 @@ func (f *folder) readExecution(file io.Reader, shown string) error {
 		return err
 	}
 	run := transcript.Judge(digest, transcript.Attempt{}, f.cfg).Run
-	f.add(joblog.Complete(run, runs.Run{URL: shown}, f.files))
+	f.executions = f.appendNew(f.executions, joblog.Complete(run, runs.Run{URL: shown}, f.files))
 	return nil
 }
 
-func (f *folder) add(run runs.Run) {
-	if f.seen[run.ID] {
-		f.repeats++
-		return
+// appendNew appends the runs that no other file has given, each with the workflow that its folder names.
+func (f *folder) appendNew(list []runs.Run, found ...runs.Run) []runs.Run {
+	for _, run := range found {
+		if f.seen[run.ID] {
+			f.repeats++
+			continue
+		}
+		folders := strings.Split(path.Dir(run.URL), "/")
+		if i := slices.IndexFunc(folders, workflow.IsFile); i >= 0 {
+			run.Workflow = folders[i]
+		} else if folders[0] != "." && !strings.HasSuffix(strings.ToLower(folders[0]), ".zip") {
+			run.Workflow = cmp.Or(run.Workflow, folders[0])
+		}
+		f.seen[run.ID] = true
+		list = append(list, run)
 	}
-	folders := strings.Split(path.Dir(run.URL), "/")
-	if i := slices.IndexFunc(folders, workflow.IsFile); i >= 0 {
-		run.Workflow = folders[i]
-	} else if folders[0] != "." && !strings.HasSuffix(strings.ToLower(folders[0]), ".zip") {
-		run.Workflow = cmp.Or(run.Workflow, folders[0])
+	return list
+}
+
+// addExecutions adds the runs of execution files. One whose log is there too only makes that run's figures exact.
+func (f *folder) addExecutions() {
+	logs := len(f.Runs)
+	for _, file := range f.executions {
+		i := slices.IndexFunc(f.Runs[:logs], func(logged runs.Run) bool { return f.sameRun(logged, file) })
+		if i < 0 {
+			f.Runs = append(f.Runs, file)
+		} else if logged := &f.Runs[i]; !logged.Log.Recorded {
+			logged.Session = file.Session
+			logged.File = file.File
+			logged.Outcome = file.Outcome
+			logged.Turns = file.Turns
+			logged.TurnsAtMost = file.TurnsAtMost
+			logged.Tokens = file.Tokens
+			logged.CostUSD = file.CostUSD
+			logged.CostEstimated = file.CostEstimated
+			logged.Denials = file.Denials
+			logged.Loop = file.Loop
+			logged.Findings = file.Findings
+		}
 	}
-	f.seen[run.ID] = true
-	f.Runs = append(f.Runs, run)
+}
+
+// sameRun reports whether a log and an execution file tell of one run. Both
+// hold its result, whose length is exact to the millisecond.
+func (f *folder) sameRun(logged, file runs.Run) bool {
+	if logged.File != "" {
+		firstOfExtended := logged.Attempt > 1 && logged.Session != "" && logged.Session == file.Session
+		return logged.File == file.File || firstOfExtended
+	}
+	price, _ := f.cfg.Record.Prices.Of(file.Model) // a stated price replaces the file's cost, and not the log's
+	sameCost := logged.CostUSD != nil && (logged.Cost() == file.Cost() || price.Stated())
+	return sameCost && logged.DurationMS > 0 && logged.DurationMS == file.DurationMS
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -61,5 +62,29 @@ func TestAnArchiveWithinAnArchiveIsNamed(t *testing.T) {
 	s, err := audit.ReadFolder(fstest.MapFS{"outer.zip": {Data: zipped.Bytes()}}, ".", config.Default())
 	if err != nil || len(s.Missing) != 1 || !strings.Contains(s.Missing[0], "unpack the outer one") {
 		t.Errorf("%v, %q", err, s.Missing)
+	}
+}
+
+func TestALogAndItsExecutionFileAreOneRun(t *testing.T) {
+	folder := fstest.MapFS{}
+	for _, name := range []string{"job.log", "claude-execution-output.json"} {
+		content, err := os.ReadFile("testdata/log-and-file/review.yml/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		folder["review.yml/"+name] = &fstest.MapFile{Data: content}
+	}
+	s, err := audit.ReadFolder(folder, ".", config.Default())
+	if err != nil || len(s.Runs) != 1 || s.Missing != nil {
+		t.Fatalf("%v, %+v", err, s)
+	}
+	if run := s.Runs[0]; run.Cost() != 1.35 || run.Job != "look" || run.Pull != 50 || run.TurnsAtMost {
+		t.Errorf("the run must have the log's place and the file's figures: %+v", run)
+	}
+
+	other := strings.NewReplacer("80000", "80001", "0f0f0f0f", "1f1f1f1f").Replace(string(folder["review.yml/claude-execution-output.json"].Data))
+	folder["review.yml/another.json"] = &fstest.MapFile{Data: []byte(other)}
+	if s, _ = audit.ReadFolder(folder, ".", config.Default()); len(s.Runs) != 2 {
+		t.Errorf("another run of the same cost must count: %+v", s.Runs)
 	}
 }

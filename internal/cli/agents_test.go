@@ -78,6 +78,9 @@ func TestEveryCommandFindsTheSameAgent(t *testing.T) {
 			says(c.doctor, "doctor", checkout)
 			says(c.adopt, "adopt", "--dry-run", checkout)
 
+			if c.files[own] == "" { // else the run below would be of a file that is gone
+				w.SetFile(own, "on: push\njobs: {own: {steps: [{run: make}]}}")
+			}
 			past := w.AddRun(githubtest.Run{Workflow: "own.yml", Conclusion: "success"})
 			w.AddLog(past.ID, githubtest.Log{Job: "own", Text: costs(2).Text})
 			says(c.audit, "audit", "--json", "--repo", "acme/shop")

@@ -61,7 +61,9 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 	var r audit.Report
 	switch {
 	case f.logs == "":
-		r, err = a.auditGitHub(ctx, f, since)
+		var survey audit.Survey
+		survey, err = a.auditGitHub(ctx, f, since, time.Time{})
+		r = audit.Summarize(survey, time.Time{})
 	case f.org != "" || len(f.repos) > 0:
 		return errors.New("give either --logs, or --repo and --org")
 	default:

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -25,43 +23,50 @@ import (
 // logDays is how long GitHub keeps logs by default.
 const logDays = 90
 
-func (a *app) auditGitHub(ctx context.Context, f auditFlags, since time.Time) (audit.Report, error) {
+func (a *app) auditGitHub(ctx context.Context, f auditFlags, since, until time.Time) (audit.Survey, error) {
 	repos, err := namedRepos(ctx, f)
 	if err != nil {
-		return audit.Report{}, err
+		return audit.Survey{}, err
 	}
-	client, host, err := a.signedInClient(ctx, "GitHub gives logs only with a token, even those of a public repository")
+	site, err := a.auditedSite(ctx, f)
 	if err != nil {
-		return audit.Report{}, err
+		return audit.Survey{}, err
+	}
+	client, err := a.client(site, fullPatience)
+	if err != nil {
+		return audit.Survey{}, err
 	}
 	if org := strings.Trim(f.org, " /@"); org != "" {
 		owned, err := client.OwnerRepositories(ctx, org)
 		if errors.Is(err, github.ErrNotFound) {
-			return audit.Report{}, fmt.Errorf("--org: %w; check the name, and use --repo for a person's repositories", err)
+			return audit.Survey{}, fmt.Errorf("--org: %w; check the name, and use --repo for a person's repositories", err)
 		} else if err != nil {
-			return audit.Report{}, outside(err)
+			return audit.Survey{}, outside(err)
 		}
 		repos = append(owned, repos...)
 	}
 
 	if a.configFile != "" { // a mistake in it is the user's, and should not wait for the logs
 		if _, err := a.config("."); err != nil {
-			return audit.Report{}, err
+			return audit.Survey{}, err
 		}
 	}
 	cacheDir, err := os.UserCacheDir()
 	if err != nil {
-		return audit.Report{}, fmt.Errorf("there is no cache folder: %w; set HOME", err)
+		return audit.Survey{}, fmt.Errorf("there is no cache folder: %w; set HOME", err)
 	}
+	open := func(repo event.Repo) remote { return remote{client.Repository(0, repo), repo, site} }
 	collector := collect.Collector{
-		Open: func(repo event.Repo) collect.Repository { return client.Repository(0, repo) },
-		Config: func(repo event.Repo) config.Config {
-			return a.auditedConfig(ctx, remote{client.Repository(0, repo), repo})
-		},
-		Merged: a.merged(ctx),
-		Since:  cmp.Or(since, time.Now().AddDate(0, 0, -logDays)),
+		Open:   func(repo event.Repo) collect.Repository { return client.Repository(0, repo) },
+		Config: func(repo event.Repo) config.Config { return a.auditedConfig(ctx, open(repo)) },
+		Merged: a.merged(ctx, func(name string) (remote, error) {
+			repo, err := parseRepo(name)
+			return open(repo), err
+		}),
+		Until: until,
+		Since: cmp.Or(since, time.Now().AddDate(0, 0, -logDays)),
 		Cache: collect.FileCache{Files: &workspace.Cache{
-			Dir:  filepath.Join(cacheDir, "scopefit", "audit", strings.ReplaceAll(host, ":", "_")),
+			Dir:  filepath.Join(cacheDir, "scopefit", "audit", strings.ReplaceAll(site.host, ":", "_")),
 			Warn: func(err error) { a.warn(fmt.Sprintf("The next audit will read these runs again: %v", err)) },
 		}},
 	}
@@ -73,12 +78,12 @@ func (a *app) auditGitHub(ctx context.Context, f auditFlags, since time.Time) (a
 		progress(fmt.Sprintf("Read %s of %s", text.Commas(read), text.Count(found, "workflow run")))
 	}
 	progress("Looking for workflows that run Claude")
-	report, err := collector.Audit(ctx, repos)
+	survey, err := collector.Survey(ctx, repos)
 	progress("")
 	if errors.Is(err, github.ErrNotFound) {
-		return report, err
+		return survey, err
 	}
-	return report, outside(err)
+	return survey, outside(err)
 }
 
 // namedRepos are those of --repo, or else the checkout's origin.
@@ -100,24 +105,20 @@ func namedRepos(ctx context.Context, f auditFlags) (repos []event.Repo, err erro
 	return []event.Repo{origin}, nil
 }
 
-// signedInClient asks gh for its token if the environment has none. why says what needs one.
-func (a *app) signedInClient(ctx context.Context, why string) (client *github.Client, host string, err error) {
-	if client, err = a.client(a.token()); err != nil {
-		return nil, "", err
+// auditedSite is the one GitHub that holds all that the flags name.
+func (a *app) auditedSite(ctx context.Context, f auditFlags) (site, error) {
+	name := f.org // it stands for any name without a host
+	web := ""
+	for _, repo := range f.repos {
+		switch other := workspace.SiteOf(ctx, strings.TrimSpace(repo)); {
+		case web == "":
+			name = repo
+			web = other
+		case other != "" && other != web:
+			return site{}, fmt.Errorf("--repo names both %s and %s; audit one at a time", hostOf(web), hostOf(other))
+		}
 	}
-	site, err := url.Parse(client.WebURL())
-	if err != nil {
-		return nil, "", err
-	}
-	if a.token() != "" {
-		return client, site.Host, nil
-	}
-	token, _ := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", site.Host).Output() // nothing, if it is absent or logged out
-	if strings.TrimSpace(string(token)) == "" {
-		return nil, "", errors.New(why + "; set GH_TOKEN, or run gh auth login")
-	}
-	client, err = a.client(string(token))
-	return client, site.Host, err
+	return a.signedIn(ctx, name, "GitHub gives logs only with a token, even those of a public repository")
 }
 
 // auditedConfig reads a repository's config. Without one, caps are suggested by the defaults.
@@ -131,9 +132,9 @@ func (a *app) auditedConfig(ctx context.Context, repo remote) config.Config {
 }
 
 // merged asks GitHub which of a repository's pull requests were merged.
-func (a *app) merged(ctx context.Context) trial.Merged {
+func (a *app) merged(ctx context.Context, open func(name string) (remote, error)) trial.Merged {
 	return func(repository string) (branches map[string]bool) {
-		repo, err := a.remote(repository)
+		repo, err := open(repository)
 		if err == nil {
 			branches, err = repo.Merged(ctx)
 		}

@@ -89,12 +89,16 @@ const sharedRepo = ".github"
 // sharedConfig reads the config of the repository's owner. It is nil if there is none, or no token.
 func (a *app) sharedConfig(ctx context.Context, dir, name string) *doctor.SharedConfig {
 	repo, err := parseRepo(name)
-	if err != nil || a.token() == "" || repo.Name == sharedRepo {
+	if err != nil || repo.Name == sharedRepo {
+		return nil
+	}
+	site, err := a.site(ctx, dir, "")
+	if err != nil || site.token == "" {
 		return nil
 	}
 	shared := doctor.SharedConfig{Repo: repo.Owner + "/" + sharedRepo}
 	var data []byte
-	r, err := a.remote(shared.Repo)
+	r, err := a.remoteOn(site, event.Repo{Owner: repo.Owner, Name: sharedRepo})
 	if err == nil {
 		data, err = r.File(ctx, config.Path, "", config.MaxBytes)
 	}

@@ -60,12 +60,16 @@ func (a *app) backlog(ctx context.Context, name string, dryRun bool) (b bot.Back
 	if err != nil {
 		return b, err
 	}
-	client, host, err := a.signedInClient(ctx, "scopefit label needs a token, to see who set a label")
+	site, err := a.signedIn(ctx, name, "scopefit label needs a token, to see who set a label")
+	if err != nil {
+		return b, err
+	}
+	client, err := a.client(site, briefPatience) // the backlog waits by itself
 	if err != nil {
 		return b, err
 	}
 	b.GitHub = client.Repository(0, repo)
-	if b.Config, err = a.remoteConfig(ctx, remote{b.GitHub, repo}); err != nil {
+	if b.Config, err = a.remoteConfig(ctx, remote{b.GitHub, repo, site}); err != nil {
 		return b, err
 	}
 	b.Config.DryRun = b.Config.DryRun || dryRun
@@ -79,7 +83,7 @@ func (a *app) backlog(ctx context.Context, name string, dryRun bool) (b bot.Back
 		return b, fmt.Errorf("there is no cache folder: %w; set HOME", err)
 	}
 	b.Files.Cache = &workspace.Cache{
-		Dir:  filepath.Join(cacheDir, "scopefit", "label", strings.ReplaceAll(host, ":", "_"), strings.ToLower(repo.FullName())),
+		Dir:  filepath.Join(cacheDir, "scopefit", "label", strings.ReplaceAll(site.host, ":", "_"), strings.ToLower(repo.FullName())),
 		Warn: func(err error) { a.warn(fmt.Sprintf("The next run will not know what this one did: %v", err)) },
 	}
 	if b.Adviser, err = bot.AdviserFromEnv(a.getenv); b.Adviser != nil {

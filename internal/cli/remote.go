@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/config/repoconfig"
@@ -22,20 +20,29 @@ import (
 type remote struct {
 	*github.Repository
 	name event.Repo
+	site site
 }
 
 // remote connects to OWNER/NAME, which may also be given as its web or clone address, with
-// the token in the environment or anonymously. It makes no request.
+// the token for its site or anonymously. It makes no request.
 func (a *app) remote(name string) (remote, error) {
 	repo, err := parseRepo(name)
 	if err != nil {
 		return remote{}, err
 	}
-	client, err := a.client(a.token())
+	s, err := a.site(context.Background(), ".", name)
 	if err != nil {
 		return remote{}, err
 	}
-	return remote{client.Repository(0, repo), repo}, nil
+	return a.remoteOn(s, repo)
+}
+
+func (a *app) remoteOn(s site, repo event.Repo) (remote, error) {
+	client, err := a.client(s, fullPatience)
+	if err != nil {
+		return remote{}, err
+	}
+	return remote{client.Repository(0, repo), repo, s}, nil
 }
 
 func parseRepo(name string) (event.Repo, error) {
@@ -46,25 +53,15 @@ func parseRepo(name string) (event.Repo, error) {
 	return event.Repo{Owner: match[1], Name: match[2]}, nil
 }
 
-func (a *app) token() string {
-	return strings.TrimSpace(cmp.Or(a.getenv("SCOPEFIT_GITHUB_TOKEN"), a.getenv("GH_TOKEN"), a.getenv("GITHUB_TOKEN")))
-}
-
-func (a *app) client(token string) (*github.Client, error) {
-	return github.New(github.Options{
-		BaseURL: cmp.Or(a.getenv("SCOPEFIT_GITHUB_API_URL"), a.getenv("GITHUB_API_URL")), Token: token, Patience: 10 * time.Second,
-	})
-}
-
 // explain gives an error from GitHub its remedy and its exit status.
 func (r remote) explain(err error) error {
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, github.ErrNotFound):
-		return fmt.Errorf("%w; check the name, and set GITHUB_TOKEN if %s is private", err, r.name.FullName())
+		return fmt.Errorf("%w; check the name, and set %s if %s is private", err, r.site.tokenVariable, r.name.FullName())
 	case errors.Is(err, github.ErrForbidden):
-		return outside(fmt.Errorf("%w; set GITHUB_TOKEN to a token that can read %s", err, r.name.FullName()))
+		return outside(fmt.Errorf("%w; set %s to a token that can read %s", err, r.site.tokenVariable, r.name.FullName()))
 	}
 	return outside(err)
 }
@@ -97,7 +94,11 @@ func (a *app) parents(dir string) config.Parents {
 			}
 			p.Owner = origin.Owner
 		}
-		r, err := a.remote(p.Owner + "/" + p.Repo)
+		s, err := a.site(ctx, dir, "")
+		if err != nil {
+			return nil, config.Unreadable(err.Error())
+		}
+		r, err := a.remoteOn(s, event.Repo{Owner: p.Owner, Name: p.Repo})
 		if err != nil {
 			return nil, config.Unreadable(err.Error())
 		}

@@ -18,17 +18,17 @@ func looksLikeURL(source string) bool {
 	return text.HasAnyPrefix(strings.ToLower(source), "https://", "http://", "github.com/")
 }
 
-// sizeIssue reads an issue from the configured API. The URL's own host is
-// never called, so that a pasted link cannot be sent the token.
+// sizeIssue reads an issue from GitHub. A pasted link gets no token that is not for its host; see [app.site].
 func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags, adviser *bot.Adviser) error {
 	host, ref, ok := event.ParseIssueURL(source)
 	if !ok {
 		return fmt.Errorf("%q is not the URL of an issue; give one such as https://github.com/OWNER/NAME/issues/12", source)
 	}
-	if host != "github.com" && a.getenv("SCOPEFIT_GITHUB_API_URL")+a.getenv("GITHUB_API_URL") == "" {
-		return fmt.Errorf("%q is not github.com; set SCOPEFIT_GITHUB_API_URL to its API, such as https://HOST/api/v3", host)
+	scheme := "https://"
+	if strings.HasPrefix(source, "http://") {
+		scheme = "http://"
 	}
-	repo, err := a.remote(ref.Repo.FullName())
+	repo, err := a.remote(scheme + host + "/" + ref.Repo.FullName())
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func (a *app) usage(ctx context.Context, f usageFlags) error {
 		merged   trial.Merged
 	)
 	if f.repo != "" {
-		merged = a.merged(ctx)
+		merged = a.merged(ctx, func(string) (remote, error) { return a.remote(f.repo) })
 		cfg, entries, warnings, err = a.remoteLedger(ctx, f.repo, since)
 	} else if cfg, err = a.config("."); err == nil {
 		entries, warnings, err = ledger.ReadFile(f.ledger)

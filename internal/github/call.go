@@ -77,6 +77,9 @@ func (c *Client) do(ctx context.Context, k call) (*gogithub.Response, error) {
 		case err.wait > 0 && err.wait <= patience:
 			pause = err.wait
 			patience -= pause
+			if c.options.Waiting != nil {
+				c.options.Waiting(pause)
+			}
 		case err.retryable && err.wait == 0 && attempt < maxAttempts && k.effect < creates:
 			pause = firstBackoff<<(attempt-1) + rand.N(firstBackoff) // jitter needs no secrecy
 		case err.retryable && err.wait == 0 && (k.effect < creates || !unclear) && c.outageLeft.Add(-int64(outagePause)) >= 0:
@@ -99,6 +102,7 @@ func (c *Client) attempt(ctx context.Context, k call) (*gogithub.Response, *Erro
 	if err := c.pace(ctx, k); err != nil {
 		return nil, err
 	}
+	c.paceRead(ctx, k)
 	api, err := c.as(k.installation)
 	if err != nil {
 		return nil, &Error{Op: k.String(), Message: err.Error(), cause: err}

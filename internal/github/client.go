@@ -41,6 +41,10 @@ type Options struct {
 	// Patience is how long one call may sleep to sit out rate limits. A server leaves it 0 and
 	// reschedules the work; a workflow step has nothing better to do than wait.
 	Patience time.Duration
+	// Waiting, if set, is told of each such sleep, from any goroutine.
+	Waiting func(time.Duration)
+	// ReadsPerMinute, if set, holds back the reads of an endpoint beyond that many; see [SafeReadsPerMinute].
+	ReadsPerMinute int
 	// Outage is how long all the client's calls together may sleep to sit out 5xx replies and broken connections.
 	Outage time.Duration
 	// OutagePause is the time between tries meanwhile; the default is a second. A call's first retries come sooner.
@@ -79,6 +83,7 @@ type Client struct {
 	cache     cache.Cache
 	own       *gogithub.Client // acts as the App itself, or with the token
 
+	reads        readPacer
 	self         atomic.Pointer[event.User]
 	noRunDetails atomic.Bool  // this GitHub refuses to return a dispatch's run
 	outageLeft   atomic.Int64 // of Options.Outage

@@ -33,6 +33,15 @@ func PastRunIn(repository string, run event.Run) PastRun {
 // EachRun visits a workflow's runs, newest first, until visit returns false. It
 // asks for no filter: with one, GitHub stops at 1,000 runs and may be days behind.
 func (r *Repository) EachRun(ctx context.Context, workflow string, visit func(PastRun) bool) error {
+	return r.eachRun(ctx, workflowPath(workflow)+"/runs", visit)
+}
+
+// EachRepoRun is [Repository.EachRun] for all workflows, those whose files are gone included.
+func (r *Repository) EachRepoRun(ctx context.Context, visit func(PastRun) bool) error {
+	return r.eachRun(ctx, "actions/runs", visit)
+}
+
+func (r *Repository) eachRun(ctx context.Context, list string, visit func(PastRun) bool) error {
 	type page struct {
 		Runs []struct {
 			event.WireRun
@@ -46,7 +55,7 @@ func (r *Repository) EachRun(ctx context.Context, workflow string, visit func(Pa
 		} `json:"workflow_runs"`
 	}
 	seen := map[int64]bool{} // a run that starts meanwhile pushes others on to the next page
-	return eachPage(ctx, r.client, r.read(workflowPath(workflow)+"/runs", nil), func(p page) bool {
+	return eachPage(ctx, r.client, r.read(list, nil), func(p page) bool {
 		for _, wire := range p.Runs {
 			run := PastRunIn(cmp.Or(wire.Base.FullName, r.repo.FullName()), wire.Slim())
 			run.UpdatedAt = wire.UpdatedAt

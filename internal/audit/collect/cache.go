@@ -22,7 +22,7 @@ type Files interface {
 type FileCache struct{ Files }
 
 // cacheVersion goes up when the reader would make something else of a log.
-const cacheVersion = 3
+const cacheVersion = 4
 
 func cacheName(repo event.Repo, run github.PastRun) string {
 	return fmt.Sprintf("v%d/%s/%d-%d.json", cacheVersion, strings.ToLower(repo.FullName()), run.ID, run.Attempt)
@@ -30,8 +30,8 @@ func cacheName(repo event.Repo, run github.PastRun) string {
 
 // A cachedReading is a reading as it is kept in a file.
 type cachedReading struct {
-	Runs    []cachedRun
-	Expired int
+	Runs, Skipped []cachedRun
+	Expired       int
 }
 
 // A cachedRun adds to a run's JSON what that leaves out and GitHub's list of runs lacks.
@@ -47,28 +47,37 @@ func (c FileCache) Get(repo event.Repo, run github.PastRun) (joblog.Reading, boo
 	if json.Unmarshal(c.Load(cacheName(repo, run)), &cached) != nil {
 		return joblog.Reading{}, false
 	}
-	reading := joblog.Reading{Expired: cached.Expired}
-	for _, kept := range cached.Runs {
-		r := kept.Run
-		r.Repository = repo.FullName() // in the letter case of this audit
-		r.Workflow = run.Path
-		r.HeadBranch = run.HeadBranch
-		r.Log = kept.Log
-		r.URL = kept.URL
-		reading.Runs = append(reading.Runs, r)
+	restore := func(all []cachedRun) (restored []runs.Run) {
+		for _, kept := range all {
+			r := kept.Run
+			r.Repository = repo.FullName() // in the letter case of this audit
+			r.Workflow = run.Path
+			r.HeadBranch = run.HeadBranch
+			r.Log = kept.Log
+			r.URL = kept.URL
+			restored = append(restored, r)
+		}
+		return restored
 	}
-	return reading, true
+	return joblog.Reading{Runs: restore(cached.Runs), Skipped: restore(cached.Skipped), Expired: cached.Expired}, true
 }
 
-// Put keeps a reading that is final.
+// Put keeps a reading that cannot change.
 func (c FileCache) Put(repo event.Repo, run github.PastRun, reading joblog.Reading) {
-	cached := cachedReading{Expired: reading.Expired}
-	for _, r := range reading.Runs {
-		cached.Runs = append(cached.Runs, cachedRun{r, r.Log, r.URL})
+	if reading.Unsure || !isFinal(reading, run, time.Now()) {
+		return
 	}
-	if content, err := json.Marshal(cached); err == nil && isFinal(reading, run, time.Now()) {
+	cached := cachedReading{Runs: forCache(reading.Runs), Skipped: forCache(reading.Skipped), Expired: reading.Expired}
+	if content, err := json.Marshal(cached); err == nil {
 		c.Store(cacheName(repo, run), content)
 	}
+}
+
+func forCache(all []runs.Run) (cached []cachedRun) {
+	for _, r := range all {
+		cached = append(cached, cachedRun{r, r.Log, r.URL})
+	}
+	return cached
 }
 
 // isFinal is false if a log was missing so soon that it may yet come.

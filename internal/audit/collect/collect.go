@@ -31,6 +31,7 @@ type Repository interface {
 	Folder(ctx context.Context, path string) ([]github.Entry, error)
 	File(ctx context.Context, path, ref string, limit int) ([]byte, error)
 	EachRun(ctx context.Context, workflow string, visit func(github.PastRun) bool) error
+	EachRepoRun(ctx context.Context, visit func(github.PastRun) bool) error
 }
 
 // An Opener connects to a repository.
@@ -46,7 +47,8 @@ type Cache interface {
 type Collector struct {
 	Open  Opener
 	Cache Cache
-	Since time.Time
+	// Since and Until bound the runs by when they began. Until is zero for the present.
+	Since, Until time.Time
 	// Config gives the config under which a repository's runs are judged.
 	Config func(event.Repo) config.Config
 	// Merged, if set, lets a trial count the pull requests that were merged.
@@ -58,7 +60,7 @@ type Collector struct {
 // workers is how many runs are read at once. GitHub allows 100 requests at once, and frowns on a burst.
 const workers = 12
 
-// A collection is one call of [Collector.Audit].
+// A collection is one call of [Collector.Survey].
 type collection struct {
 	Collector
 	stop context.CancelCauseFunc // ends the listing
@@ -76,17 +78,20 @@ type gap struct {
 	unread, expired, active int
 }
 
-// Audit reports on every finished run of the workflows that run the agent. What
-// cannot be read is named in the report; a rate limit ends the reading. The error
+// Survey reads every finished run of the workflows that run the agent. What
+// cannot be read is named in the survey; a rate limit ends the reading. The error
 // is set only if there is nothing to report: it is then the first failure.
-func (c Collector) Audit(ctx context.Context, repos []event.Repo) (audit.Report, error) {
+func (c Collector) Survey(ctx context.Context, repos []event.Repo) (audit.Survey, error) {
 	key := func(r event.Repo) string { return strings.ToLower(r.FullName()) }
 	repos = slices.SortedStableFunc(slices.Values(repos), func(a, b event.Repo) int { return cmp.Compare(key(a), key(b)) })
 	repos = slices.CompactFunc(repos, func(a, b event.Repo) bool { return key(a) == key(b) })
 
 	listing, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	all := &collection{Collector: c, stop: stop, gaps: map[string]*gap{}, survey: audit.Survey{Until: time.Now().UTC()}}
+	all := &collection{Collector: c, stop: stop, gaps: map[string]*gap{}}
+	if all.survey.Until = time.Now().UTC(); !c.Until.IsZero() && c.Until.Before(all.survey.Until) {
+		all.survey.Until = c.Until
+	}
 	for _, repo := range repos {
 		all.gaps[repo.FullName()] = &gap{}
 	}
@@ -107,11 +112,11 @@ func (c Collector) Audit(ctx context.Context, repos []event.Repo) (audit.Report,
 	}
 	_, _ = listers.Wait(), readers.Wait() // each notes its own failure
 	if ctx.Err() != nil {
-		return audit.Report{}, ctx.Err()
+		return audit.Survey{}, ctx.Err()
 	}
 	survey, err := all.finish(repos, context.Cause(listing))
 	if err != nil {
-		return audit.Report{}, err
+		return audit.Survey{}, err
 	}
 	survey.Merged = c.Merged
 	survey.Configs = map[string]config.Config{}
@@ -121,7 +126,7 @@ func (c Collector) Audit(ctx context.Context, repos []event.Repo) (audit.Report,
 			survey.Configs[name] = c.Config(repo)
 		}
 	}
-	return audit.Summarize(survey, time.Time{}), nil
+	return survey, nil
 }
 
 // list finds a repository's runs and hands each to read.
@@ -133,43 +138,31 @@ func (c *collection) list(ctx context.Context, repo event.Repo, read func(agentW
 			return err
 		}
 	}
-	workflows, broken, err := (&finder{open: c.Open, repo: repo}).workflows(ctx)
+	f := &finder{open: c.Open, repo: repo}
+	workflows, broken, err := f.workflows(ctx)
 	if err != nil {
 		return err
 	}
+	// Listing comes first, so that at a rate limit the cache still gives its runs and the rest are counted.
+	listed, missing, err := f.runsSince(ctx, workflows, c.Since)
+	listed = slices.DeleteFunc(listed, func(l listedRun) bool { return !c.Until.IsZero() && l.run.CreatedAt.After(c.Until) })
+	for _, err := range broken {
+		if _, unseen := errors.AsType[unseenError](err); unseen {
+			missing = append(missing, err.Error())
+		} else {
+			missing = append(missing, "a workflow was skipped: "+err.Error())
+		}
+	}
 	c.note(repo, nil, func(*gap) {
-		for _, err := range broken {
-			c.survey.Missing = append(c.survey.Missing, fmt.Sprintf("%s: a workflow was skipped: %v.", repo.FullName(), err))
+		c.found += len(listed)
+		for _, sentence := range missing {
+			c.survey.Missing = append(c.survey.Missing, repo.FullName()+": "+sentence+".")
 		}
 	})
-	// Listing comes first, so that at a rate limit the cache still gives its runs and the rest are counted.
-	type listed struct {
-		agentWorkflow
-		run github.PastRun
-	}
-	var runs []listed
-	var failure error
-	for _, w := range workflows {
-		err := gh.EachRun(ctx, w.file, func(run github.PastRun) bool {
-			if run.CreatedAt.Before(c.Since) {
-				return false
-			}
-			run.Path = w.file
-			if !joblog.NeverStarted(run) {
-				runs = append(runs, listed{w, run})
-			}
-			return true
-		})
-		if failure == nil && !errors.Is(err, github.ErrNotFound) { // GitHub knows no workflow that has never been able to run
-			failure = err
-		}
-	}
-	slices.SortStableFunc(runs, func(a, b listed) int { return b.run.CreatedAt.Compare(a.run.CreatedAt) })
-	c.note(repo, nil, func(*gap) { c.found += len(runs) })
-	for _, l := range runs {
+	for _, l := range listed {
 		read(l.agentWorkflow, l.run)
 	}
-	return failure
+	return err
 }
 
 // readRun uses only the cache once a rate limit has struck. A reading that is under
@@ -188,11 +181,16 @@ func (c *collection) readRun(ctx context.Context, repo event.Repo, w agentWorkfl
 	}
 	c.note(repo, err, func(g *gap) {
 		for _, r := range reading.Runs {
-			if job, _ := w.job(r.Log.JobName); job.handsOn {
+			job, _ := w.job(r.Log.JobName)
+			if job.handsOn {
 				r.Log.Silent = ""
+			}
+			if !strings.HasPrefix(strings.ToLower(job.shared+"/"), strings.ToLower(repo.FullName()+"/")) {
+				r.Log.Shared = job.shared
 			}
 			c.survey.Runs = append(c.survey.Runs, r)
 		}
+		c.survey.Skipped = append(c.survey.Skipped, reading.Skipped...)
 		c.read++
 		g.expired += reading.Expired
 		if !run.Completed() {
@@ -254,6 +252,7 @@ func (c *collection) finish(repos []event.Repo, limit error) (audit.Survey, erro
 		say("GitHub's rate limit left %s unread, and the runs of %d of the repositories unlisted. An audit in %s will carry on from here.",
 			text.Count(unread, "workflow run"), unlisted, text.Count(int(wait.Minutes())+1, "minute"))
 	}
+	s.Partial = failure != nil
 	if len(s.Runs) > 0 || whole {
 		return s, nil
 	}

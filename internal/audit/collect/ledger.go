@@ -62,7 +62,7 @@ func (l Ledger) AfterRun(ctx context.Context, ended event.Run) (Result, error) {
 	// A fork can bring a file of its own that has the name of one of ours.
 	if errors.Is(err, fs.ErrNotExist) && run.Fork {
 		return Result{}, nil
-	} else if errors.Is(err, fs.ErrNotExist) || len(skipped) > 0 {
+	} else if errors.Is(err, fs.ErrNotExist) || len(skipped) > 0 && len(workflows) == 0 {
 		// The run used another version of the file, so any job may be the agent's.
 		workflows = []agentWorkflow{{file: file, capped: r.stored.Settled.Jobs(file)}}
 	} else if err != nil {

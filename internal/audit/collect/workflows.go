@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,8 @@ type knownJob struct {
 	id      string
 	name    string // a pattern for what GitHub calls it
 	agent   bool   // it runs the agent by an action
-	script  bool   // it runs the agent from a script
+	unseen  string // how it spends in a way that its log does not show, if it does
+	shared  string // the workflow or action, named with its repository, that holds the agent's step
 	handsOn bool   // a step after the agent's may post what it wrote
 
 	matcher *regexp.Regexp
@@ -53,25 +55,28 @@ func (w agentWorkflow) filter(name string) (id string, read bool) {
 
 // A finder finds the workflows of one repository that run the agent.
 type finder struct {
-	open Opener
-	repo event.Repo
+	open  Opener
+	repo  event.Repo
+	files []string // the paths of today's workflows, once [finder.workflows] has run
 }
 
 // workflows reads the default branch's workflows. Skipped says which cannot be audited, and why.
 func (f *finder) workflows(ctx context.Context) (found []agentWorkflow, skipped []error, err error) {
 	repo := f.load(ctx)
-	files, err := repo.WorkflowPaths()
-	if err != nil {
+	if f.files, err = repo.WorkflowPaths(); err != nil {
 		return nil, nil, err
 	}
-	return agentWorkflows(repo, files...)
+	return agentWorkflows(repo, f.files...)
 }
 
-func (f *finder) load(ctx context.Context) *workflow.Repo {
+func (f *finder) load(ctx context.Context) *workflow.Repo { return f.loadAt(ctx, "") }
+
+// loadAt opens the repository at a commit; an empty ref is the default branch.
+func (f *finder) loadAt(ctx context.Context, ref string) *workflow.Repo {
 	open := func(repo event.Repo, ref string) fs.FS {
 		return github.Contents(ctx, f.open(repo), ref, workflow.MaxBytes, cache.Cache{})
 	}
-	repo := workflow.Load(open(f.repo, ""), f.repo.FullName())
+	repo := workflow.Load(open(f.repo, ref), f.repo.FullName())
 	repo.OpenOther = func(owner, name, ref string) fs.FS { return open(event.Repo{Owner: owner, Name: name}, ref) }
 	return repo
 }
@@ -96,8 +101,9 @@ func agentWorkflows(repo *workflow.Repo, files ...string) (found []agentWorkflow
 				jobs[i].matcher = regexp.MustCompile("^(?s:" + job.name + ")$")
 			}
 			found = append(found, agentWorkflow{path.Base(file), jobs, cappedJobs(w)})
-		} else if slices.ContainsFunc(jobs, func(job knownJob) bool { return job.script }) {
-			skipped = append(skipped, fmt.Errorf("%s starts Claude Code from a script, whose log cannot be audited", file))
+		}
+		if i := slices.IndexFunc(jobs, func(job knownJob) bool { return job.unseen != "" }); i >= 0 {
+			skipped = append(skipped, unseenError{file, jobs[i].unseen})
 		}
 	}
 	for _, err := range repo.Errors() {
@@ -124,27 +130,44 @@ func knownJobs(w workflow.Workflow, depth int) (jobs []knownJob) {
 		for _, step := range job.Steps {
 			agents := step.Agents()
 			byAction := slices.ContainsFunc(agents, func(s workflow.Step) bool { return s.Uses.Text != "" })
-			known.script = known.script || len(agents) > 0 && !byAction
+			if byAction && !workflow.MayRunAgent(step.Uses.Text) {
+				known.shared = elsewhere(step.Uses.Text)
+			} else if !byAction {
+				known.unseen = cmp.Or(known.unseen, unseenSpending(w, job, step))
+			}
 			known.handsOn = known.handsOn || byAction && !step.RunsClaude() || known.agent && !byAction && step.Scopefit() == ""
 			known.agent = known.agent || byAction
 		}
 		// A script's run can be read too, if a record step prints it.
-		known.agent = known.agent || known.script && slices.ContainsFunc(job.Steps, func(s workflow.Step) bool {
-			return s.Scopefit() == "record"
-		})
+		records := slices.ContainsFunc(job.Steps, func(s workflow.Step) bool { return s.Scopefit() == "record" })
+		if known.unseen != "" && records {
+			known.agent = true
+			known.unseen = ""
+		}
 		if called, ok := job.Called(); ok && depth < maxDepth {
 			for _, inner := range knownJobs(called, depth+1) {
 				inner.name = known.name + " / " + inner.name
+				inner.shared = cmp.Or(inner.shared, elsewhere(job.Uses.Text))
 				jobs = append(jobs, inner)
 			}
 		} else if job.Uses.Text != "" {
 			known.name += "(?: / .*)?"
 			known.agent = workflow.NamesClaude(job.Uses.Text)
+			known.shared = elsewhere(job.Uses.Text)
 			known.handsOn = true
 		}
 		jobs = append(jobs, known)
 	}
 	return jobs
+}
+
+// elsewhere is what a "uses" names, without its ref. It is "" for a path in the caller's own repository.
+func elsewhere(uses string) string {
+	if workflow.IsLocal(uses) {
+		return ""
+	}
+	name, _, _ := strings.Cut(uses, "@")
+	return name
 }
 
 var expression = regexp.MustCompile(`(?s)\$\{\{.*?\}\}`)

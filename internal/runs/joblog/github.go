@@ -1,11 +1,13 @@
 package joblog
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"path"
 	"slices"
 
@@ -27,6 +29,10 @@ type Reading struct {
 	Expired int
 	// Lost holds what GitHub still says of each such job, as a run with no result.
 	Lost []runs.Run
+	// Skipped holds a run with no cost for each job in which the cap step kept the agent from starting.
+	Skipped []runs.Run
+	// Unsure says that a log was empty or not found. Unlike one that has expired, it may be there next time.
+	Unsure bool
 }
 
 // A JobFilter says whether a job of that name may run the agent, and gives its id if it knows it.
@@ -52,7 +58,7 @@ func ReadAttempts(
 	}
 	jobs, err := gh.AllJobs(ctx, run.ID)
 	if errors.Is(err, github.ErrNotFound) {
-		return Reading{Expired: 1}, nil
+		return Reading{Expired: 1, Unsure: true}, nil
 	} else if err != nil {
 		return reading, err
 	}
@@ -69,7 +75,7 @@ func ReadAttempts(
 			At: cmp.Or(job.StartedAt, run.CreatedAt), Requester: run.Actor.Login, Event: run.Event,
 			Pull: run.Pull, HeadSHA: run.HeadSHA, HeadBranch: run.HeadBranch, Fork: run.Fork,
 		}
-		found, err := readJob(ctx, gh, job.ID, known)
+		found, err := fetchJob(ctx, gh, job.ID, known)
 		switch {
 		case !errors.Is(err, github.ErrNotFound) && err != nil:
 			return Reading{}, fmt.Errorf("the log of run %d: %w", run.ID, err)
@@ -77,7 +83,9 @@ func ReadAttempts(
 			reading.Expired++
 			reading.Lost = append(reading.Lost, Complete(runs.Run{Outcome: agent.Incomplete}, known, 0))
 		}
-		reading.Runs = append(reading.Runs, found...)
+		reading.Runs = append(reading.Runs, found.Runs...)
+		reading.Skipped = append(reading.Skipped, found.Skipped...)
+		reading.Unsure = reading.Unsure || err != nil && !isGone(err)
 	}
 	return reading, nil
 }
@@ -96,11 +104,24 @@ func carriedOver(job github.PastJob, all []github.PastJob) bool {
 	})
 }
 
-func readJob(ctx context.Context, gh Logs, jobID int64, known runs.Run) ([]runs.Run, error) {
+// fetchJob takes an empty log for one that was not found, since the runner begins every log with its version.
+func fetchJob(ctx context.Context, gh Logs, jobID int64, known runs.Run) (Reading, error) {
 	log, err := gh.JobLog(ctx, jobID)
 	if err != nil {
-		return nil, err
+		return Reading{}, err
 	}
 	defer log.Close()
-	return Read(log, known)
+	content := bufio.NewReader(log)
+	if _, err := content.Peek(len("\ufeff\r\n") + 1); errors.Is(err, io.EOF) {
+		return Reading{}, github.ErrNotFound
+	} else if err != nil {
+		return Reading{}, err
+	}
+	return ReadJob(content, known)
+}
+
+// isGone reports whether GitHub says that a log has expired.
+func isGone(err error) bool {
+	refusal, _ := errors.AsType[*github.Error](err)
+	return refusal != nil && refusal.Status == http.StatusGone
 }

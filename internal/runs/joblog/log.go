@@ -23,12 +23,19 @@ const MaxBytes = 1 << 30
 // A run that left no result is incomplete and has no cost; it is taken to have lasted until its
 // job ended. Read streams the log.
 func Read(log io.Reader, known runs.Run) ([]runs.Run, error) {
+	reading, err := ReadJob(log, known)
+	return reading.Runs, err
+}
+
+// ReadJob is [Read], and also gives the runs that the cap step stopped.
+func ReadJob(log io.Reader, known runs.Run) (Reading, error) {
 	marks, err := scan(log)
 	if err != nil {
-		return nil, err
+		return Reading{}, err
 	}
+	marks = dropForged(marks)
 	var found []runs.Run
-	for _, s := range assemble(dropForged(marks)) {
+	for _, s := range assemble(marks) {
 		run := Complete(s.run(), known, len(found))
 		if run.CostUSD == nil && s.start != nil && !s.start.at.IsZero() && known.Log.JobEnded.After(s.start.at) {
 			run.DurationMS = max(run.DurationMS, known.Log.JobEnded.Sub(s.start.at).Milliseconds())
@@ -39,7 +46,24 @@ func Read(log io.Reader, known runs.Run) ([]runs.Run, error) {
 		}
 		found = append(found, run)
 	}
-	return found, nil
+	if len(found) > 0 {
+		return Reading{Runs: found}, nil
+	}
+	return Reading{Skipped: skippedRun(marks, known)}, nil
+}
+
+// skippedRun describes the run of a job whose cap step kept the agent from starting, if it did.
+func skippedRun(marks []mark, known runs.Run) []runs.Run {
+	facts := map[string]string{}
+	for _, m := range marks {
+		if m.kind == fact {
+			keepFirst(facts, m.name, m.value)
+		} else if m.kind == stopped {
+			s := step{job: facts, start: &m}
+			return []runs.Run{Complete(s.run(), known, 0)}
+		}
+	}
+	return nil
 }
 
 // A step is an agent step, with what follows it up to the next.
@@ -49,11 +73,12 @@ type step struct {
 	env     map[string]string // of the steps within and after it; the first value counts
 	tagMode bool
 
-	start    *mark
-	messages []*object
-	result   *object
-	end      mark // the result, else the last mark of the step
-	record   *runs.Run
+	start     *mark
+	messages  []*object
+	result    *object
+	end       mark // the result, else the last mark of the step
+	record    *runs.Run
+	overCount bool
 }
 
 // assemble gives the steps in which the agent started.
@@ -118,6 +143,8 @@ func assemble(marks []mark) []*step {
 				s.result = m.object
 				s.end = m
 			}
+		case overCount:
+			s.overCount = s.result != nil
 		case recorded:
 			if e := parseRecord(m.value); e != nil && s.record == nil && (recording || running || s.agrees(*e)) {
 				s.record = e
@@ -162,6 +189,8 @@ func (s *step) run() runs.Run {
 		Mention:  s.tagMode,
 		Uncapped: s.inputs != nil && !limited,
 		Silent:   s.silence(),
+
+		FailedOverCount: s.overCount,
 	}
 	if record := s.record; record != nil && (record.CostUSD != nil || r.CostUSD == nil) {
 		record.At = cmp.Or(record.At, r.At)
@@ -177,7 +206,8 @@ func (s *step) run() runs.Run {
 	r.Log = details
 	r.Event = word([]byte(event))
 	r.Fork = s.job["fork"] != ""
-	r.Pull = number(s.job["pull"])
+	checkedOut, _, _ := strings.Cut(s.job["checkout"], "/")
+	r.Pull = cmp.Or(number(s.job["pull"]), number(checkedOut))
 	if JobKind(r) == sizing.PullReview {
 		r.Pull = cmp.Or(r.Pull, number(s.env["PR_NUMBER"]))
 	}
@@ -227,12 +257,21 @@ func (s *step) figures() runs.Run {
 	e.DurationMS = int64(o.durationMS)
 	e.CostUSD = o.dollars
 	e.Denials = o.denials
-	if e.Outcome == agent.MaxTurns && o.turns > 1 { // num_turns is then the cap and one
-		e.MaxTurns = cmp.Or(e.MaxTurns, o.turns-1)
+	if e.Outcome == agent.MaxTurns && o.turns > 1 {
+		e.MaxTurns = cmp.Or(e.MaxTurns, likelyCap(o.turns))
 		e.Turns = min(o.turns, e.MaxTurns)
 	}
 	if !e.At.IsZero() {
 		e.At = e.At.Add(time.Duration(o.durationMS) * time.Millisecond)
 	}
 	return e
+}
+
+// likelyCap is the cap that cut a run off, where its log does not state one. Most releases then
+// report one turn more than the cap, and some the cap itself. People choose round caps, which tells the two apart.
+func likelyCap(numTurns int) int {
+	if numTurns%5 == 0 && numTurns >= 10 {
+		return numTurns
+	}
+	return numTurns - 1
 }

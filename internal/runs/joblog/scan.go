@@ -15,18 +15,20 @@ import (
 type kind int
 
 const (
-	group    kind = iota // a folded part begins
-	header               // one that shows a step's name and inputs
-	groupEnd             // either ends
-	input                // a line of "with:" or "env:"
-	echo                 // the action begins to print a prompt
-	echoEnd              // and ends; the name says which of its three
-	mode                 // tag or agent
-	declined             // the step ends without running the agent
-	started              // the agent does; nothing of the prompt is printed after this
-	message              // one of the agent's JSON objects
-	recorded             // record's line
-	fact                 // something about the job
+	group     kind = iota // a folded part begins
+	header                // one that shows a step's name and inputs
+	groupEnd              // either ends
+	input                 // a line of "with:" or "env:"
+	echo                  // the action begins to print a prompt
+	echoEnd               // and ends; the name says which of its three
+	mode                  // tag or agent
+	declined              // the step ends without running the agent
+	stopped               // scopefit's cap step skips or refuses the run
+	started               // the agent does; nothing of the prompt is printed after this
+	message               // one of the agent's JSON objects
+	overCount             // the action fails a run that finished, because of its num_turns
+	recorded              // record's line
+	fact                  // something about the job
 )
 
 // A mark is a line that matters, or that imitates one.
@@ -50,6 +52,9 @@ const (
 
 var errCrowded = errors.New("it has too many steps and results to be one job's log; give each job's log as a file of its own")
 
+// NotRun begins the annotation of a cap step that skips or refuses the run.
+const NotRun = "The agent did not run. "
+
 // Lines known by how they begin. The rest of the line is the mark's value.
 var prefixes = []struct {
 	text string
@@ -67,12 +72,15 @@ var prefixes = []struct {
 	{"No trigger found", declined, ""},
 	{"Exiting due to workflow validation skip", declined, ""},
 	{"Skipped, because allow_fork_prs", declined, ""},
+	{"##[notice]" + NotRun, stopped, ""},
+	{"##[error]" + NotRun, stopped, ""},
 	{"Running Claude with prompt from file:", started, ""},
 	{runs.LogPrefix, recorded, ""},
 	{"Complete job name: ", fact, "job"},
 	{"Syncing repository: ", fact, "repository"},
 	{"Auto-detected mode: ", fact, "event"},
 	{"Successfully fetched PR #", fact, "pull"},
+	{"[command]/usr/bin/git checkout --progress --force refs/remotes/pull/", fact, "checkout"},
 	{"PR #", fact, "fork"},
 }
 
@@ -144,6 +152,9 @@ func (s *scanner) read(line []byte) {
 		s.readCompact(line)
 	} else if name, isRule := rules[string(line)]; isRule {
 		s.add(mark{kind: echoEnd, name: name})
+	}
+	if bytes.HasPrefix(line, []byte("##[error]")) && bytes.Contains(line, []byte("exceeding the configured maximum")) {
+		s.add(mark{kind: overCount})
 	}
 	for _, p := range prefixes {
 		if value, found := bytes.CutPrefix(line, []byte(p.text)); found {
