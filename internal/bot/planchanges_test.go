@@ -3,6 +3,8 @@ package bot_test
 import (
 	"testing"
 	"time"
+
+	"github.com/scopefit/scopefit/internal/test/githubtest"
 )
 
 // A second comment goes on after what has gone wrong so far, and allows no second try at what goes wrong later.
@@ -67,4 +69,14 @@ func TestASubIssueThatIsNotPlannedPausesOnlyWhatDependsOnIt(t *testing.T) {
 	w.DropIssue(3, maintainer)
 	w.wantStarted(2, 4)
 	w.wantStatus(1, "**Finished.** 1 of 1 sub-issue done")
+}
+
+func TestAnEditedSubIssueStaysPausedWhileAnotherRuns(t *testing.T) {
+	w := newPlanWorld(t)
+	w.say(1, "/scopefit run all")
+	w.wantStarted(2)
+	w.EditIssue(3, stranger, "Convert at checkout", "Do something else.")
+	w.finish(2)
+	w.wantStarted(2, 4)
+	wantText(t, w.Issue(1).CommentsBy(githubtest.AppLogin)[0].Body, "#3 was edited by stranger")
 }

@@ -27,7 +27,8 @@ type planner interface {
 // mergeQueue closes the issues of the pull requests that it merges.
 const mergeQueue = "github-merge-queue[bot]"
 
-// planFacts reads the plan as GitHub shows it now. The edits of a sub-issue are left until it is about to start.
+// planFacts reads the plan as GitHub shows it now.
+// The edits of a sub-issue are read only once it is about to start, and for as long as it is paused.
 func (h *handler) planFacts(ctx context.Context, r request.Request, parent event.Issue) (plan.Facts, error) {
 	facts := plan.Facts{Asked: r.Asked, BudgetUSD: r.Given.BudgetUSD, Parallel: h.settings.Slices.Parallel}
 	if !h.Memory.Durable() {
@@ -52,6 +53,11 @@ func (h *handler) planFacts(ctx context.Context, r request.Request, parent event
 		}
 		if facts.SubIssues[i].Blockers, err = h.readBlockers(ctx, sub.Issue.Issue, facts.SubIssues, r.Asked.At); err != nil {
 			return facts, err
+		}
+		if slices.ContainsFunc(r.Plan.Steps, func(s request.Step) bool { return s.Issue == sub.Name() && s.Stage == request.StepPaused }) {
+			if err := h.lookForChanges(ctx, &facts.SubIssues[i], r.Asked.At); err != nil {
+				return facts, err
+			}
 		}
 	}
 	facts.Removed, err = h.requestsOfRemoved(ctx, children)

@@ -46,12 +46,23 @@ func Comment(size request.Size, requests []request.Request, phrase string) strin
 			size.Proposal = "" // the work got done without a split
 		}
 	}
-	hint := footer
-	if (request.Thread{Requests: requests}).RunsAll() {
-		hint = planFooter
-	}
 	reasons := doc.Fold("How this was sized", shortList(size.Reasons, maxReasons, doc.Prose))
-	return render(Marker, append(page, doc.RawMarkdown(size.Proposal), reasons, doc.RawMarkdown(hint)), phrase)
+	return render(Marker, append(page, doc.RawMarkdown(size.Proposal), reasons, doc.RawMarkdown(hint(requests))), phrase)
+}
+
+// hint names the commands that are of use now. A parent that is run by its sub-issues has no use for a run of its own.
+func hint(requests []request.Request) string {
+	var latest request.Request
+	if len(requests) > 0 {
+		latest = requests[len(requests)-1]
+	}
+	switch {
+	case latest.State == request.RanAll:
+		return ""
+	case request.Thread{Requests: requests}.RunsAll(), latest.Plan != nil && latest.State != request.Refused:
+		return planFooter
+	}
+	return footer
 }
 
 // Notice renders a new comment for a request that needs a person, because an
