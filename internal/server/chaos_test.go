@@ -46,13 +46,14 @@ type chaos struct {
 	env     []string
 	servers []atomic.Pointer[servertest.Process]
 	repos   []*chaosRepo
+	plans   []*chaosPlan
 	decoys  []*githubtest.Repo // have taken the names that others gave up
 
 	later map[int][]func() []githubtest.Hook // what people will do, by wave
 	done  map[string]int                     // how often each thing has happened
 
 	refused atomic.Int64
-	mu      sync.Mutex // guards each repository's doomed, which the runner reads
+	mu      sync.Mutex // guards the plans, and each repository's doomed, which the runner reads
 }
 
 type chaosRepo struct {
@@ -80,6 +81,10 @@ func newChaos(t *testing.T, database string, replicas int) *chaos {
 		}
 		repo.configure(5)
 		c.repos = append(c.repos, repo)
+	}
+	const requestsPerPlan = 20
+	for i := range max(int(fates), *chaosRequests/requestsPerPlan) {
+		c.plans = append(c.plans, newChaosPlan(c.gh, i))
 	}
 	every := 2*time.Second + time.Duration(*chaosRequests)*2*time.Millisecond
 	c.env = append(servertest.Env(c.gh, database), "SCOPEFIT_DISPATCH_WAIT=4s", fmt.Sprint("SCOPEFIT_RECONCILE_EVERY=", every))
@@ -128,6 +133,8 @@ func (c *chaos) run(cluster *pgtest.Cluster) {
 	}
 	c.converge()
 	stopActions()
+	c.done["plans"] = len(c.plans)
+	c.done["runs of plans"] = c.planRuns()
 	c.Logf("seed %d: %d requests; %v; %d deliveries were refused, %d kills, %d database crashes; runs: %+v; %s",
 		*chaosSeed, *chaosRequests, c.done, c.refused.Load(), waves-crashes, crashes, *actions, c.faults())
 }
@@ -257,7 +264,7 @@ func (c *chaos) suspend(wave int) githubtest.Hook {
 type actionsTally struct{ Ended, EventsLost, Reruns, DeafToCancel int }
 
 // startActions plays GitHub Actions: runs end, a tenth fail and are run again, some that are to be
-// stopped ignore a plain cancel, and a fifth of the events of an end are lost.
+// stopped ignore a plain cancel, and a fifth of the events of an end are lost. The plans go on meanwhile.
 func (c *chaos) startActions() (_ *actionsTally, stop func()) {
 	ctx, cancel := context.WithCancel(c.Context())
 	tally, random := &actionsTally{}, rand.New(rand.NewPCG(*chaosSeed, 1))
@@ -265,7 +272,7 @@ func (c *chaos) startActions() (_ *actionsTally, stop func()) {
 	play := func(repo *chaosRepo, run githubtest.Run) (hooks []githubtest.Hook) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		issue, _ := strconv.Atoi(run.Inputs["issue"])
+		issue := issueOfRun(run)
 		isNew := !seen[run.ID]
 		switch seen[run.ID] = true; {
 		case isNew && repo.doomed[issue] && random.IntN(3) == 0:
@@ -297,6 +304,17 @@ func (c *chaos) startActions() (_ *actionsTally, stop func()) {
 					hooks = append(hooks, play(repo, run)...)
 				}
 			}
+			c.send(hooks).Wait()
+		}
+	})
+	playing.Go(func() {
+		for ; ctx.Err() == nil; time.Sleep(300 * time.Millisecond) {
+			var hooks []githubtest.Hook
+			c.mu.Lock()
+			for _, plan := range c.plans {
+				hooks = append(hooks, plan.turn()...)
+			}
+			c.mu.Unlock()
 			c.send(hooks).Wait()
 		}
 	})
@@ -338,15 +356,17 @@ func (c *chaos) post(hook githubtest.Hook, turn int) (acknowledged bool) {
 func (c *chaos) converge() {
 	server := c.servers[0].Load()
 	var problems []string
+	planRuns := 0
 	for left := math.Inf(1); left > 0; {
 		if !servertest.Await(func() bool {
 			time.Sleep(time.Duration(*chaosRequests) * time.Millisecond) // looking is costly
 			depth, failed := server.Metric("scopefit_queue_depth"), server.Metric("scopefit_failed_deliveries")
 			problems = c.problems()
 			now := depth + failed + float64(len(problems))
-			nearer := min(depth, failed) >= 0 && now < left
+			nearer := min(depth, failed) >= 0 && (now < left || c.planRuns() > planRuns)
 			if nearer {
 				left = now
+				planRuns = c.planRuns()
 			}
 			return nearer
 		}) {
@@ -366,6 +386,13 @@ func (c *chaos) deliveries(states ...string) string {
 
 // problems lists what is not yet as it should be in the end.
 func (c *chaos) problems() (found []string) {
+	c.mu.Lock()
+	for _, plan := range c.plans {
+		if problem := plan.problem(); problem != "" {
+			found = append(found, fmt.Sprintf("%s: %s\n%s", plan.Slim().FullName(), problem, plan.status()))
+		}
+	}
+	c.mu.Unlock()
 	for _, decoy := range c.decoys {
 		if len(decoy.Runs()) > 0 || slices.ContainsFunc(decoy.Issues(), func(i githubtest.Issue) bool { return len(i.Comments) > 0 }) {
 			found = append(found, decoy.Slim().FullName()+" got the work of the repository that had its name")
@@ -399,13 +426,8 @@ func (c *chaos) problems() (found []string) {
 
 // judge holds an issue's comments against its runs.
 func (r *chaosRepo) judge(issue githubtest.Issue, runs []githubtest.Run) (problem string) {
-	markers := map[string]bool{}
-	for _, comment := range issue.CommentsBy(githubtest.AppLogin) {
-		marker, _, _ := strings.Cut(comment.Body, "\n")
-		if markers[marker] {
-			return "two comments begin with " + marker
-		}
-		markers[marker] = true
+	if marker := repeatedMarker(issue); marker != "" {
+		return "two comments begin with " + marker
 	}
 	status := strings.Join(statusComments(issue), "")
 	word, conclusion, unstarted := "done", "success", 0
@@ -424,6 +446,27 @@ func (r *chaosRepo) judge(issue githubtest.Issue, runs []githubtest.Run) (proble
 		return fmt.Sprintf("%d runs and %d reasons for %d requests", len(runs), unstarted, want)
 	}
 	return ""
+}
+
+// repeatedMarker returns a first line that two of our comments share, if any.
+func repeatedMarker(issue githubtest.Issue) string {
+	markers := map[string]bool{}
+	for _, comment := range issue.CommentsBy(githubtest.AppLogin) {
+		marker, _, _ := strings.Cut(comment.Body, "\n")
+		if markers[marker] {
+			return marker
+		}
+		markers[marker] = true
+	}
+	return ""
+}
+
+// planRuns counts the runs of all sub-issues.
+func (c *chaos) planRuns() (count int) {
+	for _, plan := range c.plans {
+		count += len(plan.Runs())
+	}
+	return count
 }
 
 func (c *chaos) faults() string {
