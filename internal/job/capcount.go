@@ -25,10 +25,7 @@ const (
 
 // checkLimits says why the run must not start: it would exceed a limit, or one cannot be checked.
 func (c *capper) checkLimits(ctx context.Context, w policy.Work, d policy.Decision) text.Problem {
-	// The limits on runs under `limits` are for requests that scopefit admits.
-	limits := slices.DeleteFunc(slices.Clone(d.SharedLimits), func(l policy.Limit) bool {
-		return !l.FromRule() && !l.IsBudget()
-	})
+	limits := d.JobLimits()
 	switch {
 	case c.factsErr != nil && slices.ContainsFunc(w.MayApply(c.Config), limitsSomeWork):
 		return unchecked("the pull request could not be read", c.factsErr, "pull-requests: read")

@@ -147,6 +147,12 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	return d
 }
 
+// JobLimits are the shared limits that bind an adopted job. Those on
+// the number of runs under `limits` are for requests that scopefit admits.
+func (d Decision) JobLimits() []Limit {
+	return slices.DeleteFunc(slices.Clone(d.SharedLimits), func(l Limit) bool { return !l.FromRule() && !l.IsBudget() })
+}
+
 // tighten lowers a request's earlier limits to what the config allows now, and says what it changed.
 func (d Decision) tighten(l agent.Limits, cfg config.Config) (_ agent.Limits, lowered []string) {
 	l, lowered = Bound(l, cfg)
