@@ -65,8 +65,9 @@ func TestTheFirstScreenNamesTheJumpAndItsCause(t *testing.T) {
 
 func TestFailuresInLogs(t *testing.T) {
 	for folder, want := range map[string]string{
-		"dead-job":      "dead_job: The last 6 runs failed",
-		"failed-rounds": "",
+		"dead-job":          "dead_job: The last 6 runs failed",
+		"failed-over-count": "failed_over_count: The action failed 3 of 5 runs that had finished",
+		"failed-rounds":     "",
 	} {
 		r := auditOf(t, os.DirFS("testdata/"+folder))
 		got := ""

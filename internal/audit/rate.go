@@ -101,9 +101,10 @@ func (h history) levels() (all []explanation) {
 func logOfSum(a, b float64) float64 { return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b))) }
 
 // trends has explanations in which the rate changes by the same share every day, or by the same
-// amount, up to about a doubling a month. Together they start with the weight of steady spending.
+// amount, up to about a doubling a month. Together they start with four times the weight of steady
+// spending, because slow growth is common and hard to tell from it.
 func (h history) trends() (all []explanation) {
-	const steps, steepest = 50, 0.025
+	const steps, steepest, priorWeight = 50, 0.025, 4
 	n := len(h.lumps)
 	shapes := []func(float64) float64{math.Exp, func(x float64) float64 { return max(1+x, 0.01) }}
 	for _, shape := range shapes {
@@ -119,7 +120,7 @@ func (h history) trends() (all []explanation) {
 				}
 			}
 			e := h.explain(sum(h.lumps), days, ahead)
-			e.logWeight += fit - math.Log(float64(len(shapes)*(2*steps+1)))
+			e.logWeight += fit + math.Log(priorWeight/float64(len(shapes)*(2*steps+1)))
 			all = append(all, e)
 		}
 	}

@@ -152,7 +152,7 @@ func Summarize(s Survey, since time.Time) Report {
 // EndAt ends the survey at a time, and leaves out the runs after it.
 func (s *Survey) EndAt(until time.Time) {
 	s.Until = until
-	s.Runs = filter(s.Runs, func(run runs.Run) bool { return !run.At.After(until) })
+	s.Runs = filter(s.Runs, func(run runs.Run) bool { return !run.At.Truncate(time.Second).After(until) })
 }
 
 func (r *Report) setPeriods(s Survey) {
@@ -178,9 +178,6 @@ func (r Report) hasWeek() bool { return r.days() > leastDays-1 }
 
 // isRecent reports whether a run was in the last thirty days, or may have been because it has no date.
 func (r Report) isRecent(run runs.Run) bool { return run.At.IsZero() || !run.At.Before(r.Recent.From) }
-
-// RecentCost is what the last thirty days are known to have cost, with any runs that have no date.
-func (r Report) RecentCost() float64 { return cost(filter(r.Runs, r.isRecent)) }
 
 func jobKey(run runs.Run) string { return run.Repository + "\x00" + run.Workflow + "\x00" + run.Job }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,9 +19,10 @@ import (
 )
 
 type auditFlags struct {
-	repos                          []string
-	org, logs, since, ledger, html string
-	markdown                       bool
+	repos                            []string
+	org, logs, ledger, html          string
+	since, until, compare, failAbove string
+	markdown, all                    bool
 }
 
 func (a *app) auditCommand() *cobra.Command {
@@ -29,13 +31,15 @@ func (a *app) auditCommand() *cobra.Command {
 		Use:   "audit",
 		Short: "Show what Claude has cost, from the logs of past workflow runs",
 		Long: `Audit reads the job logs of the workflows that run claude-code-action, and says
-what they cost, where money was wasted, and what their limits should be. Nothing
-need be installed in the repository. The token comes from SCOPEFIT_GITHUB_TOKEN,
+what they cost now, what changed, and what to do first. Nothing need be
+installed in the repository. The token comes from SCOPEFIT_GITHUB_TOKEN,
 GH_TOKEN, GITHUB_TOKEN or "gh auth token", and must be able to read actions and
 contents. The figures of each run are kept in your cache folder, so a second
 audit reads only what is new.`,
 		Example: `  scopefit audit --repo acme/shop
   scopefit audit --org acme --since 2026-12-01 --html audit.html
+  scopefit audit --compare 2026-12-15
+  scopefit audit --org acme --fail-above 2000
   scopefit audit --logs testdata/logs`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.audit(cmd.Context(), f) },
@@ -45,6 +49,10 @@ audit reads only what is new.`,
 	flags.StringVar(&f.org, "org", "", "audit every repository of the organisation `NAME`")
 	flags.StringVar(&f.logs, "logs", "", "read job logs, GitHub's log archives and execution files in `DIR`, not GitHub")
 	flags.StringVar(&f.since, "since", "", "leave out runs before this `date`, such as 2026-12-01 (UTC; default on GitHub: 90 days ago)")
+	flags.StringVar(&f.until, "until", "", "leave out runs after this `date` (UTC; the day itself is included)")
+	flags.StringVar(&f.compare, "compare", "", "set the 30 days before this `date` beside the time after it")
+	flags.StringVar(&f.failAbove, "fail-above", "", "exit 1 if the last 30 days cost more than this many `dollars`")
+	flags.BoolVar(&f.all, "all", false, "list every job and finding")
 	flags.StringVar(&f.ledger, "ledger", "", "add the runs to this ledger `file`, each once")
 	flags.StringVar(&f.html, "html", "", "also write the report to this `file`, as one page with plots")
 	a.addJSONFlag(cmd)
@@ -53,25 +61,80 @@ audit reads only what is new.`,
 	return cmd
 }
 
+// auditDates are the flags' times. Each is zero if its flag was not given.
+type auditDates struct{ since, until, compare time.Time }
+
+func (f auditFlags) dates() (d auditDates, err error) {
+	if d.since, err = ledger.ParseTime(f.since); err != nil {
+		return d, fmt.Errorf("--since: %w", err)
+	}
+	if d.compare, err = ledger.ParseTime(f.compare); err != nil {
+		return d, fmt.Errorf("--compare: %w", err)
+	}
+	if d.until, err = ledger.ParseTime(f.until); err != nil {
+		return d, fmt.Errorf("--until: %w", err)
+	}
+	if d.until.IsZero() {
+		return d, nil
+	}
+	if !strings.Contains(f.until, ":") { // a date with no time includes its whole day
+		d.until = d.until.AddDate(0, 0, 1).Add(-time.Second)
+	}
+	if d.until.Before(d.since) {
+		return d, errors.New("--until is before --since; swap them")
+	}
+	if now := time.Now().UTC(); d.until.After(now) { // days to come would count as quiet ones
+		d.until = now
+	}
+	return d, nil
+}
+
 func (a *app) audit(ctx context.Context, f auditFlags) error {
-	since, err := ledger.ParseTime(f.since)
-	if err != nil {
-		return fmt.Errorf("--since: %w", err)
-	}
-	var r audit.Report
-	switch {
-	case f.logs == "":
-		var survey audit.Survey
-		survey, err = a.auditGitHub(ctx, f, since, time.Time{})
-		r = audit.Summarize(survey, time.Time{})
-	case f.org != "" || len(f.repos) > 0:
-		return errors.New("give either --logs, or --repo and --org")
-	default:
-		r, err = a.auditFolder(f.logs, since)
-	}
+	dates, err := f.dates()
 	if err != nil {
 		return err
 	}
+	threshold, err := audit.ParseThreshold(f.failAbove)
+	if err != nil {
+		return fmt.Errorf("--fail-above: %w", err)
+	}
+	survey, err := a.auditSurvey(ctx, f, dates)
+	if err != nil {
+		return err
+	}
+	if !dates.until.IsZero() {
+		survey.EndAt(dates.until)
+	}
+	r := audit.Summarize(survey, dates.since)
+	if !dates.compare.IsZero() {
+		if err := r.Compare(dates.compare); err != nil {
+			return fmt.Errorf("--compare: %w", err)
+		}
+	}
+	if err := a.showAudit(f, r); err != nil {
+		return err
+	}
+	if err := r.CheckThreshold(threshold); err != nil {
+		return findings(fmt.Errorf("--fail-above: %w", err))
+	}
+	if f.failAbove != "" && survey.Partial {
+		return outside(errors.New("--fail-above: some runs could not be read, so the cost may be higher; see what is missing"))
+	}
+	return nil
+}
+
+func (a *app) auditSurvey(ctx context.Context, f auditFlags, dates auditDates) (audit.Survey, error) {
+	switch {
+	case f.logs == "":
+		return a.auditGitHub(ctx, f, dates.since, dates.until)
+	case f.org != "" || len(f.repos) > 0:
+		return audit.Survey{}, errors.New("give either --logs, or --repo and --org")
+	}
+	return a.auditFolder(f.logs)
+}
+
+// showAudit prints the report, and writes the files that the flags ask for.
+func (a *app) showAudit(f auditFlags, r audit.Report) (err error) {
 	switch {
 	case a.asJSON:
 		for _, missing := range r.Missing {
@@ -81,7 +144,7 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 	case f.markdown:
 		_, err = fmt.Fprint(a.stdout, r.Markdown())
 	default:
-		_, err = fmt.Fprint(a.stdout, r.Terminal(false))
+		_, err = fmt.Fprint(a.stdout, r.Terminal(f.all))
 	}
 	if f.html != "" {
 		err = errors.Join(err, a.writePage(f.html, r))
@@ -92,14 +155,14 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 	return err
 }
 
-func (a *app) auditFolder(path string, since time.Time) (audit.Report, error) {
+func (a *app) auditFolder(path string) (audit.Survey, error) {
 	cfg, err := a.config(".")
 	if err != nil {
-		return audit.Report{}, err
+		return audit.Survey{}, err
 	}
 	dir, root := path, "."
 	if info, err := os.Stat(path); err != nil {
-		return audit.Report{}, fmt.Errorf("--logs %s: %w; check the path", path, errors.Unwrap(err))
+		return audit.Survey{}, fmt.Errorf("--logs %s: %w; check the path", path, errors.Unwrap(err))
 	} else if !info.IsDir() {
 		dir, root = filepath.Dir(path), filepath.Base(path)
 	}
@@ -108,9 +171,9 @@ func (a *app) auditFolder(path string, since time.Time) (audit.Report, error) {
 		err = errors.New(text.Printable(survey.Missing[0]))
 	}
 	if err != nil {
-		return audit.Report{}, fmt.Errorf("--logs %s: %w", path, err)
+		return audit.Survey{}, fmt.Errorf("--logs %s: %w", path, err)
 	}
-	return audit.Summarize(survey, since), nil
+	return survey, nil
 }
 
 func (a *app) writePage(path string, r audit.Report) error {
