@@ -23,6 +23,8 @@ inputs:
     description: The key with which size_model is asked.
   fail_on:
     description: For check, the status from which the step fails (yellow, orange, red or off). The default is the repository's config.
+  fail_above:
+    description: For audit, the dollars that the last 30 days may cost before its scheduled run fails.
   request:
     description: For prepare, record and deliver, the request output of size, cap or accept.
   claude_args:
@@ -194,6 +196,7 @@ runs:
         INPUT_SIZE_MODEL: ${{ inputs.size_model }}
         INPUT_ANTHROPIC_API_KEY: ${{ inputs.anthropic_api_key }}
         INPUT_FAIL_ON: ${{ inputs.fail_on }}
+        INPUT_FAIL_ABOVE: ${{ inputs.fail_above }}
         INPUT_REQUEST: ${{ inputs.request }}
         INPUT_CLAUDE_ARGS: ${{ inputs.claude_args }}
         INPUT_PULL_REQUEST: ${{ inputs.pull_request }}

@@ -128,3 +128,17 @@ func TestTheCollectorReadsARunAsSoonAsItEnds(t *testing.T) {
 	j.step("audit", nil).gives(nil)
 	holds(t, strings.Join(w.ledger(), "\n"), fmt.Sprintf(`"pull":%d,`, pull.Number), `"turns":5,`, `"receipt":`)
 }
+
+func TestAuditFailsAboveAThreshold(t *testing.T) {
+	w := newWorld(t, "")
+	w.adoptReview()
+	w.reviewed(w.pullOf(1, nil), 5)
+	collect := func(dollars string) done {
+		run := w.AddRun(githubtest.Run{Workflow: "scopefit-audit.yml", Event: "schedule"})
+		return w.job(schedule, run).step("audit", vars{"fail_above": dollars})
+	}
+	collect("lots").fails("write it like 1500")
+	holds(t, collect("0").fails("the last 30 days cost").summary, "1 run cost")
+	holds(t, strings.Join(w.ledger(), "\n"), `"cost_usd":0.05`)
+	collect("100").gives(nil)
+}

@@ -182,6 +182,21 @@ func TestTheLargestSavingKeepsAPlaceAmongFailures(t *testing.T) {
 	}
 }
 
+func TestAMendedFailureIsNoLongerAnAction(t *testing.T) {
+	for turns, want := range map[int]string{19: "failed_over_count", 30: ""} {
+		r := summarize(reviews(10, func(i int, r *runs.Run) {
+			r.Turns = turns
+			if i == 3 {
+				r.Turns = 30
+				r.Log.FailedOverCount = true
+			}
+		}))
+		if actionKinds(r) != want || len(r.Findings) != 1 {
+			t.Errorf("after runs of %d turns under a cap of 20: %q, %d findings", turns, actionKinds(r), len(r.Findings))
+		}
+	}
+}
+
 func TestCompare(t *testing.T) {
 	// From day 40, every other run is skipped, the others cost half, and one is cut off.
 	var survey audit.Survey

@@ -23,7 +23,7 @@ func isReview(r runs.Run) bool { return joblog.JobKind(r) == sizing.PullReview }
 // deadRuns are the job's latest runs if they all died, and if there are enough of them to rule out bad luck.
 func (s subject) deadRuns() []runs.Run {
 	const enough = 3
-	ended := filter(s.runs, func(r runs.Run) bool { return r.Outcome != agent.Incomplete })
+	ended := filter(s.Job.runs, func(r runs.Run) bool { return r.Outcome != agent.Incomplete })
 	first := len(ended)
 	for first > 0 && died(ended[first-1]) {
 		first--
@@ -60,13 +60,20 @@ func (s subject) failedOverCount() Finding {
 	if len(affected) == 0 {
 		return Finding{}
 	}
-	limit := max(s.Cap, affected[len(affected)-1].MaxTurns)
+	last := affected[len(affected)-1]
+	passedSince := func(r runs.Run) bool {
+		return r.At.After(last.At) && r.Outcome == agent.Success && r.Turns > last.MaxTurns && !r.JobFailed
+	}
 	return Finding{
 		Title: "The action failed " + s.share(affected) + " that had finished",
 		Detail: "Given --max-turns N, the action counts each parallel tool call as a turn, and fails a finished run " +
 			"whose count is over N. Written with an equals sign, the limit still holds and the job passes.",
 		affected: affected,
-		remedy:   remedy{advice: "Write --max-turns with an equals sign", edit: inArgs + fmt.Sprintf("--max-turns=%d", limit)},
+		remedy: remedy{
+			advice: "Write --max-turns with an equals sign",
+			edit:   inArgs + fmt.Sprintf("--max-turns=%d", max(s.Cap, last.MaxTurns)),
+			done:   slices.ContainsFunc(s.runs, passedSince) && s.Cap == last.MaxTurns,
+		},
 	}
 }
 
@@ -163,8 +170,10 @@ func (s subject) cutOff() Finding {
 	switch last := affected[len(affected)-1]; {
 	case last.Outcome == agent.MaxBudget:
 		f.remedy.edit = inArgs + fmt.Sprintf("--max-budget-usd=%.2f", max(s.BudgetUSD, s.latest().BudgetUSD))
+		f.remedy.done = s.latest().BudgetUSD > last.BudgetUSD
 	case s.Cap < s.MaxTurns:
 		f.remedy.edit = inArgs + fmt.Sprintf("--max-turns=%d", s.MaxTurns)
+		f.remedy.done = s.Cap > last.MaxTurns
 	case last.MaxTurns < s.Cap:
 		f.Detail = fmt.Sprintf("They were paid for and did not finish. The latest run had a higher cap, of %d.", s.Cap)
 		f.remedy.edit = "# Keep this in the step's claude_args:\n" + fmt.Sprintf("--max-turns=%d", s.Cap)

@@ -37,7 +37,9 @@ func lastModelChange(ofJob []runs.Run) (_ ModelChange, before, after []runs.Run)
 		strays = 3   // runs on other models that end the search
 		mostly = 0.8 // of the runs on each side
 	)
-	paid := filter(ofJob, func(r runs.Run) bool { return r.Model != "" && r.Cost() > 0 && r.Arm == "" && !r.Fork })
+	paid := filter(ofJob, func(r runs.Run) bool {
+		return r.Model != "" && r.Cost() > 0 && r.Arm == "" && !r.Fork && !r.At.IsZero()
+	})
 	to, _ := commonestModel(latest(paid, 3))
 	first := len(paid)
 	var lead, best int // of the present model over the others, counting back from the latest run

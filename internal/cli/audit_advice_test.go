@@ -30,8 +30,8 @@ func TestAThresholdFailsIfItCannotBeChecked(t *testing.T) {
 func TestFollowingTheAuditPassesDoctor(t *testing.T) {
 	w := newAudited(t, githubtest.Options{})
 	logs := t.TempDir()
-	two := slices.DeleteFunc(orgtest.Runs(time.Now()), func(r orgtest.Run) bool { return r.Repository > "acme/service-02" })
-	if err := os.CopyFS(logs, orgtest.Logs(two)); err != nil {
+	some := slices.DeleteFunc(orgtest.Runs(time.Now()), func(r orgtest.Run) bool { return r.Repository > "acme/service-06" })
+	if err := os.CopyFS(logs, orgtest.Logs(some)); err != nil {
 		t.Fatal(err)
 	}
 	r := w.audit("--logs", logs)
@@ -58,7 +58,7 @@ func TestFollowingTheAuditPassesDoctor(t *testing.T) {
 	}
 	for _, line := range r.Commands {
 		command, _, _ := strings.Cut(line, "#")
-		run(strings.Replace(command, "OWNER/scopefit@TAG", "acme/scopefit@v1.0.0", 1))
+		run(command + " --action acme/scopefit@v1.0.0")
 	}
 	if out := run("scopefit doctor"); strings.Contains(out, "warning") || strings.Contains(out, "error") {
 		t.Errorf("doctor says:\n%s", out)
