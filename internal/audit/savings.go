@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -21,7 +22,7 @@ func (s subject) dearerModel() Finding {
 	was := runs.Sum(before).MeanCost()
 	now := runs.Sum(after).MeanCost()
 	// A few runs can differ that much by chance, so the list prices have a say too.
-	ratio, known := s.priceRatio(change.From, change.To)
+	ratio, known := s.prices().Ratio(change.From, change.To)
 	if now < clearly*was || (!known || ratio >= 1) && min(len(before), len(after)) < 10 {
 		return Finding{}
 	}
@@ -38,27 +39,17 @@ func (s subject) dearerModel() Finding {
 	}
 }
 
-// priceRatio is the price of one model as a share of another's.
-func (s subject) priceRatio(model, other string) (ratio float64, known bool) {
-	prices := s.report.config(s.repository).Record.Prices
-	price, known := prices.Of(model)
-	otherPrice, otherKnown := prices.Of(other)
-	if !known || !otherKnown || otherPrice.Output == 0 {
-		return 0, false
-	}
-	return price.Output / otherPrice.Output, true
-}
+func (s subject) prices() config.Prices { return s.report.config(s.repository).Record.Prices }
 
 // costlyModel offers a trial to a job that runs on a dearer model than Sonnet, and has no cheaper one to go back to.
 func (s subject) costlyModel() Finding {
 	const (
-		sonnet = "claude-sonnet-5-6" // whose price stands for that of the alias
-		enough = 5                   // runs
+		enough = 5 // runs
 		share  = 0.5
 	)
 	model, _ := commonestModel(latest(s.runs, enough))
 	affected := filter(s.runs, func(r runs.Run) bool { return r.Model == model && r.Cost() > 0 })
-	ratio, known := s.priceRatio(sonnet, model)
+	ratio, known := s.prices().Ratio("sonnet", model)
 	onTrial := slices.ContainsFunc(s.runs, func(r runs.Run) bool { return r.Arm != "" })
 	if !known || ratio > 0.6 || len(affected) < enough || onTrial || len(s.dearerModel().affected) > 0 {
 		return Finding{}
