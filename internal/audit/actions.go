@@ -120,7 +120,8 @@ func (r Report) describe(a *Action) {
 	if i := slices.IndexFunc(a.findings, func(f Finding) bool { return f.remedy.rule == "" }); i > 0 {
 		a.Edit = a.findings[i].remedy.edit
 	} else if len(edits) > 1 {
-		a.Edit += "\n# That is for " + text.Printable(place(r, first.Repository, first.Path, first.Job)) + "; --all has each job's."
+		job := text.Printable(place(r, first.Repository, first.Path, first.Job))
+		a.Edit += "\n# That is for " + job + "; --all has each job's."
 	}
 }
 

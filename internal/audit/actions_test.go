@@ -70,10 +70,11 @@ func TestFailuresInLogs(t *testing.T) {
 		"failed-rounds":     "",
 	} {
 		r := auditOf(t, os.DirFS("testdata/"+folder))
-		got := ""
+		var findings []string
 		for _, f := range r.Findings {
-			got += f.Kind + ": " + f.Title
+			findings = append(findings, f.Kind+": "+f.Title)
 		}
+		got := strings.Join(findings, "; ")
 		if kind, _, _ := strings.Cut(want, ":"); got != want || actionKinds(r) != kind {
 			t.Fatalf("%s: got %q and the actions %q, want %q", folder, got, actionKinds(r), want)
 		}
@@ -194,6 +195,17 @@ func TestAMendedFailureIsNoLongerAnAction(t *testing.T) {
 		if actionKinds(r) != want || len(r.Findings) != 1 {
 			t.Errorf("after runs of %d turns under a cap of 20: %q, %d findings", turns, actionKinds(r), len(r.Findings))
 		}
+	}
+}
+
+func TestARiseFromASingleRunSaysSo(t *testing.T) {
+	r := summarize(reviews(60, func(i int, r *runs.Run) {
+		if i == 50 {
+			r.CostUSD = new(24.0)
+		}
+	}))
+	if out := r.Markdown(); !strings.Contains(out, "Most of the rise is a single run") || r.Actions[0].SavingUSD != 0 {
+		t.Errorf("got\n%s", out)
 	}
 }
 

@@ -38,6 +38,9 @@ func (r Report) project(all []runs.Run) *Month {
 	var expected, variance float64
 	daily := make([]float64, days)
 	for _, ofJob := range runs.Group(all, jobKey) {
+		if end.Sub(ofJob[len(ofJob)-1].At) > month { // it has stopped
+			continue
+		}
 		usual := runs.Sum(ofJob).MeanCost()
 		isRare := rareAmong(ofJob)
 		for _, run := range ofJob {

@@ -62,9 +62,14 @@ func (r Report) summary(mostMissing int) doc.Doc {
 func (r Report) change(c Change) doc.Doc {
 	rows := [][]string{{"Period", "Runs", "Cost", "A run", "A month", "Skipped", "Cut off"}}
 	for _, p := range []Period{c.Before, c.After} {
+		each := "–"
+		if priced := p.Runs - p.Unknown; priced > 0 {
+			each = text.Dollars(p.CostUSD / float64(priced))
+		}
 		rows = append(rows, []string{
-			shortDate(p.From) + " to " + shortDate(p.Until.Add(-time.Second)), text.Commas(p.Runs), costCell(p.CostUSD, p.Runs, p.Unknown),
-			text.Dollars(p.CostUSD / float64(max(p.Runs-p.Unknown, 1))), roughly(p.MonthlyUSD), text.Commas(p.Skipped), text.Commas(p.CutOff),
+			shortDate(p.From) + " to " + shortDate(p.Until.Add(-time.Second)),
+			text.Commas(p.Runs), costCell(p.CostUSD, p.Runs, p.Unknown), each, roughly(p.MonthlyUSD),
+			text.Commas(p.Skipped), text.Commas(p.CutOff),
 		})
 	}
 	d := doc.Doc{doc.Figures(rows)}
@@ -87,8 +92,11 @@ func (r Report) actions() doc.Doc {
 		if a.Failure {
 			body = append(body, doc.List(linksTo(a.Links[:min(len(a.Links), 2)])...))
 		}
+		if a.Edit != "" {
+			body = append(body, doc.Verbatim("text", a.Edit))
+		}
 		title := fmt.Sprintf("%d. %s (%s)", i+1, a.Title, r.saving(a))
-		d = append(d, doc.Titled(title, doc.Tight(append(body, doc.Verbatim("text", a.Edit))...)))
+		d = append(d, doc.Titled(title, doc.Tight(body...)))
 	}
 	if d != nil {
 		d = slices.Insert(d, 0, doc.Heading(4, doc.Plain("What to do, best first")))
@@ -137,7 +145,8 @@ func (r Report) jobs(most int) doc.Doc {
 func (r Report) findings(most int) (d doc.Doc) {
 	for _, f := range r.Findings[:min(len(r.Findings), most)] {
 		links := doc.List(linksTo(f.Links[:min(len(f.Links), 2)])...)
-		d = append(d, doc.Titled(findingHeading(r, f), doc.Tight(doc.Paragraph(doc.Plain(f.Detail)), links, doc.Verbatim("text", f.Fix))))
+		body := doc.Tight(doc.Paragraph(doc.Plain(f.Detail)), links, doc.Verbatim("text", f.Fix))
+		d = append(d, doc.Titled(findingHeading(r, f), body))
 	}
 	if more := len(r.Findings) - most; more > 0 {
 		d = append(d, doc.Paragraph(doc.Plain(fmt.Sprintf("scopefit audit --all shows %d more.", more))))

@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -104,25 +105,34 @@ func (r Report) moves(c Change) (sentences []string) {
 		if math.Abs(m.USD()) <= leastShare*max(c.Before.MonthlyUSD, c.After.MonthlyUSD) {
 			break
 		}
-		line := signed(m.USD()) + ": " + r.Where(m.Places)
-		before := runs.Sum(m.before)
-		after := runs.Sum(m.after)
-		switch {
-		case before.Runs == 0:
-			line += fmt.Sprintf(" is new, with %s at %s each.", text.Count(after.Runs, "run"), text.Dollars(after.MeanCost()))
-		case after.Runs == 0:
-			line += " no longer runs."
-		default:
-			if m.Model.To != "" {
-				line += fmt.Sprintf(" changed from %s to %s, first on %s", m.Model.From, m.Model.To, shortDate(m.Model.At))
-			}
-			line += fmt.Sprintf(". A run went from %s to %s, and runs a month from %.0f to %.0f.",
-				text.Dollars(before.MeanCost()), text.Dollars(after.MeanCost()),
-				float64(before.Runs)*c.Before.perMonth(), float64(after.Runs)*c.After.perMonth())
-		}
-		sentences = append(sentences, line)
+		sentences = append(sentences, r.Where(m.Places)+" "+c.describe(m))
 	}
 	return sentences
+}
+
+// describe says what the workflows of a move did.
+func (c Change) describe(m Move) string {
+	before := runs.Sum(m.before)
+	after := runs.Sum(m.after)
+	var line string
+	switch dollars := signed(m.USD()); {
+	case before.Runs == 0:
+		return fmt.Sprintf("is new (%s), with %s.", dollars, text.Count(after.Runs, "run"))
+	case after.Runs == 0:
+		return fmt.Sprintf("no longer runs (%s).", dollars)
+	case m.Model.To != "":
+		line = fmt.Sprintf("changed from %s to %s, first on %s (%s).", m.Model.From, m.Model.To, shortDate(m.Model.At), dollars)
+	default:
+		line = fmt.Sprintf("costs %s (%s).", either(m.USD(), "more", "less"), dollars)
+	}
+	line += fmt.Sprintf(" A run went from %s to %s, and runs a month from %.0f to %.0f.",
+		text.Dollars(before.MeanCost()), text.Dollars(after.MeanCost()),
+		float64(before.Runs)*c.Before.perMonth(), float64(after.Runs)*c.After.perMonth())
+	if top := costliestFirst(m.after)[0]; top.Cost() >= runawayCost(slices.Concat(m.before, m.after)) &&
+		m.USD() > 0 && top.Cost()*c.After.perMonth() > m.USD()/2 {
+		line += " Most of the rise is a single run, of " + text.Dollars(top.Cost()) + "."
+	}
+	return line
 }
 
 // saving says what an action is worth.
