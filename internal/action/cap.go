@@ -53,7 +53,7 @@ func (s *step) showCap(in job.CapInput, result job.CapResult) error {
 	}
 	shouldRun := result.Skip == "" && result.Refusal.IsZero()
 	if result.Skip != "" {
-		s.annotate("notice", "The agent did not run. "+result.Skip, map[string]string{"title": "scopefit"})
+		s.annotate("notice", joblog.NotRun+result.Skip, map[string]string{"title": "scopefit"})
 	}
 	mode := result.Capped.Run.Mode
 	s.log.Info("Decided", "should_run", shouldRun, "reason", result.Reason, "mode", mode, "max_turns", result.MaxTurns)
@@ -70,7 +70,7 @@ func (s *step) showCap(in job.CapInput, result job.CapResult) error {
 	s.output("new_files", result.NewFiles)
 	s.passToRecord(result.Capped)
 	if !result.Refusal.IsZero() {
-		return VerdictError{errors.New("The agent did not run. " + result.Refusal.Message())}
+		return VerdictError{errors.New(joblog.NotRun + result.Refusal.Message())}
 	}
 	return nil
 }

@@ -34,6 +34,10 @@ func ReadFolder(fsys fs.FS, root string, cfg config.Config) (Survey, error) {
 		return Survey{}, err
 	}
 	f.addExecutions()
+	if len(f.unseen) > 0 {
+		f.Missing = append(f.Missing, fmt.Sprintf("Left out %s, such as %s, in which a script starts Claude (claude -p, "+
+			"the Agent SDK or gh-aw), because what that costs cannot be seen.", text.Count(len(f.unseen), "log"), f.unseen[0]))
+	}
 	if f.repeats > 0 {
 		f.Missing = append(f.Missing, "Left out "+text.Count(f.repeats, "run")+" that another file holds too.")
 	}
@@ -46,6 +50,7 @@ type folder struct {
 	cfg            config.Config
 	seen           map[string]bool
 	files, repeats int
+	unseen         []string   // the logs whose spending cannot be read
 	executions     []runs.Run // from execution files, kept back until every log is read
 }
 
@@ -160,6 +165,9 @@ func (f *folder) readLog(log io.Reader, shown string) error {
 	reading, err := joblog.ReadJob(log, runs.Run{URL: shown})
 	f.Runs = f.appendNew(f.Runs, reading.Runs...)
 	f.Skipped = f.appendNew(f.Skipped, reading.Skipped...)
+	if reading.Unseen {
+		f.unseen = append(f.unseen, shown)
+	}
 	return err
 }
 

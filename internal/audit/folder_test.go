@@ -88,3 +88,13 @@ func TestALogAndItsExecutionFileAreOneRun(t *testing.T) {
 		t.Errorf("another run of the same cost must count: %+v", s.Runs)
 	}
 }
+
+func TestAFolderNamesTheSpendingThatItCannotSee(t *testing.T) {
+	for command, want := range map[string]int{"claude -p Fix": 1, "npm i @anthropic-ai/claude-agent-sdk": 1, "claude --version": 0} {
+		log := logtest.Job("work", noon).Print("##[group]Run set -e\n\x1b[36;1mset -e\x1b[0m\n\x1b[36;1m" + command + "\x1b[0m\n##[endgroup]")
+		s, err := audit.ReadFolder(fstest.MapFS{"a.txt": {Data: []byte(log.String())}}, ".", config.Default())
+		if err != nil || len(s.Runs) != 0 || len(s.Missing) != want {
+			t.Errorf("%s: %v, %+v", command, err, s)
+		}
+	}
+}

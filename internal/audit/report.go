@@ -17,7 +17,7 @@ import (
 
 // Terminal shows the report as plain text, on about two screens. With all, every job and finding follows.
 func (r Report) Terminal(all bool) string {
-	const fewJobs, fewMissing = 5, 3
+	const fewJobs, fewListed = 5, 3
 	switch {
 	case r.Total.Runs == 0:
 		return r.summary(math.MaxInt).Terminal()
@@ -25,7 +25,7 @@ func (r Report) Terminal(all bool) string {
 		return slices.Concat(r.summary(math.MaxInt), r.jobs(math.MaxInt), r.findings(math.MaxInt), footer(r.notes())).Terminal()
 	}
 	notes := append(r.notes(), "Add --all for every job and finding.")
-	return slices.Concat(r.summary(fewMissing), r.jobs(fewJobs), footer(notes)).Terminal()
+	return slices.Concat(r.summary(fewListed), r.jobs(fewJobs), footer(notes)).Terminal()
 }
 
 // Markdown shows the report for an issue or a step summary, which is dropped whole if it is over 1 MiB.
@@ -40,7 +40,7 @@ func (r Report) Markdown() string {
 }
 
 // summary says what the agent costs, what moved, and what to do.
-func (r Report) summary(mostMissing int) doc.Doc {
+func (r Report) summary(mostListed int) doc.Doc {
 	var d doc.Doc
 	if r.Comparison != nil {
 		d = append(d, doc.Paragraph(doc.Strong(doc.Plain(r.Comparison.comparison())), doc.Plain(" "+r.forecast())))
@@ -55,7 +55,10 @@ func (r Report) summary(mostMissing int) doc.Doc {
 	for _, sentence := range r.Missing {
 		missing = append(missing, doc.Join(doc.Strong(doc.Plain("Missing:")), doc.Plain(" "+sentence)))
 	}
-	d = append(d, doc.ShortList(mostMissing, missing...))
+	d = append(d, doc.ShortList(mostListed, missing...))
+	if r.WhatIf != nil && r.Total.Runs > 0 { // the reader has chosen what to do, and asks about that
+		return slices.Concat(r.WhatIf.Doc(mostListed), d, trial.Doc(r.Trials))
+	}
 	return slices.Concat(d, r.actions(), trial.Doc(r.Trials))
 }
 

@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/audit/trial"
+	"github.com/scopefit/scopefit/internal/audit/whatif"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/workflow"
@@ -62,6 +63,8 @@ type Report struct {
 	Recent     *Period `json:"last_30_days"`      // nil if no run has a date
 	Change     *Change `json:"change"`            // from the 30 days before; nil without a week of those
 	Comparison *Change `json:"compare,omitempty"` // see [Report.Compare]
+
+	WhatIf *whatif.Result `json:"what_if,omitempty"` // the runs under another config, if one was given
 
 	Actions  []Action `json:"actions"`  // best first
 	Config   string   `json:"config"`   // a whole file, with the rules of the actions

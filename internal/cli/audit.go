@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/scopefit/scopefit/internal/audit"
+	"github.com/scopefit/scopefit/internal/audit/whatif"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/workspace"
@@ -20,7 +21,7 @@ import (
 
 type auditFlags struct {
 	repos                            []string
-	org, logs, ledger, html          string
+	org, logs, whatIf, ledger, html  string
 	since, until, compare, failAbove string
 	markdown, all                    bool
 }
@@ -38,6 +39,7 @@ contents. The figures of each run are kept in your cache folder, so a second
 audit reads only what is new.`,
 		Example: `  scopefit audit --repo acme/shop
   scopefit audit --org acme --since 2026-12-01 --html audit.html
+  scopefit audit --what-if try.yml
   scopefit audit --compare 2026-12-15
   scopefit audit --org acme --fail-above 2000
   scopefit audit --logs testdata/logs`,
@@ -51,6 +53,7 @@ audit reads only what is new.`,
 	flags.StringVar(&f.since, "since", "", "leave out runs before this `date`, such as 2026-12-01 (UTC; default on GitHub: 90 days ago)")
 	flags.StringVar(&f.until, "until", "", "leave out runs after this `date` (UTC; the day itself is included)")
 	flags.StringVar(&f.compare, "compare", "", "set the 30 days before this `date` beside the time after it")
+	flags.StringVar(&f.whatIf, "what-if", "", "replay the runs under this config `file`, and show what it would have saved and stopped")
 	flags.StringVar(&f.failAbove, "fail-above", "", "exit 1 if the last 30 days cost more than this many `dollars`")
 	flags.BoolVar(&f.all, "all", false, "list every job and finding")
 	flags.StringVar(&f.ledger, "ledger", "", "add the runs to this ledger `file`, each once")
@@ -98,6 +101,10 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 	if err != nil {
 		return fmt.Errorf("--fail-above: %w", err)
 	}
+	tried, err := a.whatIfConfig(f.whatIf)
+	if err != nil {
+		return err
+	}
 	survey, err := a.auditSurvey(ctx, f, dates)
 	if err != nil {
 		return err
@@ -106,6 +113,9 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 		survey.EndAt(dates.until)
 	}
 	r := audit.Summarize(survey, dates.since)
+	if tried != nil {
+		r.WhatIf = new(whatif.Replay(r.Runs, *tried, survey.Config))
+	}
 	if !dates.compare.IsZero() {
 		if err := r.Compare(dates.compare); err != nil {
 			return fmt.Errorf("--compare: %w", err)

@@ -64,8 +64,8 @@ func TestAuditWaitsOutASecondaryLimit(t *testing.T) {
 func TestAuditNamesWhatItCannotSee(t *testing.T) {
 	const action = "{uses: anthropics/claude-code-action@v1}"
 	for file, c := range map[string]struct{ steps, want string }{
-		"script.yml":      {`{run: claude -p Fix}`, "`claude -p`"},
-		"both.yml":        {action + `, {run: claude -p Fix}`, "`claude -p`"},
+		"script.yml":      {`{run: claude -p Fix}`, "claude -p"},
+		"both.yml":        {action + `, {run: claude -p Fix}`, "claude -p"},
 		"sdk.yml":         {`{run: pip install claude-agent-sdk}`, "uses the Agent SDK"},
 		"program.yml":     {`{run: node triage.js, env: {ANTHROPIC_API_KEY: x}}`, "may use the Agent SDK"},
 		"triage.lock.yml": {`{run: claude --print Fix}`, "gh-aw"},

@@ -44,9 +44,9 @@ func (a *app) sizeCommand() *cobra.Command {
 one run, with the reasons. The request is Markdown whose first line is the
 title, from a file or standard input; or an issue's URL; or --title and --body.
 
-An issue is fetched from SCOPEFIT_GITHUB_API_URL (default: github.com), with
-SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN if one is set. It is sized with
-its repository's own config, files and ledger, unless flags give others.
+An issue is fetched with SCOPEFIT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN if one
+is set; for an Enterprise Server, set GH_HOST and GH_ENTERPRISE_TOKEN. It is sized
+with its repository's own config, files and ledger, unless flags give others.
 
 If SCOPEFIT_SIZE_MODEL names a model, it is sent the title and the start of the
 body, and says how big the issue is. That needs ANTHROPIC_API_KEY.

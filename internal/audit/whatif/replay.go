@@ -102,7 +102,8 @@ func (r *replay) reviewsBefore(run runs.Run) (count int) {
 		}
 		soFar, known := reviewed[round]
 		reRun := earlier.RunAttempt > 1 // only the last attempt counts
-		reviewed[round] = (soFar || !known || reRun) && earlier.Reviewed(run.Pull, time.Time{}) && !earlier.At.After(startOf(run))
+		ended := !earlier.At.After(startOf(run))
+		reviewed[round] = (soFar || !known || reRun) && ended && earlier.Reviewed(run.Pull, time.Time{})
 	}
 	for _, yes := range reviewed {
 		if yes {
@@ -129,7 +130,10 @@ func (r *replay) check(run runs.Run, decision policy.Decision) text.Problem {
 		return line.Log.JobStarted.Compare(t)
 	})
 	activity := policy.Activity{
-		Self:   policy.Place{Run: policy.ListedRun{Workflow: run.Workflow, Actor: run.Requester}, Job: runs.AgentJob{ID: cmp.Or(run.Job, "job")}},
+		Self: policy.Place{
+			Run: policy.ListedRun{Workflow: run.Workflow, Actor: run.Requester},
+			Job: runs.AgentJob{ID: cmp.Or(run.Job, "job")},
+		},
 		Ledger: endedBy(now, r.started[first:]),
 	}
 	past := activity.Past(r.cfg, since)
@@ -180,15 +184,15 @@ func (r *replay) onModel(model string, run runs.Run) runs.Run {
 // within ends the run at the first of its limits that it reaches.
 func (r *replay) within(limits agent.Limits, run runs.Run) runs.Run {
 	byTurns, byBudget := 1.0, 1.0 // the share of the run that each allows
-	// A log counts parallel calls as turns, so a run can seem to pass the cap that it finished under.
-	if lower := run.MaxTurns == 0 || limits.MaxTurns < run.MaxTurns; lower && 0 < limits.MaxTurns && limits.MaxTurns < run.Turns {
-		byTurns = float64(limits.MaxTurns) / float64(run.Turns)
+	if turns := turnsOf(run); 0 < limits.MaxTurns && limits.MaxTurns < turns {
+		byTurns = float64(limits.MaxTurns) / float64(turns)
 	}
-	// And a run passes its budget by the cost of its last turn.
-	if lower := run.BudgetUSD == 0 || limits.BudgetUSD < run.BudgetUSD; lower && 0 < limits.BudgetUSD && limits.BudgetUSD < run.Cost() {
+	lowered := limits.BudgetUSD > 0 && (run.BudgetUSD == 0 || limits.BudgetUSD < run.BudgetUSD)
+	if lowered && limits.BudgetUSD < run.Cost() { // a run passes even its own budget, by the cost of its last turn
 		byBudget = limits.BudgetUSD / run.Cost()
 	}
-	if run.Outcome == agent.MaxTurns && limits.MaxTurns > run.MaxTurns || run.Outcome == agent.MaxBudget && limits.BudgetUSD > run.BudgetUSD {
+	higherCap := run.Outcome == agent.MaxTurns && limits.MaxTurns > run.MaxTurns
+	if higherCap || run.Outcome == agent.MaxBudget && !lowered && limits.BudgetUSD != run.BudgetUSD {
 		r.result.assume("a run that was cut off costs no more under a higher limit")
 	}
 	run.MaxTurns = limits.MaxTurns
@@ -210,11 +214,14 @@ func (r *replay) within(limits agent.Limits, run runs.Run) runs.Run {
 	return run
 }
 
+// turnsOf is at most the run's own cap. A log counts parallel calls as turns, so its figure can be higher.
+func turnsOf(run runs.Run) int { return min(run.Turns, cmp.Or(run.MaxTurns, run.Turns)) }
+
 func cutOffReason(run, replayed runs.Run) string {
 	if replayed.Outcome == agent.MaxBudget {
 		return fmt.Sprintf("It cost %s, and its budget would be %s.", text.Dollars(run.Cost()), text.Dollars(replayed.BudgetUSD))
 	}
-	took := text.Count(run.Turns, "turn")
+	took := text.Count(turnsOf(run), "turn")
 	if run.TurnsAtMost {
 		took = "up to " + took
 	}

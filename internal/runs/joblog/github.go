@@ -31,6 +31,8 @@ type Reading struct {
 	Lost []runs.Run
 	// Skipped holds a run with no cost for each job in which the cap step kept the agent from starting.
 	Skipped []runs.Run
+	// Unseen says that a job started Claude from a script, which leaves no result in its log. Only [ReadJob] sets it.
+	Unseen bool
 	// Unsure says that a log was empty or not found. Unlike one that has expired, it may be there next time.
 	Unsure bool
 }

@@ -49,7 +49,8 @@ func ReadJob(log io.Reader, known runs.Run) (Reading, error) {
 	if len(found) > 0 {
 		return Reading{Runs: found}, nil
 	}
-	return Reading{Skipped: skippedRun(marks, known)}, nil
+	scripted := slices.ContainsFunc(marks, func(m mark) bool { return m.kind == script })
+	return Reading{Skipped: skippedRun(marks, known), Unseen: scripted && !slices.ContainsFunc(marks, mark.beginsAgentStep)}, nil
 }
 
 // skippedRun describes the run of a job whose cap step kept the agent from starting, if it did.

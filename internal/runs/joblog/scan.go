@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 // A kind is what a line of a log means.
@@ -27,6 +28,7 @@ const (
 	started               // the agent does; nothing of the prompt is printed after this
 	message               // one of the agent's JSON objects
 	overCount             // the action fails a run that finished, because of its num_turns
+	script                // a step's script starts Claude by itself
 	recorded              // record's line
 	fact                  // something about the job
 )
@@ -139,6 +141,9 @@ func (s *scanner) add(m mark) {
 
 func (s *scanner) read(line []byte) {
 	s.readInput(line)
+	if s.inHeader && startsClaude(line) {
+		s.add(mark{kind: script})
+	}
 	if bytes.HasPrefix(line, []byte(" ")) {
 		s.object.read(line)
 		return
@@ -164,6 +169,16 @@ func (s *scanner) read(line []byte) {
 			return
 		}
 	}
+}
+
+// startsClaude reports whether a line of a step's header is a command that spends on Claude. The runner prints commands in cyan.
+func startsClaude(line []byte) bool {
+	command, isCommand := bytes.CutPrefix(line, []byte("\x1b[36;1m"))
+	if !isCommand || !bytes.Contains(command, []byte("claude")) {
+		return false
+	}
+	step := workflow.Step{Run: workflow.Value{Text: strings.TrimSuffix(string(command), "\x1b[0m")}}
+	return step.ClaudeCommands() > 0 || step.NamesAgentSDK()
 }
 
 // readInput looks for inputs outside headers too, since a header's end can be imitated.
