@@ -1,14 +1,17 @@
 package audit
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/yuin/goldmark"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text"
 	"github.com/scopefit/scopefit/internal/text/chart"
 )
@@ -20,16 +23,16 @@ var pageTemplate string
 func (r Report) HTML() (string, error) {
 	page, err := template.New("audit").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(chart.Style) },
-		"rows":  r.rows,
 		"place": func(repository, file, job string) string { return place(r, repository, file, job) },
-		"share": func(dollars float64) string {
-			return fmt.Sprintf("%.1f%%", 100*dollars/max(r.Workflows[0].CostUSD, 0.01))
-		},
+		"title": pageTitle, "isWebAddress": isWebAddress, "linkLabel": linkLabel, "whatIf": whatIf,
+		"costByDay": costByDay, "turnsPlot": turnsPlot, "shares": shares,
 
-		"commas": text.Commas, "count": text.Count, "dollars": text.Dollars, "roughly": roughly, "monthRange": monthRange,
-		"period": Report.period, "notes": Report.notes, "title": pageTitle, "nothing": func() string { return noAgentRuns },
-		"findingDollars": findingDollars, "isWebAddress": isWebAddress, "linkLabel": linkLabel,
-		"costByDay": costByDay, "turnsPlot": turnsPlot,
+		"headline": r.headline, "forecast": r.forecast, "comparison": Change.comparison, "period": r.period,
+		"periodRows": Change.rows, "causes": func(c Change) string { return c.causes() }, "moves": r.moves,
+		"saving": r.saving, "reasons": Action.reasons, "configLead": r.configLead,
+		"commandsLead": func() string { return commandsLead },
+		"rows":         r.rows, "notes": r.notes, "findingDollars": findingDollars, "count": text.Count,
+		"number": func(index int) int { return index + 1 },
 	}).Parse(pageTemplate)
 	var out strings.Builder
 	if err == nil {
@@ -54,47 +57,111 @@ func pageTitle(r Report) string {
 	return fmt.Sprintf("What Claude has cost in %d repositories", len(repos))
 }
 
+// whatIf shows the replay in the words of the other forms. goldmark leaves out raw HTML and unsafe links.
+func whatIf(r Report) (template.HTML, error) {
+	const mostLinks = 10
+	if r.WhatIf == nil {
+		return "", nil
+	}
+	var out strings.Builder
+	err := goldmark.Convert([]byte(r.WhatIf.Doc(mostLinks).Markdown()), &out)
+	return template.HTML(out.String()), err
+}
+
+// A share is the part of the total cost that some workflows have.
+type share struct {
+	Name, Cost string
+	Runs       int
+	Percent    float64
+}
+
+// shares divides the cost among the workflows' file names, the most expensive first. The last share takes the rest.
+func shares(r Report) (all []share) {
+	const most = 6
+	groups := runs.Group(r.Runs, func(run runs.Run) string { return run.Workflow })
+	slices.SortStableFunc(groups, func(a, b []runs.Run) int { return cmp.Compare(cost(b), cost(a)) })
+	add := func(name string, group []runs.Run) {
+		t := runs.Sum(group)
+		percent := 100 * t.Cost() / cmp.Or(r.Total.CostUSD, 1)
+		all = append(all, share{name, costCell(t.Cost(), t.Runs, t.Unpriced), t.Runs, percent})
+	}
+	for i, group := range groups {
+		if rest := groups[i:]; i == most-1 && len(rest) > 1 {
+			add(text.Count(len(rest), "other workflow"), slices.Concat(rest...))
+			break
+		}
+		var places Places
+		for _, run := range group {
+			places.add(run.Repository, run.Workflow)
+		}
+		add(r.Where(places), group)
+	}
+	return all
+}
+
 func costByDay(r Report) template.HTML {
-	const day, mostDays = 24 * time.Hour, 400 // the longest that GitHub keeps a log
+	const mostDays = 400 // the longest that GitHub keeps a log
 	days := min(int(r.Until.Truncate(day).Sub(r.From.Truncate(day))/day)+1, mostDays)
 	since := r.Until.Truncate(day).AddDate(0, 0, 1-days)
 	var spends []chart.Spend
 	for _, run := range r.Runs {
-		if run.CostUSD != nil && !run.At.IsZero() && !run.At.Before(since) {
-			spends = append(spends, chart.Spend{At: run.At, Dollars: run.Cost()})
+		if !run.At.IsZero() && !run.At.Before(since) {
+			spends = append(spends, chart.Spend{At: run.At, Dollars: run.Cost(), Unknown: runs.Sum([]runs.Run{run}).Unpriced > 0})
 		}
 	}
 	return chart.CostByDay(spends, since, max(days, 1))
 }
 
-// turnsPlot shows the latest runs that had a cap.
+// turnsPlot counts every run, and draws the latest that had a cap.
 func turnsPlot(r Report) template.HTML {
-	const mostPoints = 1000
+	const mostDrawn = 1000
 	var points []chart.Run
-	for _, e := range slices.Backward(r.Runs) {
-		if e.MaxTurns == 0 || e.Turns == 0 || len(points) == mostPoints {
-			continue
+	drawn := 0
+	for _, run := range slices.Backward(r.Runs) {
+		point := chart.Run{Cap: run.MaxTurns, Turns: run.Turns, Class: turnsClass(run), Label: turnsLabel(r, run)}
+		if isWebAddress(run.URL) {
+			point.URL = run.URL
 		}
-		point := chart.Run{Cap: e.MaxTurns, Turns: e.Turns, Class: "other"}
 		switch {
-		case e.Outcome == agent.MaxTurns:
-			point.Class = "capped"
-		case e.Extended:
-			point.Class = "extended"
-		case e.Outcome == agent.Success:
-			point.Class = "within"
-		}
-		used := "used"
-		if e.TurnsAtMost {
-			used = "used at most"
-		}
-		point.Label = fmt.Sprintf("%s: %s %d, allocated %d", place(r, e.Repository, e.Workflow, e.Job), used, e.Turns, e.MaxTurns)
-		if isWebAddress(e.URL) {
-			point.URL = e.URL
+		case run.MaxTurns == 0:
+			point.Omitted = "with no known cap"
+		case run.Turns == 0:
+			point.Omitted = "with no count of turns"
+		case drawn >= mostDrawn && point.Class != "capped":
+			point.Omitted = "before the latest " + text.Commas(mostDrawn)
+		default:
+			drawn++
 		}
 		points = append(points, point)
 	}
 	return chart.Turns(points)
+}
+
+func turnsClass(run runs.Run) string {
+	switch {
+	case run.Outcome == agent.MaxTurns:
+		return "capped"
+	case run.Extended:
+		return "extended"
+	case run.Outcome == agent.Success && run.MaxTurns > 0:
+		return "within"
+	}
+	return "other"
+}
+
+func turnsLabel(r Report, run runs.Run) string {
+	label := place(r, run.Repository, run.Workflow, run.Job)
+	if !run.At.IsZero() {
+		label = longDate(run.At) + ", " + label
+	}
+	if run.Turns == 0 || run.MaxTurns == 0 {
+		return label
+	}
+	used := "used"
+	if run.TurnsAtMost {
+		used = "used at most"
+	}
+	return fmt.Sprintf("%s: %s %d of %d turns", label, used, run.Turns, run.MaxTurns)
 }
 
 func isWebAddress(link string) bool {

@@ -62,7 +62,8 @@ func (r Report) summary(mostListed int) doc.Doc {
 	return slices.Concat(d, r.actions(), trial.Doc(r.Trials))
 }
 
-func (r Report) change(c Change) doc.Doc {
+// rows is the table of the two periods, with the headings first.
+func (c Change) rows() [][]string {
 	rows := [][]string{{"Period", "Runs", "Cost", "A run", "A month", "Skipped", "Cut off"}}
 	for _, p := range []Period{c.Before, c.After} {
 		each := "–"
@@ -75,7 +76,11 @@ func (r Report) change(c Change) doc.Doc {
 			text.Commas(p.Skipped), text.Commas(p.CutOff),
 		})
 	}
-	d := doc.Doc{doc.Figures(rows)}
+	return rows
+}
+
+func (r Report) change(c Change) doc.Doc {
+	d := doc.Doc{doc.Figures(c.rows())}
 	if moves := r.moves(c); moves != nil {
 		d = append(d, doc.Titled("What moved: "+c.causes(), doc.List(doc.Each(doc.Plain, moves...)...)))
 	}

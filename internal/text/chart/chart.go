@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"html/template"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -40,11 +41,26 @@ type plot struct {
 type mark struct {
 	X, Y, Width, Height float64
 	Class, Label, URL   string
+	Omitted             string // why it is counted and listed, but not drawn
 }
 
 // Of lists the marks of one class.
 func (p plot) Of(class string) []mark {
 	return slices.DeleteFunc(slices.Clone(p.Marks), func(m mark) bool { return m.Class != class })
+}
+
+// Omissions counts the marks that are not drawn, by reason.
+func (p plot) Omissions() (counts []string) {
+	byReason := map[string]int{}
+	for _, m := range p.Marks {
+		if m.Omitted != "" {
+			byReason[m.Omitted]++
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		counts = append(counts, text.Count(byReason[reason], "run")+" "+reason)
+	}
+	return counts
 }
 
 // draw gives "" for a plot with no marks.
@@ -64,19 +80,27 @@ type Run struct {
 	Cap, Turns int
 	Class      string // within, extended, capped or other
 	Label, URL string
+	// Omitted says why the run is counted but not drawn, as in "with no cap".
+	Omitted string
 }
 
 // Turns plots the turns that each run used against its cap, and lists the capped runs.
 func Turns(runs []Run) template.HTML {
 	mostAllocated, mostUsed := 10, 10
 	for _, r := range runs {
-		mostAllocated, mostUsed = max(mostAllocated, r.Cap), max(mostUsed, r.Turns)
+		if r.Omitted == "" {
+			mostAllocated = max(mostAllocated, r.Cap)
+			mostUsed = max(mostUsed, r.Turns)
+		}
 	}
 	x, y := newScale(float64(mostAllocated), left, right), newScale(float64(max(mostAllocated, mostUsed)), bottom, top)
 	equal := min(x.most, y.most)
 	p := plot{XTicks: x.ticks(""), YTicks: y.ticks(""), Guide: mark{X: x.at(equal), Y: y.at(equal)}}
 	for _, r := range runs {
-		p.Marks = append(p.Marks, mark{X: x.at(float64(r.Cap)), Y: y.at(float64(r.Turns)), Class: r.Class, Label: r.Label, URL: r.URL})
+		p.Marks = append(p.Marks, mark{
+			X: x.at(float64(r.Cap)), Y: y.at(float64(r.Turns)),
+			Class: r.Class, Label: r.Label, URL: r.URL, Omitted: r.Omitted,
+		})
 	}
 	return p.draw("turns")
 }
@@ -85,35 +109,67 @@ func Turns(runs []Run) template.HTML {
 type Spend struct {
 	At      time.Time
 	Dollars float64
+	Unknown bool // the run left no record of its cost
 }
 
-// CostByDay adds up the spends of each day from since on. One outside those days counts on the nearest.
+// A day adds up its spends.
+type day struct {
+	dollars       float64
+	runs, unknown int
+}
+
+func (d day) String() string {
+	runs := text.Count(d.runs, "run")
+	switch d.unknown {
+	case 0:
+		return text.Dollars(d.dollars) + " for " + runs
+	case d.runs:
+		return "unknown for " + runs
+	}
+	return fmt.Sprintf("%s+ for %s, %d of unknown cost", text.Dollars(d.dollars), runs, d.unknown)
+}
+
+// CostByDay adds up the spends of each day from since on, and lists the days below the plot.
+// A spend outside those days counts on the nearest.
 func CostByDay(spends []Spend, since time.Time, days int) template.HTML {
 	const (
-		leastScale = 0.05 // dollars, so that ticks are whole cents
-		barShare   = 0.7
-		mostLabels = 4 // as many as fit a phone
+		leastScale  = 0.05 // dollars, so that ticks are whole cents
+		barShare    = 0.7
+		leastHeight = 1.5 // so that a day of unknown cost does not look like a day off
+		mostLabels  = 4   // as many as fit a phone
 	)
-	costs, runs, largest := make([]float64, days), make([]int, days), leastScale
+	totals := make([]day, days)
+	largest := leastScale
 	for _, spend := range spends {
 		i := min(max(int(spend.At.Sub(since)/(24*time.Hour)), 0), days-1)
-		costs[i] += spend.Dollars
-		runs[i]++
-		largest = max(largest, costs[i])
+		totals[i].dollars += spend.Dollars
+		totals[i].runs++
+		if spend.Unknown {
+			totals[i].unknown++
+		}
+		largest = max(largest, totals[i].dollars)
 	}
 	y, slot, labelEvery := newScale(largest, bottom, top), (right-left)/float64(days), (days+mostLabels-1)/mostLabels
 	p := plot{YTicks: y.ticks("$")}
-	for i, cost := range costs {
+	for i, total := range totals {
 		date, middle := since.AddDate(0, 0, i).Format("Jan 2"), left+slot*(float64(i)+0.5)
 		if i%labelEvery == labelEvery/2 {
 			p.XTicks = append(p.XTicks, tick{hundredth(middle), date})
 		}
-		if runs[i] > 0 {
-			p.Marks = append(p.Marks, mark{
-				X: hundredth(middle - slot*barShare/2), Y: y.at(cost), Width: hundredth(slot * barShare), Height: hundredth(bottom - y.at(cost)),
-				Label: fmt.Sprintf("%s: %s for %s", date, text.Dollars(cost), text.Count(runs[i], "run")),
-			})
+		if total.runs == 0 {
+			continue
 		}
+		bar := mark{
+			X: hundredth(middle - slot*barShare/2), Y: y.at(total.dollars),
+			Width: hundredth(slot * barShare), Height: hundredth(bottom - y.at(total.dollars)),
+			Class: "bar", Label: date + ": " + total.String(),
+		}
+		if total.unknown > 0 {
+			bar.Class = "partial"
+			bar.Height = max(bar.Height, leastHeight)
+			bar.Y = hundredth(bottom - bar.Height)
+		}
+		p.Marks = append(p.Marks, bar)
 	}
 	return p.draw("cost")
 }
