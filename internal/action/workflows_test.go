@@ -226,7 +226,7 @@ func TestIntegrationWorkSurvivesACap(t *testing.T) {
 		again := in.ends(in.on(in.Comment(issue, "alice", "/scopefit run"), attempt{Leave: files{"rest.go": "3\n"}, Say: "Done."}), "success")
 		holds(t, told(again.Calls[0]), "Fix it in the codec.")
 		in.changes("committed.go", "left.go", "rest.go")
-		holds(t, in.thread(issue), "| 8 of 8 | $0.08 | [reached its cap]", "| $0.03 | [done]")
+		holds(t, in.thread(issue), `| 8 of 8 | \$0.08 | [reached its cap]`, `| \$0.03 | [done]`)
 	})
 }
 

@@ -144,7 +144,7 @@ func TestIntegrationAnAdoptedReviewGrowsWithItsFiles(t *testing.T) {
 		files[fmt.Sprintf("shop/part%d.go", i)] = "package shop\n"
 	}
 	result := s.run(s.OpenPull(githubtest.NewPull{Author: "bob", Files: files}), 1)
-	s.hasCap(result, 100)
+	s.hasCap(result, 151) // two and a half times the 60 of a small review
 	s.recorded(result, 1)
 }
 
