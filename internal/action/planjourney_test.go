@@ -17,7 +17,7 @@ import (
 func TestIntegrationAOneLineEpicIsSplitAndRunToItsEnd(t *testing.T) {
 	const breakdown = "## Sub-issue 1: Compile both languages\nAfter: none\n\nAdd tsconfig.json.\n\n" +
 		"## Sub-issue 2: Port the models\nAfter: 1\n\nPort src/models."
-	inShapes(t, bothShapes, "", func(t *testing.T, in *installation) {
+	inShapes(t, bothShapes, "", func(_ *testing.T, in *installation) {
 		epic := in.OpenIssue("bob", "Port the entire codebase from JavaScript to TypeScript", "").Number
 		in.ends(in.on(in.Comment(epic, "alice", "/scopefit split"), attempt{Say: breakdown}), "success")
 		in.tell(in.Comment(epic, "alice", "/scopefit run all budget=20"))

@@ -25,7 +25,8 @@ const (
 	stoppedForGood
 	stoppedAndResumed
 	blockerDropped
-	fates // how many there are
+	askedAgain // during each run, for no reason
+	fates      // how many there are
 )
 
 const (
@@ -64,7 +65,7 @@ func newChaosPlan(gh *githubtest.Server, index int) *chaosPlan {
 	p := &chaosPlan{
 		Repo: newRepo(gh, fmt.Sprintf("owner%d/plan%d", index%10, index)),
 		gh:   gh, random: rand.New(rand.NewPCG(*chaosSeed, uint64(2+index))),
-		fate: fate(index) % fates, parallel: 1 + index%2,
+		fate: fate(index) % fates, parallel: 1 + index/int(fates)%2,
 		age: map[int64]int{}, pulls: map[int]int{}, closedAt: map[int]time.Time{},
 	}
 	p.SetFile(config.Path, fmt.Sprintf(
@@ -126,6 +127,7 @@ func (p *chaosPlan) work() (hooks []githubtest.Hook) {
 			hooks = append(hooks, p.close(part, p.DropIssue))
 		case age == 1:
 			p.Merge(p.pulls[part])
+		case p.fate == askedAgain && age < 12: // long enough for the reconciler to see it merged and open
 		case p.random.IntN(2) == 0:
 			hooks = append(hooks, p.close(part, p.CloseIssue))
 		}
@@ -151,6 +153,8 @@ func (p *chaosPlan) command() []githubtest.Hook {
 		if p.fate == shortOfMoney {
 			return p.runAll(4 * smallBudget)
 		}
+		return p.runAll(0)
+	case p.fate == askedAgain && len(p.asked) <= len(p.Runs()) && len(p.closedAt) < lastPart-firstPart:
 		return p.runAll(0)
 	case p.fate != stoppedForGood && p.fate != stoppedAndResumed, !p.resumed.IsZero():
 	case !p.stopping && (len(p.Runs()) > 0 || p.random.IntN(8) == 0):
@@ -242,14 +246,19 @@ func (p *chaosPlan) wrongStart(run githubtest.Run, earlier []githubtest.Run) str
 	return ""
 }
 
-// problem says what is not yet as it should be in the end.
-func (p *chaosPlan) problem() string {
+// violation names the first run that should not have started, which no waiting can put right.
+func (p *chaosPlan) violation() string {
 	runs := p.Runs()
 	for i, run := range runs {
 		if why := p.wrongStart(run, runs[:i]); why != "" {
 			return fmt.Sprintf("%s started %s", run.Title, why)
 		}
 	}
+	return ""
+}
+
+// problem says what is not yet as it should be in the end.
+func (p *chaosPlan) problem() string {
 	status := p.status()
 	switch parent := p.Issue(parentIssue); {
 	case p.hasLiveRun():
@@ -264,7 +273,7 @@ func (p *chaosPlan) problem() string {
 		return p.unexplained(status)
 	case !parent.Closed || len(p.closedAt) != len(parent.SubIssues) || !strings.Contains(status, "**Finished.** 4 of 4"):
 		return "it has not finished"
-	case p.fate != stoppedAndResumed && p.answered == 0:
+	case (p.fate == leftToRun || p.fate == shortOfMoney) && p.answered == 0:
 		return "it never paused"
 	}
 	return ""

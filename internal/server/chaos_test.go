@@ -82,7 +82,7 @@ func newChaos(t *testing.T, database string, replicas int) *chaos {
 		repo.configure(5)
 		c.repos = append(c.repos, repo)
 	}
-	const requestsPerPlan = 20
+	const requestsPerPlan = 16
 	for i := range max(int(fates), *chaosRequests/requestsPerPlan) {
 		c.plans = append(c.plans, newChaosPlan(c.gh, i))
 	}
@@ -386,13 +386,7 @@ func (c *chaos) deliveries(states ...string) string {
 
 // problems lists what is not yet as it should be in the end.
 func (c *chaos) problems() (found []string) {
-	c.mu.Lock()
-	for _, plan := range c.plans {
-		if problem := plan.problem(); problem != "" {
-			found = append(found, fmt.Sprintf("%s: %s\n%s", plan.Slim().FullName(), problem, plan.status()))
-		}
-	}
-	c.mu.Unlock()
+	found = c.planProblems()
 	for _, decoy := range c.decoys {
 		if len(decoy.Runs()) > 0 || slices.ContainsFunc(decoy.Issues(), func(i githubtest.Issue) bool { return len(i.Comments) > 0 }) {
 			found = append(found, decoy.Slim().FullName()+" got the work of the repository that had its name")
@@ -419,6 +413,20 @@ func (c *chaos) problems() (found []string) {
 			if problem := repo.judge(issue, runs[strconv.Itoa(number)]); problem != "" {
 				found = append(found, fmt.Sprintf("%s#%d: %s\n%s", name, number, problem, statusComments(issue)))
 			}
+		}
+	}
+	return found
+}
+
+func (c *chaos) planProblems() (found []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, plan := range c.plans {
+		if violation := plan.violation(); violation != "" {
+			c.Fatalf("%s: %s\n%s", plan.Slim().FullName(), violation, plan.status())
+		}
+		if problem := plan.problem(); problem != "" {
+			found = append(found, fmt.Sprintf("%s: %s\n%s", plan.Slim().FullName(), problem, plan.status()))
 		}
 	}
 	return found
