@@ -34,8 +34,11 @@ func (a *app) site(ctx context.Context, dir, repo string) (site, error) {
 	usual := strings.TrimSpace(cmp.Or(a.getenv("GH_TOKEN"), a.getenv("GITHUB_TOKEN")))
 	enterprise := strings.TrimSpace(cmp.Or(a.getenv("GH_ENTERPRISE_TOKEN"), a.getenv("GITHUB_ENTERPRISE_TOKEN")))
 	if api := cmp.Or(a.getenv("SCOPEFIT_GITHUB_API_URL"), a.getenv("GITHUB_API_URL")); api != "" {
-		host := hostOf(strings.Replace(workspace.SiteOf(ctx, strings.TrimSpace(api)), "://api.", "://", 1))
-		return site{host: host, api: api, token: cmp.Or(own, usual), tokenVariable: "GITHUB_TOKEN"}, nil
+		client, err := github.New(github.Options{BaseURL: api})
+		if err != nil {
+			return site{}, err
+		}
+		return site{host: hostOf(client.WebURL()), api: api, token: cmp.Or(own, usual), tokenVariable: "GITHUB_TOKEN"}, nil
 	}
 
 	named, err := a.ghHost(ctx)
@@ -89,7 +92,8 @@ func (a *app) ghHost(ctx context.Context) (string, error) {
 }
 
 func hostOf(web string) string {
-	_, host, _ := strings.Cut(web, "://")
+	_, rest, _ := strings.Cut(web, "://")
+	host, _, _ := strings.Cut(rest, "/")
 	return host
 }
 

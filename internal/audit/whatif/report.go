@@ -18,7 +18,8 @@ func (r Result) Headline() string {
 	if r.Estimated {
 		about = "an estimated "
 	}
-	lead := fmt.Sprintf("Under that config, the %s would have cost %s%s", text.Count(r.Runs, "run"), about, text.Dollars(r.CostUSD))
+	lead := fmt.Sprintf("Under that config, the %s would have cost %s%s",
+		text.Count(r.Runs, "run"), about, text.Dollars(r.CostUSD))
 	const halfCent = 0.005
 	if math.Abs(r.SavedUSD) < halfCent {
 		return lead + ", as they did."
@@ -61,7 +62,8 @@ func stops(all []Stop, most int, fate string) doc.Doc {
 		return nil
 	}
 	var items []doc.Text
-	for _, stop := range slices.SortedStableFunc(slices.Values(all), func(a, b Stop) int { return cmp.Compare(b.CostUSD, a.CostUSD) }) {
+	byCost := func(a, b Stop) int { return cmp.Compare(b.CostUSD, a.CostUSD) }
+	for _, stop := range slices.SortedStableFunc(slices.Values(all), byCost) {
 		items = append(items, doc.Join(doc.Link(doc.Code(stop.URL), stop.URL), doc.Plain(": "), doc.Prose(stop.Reason)))
 	}
 	return doc.Doc{doc.Titled(text.Count(len(all), "run")+" "+fate+":", doc.ShortList(most, items...))}

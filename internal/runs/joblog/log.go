@@ -57,9 +57,10 @@ func ReadJob(log io.Reader, known runs.Run) (Reading, error) {
 func skippedRun(marks []mark, known runs.Run) []runs.Run {
 	facts := map[string]string{}
 	for _, m := range marks {
-		if m.kind == fact {
+		switch m.kind {
+		case fact:
 			keepFirst(facts, m.name, m.value)
-		} else if m.kind == stopped {
+		case stopped:
 			s := step{job: facts, start: &m}
 			return []runs.Run{Complete(s.run(), known, 0)}
 		}
