@@ -221,13 +221,3 @@ func (s *step) findConfig(ctx context.Context) (repoconfig.Result, error) {
 	}
 	return found, err
 }
-
-// sleep waits, unless the job is cancelled first.
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

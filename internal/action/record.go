@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/job"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs/transcript"
@@ -40,7 +41,7 @@ func (s *step) record(interruptible context.Context) error {
 	if err != nil || !st.Prepared {
 		return err // a workflow of the user's own may have no follow-up to wait for
 	}
-	return sleep(interruptible, verdict.RetryAfter)
+	return github.Wait(interruptible, verdict.RetryAfter)
 }
 
 func (s *step) recordCapped(ctx context.Context, c job.Capped) {

@@ -151,7 +151,8 @@ func (s *step) botForEvent(ctx context.Context, command botCommand, cfg config.C
 	if err != nil {
 		return nil, err
 	}
-	b.Memory, err = s.runList(cfg).Memory(ctx, command.agentRunsIn)
+	list := s.runList(cfg)
+	b.Memory, err = list.Memory(ctx, command.agentRunsIn)
 	return b, err
 }
 
@@ -202,7 +203,7 @@ func (s *step) handleWithRetry(
 		if outcome.RetryIn == 0 {
 			return result, nil
 		}
-		if err := sleep(ctx, outcome.RetryIn); err != nil {
+		if err := github.Wait(ctx, outcome.RetryIn); err != nil {
 			return result, err
 		}
 	}

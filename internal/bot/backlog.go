@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/backlog"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
@@ -16,7 +16,6 @@ import (
 	"github.com/scopefit/scopefit/internal/github"
 	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/sizing"
-	"github.com/scopefit/scopefit/internal/survey"
 )
 
 // ErrLabelOff is returned for a repository that wants no label.
@@ -53,7 +52,7 @@ func (b Backlog) Label(ctx context.Context) (report backlog.Report, err error) {
 	}
 	report.Open = len(issues)
 
-	pass := b.newPass(ctx, &report)
+	pass := b.newPass(ctx, issues, &report)
 	defer func() {
 		spent := b.Adviser.Spent()
 		report.Model.Questions += spent.Questions
@@ -78,33 +77,46 @@ func (b Backlog) Label(ctx context.Context) (report backlog.Report, err error) {
 type backlogPass struct {
 	Backlog
 	handler *handler
-	sources func() ([]string, error) // read at most once
+	sources Sources
+	flood   map[int]bool // the issues that were opened beyond their day's allowance
 	report  *backlog.Report
 }
 
-func (b Backlog) newPass(ctx context.Context, report *backlog.Report) *backlogPass {
+func (b Backlog) newPass(ctx context.Context, issues []event.Issue, report *backlog.Report) *backlogPass {
 	h := (&Bot{GitHub: b.GitHub, Log: b.Log}).newHandler(ctx, event.Event{Repo: b.GitHub.Repo()})
 	h.settings.Config = b.Config
-	h.remembers = true // so a change in the name of a token's owner is theirs, unless the notes say otherwise
-	return &backlogPass{Backlog: b, handler: h, report: report, sources: sync.OnceValues(func() ([]string, error) {
-		var paths []string
-		err := b.Pace.Retry(ctx, func() (err error) {
+	h.paths = sync.OnceValues(func() (paths []string, err error) {
+		err = b.Pace.Retry(ctx, func() (err error) {
 			paths, err = b.GitHub.Paths(ctx)
 			return err
 		})
-		return survey.SourcePaths(paths, b.Config.Survey), h.optional("the list of files", err)
-	})}
+		return paths, h.optional("the list of files", err)
+	})
+	p := &backlogPass{Backlog: b, handler: h, sources: h.sources(), flood: map[int]bool{}, report: report}
+	p.sources.Opinion = p.opinion
+	for i := outsiderIssuesPerDay; i < len(issues); i++ { // they come oldest first
+		p.flood[issues[i].Number] = issues[i].CreatedAt.Sub(issues[i-outsiderIssuesPerDay].CreatedAt) < 24*time.Hour
+	}
+	return p
 }
 
 func (p *backlogPass) labelIssue(ctx context.Context, issue event.Issue) error {
-	d, err := p.size(ctx, issue)
-	labelled := issue.HasLabel(p.Config.Oversize.Label)
-	// The rules miss much that a model catches, so its outage must not strip the backlog of labels.
-	if err != nil || d.Size.Oversize == labelled || labelled && d.Size.Unsure() {
-		return err
-	}
 	h := p.handler
 	h.event.Issue = issue
+	var d policy.Decision
+	if err := p.Pace.Retry(ctx, func() (err error) {
+		d, err = h.measureIssue(ctx, p.sources)
+		return cmp.Or(err, ctx.Err())
+	}); err != nil {
+		return err
+	}
+	if d.Size.Unsure() {
+		p.report.Model.Failures++
+		p.report.Model.LastFailure = d.Size.Opinion.Failure
+	}
+	if d.Size.Oversize == issue.HasLabel(p.Config.Oversize.Label) {
+		return nil
+	}
 	h.thread.Notes = p.Files.Notes(issue.Number)
 	h.labelHistory = nil
 	var move request.LabelMove
@@ -125,31 +137,21 @@ func (p *backlogPass) labelIssue(ctx context.Context, issue event.Issue) error {
 	return nil
 }
 
-// size decides an issue as its author wrote it. A dry run only prices the model's opinion, unless it is kept already.
-func (p *backlogPass) size(ctx context.Context, issue event.Issue) (_ policy.Decision, err error) {
-	w := policy.WorkOf(issue, "", issue.Author, p.Config)
-	if p.Config.Profile != config.Classic && sizing.WantsFiles(w.Request) {
-		if w.Files, err = p.sources(); err != nil {
-			return policy.Decision{}, err
+// opinion keeps to the outsiders' ration. A dry run only prices the model's opinion, unless it is kept already.
+func (p *backlogPass) opinion(ctx context.Context, w policy.Work) (sizing.Opinion, error) {
+	h := p.handler
+	costs := p.Adviser.WouldAsk(w.Request, p.Config)
+	if issue := h.event.Issue; costs && p.flood[issue.Number] {
+		if writer, err := h.canWrite(ctx, issue.Author.Login); !writer {
+			return p.Adviser.flooded(), h.optional("the author's access", err)
 		}
 	}
-	if err := p.Pace.Retry(ctx, func() (err error) {
-		w.Spec, err = p.handler.namedSpec(ctx, w)
-		return err
-	}); err != nil {
-		return policy.Decision{}, err
-	}
-	if p.Config.DryRun && p.Adviser.WouldAsk(w.Request, p.Config) {
+	if costs && p.Config.DryRun {
 		p.report.Model.Questions++
 		p.report.Model.USD += p.Adviser.Price(w.Request, p.Config)
-	} else {
-		w.Opinion = p.Adviser.Opinion(ctx, w.Request, p.Config)
+		return sizing.Opinion{}, nil
 	}
-	if w.Opinion.Failure != "" && ctx.Err() == nil {
-		p.report.Model.Failures++
-		p.report.Model.LastFailure = w.Opinion.Failure
-	}
-	return policy.Decide(w, agent.Limits{}, p.Config), ctx.Err()
+	return p.Adviser.Opinion(ctx, w.Request, p.Config), nil
 }
 
 // write moves the label. An interruption lets the write finish, or it could be made and not be noted as ours.

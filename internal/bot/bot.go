@@ -90,10 +90,9 @@ type handler struct {
 
 	askedModel   bool
 	visiting     bool                 // this call is for the parent, so it must not write the notes
-	remembers    bool                 // the thread's notes outlast this call
 	labelHistory *[]event.LabelChange // once read
 	labelExists  bool                 // in the repository
-	writers      map[string]bool      // whether each login that has set a label has write access
+	writers      map[string]bool      // whether each login has write access, once asked
 }
 
 // Handle brings the event's issue up to date. Calling it again with the same
@@ -176,7 +175,6 @@ func (h *handler) configure(ctx context.Context) (err error) {
 
 // loadThread reads the thread. Its repository may have been renamed or transferred since.
 func (h *handler) loadThread(ctx context.Context) (err error) {
-	h.remembers = h.Memory.Durable()
 	h.thread, err = h.Memory.Thread(ctx, h.event.Ref())
 	for i := range h.thread.Requests {
 		h.thread.Requests[i].Ref = h.event.Ref()

@@ -42,10 +42,18 @@ func (h *handler) label(ctx context.Context) (string, error) {
 		return "older than an edit already applied", nil
 	}
 
-	d, err := h.measureIssue(ctx)
-	h.outcome.Size = summarise(d)
-	if err != nil || !cfg.Oversize.Labels() {
+	sources := h.sources()
+	if !cfg.Oversize.Labels() && h.Memory.Durable() { // the Action gives the size as an output, but a server shows nobody
+		sources.Opinion = noOpinion
+	}
+	d, err := h.measureIssue(ctx, sources)
+	if err != nil {
 		return "", err
+	}
+	d.Size.Log(h.Log)
+	h.outcome.Size = summarise(d)
+	if !cfg.Oversize.Labels() {
+		return "", nil
 	}
 	move := request.LabelIsRight
 	// The event may be older than our last change, so only a small issue without a label needs no call.
@@ -70,9 +78,10 @@ func (h *handler) label(ctx context.Context) (string, error) {
 }
 
 // measureIssue sizes the issue as its author wrote it, whoever touched it. That is what the label is about.
-func (h *handler) measureIssue(ctx context.Context) (policy.Decision, error) {
-	issue := h.event.Issue
-	return h.measure(ctx, policy.WorkOf(issue, "", issue.Author, h.settings.Config), agent.Limits{})
+func (h *handler) measureIssue(ctx context.Context, sources Sources) (policy.Decision, error) {
+	issue, cfg := h.event.Issue, h.settings.Config
+	w := policy.WorkOf(issue, "", issue.Author, cfg)
+	return sources.Decide(ctx, &w, agent.Limits{}, cfg)
 }
 
 func (h *handler) moveLabel(ctx context.Context, move request.LabelMove) (err error) {

@@ -1,7 +1,6 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,9 +21,8 @@ const (
 )
 
 // opinion is the model's on the issue's text, from the notes if it was asked before.
-func (h *handler) opinion(ctx context.Context, w policy.Work, given agent.Limits) (sizing.Opinion, error) {
+func (h *handler) opinion(ctx context.Context, w policy.Work) (sizing.Opinion, error) {
 	cfg := h.settings.Config
-	w.Mode = cmp.Or(given.Mode, w.Mode)
 	if h.settings.Broken != nil || !h.Adviser.Wants(w.Request, cfg) {
 		return sizing.Opinion{}, nil
 	}
@@ -51,6 +49,8 @@ func (h *handler) opinion(ctx context.Context, w policy.Work, given agent.Limits
 	return notes.Opinion, h.saveNotes(ctx)
 }
 
+func noOpinion(context.Context, policy.Work) (sizing.Opinion, error) { return sizing.Opinion{}, nil }
+
 // ration returns what takes the place of an opinion that the sender may not
 // have us pay for, or else nothing. Only an issue's own events are sized for anyone.
 func (h *handler) ration(ctx context.Context) (instead sizing.Opinion, err error) {
@@ -62,7 +62,7 @@ func (h *handler) ration(ctx context.Context) (instead sizing.Opinion, err error
 	if e.Action == "labeled" && strings.EqualFold(e.Label, h.settings.Oversize.Label) {
 		return sizing.Opinion{Model: model, Withheld: true}, nil // Whoever added it, no answer would take it off.
 	}
-	writer, err := h.GitHub.CanWrite(ctx, e.Sender.Login)
+	writer, err := h.canWrite(ctx, e.Sender.Login)
 	if err := h.optional("the sender's access", err); err != nil || writer {
 		return instead, err
 	}
@@ -71,10 +71,15 @@ func (h *handler) ration(ctx context.Context) (instead sizing.Opinion, err error
 	}
 	calm, err := h.openedOnCalmDay(ctx, e.Issue)
 	if !calm {
-		why := fmt.Sprintf("more than %d issues may have been opened within a day", outsiderIssuesPerDay)
-		instead = sizing.Opinion{Model: model, Failure: why}
+		instead = h.Adviser.flooded()
 	}
 	return instead, h.optional("an earlier issue", err)
+}
+
+// flooded takes the place of the opinion on an outsider's issue that is beyond its day's allowance.
+func (a *Adviser) flooded() sizing.Opinion {
+	why := fmt.Sprintf("more than %d issues may have been opened within a day", outsiderIssuesPerDay)
+	return sizing.Opinion{Model: a.client.Model(), Failure: why}
 }
 
 // openedOnCalmDay reports whether the issue is within its day's allowance. Numbers

@@ -55,7 +55,7 @@ func (h *handler) relimit(ctx context.Context, r request.Request) (request.Reque
 		return r, err
 	}
 	work.Admitted = r.Limits
-	d, err := then.measure(ctx, work, given)
+	d, err := then.sources().Decide(ctx, &work, given, then.settings.Config)
 	if err != nil {
 		return r, err
 	}

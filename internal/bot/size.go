@@ -1,18 +1,13 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
-	"github.com/scopefit/scopefit/internal/github/cache"
 	"github.com/scopefit/scopefit/internal/policy"
-	"github.com/scopefit/scopefit/internal/runs/ledger"
-	"github.com/scopefit/scopefit/internal/sizing"
-	"github.com/scopefit/scopefit/internal/survey"
 )
 
 // SizeEvent decides an event's request, or else its issue, from the payload
@@ -31,10 +26,11 @@ func (h *handler) decideLimits(ctx context.Context, issue event.Issue, words str
 	if err != nil {
 		return policy.Decision{}, err
 	}
-	d, err := h.measure(ctx, w, given)
+	d, err := h.sources().Decide(ctx, &w, given, h.settings.Config)
 	if err != nil {
 		return d, err
 	}
+	d.Size.Log(h.Log)
 	return h.withWord(ctx, issue, words, d)
 }
 
@@ -50,30 +46,12 @@ func (h *handler) gatherWork(ctx context.Context, issue event.Issue, words strin
 	return w, h.optional("the ledger", err)
 }
 
-// measure decides without the ledger, which has no say in whether an issue is oversized.
-func (h *handler) measure(ctx context.Context, w policy.Work, given agent.Limits) (_ policy.Decision, err error) {
-	cfg := h.settings.Config
-	if cfg.Profile != config.Classic && sizing.WantsFiles(w.Request) {
+// sources are the repository and the model. A file that cannot ever be read is done without.
+func (h *handler) sources() Sources {
+	return Sources{Spec: h.namedSpec, Opinion: h.opinion, Paths: func() ([]string, error) {
 		paths, err := h.paths()
-		if err := h.optional("the list of files", err); err != nil {
-			return policy.Decision{}, err
-		}
-		w.Files = survey.SourcePaths(paths, cfg.Survey)
-	}
-	if w.Admitted == (agent.Limits{}) { // else only its limits are decided again, and no spec moves those
-		asked := w
-		asked.Mode = cmp.Or(given.Mode, w.Mode)
-		if w.Spec, err = h.namedSpec(ctx, asked); err != nil {
-			return policy.Decision{}, err
-		}
-	}
-	if w.Opinion, err = h.opinion(ctx, w, given); err != nil {
-		return policy.Decision{}, err
-	}
-	defer cache.LimitParsing(len(w.Ledger) * ledger.EntryBytes)()
-	d := policy.Decide(w, given, cfg)
-	d.Size.Log(h.Log)
-	return d, nil
+		return paths, h.optional("the list of files", err)
+	}}
 }
 
 func summarise(d policy.Decision) request.Size {

@@ -53,7 +53,7 @@ func mayBeOverruled(issue event.Issue, ask string, d policy.Decision, cfg config
 func (h *handler) judgeLabel(
 	ctx context.Context, issue event.Issue, d policy.Decision,
 ) (_ policy.Decision, _ request.LabelMove, err error) {
-	facts := request.LabelFacts{Name: h.settings.Oversize.Label, Issue: issue, Notes: h.thread.Notes, Remembers: h.remembers}
+	facts := request.LabelFacts{Name: h.settings.Oversize.Label, Issue: issue, Notes: h.thread.Notes}
 	if facts.Self, err = h.GitHub.Self(ctx); err != nil {
 		return d, "", err
 	}
@@ -75,6 +75,9 @@ func weighWord(
 	ctx context.Context, canWrite func(context.Context, string) (bool, error), label request.LabelState, d policy.Decision,
 ) (policy.Decision, request.LabelMove, error) {
 	move := label.Move(d.Size.Oversize)
+	if move == request.RemoveLabel && d.Size.Unsure() {
+		return d, request.LabelIsRight, nil // The rules miss much that a model catches, so its outage takes no label off.
+	}
 	if move != request.LabelTheirs || label.By.Login == "" || label.By.IsBot() {
 		return d, move, nil
 	}
@@ -89,7 +92,7 @@ func weighWord(
 	return d, move, nil
 }
 
-// canWrite asks GitHub once for each person who has set a label.
+// canWrite asks GitHub once for each person.
 func (h *handler) canWrite(ctx context.Context, login string) (bool, error) {
 	if allowed, known := h.writers[login]; known {
 		return allowed, nil

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/bot/backlog"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/test/modeltest"
 )
 
 const (
@@ -189,4 +191,22 @@ func TestLabelPaysOnceForEachText(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 	s.wantLabelled(1, 2)
+}
+
+func TestLabelLeavesAnOutsidersFloodToTheRules(t *testing.T) {
+	s := newBacklogScene(t, githubtest.Options{Unchecked: true})
+	api := modeltest.New(t, modeltest.Reply{Text: "5\nIt is one change."})
+	maps.Copy(s.env, api.Env())
+	for i := range 130 {
+		s.OpenIssue("eve", fmt.Sprint("Add theme ", i), "")
+	}
+	s.OpenIssue("bob", "Add offline mode", "")
+	s.gh.Advance(25 * time.Hour)
+	s.OpenIssue("eve", "Add single sign-on", "")
+
+	priced := s.label("--dry-run").Model.Questions
+	s.label()
+	if r := s.label(); priced != 102 || len(api.Heard()) != 102 || r.Model.Failures != 30 {
+		t.Errorf("%d questions were priced and %d asked, want 102: %+v", priced, len(api.Heard()), r)
+	}
 }

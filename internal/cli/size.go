@@ -118,21 +118,41 @@ func (a *app) size(ctx context.Context, source string, f sizeFlags) error {
 	if err := a.readRequest(source, f, &req.Request); err != nil {
 		return err
 	}
-	req.Spec = a.namedSpec(ctx, cmp.Or(f.repo, "."), req.Request, cfg)
-	req.Opinion = adviser.Opinion(ctx, req.Request, cfg)
-	return a.printSize(req, policy.Decide(req, agent.Limits{}, cfg), cfg, f)
+	decision, err := a.sizeSources(specIn(cmp.Or(f.repo, "."), cfg), adviser, cfg).Decide(ctx, &req, agent.Limits{}, cfg)
+	if err != nil {
+		return err
+	}
+	return a.printSize(req, decision, cfg, f)
 }
 
-// namedSpec sizes the spec in dir that a request asks to have built, if any.
-func (a *app) namedSpec(ctx context.Context, dir string, req sizing.Request, cfg config.Config) sizing.Spec {
+// A specReader sizes the spec that some work asks to have built, if any.
+type specReader = func(context.Context, policy.Work) (sizing.Spec, error)
+
+// specIn reads specs from the checkout that holds dir.
+func specIn(dir string, cfg config.Config) specReader {
 	if root, ok := workspace.Root(dir); ok {
 		dir = root
 	}
-	features, err := named.Find(ctx, named.Checkout{Dir: dir}, req, cfg)
-	if err != nil {
-		a.warn("sizing without the spec that is named: " + err.Error())
+	return func(ctx context.Context, w policy.Work) (sizing.Spec, error) {
+		features, err := named.Find(ctx, named.Checkout{Dir: dir}, w.Request, cfg)
+		return named.Size(features, cfg), err
 	}
-	return named.Size(features, cfg)
+}
+
+// sizeSources only warn of a spec that cannot be read, since a size without it is still worth having.
+func (a *app) sizeSources(readSpec specReader, adviser *bot.Adviser, cfg config.Config) bot.Sources {
+	return bot.Sources{
+		Spec: func(ctx context.Context, w policy.Work) (sizing.Spec, error) {
+			spec, err := readSpec(ctx, w)
+			if err != nil {
+				a.warn("sizing without the spec that is named: " + err.Error())
+			}
+			return spec, nil
+		},
+		Opinion: func(ctx context.Context, w policy.Work) (sizing.Opinion, error) {
+			return adviser.Opinion(ctx, w.Request, cfg), nil
+		},
+	}
 }
 
 func (a *app) printSize(req policy.Work, decision policy.Decision, cfg config.Config, f sizeFlags) error {

@@ -62,6 +62,7 @@ func (a *app) sizeBatch(ctx context.Context, path, dir string, setting policy.Wo
 	defer input.Close()
 
 	out, log := a.jsonLines(), a.decisionLog()
+	sources := a.sizeSources(specIn(dir, cfg), adviser, cfg)
 	read, failed := 0, 0
 	for line, err := range text.Lines(input, maxRequestLine) {
 		if err != nil {
@@ -73,14 +74,16 @@ func (a *app) sizeBatch(ctx context.Context, path, dir string, setting policy.Wo
 		read++
 		var in requestLine
 		req, err := in.parse(line, setting)
+		var decision policy.Decision
+		if err == nil {
+			decision, err = sources.Decide(ctx, &req, agent.Limits{}, cfg)
+		}
 		sized := sizedLine{ID: in.ID}
 		if err != nil {
 			failed++
 			sized.Error = fmt.Sprintf("line %d: %v", line.Number, err)
 		} else {
-			req.Spec = a.namedSpec(ctx, dir, req.Request, cfg)
-			req.Opinion = adviser.Opinion(ctx, req.Request, cfg)
-			sized.Summary = new(policy.Decide(req, agent.Limits{}, cfg).Summary())
+			sized.Summary = new(decision.Summary())
 			sized.Log(log)
 		}
 		if err := out.Encode(sized); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -57,12 +58,14 @@ func (a *app) sizeIssue(ctx context.Context, source string, f sizeFlags, adviser
 	if cfg.Profile == config.Calibrated {
 		req = bot.WithRepository(ctx, repo.Repository, req, cfg, bot.Known{Files: f.repo != "", Ledger: f.ledger != ""}, a.warn)
 	}
-	if req.Spec, err = bot.NamedSpec(ctx, repo.Repository, ref.Repo.FullName(), req, cfg); err != nil {
-		a.warn("sizing without the spec that is named: " + err.Error())
+	readSpec := func(ctx context.Context, w policy.Work) (sizing.Spec, error) {
+		return bot.NamedSpec(ctx, repo.Repository, ref.Repo.FullName(), w, cfg)
 	}
-	req.Opinion = adviser.Opinion(ctx, req.Request, cfg)
-	decision, err := bot.WithWord(ctx, repo, issue, req.Comment, policy.Decide(req, agent.Limits{}, cfg), cfg)
+	decision, err := a.sizeSources(readSpec, adviser, cfg).Decide(ctx, &req, agent.Limits{}, cfg)
 	if err != nil {
+		return err
+	}
+	if decision, err = bot.WithWord(ctx, repo, issue, req.Comment, decision, cfg); err != nil {
 		a.warn("sizing without knowing whether a person set the label: " + err.Error())
 	}
 	return a.printSize(req, decision, cfg, f)

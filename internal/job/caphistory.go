@@ -50,7 +50,10 @@ func (c *capper) reviewedBefore(ctx context.Context, w policy.Work) (count int, 
 				"the workflow's runs could not be listed (that needs `actions: read`)", rules[counting].At), err)
 		}
 	}
-	return countReviews(rounds, !slices.ContainsFunc(rules, skipsForAnotherReason)), c.lastReviewed(ctx, rounds)
+	// claude-code-action ends green, and starts no agent, on a pull request that edits its workflow.
+	editsWorkflow := c.Event.Name == event.PullRequest && slices.Contains(w.Changed, ".github/workflows/"+c.Run.Path)
+	greenMeansRan := !editsWorkflow && !slices.ContainsFunc(rules, skipsForAnotherReason)
+	return countReviews(rounds, greenMeansRan), c.lastReviewed(ctx, rounds)
 }
 
 func skipsForAnotherReason(rule config.Rule) bool {
@@ -58,7 +61,7 @@ func skipsForAnotherReason(rule config.Rule) bool {
 }
 
 // countReviews also counts a green run that the ledger lacks, or a limit would not hold until the collector
-// came. It does not if a rule may have skipped that run, or if the last green run on record was no review.
+// came. It does not if that run may have started no agent, or if the last green run on record was no review.
 func countReviews(rounds []round, greenMeansRan bool) (count int) {
 	greenMeansReviewed := true
 	for _, r := range rounds {

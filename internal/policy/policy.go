@@ -21,6 +21,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
@@ -130,13 +131,17 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	runUSD := ruled.Over(w.Stated).Over(sized).BudgetUSD
 	d.SharedLimits = append(ruleLimits(rules.matching, runUSD), RepositoryLimits(cfg.Limits)...)
 	d.Skip = cmp.Or(d.Skip, rules.skipped())
-	d.OnlyNew = rules.onlyNew
+	d.OnlyNew = rules.onlyNew && (w.Event == event.PullRequest || w.Event == event.PullRequestTarget)
 	d.Rules = rules.matches
 	d.FixedCap = explicit.MaxTurns > 0
 	d.Reasons = slices.Concat(d.Size.Reasons, rules.reasons, cut)
 	if budget != cfg.Limits.MaxBudgetUSD && chosen.BudgetUSD == 0 {
 		d.Reasons = append(d.Reasons, fmt.Sprintf(
 			"The budget is $%.2f, a quarter of the one that it shares; `max_budget_usd` sets another.", budget))
+	}
+	if rules.onlyNew && !d.OnlyNew && w.OnPull {
+		d.Reasons = append(d.Reasons,
+			"`only_new` acts only on a pull request's own events, such as a push, so this run is given all of it.")
 	}
 	if given.MaxTurns > 0 {
 		d.Reasons = append(d.Reasons, "The request sets its own cap, which is never extended.")

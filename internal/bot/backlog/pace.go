@@ -28,7 +28,7 @@ func (p *Pace) BeforeWrite(ctx context.Context) error {
 		return nil
 	}
 	if len(p.writes) == p.PerMinute {
-		if err := sleep(ctx, time.Minute-time.Since(p.writes[0])); err != nil {
+		if err := github.Wait(ctx, time.Minute-time.Since(p.writes[0])); err != nil {
 			return err
 		}
 		p.writes = p.writes[1:]
@@ -48,17 +48,8 @@ func (p *Pace) Retry(ctx context.Context, call func() error) error {
 		if p.Waiting != nil {
 			p.Waiting(wait)
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := github.Wait(ctx, wait); err != nil {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }

@@ -106,7 +106,7 @@ func (r Report) modelNote() (note string) {
 		note = " Asked the model " + questions + cost
 	}
 	if r.Model.Failures > 0 {
-		note += fmt.Sprintf(" It gave no opinion on %s (%s), so the rules decided, but removed no label.",
+		note += fmt.Sprintf(" It gave no opinion on %s (%s), so the rules decided, but took off no label that scopefit had added.",
 			text.Count(r.Model.Failures, "issue"), r.Model.LastFailure)
 	}
 	return note

@@ -20,12 +20,11 @@ const (
 
 // LabelFacts are what is known of an issue's oversize label.
 type LabelFacts struct {
-	Name      string
-	Issue     event.Issue         // as the event has it, which may be out of date
-	History   []event.LabelChange // of all the issue's labels
-	Self      event.User
-	Notes     Notes
-	Remembers bool // Notes outlast one event
+	Name    string
+	Issue   event.Issue         // as the event has it, which may be out of date
+	History []event.LabelChange // of all the issue's labels
+	Self    event.User
+	Notes   Notes
 }
 
 // A LabelState is how the oversize label stands, and who left it so.
@@ -53,8 +52,8 @@ func (f LabelFacts) State() LabelState {
 		if change.Actor.Is(f.Self.Login) {
 			inOurName++
 		}
-		// A personal token's owner has our name, so only the count gives them away.
-		byOwner := f.Remembers && !f.Self.IsBot() && change.Actor.Is(f.Self.Login) && inOurName > f.Notes.LabelWrites
+		// A personal token's owner has our name, so only the count gives them away. With no count, every change is theirs.
+		byOwner := !f.Self.IsBot() && change.Actor.Is(f.Self.Login) && inOurName > f.Notes.LabelWrites
 		if f.isOurs(change.Actor) && !byOwner {
 			state = LabelState{Present: change.Added}
 			continue

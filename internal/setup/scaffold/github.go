@@ -206,7 +206,8 @@ func nextSteps(o Options, signsIn bool, testCommand string) (steps []string) {
 		steps = append(steps, `Put your App's slug in allowed_bots, unless it is "scopefit"; --app SLUG names it from the start.`)
 	}
 	if !o.Dispatched {
-		steps = append(steps, "Optional: for a better oversize label, give the size step size_model and anthropic_api_key; that model then reads new issues.")
+		steps = append(steps, "Optional: for a better oversize label, add 'size_model: claude-haiku-4-5' and "+
+			"'anthropic_api_key: ${{ secrets.ANTHROPIC_API_KEY }}' to the size step; that model then reads new issues.")
 	}
 	return append(steps,
 		"Allow GitHub Actions to create pull requests (Settings, Actions, General); otherwise a run ends in a compare link.",
