@@ -17,7 +17,7 @@ builds:
 archives:
   - name_template: "scopefit_{{ .Os }}_{{ .Arch }}"
     formats: [tar.gz]
-    files: [README.md, docs/*]
+    files: [README.md, CHANGELOG.md, docs]
 checksum:
   name_template: checksums.txt
 

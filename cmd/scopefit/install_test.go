@@ -22,7 +22,7 @@ import (
 )
 
 // TestIntegrationInstallFromArchive makes a release with the project's
-// goreleaser config, narrowed to this platform, and follows docs/install.md.
+// goreleaser config, narrowed to this platform, and follows docs/guides/install.md.
 func TestIntegrationInstallFromArchive(t *testing.T) {
 	source := clone(t)
 	release, err := os.ReadFile(filepath.Join(testbin.Root(t), ".goreleaser.yaml"))

@@ -133,7 +133,7 @@ func TestIntegrationTheSpecWorkflows(t *testing.T) {
 
 func TestIntegrationTheManualsWorkflows(t *testing.T) {
 	c := newComposite(t)
-	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(projectFiles(t, "docs/action.md"), -1)
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(projectFiles(t, "docs/reference/action.md"), -1)
 	for i, name := range []string{"claude.yml", "specs.yml", "cache.yml"} {
 		c.SetWorkflow(name, examples[i][1])
 	}
@@ -149,7 +149,7 @@ func TestIntegrationTheManualsWorkflows(t *testing.T) {
 func TestIntegrationTheAgentOutlivesCap(t *testing.T) {
 	c := newComposite(t)
 	const own = `--max-turns=25 --mcp-config '{"a": 1}'`
-	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(projectFiles(t, "docs/action.md"))[1]
+	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(projectFiles(t, "docs/reference/action.md"))[1]
 	example = regexp.MustCompile(`claude_args: --.*`).ReplaceAllString(example, "claude_args: |-\n            "+own)
 	runsAsBefore := func(with, logged string) {
 		t.Helper()

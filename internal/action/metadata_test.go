@@ -32,7 +32,7 @@ func projectFiles(t *testing.T, pattern string) string {
 
 // A composite passes on nothing by itself, and a name that it lacks is silently empty.
 func TestActionYMLAgreesWithTheCodeAndTheManual(t *testing.T) {
-	source, code, manual := projectFiles(t, "action.yml"), projectFiles(t, "internal/action/*.go"), projectFiles(t, "docs/action.md")
+	source, code, manual := projectFiles(t, "action.yml"), projectFiles(t, "internal/action/*.go"), projectFiles(t, "docs/reference/action.md")
 	var metadata struct {
 		Inputs, Outputs map[string]struct{ Description, Value string }
 	}

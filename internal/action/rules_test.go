@@ -22,7 +22,7 @@ import (
 
 // example is the config under a heading of the manual's page on rules.
 func example(t *testing.T, heading string) string {
-	page, err := os.ReadFile(filepath.Join(testbin.Root(t), "docs", "rules.md"))
+	page, err := os.ReadFile(filepath.Join(testbin.Root(t), "docs/reference/rules.md"))
 	match := regexp.MustCompile("(?s)## " + heading + ".*?```yaml\r?\n(.*?)```").FindSubmatch(page)
 	if match == nil {
 		t.Fatalf("no example under %q: %v", heading, err)

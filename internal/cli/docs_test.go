@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/scopefit/scopefit/internal/config"
@@ -17,16 +18,16 @@ import (
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
-// manual returns the README and the pages of docs, by path from the top folder.
+// manual returns the README, the changelog and the pages of docs, by path from the top folder.
 func manual(t *testing.T) map[string]string {
 	t.Helper()
 	t.Chdir(testbin.Root(t))
-	names, err := filepath.Glob("docs/*.md")
+	names, err := doublestar.FilepathGlob("docs/**/*.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	pages := map[string]string{}
-	for _, name := range append(names, "README.md") {
+	for _, name := range append(names, "README.md", "CHANGELOG.md") {
 		data, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
@@ -126,15 +127,15 @@ func isConfigKey(key string) bool {
 func TestReadmeRulesAreTheTestedOnes(t *testing.T) {
 	pages := manual(t)
 	for _, match := range example.FindAllStringSubmatch(pages["README.md"], -1) {
-		if match[2] == "yaml" && !strings.Contains(pages["docs/rules.md"], match[3]) {
-			t.Errorf("docs/rules.md does not have:\n%s", match[3])
+		if match[2] == "yaml" && !strings.Contains(pages["docs/reference/rules.md"], match[3]) {
+			t.Errorf("docs/reference/rules.md does not have:\n%s", match[3])
 		}
 	}
 }
 
 // The page on specs quotes the comment that a pull request really gets, without its links.
 func TestManualQuotesTheSpecComment(t *testing.T) {
-	quoted := regexp.MustCompile(`(?m)^> (.+)$`).FindAllStringSubmatch(manual(t)["docs/specs.md"], -1)
+	quoted := regexp.MustCompile(`(?m)^> (.+)$`).FindAllStringSubmatch(manual(t)["docs/guides/check-specs.md"], -1)
 	posted, err := os.ReadFile("internal/spec/pullcheck/testdata/comment.md")
 	if err != nil || len(quoted) == 0 {
 		t.Fatalf("%d lines are quoted: %v", len(quoted), err)

@@ -11,7 +11,7 @@ import (
 	"github.com/scopefit/scopefit/internal/test/testbin"
 )
 
-// TestReferenceManual keeps docs/commands.md the same as --help.
+// TestReferenceManual keeps docs/reference/commands.md the same as --help.
 func TestReferenceManual(t *testing.T) {
 	a := &app{stdout: io.Discard, stderr: io.Discard, getenv: func(string) string { return "" }}
 	root := a.rootCommand()
@@ -37,7 +37,7 @@ func TestReferenceManual(t *testing.T) {
 
 	page := fmt.Sprintf("\nThe commands are %s.\n\nEvery command takes these flags:\n\n```text\n%s```\n%s",
 		strings.Join(index, ", "), root.PersistentFlags().FlagUsagesWrapped(helpWidth), &sections)
-	testbin.Generated(t, "docs/commands.md", page, *update)
+	testbin.Generated(t, "docs/reference/commands.md", page, *update)
 }
 
 const helpWidth = 100

@@ -183,7 +183,7 @@ func TestReferenceManual(t *testing.T) {
 		section.add(key, s)
 		fmt.Fprintf(&sections, "\n## %s\n\n%s\n\n%s", key, s.Description, &section)
 	}
-	testbin.Generated(t, "docs/configuration.md", "\n## Top-level keys\n\n"+top.String()+sections.String(), *update)
+	testbin.Generated(t, "docs/reference/configuration.md", "\n## Top-level keys\n\n"+top.String()+sections.String(), *update)
 }
 
 // A table lists keys. Defaults that are too long for a cell follow it.

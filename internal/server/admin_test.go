@@ -70,7 +70,7 @@ func TestMetricsFollowARunToItsEnd(t *testing.T) {
 }
 
 func guide(t *testing.T) string {
-	page, err := os.ReadFile(filepath.Join(testbin.Root(t), "docs", "server.md"))
+	page, err := os.ReadFile(filepath.Join(testbin.Root(t), "docs/guides/run-the-server.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

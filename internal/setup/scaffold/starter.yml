@@ -1,7 +1,7 @@
 {{with .Schema}}# yaml-language-server: $schema={{.}}
 {{end -}}
 # Settings for scopefit, read from the default branch. Every key is optional;
-# scopefit's docs/configuration.md lists them all. Check with: scopefit doctor
+# scopefit's docs/reference/configuration.md lists them all. Check with: scopefit doctor
 
 # calibrated takes its numbers from recorded runs; classic uses fixed formulas.
 profile: {{.Profile}}

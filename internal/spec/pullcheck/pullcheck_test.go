@@ -111,7 +111,7 @@ func (w *world) wantNoWrites() {
 	}
 }
 
-// TestComment makes the comment that docs/specs.md quotes.
+// TestComment makes the comment that docs/guides/check-specs.md quotes.
 func TestComment(t *testing.T) {
 	w := newWorld(t, nil)
 	samples := files{}

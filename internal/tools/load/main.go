@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command load measures "scopefit serve" against the fake GitHub, and prints the tables of docs/performance.md.
+// Command load measures "scopefit serve" against the fake GitHub, and prints the tables of docs/background/performance.md.
 //
 //	go run ./internal/tools/load [TABLE...]
 //
