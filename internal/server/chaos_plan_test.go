@@ -127,7 +127,7 @@ func (p *chaosPlan) work() (hooks []githubtest.Hook) {
 			hooks = append(hooks, p.close(part, p.DropIssue))
 		case age == 1:
 			p.Merge(p.pulls[part])
-		case p.fate == askedAgain && age < 12: // long enough for the reconciler to see it merged and open
+		case p.fate == askedAgain && !strings.Contains(p.status(), fmt.Sprintf("#%d is merged", p.pulls[part])):
 		case p.random.IntN(2) == 0:
 			hooks = append(hooks, p.close(part, p.CloseIssue))
 		}
