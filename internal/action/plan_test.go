@@ -101,6 +101,18 @@ func TestAStopEndsAPlanWithoutAServer(t *testing.T) {
 	holds(t, w.said(1), "Stopped by alice")
 }
 
+func TestDeletingAStopRevivesNoPlanWithoutAServer(t *testing.T) {
+	w := newPlanWorld(t, "")
+	w.hear(w.Comment(1, "alice", "/scopefit run all"))
+	stop := w.Comment(1, "alice", "/scopefit stop")
+	w.hear(stop)
+	w.DeleteComment(stop.Event().Comment.ID)
+	w.hear(w.CloseIssue(2, "alice"))
+	w.wantDispatched("2")
+	w.hear(w.Comment(1, "alice", "/scopefit run all"))
+	w.wantDispatched("2", "3")
+}
+
 func TestAPlansRunsCountTowardsTheLimitsWithoutAServer(t *testing.T) {
 	w := newPlanWorld(t, "limits:\n  runs_per_repo: 1\n")
 	w.hear(w.Comment(1, "alice", "/scopefit run all"))

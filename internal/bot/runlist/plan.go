@@ -85,20 +85,38 @@ func (rd *Reader) plansOn(ctx context.Context, parent int) (plans []request.Requ
 			continue
 		}
 		// A plan whose asker has lost access is recalled so that its end is told. The bot starts nothing for it.
-		shown := slices.ContainsFunc(comments, func(c event.Comment) bool {
-			return c.Author.IsBot() && strings.HasPrefix(c.Body, status.Marker) && strings.Contains(c.Body, "("+comment.URL+")")
-		})
+		row := statusRow(comments, comment)
 		switch writer, err := rd.canWrite(ctx, comment.Author.Login); {
 		case err != nil:
 			return nil, stop, err
-		case isPlan && (writer || shown):
+		case isPlan && (writer || row != ""):
 			r := request.NewPlan(e, ask, request.Thread{Requests: plans}, ask.At.At)
 			plans = append(plans, r.With(request.RunningAll, text.Problem{}))
+			if by := stoppedBy().FindStringSubmatch(row); by != nil { // the comment that stopped it may be deleted
+				stop = request.Stop{At: ask.At, By: by[1], HeardAt: time.Now()}
+			}
 		case writer:
 			stop = request.Stop{At: ask.At, By: comment.Author.Login, HeardAt: time.Now()}
 		}
 	}
 	return plans, stop, nil
+}
+
+var stoppedBy = text.Pattern(`\| stopped by (\S+) \|`)
+
+// statusRow is the line of the status comment that shows what a comment asked for, or "".
+func statusRow(comments []event.Comment, asking event.Comment) string {
+	for _, c := range comments {
+		if !c.Author.IsBot() || !strings.HasPrefix(c.Body, status.Marker) {
+			continue
+		}
+		for line := range strings.Lines(c.Body) {
+			if strings.Contains(line, "("+asking.URL+")") {
+				return line
+			}
+		}
+	}
+	return ""
 }
 
 // of is what this job has done on one issue.
