@@ -152,6 +152,7 @@ func (s *step) botForEvent(ctx context.Context, command botCommand, cfg config.C
 		return nil, err
 	}
 	list := s.runList(cfg)
+	list.Advised = b.Adviser != nil
 	b.Memory, err = list.Memory(ctx, command.agentRunsIn)
 	return b, err
 }

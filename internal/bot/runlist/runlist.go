@@ -36,6 +36,8 @@ type Reader struct {
 	Event  event.Event                         // that started the job
 	Run    event.Run                           // that the job is in
 	Warn   func(consequence string, err error) // does nothing if err is nil
+	// Advised says that a model sizes the issues. A job keeps no opinion, so the label stands for an earlier one.
+	Advised bool
 
 	writers  map[string]bool         // whether each person asked about has write access
 	comments map[int][]event.Comment // by issue, once read

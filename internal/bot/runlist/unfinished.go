@@ -12,6 +12,7 @@ import (
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/policy"
+	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -109,6 +110,9 @@ func (rd *Reader) rebuild(ctx context.Context, past pastAsk, thread request.Thre
 		var err error
 		w.Spec, err = bot.NamedSpec(ctx, rd.GitHub, e.Repo.FullName(), w, cfg)
 		rd.Warn("The spec that was named could not be read", err)
+		if rd.Advised && cfg.Oversize.Labels() {
+			w.Opinion = sizing.Opinion{Model: "that was named", Withheld: true}
+		}
 	}
 	d := policy.Decide(w, r.Given, cfg)
 	if cfg.Oversize.Action == config.Split { // else the list of runs shows all that the size changed
