@@ -190,6 +190,9 @@ func TestLabelPaysOnceForEachText(t *testing.T) {
 	if r := s.label(); r.Model.Failures != 1 {
 		t.Errorf("%+v", r)
 	}
+	if out, _ := s.run("label", "--repo", "acme/app"); !strings.Contains(out, "401") || strings.Contains(out, "record.prices") {
+		t.Errorf("a failed question is told as:\n%s", out)
+	}
 	s.wantLabelled(1, 2)
 }
 

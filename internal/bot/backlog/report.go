@@ -94,9 +94,11 @@ func (r Report) totals() string {
 
 func (r Report) modelNote() (note string) {
 	questions := text.Count(r.Model.Questions, "question")
-	cost := ", at a price that record.prices does not give."
+	cost := "." // a question that fails costs nothing
 	if r.Model.USD > 0 {
 		cost = ", for about " + text.Dollars(max(r.Model.USD, 0.01)) + "."
+	} else if r.Model.Failures < r.Model.Questions {
+		cost = ", at a price that record.prices does not give."
 	}
 	switch {
 	case r.Model.Questions == 0:
@@ -106,7 +108,8 @@ func (r Report) modelNote() (note string) {
 		note = " Asked the model " + questions + cost
 	}
 	if r.Model.Failures > 0 {
-		note += fmt.Sprintf(" It gave no opinion on %s (%s), so the rules decided, but took off no label that scopefit had added.",
+		note += fmt.Sprintf(" The model gave no opinion on %s (%s), so the rules decided, "+
+			"but took off no label that scopefit had added.",
 			text.Count(r.Model.Failures, "issue"), r.Model.LastFailure)
 	}
 	return note
