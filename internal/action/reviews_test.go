@@ -111,11 +111,12 @@ func TestAGreenRunThatWasNoReviewIsToldAndNotCounted(t *testing.T) {
 				t.Errorf("want an error only with %q, got\n%s", c.mend, printed)
 			}
 
-			log := logtest.Job("agent", time.Now()).Agent("pull_request", logtest.Step{Prompt: "Review", Turns: 1, Cost: 1}).String()
+			var log strings.Builder
+			log.WriteString(logtest.Job("agent", time.Now()).Agent("pull_request", logtest.Step{Prompt: "Review", Turns: 1, Cost: 1}).String())
 			for line := range strings.Lines(printed) {
-				log += time.Now().UTC().Add(time.Hour).Format("2006-01-02T15:04:05.0000000Z ") + line
+				log.WriteString(time.Now().UTC().Add(time.Hour).Format("2006-01-02T15:04:05.0000000Z ") + line)
 			}
-			w.AddLog(run.ID, githubtest.Log{Job: "agent", Text: log})
+			w.AddLog(run.ID, githubtest.Log{Job: "agent", Text: log.String()})
 			w.endRuns("success")
 			w.collect()
 			next := w.Push(opened.Number, "bob", githubtest.Files{"cart.py": "x"})

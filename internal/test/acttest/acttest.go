@@ -139,5 +139,5 @@ func filesIn(t testing.TB, dir string) githubtest.Files {
 // pinOfCache is the commit of actions/cache that the Action calls.
 func pinOfCache(t testing.TB) string {
 	source := readFile(t, filepath.Join(testbin.Root(t), "internal/action/cache/action.yml"))
-	return regexp.MustCompile(`actions/cache/restore@(\w+)`).FindStringSubmatch(string(source))[1]
+	return regexp.MustCompile(`actions/cache/restore@(\w+)`).FindStringSubmatch(source)[1]
 }
