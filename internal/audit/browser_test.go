@@ -39,15 +39,21 @@ func look(t *testing.T, b *browsertest.Browser, report string, r audit.Report) {
 	}
 	for scheme, background := range map[string]string{"light": "rgb(245, 246, 248)", "dark": "rgb(13, 17, 23)"} {
 		for name, width := range map[string]int{"wide": 1360, "tablet": 800, "narrow": 360} {
-			b.Emulate(width, 1_000_000/width+900, scheme)
+			b.Emulate(width, 1_000_000/width+1500, scheme)
 			b.Visit("file://" + path)
 			b.Await(fmt.Sprintf(`getComputedStyle(document.body).backgroundColor == %q`, background))
-			b.Await(`document.documentElement.scrollWidth <= innerWidth && performance.getEntriesByType("resource").length == 0`)
-			b.Await(`[...document.querySelectorAll(".scroll")].every(table => table.scrollWidth <= table.clientWidth)`)
-			b.Await(`document.querySelector(".action h3").getBoundingClientRect().bottom < 800`)
 			b.Holds(`document.querySelectorAll("details").forEach(fold => fold.open = true)`)
-			b.Await(`document.documentElement.scrollWidth <= innerWidth`)
-			b.Await(`[...document.querySelectorAll("pre")].every(code => getComputedStyle(code).whiteSpace == "pre")`)
+			for _, want := range []string{
+				`document.documentElement.scrollWidth <= innerWidth`,
+				`performance.getEntriesByType("resource").length == 0`,
+				`[...document.querySelectorAll(".scroll")].every(table => table.scrollWidth <= table.clientWidth)`,
+				`document.querySelector(".action h3").getBoundingClientRect().bottom < 800`,
+				`[...document.querySelectorAll("pre")].every(code => getComputedStyle(code).whiteSpace == "pre")`,
+			} {
+				if !b.Holds(want) {
+					t.Errorf("%s, %s: false: %s", report, name, want)
+				}
+			}
 			b.Screenshot("audit-" + report + "-" + name + "-" + scheme + ".png")
 		}
 	}

@@ -32,6 +32,7 @@ func (r Report) HTML() (string, error) {
 		"saving": r.saving, "reasons": Action.reasons, "configLead": r.configLead,
 		"commandsLead": func() string { return commandsLead },
 		"rows":         r.rows, "notes": r.notes, "findingDollars": findingDollars, "count": text.Count,
+		"lines": strings.Lines, "hasPrefix": strings.HasPrefix,
 		"number": func(index int) int { return index + 1 },
 	}).Parse(pageTemplate)
 	var out strings.Builder
@@ -158,7 +159,7 @@ func turnsLabel(r Report, run runs.Run) string {
 		return label
 	}
 	used := "used"
-	if run.TurnsAtMost {
+	if run.TurnsAtMost && run.Outcome != agent.MaxTurns {
 		used = "used at most"
 	}
 	return fmt.Sprintf("%s: %s %d of %d turns", label, used, run.Turns, run.MaxTurns)
