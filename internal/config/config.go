@@ -28,26 +28,26 @@ const (
 
 // Config is the whole of a config file.
 type Config struct {
-	Extends       string `yaml:"extends" doc:"Another config, as OWNER/REPO or OWNER/REPO:PATH, whose keys and rules come first."`
-	ProbotExtends string `yaml:"_extends" doc:"The same, as Probot spells it."`
+	Extends       string `yaml:"extends" doc:"A config to build on, as OWNER/REPO or OWNER/REPO:PATH. This file's keys override it, and this file's rules come after its rules."`
+	ProbotExtends string `yaml:"_extends" doc:"Another name for extends, as Probot spells it."`
 
-	Profile     Profile  `yaml:"profile" enum:"calibrated,classic" doc:"Numbers fitted on recorded runs, or the fixed classic formulas."`
-	Workflow    string   `yaml:"workflow" doc:"File name, in .github/workflows, of the workflow to dispatch."`
-	DryRun      bool     `yaml:"dry_run" doc:"Decide and log, but write nothing to GitHub and start no run."`
-	GitHubTools bool     `yaml:"github_tools" doc:"Whether runs started from GitHub events have GitHub tools."`
-	Trigger     Trigger  `yaml:"trigger" doc:"What asks for a run."`
-	Limits      Limits   `yaml:"limits" doc:"Limits on runs and spending."`
-	Models      []string `yaml:"models" doc:"Models that a comment may ask for with model=."`
-	Rules       []Rule   `yaml:"rules" doc:"Limits for kinds of work. Every rule that matches applies, and a later one wins, key by key."`
+	Profile     Profile  `yaml:"profile" enum:"calibrated,classic" doc:"Where estimates come from: calibrated uses numbers fitted on public data, and classic uses fixed formulas."`
+	Workflow    string   `yaml:"workflow" doc:"The workflow that the server, or the Action's dispatch, starts for a request: a file name in .github/workflows."`
+	DryRun      bool     `yaml:"dry_run" doc:"Log each decision, but write nothing to GitHub and start no run. An adopted workflow runs its agent unchanged."`
+	GitHubTools bool     `yaml:"github_tools" doc:"Whether the agent has GitHub tools. This only adds points to the complexity score; it grants no tool."`
+	Trigger     Trigger  `yaml:"trigger" doc:"What a person does to ask for a run."`
+	Limits      Limits   `yaml:"limits" doc:"How many runs may start in the repository, and what they may spend. Days and months are in UTC."`
+	Models      []string `yaml:"models" doc:"The models that a person may choose with model= in a comment."`
+	Rules       []Rule   `yaml:"rules" doc:"A list of rules, which give some kinds of work their own model or limits. Every rule that matches applies. If two set the same key, the later one wins."`
 
 	Sizing `yaml:",inline"`
 	Runs   `yaml:",inline"`
 
-	Spec   Spec   `yaml:"spec" doc:"Where specs live and how they are judged."`
+	Spec   Spec   `yaml:"spec" doc:"Where specs are found, and when one counts as too big."`
 	Tokens Tokens `yaml:"tokens" doc:"How tokens are counted."`
-	Pack   Pack   `yaml:"pack" doc:"How a thread is packed into the agent's prompt."`
-	Slices Slices `yaml:"slices" doc:"How an issue is split into sub-issues."`
-	Survey Survey `yaml:"scan" doc:"Which files of the repository count."`
+	Pack   Pack   `yaml:"pack" doc:"How an issue and its comments are shortened to fit the agent's prompt."`
+	Slices Slices `yaml:"slices" doc:"How an issue is split into sub-issues, and how those are run."`
+	Survey Survey `yaml:"scan" doc:"Which files count when scopefit measures the repository."`
 
 	// Warnings name the keys that the files set and that are no longer used.
 	Warnings Problems

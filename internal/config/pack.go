@@ -24,11 +24,11 @@ const (
 
 // Pack says how a thread is packed into a prompt.
 type Pack struct {
-	MaxTokens  int        `yaml:"max_tokens" min:"2000" doc:"Limit on the prompt of a dispatch. GitHub's limit of 65,535 characters applies too."`
-	Strategies []Strategy `yaml:"strategies" enum:"passthrough,prune,retrieve,summarise,cut" doc:"Strategies to use, in order. Cutting comes last, listed or not."`
+	MaxTokens  int        `yaml:"max_tokens" min:"2000" doc:"The most tokens in the prompt of a dispatched run. GitHub's limit of 65,535 characters applies too."`
+	Strategies []Strategy `yaml:"strategies" enum:"passthrough,prune,retrieve,summarise,cut" doc:"The ways to shorten a prompt, tried in this order. Whatever still does not fit is cut, even if cut is not listed."`
 	Modes      PackModes  `yaml:"modes" doc:"Strategies for one mode, in place of pack.strategies."`
-	Snippets   int        `yaml:"snippets" min:"0" max:"200" doc:"Most snippets retrieved from a checkout."`
-	Paths      int        `yaml:"paths" min:"0" max:"200" doc:"Most likely paths listed when there is no checkout."`
+	Snippets   int        `yaml:"snippets" min:"0" max:"200" doc:"The most snippets of code that are added from a checkout."`
+	Paths      int        `yaml:"paths" min:"0" max:"200" doc:"With no checkout, the prompt lists up to this many files that seem relevant."`
 }
 
 // PackModes holds the strategies of the modes that have their own.

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -166,29 +167,62 @@ func TestReferenceSchema(t *testing.T) {
 	testbin.Generated(t, "docs/scopefit.schema.json", string(data)+"\n", *update)
 }
 
-func TestReferenceManual(t *testing.T) {
-	root := describe(t, reflect.ValueOf(Default()), "")
-	top := table{t: t}
-	var sections strings.Builder
-	for _, key := range root.keys {
-		s := root.Properties[key]
-		if s.Items != nil && s.Items.Properties != nil { // a list of sections is shown as one of them
-			s.Items.Description, s = s.Description, s.Items
-		}
-		if s.Properties == nil {
-			top.add(key, s)
-			continue
-		}
-		section := table{t: t}
-		section.add(key, s)
-		fmt.Fprintf(&sections, "\n## %s\n\n%s\n\n%s", key, s.Description, &section)
-	}
-	testbin.Generated(t, "docs/reference/configuration.md", "\n## Top-level keys\n\n"+top.String()+sections.String(), *update)
+// tuning lists the keys, and the groups of keys, that the manual keeps apart because few people need them.
+var tuning = []string{
+	"github_tools", "complexity", "scope", "loops", "tokens", "pack", "scan",
+	"turns.per_point", "turns.size_weight", "turns.per_doubling", "turns.learning",
+	"record.backoff", "record.denial_share", "record.passing_errors", "record.lasting_errors",
+	"record.test_commands", "record.test_failures", "hook.quiet_below", "hook.planning",
+	"spec.stack", "spec.tdd", "spec.classic", "spec.complexity", "spec.coupling", "spec.function_points", "spec.plan",
 }
 
-// A table lists keys. Defaults that are too long for a cell follow it.
+func isTuning(key string) bool {
+	return slices.ContainsFunc(tuning, func(group string) bool { return strings.HasPrefix(key+".", group+".") })
+}
+
+func TestReferenceManual(t *testing.T) {
+	root := describe(t, reflect.ValueOf(Default()), "")
+	var settings, advanced strings.Builder
+	write := func(heading, about string, keys []string) {
+		usual, tuned := table{t: t}, table{t: t, tuning: true}
+		for _, key := range keys {
+			usual.add(key, section(root.Properties[key]))
+			tuned.add(key, section(root.Properties[key]))
+		}
+		if usual.rows.Len() > 0 {
+			fmt.Fprintf(&settings, "\n### %s\n\n%s%s", heading, about, &usual)
+			heading, about = heading+", continued", ""
+		}
+		if tuned.rows.Len() > 0 {
+			fmt.Fprintf(&advanced, "\n### %s\n\n%s%s", heading, about, &tuned)
+		}
+	}
+	isSection := func(key string) bool { return section(root.Properties[key]).Properties != nil }
+	write("Top-level keys", "", slices.DeleteFunc(slices.Clone(root.keys), isSection))
+	for _, key := range root.keys {
+		if isSection(key) {
+			write(key, root.Properties[key].Description+"\n\n", []string{key})
+		}
+	}
+	page := "\n## Settings\n" + settings.String() +
+		"\n## Tuning\n\nThese keys adjust scopefit's formulas and patterns. Few repositories need any of them.\n" + advanced.String()
+	testbin.Generated(t, "docs/reference/configuration.md", page, *update)
+}
+
+// section shows a list of sections, such as the rules, as one of them.
+func section(s *schema) *schema {
+	if s.Items == nil || s.Items.Properties == nil {
+		return s
+	}
+	item := *s.Items
+	item.Description = s.Description
+	return &item
+}
+
+// A table lists either the tuning keys or the others. Defaults that are too long for a cell follow it.
 type table struct {
 	t           *testing.T
+	tuning      bool
 	rows, below strings.Builder
 }
 
@@ -203,7 +237,7 @@ func (tb *table) add(name string, s *schema) {
 	for _, key := range s.keys {
 		tb.add(name+"."+key, s.Properties[key])
 	}
-	if s.Properties != nil {
+	if s.Properties != nil || isTuning(name) != tb.tuning {
 		return
 	}
 	shown := "none"

@@ -8,9 +8,9 @@ import (
 
 // Trigger says what asks for a run.
 type Trigger struct {
-	Phrase   string `yaml:"phrase" doc:"Phrase that asks for a run in a comment, a review or a new issue."`
-	Label    string `yaml:"label" doc:"Label that asks for a run on its issue; empty for none."`
-	Assignee string `yaml:"assignee" doc:"Login whose assignment asks for a run; empty for none."`
+	Phrase   string `yaml:"phrase" doc:"Writing this phrase in a comment, a review or a new issue asks for a run."`
+	Label    string `yaml:"label" doc:"Adding this label to an issue asks for a run. An empty string turns that off."`
+	Assignee string `yaml:"assignee" doc:"Assigning an issue to this login asks for a run."`
 }
 
 func defaultTrigger() Trigger { return Trigger{Phrase: "@claude", Label: "claude"} }
@@ -28,12 +28,12 @@ func (t Trigger) validate() error {
 // Limits bounds how many runs start and what they may spend. Days and months
 // are UTC.
 type Limits struct {
-	RunsPerIssue     int           `yaml:"runs_per_issue" min:"0" doc:"Runs a day on one issue or pull request; 0 for no limit."`
-	RunsPerRepo      int           `yaml:"runs_per_repo" min:"0" doc:"Runs a day in the repository; 0 for no limit."`
-	MaxRequestAge    time.Duration `yaml:"max_request_age" doc:"A request that is delivered later than this gets a note, not a run; at most 72h."`
-	MaxBudgetUSD     float64       `yaml:"max_budget_usd" min:"0" doc:"Dollars that one run may spend, and the ceiling for budget= in a comment; 0 for no limit."`
-	DailyBudgetUSD   float64       `yaml:"daily_budget_usd" min:"0" doc:"Dollars a day, after which requests are held; 0 for no limit."`
-	MonthlyBudgetUSD float64       `yaml:"monthly_budget_usd" min:"0" doc:"Dollars a month, after which requests are held; 0 for no limit."`
+	RunsPerIssue     int           `yaml:"runs_per_issue" min:"0" doc:"The most runs a day on one issue or pull request; 0 for no limit. Adopted workflows use a rule's runs_per_day instead."`
+	RunsPerRepo      int           `yaml:"runs_per_repo" min:"0" doc:"The most runs a day in the repository; 0 for no limit. Adopted workflows use a rule's runs_per_day instead."`
+	MaxRequestAge    time.Duration `yaml:"max_request_age" doc:"A request that reaches scopefit later than this gets a reply and no run. From 1m to 72h."`
+	MaxBudgetUSD     float64       `yaml:"max_budget_usd" min:"0" doc:"The most dollars that one run may spend, even with budget= in a comment; 0 for no limit."`
+	DailyBudgetUSD   float64       `yaml:"daily_budget_usd" min:"0" doc:"The most dollars that all runs may spend in a day; 0 for no limit. A run starts only if its own budget still fits."`
+	MonthlyBudgetUSD float64       `yaml:"monthly_budget_usd" min:"0" doc:"The same for a calendar month."`
 }
 
 // LongestRequestAge is the most that limits.max_request_age may be, and as

@@ -19,17 +19,17 @@ type Rule struct {
 	At   Place
 	When When `yaml:"when" doc:"Conditions, which must all hold. A list matches if any of its items does."`
 
-	Model        string  `yaml:"model" doc:"Model to run, in place of the workflow's own."`
+	Model        string  `yaml:"model" doc:"The model to run, in place of the workflow's own."`
 	Effort       string  `yaml:"effort" enum:"low,medium,high,xhigh,max" doc:"How hard the model thinks."`
-	MaxTurns     int     `yaml:"max_turns" min:"1" max:"99999" doc:"Cap on turns, in place of the sized one."`
-	MaxBudgetUSD float64 `yaml:"max_budget_usd" min:"0.01" doc:"Dollars that one run may spend."`
-	Skip         *bool   `yaml:"skip" doc:"Start no run; false undoes an earlier rule."`
-	OnlyNew      *bool   `yaml:"only_new" doc:"Under cap, review only the files whose patch changed since the last review; false undoes an earlier rule."`
+	MaxTurns     int     `yaml:"max_turns" min:"1" max:"99999" doc:"A fixed cap on turns, in place of the one that scopefit would choose."`
+	MaxBudgetUSD float64 `yaml:"max_budget_usd" min:"0.01" doc:"The most dollars that one run may spend."`
+	Skip         *bool   `yaml:"skip" doc:"If true, the agent does not run. False undoes an earlier rule."`
+	OnlyNew      *bool   `yaml:"only_new" doc:"If true, an adopted review reads only the files whose patch changed since the last review. False undoes an earlier rule."`
 	Trial        Trial   `yaml:"trial" doc:"Gives a share of the work to another model, to compare the two."`
 
-	RunsPerDay     int     `yaml:"runs_per_day" min:"1" doc:"Runs of the workflow in a day."`
-	RunsPerSender  int     `yaml:"runs_per_sender" min:"1" doc:"Runs of the workflow that one account may start in a day."`
-	DailyBudgetUSD float64 `yaml:"daily_budget_usd" min:"0.01" doc:"Dollars that the workflow may spend in a day."`
+	RunsPerDay     int     `yaml:"runs_per_day" min:"1" doc:"The most runs of the workflow in a day."`
+	RunsPerSender  int     `yaml:"runs_per_sender" min:"1" doc:"The most runs of the workflow that one account may start in a day."`
+	DailyBudgetUSD float64 `yaml:"daily_budget_usd" min:"0.01" doc:"The most dollars that the workflow may spend in a day."`
 }
 
 // A Place is a line of a config file.
@@ -43,22 +43,22 @@ func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 
 // When holds a rule's conditions. One that is not given matches everything.
 type When struct {
-	Workflow    []string `yaml:"workflow" doc:"File name of the workflow in which the agent runs."`
-	Job         []string `yaml:"job" doc:"Id of the job that has the cap step."`
-	Event       []string `yaml:"event" doc:"Event, alone or with its action: pull_request, pull_request.synchronize."`
-	Mode        []string `yaml:"mode" enum:"ask,review,plan,implement" doc:"Kind of work."`
-	Label       []string `yaml:"label" doc:"Label on the issue or pull request."`
-	Author      []string `yaml:"author" doc:"Login that opened the issue or pull request."`
-	Draft       *bool    `yaml:"draft" doc:"Whether the pull request is a draft."`
-	Paths       []string `yaml:"paths" doc:"Globs; every changed file must match one."`
-	MaxLines    int      `yaml:"max_lines" min:"1" doc:"The pull request changes at most so many lines."`
-	EarlierRuns int      `yaml:"earlier_runs" min:"1" doc:"The job has finished at least so many reviews of this pull request. With skip, later pushes go unread; see only_new."`
+	Workflow    []string `yaml:"workflow" doc:"The agent runs in a workflow with this file name."`
+	Job         []string `yaml:"job" doc:"The agent runs in a job with this id. Only adopted workflows match."`
+	Event       []string `yaml:"event" doc:"This event started the run, such as pull_request or pull_request.synchronize."`
+	Mode        []string `yaml:"mode" enum:"ask,review,plan,implement" doc:"The work is of this kind."`
+	Label       []string `yaml:"label" doc:"The issue or pull request has this label."`
+	Author      []string `yaml:"author" doc:"This login opened the issue or pull request."`
+	Draft       *bool    `yaml:"draft" doc:"The pull request is a draft (true), or is not (false)."`
+	Paths       []string `yaml:"paths" doc:"Every changed file matches one of these globs."`
+	MaxLines    int      `yaml:"max_lines" min:"1" doc:"The pull request changes at most this many lines."`
+	EarlierRuns int      `yaml:"earlier_runs" min:"1" doc:"The job has finished at least this many reviews of this pull request. With skip, later pushes go unread; see only_new."`
 }
 
 // A Trial gives a share of the issues and pull requests to another model.
 type Trial struct {
-	Model string  `yaml:"model" doc:"Model to try."`
-	Share float64 `yaml:"share" min:"0.01" max:"0.99" doc:"Share of the work that it gets."`
+	Model string  `yaml:"model" doc:"A second model, to compare with the usual one."`
+	Share float64 `yaml:"share" min:"0.01" max:"0.99" doc:"The share of the work that goes to the second model."`
 }
 
 // Limits is the part of the rule that one run is given.

@@ -12,9 +12,9 @@ import (
 
 // Runs holds the top-level keys about running and finished runs.
 type Runs struct {
-	Ledger Ledger `yaml:"ledger" enum:"on,off" doc:"Keep a record of runs on the scopefit/ledger branch, and learn caps from it."`
-	Record Record `yaml:"record" doc:"How a finished run is judged, and what follows it."`
-	Loops  Loops  `yaml:"loops" doc:"What counts as a loop, in a finished run and in a live one."`
+	Ledger Ledger `yaml:"ledger" enum:"on,off" doc:"Whether to record each run on the branch scopefit/ledger. Learned caps and the count of spending come from that record."`
+	Record Record `yaml:"record" doc:"How a finished run is judged and priced, and whether it gets another attempt."`
+	Loops  Loops  `yaml:"loops" doc:"When an agent counts as stuck in a loop, both during a run and after it."`
 	Hook   Hook   `yaml:"hook" doc:"What the Claude Code hook says, and when."`
 }
 
@@ -26,15 +26,15 @@ func (l Ledger) Enabled() bool { return l != "off" }
 
 // Record says how a finished run is judged.
 type Record struct {
-	Requester     bool          `yaml:"requester" doc:"Keep who asked in the ledger, which is as public as the repository."`
-	Extension     float64       `yaml:"extension" min:"0" max:"2" doc:"Turns added, once, to a run that its cap cut short, as a share of the cap; 0 never extends."`
-	MaxAttempts   int           `yaml:"max_attempts" min:"1" max:"10" doc:"Attempts at one run, the first included. The generated workflows make two at most."`
-	Backoff       time.Duration `yaml:"backoff" doc:"Wait before the first retry; it doubles with each further one."`
-	DenialShare   float64       `yaml:"denial_share" min:"0.01" max:"1" doc:"A run is not extended if its denied calls come to this share of its turns."`
-	PassingErrors Patterns      `yaml:"passing_errors" doc:"Patterns of errors that a retry may cure."`
-	LastingErrors Patterns      `yaml:"lasting_errors" doc:"Patterns of errors that no retry will cure; they win over passing_errors."`
-	TestCommands  Patterns      `yaml:"test_commands" doc:"Patterns of shell commands that run tests."`
-	TestFailures  Patterns      `yaml:"test_failures" doc:"Patterns of test output that mean failure, for when a pipe hides the exit status."`
+	Requester     bool          `yaml:"requester" doc:"Whether the ledger names who asked for each run. The ledger is as public as the repository."`
+	Extension     float64       `yaml:"extension" min:"0" max:"2" doc:"A run that reaches its cap may be resumed once, with this share of the cap as extra turns; 0 turns that off."`
+	MaxAttempts   int           `yaml:"max_attempts" min:"1" max:"10" doc:"The most attempts at one run, counting the first. The workflows from init never make more than two."`
+	Backoff       time.Duration `yaml:"backoff" doc:"How long to wait before the first retry. The wait doubles with each further retry."`
+	DenialShare   float64       `yaml:"denial_share" min:"0.01" max:"1" doc:"A run gets no extra turns if it has this many denied tool calls per turn, since it lacks tools and not turns."`
+	PassingErrors Patterns      `yaml:"passing_errors" doc:"Regular expressions for temporary errors, after which the run is retried."`
+	LastingErrors Patterns      `yaml:"lasting_errors" doc:"Regular expressions for errors that are never retried, even if passing_errors matches too."`
+	TestCommands  Patterns      `yaml:"test_commands" doc:"Regular expressions for shell commands that run tests."`
+	TestFailures  Patterns      `yaml:"test_failures" doc:"Regular expressions for the output of failed tests. They matter when a pipe hides the exit status."`
 	Prices        Prices        `yaml:"prices" doc:"Dollars per million tokens, by model. A price that you state wins over the cost that Claude Code reports."`
 }
 
@@ -57,22 +57,22 @@ func listPrice(input, output, cacheRead, cacheWrite float64) Price {
 
 // Loops holds the thresholds of the loop detector.
 type Loops struct {
-	Repeats  int      `yaml:"repeats" min:"2" max:"20" doc:"Times that one action gives one result, in a row or failing with no edit between."`
-	Cycles   int      `yaml:"cycles" min:"2" max:"10" doc:"Times that a sequence of actions comes round with the same results."`
-	Stuck    int      `yaml:"stuck" min:"2" max:"20" doc:"Times that one action fails the same way despite edits between, or with a retryable error."`
-	Undos    int      `yaml:"undos" min:"1" max:"10" doc:"Times that one edit is reversed."`
-	MaxSteps int      `yaml:"max_steps" min:"0" doc:"Tool calls in one attempt; 0 for no limit."`
-	Recovery int      `yaml:"recovery" min:"1" doc:"Tool calls after a loop that show the run has left it."`
-	Polling  Patterns `yaml:"polling" doc:"Patterns of tool names and shell commands that wait for something, and so may repeat."`
-	Pending  Patterns `yaml:"pending" doc:"Patterns of short results which say that something is not ready yet, so that asking again is polling."`
+	Repeats  int      `yaml:"repeats" min:"2" max:"20" doc:"It is a loop when one tool call gives the same result this many times: in a row, or failing with no edit in between."`
+	Cycles   int      `yaml:"cycles" min:"2" max:"10" doc:"It is a loop when a sequence of tool calls repeats this many times with the same results."`
+	Stuck    int      `yaml:"stuck" min:"2" max:"20" doc:"It is a loop when one tool call fails in the same way this many times, despite edits or with a temporary error."`
+	Undos    int      `yaml:"undos" min:"1" max:"10" doc:"It is a loop when one edit is undone this many times."`
+	MaxSteps int      `yaml:"max_steps" min:"0" doc:"It is a loop when one attempt makes more tool calls than this; 0 for no limit."`
+	Recovery int      `yaml:"recovery" min:"1" doc:"A run has left a loop after this many tool calls outside it."`
+	Polling  Patterns `yaml:"polling" doc:"Regular expressions for tool names and shell commands that wait for something. Repeating these is no loop."`
+	Pending  Patterns `yaml:"pending" doc:"Regular expressions for short results that mean 'not ready yet'. Asking again after one is no loop."`
 }
 
 // Hook says what the Claude Code hook tells the agent.
 type Hook struct {
-	Reminders  []int    `yaml:"reminders" min:"1" max:"99" doc:"Percentages of its turns at which a run is reminded; the last tells it to commit and report."`
-	LoopGrace  int      `yaml:"loop_grace" min:"0" doc:"Turns that a run may go on looping after the warning before it is stopped; 0 never stops it."`
-	QuietBelow int      `yaml:"quiet_below" min:"0" doc:"A spec that fits and has fewer characters than this gets no note."`
-	Planning   Patterns `yaml:"planning" doc:"Patterns of prompts that start planning."`
+	Reminders  []int    `yaml:"reminders" min:"1" max:"99" doc:"The agent is told how many turns are left at these percentages of its cap. The last reminder asks it to commit and report."`
+	LoopGrace  int      `yaml:"loop_grace" min:"0" doc:"A run that goes on looping for this many turns after the warning is stopped; 0 never stops it."`
+	QuietBelow int      `yaml:"quiet_below" min:"0" doc:"The hook says nothing about a spec that fits and has fewer characters than this."`
+	Planning   Patterns `yaml:"planning" doc:"Regular expressions for prompts that ask for a plan or a spec."`
 }
 
 // Patterns are regular expressions in RE2 syntax. They ignore letter case.

@@ -2,8 +2,8 @@ package config
 
 // Slices shapes the proposal for splitting an issue, and how its sub-issues are run.
 type Slices struct {
-	Max   int `yaml:"max" min:"2" max:"20" doc:"Most sub-issues that one issue is split into."`
-	Items int `yaml:"items" min:"1" max:"1000" doc:"Open list items that a slice should hold, where no headings group them."`
+	Max   int `yaml:"max" min:"2" max:"20" doc:"The most sub-issues that an issue's own text is split into."`
+	Items int `yaml:"items" min:"1" max:"1000" doc:"How many open list items go into one sub-issue, where no headings group them."`
 
 	Parallel int `yaml:"parallel" min:"1" max:"20" doc:"How many sub-issues of one parent may be in progress at once. Without a server it is always 1."`
 }

@@ -15,11 +15,11 @@ import (
 
 // Spec says where specs live and how they are judged.
 type Spec struct {
-	Globs        []string `yaml:"globs" doc:"Where specs live, from the repository's root, in any letter case. Only Markdown files count, and Task Master's text files."`
+	Globs        []string `yaml:"globs" doc:"Globs that find specs, from the repository's root and in any letter case. Only Markdown files and Task Master's text files count."`
 	Exclude      []string `yaml:"exclude" doc:"Paths that are not specs although a glob matches them."`
-	Stack        string   `yaml:"stack" enum:"auto,python,go,typescript,javascript,rust,java,csharp,cpp" doc:"The project's language; it moves only the classic estimate."`
-	TDD          string   `yaml:"tdd" enum:"auto,none,minimal,standard,comprehensive" doc:"How thoroughly the project is tested; it moves only the classic estimate."`
-	FailOn       string   `yaml:"fail_on" enum:"off,yellow,orange,red" doc:"Status from which the check fails, on a pull request and on the command line."`
+	Stack        string   `yaml:"stack" enum:"auto,python,go,typescript,javascript,rust,java,csharp,cpp" doc:"The project's language. Only the classic estimate uses it."`
+	TDD          string   `yaml:"tdd" enum:"auto,none,minimal,standard,comprehensive" doc:"How thoroughly the project is tested. Only the classic estimate uses it."`
+	FailOn       string   `yaml:"fail_on" enum:"off,yellow,orange,red" doc:"The check fails for a spec with this status or a worse one, on a pull request and on the command line."`
 	PullRequests bool     `yaml:"pull_requests" doc:"Whether to check the specs of pull requests."`
 
 	ReadLimit      ReadLimit      `yaml:"read_limit" doc:"The most that the agent reads of one file in one call."`
@@ -37,15 +37,15 @@ func (s Spec) CanFail() bool { return s.FailOn != "off" && s.FailOn != "" }
 
 // ReadLimit is the limit of Claude Code's Read tool.
 type ReadLimit struct {
-	Warn int `yaml:"warn" min:"1" doc:"Tokens in one file above which to warn."`
-	Max  int `yaml:"max" min:"1" doc:"Tokens in one file above which it must be split."`
+	Warn int `yaml:"warn" min:"1" doc:"A file with more tokens than this gets a warning, since it is near the most that the agent reads in one call."`
+	Max  int `yaml:"max" min:"1" doc:"A file with more tokens than this must be split, since the agent cannot read it in one call."`
 }
 
 // ContextBudget divides up the context window.
 type ContextBudget struct {
-	Window     int `yaml:"window" min:"1" doc:"The model's context window."`
-	Overhead   int `yaml:"overhead" min:"0" doc:"Taken by the system prompt and tools."`
-	Compaction int `yaml:"compaction" min:"0" doc:"Kept free for compaction."`
+	Window     int `yaml:"window" min:"1" doc:"Tokens in the model's context window. Less overhead and compaction, this is the working budget."`
+	Overhead   int `yaml:"overhead" min:"0" doc:"Tokens that the system prompt and the tools take."`
+	Compaction int `yaml:"compaction" min:"0" doc:"Tokens that are kept free for compaction."`
 }
 
 // Working is what is left of the window for the work.
@@ -53,53 +53,53 @@ func (b ContextBudget) Working() int { return b.Window - b.Overhead - b.Compacti
 
 // Thresholds are the sizes of context at which the status changes.
 type Thresholds struct {
-	Yellow    int `yaml:"yellow" min:"1" doc:"Tokens of context from which a spec is YELLOW."`
-	Orange    int `yaml:"orange" min:"1" doc:"Tokens of context from which a spec is ORANGE."`
-	Red       int `yaml:"red" min:"1" doc:"Tokens of context above which a spec is RED."`
-	ForBudget int `yaml:"for_budget" min:"1" doc:"The working budget for which these are stated."`
+	Yellow    int `yaml:"yellow" min:"1" doc:"A spec is YELLOW if it needs at least this many tokens of context."`
+	Orange    int `yaml:"orange" min:"1" doc:"A spec is ORANGE if it needs at least this many."`
+	Red       int `yaml:"red" min:"1" doc:"A spec is RED if it needs more than this many."`
+	ForBudget int `yaml:"for_budget" min:"1" doc:"The working budget that the three thresholds assume. With another budget, they are scaled in proportion."`
 }
 
 // SpecFormulas holds the constants of the classic estimate.
 type SpecFormulas struct {
-	ProseChars float64            `yaml:"prose_chars" min:"0.1" doc:"Characters of prose to a token."`
-	CodeLine   float64            `yaml:"code_line" min:"0" max:"1000" doc:"Tokens to a line of code."`
-	TableChars float64            `yaml:"table_chars" min:"0.1" doc:"Characters of a table to a token."`
-	Markup     float64            `yaml:"markup" min:"0" max:"100" doc:"Multiplies the spec's tokens, for its markup."`
-	Expansion  float64            `yaml:"expansion" min:"0" max:"1000" doc:"Tokens of code to a token of spec."`
-	Languages  map[string]float64 `yaml:"languages" min:"0" max:"100" doc:"Multiplier for each stack."`
-	TDD        map[string]float64 `yaml:"tdd" min:"0" max:"100" doc:"Multiplier for each TDD level."`
+	ProseChars float64            `yaml:"prose_chars" min:"0.1" doc:"Characters of prose per token, in the classic estimate."`
+	CodeLine   float64            `yaml:"code_line" min:"0" max:"1000" doc:"Tokens per line of code."`
+	TableChars float64            `yaml:"table_chars" min:"0.1" doc:"Characters of a table per token."`
+	Markup     float64            `yaml:"markup" min:"0" max:"100" doc:"The spec's tokens are multiplied by this, to allow for markup."`
+	Expansion  float64            `yaml:"expansion" min:"0" max:"1000" doc:"Tokens of code that each token of the spec leads to."`
+	Languages  map[string]float64 `yaml:"languages" min:"0" max:"100" doc:"A multiplier for each value of spec.stack."`
+	TDD        map[string]float64 `yaml:"tdd" min:"0" max:"100" doc:"A multiplier for each value of spec.tdd."`
 	Variance   map[string]float64 `yaml:"variance" min:"0" max:"2" doc:"Width of the range for each kind of spec."`
 }
 
 // ComplexityBand names ranges of NL-CC. Above High it is extreme.
 type ComplexityBand struct {
-	Low      int `yaml:"low" min:"1" doc:"The highest count that is low."`
-	Moderate int `yaml:"moderate" min:"1" doc:"The highest count that is moderate."`
-	High     int `yaml:"high" min:"1" doc:"The highest count that is high; more is extreme."`
+	Low      int `yaml:"low" min:"1" doc:"A spec's complexity (NL-CC) counts the branches in its prose. Up to this count it is low."`
+	Moderate int `yaml:"moderate" min:"1" doc:"Up to this count it is moderate."`
+	High     int `yaml:"high" min:"1" doc:"Up to this count it is high, and above that extreme."`
 }
 
 // CouplingBand names ranges of coupling.
 type CouplingBand struct {
-	Loose float64 `yaml:"loose" min:"0" max:"1" doc:"Below this a spec splits well."`
-	Tight float64 `yaml:"tight" min:"0" max:"1" doc:"Above this a spec resists splitting."`
+	Loose float64 `yaml:"loose" min:"0" max:"1" doc:"Coupling is the share of a spec's entities that several sections name. Below this, the spec splits well."`
+	Tight float64 `yaml:"tight" min:"0" max:"1" doc:"Above this coupling, the spec is hard to split."`
 }
 
 // FunctionPoints weighs the four things that are counted.
 type FunctionPoints struct {
-	Input   int `yaml:"input" min:"0" doc:"Points for an input."`
-	Output  int `yaml:"output" min:"0" doc:"Points for an output."`
-	Inquiry int `yaml:"inquiry" min:"0" doc:"Points for an inquiry."`
-	Entity  int `yaml:"entity" min:"0" doc:"Points for a data entity."`
+	Input   int `yaml:"input" min:"0" doc:"Function points for an input."`
+	Output  int `yaml:"output" min:"0" doc:"Function points for an output."`
+	Inquiry int `yaml:"inquiry" min:"0" doc:"Function points for an inquiry."`
+	Entity  int `yaml:"entity" min:"0" doc:"Function points for a data entity."`
 }
 
 // SplitPlan holds the costs of running chunks under one coordinating agent.
 type SplitPlan struct {
-	Summary   int     `yaml:"summary" min:"0" doc:"Tokens of the summary that each chunk sends back."`
-	HandOff   int     `yaml:"hand_off" min:"0" doc:"Tokens to hand a chunk over."`
+	Summary   int     `yaml:"summary" min:"0" doc:"A split plan assumes one coordinating agent, which hands out the chunks. Each sends back a summary of this many tokens."`
+	HandOff   int     `yaml:"hand_off" min:"0" doc:"Tokens that the coordinator uses to hand out one chunk."`
 	Base      int     `yaml:"base" min:"0" doc:"Tokens of the coordinator's own instructions."`
 	Safe      float64 `yaml:"safe" min:"0" max:"1" doc:"Share of the working budget below which the coordinator's load is safe."`
-	Watch     float64 `yaml:"watch" min:"0" max:"1" doc:"Share above which the load is heavy."`
-	Span      int     `yaml:"span" min:"1" doc:"Chunks for one sub-coordinator."`
+	Watch     float64 `yaml:"watch" min:"0" max:"1" doc:"Share of the working budget above which the coordinator's load is heavy."`
+	Span      int     `yaml:"span" min:"1" doc:"How many chunks one sub-coordinator takes."`
 	CallsLow  int     `yaml:"calls_low" min:"1" doc:"API calls for an easy chunk."`
 	CallsHigh int     `yaml:"calls_high" min:"1" doc:"API calls for a hard chunk."`
 }

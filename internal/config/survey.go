@@ -2,10 +2,10 @@ package config
 
 // Survey says which files of a repository count, and what the counts mean.
 type Survey struct {
-	ExcludeDirectories []string `yaml:"exclude_directories" doc:"Names of directories that are left out, at any depth; bin, out and their like only where they hold built files. A list here replaces the default one."`
+	ExcludeDirectories []string `yaml:"exclude_directories" doc:"Directories with these names are left out, at any depth. Names such as bin and out are left out only where they hold built files."`
 	SmallBelow         int      `yaml:"small_below" min:"0" doc:"A project with fewer files of code is noted as small."`
 	LargeAbove         int      `yaml:"large_above" min:"0" doc:"A project with more files of code is noted as large."`
-	ComprehensiveAbove float64  `yaml:"comprehensive_above" min:"0" doc:"Test files per source file above which the TDD level is comprehensive."`
+	ComprehensiveAbove float64  `yaml:"comprehensive_above" min:"0" doc:"With more test files per source file than this, spec.tdd is detected as comprehensive."`
 }
 
 func defaultSurvey() Survey {
