@@ -7,131 +7,181 @@ branding:
 inputs:
   command:
     description: >-
-      auto, size, cap, check, dispatch, accept, prepare, record, deliver, continue, audit or label.
-      auto is check on a pull_request or pull_request_target event, and size on any other.
+      What the step does: `auto`, `size`, `cap`, `check`, `dispatch`, `accept`, `prepare`, `record`, `deliver`,
+      `continue`, `audit` or `label`. `auto` runs `check` on a pull request or in a merge queue, and `size` on any
+      other event.
     default: auto
   github_token:
-    description: Token for the GitHub API and for pushing.
+    description: "The token with which to call GitHub and to push."
     default: ${{ github.token }}
   profile:
-    description: calibrated or classic. The default is the repository's config.
+    description: "How to size work: `calibrated` or `classic`. By default the repository's config decides."
   model:
-    description: The agent's model. size, cap and dispatch learn from its runs; prepare passes it to Claude Code.
+    description: >-
+      The model that the agent uses. `size`, `cap` and `dispatch` learn the cap from its runs, and `prepare` passes it
+      to Claude Code.
   size_model:
-    description: For size, dispatch and label, a model to ask how big an issue is. Without it, the rules decide.
+    description: >-
+      For `size`, `dispatch` and `label`: a model to ask how big an issue is. Without one, the built-in rules decide.
   anthropic_api_key:
-    description: The key with which size_model is asked.
+    description: "The API key for `size_model`. If it is missing, the step warns and the built-in rules decide."
   fail_on:
-    description: For check, the status from which the step fails (yellow, orange, red or off). The default is the repository's config.
+    description: >-
+      For `check`: the step fails if a spec has this status or a worse one. Give `yellow`, `orange`, `red` or `off`.
+      By default `spec.fail_on` in the config decides.
   fail_above:
-    description: For audit, the dollars that the last 30 days may cost before its scheduled run fails.
+    description: "For `audit`: a scheduled run fails if the last 30 days cost more than this many dollars."
   request:
-    description: For prepare, record and deliver, the request output of size, cap or accept.
+    description: "For `prepare`, `record` and `deliver`: the `request` output of the `size`, `cap` or `accept` step."
   claude_args:
-    description: For cap and prepare, your own arguments for Claude Code.
+    description: >-
+      For `cap` and `prepare`: your own arguments for Claude Code. `prepare` replaces any `--max-turns` among them.
   pull_request:
-    description: For cap, the number of the pull request to review, where the event has none.
+    description: "For `cap`: the number of the pull request to review, if the event does not name one."
   resize:
-    description: For cap, true to replace the limits that the workflow states.
+    description: "For `cap`: set it to `true` to replace the limits that the workflow states. Otherwise those stay."
   can_edit:
-    description: For cap, whether something other than claude_args lets the agent edit files. adopt sets it. Without it, cap assumes that something may.
+    description: >-
+      For `cap`: whether anything other than `claude_args` lets the agent edit files. `adopt` sets it. If it is not
+      set, `cap` assumes that the agent may edit.
   can_push:
-    description: For cap, whether the agent's edits can reach the repository. adopt sets it where the workflow shows that.
+    description: >-
+      For `cap`: whether the agent's edits can reach the repository. `adopt` sets it if the workflow shows the answer.
+      A step that may change code gets the larger cap of a change.
   observe:
-    description: For cap, true to report what it would do and change nothing.
+    description: >-
+      For `cap`: set it to `true` to report the limits without applying them, as `dry_run` in the config does.
   remind:
-    description: For cap, true to tell the agent how many turns are left, and to cap its subagents. It needs claude-code-action v1.0.28 or later.
+    description: >-
+      For `cap`: set it to `true` to tell the agent how many turns are left, and to cap its subagents. It needs
+      claude-code-action v1.0.28 or later.
   allowed_tools:
-    description: For prepare, further tools to allow, separated by commas. Read-only modes get only those that cannot write.
+    description: >-
+      For `prepare`: more tools that the agent may use, separated by commas. On a fork's pull request it gets only
+      those that cannot write.
   test_command:
-    description: For prepare, the command with which the agent may run the tests.
+    description: "For `prepare`: the command with which the agent may run your tests."
   execution_file:
-    description: For record, the execution_file output of claude-code-action. For deliver too, if no record step came before.
+    description: >-
+      For `record`: the `execution_file` output of claude-code-action. `deliver` needs it only if no `record` step
+      came before.
   max_turns:
-    description: For record and deliver with no request, the cap that the run had. For cap, the one that the workflow states outside claude_args.
+    description: >-
+      For `cap`: a cap that the workflow states outside `claude_args`. For `record` and `deliver` without a `request`:
+      the cap that the run had.
   mode:
-    description: For record and deliver with no request, the run's mode (ask, review, plan or implement). For cap, one of those, triage, open-ended, or request to size any issue or comment as a mention.
+    description: >-
+      The kind of work: `ask`, `review`, `plan` or `implement`. `record` and `deliver` use it if they have no
+      `request`. `cap` also takes `triage`, `open-ended`, and `request`, which sizes any issue or comment as if it
+      mentioned the agent.
   result:
-    description: For record and deliver, the result output of a job that could not write.
+    description: "For `record` and `deliver`: the `result` output of an earlier job whose token could not write."
   conclusion:
-    description: For continue, the result of the agent's job (success, failure or cancelled).
+    description: "For `continue`: the result of the agent's job, which is `success`, `failure` or `cancelled`."
   binary:
-    description: Path of a scopefit binary to use, instead of a release or a build.
+    description: "The path of a scopefit binary to run, in place of a release or a build."
   release_url:
-    description: Address of a folder with a release's archives and checksums.txt. The default is the release of the commit in use.
+    description: >-
+      The address of a folder that holds a release's archives and `checksums.txt`. By default the release that `uses:`
+      points at is downloaded.
 
 outputs:
   should_run:
-    description: "size, cap, accept: 'true' if the agent should run."
+    description: >-
+      From `size`, `cap` and `accept`: `true` if the agent should run. `cap` gives `false` for a skip or a refusal.
+      The others give `true` only for a request that they admitted.
     value: ${{ steps.run.outputs.should_run || steps.unanswered.outputs.should_run || inputs.command == 'cap' && 'true' || '' }}
   reason:
-    description: "size, cap, accept, dispatch: what was decided, in a few words."
+    description: "From `size`, `cap`, `accept` and `dispatch`: what was decided, in a few words."
     value: ${{ steps.run.outputs.reason || steps.unanswered.outputs.reason }}
   max_turns:
-    description: "size, cap, accept, dispatch: the cap on model round trips, a positive integer. If cap fails, its input max_turns."
+    description: >-
+      From `size`, `cap`, `accept` and `dispatch`: the most turns that the agent may take. It is a positive integer
+      even if nothing is to run. If `cap` fails, it repeats the input `max_turns`.
     value: ${{ steps.run.outputs.max_turns || inputs.command == 'cap' && inputs.max_turns || '' }}
   oversize:
-    description: "size, accept, dispatch: 'true' if the request is too big for one run."
+    description: "From `size`, `accept` and `dispatch`: `true` if the request is too big for one run."
     value: ${{ steps.run.outputs.oversize }}
   mode:
-    description: "size, cap, accept, dispatch: ask, review, plan or implement."
+    description: >-
+      From `size`, `cap`, `accept` and `dispatch`: the kind of work, which is `ask`, `review`, `plan` or `implement`.
     value: ${{ steps.run.outputs.mode }}
   read_only:
-    description: "size, accept, dispatch: 'true' if that mode changes no code."
+    description: "From `size`, `accept` and `dispatch`: `true` if the mode changes no code."
     value: ${{ steps.run.outputs.read_only }}
   complexity:
-    description: "size, dispatch: the classic complexity score, 15 to 50."
+    description: "From `size` and `dispatch`: the classic complexity score, from 15 to 50."
     value: ${{ steps.run.outputs.complexity }}
   claude_args:
-    description: "size, accept: --max-turns=N and any budget. cap, prepare, record: all arguments of the next agent step."
+    description: >-
+      From `cap`, `prepare` and `record`: all of the arguments for the next agent step. From `size` and `accept`: only
+      the flags that set limits.
     value: ${{ steps.run.outputs.claude_args || inputs.command == 'cap' && inputs.claude_args || '' }}
   model:
-    description: "cap: the model that will run, if the workflow or the config names one."
+    description: >-
+      From `size`, `cap` and `accept`: the model that will run, if the workflow, the config or the request names one.
     value: ${{ steps.run.outputs.model || inputs.command == 'cap' && inputs.model || '' }}
   since:
-    description: "cap: the commit that this job last reviewed on the pull request, if known."
+    description: >-
+      From `cap`: the commit of the pull request that this job last reviewed. It is empty if that is not known.
     value: ${{ steps.run.outputs.since }}
   new_files:
-    description: "cap: under the rule only_new, the paths to review, as a JSON array. Empty if they are not known."
+    description: >-
+      From `cap`, under a rule with `only_new`: the paths to review, as a JSON array. It is empty if they are not
+      known.
     value: ${{ steps.run.outputs.new_files }}
   trigger_phrase:
-    description: "size: the words that asked, for claude-code-action's input of the same name."
+    description: >-
+      From `size`: the words that asked for the run. Pass it to claude-code-action's input of the same name, so that
+      the agent also answers `/scopefit run`.
     value: ${{ steps.run.outputs.trigger_phrase }}
   request:
-    description: "size, cap, accept: the admitted request, encoded for prepare, record and deliver."
+    description: >-
+      From `size`, `cap` and `accept`: the request, encoded for the `prepare`, `record` and `deliver` steps of the
+      same version of scopefit.
     value: ${{ steps.run.outputs.request }}
   prompt:
-    description: "prepare, record: the prompt of the next agent step; empty where tag mode supplies its own."
+    description: >-
+      From `prepare` and `record`: the prompt for the next agent step. It is empty when claude-code-action writes its
+      own.
     value: ${{ steps.run.outputs.prompt }}
   base_branch:
-    description: "prepare: the branch that the work starts from."
+    description: >-
+      From `prepare`: the branch that the work starts from, for claude-code-action's input of the same name.
     value: ${{ steps.run.outputs.base_branch }}
   restrict_untrusted_prs:
-    description: "prepare: for claude-code-action's input of the same name; 'false' on a pull request that scopefit opened."
+    description: >-
+      From `prepare`, for claude-code-action's input of the same name. It is `false` on a pull request that scopefit
+      opened, so that the tests may run.
     value: ${{ steps.run.outputs.restrict_untrusted_prs }}
   branch:
-    description: "prepare: the work branch. deliver: the branch that was pushed, if any."
+    description: "From `prepare`: the branch for the work. From `deliver`: the branch that it pushed, if any."
     value: ${{ steps.run.outputs.branch }}
   status:
-    description: "check: the worst status (GREEN, YELLOW, ORANGE or RED); GREEN if no spec changed."
+    description: >-
+      From `check`: the worst status among the specs, which is `GREEN`, `YELLOW`, `ORANGE` or `RED`. It is `GREEN` if
+      no spec changed.
     value: ${{ steps.run.outputs.status }}
   outcome:
-    description: "record: success, max_turns, max_budget, api_error, error or incomplete."
+    description: >-
+      From `record`: how the run ended, which is `success`, `max_turns`, `max_budget`, `api_error`, `error` or
+      `incomplete`.
     value: ${{ steps.run.outputs.outcome }}
   next:
-    description: "record: done, extend, retry or stop."
+    description: "From `record`: what should follow, which is `done`, `extend`, `retry` or `stop`."
     value: ${{ steps.run.outputs.next }}
   extra_turns:
-    description: "record: the cap of the follow-up step, or 0."
+    description: "From `record`: the cap for the next attempt, or 0 if there is none."
     value: ${{ steps.run.outputs.extra_turns }}
   session_id:
-    description: "record: the Claude Code session to resume."
+    description: "From `record`: the Claude Code session that the next attempt resumes."
     value: ${{ steps.run.outputs.session_id }}
   pull_request_url:
-    description: "deliver: the pull request that holds the work, if any."
+    description: "From `deliver`: the address of the pull request that holds the work, if there is one."
     value: ${{ steps.run.outputs.pull_request_url }}
   result:
-    description: "deliver, in a read-only mode: the run's result, encoded for a job that can write."
+    description: >-
+      From `deliver`, in a read-only mode: the run's result, encoded for a later job whose token can write.
     value: ${{ steps.run.outputs.result }}
 
 runs:

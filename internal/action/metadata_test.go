@@ -1,6 +1,8 @@
 package action_test
 
 import (
+	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,6 +15,8 @@ import (
 
 	"github.com/scopefit/scopefit/internal/test/testbin"
 )
+
+var update = flag.Bool("update", false, "rewrite the manual's tables of inputs and outputs")
 
 func projectFiles(t *testing.T, pattern string) string {
 	t.Helper()
@@ -31,10 +35,11 @@ func projectFiles(t *testing.T, pattern string) string {
 }
 
 // A composite passes on nothing by itself, and a name that it lacks is silently empty.
-func TestActionYMLAgreesWithTheCodeAndTheManual(t *testing.T) {
-	source, code, manual := projectFiles(t, "action.yml"), projectFiles(t, "internal/action/*.go"), projectFiles(t, "docs/reference/action.md")
+func TestActionYMLAgreesWithTheCode(t *testing.T) {
+	source := projectFiles(t, "action.yml")
+	code := projectFiles(t, "internal/action/*.go")
 	var metadata struct {
-		Inputs, Outputs map[string]struct{ Description, Value string }
+		Outputs map[string]struct{ Value string }
 	}
 	if err := yaml.Unmarshal([]byte(source), &metadata); err != nil {
 		t.Fatal(err)
@@ -52,19 +57,39 @@ func TestActionYMLAgreesWithTheCodeAndTheManual(t *testing.T) {
 	if set, declared := names(`\.output\("(\w+)"`, code), slices.Sorted(maps.Keys(metadata.Outputs)); !slices.Equal(set, declared) {
 		t.Errorf("the code sets %q, and action.yml declares %q", set, declared)
 	}
-	for heading, entries := range map[string]map[string]struct{ Description, Value string }{"Inputs": metadata.Inputs, "Outputs": metadata.Outputs} {
-		_, section, _ := strings.Cut(manual, "\n## "+heading+"\n")
-		section, _, _ = strings.Cut(section, "\n## ")
-		documented := names("`(\\w+)`", strings.Join(names(`(?m)^\|([^|]+)`, section), ""))
-		if declared := slices.Sorted(maps.Keys(entries)); !slices.Equal(documented, declared) {
-			t.Errorf("%s: the manual has %q, and action.yml %q", heading, documented, declared)
-		}
-		for name, entry := range entries {
-			if entry.Description == "" || heading == "Outputs" && !strings.HasPrefix(entry.Value, "${{ steps.run.outputs."+name+" ") {
-				t.Errorf("%s: %s is %+v", heading, name, entry)
-			}
+	for name, output := range metadata.Outputs {
+		if !strings.HasPrefix(output.Value, "${{ steps.run.outputs."+name+" ") {
+			t.Errorf("the output %s has the value %s", name, output.Value)
 		}
 	}
+}
+
+// TestReferenceAction keeps the manual's tables of inputs and outputs the same as action.yml.
+func TestReferenceAction(t *testing.T) {
+	var metadata struct {
+		Inputs, Outputs map[string]struct{ Description, Default string }
+	}
+	if err := yaml.Unmarshal([]byte(projectFiles(t, "action.yml")), &metadata); err != nil {
+		t.Fatal(err)
+	}
+	rows := func(entries map[string]struct{ Description, Default string }) string {
+		var table strings.Builder
+		for _, name := range slices.Sorted(maps.Keys(entries)) {
+			entry := entries[name]
+			if entry.Description == "" {
+				t.Errorf("%s has no description", name)
+			}
+			if entry.Default != "" {
+				entry.Description += " The default is `" + entry.Default + "`."
+			}
+			fmt.Fprintf(&table, "| `%s` | %s |\n", name, entry.Description)
+		}
+		return table.String()
+	}
+	page := "\n## Inputs\n\n| Input | Meaning |\n|---|---|\n" + rows(metadata.Inputs) +
+		"\n## Outputs\n\nOutputs are strings, so compare them with `== 'true'`.\n\n" +
+		"| Output | Meaning |\n|---|---|\n" + rows(metadata.Outputs)
+	testbin.Generated(t, "docs/reference/action.md", page, *update)
 }
 
 type conditionalStep struct{ ID, Uses, If string }
