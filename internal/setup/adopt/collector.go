@@ -41,7 +41,8 @@ func (p Plan) WithCollector(repo *workflow.Repo, o Options) Plan {
 		added := collector{action: action, runner: runnerInUse(files), follows: namePatterns(files)}
 		p.Files = append(p.Files, File{File: setup.Edit(CollectorPath, "", added.text())})
 		p.Next = append(p.Next, CollectorPath+" records each run from its log, which takes a minute of a runner's time. "+
-			"Limits count from that, and caps are learned from it. It alone gets contents: write.")
+			"It creates the branch scopefit/ledger for those records. "+
+			"Limits count from them, and caps are learned from them. Only this workflow gets contents: write.")
 	}
 	return p
 }
