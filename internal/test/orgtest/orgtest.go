@@ -22,6 +22,7 @@ const (
 	Days         = 90
 	OldModel     = "claude-sonnet-5-5"
 	NewModel     = "claude-opus-5-5"
+	NewPrice     = 2.3 // of a turn, as a multiple of the old one
 )
 
 // Workflows holds the text of each workflow, by file name.
@@ -70,7 +71,6 @@ func (r Run) Log() string {
 
 // Runs gives the runs of the 90 days before the day of end, oldest first. They are the same on every call.
 func Runs(end time.Time) (all []Run) {
-	const newPrice = 2.3 // times the old one
 	random := rand.New(rand.NewPCG(30, 90))
 	start := end.UTC().Truncate(24*time.Hour).AddDate(0, 0, -Days)
 	work := func(step logtest.Step, dollarsPerTurn float64) logtest.Step {
@@ -96,7 +96,7 @@ func Runs(end time.Time) (all []Run) {
 			dollarsPerTurn := 0.09
 			if day >= Days-30 {
 				review.Model = NewModel
-				dollarsPerTurn *= newPrice
+				dollarsPerTurn *= NewPrice
 			}
 			for push := range []int{1, 1, 1, 2, 2, 5}[random.IntN(6)] {
 				pushed := at.Add(time.Duration(push) * time.Hour)
