@@ -70,6 +70,10 @@ func useInstalled(t *testing.T, binary string) {
 	bare := []string{"HOME=" + t.TempDir()}
 	scopefit := func(args ...string) string { return run(t, dir, bare, binary, args...) }
 
+	demo := scopefit("demo")
+	for _, job := range []string{"with max_turns", `Added the label "oversized"`, "Opened the sub-issue", "Scope check: RED"} {
+		expect(t, demo, job)
+	}
 	expect(t, scopefit("size", "--json", "--title", "Fix the crash on save"), `"max_turns"`)
 	writeFile(t, filepath.Join(dir, "specs", "export.md"), "# Export\n\nAdd a command that writes the orders as CSV.\n")
 	expect(t, scopefit("check", "--json", "."), `"GREEN"`)

@@ -20,6 +20,7 @@ var version string
 // Main runs the command that the process was started with, and returns its
 // exit status.
 func Main() int {
+	cobra.EnableCommandSorting = false // --help lists the commands in the order in which people need them
 	stdout := &output{file: os.Stdout}
 	a := &app{stdin: os.Stdin, stdout: stdout, stderr: os.Stderr, getenv: os.Getenv}
 	cmd, err := a.rootCommand().ExecuteContextC(context.Background())
@@ -47,9 +48,12 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "scopefit",
 		Short: "Size work for a coding agent before anyone pays for it",
-		Example: `  scopefit size --title "Fix the crash when a profile has no name"
-  scopefit check docs/specs
-  scopefit init`,
+		Long: `scopefit sizes work for a coding agent before anyone pays for it. It labels
+GitHub issues that are too big for one run, sets max_turns on claude-code
+workflows, and comments on pull requests that add oversized specs.`,
+		Example: `  scopefit demo
+  scopefit size --title "Fix the crash when a profile has no name"
+  scopefit check docs/specs`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -60,10 +64,14 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(flagError)
 	root.PersistentFlags().StringVar(&a.configFile, "config", "", "config `file` (default: the repository's .github/scopefit.yml)")
 	root.PersistentFlags().StringVar(&a.profile, "profile", "", "calibrated or classic (default: from the config)")
-	addGroup(root, "Size work", a.sizeCommand(), a.labelCommand(), a.checkCommand(), a.splitCommand(), a.scanCommand(), a.packCommand(), a.replayCommand())
-	addGroup(root, "Learn from runs", a.auditCommand(), a.recordCommand(), a.usageCommand())
-	addGroup(root, "Set up", a.adoptCommand(), a.initCommand(), a.doctorCommand(), a.createAppCommand(), a.completionCommand())
-	addGroup(root, "Run for GitHub and Claude Code", a.serveCommand(), a.deliveriesCommand(), a.actionCommand(), a.hookCommand())
+	addGroup(root, "Try it", a.demoCommand())
+	addGroup(root, "Label issues, set max_turns and check specs",
+		a.labelCommand(), a.sizeCommand(), a.checkCommand(), a.splitCommand())
+	addGroup(root, "Put it on a repository", a.initCommand(), a.adoptCommand(), a.doctorCommand())
+	addGroup(root, "See what runs cost", a.auditCommand(), a.usageCommand(), a.recordCommand())
+	addGroup(root, "Run the server", a.createAppCommand(), a.serveCommand(), a.deliveriesCommand(), a.replayCommand())
+	addGroup(root, "Called by workflows and by Claude Code", a.actionCommand(), a.hookCommand())
+	root.AddCommand(a.packCommand(), a.scanCommand(), a.completionCommand())
 	return root
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot"
+	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/github"
 )
 
@@ -34,6 +35,12 @@ type Options struct {
 
 	// Bot holds the settings of the bot. Each event gets a copy, with its own GitHub, Memory and Log.
 	Bot bot.Bot
+
+	// Listening, if set, is told the two addresses once they take connections.
+	Listening func(addr, adminAddr string)
+	// Offline, if set, takes the place of GitHub, so that no credentials are needed and no call leaves the process.
+	// It calls handle with a stand-in for the event's repository, and returns its error.
+	Offline func(e event.Event, handle func(bot.GitHub) error) error
 }
 
 func (o Options) check() error {
@@ -46,7 +53,7 @@ func (o Options) check() error {
 	case strings.TrimSpace(o.Secret) == "":
 		return errors.New("SCOPEFIT_WEBHOOK_SECRET is not set: " +
 			"give it the secret of the App or webhook, without which anyone could start runs")
-	case o.GitHub.Token == "" && o.GitHub.AppID == 0 && len(o.GitHub.PrivateKey) == 0:
+	case o.Offline == nil && o.GitHub.Token == "" && o.GitHub.AppID == 0 && len(o.GitHub.PrivateKey) == 0:
 		return errors.New("there are no GitHub credentials: " +
 			"set SCOPEFIT_APP_ID with SCOPEFIT_PRIVATE_KEY_FILE ('scopefit create-app' makes both), or SCOPEFIT_GITHUB_TOKEN")
 	case !isLoopback(hostOf(o.AdminAddr)) && o.AdminToken == "":

@@ -83,6 +83,9 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	tasks.Go(func() error { s.resumeUnsuspended(ctx); return nil })
 	tasks.Go(func() error { s.maintain(ctx); return nil })
 	s.log.Info("Listening", "addr", public.Addr().String(), "admin_addr", admin.Addr().String())
+	if s.options.Listening != nil {
+		s.options.Listening(public.Addr().String(), admin.Addr().String())
+	}
 
 	err = tasks.Wait()
 	s.log.Info("Stopped")

@@ -87,17 +87,31 @@ func (w *worker) apply(ctx context.Context, log *slog.Logger, e event.Event, do 
 	if e.Name == event.InstallationChange {
 		return w.followInstallation(ctx, e)
 	}
+	if w.options.Offline != nil {
+		err = w.options.Offline(e, func(gh bot.GitHub) error {
+			outcome, err = w.callBot(ctx, log, gh, e, do)
+			return err
+		})
+		return outcome, err
+	}
 	e.Installation, e.Repo, err = w.github.Locate(ctx, w.actsAs(e), e.Repo)
 	if errors.Is(err, github.ErrNotFound) {
 		return outcome, fmt.Errorf("%w: %w", errNoAccess, err)
 	} else if err != nil {
 		return outcome, fmt.Errorf("finding the repository: %w", err)
 	}
+	return w.callBot(ctx, log, w.github.Repository(e.Installation, e.Repo), e, do)
+}
+
+// callBot calls the bot, and then wakes the other issues that it has news for.
+func (w *worker) callBot(ctx context.Context, log *slog.Logger, gh bot.GitHub, e event.Event, do botMethod) (bot.Outcome, error) {
 	b := w.options.Bot
-	b.GitHub, b.Memory, b.Log = w.github.Repository(e.Installation, e.Repo), w.store, log
+	b.GitHub = gh
+	b.Memory = w.store
+	b.Log = log
 	b.Starter = bot.Dispatcher{}
 	b.CheckRuns = true
-	outcome, err = do(&b, ctx, e)
+	outcome, err := do(&b, ctx, e)
 	for _, issue := range outcome.Wake {
 		err = errors.Join(err, w.store.Wake(ctx, event.Ref{Repo: e.Repo, Number: issue}))
 	}

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -12,7 +13,7 @@ import (
 )
 
 // offline is the bot.GitHub of one event: a repository that holds only the
-// workflow to dispatch and what earlier events have left.
+// workflow to dispatch, the files that a pull request adds, and what earlier events have left.
 type offline struct {
 	*Player
 	*thread
@@ -32,7 +33,10 @@ func self() event.User { return event.User{Login: "scopefit[bot]", Type: "Bot"} 
 
 func notFound() error { return &github.Error{Status: http.StatusNotFound} }
 
-func (o *offline) File(_ context.Context, path, _ string, _ int) ([]byte, error) {
+func (o *offline) File(_ context.Context, path, ref string, _ int) ([]byte, error) {
+	if content, added := o.Added[path]; added && o.event.Pull != nil && ref == o.event.Pull.HeadSHA {
+		return content, nil
+	}
 	if path == o.Config.WorkflowPath() {
 		return o.Workflow, nil
 	}
@@ -88,9 +92,14 @@ func (o *offline) Pull(_ context.Context, number int) (event.Pull, error) {
 	return event.Pull{Number: number}, nil
 }
 
-func (o *offline) PullFiles(context.Context, int) ([]github.ChangedFile, error) {
-	o.assume("the pull request changes no file, as a payload lists none ('scopefit check' checks specs)")
-	return nil, nil
+func (o *offline) PullFiles(context.Context, int) (files []github.ChangedFile, _ error) {
+	for _, path := range slices.Sorted(maps.Keys(o.Added)) {
+		files = append(files, github.ChangedFile{Path: path, Status: "added", SHA: github.BlobSHA(o.Added[path])})
+	}
+	if len(files) == 0 {
+		o.assume("the pull request changes no file, as a payload lists none ('scopefit check' checks specs)")
+	}
+	return files, nil
 }
 
 func (o *offline) HeadAt(_ context.Context, pull event.Pull, _ time.Time) (string, error) {
@@ -177,8 +186,6 @@ func (o *offline) AddSubIssue(context.Context, int, event.Issue) error { return 
 func (o *offline) AddBlocker(context.Context, int, event.Issue) error { return github.ErrNotFound }
 
 func (o *offline) EditIssue(context.Context, int, string) error { return nil }
-
-// With no changed files there is no spec, so the rest goes unused.
 
 func (o *offline) MergeBase(_ context.Context, base, _ string) (string, error) { return base, nil }
 

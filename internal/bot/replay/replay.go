@@ -8,6 +8,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot"
@@ -48,40 +49,59 @@ type Result struct {
 // A Player plays events in order, each seeing the effects of those before it.
 type Player struct {
 	Config   config.Config
-	Workflow []byte // the file that is dispatched
+	Workflow []byte            // the file that is dispatched
+	Added    map[string][]byte // the files that a pull request adds, by path; a payload lists none
 
-	memory  memory
+	memory memory
+
+	mu      sync.Mutex // held while the offline GitHub is in use
 	threads map[event.Ref]*thread
 	lastID  int64
 }
 
 // Play handles one event as if it had just happened.
 func (p *Player) Play(ctx context.Context, e event.Event) (Result, error) {
-	if p.threads == nil {
-		p.threads, p.memory = map[event.Ref]*thread{}, memory{}
-	}
-	if p.threads[e.Ref()] == nil {
-		p.threads[e.Ref()] = &thread{}
+	if p.memory == nil {
+		p.memory = memory{}
 	}
 	if e.Run != nil {
 		p.memory.identify(e.Repo, *e.Run)
 	}
-	offline := &offline{Player: p, thread: p.threads[e.Ref()], event: e, result: Result{Effects: []Effect{}, Assumed: []string{}}}
-	b := bot.Bot{
-		GitHub: offline, Memory: p.memory, Starter: bot.Dispatcher{}, CheckRuns: true,
-		Log: slog.New(slog.DiscardHandler),
-		Adjust: func(cfg *config.Config) {
-			*cfg = p.Config
-			cfg.DryRun = false // or there would be nothing to show
-		},
-		Now: func() time.Time { return timeOf(e) },
-	}
-	outcome, err := b.Handle(ctx, e)
+	var outcome bot.Outcome
+	result, err := p.WithGitHub(e, func(gh bot.GitHub) (err error) {
+		b := bot.Bot{
+			GitHub: gh, Memory: p.memory, Starter: bot.Dispatcher{}, CheckRuns: true,
+			Log: slog.New(slog.DiscardHandler),
+			Adjust: func(cfg *config.Config) {
+				*cfg = p.Config
+				cfg.DryRun = false // or there would be nothing to show
+			},
+			Now: func() time.Time { return timeOf(e) },
+		}
+		outcome, err = b.Handle(ctx, e)
+		return err
+	})
 	if outcome.Request != nil {
-		offline.assume("the event has only just happened, and no run but these counts towards the limits")
+		result.Assumed = append(result.Assumed, "the event has only just happened, and no run but these counts towards the limits")
 	}
-	offline.result.Reason = outcome.Reason
-	return offline.result, err
+	result.Reason = outcome.Reason
+	return result, err
+}
+
+// WithGitHub calls handle with the offline GitHub of an event, and returns what handle did there.
+// It is for a caller that has a bot of its own. Calls from several goroutines take turns.
+func (p *Player) WithGitHub(e event.Event, handle func(bot.GitHub) error) (Result, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.threads == nil {
+		p.threads = map[event.Ref]*thread{}
+	}
+	if p.threads[e.Ref()] == nil {
+		p.threads[e.Ref()] = &thread{}
+	}
+	gh := &offline{Player: p, thread: p.threads[e.Ref()], event: e, result: Result{Effects: []Effect{}, Assumed: []string{}}}
+	err := handle(gh)
+	return gh.result, err
 }
 
 func timeOf(e event.Event) time.Time {
