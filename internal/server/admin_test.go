@@ -64,13 +64,18 @@ func TestMetricsFollowARunToItsEnd(t *testing.T) {
 	}
 
 	_, served := s.send(s.get(s.server.AdminURL + "/metrics"))
-	if diff := cmp.Diff(names(`(?m)^\| .(scopefit_\w+)`, guide(t)), names(`# TYPE (scopefit_\w+)`, served)); diff != "" {
+	if diff := cmp.Diff(names(`(?m)^\| .(scopefit_\w+)`, readPage(t, referencePage)), names(`# TYPE (scopefit_\w+)`, served)); diff != "" {
 		t.Errorf("the table of metrics is out of date (-documented +served):\n%s", diff)
 	}
 }
 
-func guide(t *testing.T) string {
-	page, err := os.ReadFile(filepath.Join(testbin.Root(t), "docs/guides/run-the-server.md"))
+const (
+	guidePage     = "docs/guides/run-the-server.md"
+	referencePage = "docs/reference/server.md"
+)
+
+func readPage(t *testing.T, name string) string {
+	page, err := os.ReadFile(filepath.Join(testbin.Root(t), name))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,7 +23,7 @@ import (
 // guideLine returns the first line of the guide that starts with a command.
 func (s *scene) guideLine(start string) string {
 	s.Helper()
-	for line := range strings.Lines(guide(s.T)) {
+	for line := range strings.Lines(readPage(s.T, guidePage)) {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, start) {
 			return line
 		}
@@ -103,12 +103,12 @@ func TestTheGuideForAnApp(t *testing.T) {
 	}
 }
 
-// The command reference lists every flag; the guide must name no variable that lacks one.
-func TestTheGuideNamesOnlyRealSettings(t *testing.T) {
+// The command reference lists every flag; the server's pages must name no variable that lacks one.
+func TestTheManualNamesOnlyRealSettings(t *testing.T) {
 	help, _ := newScene(t).run("serve", "--help")
-	for _, setting := range names(`SCOPEFIT_(\w+)`, guide(t)) {
+	for _, setting := range names(`SCOPEFIT_(\w+)`, readPage(t, guidePage)+readPage(t, referencePage)) {
 		if flag := "--" + strings.ToLower(strings.ReplaceAll(setting, "_", "-")); !strings.Contains(help, flag+" ") {
-			t.Errorf("the guide names SCOPEFIT_%s, but serve has no %s", setting, flag)
+			t.Errorf("the manual names SCOPEFIT_%s, but serve has no %s", setting, flag)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func section(title string, paragraphs int) string {
 	return "## " + title + "\n\n" + strings.Repeat("The service takes a request, checks it, stores the result, and tells the caller what it did with the data it was given.\n\n", paragraphs)
 }
 
-// The expected figures are worked out from the formulas in docs/guides/check-specs.md.
+// The expected figures are worked out from the formulas in docs/background/specs.md.
 func TestClassicFigures(t *testing.T) {
 	code := "```go\n" + strings.Repeat("x := 1\n", 20) + "```\n"
 	table := "| a | b |\n|---|---|\n" + strings.Repeat("| 1 | 2 |\n", 28) // 300 characters
