@@ -1,6 +1,11 @@
 package server_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"github.com/scopefit/scopefit/internal/test/githubtest"
+)
 
 // The reconciler is too slow to help here, so each step must follow from its event.
 func TestEventsCarryAPlanToItsEnd(t *testing.T) {
@@ -17,4 +22,17 @@ func TestEventsCarryAPlanToItsEnd(t *testing.T) {
 	}
 	s.await("the parent to be closed", func() bool { return s.repo.Issue(1).Closed })
 	s.wantAnswered(s.repo, 2, 3)
+}
+
+func TestACycleOfBlockersInTextGetsOneNotice(t *testing.T) {
+	s := newScene(t).start()
+	s.repo.OpenIssue("alice", "Billing", "Please do this.")
+	s.repo.OpenIssue("alice", "Add the API", "Blocked by #3.")
+	s.repo.OpenIssue("alice", "Add the schema", "Blocked by #2.")
+	s.repo.SetSubIssues(1, 2, 3)
+	s.deliver(s.repo.Comment(1, "alice", "/scopefit run all"))
+	s.await("the status comment and one notice", func() bool {
+		comments := s.repo.Issue(1).CommentsBy(githubtest.AppLogin)
+		return len(comments) == 2 && strings.Count(comments[1].Body, "#2 and #3 block one another") == 1
+	})
 }

@@ -29,12 +29,15 @@ func costOf(r request.Request) (known float64, unknown int) {
 
 // share divides what is left of the budget among the runs that can start now, or says why none can.
 // A run whose cost is not known counts at its own budget, and without one at all that is left.
+//
+// A live run gives back what it does not spend. So a run that would get less than half as much as the
+// live ones have on average waits for them, and does not use up its one try on a remainder.
 func (f Facts) share(starting int) (usd float64, shortfall text.Problem) {
 	if f.BudgetUSD == 0 {
 		return 0, text.Problem{}
 	}
-	var spent, assumed float64
-	live := false
+	var spent, assumed, setAside float64
+	live := 0
 	requests := slices.Clone(f.Removed)
 	for _, sub := range f.SubIssues {
 		requests = append(requests, sub.Requests...)
@@ -42,19 +45,26 @@ func (f Facts) share(starting int) (usd float64, shortfall text.Problem) {
 	for _, r := range requests {
 		known, unknown := costOf(r)
 		spent += known
-		live = live || r.State.Live()
 		// Nothing can ever be learned of an ended run, so a later comment goes on without it.
 		if r.BudgetUSD == 0 && (r.State.Live() || !r.Asked.Before(f.Asked)) {
 			r.BudgetUSD = f.BudgetUSD
 		}
 		assumed += float64(unknown) * r.BudgetUSD
+		if r.State.Live() {
+			live++
+			setAside += r.BudgetUSD
+		}
 	}
 	left := f.BudgetUSD - spent - assumed
 	wholeCents := func(usd float64) float64 { return math.Floor(usd*100+1e-6) / 100 }
+	least := leastUSD
+	if live > 0 {
+		least = max(least, wholeCents(setAside/float64(live)/2))
+	}
 	switch {
-	case wholeCents(left) >= leastUSD:
-		return max(wholeCents(left/float64(starting)), leastUSD), text.Problem{}
-	case live:
+	case wholeCents(left) >= least:
+		return max(wholeCents(left/float64(starting)), least), text.Problem{}
+	case live > 0:
 		return 0, text.Problem{Cause: "The rest of the budget is set aside for the runs that are under way."}
 	}
 	cause := fmt.Sprintf("Too little of the budget of %s is left for a run: %s is spent",

@@ -75,6 +75,7 @@ func Decide(f Facts) Decision {
 		}
 		d.Steps = append(d.Steps, step)
 	}
+	pauseCycles(f.SubIssues, d.Steps)
 	first := slices.IndexFunc(d.Steps, isReady)
 	if first < 0 {
 		return d

@@ -73,6 +73,55 @@ func TestAnOutsidersClosingMakesNoRoom(t *testing.T) {
 	}
 }
 
+func TestARunDoesNotStartOnARemainderWhileAnotherHoldsTheRest(t *testing.T) {
+	ran := func(number int, cost float64) plan.SubIssue {
+		sub := subIssue(number)
+		sub.Closed = true
+		sub.Requests = part(request.Finished, agent.Success)
+		sub.Requests[0].Result.CostUSD = &cost
+		return sub
+	}
+	live := subIssue(3)
+	live.Requests = part(request.Started, "")
+	live.Requests[0].BudgetUSD = 10
+	for _, c := range []struct {
+		earlier []plan.SubIssue
+		want    float64 // 0 if it waits
+	}{
+		{[]plan.SubIssue{ran(2, 9.5), live}, 0},
+		{[]plan.SubIssue{ran(2, 3), live}, 7},
+		{[]plan.SubIssue{ran(2, 9.5), ran(3, 4)}, 6.5},
+		{[]plan.SubIssue{ran(2, 9.5), ran(3, 10)}, 0.5}, // waiting would bring no more
+	} {
+		d := plan.Decide(plan.Facts{Asked: asked, Parallel: 2, BudgetUSD: 20, SubIssues: append(c.earlier, subIssue(4))})
+		if waits := d.Next < 0 && d.Steps[2].Stage == request.StepWaiting; d.BudgetUSD != c.want || waits != (c.want == 0) {
+			t.Errorf("it is %s with $%.2f, want $%.2f", d.Steps[2].Stage, d.BudgetUSD, c.want)
+		}
+	}
+}
+
+func TestACycleOfBlockersPauses(t *testing.T) {
+	f := plan.Facts{Asked: asked, Parallel: 1}
+	for i, blocker := range []int{4, 2, 3, 4, 7, 6, 0} { // of #2 to #8
+		sub := subIssue(2 + i)
+		if blocker != 0 {
+			sub.Blockers = []plan.Issue{subIssue(blocker).Issue}
+		}
+		f.SubIssues = append(f.SubIssues, sub)
+	}
+	f.SubIssues[5].Closed = true // so #6 and #7 are no cycle
+	f.SubIssues[4].Blockers[0].Closed = true
+	d := plan.Decide(f)
+	for _, step := range d.Steps[:3] {
+		if step.Stage != request.StepPaused || step.Reason.Cause != "#2, #3 and #4 block one another, so none of them can start." {
+			t.Errorf("%s is %s: %s", step.Issue, step.Stage, step.Reason.Cause)
+		}
+	}
+	if behind := d.Steps[3]; behind.Reason.Cause != "It waits for #4." || d.Next != 4 {
+		t.Errorf("#5 is %s (%s), and step %d starts", behind.Stage, behind.Reason.Cause, d.Next)
+	}
+}
+
 // Runs end, fail and are merged in any order, and each spends up to all that it may.
 func TestNoSubIssueStartsTwiceEarlyOrOverBudget(t *testing.T) {
 	for seed := range uint64(100) {
