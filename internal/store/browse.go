@@ -21,6 +21,7 @@ type Filter struct {
 	Since      time.Time
 	States     []State  // of deliveries
 	Reasons    []string // likewise
+	NotReasons []string // those to leave out
 	Limit      int
 }
 
@@ -28,7 +29,7 @@ type Filter struct {
 func (f Filter) Matches(d Delivery) bool {
 	return (f.Repository == "" || strings.EqualFold(f.Repository, d.Repository)) && (f.Issue == 0 || f.Issue == d.Issue) &&
 		!d.ReceivedAt.Before(f.Since) && (len(f.States) == 0 || slices.Contains(f.States, d.State)) &&
-		(len(f.Reasons) == 0 || slices.Contains(f.Reasons, d.Reason))
+		(len(f.Reasons) == 0 || slices.Contains(f.Reasons, d.Reason)) && !slices.Contains(f.NotReasons, d.Reason)
 }
 
 // Rows is the most rows that the filter asks for.
@@ -53,9 +54,12 @@ func oneOf[T ~string](args *[]any, column string, values []T) string {
 // Deliveries lists deliveries, newest first.
 func (s *Store) Deliveries(ctx context.Context, f Filter) ([]Delivery, error) {
 	args := f.args()
-	states, reasons := oneOf(&args, "state", f.States), oneOf(&args, "reason", f.Reasons)
+	condition := oneOf(&args, "state", f.States) + ` AND ` + oneOf(&args, "reason", f.Reasons)
+	if len(f.NotReasons) > 0 {
+		condition += ` AND NOT ` + oneOf(&args, "reason", f.NotReasons)
+	}
 	return collect(ctx, s.reader, deliveryColumns, `
-		SELECT `+deliveryFields+` FROM deliveries WHERE `+repoAndIssueMatch+` AND received_at >= $3 AND `+states+` AND `+reasons+`
+		SELECT `+deliveryFields+` FROM deliveries WHERE `+repoAndIssueMatch+` AND received_at >= $3 AND `+condition+`
 		ORDER BY id DESC LIMIT $4`, args...)
 }
 

@@ -58,13 +58,16 @@ func describePauses(pauses []Pause) (page doc.Doc) {
 func latestPlan(requests []request.Request) doc.Doc {
 	for _, r := range slices.Backward(requests) {
 		if r.Plan != nil && len(r.Plan.Steps) > 0 {
-			return append(doc.Doc{planHeadline(r), stepTable(r)}, describePauses(Pauses(r))...)
+			state, figures := PlanHeadline(r)
+			headline := doc.Paragraph(bold(state), doc.Plain(" "+figures))
+			return append(doc.Doc{headline, stepTable(r)}, describePauses(Pauses(r))...)
 		}
 	}
 	return nil
 }
 
-func planHeadline(r request.Request) doc.Block {
+// PlanHeadline says in two parts where a plan stands, as in "Finished." and "3 of 3 sub-issues done. Total cost: $9.00."
+func PlanHeadline(r request.Request) (state, figures string) {
 	var total request.Step
 	done, planned := 0, 0
 	for _, step := range r.Plan.Steps {
@@ -77,26 +80,43 @@ func planHeadline(r request.Request) doc.Block {
 			planned++
 		}
 	}
-	figures := fmt.Sprintf(" %d of %s done. Total cost: %s", done, text.Count(planned, "sub-issue"), stepCost(total, "$0.00"))
+	figures = fmt.Sprintf("%d of %s done. Total cost: %s", done, text.Count(planned, "sub-issue"), stepCost(total, "$0.00"))
 	if budget := r.Given.BudgetUSD; budget > 0 {
 		figures += ", of a budget of " + text.Dollars(budget)
 	}
-	state := stateWords(r)
-	return doc.Paragraph(bold(strings.ToUpper(state[:1])+state[1:]+"."), doc.Plain(figures+"."))
+	state = stateWords(r)
+	return strings.ToUpper(state[:1]) + state[1:] + ".", figures + "."
+}
+
+// A StepRow is a sub-issue's line of its parent's status comment, in plain text.
+type StepRow struct {
+	State, Cost string
+	Reason      text.Problem // what it waits for, while the plan is under way
+}
+
+// StepRowOf describes where one step of r's plan stands.
+func StepRowOf(r request.Request, step request.Step) StepRow {
+	row := StepRow{State: string(step.Stage), Cost: stepCost(step, "–")}
+	switch {
+	case step.Stage.Closed():
+	case r.State != request.RunningAll: // nothing follows it any more
+		row.State = "not done"
+	default:
+		row.Reason = step.Reason
+	}
+	return row
 }
 
 func stepTable(r request.Request) doc.Block {
 	rows := [][]doc.Text{doc.Row("Sub-issue", "State", "Pull request", "Cost")}
 	for _, step := range r.Plan.Steps {
-		state := doc.Link(doc.Plain(string(step.Stage)), step.Run.URL)
-		reason := doc.ProseWithIssues(text.Truncate(step.Reason.Cause, maxItemChars/2))
-		switch {
-		case step.Stage.Closed():
-		case r.State != request.RunningAll: // nothing follows it any more
-			state = doc.Link(doc.Plain("not done"), step.Run.URL)
-		case step.Stage == request.StepWaiting: // a pause is given in full below
+		row := StepRowOf(r, step)
+		state := doc.Link(doc.Plain(row.State), step.Run.URL)
+		reason := doc.ProseWithIssues(text.Truncate(row.Reason.Cause, maxItemChars/2))
+		switch request.Stage(row.State) {
+		case request.StepWaiting: // a pause is given in full below
 			state = reason
-		case step.Stage == request.StepInReview:
+		case request.StepInReview:
 			state = doc.Join(state, doc.Plain(". "), reason)
 		}
 		pull := "–"
@@ -104,7 +124,7 @@ func stepTable(r request.Request) doc.Block {
 			pull = fmt.Sprintf("#%d", step.Pull)
 		}
 		issue := doc.Join(doc.ProseWithIssues(step.Issue), doc.Plain(" "+step.Title))
-		rows = append(rows, []doc.Text{issue, state, doc.ProseWithIssues(pull), doc.Plain(stepCost(step, "–"))})
+		rows = append(rows, []doc.Text{issue, state, doc.ProseWithIssues(pull), doc.Plain(row.Cost)})
 	}
 	return doc.Table("lllr", rows...)
 }

@@ -16,7 +16,7 @@ import (
 func TestIntegrationServerOnPostgres(t *testing.T) { testServer(t, pgtest.Start(t).NewDatabase(t)) }
 
 func TestIntegrationInChromium(t *testing.T) {
-	s := startSite(t, filepath.Join(t.TempDir(), "scopefit.db")).today()
+	s := startSite(t, filepath.Join(t.TempDir(), "scopefit.db")).today().planAndDoubt()
 	blank := httptest.NewServer(handler(source{}))
 	defer blank.Close()
 	b := browsertest.Start(t)
@@ -26,10 +26,12 @@ func TestIntegrationInChromium(t *testing.T) {
 			name, url     string
 			width, height int
 		}{
-			{"desktop", s.AdminURL, 1360, 1800},
+			{"desktop", s.AdminURL, 1360, 2000},
 			{"tablet", s.AdminURL, 820, 2400},
 			{"phone", s.AdminURL, 360, 3400},
 			{"capped", s.AdminURL + "/?outcome=capped#requests", 1360, 1400},
+			{"plan", s.AdminURL + "/?issue=3", 360, 1100},
+			{"refused", s.AdminURL + "/?issue=1", 360, 900},
 			{"unknown", s.AdminURL + "/?repo=acme/apy", 360, 500},
 			{"empty", blank.URL, 1100, 600},
 		} {
@@ -81,6 +83,9 @@ func testCappedRunsNeedNoMouse(t *testing.T, s *site) {
 			capped++
 		}
 	}
+	tabTo(".days summary")
+	b.Enter()
+	b.Await(`/\$\d+\.\d\d for \d+ runs/.test(document.querySelector(".days").innerText)`)
 	tabTo(`.outcomes a[href*="capped"]`)
 	b.Enter()
 	b.Await(fmt.Sprintf(`location.search.includes("outcome=capped") && document.querySelectorAll("#requests tbody tr").length == %d`, capped))
@@ -88,6 +93,11 @@ func testCappedRunsNeedNoMouse(t *testing.T, s *site) {
 	tabTo("#requests summary")
 	b.Enter()
 	b.Await(`document.querySelector("#requests").innerText.includes("The work is on")`)
+
+	// Show keeps the filter, and starts at the totals.
+	b.Holds(`document.forms[0].days.value = 90, document.querySelector("button").click()`)
+	b.Await(`document.readyState == "complete" && location.search.includes("days=90")`)
+	b.Await(`scrollY == 0 && document.querySelector("[aria-current]").innerText.startsWith("capped")`)
 }
 
 func testMenusAgreeWithTheFigures(t *testing.T, s *site) {
@@ -113,5 +123,5 @@ func testMenusAgreeWithTheFigures(t *testing.T, s *site) {
 	showing("All repositories, last 30 days", ",30,")
 
 	b.Holds(`document.querySelector("[rel=next]").click()`)
-	b.Await(`document.querySelector(".pages").innerText.startsWith("26 to 50 of 182")`)
+	b.Await(`document.querySelector(".pages").innerText.startsWith("26 to 50 of 185")`)
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
+	"slices"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
-	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/text/chart"
 )
 
@@ -26,13 +26,23 @@ func turnsChart(requests []request.Request) template.HTML {
 	return chart.Turns(runs)
 }
 
-// costChart adds up the known cost of the requests admitted on each day, in UTC.
-func costChart(runs []runs.Run, since time.Time, days int) template.HTML {
+// costChart adds up the cost of the requests admitted on each day, in UTC. It is empty if no cost is known.
+func costChart(requests []request.Request, since time.Time, days int) template.HTML {
 	var spends []chart.Spend
-	for _, run := range runs {
-		if run.CostUSD != nil {
-			spends = append(spends, chart.Spend{At: run.At, Dollars: *run.CostUSD})
+	for _, r := range requests {
+		for _, result := range r.Results() {
+			spend := chart.Spend{At: r.AdmittedAt, Unknown: result.CostUSD == nil}
+			if !spend.Unknown {
+				spend.Dollars = *result.CostUSD
+			}
+			spends = append(spends, spend)
 		}
+		if unrecorded(r) {
+			spends = append(spends, chart.Spend{At: r.AdmittedAt, Unknown: true})
+		}
+	}
+	if !slices.ContainsFunc(spends, func(s chart.Spend) bool { return !s.Unknown }) {
+		return ""
 	}
 	return chart.CostByDay(spends, since, days)
 }

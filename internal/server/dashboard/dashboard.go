@@ -28,12 +28,13 @@ type Source interface {
 
 // Limits that keep the page quick however busy the server is.
 const (
-	maxRequests  = 5000 // behind the figures, the charts and the list
-	maxPoints    = 500
-	maxRows      = 25 // on a page of the list
-	maxEvents    = 12 // in each of their lists
-	maxSpends    = 6  // by workflow, and by model
-	maxNameChars = 140
+	maxRequests   = 5000 // behind the figures, the charts and the list
+	maxPoints     = 500
+	maxRows       = 25 // on a page of the list
+	maxEvents     = 12 // in each of their lists
+	maxSpends     = 6  // by workflow, and by model
+	maxPlans      = 6
+	maxValueChars = 400 // of a parameter, which may be the address of an issue
 )
 
 // policy lets the page load its own style sheet and icon and nothing else, whatever text ends up in it.

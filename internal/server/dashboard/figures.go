@@ -38,11 +38,16 @@ func sum(requests []request.Request) totals {
 			t.Recorded++
 			t.Used += r.Result.Turns
 			t.Allocated += r.MaxTurns
-		} else if r.State.Counted() && !r.State.Live() {
+		} else if unrecorded(r) {
 			t.Unpriced++
 		}
 	}
 	return t
+}
+
+// unrecorded reports whether the request's run has ended without a line in the ledger.
+func unrecorded(r request.Request) bool {
+	return r.Result == nil && r.State.Counted() && !r.State.Live()
 }
 
 func (t totals) With(outcome string) int { return t.outcomes[outcome] }
@@ -51,10 +56,11 @@ func (t totals) MeanAllocated() int      { return (t.Allocated + t.Recorded/2) /
 
 // coverage is the share of some runs that finished within their first cap.
 type coverage struct {
-	Name          string
-	Covered, Runs int
-	Chosen        int     // of the runs that were not covered, those whose cap a person or a rule set
-	targets       float64 // summed over the runs, since each repository sets its own
+	Name             string
+	Covered, Runs    int
+	Capped, Extended int     // the runs that were not covered
+	Chosen           int     // of those, the ones whose cap a person or a rule set
+	targets          float64 // summed over the runs, since each repository sets its own
 }
 
 func (c coverage) Share() float64  { return float64(c.Covered) / float64(c.Runs) }
@@ -73,9 +79,16 @@ func (c coverage) TooLow() bool {
 func (c coverage) with(r request.Request, target float64) coverage {
 	c.Runs++
 	c.targets += target
-	if outcomeOf(r) == done {
+	switch outcomeOf(r) {
+	case done:
 		c.Covered++
-	} else if request.CapGiven(r.ID) {
+		return c
+	case capped:
+		c.Capped++
+	case extended:
+		c.Extended++
+	}
+	if request.CapGiven(r.ID) {
 		c.Chosen++
 	}
 	return c

@@ -100,6 +100,19 @@ func (s *site) today() *site {
 	return s
 }
 
+// planAndDoubt adds a plan on #3, which has started the first of its two sub-issues, and a doubtful mention on #6.
+func (s *site) planAndDoubt() *site {
+	s.repo.OpenIssue("alice", "Support several currencies", "In two steps.")
+	s.repo.OpenIssue("alice", "Store the currency", "Add a column.")
+	s.repo.OpenIssue("alice", "Convert at checkout", "Use the day's rate.")
+	s.repo.SetSubIssues(3, 4, 5)
+	s.deliver(s.repo.Comment(3, "alice", "/scopefit run all"))
+
+	s.repo.OpenIssue("alice", "Typo in the footer", "It says 2019.")
+	s.deliver(s.repo.Comment(6, "alice", "@claude hmm"))
+	return s
+}
+
 const (
 	pastCount              = 180
 	usualModel, triedModel = "claude-opus-4-5", "claude-sonnet-4-5"

@@ -9,22 +9,25 @@ import (
 
 // The outcomes that the list can be narrowed to. Each request has one.
 const (
-	running  = "running"
-	done     = "done"
-	extended = "extended" // it succeeded, but needed more turns than its first cap
-	capped   = "capped"
-	failed   = "failed"
-	held     = "held"
-	refused  = "refused"
-	other    = "other" // such as stopped, or split
+	running   = "running"
+	done      = "done"
+	extended  = "extended" // it succeeded, but needed more turns than its first cap
+	capped    = "capped"
+	failed    = "failed"
+	held      = "held"
+	askedBack = "asked back" // held until its sender says that it was meant as a request
+	refused   = "refused"
+	other     = "other" // such as stopped, or split
 )
 
-var outcomes = []string{running, done, extended, capped, failed, held, refused, other}
+var outcomes = []string{running, done, extended, capped, failed, held, askedBack, refused, other}
 
 func outcomeOf(r request.Request) string {
 	switch {
-	case r.State.Live():
+	case r.State.Pending():
 		return running
+	case r.State == request.Held && r.AskedBack:
+		return askedBack
 	case r.State == request.Held:
 		return held
 	case r.State == request.Refused:
@@ -33,7 +36,7 @@ func outcomeOf(r request.Request) string {
 		return capped
 	case r.Succeeded() && r.Result != nil && r.Result.Turns > r.MaxTurns:
 		return extended
-	case r.Succeeded():
+	case r.Succeeded(), r.State == request.RanAll:
 		return done
 	case r.NeedsPerson():
 		return failed

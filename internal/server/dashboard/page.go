@@ -3,6 +3,7 @@ package dashboard
 import (
 	"context"
 	"html/template"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,12 @@ import (
 )
 
 const day = 24 * time.Hour
+
+// remedies has each reason for which an ask is refused before it becomes a request, and what to do about it.
+var remedies = map[string]string{
+	bot.NoWriteAccess: "Somebody with write access can ask for the same thing, or give the sender that access.",
+	bot.NotSetUp:      "Run `scopefit init --dispatch` in the repository, push the result, and ask again.",
+}
 
 // A page is all that the template shows.
 type page struct {
@@ -30,6 +37,7 @@ type page struct {
 	ByWorkflow, ByModel []spend
 	Trials              []trial.Comparison
 
+	Plans                    newest[plan]
 	List                     list
 	FailedStarts             newest[request.Request]
 	Failed, Refused, Skipped newest[store.Delivery]
@@ -49,7 +57,17 @@ func readNewest[T any](ctx context.Context, read func(context.Context, store.Fil
 }
 
 // Blank reports whether there is nothing at all to show.
-func (p page) Blank() bool { return p.Totals.Requests+len(p.Skipped.Rows)+len(p.Failed.Rows) == 0 }
+func (p page) Blank() bool {
+	return p.Totals.Requests+len(p.Refused.Rows)+len(p.Skipped.Rows)+len(p.Failed.Rows) == 0
+}
+
+// HasFigures is false where every ask was refused or has failed: empty figures would say that nobody had asked.
+func (p page) HasFigures() bool {
+	return p.Totals.Requests > 0 || len(p.Refused.Rows)+len(p.Failed.Rows) == 0
+}
+
+// RefusalsFirst reports whether the refusals are likely to be what the reader came for.
+func (p page) RefusalsFirst() bool { return p.Issue != 0 || p.Totals.Requests == 0 }
 
 // Unknown reports whether the repository that was asked for is none that the server has worked on.
 func (p page) Unknown() bool {
@@ -76,10 +94,11 @@ func (p *page) load(ctx context.Context, source Source) error {
 	runs := attempts(requests.Rows...)
 	p.Partial = requests.More
 	p.Totals = sum(requests.Rows)
+	p.Plans = plansOf(requests.Rows)
 	p.List = listOf(requests.Rows, p.Outcome, p.Page)
 	p.Coverage, p.ByMode = cover(requests.Rows, repositories)
 	p.Turns = turnsChart(requests.Rows)
-	p.Cost = costChart(runs, scope.Since, p.Days)
+	p.Cost = costChart(requests.Rows, scope.Since, p.Days)
 	p.ByWorkflow = spendBy(runs, byWorkflow)
 	p.ByModel = spendBy(runs, byModel)
 	p.Trials = trial.Compare(runs, nil)
@@ -91,11 +110,14 @@ func (p *page) loadEvents(ctx context.Context, source Source, f store.Filter) (e
 	if p.FailedStarts, err = readNewest(ctx, source.FailedStarts, f, maxEvents); err != nil {
 		return err
 	}
+	refusals := slices.Sorted(maps.Keys(remedies))
 	f.States = []store.State{store.Skipped}
+	f.NotReasons = refusals
 	if p.Skipped, err = readNewest(ctx, source.Deliveries, f, maxEvents); err != nil {
 		return err
 	}
-	f.Reasons = []string{bot.NoWriteAccess, bot.NotSetUp}
+	f.NotReasons = nil
+	f.Reasons = refusals
 	if p.Refused, err = readNewest(ctx, source.Deliveries, f, maxEvents); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/text"
 )
 
@@ -29,7 +30,7 @@ type query struct {
 // parseQuery reads an address's parameters. With an error it returns what it had understood, for the menus.
 func parseQuery(values url.Values) (q query, err error) {
 	get := func(name string) string {
-		return text.Truncate(text.Printable(strings.TrimSpace(values.Get(name))), maxNameChars)
+		return text.Truncate(text.Printable(strings.TrimSpace(values.Get(name))), maxValueChars)
 	}
 	q = query{Repository: get("repo"), Days: defaultDays, Page: 1}
 
@@ -39,21 +40,40 @@ func parseQuery(values url.Values) (q query, err error) {
 	}
 	q.Days = days
 
-	if issue := get("issue"); issue != "" {
-		if repository, number, found := strings.Cut(issue, "#"); found { // as the page itself writes an issue
-			q.Repository, issue = cmp.Or(repository, q.Repository), number
-		}
-		if q.Issue = positive(issue); q.Issue == 0 {
-			return q, fmt.Errorf("the issue is %q, but `issue` must be a number, as in `12` or `acme/api#12`", get("issue"))
-		}
-	}
-	if q.Outcome = strings.ToLower(get("outcome")); q.Outcome != "" && !slices.Contains(outcomes, q.Outcome) {
+	outcome := strings.ToLower(get("outcome"))
+	if outcome != "" && !slices.Contains(outcomes, outcome) {
 		return q, fmt.Errorf("the outcome is %q, but `outcome` must be one of %s", get("outcome"), strings.Join(outcomes, ", "))
+	}
+	q.Outcome = outcome
+
+	if issue := get("issue"); issue != "" {
+		repository, number := parseIssue(issue)
+		if number == 0 {
+			return q, fmt.Errorf("the issue is %q, but `issue` must be a number, as in `12` or `acme/api#12`, "+
+				"or the issue's address", issue)
+		}
+		q.Repository = cmp.Or(repository, q.Repository)
+		q.Issue = number
 	}
 	if q.Page = positive(cmp.Or(get("page"), "1")); q.Page == 0 {
 		return q, fmt.Errorf("the page is %q, but `page` must be a number from 1", get("page"))
 	}
 	return q, nil
+}
+
+// parseIssue reads an issue as people type or paste it: "12", "#12", "acme/api #12", or its address.
+// The number is 0 for anything else.
+func parseIssue(typed string) (repository string, number int) {
+	if _, ref, ok := event.ParseIssueURL(typed); ok {
+		return ref.Repo.FullName(), ref.Number
+	}
+	switch words := strings.Fields(strings.Replace(typed, "#", " ", 1)); {
+	case len(words) == 1:
+		return "", positive(words[0])
+	case len(words) == 2 && strings.Contains(words[0], "/"):
+		return words[0], positive(words[1])
+	}
+	return "", 0
 }
 
 // positive returns 0 for anything but a whole number from 1.

@@ -95,6 +95,9 @@ func testServer(t *testing.T, database string) {
 		"acme/shop / scopefit-claude.yml 2 runs $3.25", usualModel+" 2 runs $3.25", "!Trial")
 	says(t, s.section("", "refused"), "acme/shop#1 mallory issue_comment.created the sender has no write access", "!bob")
 	says(t, s.section("", "skipped"), "bob", "These are the newest 12")
+	for _, query := range []string{"?issue=acme/shop+%231", "?issue=https://github.com/acme/shop/issues/1"} {
+		says(t, s.page(query), "acme/shop, issue 1, last 30 days Requests 1 ")
+	}
 
 	says(t, s.section("", "failed"), "acme/shop#2 alice", "could not be dispatched", "Actions: write")
 	says(t, s.deliveries(), "acme/shop#2 alice failed", "could not be dispatched", "comment `/scopefit run`")
@@ -111,4 +114,15 @@ func testServer(t *testing.T, database string) {
 	s.deliver(s.record(2, agent.Success, 4))
 	says(t, s.page("?issue=acme/shop%232"), "Cost $4.50")
 	says(t, s.repo.Issue(2).CommentsBy(githubtest.AppLogin)[0].Body, `| \$4.50 |`)
+
+	s.deliver(s.repo.Comment(2, "mallory", "@claude rewrite it all"))
+	says(t, s.section("?issue=2", "refused"), "mallory", "Somebody with write access can ask")
+	says(t, s.section("?issue=2", "skipped"), "!mallory")
+
+	s.planAndDoubt()
+	const headline = "Running the sub-issues."
+	says(t, s.repo.Issue(3).CommentsBy(githubtest.AppLogin)[0].Body, headline, "0 of 2 sub-issues done.")
+	says(t, s.section("", "plans"), "acme/shop#3 "+headline+" 0 of 2 sub-issues done.", "#4 running",
+		"#5 waiting Its turn comes after #4.", "!currency")
+	says(t, s.section("?outcome=asked+back", "requests"), "acme/shop#6 alice", "asked back", "1 to 1 of 1 request")
 }

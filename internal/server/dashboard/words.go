@@ -18,6 +18,7 @@ func templateFuncs() template.FuncMap {
 		"ago": ago, "commas": text.Commas, "count": text.Count, "dollars": text.Dollars, "gist": gist, "percent": wholePercent,
 		"row": rowOf, "spans": spans, "tone": tone,
 
+		"remedy":    func(reason string) string { return remedies[reason] },
 		"periods":   func() []int { return periods },
 		"outcomes":  func() []string { return outcomes },
 		"maxPoints": func() int { return maxPoints },
@@ -42,8 +43,13 @@ func ago(t time.Time) string {
 // rowOf is the request's line of the status comment, with the cost of all its attempts.
 func rowOf(r request.Request) status.Row {
 	row := status.RowOf(r)
-	if outcomeOf(r) == extended {
+	switch {
+	case outcomeOf(r) == extended:
 		row.State = "done, extended"
+	case outcomeOf(r) == askedBack:
+		row.State = askedBack
+	case r.Plan != nil && r.State == request.Released: // by a later "/scopefit run all"
+		row.State = "replaced"
 	}
 	if total := runs.Sum(attempts(r)); total.CostUSD != nil {
 		row.Cost = text.Dollars(total.Cost())
@@ -96,6 +102,9 @@ func gist(r request.Request) string {
 	const turns, oversize = 1, 2
 	reasons := r.Size.Reasons
 	switch {
+	case r.Reason.Cause == "" && begunPlan(r):
+		_, figures := status.PlanHeadline(r)
+		return figures
 	case r.Reason.Cause != "", len(reasons) == 0:
 		return r.Reason.Cause
 	case r.Given.MaxTurns > 0:
