@@ -57,8 +57,8 @@ inputs:
       claude-code-action v1.0.28 or later.
   allowed_tools:
     description: >-
-      For `prepare`: more tools that the agent may use, separated by commas. On a fork's pull request it gets only
-      those that cannot write.
+      For `prepare`: more tools that the agent may use, separated by commas. It gets only those that cannot write on a
+      fork's pull request, and in a read-only mode if the job has `id-token: write`.
   test_command:
     description: "For `prepare`: the command with which the agent may run your tests."
   execution_file:
