@@ -24,6 +24,7 @@ linters:
             - {pkg: github.com/scopefit/scopefit/internal/cli, desc: nothing imports an entry point}
             - {pkg: github.com/scopefit/scopefit/internal/action, desc: nothing imports an entry point}
             - {pkg: github.com/scopefit/scopefit/internal/hook, desc: nothing imports an entry point}
+            - {pkg: github.com/scopefit/scopefit/internal/demo, desc: nothing imports an entry point}
             - {pkg: github.com/scopefit/scopefit/internal/server, desc: nothing imports an entry point}
             - {pkg: github.com/scopefit/scopefit/internal/store, desc: nothing imports an entry point}
         decisions:
