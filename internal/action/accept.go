@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scopefit/scopefit/internal/bot"
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/bot/runlist"
 	"github.com/scopefit/scopefit/internal/config"
@@ -84,10 +85,25 @@ func (s *step) recheck(ctx context.Context, t job.Ticket) (job.Ticket, error) {
 	} else if err != nil {
 		return t, fmt.Errorf("the limits cannot be checked: %w", err)
 	}
+	list := s.runList(cfg)
+	if by := s.stoppedBy(ctx, t, list); by != "" {
+		return t, fmt.Errorf("it was stopped by %s", by)
+	}
 	var changes []string
-	t.Limits, changes, err = t.Relimit(ctx, s.github, issue, s.runList(cfg))
+	t.Limits, changes, err = t.Relimit(ctx, s.github, issue, list)
 	s.announce(changes)
 	return t, err
+}
+
+// stoppedBy names whoever has stopped a request that another job dispatched. A server follows its own runs.
+func (s *step) stoppedBy(ctx context.Context, t job.Ticket, list *runlist.Reader) string {
+	if !t.Dispatched || t.ByHand() || t.FromServer() {
+		return ""
+	}
+	parents, unread := bot.ParentsOf(ctx, s.github, t.Ref.Number)
+	stop, err := list.MissedStop(ctx, t.Request, parents)
+	s.warn("A stop that came just after the dispatch may be missed", errors.Join(unread, err))
+	return stop.By
 }
 
 // announce tells of the limits that were lowered.

@@ -181,7 +181,7 @@ func TestTheWarningComesBeforeTheRefusalWhateverARunMaySpend(t *testing.T) {
 
 func TestCapSaysWhyCostsStayUnknown(t *testing.T) {
 	w := newWorld(t, "rules: [{daily_budget_usd: 4, max_budget_usd: 3}]\nledger: off")
-	holds(t, w.cap(schedule, nil).gives(starts).log, "::warning", "With `ledger: off`", "only this workflow's runs")
+	holds(t, w.cap(schedule, nil).gives(starts).log, "::warning", "With `ledger: off`", "its whole budget")
 
 	w.SetFile(config.Path, "rules: [{daily_budget_usd: 4, max_budget_usd: 3}]")
 	lacks(t, w.cap(schedule, nil).refused("$3.00 is counted, and all of it is for runs").log, "collector")
@@ -312,5 +312,14 @@ func TestJobsThatExcludeEachOtherDoNotShareARun(t *testing.T) {
 		j.env["GITHUB_JOB"] = "review"
 		j.step("cap", nil).has(vars{"should_run": shouldRun})
 		w.endRuns("skipped")
+	}
+}
+
+func TestABudgetForAllWorkflowsRefusesWithoutTheLedger(t *testing.T) {
+	w := newWorld(t, "")
+	for _, key := range []string{"daily_budget_usd", "monthly_budget_usd"} {
+		w.SetFile(config.Path, "ledger: off\nlimits: {"+key+": 100}")
+		w.cap(schedule, nil).refused("cannot be checked with `ledger: off`", "Turn the ledger on")
+		holds(t, w.cap(schedule, vars{"observe": "true"}).gives(starts).log, "would be refused")
 	}
 }

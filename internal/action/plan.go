@@ -37,7 +37,7 @@ func (s *step) plansAffected(ctx context.Context, outcome bot.Outcome) ([]int, e
 	switch e := s.event; {
 	case outcome.Stopped:
 		return []int{e.Issue.Number}, nil
-	case e.Action == "closed" && e.Issue.Number > 0:
+	case e.Action == "closed" && e.Issue.Number > 0, outcome.Closed:
 		return bot.ParentsWaitingFor(ctx, s.github, e.Issue)
 	case e.Run != nil && e.Run.Completed():
 		if _, issue := request.FindID(e.Run.Title); issue > 0 {
@@ -56,14 +56,31 @@ func (s *step) advancePlans(ctx context.Context, command botCommand, parents []i
 		return err
 	}
 	var failures []error
-	for _, parent := range parents {
-		b, err := s.planBot(ctx, command, cfg, parent)
-		if b != nil {
-			err = s.reconcile(ctx, b, []int{parent})
-		}
+	for i := 0; i < len(parents); i++ {
+		freed, err := s.advancePlan(ctx, command, cfg, parents[i])
 		failures = append(failures, err)
+		for _, next := range freed {
+			if !slices.Contains(parents[i:], next) {
+				parents = append(parents, next)
+			}
+		}
 	}
 	return errors.Join(failures...)
+}
+
+// advancePlan moves one plan on. If that closes the parent, it lists the parents whose plans
+// waited for it, because GitHub starts no workflow for what a job's token does.
+func (s *step) advancePlan(ctx context.Context, command botCommand, cfg config.Config, parent int) ([]int, error) {
+	b, err := s.planBot(ctx, command, cfg, parent)
+	if b == nil {
+		return nil, err
+	}
+	closed, err := s.reconcile(ctx, b, []int{parent})
+	if !closed {
+		return nil, err
+	}
+	freed, unread := bot.ParentsWaitingFor(ctx, s.github, event.Issue{Number: parent})
+	return freed, errors.Join(err, unread)
 }
 
 // planBot sets the bot up for a parent's plan. It is nil if there is none.
@@ -88,12 +105,14 @@ func (s *step) planBot(ctx context.Context, command botCommand, cfg config.Confi
 }
 
 // reconcile does for some issues, and for those that they wake, what a server's reconciler would.
-func (s *step) reconcile(ctx context.Context, b *bot.Bot, issues []int) (err error) {
+// It reports whether a plan closed its parent.
+func (s *step) reconcile(ctx context.Context, b *bot.Bot, issues []int) (closed bool, err error) {
 	for len(issues) > 0 {
 		e := event.Event{Repo: s.event.Repo, Issue: event.Issue{Number: issues[0]}}
 		outcome, failure := s.handleWithRetry(ctx, e, b.Reconcile)
 		issues = append(issues[1:], outcome.Wake...)
+		closed = closed || outcome.Closed
 		err = errors.Join(err, failure)
 	}
-	return err
+	return closed, err
 }

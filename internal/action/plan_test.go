@@ -1,6 +1,7 @@
 package action_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -136,4 +137,72 @@ func TestAnOlderWorkflowSaysHowToGetPlans(t *testing.T) {
 	w.SetWorkflow(sizingWorkflow, w.read("testdata/released/scopefit.yml"))
 	w.hear(w.Comment(1, "alice", "/scopefit run all"))
 	holds(t, w.said(1), "scopefit init")
+}
+
+// The merge's job finds the run still going, and its last job has read the plan before the merge.
+func TestAMergeDuringTheLastJobMovesThePlanOn(t *testing.T) {
+	for conclusion, want := range map[string][]string{"success": {"2", "3"}, "": {"2"}} {
+		t.Run("implement="+conclusion, func(t *testing.T) {
+			w := newPlanWorld(t, "")
+			w.hear(w.Comment(1, "alice", "/scopefit run all"))
+			w.SetJobs(w.wantDispatched("2").ID,
+				github.Job{Name: "size", Conclusion: "success"}, github.Job{Name: "implement", Conclusion: conclusion})
+			w.hear(w.CloseIssue(2, "alice"))
+			w.wantDispatched(want...)
+		})
+	}
+}
+
+// A job's token closes the inner parent, so GitHub sends no event for that.
+func TestAFinishedPlanMovesOnThePlanThatWaitedForIt(t *testing.T) {
+	w := newPlanWorld(t, "")
+	inner := w.OpenIssue("alice", "Add the table", "Please do this.").Number
+	w.SetSubIssues(1, 2, 3)
+	w.SetSubIssues(2, inner)
+	w.hear(w.Comment(1, "alice", "/scopefit run all"))
+	w.hear(w.Comment(2, "alice", "/scopefit run all"))
+	w.endRun(w.wantDispatched("5"), "success")
+	w.hear(w.CloseIssue(inner, "alice"))
+	w.wantDispatched("5", "3")
+}
+
+// The stop's own job is left out, as if GitHub had not listed the run by then.
+func TestADispatchedRunHeedsAStopThatMissedIt(t *testing.T) {
+	for _, test := range []struct {
+		ask     string
+		stopOn  int
+		stopper string
+	}{
+		{"/scopefit run all", 1, "alice"}, {"/scopefit run all", 2, "alice"}, {"/scopefit run all", 1, "mallory"},
+		{"@claude fix this", 1, "alice"}, {"@claude fix this", 1, "mallory"},
+	} {
+		t.Run(fmt.Sprint(test), func(t *testing.T) {
+			w := newPlanWorld(t, "")
+			w.SetWorkflow(sizingWorkflow, "on: push") // so that it is no rival
+			w.SetWorkflow(dispatchedWorkflow, githubtest.DispatchWorkflow)
+			w.Comment(1, "alice", "/scopefit stop") // an earlier one covers nothing
+			ask := w.Comment(1, "alice", test.ask)
+			w.job(ask, w.runOn(ask)).step("dispatch", nil).gives(nil)
+			run := w.Runs()[1]
+			w.Comment(test.stopOn, test.stopper, "/scopefit stop")
+
+			hook := acttest.DispatchHook(w.Repo, run)
+			request := w.job(hook, run).step("accept", nil).gives(starts).outputs["request"]
+			log := w.job(hook, run).step("prepare", vars{"request": request}).log
+			if stopped := strings.Contains(log, "was stopped by"); stopped != (test.stopper == "alice") {
+				t.Errorf("stopped = %v:\n%s", stopped, log)
+			}
+		})
+	}
+}
+
+func TestTheLargestPlanFitsAComment(t *testing.T) {
+	w := newPlanWorld(t, "")
+	var children []int
+	for range 100 {
+		children = append(children, w.OpenIssue("bob", strings.Repeat("@a<#1&", 40), "Please do this.").Number)
+	}
+	w.SetSubIssues(1, children...)
+	w.hear(w.Comment(1, "alice", "/scopefit run all"))
+	holds(t, w.said(1), "0 of 100 sub-issues done")
 }

@@ -118,7 +118,9 @@ func (s *step) handle(ctx context.Context, command botCommand) (bot.Outcome, err
 		return idle, err
 	}
 	outcome, err := s.handleWithRetry(ctx, s.event, b.Handle)
-	err = errors.Join(err, s.reconcile(ctx, b, outcome.Wake))
+	closed, failure := s.reconcile(ctx, b, outcome.Wake)
+	outcome.Closed = outcome.Closed || closed
+	err = errors.Join(err, failure)
 	if outcome.Size.MaxTurns <= 0 {
 		outcome.Config = idle.Config // only a sound config gives sound numbers
 	}
@@ -187,6 +189,8 @@ func (s *step) handleWithRetry(
 		outcome, err := handle(ctx, e)
 		outcome.Wake = append(result.Wake, outcome.Wake...)
 		result.Wake = outcome.Wake
+		outcome.Closed = outcome.Closed || result.Closed
+		result.Closed = outcome.Closed
 		// A later call finds the request taken, and so has less to say of it.
 		if result.Request == nil {
 			result = outcome

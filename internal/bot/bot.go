@@ -72,6 +72,7 @@ type Outcome struct {
 	Finished []request.Request // whose end this call recorded
 	Task     string            // with [NextJob], the prompt that a dispatch would have carried
 	Stopped  bool              // the event is a stop by someone who may, and is stored
+	Closed   bool              // the issue's plan is finished, and this call closed the issue
 	Settled  bool              // none of the issue's requests needs [Bot.Reconcile]
 	Wake     []int             // other issues that need [Bot.Reconcile] now: a plan's parent or sub-issues
 	RetryIn  time.Duration     // if not zero, handle the same event again after this long

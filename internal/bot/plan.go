@@ -132,6 +132,7 @@ func (h *handler) advancePlan(ctx context.Context, r request.Request) (request.R
 		delivered := slices.ContainsFunc(d.Steps, func(s request.Step) bool { return s.Stage == request.StepDone })
 		if delivered && !parent.Closed {
 			err = h.GitHub.CloseIssue(ctx, parent.Number)
+			h.outcome.Closed = err == nil
 		}
 		return r.With(request.RanAll, text.Problem{}), err
 	}

@@ -31,6 +31,8 @@ func (c *capper) checkLimits(ctx context.Context, w policy.Work, d policy.Decisi
 		return unchecked("the pull request could not be read", c.factsErr, "pull-requests: read")
 	case len(limits) == 0:
 		return text.Problem{}
+	case !c.Config.Ledger.Enabled() && slices.ContainsFunc(limits, spansWorkflows):
+		return budgetNeedsLedger
 	case c.ledgerErr != nil:
 		return unchecked("the ledger could not be read", c.ledgerErr, "contents: read")
 	}
@@ -66,12 +68,18 @@ func (c *capper) warnOfUnknownCosts(unsettled []policy.ListedRun, refused bool) 
 	overdue := func(run policy.ListedRun) bool { return !run.EndedAt.IsZero() && c.Now.Sub(run.EndedAt) > time.Hour }
 	switch {
 	case !c.Config.Ledger.Enabled():
-		c.warnf("With `ledger: off` no cost is known, so each run counts at its whole budget, " +
-			"and only this workflow's runs count. Turn the ledger on to count what was spent.")
+		c.warnf("With `ledger: off` no cost is known, so each run counts at its whole budget. " +
+			"Turn the ledger on to count what was spent.")
 	case refused && slices.ContainsFunc(unsettled, overdue):
 		c.warnf("The collector has not read runs that ended over an hour ago, so they may count at their whole budgets. "+
 			"%s", mendCollector)
 	}
+}
+
+// budgetNeedsLedger is a refusal: only the ledger tells a job of the other workflows.
+var budgetNeedsLedger = text.Problem{
+	Cause:  "The budget under `limits` is for all workflows together, and cannot be checked with `ledger: off`.",
+	Remedy: "Turn the ledger on, or give each workflow a `daily_budget_usd` of its own in a rule.",
 }
 
 const mendCollector = "See why the collector's workflow is not running, or run `scopefit adopt` to add or update it."
@@ -128,10 +136,12 @@ func (c *capper) listed(workflow string, run github.PastRun) policy.ListedRun {
 	return listed
 }
 
+func spansWorkflows(l policy.Limit) bool { return !l.FromRule() }
+
 // workflowsUnder lists the workflows whose runs share one of the limits, this job's first.
 func (c *capper) workflowsUnder(limits []policy.Limit) []string {
 	own := []string{c.Run.Path}
-	if !slices.ContainsFunc(limits, func(l policy.Limit) bool { return !l.FromRule() }) {
+	if !slices.ContainsFunc(limits, spansWorkflows) {
 		return own
 	}
 	others := c.ledger.Settled.Workflows()

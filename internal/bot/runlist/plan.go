@@ -21,6 +21,9 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
+// implementJob is the job, in the workflows that init writes, that does and delivers a sub-issue's work.
+const implementJob = "implement"
+
 // planMemory is the bot's memory of a parent and its sub-issues. The plan is rebuilt from the
 // comment that asked for it, and each sub-issue's requests from the list of runs and the ledger.
 type planMemory struct {
@@ -30,7 +33,7 @@ type planMemory struct {
 	entries []runs.Run
 	list    runList
 	issues  map[int]*memory
-	atWork  map[int64]int // what agentAtWork found, by run
+	atWork  map[int64]int // the issue of each live run that has gone on to the agent's job
 }
 
 // PlanMemory recalls the plan of a parent. It is nil if there is none and the event asks for none.
@@ -53,10 +56,10 @@ func (rd *Reader) PlanMemory(ctx context.Context, w Workflow, parent int) (bot.M
 	if m.listed, err = rd.List(ctx, w.file(rd), since); err != nil {
 		return nil, fmt.Errorf("listing the workflow's runs (that needs `actions: read`): %w", err)
 	}
-	if i := slices.IndexFunc(m.listed, func(run event.Run) bool { return run.ID == rd.Run.ID }); i >= 0 && rd.Run.Completed() {
-		m.listed[i].Status = rd.Run.Status
-		m.listed[i].Conclusion = rd.Run.Conclusion
-		m.listed[i].EndedAt = time.Now()
+	for i := range m.listed {
+		if err := m.lookInto(ctx, &m.listed[i]); err != nil {
+			return nil, err
+		}
 	}
 	slices.SortFunc(m.listed, func(a, b event.Run) int { return cmp.Compare(a.ID, b.ID) })
 	m.list = w.list(rd, slices.Clone(m.listed))
@@ -127,24 +130,21 @@ func (m *planMemory) of(ref event.Ref) *memory {
 	return m.issues[ref.Number]
 }
 
-func (m *planMemory) Thread(ctx context.Context, ref event.Ref) (request.Thread, error) {
+func (m *planMemory) Thread(_ context.Context, ref event.Ref) (request.Thread, error) {
 	own := m.of(ref)
-	past, err := m.recall(ctx, ref)
-	past = slices.DeleteFunc(past, func(r request.Request) bool {
+	past := slices.DeleteFunc(m.recall(ref), func(r request.Request) bool {
 		return slices.ContainsFunc(own.own, func(saved request.Request) bool { return request.SameID(saved.ID, r.ID) })
 	})
-	return request.Thread{Notes: own.notes, Stop: own.stop, Requests: append(past, own.own...)}, err
+	return request.Thread{Notes: own.notes, Stop: own.stop, Requests: append(past, own.own...)}, nil
 }
 
 // recall lists the requests on an issue that got a run, oldest first.
-func (m *planMemory) recall(ctx context.Context, ref event.Ref) (past []request.Request, err error) {
+func (m *planMemory) recall(ref event.Ref) (past []request.Request) {
 	for _, run := range m.listed {
 		id, issue := request.FindID(run.Title)
 		if run.Event != event.WorkflowDispatch {
 			id = ""
-			if issue, err = m.agentAtWork(ctx, run); err != nil {
-				return nil, err
-			}
+			issue = m.atWork[run.ID]
 		}
 		duplicate := slices.ContainsFunc(past, func(r request.Request) bool { return request.SameID(r.ID, id) })
 		if issue == ref.Number && !duplicate {
@@ -172,28 +172,37 @@ func (m *planMemory) recall(ctx context.Context, ref event.Ref) (past []request.
 		}
 	}
 	slices.SortStableFunc(past, func(a, b request.Request) int { return cmp.Compare(a.Run.ID, b.Run.ID) })
-	return past, nil
+	return past
 }
 
-// agentAtWork gives the issue of a live run that has gone on to the agent's job, and else 0.
-// Any comment starts a run, and one that came with the closing of an issue must not hold the plan up.
-func (m *planMemory) agentAtWork(ctx context.Context, run event.Run) (issue int, err error) {
-	asking, asks := readRunName(run, m.Event, m.Config.Trigger)
-	if !asks || run.Completed() || run.ID == m.Run.ID {
-		return 0, nil
+// lookInto finds how far a live run has come. Any comment starts a run, and one that came with the closing
+// of an issue must not hold the plan up. Nor must one whose agent has ended: its last job may have
+// read the plan before this job's event, and no event follows its end.
+func (m *planMemory) lookInto(ctx context.Context, run *event.Run) error {
+	end := func(conclusion string) {
+		run.Status = "completed"
+		run.Conclusion = conclusion
+		run.EndedAt = time.Now()
 	}
-	if issue, known := m.atWork[run.ID]; known {
-		return issue, nil
+	if run.ID == m.Run.ID && m.Run.Completed() {
+		end(m.Run.Conclusion)
+	}
+	asking, asks := readRunName(*run, m.Event, m.Config.Trigger)
+	if !asks || run.Completed() || run.ID == m.Run.ID {
+		return nil
 	}
 	jobs, err := m.GitHub.Jobs(ctx, run.ID)
 	if err != nil && !errors.Is(err, github.ErrNotFound) {
-		return 0, err
+		return err
 	}
-	if len(slices.DeleteFunc(jobs, func(job github.Job) bool { return job.Conclusion == "skipped" })) > 1 {
-		issue = asking.issue
+	jobs = slices.DeleteFunc(jobs, func(job github.Job) bool { return job.Conclusion == "skipped" })
+	ended := slices.IndexFunc(jobs, func(job github.Job) bool { return job.Name == implementJob && job.Conclusion != "" })
+	if ended >= 0 {
+		end(jobs[ended].Conclusion)
+	} else if len(jobs) > 1 {
+		m.atWork[run.ID] = asking.issue
 	}
-	m.atWork[run.ID] = issue
-	return issue, nil
+	return nil
 }
 
 // requestOf is what a listed run shows of its request, which a plan made if it has the ID that the plan would give.

@@ -71,7 +71,7 @@ func (rd *Reader) Memory(ctx context.Context, w Workflow) (_ bot.Memory, err err
 	}
 	m.runs = w.list(rd, runs)
 	if asked && ask.Verb != request.VerbStop {
-		m.stop = rd.laterStop(ctx, ask)
+		m.stop = rd.laterStop(ctx, rd.Event.Issue.Number, ask.At)
 		m.stoppedBeforeStart = m.stop.By != ""
 	}
 	if m.own, err = rd.unfinishedRequest(ctx, w, rd.Event, ask); err != nil {

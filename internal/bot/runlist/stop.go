@@ -16,15 +16,15 @@ const maxReruns = 10
 
 // laterStop finds a stop that came while an ask waited for its runner. That stop's
 // own job may have found no run to cancel. A manual re-run overrides an earlier stop.
-func (rd *Reader) laterStop(ctx context.Context, ask request.Ask) request.Stop {
+func (rd *Reader) laterStop(ctx context.Context, issue int, asked request.Moment) request.Stop {
 	if rd.Run.Attempt > 1 {
 		return request.Stop{}
 	}
-	comments, err := rd.commentsOn(ctx, rd.Event.Issue.Number)
+	comments, err := rd.commentsOn(ctx, issue)
 	rd.Warn("A stop that came after the request may be missed, because the comments could not be read", err)
 	for _, comment := range comments {
-		later, asked := request.Find(rd.commented(rd.Event.Issue.Number, comment), rd.Config.Trigger)
-		if !asked || later.Verb != request.VerbStop || !ask.At.Before(later.At) {
+		later, found := request.Find(rd.commented(issue, comment), rd.Config.Trigger)
+		if !found || later.Verb != request.VerbStop || !asked.Before(later.At) {
 			continue
 		}
 		if writer, _ := rd.canWrite(ctx, comment.Author.Login); writer {
@@ -32,6 +32,51 @@ func (rd *Reader) laterStop(ctx context.Context, ask request.Ask) request.Stop {
 		}
 	}
 	return request.Stop{}
+}
+
+// MissedStop finds a stop, on the issue or on a parent, that covers the request for which another job dispatched
+// this run. GitHub takes some seconds to list a run, so the stop's own job may have found none to cancel.
+func (rd *Reader) MissedStop(ctx context.Context, r request.Request, parents []int) (request.Stop, error) {
+	if rd.Run.Attempt > 1 {
+		return request.Stop{}, nil
+	}
+	asked, parent, err := rd.origin(ctx, r, parents)
+	if err != nil {
+		return request.Stop{}, err
+	}
+	stop := rd.laterStop(ctx, r.Ref.Number, asked)
+	if stop.By == "" && parent != 0 {
+		stop = rd.laterStop(ctx, parent, asked)
+	}
+	return stop, nil
+}
+
+// origin finds when this run's request was asked for, and the parent whose plan made it, if any.
+// Where no comment asked, the time is that of the dispatch.
+func (rd *Reader) origin(ctx context.Context, r request.Request, parents []int) (_ request.Moment, parent int, _ error) {
+	makes := func(ask request.Ask) bool { return request.SameID(r.ID, request.NewID(r.Ref, ask.Key, false)) }
+	for _, parent := range parents {
+		plans, _, err := rd.plansOn(ctx, parent)
+		if err != nil {
+			return request.Moment{}, 0, err
+		}
+		for _, p := range plans {
+			if makes(p.PartAsk(nil)) {
+				return p.Asked, parent, nil
+			}
+		}
+	}
+	comments, err := rd.commentsOn(ctx, r.Ref.Number)
+	if err != nil {
+		return request.Moment{}, 0, err
+	}
+	for _, comment := range comments {
+		if ask, found := request.Find(rd.commented(r.Ref.Number, comment), rd.Config.Trigger); found && makes(ask) {
+			return ask.At, 0, nil
+		}
+	}
+	run, err := rd.GitHub.Run(ctx, rd.Run.ID)
+	return request.Moment{At: run.CreatedAt}, 0, err
 }
 
 // commented is the event of a comment on an issue.

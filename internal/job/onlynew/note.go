@@ -9,7 +9,11 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// Paths gives the files to review as a JSON array, or "" if they are not known.
+// MaxPathsBytes bounds [Decision.Paths]. It travels in environment variables, which Linux limits
+// to 128 KiB, and one of them holds all of the agent's inputs, escaped once more.
+const MaxPathsBytes = 24 << 10
+
+// Paths gives the files to review as a JSON array, or "" if they are not known or their names are too long.
 //
 // The names are a stranger's text. So all but letters, digits and a few plain marks are written as \u escapes,
 // and no name can end a quote, start a comment or a line, or be expanded by a shell or a workflow.
@@ -21,7 +25,11 @@ func (d Decision) Paths() string {
 	for i, file := range d.Files {
 		quoted[i] = `"` + escape(file.Path) + `"`
 	}
-	return "[" + strings.Join(quoted, ",") + "]"
+	paths := "[" + strings.Join(quoted, ",") + "]"
+	if len(paths) > MaxPathsBytes {
+		return ""
+	}
+	return paths
 }
 
 func escape(path string) string {

@@ -111,6 +111,8 @@ func (c Change) since(seen []string) Decision {
 	}
 	d.Dropped = len(gone)
 	switch {
+	case d.Paths() == "":
+		return c.Whole("the names of its changed files are too long to pass on")
 	case len(d.Files) == len(c.Files):
 		d.Reason = "Every file's patch has changed since the last review."
 	case len(d.Files) > 0:

@@ -55,6 +55,9 @@ func TestDecide(t *testing.T) {
 		"an unknown binary": {func(c change, _ review) { c.Files[1].SHA = "" }, whole, "compared"},
 		"a red job":         {func(_ change, r review) { r.Passed = false }, whole, "failed"},
 		"no fingerprint":    {func(_ change, r review) { r.Fingerprint = "" }, whole, "does not show"},
+		"too long a list": {func(c change, _ review) {
+			c.Files[0].Path = strings.Repeat("$", onlynew.MaxPathsBytes/6)
+		}, whole, "too long"},
 		"a masked secret": {func(_ change, r review) {
 			r.Fingerprint = r.Fingerprint[:20] + "***" + r.Fingerprint[23:]
 		}, whole, "does not show"},

@@ -18,6 +18,13 @@ import (
 
 // checkLimits finds the limits that the config states and nothing enforces.
 func (e *exam) checkLimits() {
+	if e.budgetRefusesAll() {
+		lines := e.limitLines()
+		line := cmp.Or(lines["daily_budget_usd"].Line, lines["monthly_budget_usd"].Line)
+		e.fail("limit", config.Path, line, "every adopted run is refused, because a budget under limits needs the ledger",
+			"remove ledger: off, or give each workflow a daily_budget_usd of its own in a rule")
+		return
+	}
 	if _, dispatched := e.target(); dispatched || e.App != nil || e.ConfigError != nil || !slices.ContainsFunc(e.files, usesScopefit) {
 		return // whoever dispatches keeps them all
 	}
@@ -61,6 +68,21 @@ func (e *exam) checkLimits() {
 			e.warn("limit", config.Path, line, "limits."+limit.key+" is not enforced: "+limit.lacking, limit.remedy)
 		}
 	}
+}
+
+// budgetRefusesAll reports whether a cap step has a budget for all workflows, and no ledger to count it in.
+func (e *exam) budgetRefusesAll() bool {
+	if e.ConfigError != nil || e.Config.DryRun || e.Config.Ledger.Enabled() || !e.Config.Limits.CapsSpending() {
+		return false
+	}
+	for _, w := range e.files {
+		for _, step := range w.Steps() {
+			if step.Scopefit() == "cap" && !observes(step) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // checkRunLists finds the capped jobs whose limits would miss the runs that the ledger lacks yet.

@@ -91,6 +91,12 @@ func (r *Repo) Rerun(id int64) Hook {
 	return r.runHook(run, "in_progress")
 }
 
+// SetJobs says how far a run's jobs have come.
+func (r *Repo) SetJobs(id int64, jobs ...github.Job) {
+	defer r.server.lock()()
+	r.run(id).Jobs = jobs
+}
+
 // IgnoreCancels has a run go on after a cancel that was accepted, until it is forced.
 func (r *Repo) IgnoreCancels(id int64) {
 	defer r.server.lock()()

@@ -33,6 +33,14 @@ jobs:
       contains(github.event.comment.body || github.event.review.body, '/scopefit')
     runs-on: [[.RunsOn]]
     timeout-minutes: 15
+    # Splits of one issue take turns, so that each finds the sub-issues of the one before. Nothing else waits.
+    concurrency:
+      group: >-
+        scopefit-${{ contains(github.event.comment.body, '/scopefit split') &&
+        format('split-{0}', github.event.issue.number) || format('run-{0}', github.run_id) }}
+[[- if not .EnterpriseServer]]
+      queue: max
+[[- end]]
     permissions:
       actions: write # Lists runs; /scopefit stop cancels them, and /scopefit run all starts them.
       contents: read
