@@ -72,8 +72,7 @@ func (s *step) agentOutputs(next job.Step) {
 	s.overrideVariable(workflow.ModelVariable, next.Launch.Chosen.Model)
 	s.overrideVariable(workflow.EffortVariable, next.Launch.Chosen.Effort)
 	// claude-code-action ends at the first result, even if a subagent is still at work in the background.
-	const foreground = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
-	s.export(foreground, cmp.Or(s.Getenv(foreground), "1"))
+	s.export(workflow.ForegroundVariable, cmp.Or(s.Getenv(workflow.ForegroundVariable), "1"))
 	s.export("SCOPEFIT_MAX_TURNS", strconv.Itoa(next.Launch.MaxTurns))
 	s.export("SCOPEFIT_ATTEMPT", strconv.Itoa(next.Attempt))
 }
