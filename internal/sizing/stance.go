@@ -46,6 +46,10 @@ func StanceOf(comment, phrase string) Stance {
 	if address == Unclear && stance != AsksNothing {
 		return Unclear
 	}
+	opening, _, goesOn := strings.Cut(strings.TrimSpace(comment), "\n\n")
+	if goesOn && (stance == Asks || stance == Hints) && stanceOfWords(opening, phrase) == Stops {
+		return Unclear // what follows the stop may be new work, or only the signature of a mail
+	}
 	return stance
 }
 

@@ -40,6 +40,7 @@ func TestTasksAreKnownByWhatTheyHold(t *testing.T) {
 		{"requirements", ".kiro/specs/a/requirements.md", "- [x] it is fast\n- [ ] it is safe\n", 0, 0},
 		{"boxes in a table", "f/tasks.md", "| S | Was |\n|-|-|\n| [x] | a |\n| [ ] | b |\n| [~] | c |\n", 1, 3},
 		{"ids in a table", "f/plan.md", "| ID | Was | S |\n|-|-|-|\n| T1 | a | Done |\n| T2 | b | later |\n", 1, 2},
+		{"no-break spaces", "f/plan.md", "| ID | S |\n|-|-|\n|\u00a0T1 | Done\u00a0|\n| Task\u00a02 | later |\n", 1, 2},
 		{"marks in a table", "f/plan.md", "| # | 内容 | 状态 |\n|-|-|-|\n| 1 | a | ✅ |\n| 2 | b | ⬜ |\n", 1, 2},
 		{"a comparison", "f/plan.md", "| # | Tool | Free |\n|-|-|-|\n| 1 | a | ✅ |\n| 2 | b | ✅ |\n", 0, 0},
 		{"a table of the sections", "f/tasks.md", "| ID | S |\n|-|-|\n| T1 | ✅ |\n| T2 | ⬜ |\n\n## T1: a\nx\n## T2: b\ny\n", 1, 2},

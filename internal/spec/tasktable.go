@@ -69,7 +69,8 @@ func rowsOf(b *markdown.Block) (rows []tableRow) {
 	for _, line := range lines[min(2, len(lines)):] {
 		row := tableRow{source: line}
 		for cell := range strings.SplitSeq(strings.Trim(line, "| \t"), "|") {
-			row.cells = append(row.cells, strings.Trim(cell, " \t*`"))
+			cell = strings.Join(strings.Fields(cell), " ") // a pasted table has no-break spaces
+			row.cells = append(row.cells, strings.Trim(cell, " *`"))
 		}
 		rows = append(rows, row)
 	}

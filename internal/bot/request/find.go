@@ -122,7 +122,7 @@ func inComment(c event.Comment, phrase string) (Ask, bool) {
 	}
 	var rest string
 	ask.Command, rest = readCommand(ask.Text, phrase)
-	ask.Stance = sizing.StanceOf(rest, phrase)
+	ask.Stance = sizing.StanceOf(withoutMailLines(rest), phrase)
 	if ask.Verb != "" {
 		ask.Source, ask.Trigger, ask.Text = ByCommand, commandWord, rest
 		if trigger, found := mention(c.Body, phrase); found && !actionHears(c.Body, commandWord) {

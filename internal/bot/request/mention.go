@@ -83,3 +83,13 @@ func ownWords(body string) string {
 	}
 	return body
 }
+
+// mailLines matches what a mail program adds to a reply: a signature below "-- ", a line
+// that names the program, and the line with a time that introduces the quoted message.
+var mailLines = text.Pattern(`(?mi)^-- \n(?:[^>\n].*\n?|\n)*` +
+	`|^(?:sent (?:from|with|via)|get outlook for) .{1,50}$` +
+	`|^.*\d:\d\d.*\n?.*(?:wrote|[^\s@]@[^\s@]+\..*)[:：]\s*\n(>)`)
+
+// withoutMailLines leaves the words that tell what a sender wants. With the rest, a
+// "stop" that is sent by mail would read as a description of work.
+func withoutMailLines(body string) string { return mailLines().ReplaceAllString(body, "\n$1") }

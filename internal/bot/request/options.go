@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/text"
@@ -57,7 +58,7 @@ func readOption(words []string) (option, bool) {
 	case joined && value == "" && amount(w[1]):
 		return option{name, w[1], 2, keyValue}, true
 	case joined:
-		return option{name, value, 1, keyValue}, true
+		return option{name, strings.TrimLeft(value, openingQuotes), 1, keyValue}, true
 	case known(name) && w[1] == "=":
 		return option{name, w[2], min(3, len(words)), keyValue}, true
 	case known(name) && strings.HasPrefix(w[1], "="):
@@ -87,22 +88,28 @@ func hasColon(word string) bool { return strings.ContainsAny(word, ":：") }
 // dashes undoes what a phone makes of "--".
 var dashes = strings.NewReplacer("—", "--", "–", "--")
 
-// plain is a word without its markup and punctuation, and with full-width signs made ASCII.
+const openingQuotes = "\"'“‘«"
+
+// plain is a word without its markup, punctuation and invisible characters, and with full-width signs made ASCII.
 func plain(word string) string {
 	word = strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
 		if r >= '！' && r <= '～' {
 			return r - '！' + '!'
 		}
 		return r
 	}, word)
 	word = dashes.Replace(word)
-	return strings.TrimRight(strings.TrimLeft(word, "`*_([{\"'“‘«"), "`*_)]}\"'”’».,;:!?")
+	return strings.TrimRight(strings.TrimLeft(word, "`*_([{"+openingQuotes), "`*_)]}\"'”’».,;:!?")
 }
 
-// fields cuts a line at spaces, and at the punctuation that Chinese and Japanese put none around.
+// fields cuts a line at spaces, at the punctuation that Chinese and Japanese put none around,
+// and at the byte order mark of a comment that was posted from a file.
 func fields(line string) []string {
 	return strings.FieldsFunc(line, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune("，、。；！？（）【】「」", r)
+		return unicode.IsSpace(r) || strings.ContainsRune("，、。；！？（）【】「」\ufeff", r)
 	})
 }
 
@@ -122,7 +129,11 @@ func known(name string) bool {
 	return found
 }
 
-func amount(word string) bool { return word != "" && strings.ContainsAny(word[:1], "$0123456789") }
+// amount accepts any currency, so that "Budget: €5" is refused and not passed over.
+func amount(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return unicode.In(first, unicode.Digit, unicode.Sc)
+}
 
 // leadingOptions counts the words at the start that are options. One in loose words must also
 // end its clause, which "3 turns of history are lost" does not.

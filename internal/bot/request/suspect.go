@@ -26,7 +26,7 @@ var numberWords = map[string]string{
 // The patterns read one clause, in lower case and with its numbers as digits. A group holds the figure.
 const (
 	figure  = `(\d+(?:\.\d+)?|\.\d+)`
-	filler  = `(?:[ :=_-]+(?:limit|cap|count|budget|max|of|to|is|at|most|be|should|under|below|for|this|here|only|about|usd))*[ :=$-]+`
+	filler  = `(?:[ :=_-]+(?:limit|cap|count|budget|max|of|to|is|at|most|be|should|under|below|for|this|here|only|about|usd))*[ :=\p{Sc}-]+`
 	atMost  = `\b(?:max|maximum|at most|within|under|below|up to|(?:less|fewer|more) than|or less|tops|cap|capped|limit|ceiling|stop)\b`
 	notOver = `\b(?:no|not|never|without|don't|dont|shouldn't|can't)\b.*\b(?:over|above|past|beyond|exceed\w*)\b`
 )
@@ -40,13 +40,14 @@ var (
 		`(?:max[_ -]?turns|\bturns? (?:limit|cap|budget|count)|\b(?:cap|limit|set|keep|of)(?: the| your)? turns)` + filler + `(\d+)|` +
 		`\bturns ?[:=] ?(\d+)|^turns (\d+)$`)
 	namedBudget = pattern(`budget` + filler + figure + `(?:$|[^\w%.])`)
-	dollars     = pattern(`(?:\$|\busd) ?` + figure + `(?:$|[^\w.])|` + figure + ` ?(?:\$|(?:us )?(?:usd|dollars?|bucks?)\b)`)
-	cents       = pattern(`\b([1-9]\d) ?(?:cents|¢)`)
-	bounded     = pattern(atMost + `|` + notOver)
-	spending    = pattern(`\b(?:spend|spending|budget|burn|(?:it|this) for|you (?:have|get|can use|may use))\b`)
+	dollars     = pattern(`(?:[$€£]|\busd) ?` + figure + `(?:$|[^\w.])|` +
+		figure + ` ?(?:[$€£]|(?:us )?(?:usd|dollars?|bucks?|eur|euros?)\b)`)
+	cents    = pattern(`\b([1-9]\d) ?(?:cents|¢)`)
+	bounded  = pattern(atMost + `|` + notOver)
+	spending = pattern(`\b(?:spend|spending|budget|burn|(?:it|this) for|you (?:have|get|can use|may use))\b`)
 	// price matches what only a task says of money: a rate, a floor, or a bound on things such as "orders under $50".
 	price = pattern(`\d ?(?:/|per |an? )(?:mo|year|yr|week|day|hour|user|seat|item|unit)|\d (?:each|or more)\b|` +
-		`(?:for|on|of|the|all|only) \w+[^\Wis]s (?:of )?(?:under|below|up to|(?:less|more) than) \$`)
+		`(?:for|on|of|the|all|only) \w+[^\Wis]s (?:of )?(?:under|below|up to|(?:less|more) than) [$€£]`)
 )
 
 // suspectsIn finds the words of a line that may be a limit.

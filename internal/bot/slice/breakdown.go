@@ -1,6 +1,7 @@
 package slice
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,9 +16,12 @@ import (
 
 // The form of a breakdown, which package pack describes to the agent.
 var (
-	breakdownHeading = text.Pattern(`(?i)^sub-?issue (\d{1,3}) ?[:.–—-] ?(.+)`)
-	afterLine        = text.Pattern(`(?im)^[-* _]*after[*_]*:[*_ ]*(.*)$`)
-	digits           = text.Pattern(`\d+`)
+	breakdownHeading = text.Pattern(`(?i)^sub[-‑ ]?issue\pZ+#?(\d{1,3})\pZ*[:：.–—-]\pZ*(.+)`)
+	afterLine        = text.Pattern(`(?im)^[-* _]*after[*_\pZ]*[:：][*_\pZ]*(.*)$`)
+
+	afterNothing  = text.Pattern(`(?i)^[^\pL\pN]*(?:$|(?:none|nothing|n/a)\b)`)
+	afterRemark   = text.Pattern(`\(.*?\)|\pZ[–—-]\pZ\pL.*`)
+	numberOrRange = text.Pattern(`(\d+)(?:\pZ*(?:[–—-]|to|through)\pZ*#?(\d+))?`)
 )
 
 // FromBreakdown reads an agent's answer as the slices of an issue. The answer is untrusted:
@@ -58,19 +62,28 @@ func FromBreakdown(answer string, issue event.Issue, cfg config.Slices) ([]Slice
 // takeOrder moves the "After:" line from the work into DependsOn. A slice may name only earlier ones,
 // which leaves no way to make a cycle. Without the line, it follows the one before.
 func (s *Slice) takeOrder(number int) error {
-	named := []string{strconv.Itoa(number - 1)}
+	after := strconv.Itoa(number - 1)
 	if at := afterLine().FindStringSubmatchIndex(s.Work); at != nil && strings.TrimSpace(s.Work[:at[0]]) == "" {
-		named = digits().FindAllString(s.Work[at[2]:at[3]], -1)
+		after = afterRemark().ReplaceAllString(s.Work[at[2]:at[3]], "")
 		s.Work = s.Work[at[1]:]
 	}
 	s.Work = strings.TrimSpace(s.Work)
-	for _, word := range named {
-		earlier, err := strconv.Atoi(word)
-		if err != nil || earlier >= number {
+	if afterNothing().MatchString(after) {
+		return nil
+	}
+	if !numberOrRange().MatchString(after) { // "all of the above", or other words: to wait is the safe reading
+		after = "0-" + strconv.Itoa(number-1)
+	}
+	for _, named := range numberOrRange().FindAllStringSubmatch(after, -1) {
+		first, _ := strconv.Atoi(named[1]) // too many digits give the largest int
+		last, _ := strconv.Atoi(cmp.Or(named[2], named[1]))
+		if max(first, last) >= number {
 			return fmt.Errorf("sub-issue %d waits for one that does not come before it", number)
 		}
-		if earlier > 0 && !slices.Contains(s.DependsOn, earlier) {
-			s.DependsOn = append(s.DependsOn, earlier)
+		for earlier := max(1, min(first, last)); earlier <= max(first, last); earlier++ {
+			if !slices.Contains(s.DependsOn, earlier) {
+				s.DependsOn = append(s.DependsOn, earlier)
+			}
 		}
 	}
 	return nil

@@ -1,12 +1,11 @@
 package slice
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/scopefit/scopefit/internal/sizing"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A Link is what the text of a sub-issue says of its place. People may edit it, or write it in an issue of their own.
@@ -17,11 +16,14 @@ type Link struct {
 	Pull   int   // the pull request that adds its spec, in a line "Waits for pull request #3."
 }
 
+// lineStart matches the marks of a quote, a list, a heading or emphasis.
+const lineStart = `(?im)^[-+*_#> \t]*`
+
 var (
-	blockedByLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^(?:> ?)?Blocked by:? ((?:#\d+(?:,? and |, ?| )?)+)`)
-	})
-	waitsForLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)^(?:> ?)?Waits for pull request #(\d+)`) })
+	blockedByLine = text.Pattern(lineStart + `Blocked +by(.*?)(?:[.;] |$)`)
+	waitsForLine  = text.Pattern(lineStart + `Waits for pull request #(\d+)`)
+	// issueNumber does not match "owner/name#12", which is in another repository.
+	issueNumber = text.Pattern(`(?:^|[^\pL\pN&])#(\d+)`)
 )
 
 // ReadLink reads an issue's body. Anybody can write such text, so it may hold work back, but must never start any.
@@ -34,9 +36,10 @@ func ReadLink(body string) Link {
 		_, body, _ = strings.Cut(body, sizing.SliceMarker)
 		body, _, _ = strings.Cut(body, "\n\n")
 	}
+	body = strings.ReplaceAll(body, "\u00a0", " ")
 	for _, line := range blockedByLine().FindAllStringSubmatch(body, -1) {
-		for _, digits := range strings.FieldsFunc(line[1], func(r rune) bool { return r < '0' || r > '9' }) {
-			if number, err := strconv.Atoi(digits); err == nil {
+		for _, named := range issueNumber().FindAllStringSubmatch(line[1], -1) {
+			if number, err := strconv.Atoi(named[1]); err == nil {
 				link.After = append(link.After, number)
 			}
 		}
