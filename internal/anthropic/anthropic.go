@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -166,9 +165,12 @@ func (c *Client) post(ctx context.Context, ask request) (reply, error) {
 	defer resp.Body.Close()
 
 	var answer reply
-	malformed := json.NewDecoder(io.LimitReader(resp.Body, maxReplyBytes)).Decode(&answer)
+	malformed := json.NewDecoder(http.MaxBytesReader(nil, resp.Body, maxReplyBytes)).Decode(&answer)
 	status := resp.StatusCode
 	if status == http.StatusOK {
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](malformed); tooLarge {
+			return reply{}, fmt.Errorf("malformed reply: it is over the limit of %s", text.Bytes(maxReplyBytes))
+		}
 		if malformed != nil {
 			return reply{}, fmt.Errorf("malformed reply: %w", malformed)
 		}

@@ -108,15 +108,17 @@ func (h *handler) readSubIssue(ctx context.Context, child event.Issue, since tim
 	return sub, err
 }
 
+// maxBlockersInText is as many as GitHub allows links.
+const maxBlockersInText = 50
+
 // readBlockers joins GitHub's links and those in the issue's text.
 func (h *handler) readBlockers(ctx context.Context, child event.Issue, siblings []plan.SubIssue, since time.Time) ([]plan.Issue, error) {
 	issues, err := h.GitHub.Blockers(ctx, child.Number)
 	if err != nil && !errors.Is(err, github.ErrNotFound) {
 		return nil, err
 	}
-	const mostInText = 50 // as many as GitHub allows links
 	link := slice.ReadLink(child.Body)
-	for _, number := range append(link.After[:min(len(link.After), mostInText)], link.Pull) {
+	for _, number := range append(link.After[:min(len(link.After), maxBlockersInText)], link.Pull) {
 		linked := func(i event.Issue) bool { return i.Number == number && i.Elsewhere == "" }
 		if number == 0 || number == child.Number || slices.ContainsFunc(issues, linked) {
 			continue

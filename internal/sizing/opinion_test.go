@@ -65,6 +65,7 @@ func TestReadAnswer(t *testing.T) {
 		"0":                                 {},
 		"\n**85**\r\n\r\nIt is big.\nMore.": {Rating: 85, Sentence: "It is big."},
 		"100%\nSee \"`x`\" at https://a.b":  {Rating: 100, Sentence: "See ''x'' at …"},
+		"75\rIt is big.":                    {Rating: 75, Sentence: "It is big."},
 	} {
 		if got, err := sizing.ReadAnswer(reply); err != nil || got != want {
 			t.Errorf("%q: got %+v, %v", reply, got, err)

@@ -53,7 +53,7 @@ var ratingLine = text.Pattern(`^[*\s]*(\d{1,3})%?[*\s]*$`)
 
 // ReadAnswer reads a reply to a [Question].
 func ReadAnswer(reply string) (Opinion, error) {
-	first, rest, _ := strings.Cut(strings.TrimSpace(reply), "\n")
+	first, rest, _ := strings.Cut(strings.TrimSpace(text.NormalizeLines(reply)), "\n")
 	if match := ratingLine().FindStringSubmatch(first); match != nil {
 		if rating, _ := strconv.Atoi(match[1]); rating <= 100 {
 			return Opinion{Rating: rating, Sentence: plainSentence(rest)}, nil

@@ -136,7 +136,7 @@ func (d Digest) run(attempt Attempt, cfg config.Config) runs.Run {
 	e.DurationMS = d.duration.Milliseconds()
 	e.Loop = len(d.loops) > 0
 	e.Denials = maps.Clone(d.Denials)
-	e.BudgetUSD = attempt.BudgetUSD
+	e.BudgetUSD = min(attempt.BudgetUSD, runs.MaxDollars) // the ledger would refuse the run
 	if !cfg.Record.Requester {
 		e.Requester = ""
 	}
