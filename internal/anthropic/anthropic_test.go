@@ -68,7 +68,7 @@ func TestSummaries(t *testing.T) {
 		"time-out":         {[]http.HandlerFunc{hang}, "50ms", "no answer within 50ms", pack.Usage{Requests: 1, Failures: 1}},
 		"not JSON":         {[]http.HandlerFunc{respond(200, "<html>")}, "5m", "malformed reply", pack.Usage{Requests: 1, Failures: 1}},
 		"no text":          {[]http.HandlerFunc{respond(200, "{}")}, "5m", "malformed reply", pack.Usage{Requests: 1, Failures: 1}},
-		"too long":         {[]http.HandlerFunc{respond(200, strings.Repeat(" ", 2<<20))}, "5m", "limit of 1 MB", pack.Usage{Requests: 1, Failures: 1}},
+		"too large":        {[]http.HandlerFunc{respond(200, strings.Repeat(" ", 2<<20))}, "5m", "limit of 1 MB", pack.Usage{Requests: 1, Failures: 1}},
 		"refusal":          {[]http.HandlerFunc{answer("No.", "refusal")}, "5m", "it refused", paid(1, 1)},
 		"bad key":          {[]http.HandlerFunc{respond(401, "{}")}, "5m", "HTTP 401", pack.Usage{Requests: 1, Failures: 1}},
 		"redirect":         {[]http.HandlerFunc{respond(307, "", "Location", "/elsewhere")}, "5m", "HTTP 307", pack.Usage{Requests: 1, Failures: 1}},
