@@ -128,7 +128,7 @@ outputs:
   new_files:
     description: >-
       From `cap`, under a rule with `only_new`: the paths to review, as a JSON array. It is empty if they are not
-      known.
+      known, or come to over 24 KiB.
     value: ${{ steps.run.outputs.new_files }}
   trigger_phrase:
     description: >-
