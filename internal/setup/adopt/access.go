@@ -3,6 +3,7 @@ package adopt
 import (
 	"strconv"
 
+	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/workflow"
 )
 
@@ -18,13 +19,26 @@ var accessInputs = []string{canEditInput, canPushInput}
 func (s site) access(input string) string {
 	switch pushes := s.job.Pushes(s.agent()); {
 	case input == canEditInput && pushes != workflow.No && !s.waitsToBeAsked(): // cap knows what a mention's agent can do
-		return strconv.FormatBool(s.agent().EditsOutsideArgs())
+		edits := s.agent().EditsOutsideArgs()
+		if !edits && s.argsAllowEdits() {
+			return "" // cap sees those itself, and "can_edit: false" beside them would mislead a reader
+		}
+		return strconv.FormatBool(edits)
 	case input == canPushInput && pushes == workflow.Yes:
 		return "true"
 	case input == canPushInput && pushes == workflow.No:
 		return "false"
 	}
 	return ""
+}
+
+func (s site) argsAllowEdits() bool {
+	holder := s.agent()
+	if s.isAdopted() {
+		holder = s.job.Steps[s.capIndex()]
+	}
+	args, _ := agent.ParseArgs(holder.With.Get(argsInput).Text) // what comes before a fault still counts
+	return args.Tools().Edit()
 }
 
 // updateAccess adds an input that the cap step lacks, and takes back a false that no longer holds.

@@ -9,8 +9,8 @@
 //
 // A maintainer must be able to review the change and to undo it. So adopt edits a
 // file's bytes and never writes the YAML anew: comments, quoting and line ends stay.
-// It only moves claude_args, and adds lines and conditions, so [Remove] needs nothing but the file.
-// Each adoption is checked by undoing it.
+// It only moves claude_args with its comments, and adds lines and conditions, so [Remove]
+// needs nothing but the file. Each adoption is checked by undoing it.
 package adopt
 
 import (

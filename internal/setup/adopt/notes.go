@@ -107,7 +107,10 @@ func (s site) notes() (notes []string) {
 	case !s.isGated():
 		notes = append(notes, "A rule cannot skip it until you add to its condition: "+gate(wire.capID))
 	}
-	if wire.input == turnsInput {
+	if s.feedsIgnoredInput() {
+		notes = append(notes, "This release ignores max_turns, so nothing limits the run. Move its claude_args to the "+
+			"cap step, and give it claude_args: ${{ steps."+wire.capID+".outputs.claude_args }} in place of max_turns.")
+	} else if wire.input == turnsInput {
 		notes = append(notes, "This release has no claude_args, so only its turns can be limited.")
 	} else if s.agent().With.Has(turnsInput) {
 		notes = append(notes, "This release ignores the input max_turns. To keep that limit, give it to the cap step.")

@@ -16,6 +16,29 @@ func (s source) replaceEntry(e entry, text string) edit {
 	return edit{s.start(e.key), s.end(e.value), text}
 }
 
+// withComments is the span of an entry with the comments just above it, and the one that ends its line.
+func (s source) withComments(e entry) (from, to int) {
+	from, to = s.start(e.key), s.end(e.value)
+	if isFlow(e.parent) {
+		return from, to
+	}
+	column := from - s.lineStart(from)
+	previous := 0 // the end of the value before, whose own lines may look like comments
+	if e.index > 0 {
+		previous = s.end(e.parent.Content[e.index-1])
+	}
+	for above := s.previousEnd(from); above > previous && s.commentColumn(above) == column; above = s.previousEnd(from) {
+		from = s.lineStart(above) + column
+	}
+	return from, s.lineEnd(to)
+}
+
+// writtenWithComments returns that span.
+func (s source) writtenWithComments(e entry) string {
+	from, to := s.withComments(e)
+	return s.text[from:to]
+}
+
 // addEntry adds to a mapping after one of its values, or else at its end.
 func (s source) addEntry(mapping, after *yaml.Node, text string) edit {
 	if len(mapping.Content) == 0 {

@@ -1,8 +1,6 @@
 package adopt
 
-import (
-	"fmt"
-)
+import "fmt"
 
 // remove takes scopefit away from the agent steps that have it.
 func (b batch) remove() (batch, error) {
@@ -53,7 +51,7 @@ func (s site) unwrap() []edit {
 	}
 	switch own, wired := s.input(capIndex, wire.input), s.input(s.index, wire.input); {
 	case own.exists():
-		return append(edits, s.replaceEntry(wired, s.written(own)))
+		return append(edits, s.replaceEntry(wired, s.writtenWithComments(own)))
 	case len(wired.parent.Content) == 2 && isFlow(wired.parent) == isFlow(s.node()):
 		return append(edits, s.removeEntry(find(s.node(), "with")))
 	default:

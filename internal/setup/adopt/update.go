@@ -1,7 +1,11 @@
 package adopt
 
 import (
+	"cmp"
+	"slices"
 	"strings"
+
+	"github.com/scopefit/scopefit/internal/workflow"
 )
 
 // update brings wrapped steps in line with the options, and with what has been edited since.
@@ -29,6 +33,44 @@ func (b batch) update(o Options) (batch, error) {
 		}
 	}
 	return b, nil
+}
+
+// feedsIgnoredInput reports whether the limits go to an input that the agent's release does not
+// read, as they do once the agent has moved to v1.
+func (s site) feedsIgnoredInput() bool {
+	return s.isAdopted() && s.wiring().input == turnsInput && s.limitInput() != turnsInput
+}
+
+// wrapAnew adopts the batch's one step afresh, with the options that it has. It leaves
+// the file as it is if that would lose something that the user has written.
+func (b batch) wrapAnew(o Options) *file {
+	s := b.steps()[0]
+	if s.hasInputsOfItsOwn() {
+		return b.file
+	}
+	o.Action = cmp.Or(o.Action, s.job.Steps[s.capIndex()].Uses.Text)
+	o.Observe = cmp.Or(o.Observe, new(s.isOn("observe")))
+	o.Resize = cmp.Or(o.Resize, new(s.isOn("resize")))
+	anew := batch{b.file, b.numbers, map[int]bool{}}
+	anew, err := anew.unwrap()
+	if err == nil {
+		anew, err = anew.wrap(o)
+	}
+	if err != nil {
+		return b.file
+	}
+	b.changed[s.number] = true
+	return anew.file
+}
+
+// hasInputsOfItsOwn reports whether the cap or record step has an input that adopt would not write again.
+func (s site) hasInputsOfItsOwn() bool {
+	ours := []string{"command", "resize", "observe", "model", turnsInput, canEditInput, canPushInput, "request", "execution_file"}
+	inputs := s.job.Steps[s.capIndex()].With
+	if i := s.recordIndex(s.wiring().capID); i >= 0 {
+		inputs = slices.Concat(inputs, s.job.Steps[i].With)
+	}
+	return slices.ContainsFunc(inputs, func(input workflow.Entry) bool { return !slices.Contains(ours, input.Key) })
 }
 
 func (s site) movePin(i int, action string) []edit {

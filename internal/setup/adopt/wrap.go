@@ -13,6 +13,9 @@ import (
 
 // adopt brings the adopted steps up to date, and wraps the others.
 func (b batch) adopt(o Options) (batch, error) {
+	for _, s := range b.where(site.feedsIgnoredInput).steps() {
+		b = b.in(b.where(func(other site) bool { return other.number == s.number }).wrapAnew(o))
+	}
 	updated, err := b.where(site.isAdopted).update(o)
 	if err != nil {
 		return b, err
@@ -75,7 +78,8 @@ func (s site) wrap(capID string, o Options) (edits []edit) {
 	wired := wiring{capID, input, s.agent().With.Get(input).Text, isSet(o.Observe)}.String()
 	switch own := find(with, input); {
 	case own.exists():
-		edits = append(edits, s.replaceEntry(own, s.styleOf(with).entry(input, wired)))
+		from, to := s.withComments(own) // they go to the cap step with it
+		edits = append(edits, edit{from, to, s.styleOf(with).entry(input, wired)})
 	case with != nil:
 		edits = append(edits, s.addEntry(with, nil, s.styleOf(with).entry(input, wired)))
 	default:
@@ -162,7 +166,7 @@ func (s site) capStep(id string, o Options) string {
 		inputs = append(inputs, s.nestedStyle("with").entry("model", model.Text))
 	}
 	if own := s.input(s.index, s.limitInput()); own.exists() {
-		inputs = append(inputs, s.written(own))
+		inputs = append(inputs, s.writtenWithComments(own))
 	}
 	return st.mapping(append(entries, s.nestedStyle("with").under("with", inputs...))...)
 }

@@ -97,7 +97,9 @@ func (e *exam) checkRunLists() {
 			continue
 		}
 		remedy := "add to its permissions: actions: read"
-		if reusable { // GitHub refuses a call whose workflow asks for more than the caller grants
+		if granted.Line == 0 { // naming one permission takes the others away
+			remedy = "state all that it uses under permissions, including actions: read"
+		} else if reusable { // GitHub refuses a call whose workflow asks for more than the caller grants
 			remedy = "add actions: read to the permissions of each job that calls this workflow, and then to this job's"
 		}
 		if e.Config.CountsRunsOf(name, g.job.ID) {
