@@ -34,7 +34,10 @@ const mostActions = 5
 
 // advise picks the things to do, and writes the config and the commands that do them.
 func (r *Report) advise() {
-	findings := slices.DeleteFunc(r.find(r.isRecent), func(f Finding) bool { return f.remedy.done })
+	findings := slices.DeleteFunc(r.find(r.isRecent), func(f Finding) bool {
+		renamed := r.presentKey(f.affected[0]) != jobKey(f.affected[0])
+		return f.remedy.done || renamed
+	})
 	findings = withoutRivalRules(findings)
 
 	// Each saving is a share of what the job's earlier ones have left, so no dollar counts twice.

@@ -96,11 +96,12 @@ func (r Report) changeAt(date time.Time) *Change {
 		Moves: []Move{}, NewCutOffs: []string{},
 	}
 	moves := map[string]int{} // the index of each, by what its jobs have in common
-	for _, ofJob := range runs.Group(within(r.Runs, c.Before.From, c.After.Until), jobKey) {
+	for _, ofJob := range runs.Group(within(r.Runs, c.Before.From, c.After.Until), r.presentKey) {
 		before := within(ofJob, c.Before.From, date)
 		after := ofJob[len(before):]
 		model, _, _ := lastModelChange(ofJob)
-		key := "workflow " + ofJob[0].Workflow
+		present := ofJob[len(ofJob)-1]
+		key := "workflow " + present.Workflow
 		if model.To != "" {
 			key = "model " + model.From + " " + model.To
 		}
@@ -109,7 +110,7 @@ func (r Report) changeAt(date time.Time) *Change {
 			c.Moves = append(c.Moves, Move{Model: model})
 		}
 		m := &c.Moves[moves[key]]
-		m.add(ofJob[0].Repository, ofJob[0].Workflow)
+		m.add(present.Repository, present.Workflow)
 		m.before = append(m.before, before...)
 		m.after = append(m.after, after...)
 		if model.At.Before(m.Model.At) {

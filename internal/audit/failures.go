@@ -110,6 +110,7 @@ func (s subject) undelivered() Finding {
 		remedy: remedy{
 			advice: "Let the agent post its review",
 			edit:   "# In the step's claude_args, for example:\n--allowedTools \"Bash(gh pr comment:*)\"",
+			done:   s.hasStopped(affected),
 		},
 	}
 	if len(affected) > 0 && affected[len(affected)-1].Found(runs.AgentsRunning) {
@@ -206,6 +207,7 @@ func (s subject) denied() Finding {
 			advice: "Allow the tools that the prompt needs",
 			edit: "# In the step's claude_args, for example:\n" +
 				`--allowedTools "Bash(gh pr view:*),Bash(gh pr diff:*),Bash(gh issue view:*)"`,
+			done: s.hasStopped(affected),
 		},
 	}
 	if len(tools) > 0 {

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -146,6 +147,22 @@ func links(affected []runs.Run) []string {
 }
 
 func (s subject) latest() runs.Run { return s.runs[len(s.runs)-1] }
+
+// hasStopped reports whether so many runs have finished since the last affected one that chance hardly explains it.
+func (s subject) hasStopped(affected []runs.Run) bool {
+	const (
+		leastRuns = 3
+		byChance  = 0.05
+	)
+	if len(affected) == 0 {
+		return false
+	}
+	last := affected[len(affected)-1]
+	since := filter(s.runs, func(r runs.Run) bool { return r.At.After(last.At) })
+	finished := len(filter(since, runs.Run.Delivered))
+	rate := float64(len(affected)) / float64(len(s.runs)-len(since))
+	return finished >= leastRuns && math.Pow(1-rate, float64(finished)) < byChance
+}
 
 func (s subject) share(affected []runs.Run) string {
 	return fmt.Sprintf("%s of %s", text.Commas(len(affected)), text.Count(len(s.runs), "run"))

@@ -29,7 +29,7 @@ func (r Report) HTML() (string, error) {
 
 		"headline": r.headline, "forecast": r.forecast, "comparison": Change.comparison, "period": r.period,
 		"periodRows": Change.rows, "causes": func(c Change) string { return c.causes() }, "moves": r.moves,
-		"saving": r.saving, "reasons": Action.reasons, "configLead": r.configLead,
+		"saving": r.saving, "reasons": Action.reasons, "configLead": r.configLead, "nothingToMend": r.nothingToMend,
 		"commandsLead": func() string { return commandsLead },
 		"rows":         r.rows, "notes": r.notes, "findingDollars": findingDollars, "count": text.Count,
 		"lines": strings.Lines, "hasPrefix": strings.HasPrefix,
@@ -43,12 +43,7 @@ func (r Report) HTML() (string, error) {
 }
 
 func pageTitle(r Report) string {
-	var repos []string
-	for _, w := range r.Workflows {
-		if w.Repository != "" && !slices.Contains(repos, w.Repository) {
-			repos = append(repos, w.Repository)
-		}
-	}
+	repos := r.repositories()
 	switch len(repos) {
 	case 0:
 		return "What Claude has cost"
@@ -60,7 +55,7 @@ func pageTitle(r Report) string {
 
 // whatIf shows the replay in the words of the other forms. goldmark leaves out raw HTML and unsafe links.
 func whatIf(r Report) (template.HTML, error) {
-	const mostLinks = 10
+	const mostLinks = 5
 	if r.WhatIf == nil {
 		return "", nil
 	}

@@ -39,6 +39,9 @@ func (s subject) forJob(r remedy) remedy {
 	if log.Shared != "" && strings.Contains(r.edit, "the step's") {
 		r.edit = "# The step is in " + yamlString(log.Shared) + ".\n" + r.edit
 	}
+	if log.Recorded { // the agent's own input only takes that step's output
+		r.edit = strings.Replace(r.edit, "the step's claude_args", "the scopefit step's claude_args", 1)
+	}
 	return r
 }
 

@@ -92,7 +92,7 @@ func (r Report) change(c Change) doc.Doc {
 
 func (r Report) actions() doc.Doc {
 	if len(r.Actions) == 0 && r.Total.Runs > 0 {
-		return doc.Doc{doc.Paragraph(doc.Plain("The last 30 days show nothing to mend."))}
+		return doc.Doc{doc.Paragraph(doc.Plain(r.nothingToMend()))}
 	}
 	var d doc.Doc
 	for i, a := range r.Actions {

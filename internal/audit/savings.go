@@ -15,7 +15,7 @@ import (
 // dearerModel finds a change of model that made the job's runs cost clearly more.
 func (s subject) dearerModel() Finding {
 	const clearly = 1.2 // times as much
-	change, before, after := lastModelChange(s.Job.runs)
+	change, before, after := lastModelChange(s.report.lineages[jobKey(s.latest())])
 	if change.To == "" {
 		return Finding{}
 	}
@@ -128,8 +128,28 @@ func (s subject) scheduled() Finding {
 		remedy: remedy{
 			advice: "Run the schedule half as often", edit: "# In the workflow, change the cron line under on.schedule.",
 			saves: s.shareOfCost(cost(affected)) / 2, assumption: "each run costs what it does now",
+			done: hasSlowed(filter(s.Job.runs, onSchedule)),
 		},
 	}
+}
+
+// hasSlowed reports whether the latest scheduled runs are clearly further apart than the first ones were.
+func hasSlowed(scheduled []runs.Run) bool {
+	const (
+		few     = 5    // gaps, so that a weekend does not decide
+		clearly = 1.75 // times; GitHub often starts a schedule late
+	)
+	var gaps []float64
+	for i := 1; i < len(scheduled); i++ {
+		run, previous := scheduled[i], scheduled[i-1]
+		if run.RunID == 0 || run.RunID != previous.RunID { // the legs of a matrix start together
+			gaps = append(gaps, run.At.Sub(previous.At).Hours())
+		}
+	}
+	if len(gaps) < 2*few {
+		return false
+	}
+	return median(gaps[len(gaps)-few:]) > clearly*median(gaps[:len(gaps)/2])
 }
 
 func (s subject) runaways() Finding {

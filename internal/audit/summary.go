@@ -43,6 +43,8 @@ type Survey struct {
 	Partial bool
 	// Merged, if set, lets a trial count the pull requests that were merged.
 	Merged trial.Merged
+
+	later int // the runs that [Survey.EndAt] left out
 }
 
 // Config is the config under which a repository's runs are judged.
@@ -80,6 +82,8 @@ type Report struct {
 
 	start, end time.Time // from the start of the first run's day, up to the end of the survey
 	skipped    []runs.Run
+	lineages   map[string][]runs.Run // see [lineagesOf]
+	leftOut    int                   // runs that were read, and lie outside the dates
 	config     func(repository string) config.Config
 }
 
@@ -130,8 +134,9 @@ func Summarize(s Survey, since time.Time) Report {
 	r := Report{
 		Until: s.Until, Total: sumsOf(all), Workflows: []Workflow{},
 		Missing: append([]string{}, s.Missing...), Trials: trial.Compare(Trusted(all), s.Merged),
-		Runs: all, config: s.Config,
+		Runs: all, lineages: lineagesOf(all), config: s.Config,
 	}
+	r.leftOut = s.later + len(s.Runs) - len(all)
 	for _, run := range all {
 		r.From = cmp.Or(r.From, run.At)
 		if run.At.After(r.Until) {
@@ -155,7 +160,9 @@ func Summarize(s Survey, since time.Time) Report {
 // EndAt ends the survey at a time, and leaves out the runs after it.
 func (s *Survey) EndAt(until time.Time) {
 	s.Until = until
-	s.Runs = filter(s.Runs, func(run runs.Run) bool { return !run.At.Truncate(time.Second).After(until) })
+	kept := filter(s.Runs, func(run runs.Run) bool { return !run.At.Truncate(time.Second).After(until) })
+	s.later += len(s.Runs) - len(kept)
+	s.Runs = kept
 }
 
 func (r *Report) setPeriods(s Survey) {

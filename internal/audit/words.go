@@ -19,6 +19,9 @@ const noAgentRuns = "Found no run of Claude. scopefit knows the runs of claude-c
 // headline says what the agent costs now, beside what it cost before.
 func (r Report) headline() string {
 	switch t := r.Total; {
+	case t.Runs == 0 && r.leftOut > 0:
+		return "Found no run of Claude within the dates. Change --since or --until to see the " +
+			text.Count(r.leftOut, "run") + " outside them."
 	case t.Runs == 0:
 		return noAgentRuns
 	case t.Unknown == t.Runs:
@@ -131,6 +134,17 @@ func (c Change) describe(m Move) string {
 	if top := costliestFirst(m.after)[0]; top.Cost() >= runawayCost(slices.Concat(m.before, m.after)) &&
 		m.USD() > 0 && top.Cost()*c.After.perMonth() > m.USD()/2 {
 		line += " Most of the rise is a single run, of " + text.Dollars(top.Cost()) + "."
+	}
+	return line
+}
+
+// nothingToMend stands in for the actions. A reader whose bill has risen is told where to go next.
+func (r Report) nothingToMend() string {
+	const clearly = 1.2 // times as much
+	const line = "The last 30 days show nothing to mend."
+	if c := r.Change; c != nil && c.After.MonthlyUSD > clearly*c.Before.MonthlyUSD {
+		return line + " To see what a cheaper model, a skip or a limit would save, " +
+			"write it in a config and run again with --what-if FILE."
 	}
 	return line
 }

@@ -44,7 +44,13 @@ audit reads only what is new.`,
   scopefit audit --org acme --fail-above 2000
   scopefit audit --logs testdata/logs`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.audit(cmd.Context(), f) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// A script's unset variable must not turn the alarm off.
+			if cmd.Flags().Changed("fail-above") && strings.TrimSpace(f.failAbove) == "" {
+				return errors.New("--fail-above is empty; give an amount of dollars, such as 1500")
+			}
+			return a.audit(cmd.Context(), f)
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.repos, "repo", nil, "GitHub repository, as `OWNER/NAME`; may be repeated (default: the checkout's origin)")

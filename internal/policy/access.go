@@ -22,6 +22,9 @@ type Step struct {
 	CanPush *bool
 }
 
+// OnlyReads reports whether what is known of the step rules out a change, whatever its event.
+func (s Step) OnlyReads() bool { return s.access(false) == Reads }
+
 // access judges the step. One that names no tool must get its tools from somewhere
 // unseen, except on a pull request, where that is how the stock review workflow is written.
 // Where nobody has looked at the workflow, only tools that plainly serve reading and commenting settle the doubt.

@@ -105,6 +105,7 @@ type LogDetails struct {
 	Recorded bool    // the figures are those that scopefit's record step printed
 	Mention  bool    // somebody asked in words, so the action ran in tag mode
 	Uncapped bool    // the log shows the step's inputs, and no limit is among them
+	ReadOnly bool    // those inputs show that the agent cannot change the code
 	Silent   Silence // why the agent had no way to post its answer, if it had none
 
 	// FailedOverCount says that the agent finished, and the action failed it because num_turns was over `--max-turns N`.

@@ -22,7 +22,7 @@ type Files interface {
 type FileCache struct{ Files }
 
 // cacheVersion goes up when the reader would make something else of a log.
-const cacheVersion = 4
+const cacheVersion = 5
 
 func cacheName(repo event.Repo, run github.PastRun) string {
 	return fmt.Sprintf("v%d/%s/%d-%d.json", cacheVersion, strings.ToLower(repo.FullName()), run.ID, run.Attempt)

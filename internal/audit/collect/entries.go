@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/audit"
 	"github.com/scopefit/scopefit/internal/event"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/joblog"
@@ -128,9 +129,7 @@ func twinsOf(found, recorded []runs.Run) []*runs.Run {
 	}
 	match(func(i int, entry runs.Run) bool { return entry.ID == found[i].ID || entry.ID == ownID(found, i) })
 	// An audit, or a record step that printed no line, may know a run under another id.
-	match(func(i int, entry runs.Run) bool {
-		return entry.Job == found[i].Job || entry.Job == "" || entry.Collected && entry.Turns == found[i].Turns
-	})
+	match(func(i int, entry runs.Run) bool { return audit.MayBeTwin(entry, found[i]) })
 	return twins
 }
 

@@ -60,6 +60,9 @@ func (r *replay) play(run runs.Run) {
 func (r *replay) workOf(run runs.Run) policy.Work {
 	e := event.Event{Name: run.Event, Issue: event.Issue{Number: cmp.Or(run.Pull, run.Issue), IsPull: run.Pull != 0}}
 	trigger := policy.Trigger{Mentioned: run.Log.Mention}
+	if run.Log.ReadOnly {
+		trigger.Step.CanPush = new(false)
+	}
 	w := policy.WorkOn(e, trigger, r.cfg)
 	if run.Log.Recorded {
 		w.Mode = run.Mode

@@ -29,6 +29,9 @@ import (
 // What is known of where the run took place overrides the file. The rest only fills gaps.
 func Complete(r, known runs.Run, n int) runs.Run {
 	r.Repository = cmp.Or(known.Repository, r.Repository)
+	if strings.HasPrefix(strings.ToLower(r.Log.Shared), strings.ToLower(r.Repository+"/")) {
+		r.Log.Shared = "" // the repository calls a workflow of its own
+	}
 	r.Workflow = cmp.Or(known.Workflow, r.Workflow)
 	r.RunID = cmp.Or(known.RunID, r.RunID)
 	r.RunAttempt = cmp.Or(known.RunAttempt, r.RunAttempt)

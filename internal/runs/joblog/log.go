@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
@@ -93,9 +94,10 @@ func assemble(marks []mark) []*step {
 		steps = append(steps, s)
 	}
 	var (
-		current   mark // the header of the step that is printing, which may be part of a composite one
-		recording bool // that step is scopefit's record
-		running   bool // the agent has started since that header
+		called    string // the reusable workflow, which the runner names just before the job
+		current   mark   // the header of the step that is printing, which may be part of a composite one
+		recording bool   // that step is scopefit's record
+		running   bool   // the agent has started since that header
 	)
 	for _, m := range marks {
 		switch m.kind {
@@ -116,7 +118,14 @@ func assemble(marks []mark) []*step {
 			if m.name == "job" && job["job"] != "" { // several jobs' logs in one file
 				job = map[string]string{}
 			}
-			if m.name != "fork" || m.notesFork() {
+			switch {
+			case m.name == "called":
+				called, _, _ = strings.Cut(m.value, "@")
+			case m.name == "job":
+				job["job"] = m.value
+				job["called"] = called
+				called = ""
+			case m.name != "fork" || m.notesFork():
 				keepFirst(job, m.name, m.value)
 			}
 		case mode:
@@ -190,7 +199,9 @@ func (s *step) run() runs.Run {
 		JobName:  text.Printable(text.Truncate(s.job["job"], 200)),
 		Mention:  s.tagMode,
 		Uncapped: s.inputs != nil && !limited,
+		ReadOnly: s.onlyReads(),
 		Silent:   s.silence(),
+		Shared:   word([]byte(s.job["called"])),
 
 		FailedOverCount: s.overCount,
 	}
@@ -214,6 +225,13 @@ func (s *step) run() runs.Run {
 		r.Pull = cmp.Or(r.Pull, number(s.env["PR_NUMBER"]))
 	}
 	return r
+}
+
+// onlyReads judges the step's tools as the cap step does. Tag mode adds tools to edit and commit.
+func (s *step) onlyReads() bool {
+	args, _ := agent.ParseArgs(s.inputs["claude_args"])
+	tools := args.Tools().With(agent.SettingsTools(s.inputs["settings"]))
+	return !s.tagMode && policy.Step{Tools: tools}.OnlyReads()
 }
 
 func number(s string) int {

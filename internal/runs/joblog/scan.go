@@ -78,6 +78,7 @@ var prefixes = []struct {
 	{"##[error]" + NotRun, stopped, ""},
 	{"Running Claude with prompt from file:", started, ""},
 	{runs.LogPrefix, recorded, ""},
+	{"Uses: ", fact, "called"},
 	{"Complete job name: ", fact, "job"},
 	{"Syncing repository: ", fact, "repository"},
 	{"Auto-detected mode: ", fact, "event"},
