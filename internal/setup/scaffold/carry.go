@@ -39,6 +39,9 @@ func carryOver(existing []workflow.Workflow, phrase string, dispatched, pinned b
 	}
 	w, job, agent := old.workflow, old.job, old.agent
 	c := carry{source: old, from: w.Path, turnLimit: "no turn limit", references: newReferences(old.caller, dispatched)}
+	if old.ours() {
+		c.turnLimit = "a cap sized for each request"
+	}
 	c.options.Pinned = pinned
 	c.options.IDToken = job.SignsInWithOIDC()
 	switch _, ref := agent.Action(); {
@@ -124,7 +127,8 @@ func (c *carry) leave(format string, args ...any) {
 // something that is not there, move tells the user and returns false.
 func (c *carry) move(what, old string) (string, bool) {
 	moved, missing := c.resolve(old)
-	if missing != "" {
+	writtenByInit := c.ours() && missing == "steps.prepare" // the new workflow has its own
+	if missing != "" && !writtenByInit {
 		c.leave("%s: it uses %s, which the new workflow cannot count on", what, missing)
 	}
 	return moved, missing == ""

@@ -55,10 +55,10 @@ func (c *carry) readInput(input workflow.Entry, step workflow.Step) {
 				return
 			}
 			c.readArgs([]agent.Arg{{Flag: flag, Values: []string{value}, Raw: flag + " " + agent.Quote(value)}})
-		} else if workflows.Reserved(key) {
-			c.leave("input %s: the new workflow sets it", key)
-		} else {
+		} else if !workflows.Reserved(key) {
 			c.options.With = append(c.options.With, c.settings("input", workflow.Mapping{input})...)
+		} else if !c.ours() {
+			c.leave("input %s: the new workflow sets it", key)
 		}
 	}
 }
