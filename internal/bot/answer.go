@@ -61,7 +61,7 @@ func (h *handler) answer(ctx context.Context) error {
 }
 
 func (h *handler) senderMayAsk(ctx context.Context) (bool, error) {
-	allowed, err := h.GitHub.CanWrite(ctx, h.event.Sender.Login)
+	allowed, err := h.canWrite(ctx, h.event.Sender.Login)
 	if err != nil {
 		return false, fmt.Errorf("checking the sender's access: %w", err)
 	}
@@ -73,12 +73,10 @@ func (h *handler) senderMayAsk(ctx context.Context) (bool, error) {
 
 // reportSize answers "/scopefit size".
 func (h *handler) reportSize(ctx context.Context, ask request.Ask) error {
-	d, err := h.decideLimits(ctx, h.event.Issue, ask.Text, ask.Given)
+	size, err := h.sizeToShow(ctx, ask.Text, ask.Given)
 	if err != nil {
 		return err
 	}
-	size := h.withProposal(summarise(d), h.event.Issue, d.Spec)
-	size.MaxTurns = d.Limits.MaxTurns
 	h.outcome.Size = size
 	if h.dryRun("size") {
 		return nil

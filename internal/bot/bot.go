@@ -117,19 +117,32 @@ func (b *Bot) Handle(ctx context.Context, e event.Event) (Outcome, error) {
 	case event.WorkflowRun:
 		err = h.updateAndComment(ctx, false)
 	case event.Issues:
-		if e.Action == "closed" {
-			h.wakeParents()
-			break
-		}
-		// A label that cannot be written must not cost anyone their run.
-		labelled, labelErr := h.label(b.GitHub.OnBehalfOf(ctx, e.Sender.Login, github.OutsiderShare))
-		err = errors.Join(h.answer(ctx), labelErr)
-		h.explain(labelled)
+		err = h.issueChanged(ctx)
 	default:
 		err = h.answer(ctx)
 	}
 	h.explain("nothing was asked for")
 	return h.outcome, err
+}
+
+// issueChanged handles an event of the issue itself, which anyone may have sent.
+func (h *handler) issueChanged(ctx context.Context) error {
+	rationed := h.GitHub.OnBehalfOf(ctx, h.event.Sender.Login, github.OutsiderShare)
+	switch h.event.Action {
+	case "closed":
+		h.wakeParents()
+		return nil
+	case "unlabeled":
+		return h.showWord(rationed)
+	}
+	// A label that cannot be written must not cost anyone their run.
+	labelled, labelErr := h.label(rationed)
+	if labelErr == nil {
+		labelErr = h.showWord(rationed)
+	}
+	err := errors.Join(h.answer(ctx), labelErr)
+	h.explain(labelled)
+	return err
 }
 
 // Reconcile moves an issue's requests on without an event: e only names the

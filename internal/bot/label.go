@@ -63,7 +63,7 @@ func (h *handler) label(ctx context.Context) (string, error) {
 		}
 		h.outcome.Size = summarise(d)
 	}
-	if move == request.AddLabel && e.Action == "labeled" && isEventLabel(cfg.Oversize.Label) {
+	if move == request.AddLabel && h.isAboutOversizeLabel() {
 		move = request.LabelIsRight // a template's label, which the event of the opening has taken off since
 	}
 	if cfg.DryRun {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -59,8 +58,8 @@ func (h *handler) ration(ctx context.Context) (instead sizing.Opinion, err error
 		return instead, nil
 	}
 	model := h.Adviser.client.Model()
-	if e.Action == "labeled" && strings.EqualFold(e.Label, h.settings.Oversize.Label) {
-		return sizing.Opinion{Model: model, Withheld: true}, nil // Whoever added it, no answer would take it off.
+	if h.isAboutOversizeLabel() {
+		return sizing.Opinion{Model: model, Withheld: true}, nil // Whoever moved it, no answer would move it back.
 	}
 	writer, err := h.canWrite(ctx, e.Sender.Login)
 	if err := h.optional("the sender's access", err); err != nil || writer {

@@ -29,6 +29,18 @@ func newPlanWorld(t *testing.T) planWorld {
 	return planWorld{w}
 }
 
+func TestAPlanLeadsItsCommentAndAwaitsTheFirstCost(t *testing.T) {
+	w := newPlanWorld(t)
+	w.say(1, "/scopefit run all budget=20")
+	w.wantStarted(2)
+	comment := w.Issue(1).CommentsBy(githubtest.AppLogin)[0].Body
+	wantText(t, comment, "-->\n**Running the sub-issues.** 0 of 3 sub-issues done.",
+		`The budget is \$20.00. The cost is shown when a run ends.`)
+	if strings.Contains(comment, "unknown") {
+		t.Errorf("a run that is under way reads like a fault:\n%s", comment)
+	}
+}
+
 func (w planWorld) reconcile(number int) {
 	w.t.Helper()
 	e := event.Event{Installation: w.Installation(), Repo: w.Slim(), Issue: event.Issue{Number: number}}

@@ -34,6 +34,17 @@ func (h *handler) decideLimits(ctx context.Context, issue event.Issue, words str
 	return h.withWord(ctx, issue, words, d)
 }
 
+// sizeToShow sizes the event's issue for the status comment, where no run is asked for.
+func (h *handler) sizeToShow(ctx context.Context, words string, given agent.Limits) (request.Size, error) {
+	d, err := h.decideLimits(ctx, h.event.Issue, words, given)
+	if err != nil {
+		return request.Size{}, err
+	}
+	size := h.withProposal(summarise(d), h.event.Issue, d.Spec)
+	size.MaxTurns = d.Limits.MaxTurns
+	return size, nil
+}
+
 // gatherWork adds to a request what the rules look at, and the past runs.
 func (h *handler) gatherWork(ctx context.Context, issue event.Issue, words string, given agent.Limits) (policy.Work, error) {
 	w := policy.WorkOf(issue, words, h.event.Sender, h.settings.Config)

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
@@ -39,6 +40,38 @@ func (h *handler) withWord(ctx context.Context, issue event.Issue, ask string, d
 	}
 	d, _, err := h.judgeLabel(ctx, issue, d)
 	return d, err
+}
+
+// showWord makes the status comment agree with the oversize label that a person has just added or removed.
+// It starts and releases nothing. A job remembers too little to write the comment again, so only a server does this.
+func (h *handler) showWord(ctx context.Context) error {
+	if !h.isAboutOversizeLabel() || !h.Memory.Durable() || h.settings.Broken != nil || h.settings.DryRun {
+		return nil
+	}
+	issue := h.event.Issue
+	labelled := issue.HasLabel(h.settings.Oversize.Label)
+	at := request.Moment{At: issue.UpdatedAt}
+	if shown := h.thread.LatestSize(); shown.Mode == "" || shown.Oversize == labelled || at.Before(h.thread.Notes.MeasuredAt) {
+		return nil
+	}
+	size, err := h.sizeToShow(ctx, "", agent.Limits{})
+	if err != nil || size.Oversize != labelled { // their word does not count
+		return err
+	}
+	h.explain("the size now follows the label")
+	h.outcome.Size = size
+	h.thread.Notes.Measured = size
+	h.thread.Notes.MeasuredAt = at
+	// The notes are stored last, so that a failure to write the comment is tried again.
+	if err := h.writeStatus(ctx, len(h.thread.Requests) == 0); err != nil {
+		return err
+	}
+	return h.saveNotes(ctx)
+}
+
+// isAboutOversizeLabel reports whether the event is the adding or removing of that label.
+func (h *handler) isAboutOversizeLabel() bool {
+	return h.settings.Oversize.Labels() && strings.EqualFold(h.event.Label, h.settings.Oversize.Label)
 }
 
 // mayBeOverruled spares the calls where the label agrees with the decision, as it does on most issues.

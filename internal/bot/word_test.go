@@ -3,6 +3,7 @@ package bot_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/scopefit/scopefit/internal/bot/request"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
@@ -60,6 +61,39 @@ func TestAPersonsWordDecidesTheFlagTheHoldAndTheComment(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheStatusCommentFollowsTheLabelAtOnce(t *testing.T) {
+	const label = "oversized"
+	for _, asked := range []string{"@claude implement this", "/scopefit size"} {
+		t.Run(asked, func(t *testing.T) {
+			w := newWorld(t, githubtest.Options{})
+			w.configure("oversize: {action: hold}")
+			n := w.openEpic()
+			w.say(n, asked)
+			change := func(move func(int, string, string) githubtest.Hook, by string, want ...string) githubtest.Hook {
+				t.Helper()
+				w.gh.Advance(time.Minute)
+				hook := w.deliver(move(n, by, label))
+				w.wantComments(n, 1, want...)
+				return hook
+			}
+			change(w.Unlabel, "triager", "Oversized**")
+			change(w.Label, "triager", "Oversized**")
+			removal := change(w.Unlabel, maintainer, "**Fits one run**", "maintainer removed the label")
+			change(w.Label, maintainer, "Oversized**")
+			w.deliver(removal)
+			w.wantComments(n, 1, "Oversized**")
+			w.wantRuns(0)
+		})
+	}
+}
+
+func TestAChangeOfTheLabelWritesNoFirstComment(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	n := w.deliver(w.Unlabel(w.openEpic(), maintainer, "oversized")).Number
+	w.wantComments(n, 0)
+	w.wantLabelled(n, false)
 }
 
 func TestAQuestionAboutALabelledIssueIsNotHeld(t *testing.T) {

@@ -30,7 +30,7 @@ const (
 func actions(name string) []string {
 	switch name {
 	case Issues:
-		return []string{"opened", "edited", "reopened", "labeled", "assigned", "closed"}
+		return []string{"opened", "edited", "reopened", "labeled", "unlabeled", "assigned", "closed"}
 	case IssueCommented, ReviewCommented:
 		return []string{"created"}
 	case ReviewSubmitted:

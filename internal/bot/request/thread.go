@@ -22,7 +22,7 @@ type Notes struct {
 	Labelled    bool      `json:"labelled,omitempty"`     // our last change to the oversize label added it
 	LabelWrites int       `json:"label_writes,omitempty"` // how many changes we made
 
-	Measured   Size   `json:"measured,omitzero"` // by the latest /scopefit size
+	Measured   Size   `json:"measured,omitzero"` // by the latest /scopefit size, or change of the label
 	MeasuredAt Moment `json:"measured_at,omitzero"`
 
 	Opinion   sizing.Opinion `json:"opinion,omitzero"`     // a model's latest
@@ -37,7 +37,7 @@ func (t Thread) Has(key string) bool {
 	return slices.ContainsFunc(t.Requests, func(r Request) bool { return r.Key == key })
 }
 
-// LatestSize is that of the last request, or of a later /scopefit size.
+// LatestSize is that of the last request, unless the issue was measured since.
 func (t Thread) LatestSize() Size {
 	for _, r := range slices.Backward(t.Requests) {
 		if r.Size.Mode != "" && !r.AskedBack && !r.Asked.Before(t.Notes.MeasuredAt) {

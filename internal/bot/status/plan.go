@@ -68,11 +68,8 @@ func latestPlan(requests []request.Request) doc.Doc {
 
 // PlanHeadline says in two parts where a plan stands, as in "Finished." and "3 of 3 sub-issues done. Total cost: $9.00."
 func PlanHeadline(r request.Request) (state, figures string) {
-	var total request.Step
 	done, planned := 0, 0
 	for _, step := range r.Plan.Steps {
-		total.CostUSD += step.CostUSD
-		total.Partial = total.Partial || step.Partial
 		if step.Stage == request.StepDone {
 			done++
 		}
@@ -80,12 +77,40 @@ func PlanHeadline(r request.Request) (state, figures string) {
 			planned++
 		}
 	}
-	figures = fmt.Sprintf("%d of %s done. Total cost: %s", done, text.Count(planned, "sub-issue"), stepCost(total, "$0.00"))
-	if budget := r.Given.BudgetUSD; budget > 0 {
-		figures += ", of a budget of " + text.Dollars(budget)
+	return stateSentence(r), fmt.Sprintf("%d of %s done. %s", done, text.Count(planned, "sub-issue"), totalCost(r))
+}
+
+// totalCost says what a plan has cost so far.
+func totalCost(r request.Request) string {
+	var total request.Step
+	awaited := false
+	for _, step := range r.Plan.Steps {
+		if awaitsCost(r, step) {
+			awaited = true
+			continue
+		}
+		total.CostUSD += step.CostUSD
+		total.Partial = total.Partial || step.Partial
 	}
-	state = stateWords(r)
-	return strings.ToUpper(state[:1]) + state[1:] + ".", figures + "."
+	budget := r.Given.BudgetUSD
+	if awaited && total.CostUSD == 0 && !total.Partial {
+		const later = "The cost is shown when a run ends."
+		if budget > 0 {
+			return "The budget is " + text.Dollars(budget) + ". " + later
+		}
+		return later
+	}
+	total.Partial = total.Partial || awaited
+	words := "Total cost: " + stepCost(total, "$0.00")
+	if budget > 0 {
+		words += ", of a budget of " + text.Dollars(budget)
+	}
+	return words + "."
+}
+
+// awaitsCost reports whether a step has no cost because its run is still under way.
+func awaitsCost(r request.Request, step request.Step) bool {
+	return r.State == request.RunningAll && step.Stage == request.StepRunning && step.CostUSD == 0
 }
 
 // A StepRow is a sub-issue's line of its parent's status comment, in plain text.
@@ -97,6 +122,9 @@ type StepRow struct {
 // StepRowOf describes where one step of r's plan stands.
 func StepRowOf(r request.Request, step request.Step) StepRow {
 	row := StepRow{State: string(step.Stage), Cost: stepCost(step, "–")}
+	if awaitsCost(r, step) {
+		row.Cost = "–"
+	}
 	switch {
 	case step.Stage.Closed():
 	case r.State != request.RunningAll: // nothing follows it any more

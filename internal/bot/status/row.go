@@ -2,9 +2,11 @@ package status
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/bot/request"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // A Row is a request's line of the status comment in plain text, so that other reports use the same words.
@@ -43,11 +45,11 @@ func costWords(r request.Request) string {
 	}
 	switch {
 	case whole:
-		return fmt.Sprintf("$%.2f", spent)
+		return text.Dollars(spent)
 	case r.Result == nil && r.BudgetUSD > 0 && r.State.Live():
-		return fmt.Sprintf("up to $%.2f", spent+r.BudgetUSD)
+		return "up to " + text.Dollars(spent+r.BudgetUSD)
 	case spent > 0:
-		return fmt.Sprintf("at least $%.2f", spent)
+		return "at least " + text.Dollars(spent)
 	case r.Result != nil:
 		return "unknown"
 	}
@@ -80,6 +82,12 @@ func stateWords(r request.Request) string {
 		return endWords(r)
 	}
 	return string(r.State)
+}
+
+// stateSentence is [stateWords] as a sentence of its own, such as "Held."
+func stateSentence(r request.Request) string {
+	state := stateWords(r)
+	return strings.ToUpper(state[:1]) + state[1:] + "."
 }
 
 func endWords(r request.Request) string {

@@ -3,6 +3,7 @@ package status
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/agent"
@@ -36,11 +37,15 @@ const footer = "<sub>With write access, comment `/scopefit run turns=N` to set t
 
 // Comment renders the status comment. The trigger phrase is defused in it, so that it starts no run.
 func Comment(size request.Size, requests []request.Request, phrase string) string {
-	page := doc.Doc{headline(size), whyOversized(size)}
+	top := doc.Doc{headline(size), whyOversized(size)}
+	plan := latestPlan(requests)
+	if size.Mode == "" && plan != nil { // nothing was sized, so the plan's own headline leads
+		top, plan = plan, nil
+	}
+	page := top
 	if len(requests) > 0 {
 		latest := requests[len(requests)-1]
-		page = append(page, table(requests)...)
-		page = append(page, latestPlan(requests)...)
+		page = slices.Concat(top, table(requests), plan)
 		page = append(page, conclusion(latest)...)
 		if latest.Succeeded() && !latest.Mode.ReadOnly() || latest.Plan != nil {
 			size.Proposal = "" // the work got done without a split
@@ -137,10 +142,9 @@ func conclusion(r request.Request) doc.Doc {
 	}
 	reason := doc.Prose(r.Reason.Cause)
 	if r.NeedsPerson() {
-		state := stateWords(r)
 		// A cause may end in an error's words, which have no full stop.
 		cause := doc.Prose(" " + strings.TrimSuffix(r.Reason.Cause, ".") + ". ")
-		reason = doc.Join(bold(strings.ToUpper(state[:1])+state[1:]+"."), cause, doc.Prose(r.Reason.Remedy))
+		reason = doc.Join(bold(stateSentence(r)), cause, doc.Prose(r.Reason.Remedy))
 	}
 	return doc.Doc{doc.Paragraph(reason)}
 }
