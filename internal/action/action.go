@@ -112,7 +112,8 @@ func (s *step) do(ctx context.Context) error {
 	case "deliver":
 		return s.deliver(context.WithoutCancel(ctx)) // a cancelled run has work to save too
 	}
-	return usagef("unknown command %q; use auto, size, cap, check, dispatch, accept, prepare, record, deliver, continue, audit or label", text.Truncate(command, 40))
+	return usagef("unknown command %q; use auto, size, cap, check, dispatch, accept, prepare, record, deliver, continue, audit or label",
+		text.Truncate(command, 40))
 }
 
 // start reads what the runner says of the event and of the run.
@@ -152,7 +153,8 @@ func (s *step) readEvent() error {
 			return fmt.Errorf("reading the event: %w", err)
 		}
 	} else if s.Getenv("GITHUB_REPOSITORY") == "" {
-		return errors.New("GITHUB_EVENT_PATH is not set; this command is for a GitHub Actions step. To try an event by hand, use scopefit replay")
+		return errors.New("GITHUB_EVENT_PATH is not set; this command is for a GitHub Actions step. " +
+			"To try an event by hand, use scopefit replay")
 	}
 	var err error
 	if s.event, err = event.Parse(s.Getenv("GITHUB_EVENT_NAME"), []byte(payload)); err != nil {

@@ -374,7 +374,8 @@ func TestTheLogOfARunThatACommentStartsShowsAFork(t *testing.T) {
 	for _, fork := range []bool{false, true} {
 		pull := w.OpenPull(githubtest.NewPull{Author: "mallory", Fork: fork, Files: githubtest.Files{"a.go": "package a\n"}})
 		log := logtest.Job("agent", time.Now()).Print(w.cap(w.Comment(pull.Number, "alice", "/review"), nil).gives(starts).log)
-		read, err := joblog.Read(strings.NewReader(log.Agent("issue_comment", logtest.Step{Prompt: "Review", Turns: 9, Cost: 1}).String()), runs.Run{})
+		reading, err := joblog.ReadJob(strings.NewReader(log.Agent("issue_comment", logtest.Step{Prompt: "Review", Turns: 9, Cost: 1}).String()), runs.Run{})
+		read := reading.Runs
 		if err != nil || len(read) != 1 || read[0].Fork != fork {
 			t.Errorf("from a fork: %t; read %+v, %v", fork, read, err)
 		}

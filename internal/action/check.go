@@ -72,5 +72,6 @@ func (s *step) pullToCheck(ctx context.Context) (*event.Pull, error) {
 		}
 		return nil, err
 	}
-	return nil, usagef("check needs a pull request, and a %s event has none; to check files, run scopefit check PATH", text.Truncate(s.event.Name, 40))
+	return nil, usagef("check needs a pull request, and a %s event has none; to check files, run scopefit check PATH",
+		text.Truncate(s.event.Name, 40))
 }

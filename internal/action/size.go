@@ -88,7 +88,8 @@ func (s *step) runBot(ctx context.Context, command botCommand) error {
 }
 
 func (s *step) sizeOutputs(shouldRun bool, reason string, size request.Size, limits agent.Limits) {
-	s.log.Info("Decided", "should_run", shouldRun, "reason", reason, "mode", size.Mode, "max_turns", size.MaxTurns, "oversize", size.Oversize)
+	s.log.Info("Decided", "should_run", shouldRun, "reason", reason,
+		"mode", size.Mode, "max_turns", size.MaxTurns, "oversize", size.Oversize)
 	s.output("should_run", strconv.FormatBool(shouldRun))
 	s.output("reason", reason)
 	s.output("max_turns", strconv.Itoa(size.MaxTurns))

@@ -52,7 +52,9 @@ func (h *handler) admit(ctx context.Context, ask request.Ask, target target) err
 }
 
 // reserve stores a request as the limits leave it, unless its key is taken. lines are the ledger's.
-func (h *handler) reserve(ctx context.Context, decided request.Request, limits []policy.Limit, lines []runs.Run) (r request.Request, fresh bool, err error) {
+func (h *handler) reserve(
+	ctx context.Context, decided request.Request, limits []policy.Limit, lines []runs.Run,
+) (r request.Request, fresh bool, err error) {
 	since := policy.CountFrom(limits, decided.AdmittedAt)
 	fresh, err = h.Memory.Admit(ctx, decided.Ref, decided.Key, since, func(reservations []runs.Run) request.Request {
 		r = h.checkLimits(decided, limits, slices.Concat(reservations, lines), decided.AdmittedAt)
@@ -151,7 +153,9 @@ func (h *handler) asBreakdown(ctx context.Context, r request.Request) (request.R
 	r.Limits = d.Limits
 	r.Size.Mode = d.Size.Mode
 	r.Size.MaxTurns = d.Size.MaxTurns
-	r.Size.Reasons = []string{"It has no phases or tasks that could be handed over as they are, so the agent is asked to propose the sub-issues."}
+	r.Size.Reasons = []string{
+		"It has no phases or tasks that could be handed over as they are, so the agent is asked to propose the sub-issues.",
+	}
 	return r, d, err
 }
 

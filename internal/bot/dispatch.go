@@ -56,7 +56,7 @@ func (h *handler) dispatch(ctx context.Context, r request.Request, behindAnother
 			return err
 		}
 	}
-	if fault := cmp.Or(h.configProblem(), target.fault); fault != (text.Problem{}) {
+	if fault := cmp.Or(h.configProblem(), target.fault); !fault.IsZero() {
 		return h.save(ctx, r.With(request.Failed, fault))
 	}
 	if err := h.GitHub.CanDispatch(ctx); err != nil {

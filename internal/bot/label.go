@@ -44,7 +44,7 @@ func (h *handler) label(ctx context.Context) (string, error) {
 
 	sources := h.sources()
 	if !cfg.Oversize.Labels() && h.Memory.Durable() { // the Action gives the size as an output, but a server shows nobody
-		sources.Opinion = noOpinion
+		sources.Opinion = nil
 	}
 	d, err := h.measureIssue(ctx, sources)
 	if err != nil {

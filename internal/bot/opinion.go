@@ -48,8 +48,6 @@ func (h *handler) opinion(ctx context.Context, w policy.Work) (sizing.Opinion, e
 	return notes.Opinion, h.saveNotes(ctx)
 }
 
-func noOpinion(context.Context, policy.Work) (sizing.Opinion, error) { return sizing.Opinion{}, nil }
-
 // ration returns what takes the place of an opinion that the sender may not
 // have us pay for, or else nothing. Only an issue's own events are sized for anyone.
 func (h *handler) ration(ctx context.Context) (instead sizing.Opinion, err error) {

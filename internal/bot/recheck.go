@@ -59,7 +59,7 @@ func (h *handler) relimit(ctx context.Context, r request.Request) (request.Reque
 	if err != nil {
 		return r, err
 	}
-	if d.Skip != (text.Problem{}) {
+	if !d.Skip.IsZero() {
 		return r.With(request.Refused, d.Skip), nil
 	}
 	r.Limits = d.Limits

@@ -32,7 +32,8 @@ func (h *handler) withRuleFacts(ctx context.Context, w policy.Work, given agent.
 		}
 		w.Draft = pull.Draft
 	}
-	if !slices.ContainsFunc(rules, func(r config.Rule) bool { return r.When.ReadsFiles() }) && !policy.Reviews(w, given, h.settings.Config) {
+	readsFiles := slices.ContainsFunc(rules, func(r config.Rule) bool { return r.When.ReadsFiles() })
+	if !readsFiles && !policy.Reviews(w, given, h.settings.Config) {
 		return w, nil
 	}
 	w, err := WithChanges(ctx, h.GitHub, w, h.settings.Config)

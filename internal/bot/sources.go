@@ -14,8 +14,9 @@ import (
 )
 
 // Sources are where an entry point learns what bears on a size, beyond the work's own text.
+// Where a source is nil, the work keeps what it has.
 type Sources struct {
-	Paths   func() ([]string, error) // the repository's files; nil to keep those of the work
+	Paths   func() ([]string, error) // the repository's files
 	Spec    func(context.Context, policy.Work) (sizing.Spec, error)
 	Opinion func(context.Context, policy.Work) (sizing.Opinion, error)
 }
@@ -40,12 +41,14 @@ func (s Sources) complete(ctx context.Context, w *policy.Work, given agent.Limit
 	}
 	asked := *w
 	asked.Mode = cmp.Or(given.Mode, w.Mode)
-	if w.Admitted == (agent.Limits{}) { // else only its limits are decided again, and no spec moves those
+	if s.Spec != nil && w.Admitted == (agent.Limits{}) { // else only its limits are decided again, and no spec moves those
 		if asked.Spec, err = s.Spec(ctx, asked); err != nil {
 			return err
 		}
 	}
 	w.Spec = asked.Spec
-	w.Opinion, err = s.Opinion(ctx, asked)
+	if s.Opinion != nil {
+		w.Opinion, err = s.Opinion(ctx, asked)
+	}
 	return err
 }

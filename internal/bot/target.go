@@ -53,8 +53,9 @@ func (h *handler) findTarget(ctx context.Context) (target, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		t.missing = true
 		t.fault = text.Problem{
-			Cause:  fmt.Sprintf("The workflow `%s` is not on the default branch.", path),
-			Remedy: "Add it with `scopefit init --dispatch`, or name your own under `workflow` in the config; then comment `/scopefit run`.",
+			Cause: fmt.Sprintf("The workflow `%s` is not on the default branch.", path),
+			Remedy: "Add it with `scopefit init --dispatch`, or name your own under `workflow` in the config; " +
+				"then comment `/scopefit run`.",
 		}
 	case github.Permanent(err):
 		t.fault = refusal(fmt.Sprintf("The workflow `%s` could not be read", path), err, "Contents: read")

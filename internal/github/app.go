@@ -109,6 +109,7 @@ type Registration struct {
 // ConvertManifest ends the manifest flow, trading the code from its redirect for the App. It needs no credentials.
 func (c *Client) ConvertManifest(ctx context.Context, code string) (Registration, error) {
 	var registration Registration
-	err := c.send(ctx, call{effect: creates, method: http.MethodPost, path: "app-manifests/" + segment(code) + "/conversions", reply: &registration})
+	path := "app-manifests/" + segment(code) + "/conversions"
+	err := c.send(ctx, call{effect: creates, method: http.MethodPost, path: path, reply: &registration})
 	return registration, err
 }

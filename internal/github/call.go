@@ -87,10 +87,8 @@ func (c *Client) do(ctx context.Context, k call) (*gogithub.Response, error) {
 		default:
 			return nil, err
 		}
-		select {
-		case <-ctx.Done():
+		if Wait(ctx, pause) != nil {
 			return nil, err
-		case <-time.After(pause):
 		}
 	}
 }

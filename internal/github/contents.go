@@ -141,10 +141,12 @@ func (r *Repository) CreateOrphanBranch(ctx context.Context, c Change) error {
 	if err := r.write(ctx, sets, http.MethodPost, "git/trees", map[string][]map[string]string{"tree": {file}}, &tree); err != nil {
 		return err
 	}
-	if err := r.write(ctx, sets, http.MethodPost, "git/commits", map[string]string{"message": c.Message, "tree": tree.SHA}, &commit); err != nil {
+	newCommit := map[string]string{"message": c.Message, "tree": tree.SHA}
+	if err := r.write(ctx, sets, http.MethodPost, "git/commits", newCommit, &commit); err != nil {
 		return err
 	}
-	return lostRace(r.write(ctx, creates, http.MethodPost, "git/refs", map[string]string{"ref": "refs/heads/" + c.Branch, "sha": commit.SHA}, nil))
+	newRef := map[string]string{"ref": "refs/heads/" + c.Branch, "sha": commit.SHA}
+	return lostRace(r.write(ctx, creates, http.MethodPost, "git/refs", newRef, nil))
 }
 
 // lostRace adds [ErrConflict] to the 422 with which GitHub refuses to create what exists.

@@ -48,7 +48,8 @@ func (c *Client) askBotLogin(ctx context.Context) (string, error) {
 	var reply struct {
 		Data struct{ Viewer struct{ Login string } }
 	}
-	err := c.send(ctx, call{method: http.MethodPost, path: c.graphQLPath(), body: map[string]string{"query": "{viewer{login}}"}, reply: &reply})
+	query := map[string]string{"query": "{viewer{login}}"}
+	err := c.send(ctx, call{method: http.MethodPost, path: c.graphQLPath(), body: query, reply: &reply})
 	if _, retryable := Retryable(err); retryable || ctx.Err() != nil {
 		return "", errors.Join(err, ctx.Err())
 	}

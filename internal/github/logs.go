@@ -114,7 +114,9 @@ func (r *Repository) JobLog(ctx context.Context, jobID int64) (io.ReadCloser, er
 	}
 	if reply.StatusCode != http.StatusOK {
 		_ = reply.Body.Close() // only read
-		return nil, &Error{Op: k.String(), Status: reply.StatusCode, Message: "from the host that keeps the log", retryable: reply.StatusCode >= 500}
+		return nil, &Error{
+			Op: k.String(), Status: reply.StatusCode, Message: "from the host that keeps the log", retryable: reply.StatusCode >= 500,
+		}
 	}
 	return reply.Body, nil
 }

@@ -77,7 +77,8 @@ type ChangedFile struct {
 // PullFiles lists the files that a pull request changes, up to [MaxPullFiles].
 func (r *Repository) PullFiles(ctx context.Context, number int) ([]ChangedFile, error) {
 	room := MaxListText
-	return stream(ctx, r.client, r.read(fmt.Sprintf("pulls/%d/files", number), nil), func(files []ChangedFile, f ChangedFile) []ChangedFile {
+	listFiles := r.read(fmt.Sprintf("pulls/%d/files", number), nil)
+	return stream(ctx, r.client, listFiles, func(files []ChangedFile, f ChangedFile) []ChangedFile {
 		if len(f.Patch) > room {
 			f.Patch = ""
 		}

@@ -53,8 +53,6 @@ func (c *Client) paceRead(ctx context.Context, k call) {
 	if c.options.ReadsPerMinute == 0 || k.effect != reads {
 		return
 	}
-	select {
-	case <-ctx.Done(): // the request then fails
-	case <-time.After(time.Until(c.reads.take(k.path, c.options.ReadsPerMinute, time.Now()))):
-	}
+	turn := c.reads.take(k.path, c.options.ReadsPerMinute, time.Now())
+	_ = Wait(ctx, time.Until(turn)) // if ctx ends, the request itself fails
 }

@@ -20,7 +20,9 @@ import (
 
 // Relimit holds a request that has waited to the present rules and budgets, which list carries.
 // It returns the limits, which can only go down, and what was lowered. An error means that the run must not start.
-func (t Ticket) Relimit(ctx context.Context, gh *github.Repository, issue event.Issue, list *runlist.Reader) (agent.Limits, []string, error) {
+func (t Ticket) Relimit(
+	ctx context.Context, gh *github.Repository, issue event.Issue, list *runlist.Reader,
+) (agent.Limits, []string, error) {
 	d, err := t.decideAgain(ctx, gh, issue, list.Config)
 	if err != nil {
 		return t.Limits, nil, err

@@ -46,8 +46,8 @@ func Warning(limits []Limit, past []runs.Run, next runs.Run) string {
 		lastStart := limit.USD - cmp.Or(next.BudgetUSD, limit.RunUSD)
 		nearly := min(0.8*limit.USD, lastStart-0.1*limit.USD)
 		if sum := limit.spent(reservations, lines, next); sum.total > 0 && sum.total+roundingError >= nearly {
-			return fmt.Sprintf("%.0f%% of the limit of $%.2f a month is used. %s Above $%.2f, no run like this one starts until %s.",
-				100*sum.total/limit.USD, limit.USD, sum, lastStart, limit.Period.reset(next.At))
+			return fmt.Sprintf("%.0f%% of the limit of %s a month is used. %s Above %s, no run like this one starts until %s.",
+				100*sum.total/limit.USD, text.Dollars(limit.USD), sum, text.Dollars(lastStart), limit.Period.reset(next.At))
 		}
 	}
 	return ""

@@ -117,7 +117,7 @@ func CountFrom(limits []Limit, now time.Time) time.Time {
 func (l Limit) reached(next runs.Run) text.Problem {
 	amount := text.Count(l.Runs, "run")
 	if l.IsBudget() {
-		amount = fmt.Sprintf("$%.2f", l.USD)
+		amount = text.Dollars(l.USD)
 	}
 	cause := fmt.Sprintf("This run would pass the limit of %s a %s%s", amount, l.Period, l.Per)
 	again := "Comment `/scopefit run`"
@@ -135,7 +135,7 @@ func (l Limit) reached(next runs.Run) text.Problem {
 // overspent is [Limit.reached] for a budget, with the sum.
 func (l Limit) overspent(next runs.Run, sum spending, budget float64) text.Problem {
 	problem := l.reached(next)
-	problem.Cause += fmt.Sprintf(" %s This run may spend $%.2f.", sum, budget)
+	problem.Cause += fmt.Sprintf(" %s This run may spend %s.", sum, text.Dollars(budget))
 	switch {
 	case budget > l.USD:
 		problem.Remedy = fmt.Sprintf("Give the run a lower budget, or raise %s.", l.setting())

@@ -137,7 +137,7 @@ func Decide(w Work, given agent.Limits, cfg config.Config) Decision {
 	d.Reasons = slices.Concat(d.Size.Reasons, rules.reasons, cut)
 	if budget != cfg.Limits.MaxBudgetUSD && chosen.BudgetUSD == 0 {
 		d.Reasons = append(d.Reasons, fmt.Sprintf(
-			"The budget is $%.2f, a quarter of the one that it shares; `max_budget_usd` sets another.", budget))
+			"The budget is %s, a quarter of the one that it shares; `max_budget_usd` sets another.", text.Dollars(budget)))
 	}
 	if rules.onlyNew && !d.OnlyNew && w.OnPull {
 		d.Reasons = append(d.Reasons,
@@ -167,7 +167,7 @@ func (d Decision) tighten(l agent.Limits, cfg config.Config) (_ agent.Limits, lo
 	}
 	if budget := d.Limits.BudgetUSD; budget > 0 && (l.BudgetUSD == 0 || budget < l.BudgetUSD) {
 		l.BudgetUSD = budget
-		lowered = append(lowered, fmt.Sprintf("The budget was lowered to $%.2f.", budget))
+		lowered = append(lowered, "The budget was lowered to "+text.Dollars(budget)+".")
 	}
 	return l, lowered
 }
@@ -190,8 +190,8 @@ func Bound(l agent.Limits, cfg config.Config) (_ agent.Limits, lowered []string)
 		l.MaxTurns = most.MaxTurns
 	}
 	if most.BudgetUSD > 0 && l.BudgetUSD > most.BudgetUSD {
-		lowered = append(lowered, fmt.Sprintf("The budget was lowered from $%.2f to the ceiling of $%.2f.",
-			l.BudgetUSD, most.BudgetUSD))
+		lowered = append(lowered, fmt.Sprintf("The budget was lowered from %s to the ceiling of %s.",
+			text.Dollars(l.BudgetUSD), text.Dollars(most.BudgetUSD)))
 		l.BudgetUSD = most.BudgetUSD
 	}
 	return l, lowered

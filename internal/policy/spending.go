@@ -8,6 +8,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/config"
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 const (
@@ -44,12 +45,12 @@ func (s spending) String() string {
 	const halfCent = 0.005
 	switch {
 	case s.unknown < halfCent:
-		return fmt.Sprintf("$%.2f is spent.", s.total)
+		return text.Dollars(s.total) + " is spent."
 	case s.total-s.unknown < halfCent:
-		return fmt.Sprintf("$%.2f is counted, and all of it is for runs that are under way or of unknown cost.", s.total)
+		return text.Dollars(s.total) + " is counted, and all of it is for runs that are under way or of unknown cost."
 	}
-	return fmt.Sprintf("$%.2f is counted, of which $%.2f is for runs that are under way or of unknown cost.",
-		s.total, s.unknown)
+	return fmt.Sprintf("%s is counted, of which %s is for runs that are under way or of unknown cost.",
+		text.Dollars(s.total), text.Dollars(s.unknown))
 }
 
 // spent adds up the ledger's lines of the limit's period, and what is still reserved. A

@@ -90,7 +90,8 @@ func (f Finding) String() string {
 	case Repeat:
 		return fmt.Sprintf("the same %s call gave the same result %d times, from step %d", f.Tool, f.Count, f.Step) + in(f.Path)
 	case Cycle:
-		return fmt.Sprintf("a cycle of calls, starting with %s at step %d, came round %d times with the same results", action, f.Step, f.Count)
+		return fmt.Sprintf("a cycle of calls, starting with %s at step %d, came round %d times with the same results",
+			action, f.Step, f.Count)
 	case Undo:
 		return fmt.Sprintf("an edit of %s at step %d was reversed %s", f.Path, f.Step, times(f.Count))
 	case TooManySteps:

@@ -30,7 +30,8 @@ func (r Run) Validate() error {
 	case !slices.Contains(agent.Modes(), r.Mode):
 		return errors.New(`"mode" must be ask, review, plan or implement`)
 	case !slices.Contains(outcomes, r.Outcome):
-		return fmt.Errorf("unknown outcome %q; use success, max_turns, max_budget, api_error, error or incomplete", text.Truncate(string(r.Outcome), 40))
+		return fmt.Errorf("unknown outcome %q; use success, max_turns, max_budget, api_error, error or incomplete",
+			text.Truncate(string(r.Outcome), 40))
 	case !slices.Contains([]Next{"", Done, Extend, Retry, Stop}, r.Next):
 		return errors.New(`"next" must be done, extend, retry or stop`)
 	case min(r.Turns, r.MaxTurns) < 0 || max(r.Turns, r.MaxTurns) > MaxTurns:
@@ -55,7 +56,10 @@ func (r Run) Validate() error {
 }
 
 func (r Run) strings() []string {
-	all := []string{r.ID, r.Repository, r.Workflow, r.Job, r.RequestID, r.Requester, r.Session, r.File, r.Branch, r.Model, r.Reason, r.Predicted.Profile}
+	all := []string{
+		r.ID, r.Repository, r.Workflow, r.Job, r.RequestID, r.Requester,
+		r.Session, r.File, r.Branch, r.Model, r.Reason, r.Predicted.Profile,
+	}
 	all = append(all, r.Event, r.Sender, r.HeadSHA)
 	for _, f := range r.Findings {
 		all = append(all, string(f.Kind), f.Tool, f.Path)

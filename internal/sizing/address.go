@@ -85,7 +85,8 @@ func addressAt(before, after string) Stance {
 			return Unclear // "@claude can't log in"
 		}
 		return AsksNothing
-	case opens, knownOrder(withoutCourtesy(tail)), request().starts(tail), follows.question && (whWord().starts(tail) || inversion().starts(tail)):
+	case opens, knownOrder(withoutCourtesy(tail)), request().starts(tail),
+		follows.question && (whWord().starts(tail) || inversion().starts(tail)):
 		return Asks
 	case !goesOn && (particle().MatchString(after) || adverbial().starts(tail) || thirdPerson(tail)):
 		return AsksNothing // "we pay @claude by the token"

@@ -50,12 +50,14 @@ func continues(head, joint, clause []word) bool {
 		return true
 	case joint[0].key == "then", joint[0].key == punctuation && condition().starts(head):
 		return false
-	case joint[0].key == "just" && !imperative(head), joinsVerbs && (whWord().starts(head) || auxiliary().starts(head) || endsWith(howTo(), head)):
+	case joint[0].key == "just" && !imperative(head),
+		joinsVerbs && (whWord().starts(head) || auxiliary().starts(head) || endsWith(howTo(), head)):
 		return !pronoun().starts(clause[1:])
 	case joinsVerbs && (whWord().within(head) || notVerb().starts(head)):
 		return (len(clause) > 1 || joint[0].key == "or") && !object().starts(clause[1:])
 	}
-	return !transitive(clause) && (joint[0].text == "(" || joint[0].text == ":" || !imperative(head) || opensList().within(head[1:]) || whWord().within(head))
+	return !transitive(clause) && (joint[0].text == "(" || joint[0].text == ":" || !imperative(head) ||
+		opensList().within(head[1:]) || whWord().within(head))
 }
 
 // clauseIntent reads a clause that has no courtesy left. Only the last clause
@@ -67,7 +69,8 @@ func clauseIntent(clause []word, question, last bool) intent {
 		return wantsPlan
 	case reviewQuestion().starts(clause):
 		return wantsReview
-	case suggestion().starts(clause), len(clause) > 2 && clause[1].key == "about" && clause[0].key == "what" && hasSuffix(clause[2].key, "ing"):
+	case suggestion().starts(clause),
+		len(clause) > 2 && clause[1].key == "about" && clause[0].key == "what" && hasSuffix(clause[2].key, "ing"):
 		return wantsChange
 	case whWord().starts(clause) && (question || directQuestion().starts(clause)),
 		auxiliary().starts(clause) && (question || inversion().starts(clause)), doQuestion:

@@ -21,7 +21,8 @@ func (o outline) evidence() (found []string) {
 		add(set.in(sentences), what+set.quote(sentences))
 	}
 	const fewest = 3
-	add(o.tracks(), "the words of a tracking issue"+cmp.Or(selfTracking().quote(o.wishes), trackingVerb().quote(o.opening), trackingWord().quote(o.wishes)))
+	add(o.tracks(), "the words of a tracking issue"+
+		cmp.Or(selfTracking().quote(o.wishes), trackingVerb().quote(o.opening), trackingWord().quote(o.wishes)))
 	add(o.links >= fewest, "a list of "+text.Count(o.links, "linked issue"))
 	add(o.phases >= 2, text.Count(o.phases, "phase"))
 	add(o.tasks >= fewest, text.Count(o.tasks, "open task"))

@@ -71,7 +71,8 @@ func statement(clause []word) bool {
 		return false
 	}
 	verb, _ := finiteVerb().find(clause)
-	return verb > 0 && !subordinator().within(clause[:verb]) && !slices.ContainsFunc(clause[1:verb], func(w word) bool { return w.key == "the" })
+	return verb > 0 && !subordinator().within(clause[:verb]) &&
+		!slices.ContainsFunc(clause[1:verb], func(w word) bool { return w.key == "the" })
 }
 
 func hasSuffix(s string, suffixes ...string) bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/scopefit/scopefit/internal/agent"
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // An Observation is one recorded run that says how many turns its work took.
@@ -44,7 +45,8 @@ type CostRange struct {
 }
 
 func (c CostRange) reason() string {
-	return fmt.Sprintf("Expect about $%.2f: eight in ten of those runs cost from $%.2f to $%.2f.", c.Expected, c.Low, c.High)
+	return fmt.Sprintf("Expect about %s: eight in ten of those runs cost from %s to %s.",
+		text.Dollars(c.Expected), text.Dollars(c.Low), text.Dollars(c.High))
 }
 
 const (

@@ -41,12 +41,18 @@ func Signals() []Signal {
 		{"experience", "an account of what its author did", true, func(o outline) float64 { return is(experience().in(o.opening)) }},
 		{"small_subject", "a small thing in the title", true, func(o outline) float64 { return is(smallSubject().in(o.title)) }},
 		{"long_title", "a long, specific title", true, func(o outline) float64 { return some(wordCount(o.title) - 7) }},
-		{"named_in_body", "names of particular symbols", true, func(o outline) float64 { return share(anyName().count(o.opening), len(o.opening)) }},
-		{"bug_title", "a title that describes a bug", true, func(o outline) float64 { return is(bugWord().in(o.title) || fixing().in(o.title)) }},
+		{"named_in_body", "names of particular symbols", true, func(o outline) float64 {
+			return share(anyName().count(o.opening), len(o.opening))
+		}},
+		{"bug_title", "a title that describes a bug", true, func(o outline) float64 {
+			return is(bugWord().in(o.title) || fixing().in(o.title))
+		}},
 		{"bug_report", "the parts of a bug report", true, func(o outline) float64 { return is(bugForm().in(o.body)) }},
 		{"bug_words", "words about bugs", true, func(o outline) float64 { return share(bugWord().count(o.body), len(o.body)) }},
 		{"small_verb", "a small change in the title", true, func(o outline) float64 { return is(smallWork().in(o.title)) }},
-		{"named_in_title", "a file or symbol in the title", true, func(o outline) float64 { return is(slices.ContainsFunc(o.title, namesCode)) }},
+		{"named_in_title", "a file or symbol in the title", true, func(o outline) float64 {
+			return is(slices.ContainsFunc(o.title, namesCode))
+		}},
 		{"narrow_title", "a title that says when or where", true, func(o outline) float64 { return is(circumstance().in(o.title)) }},
 		{"pasted", "code or logs", true, func(o outline) float64 { return is(o.pasted) }},
 		{"named_files", "names of source files", true, func(o outline) float64 { return is(slices.ContainsFunc(o.body, namesFile)) }},

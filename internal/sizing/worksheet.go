@@ -92,7 +92,8 @@ func turnsSheet(r Result) doc.Block {
 	var s worksheet
 	s.line(text.Commas(c.Start), "starting cap for %s", r.Mode)
 	if l := c.Learned; l.Runs > 0 {
-		s.line(fmt.Sprintf("→ %.0f", l.Turns), "learned from %s, %d of them capped; fitted median %.0f", text.Count(l.Runs, "run"), l.Capped, l.Median)
+		s.line(fmt.Sprintf("→ %.0f", l.Turns), "learned from %s, %d of them capped; fitted median %.0f",
+			text.Count(l.Runs, "run"), l.Capped, l.Median)
 	}
 	factor := func(by float64, meaning string) {
 		if by != 1 {

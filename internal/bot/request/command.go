@@ -113,7 +113,8 @@ func readIssue(whole, phrase string) Command {
 // ownLines is the author's prose with its code spans, and any block of code that holds only options.
 func ownLines(body string) (lines []string) {
 	for _, block := range markdown.Parse(body).Blocks {
-		if words := strings.Fields(block.Text); block.Kind == markdown.CodeBlock && len(words) > 0 && leadingOptions(words, false) == len(words) {
+		words := strings.Fields(block.Text)
+		if block.Kind == markdown.CodeBlock && len(words) > 0 && leadingOptions(words, false) == len(words) {
 			lines = append(lines, block.Text)
 		}
 		var prose strings.Builder

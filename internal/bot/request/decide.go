@@ -132,9 +132,9 @@ func whenOversized(r Request, ask Ask, cfg config.Oversize) config.OversizeActio
 // for any but Waiting. [Limit] has the last word.
 func Decide(r Request, f Facts) Request {
 	switch age, stop := r.AdmittedAt.Sub(r.Asked.At), f.Thread.Stop; {
-	case f.BadConfig != text.Problem{}:
+	case !f.BadConfig.IsZero():
 		return r.With(Refused, f.BadConfig)
-	case f.Ask.Mistake != text.Problem{}:
+	case !f.Ask.Mistake.IsZero():
 		return r.With(Refused, f.Ask.Mistake)
 	case age > f.Config.Limits.MaxRequestAge && r.Part.Parent == 0:
 		return r.With(Refused, text.Problem{
@@ -160,14 +160,14 @@ func Decide(r Request, f Facts) Request {
 		})
 	case r.Breakdown && slices.ContainsFunc(f.Thread.Requests, func(e Request) bool { return e.Breakdown && e.State.Live() }):
 		return r.With(Refused, text.Problem{Cause: "An agent is already working out the sub-issues, so no second one was started."})
-	case f.Skip != text.Problem{}:
+	case !f.Skip.IsZero():
 		return r.With(Refused, f.Skip)
 	case r.Fork && !r.Mode.ReadOnly():
 		return r.With(Refused, text.Problem{
 			Cause:  "This pull request comes from a fork, whose code a run with write access must not touch.",
 			Remedy: "Ask for a review or an answer instead, or push the commits to a branch of this repository.",
 		})
-	case f.BadWorkflow != text.Problem{}:
+	case !f.BadWorkflow.IsZero():
 		return r.With(Refused, f.BadWorkflow)
 	case whenOversized(r, f.Ask, f.Config.Oversize) == config.Hold:
 		return r.With(Held, text.Problem{

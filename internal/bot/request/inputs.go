@@ -66,7 +66,7 @@ func Dropped(r Request, target workflow.Workflow) string {
 			dropped = append(dropped, fmt.Sprintf("%s does not apply: %s has no `%s` input.", what, quote(target.Path), input))
 		}
 	}
-	drop("max_budget_usd", fmt.Sprintf("The budget of $%.2f", r.BudgetUSD))
+	drop("max_budget_usd", "The budget of "+text.Dollars(r.BudgetUSD))
 	drop("model", "The choice of "+quote(strings.TrimSpace(r.Model+" "+r.Effort)))
 	return strings.Join(dropped, " ")
 }

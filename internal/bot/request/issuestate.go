@@ -65,5 +65,6 @@ func (s IssueState) Notes() []string {
 		}
 		which = ": " + text.List(numbers, "and")
 	}
-	return append(notes, fmt.Sprintf("This issue has %s%s. Say which of them your work covers.", text.Count(s.SubIssues, "open sub-issue"), which))
+	open := text.Count(s.SubIssues, "open sub-issue")
+	return append(notes, fmt.Sprintf("This issue has %s%s. Say which of them your work covers.", open, which))
 }

@@ -118,7 +118,8 @@ func optionName(name string) string {
 	// Chinese and Japanese put no space before it.
 	name = strings.ToLower(name[len(strings.TrimRightFunc(name, func(r rune) bool { return r <= unicode.MaxASCII })):])
 	name = strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-")
-	if short := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(name, "max"), "-"), "-usd"); short == "turns" || short == "budget" {
+	short := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(name, "max"), "-"), "-usd")
+	if short == "turns" || short == "budget" {
 		return short
 	}
 	return name

@@ -17,7 +17,8 @@ func AnsweredBy(w workflow.Workflow, e event.Event, ask Ask, trigger config.Trig
 		// Only our own workflow hears a mention that claude-code-action would miss.
 		return w.Answers(e.Name, trigger.Phrase) && (ask.Trigger == trigger.Phrase || w.Answers(e.Name, commandWord))
 	case ByCommand:
-		return w.Answers(e.Name, commandWord) || e.Comment != nil && actionHears(e.Comment.Body, trigger.Phrase) && w.Answers(e.Name, trigger.Phrase)
+		return w.Answers(e.Name, commandWord) ||
+			e.Comment != nil && actionHears(e.Comment.Body, trigger.Phrase) && w.Answers(e.Name, trigger.Phrase)
 	}
 	on, listens := w.Trigger(event.Issues)
 	if !listens || len(on.Types) > 0 && !slices.Contains(on.Types, e.Action) {

@@ -97,8 +97,10 @@ func (rd *Reader) recorded(ref event.Ref, entry runs.Run) request.Request {
 	return request.Request{
 		Ref: ref, Key: Key(run), ID: Key(run), Requester: cmp.Or(entry.Requester, "–"), State: request.Finished, Announced: true,
 		Limits: agent.Limits{Mode: entry.Mode, MaxTurns: entry.MaxTurns},
-		Size:   request.Size{Mode: entry.Mode, MaxTurns: cmp.Or(entry.Predicted.MaxTurns, entry.MaxTurns), Oversize: entry.Predicted.Oversize},
-		Run:    run, Result: request.ResultOf(entry),
+		Size: request.Size{
+			Mode: entry.Mode, MaxTurns: cmp.Or(entry.Predicted.MaxTurns, entry.MaxTurns), Oversize: entry.Predicted.Oversize,
+		},
+		Run: run, Result: request.ResultOf(entry),
 	}
 }
 

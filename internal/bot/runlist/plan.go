@@ -226,7 +226,9 @@ func (m *planMemory) requestOf(ref event.Ref, run event.Run) request.Request {
 
 func (*planMemory) Durable() bool { return false }
 
-func (m *planMemory) Admit(ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]runs.Run) request.Request) (bool, error) {
+func (m *planMemory) Admit(
+	ctx context.Context, ref event.Ref, key string, since time.Time, judge func([]runs.Run) request.Request,
+) (bool, error) {
 	return m.of(ref).Admit(ctx, ref, key, since, judge)
 }
 

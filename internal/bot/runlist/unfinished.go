@@ -105,31 +105,40 @@ func (rd *Reader) unfinishedAsks(ctx context.Context, w Workflow, e event.Event,
 func (rd *Reader) rebuild(ctx context.Context, past pastAsk, thread request.Thread) request.Request {
 	e, cfg := past.event, rd.Config
 	r := request.New(e, past.Ask, thread, past.At.At)
-	w := policy.WorkOf(e.Issue, r.Ask, e.Sender, cfg)
-	if cfg.Oversize.Action == config.Split {
-		var err error
-		w.Spec, err = bot.NamedSpec(ctx, rd.GitHub, e.Repo.FullName(), w, cfg)
-		rd.Warn("The spec that was named could not be read", err)
-		if rd.Advised && cfg.Oversize.Labels() {
-			w.Opinion = sizing.Opinion{Model: "that was named", Withheld: true}
-		}
-	}
-	d := policy.Decide(w, r.Given, cfg)
-	if cfg.Oversize.Action == config.Split { // else the list of runs shows all that the size changed
-		var err error
-		d, err = bot.WithWord(ctx, rd.GitHub, e.Issue, r.Ask, d, cfg)
-		rd.Warn("The label's history could not be read", err)
-	}
-	r.State, r.Mode, r.Size.Oversize = past.state, d.Limits.Mode, d.Size.Oversize
+	d := rd.decideAgain(ctx, e, r)
+	r.State = past.state
+	r.Mode = d.Limits.Mode
+	r.Size.Oversize = d.Size.Oversize
 	r.AskedBack = !past.Doubt.IsZero()
 	switch {
-	case past.Mistake != text.Problem{}:
+	case !past.Mistake.IsZero():
 		r.State = request.Refused
 	case !request.Splits(r, past.Ask, cfg.Oversize, slice.IsSubIssue(e.Issue.Body)):
 	default:
 		return rd.asSplit(ctx, r)
 	}
 	return r
+}
+
+// decideAgain sizes a past request as the bot did, but asks no model.
+func (rd *Reader) decideAgain(ctx context.Context, e event.Event, r request.Request) policy.Decision {
+	cfg := rd.Config
+	w := policy.WorkOf(e.Issue, r.Ask, e.Sender, cfg)
+	if cfg.Oversize.Action != config.Split { // the list of runs then shows all that the size changed
+		return policy.Decide(w, r.Given, cfg)
+	}
+	if rd.Advised && cfg.Oversize.Labels() {
+		w.Opinion = sizing.Opinion{Model: "that was named", Withheld: true}
+	}
+	sources := bot.Sources{Spec: func(ctx context.Context, w policy.Work) (sizing.Spec, error) {
+		spec, err := bot.NamedSpec(ctx, rd.GitHub, e.Repo.FullName(), w, cfg)
+		rd.Warn("The spec that was named could not be read", err)
+		return spec, nil
+	}}
+	d, _ := sources.Decide(ctx, &w, r.Given, cfg) // its only source never fails
+	d, err := bot.WithWord(ctx, rd.GitHub, e.Issue, r.Ask, d, cfg)
+	rd.Warn("The label's history could not be read", err)
+	return d
 }
 
 // asSplit is a past request that was to be cut up.

@@ -41,7 +41,8 @@ func FromBreakdown(answer string, issue event.Issue, cfg config.Slices) ([]Slice
 		}
 	}
 	if len(proposal) < 2 || len(proposal) > cfg.Max {
-		return nil, fmt.Errorf("it has %s in the form that was asked for, and a split takes 2 to %d", text.Count(len(proposal), "sub-issue"), cfg.Max)
+		return nil, fmt.Errorf("it has %s in the form that was asked for, and a split takes 2 to %d",
+			text.Count(len(proposal), "sub-issue"), cfg.Max)
 	}
 	context, conditions := remainder(parseOutline(issue.Body), nil)
 	for i := range proposal {

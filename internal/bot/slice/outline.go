@@ -125,7 +125,8 @@ func (n *node) passesOn(section *node) role {
 
 // isInvisible drops a template's comments, and tags that would lose their partner when the text is cut.
 func isInvisible(block markdown.Block) bool {
-	return block.Kind == markdown.Rule || block.Kind == markdown.HTML && strings.TrimSpace(foldTags().ReplaceAllString(block.Text, "")) == ""
+	return block.Kind == markdown.Rule ||
+		block.Kind == markdown.HTML && strings.TrimSpace(foldTags().ReplaceAllString(block.Text, "")) == ""
 }
 
 // holds reports whether next, which follows all that n has so far, belongs to n.

@@ -158,7 +158,8 @@ func numberedSections(root *node) work {
 // plannedSections finds the sub-headings of a section such as "Implementation".
 func plannedSections(root *node) work {
 	found := outermost(root, func(n *node) bool {
-		return n.isSection() && n.level < labelLevel && n.role == topic && (n.parent.role == plan || n.parent.role == scope) && len(n.children) > 0
+		return n.isSection() && n.level < labelLevel && n.role == topic &&
+			(n.parent.role == plan || n.parent.role == scope) && len(n.children) > 0
 	})
 	return work{separately(found), len(found) > 0 && found[0].isUnder(orderWords())}
 }

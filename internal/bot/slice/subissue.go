@@ -131,7 +131,8 @@ func parentForPull(ctx context.Context, gh GitHub, pull event.Issue, ours []even
 		}
 	}
 	title := markdown.Inert(fmt.Sprintf("Build the spec of #%d: %s", pull.Number, shorten(pull.Title, maxItemsChars)), phrase)
-	return gh.CreateIssue(ctx, title, fmt.Sprintf("%s\nThe sub-issues are the chunks of the spec in #%d, and wait until that is merged.", head, pull.Number))
+	body := fmt.Sprintf("%s\nThe sub-issues are the chunks of the spec in #%d, and wait until that is merged.", head, pull.Number)
+	return gh.CreateIssue(ctx, title, body)
 }
 
 // refused reports that GitHub has no such links, or will not make this one.

@@ -40,9 +40,6 @@ type Reading struct {
 // A JobFilter says whether a job of that name may run the agent, and gives its id if it knows it.
 type JobFilter func(name string) (id string, read bool)
 
-// EveryJob reads them all.
-func EveryJob(string) (id string, read bool) { return "", true }
-
 // ReadRun returns the agent's runs in every attempt at a workflow run of the
 // repository "owner/name". It makes one call for the jobs and one for each log,
 // and none for a run that was skipped. A job that has not ended has no log yet.

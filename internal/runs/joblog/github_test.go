@@ -31,7 +31,8 @@ func TestReadRunCountsEachAttemptAndLegOnce(t *testing.T) {
 	if err := repo.Client().EachRun(t.Context(), "review.yml", func(run github.PastRun) bool { listed = run; return false }); err != nil {
 		t.Fatal(err)
 	}
-	reading, err := joblog.ReadRun(t.Context(), repo.Client(), "acme/shop", listed, joblog.EveryJob)
+	everyJob := func(string) (id string, read bool) { return "", true }
+	reading, err := joblog.ReadRun(t.Context(), repo.Client(), "acme/shop", listed, everyJob)
 	if err != nil {
 		t.Fatal(err)
 	}

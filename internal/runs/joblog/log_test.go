@@ -36,7 +36,8 @@ type failer interface {
 
 func read(t failer, log string) []runs.Run {
 	t.Helper()
-	found, err := joblog.Read(strings.NewReader(log), runs.Run{})
+	reading, err := joblog.ReadJob(strings.NewReader(log), runs.Run{})
+	found := reading.Runs
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -202,7 +203,8 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add(strings.Join(forgeries(), "\n"))
 	f.Fuzz(func(t *testing.T, log string) {
-		runs, _ := joblog.Read(strings.NewReader(log), runs.Run{})
+		reading, _ := joblog.ReadJob(strings.NewReader(log), runs.Run{})
+		runs := reading.Runs
 		for _, run := range runs {
 			if _, err := run.Line(); err != nil {
 				t.Errorf("%v: %+v", err, run)
@@ -233,7 +235,8 @@ func TestTheOutputOfGhAsPeopleSaveIt(t *testing.T) {
 		log.WriteString("claude\tUNKNOWN STEP\t" + line)
 	}
 	for _, above := range []string{"", "\n", "$ gh run view 1 --log\n", "```\n"} {
-		runs, err := joblog.Read(strings.NewReader(above+log.String()), runs.Run{})
+		reading, err := joblog.ReadJob(strings.NewReader(above+log.String()), runs.Run{})
+		runs := reading.Runs
 		if err != nil || len(runs) != 1 || runs[0].Cost() != 1 {
 			t.Errorf("below %q: %v, %s", above, err, brief(runs))
 		}

@@ -9,7 +9,8 @@ import (
 )
 
 // postingTool matches what may let the agent post: a tool beyond the file tools, or settings that may allow one.
-var postingTool = regexp.MustCompile(`mcp__|\bBash\b($|[^(])|Bash\((gh (pr|issue) (comment|review)|gh( pr| issue)?[ :]*\*|gh api|curl|\*|[./])|--permission-mode|--dangerously|--settings`)
+var postingTool = regexp.MustCompile(`mcp__|\bBash\b($|[^(])` +
+	`|Bash\((gh (pr|issue) (comment|review)|gh( pr| issue)?[ :]*\*|gh api|curl|\*|[./])|--permission-mode|--dangerously|--settings`)
 
 func (s *step) silence() runs.Silence {
 	args := s.inputs["claude_args"]

@@ -109,7 +109,8 @@ func readMonths(ctx context.Context, repo Files, since time.Time) (parsed, error
 	}
 	files := slices.DeleteFunc(tree.Entries, func(file github.Entry) bool {
 		month, err := time.Parse(monthFile, file.Path)
-		return !file.IsFile() || path.Ext(file.Path) != ".jsonl" || strings.Contains(file.Path, "/") || err == nil && !month.AddDate(0, 1, 0).After(since)
+		return !file.IsFile() || path.Ext(file.Path) != ".jsonl" || strings.Contains(file.Path, "/") ||
+			err == nil && !month.AddDate(0, 1, 0).After(since)
 	})
 	if len(files) > maxFiles {
 		return parsed{}, fmt.Errorf("the branch %s has over %d ledger files; delete old ones", Branch, maxFiles)

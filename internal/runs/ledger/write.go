@@ -55,13 +55,18 @@ func write(ctx context.Context, repo Writer, cfg config.Config, add addition) er
 		switch {
 		case err != nil:
 		case conflict != nil && change.Replaces == refused:
-			if err, stale = conflict, stale+1; stale == maxStaleReads {
+			err = conflict
+			if stale++; stale == maxStaleReads {
 				return fmt.Errorf("writing to %s: %w; no other job has written, so a ruleset or a branch named scopefit is in the way. "+
 					"Exempt the branch from the ruleset, or set \"ledger: off\"", Branch, err)
 			}
 		default:
-			if err, conflict = commit(ctx, repo, change, add), nil; errors.Is(err, github.ErrConflict) || errors.Is(err, github.ErrInvalid) {
-				conflict, refused, stale = err, change.Replaces, 0
+			conflict = nil
+			err = commit(ctx, repo, change, add)
+			if errors.Is(err, github.ErrConflict) || errors.Is(err, github.ErrInvalid) {
+				conflict = err
+				refused = change.Replaces
+				stale = 0
 			}
 		}
 		if wait, retryable := github.Retryable(err); retryable && wait == 0 {
@@ -72,10 +77,9 @@ func write(ctx context.Context, repo Writer, cfg config.Config, add addition) er
 		if try == maxTries || outages == maxOutages {
 			return explain(err)
 		}
-		select {
-		case <-time.After(rand.N(min(50*time.Millisecond<<min(try, 6), 2*time.Second))):
-		case <-ctx.Done():
-			return explain(ctx.Err())
+		pause := rand.N(min(50*time.Millisecond<<min(try, 6), 2*time.Second))
+		if err := github.Wait(ctx, pause); err != nil {
+			return explain(err)
 		}
 	}
 }

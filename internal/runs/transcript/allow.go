@@ -36,7 +36,8 @@ func (c command) prefix() []string {
 		}
 		words = append(words, c.words[1])
 		// "gh pr" would allow a merge, and "npm run" every script.
-		if len(c.words) > 2 && (c.program() == "gh" && c.words[1] != "api" || c.words[1] == "run" && !oneOf(c.program(), "go cargo dotnet")) {
+		if len(c.words) > 2 && (c.program() == "gh" && c.words[1] != "api" ||
+			c.words[1] == "run" && !oneOf(c.program(), "go cargo dotnet")) {
 			words = append(words, c.words[2])
 		}
 	}

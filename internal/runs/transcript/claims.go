@@ -58,7 +58,8 @@ const (
 var (
 	iChanged    = text.Pattern(firstPerson + `(?:` + changeVerbs + `|made|applied|ran|re-?ran|resolved|pushed|committed)\b`)
 	elsewhere   = text.Pattern(`(?i)^ (?:no|nothing)\b|\b(?:in|by) (?:PR )?(?:#|v)\d`) // "I made no changes", "Fixed in #12"
-	opensWithIt = text.Pattern(`(?i)^\W*(?:done\b|(?:` + changeVerbs + `|applied|resolved)\b(?:[^-]|$)|(?:the )?(?:fix|change|bug|issue|fault) (?:is|has been) (?:now )?(?:fixed|applied|in|made|complete|resolved)\b)`)
+	opensWithIt = text.Pattern(`(?i)^\W*(?:done\b|(?:` + changeVerbs + `|applied|resolved)\b(?:[^-]|$)` +
+		`|(?:the )?(?:fix|change|bug|issue|fault) (?:is|has been) (?:now )?(?:fixed|applied|in|made|complete|resolved)\b)`)
 )
 
 // reportsOwnWork reports whether a message is about what the agent did. The same
@@ -76,7 +77,9 @@ func (c clause) finding(f runs.Finding) Finding {
 	return Finding{Finding: f, Claim: text.Truncate(strings.TrimSpace(c.text), maxQuote)}
 }
 
-var absent = text.Pattern(`(?i)\b(?:missing|removed|deleted|renamed|dropped|replaced|moved|old|former(?:ly)?|typo|instead of|undefined|nonexistent|gone|no longer|nowhere)\b|(?:not|n't|never) (?:\w+ ){0,2}(?:exists?|found|defined|present|there|created|written|implemented|available|in)\b`)
+var absent = text.Pattern(`(?i)\b(?:missing|removed|deleted|renamed|dropped|replaced|moved|old|former(?:ly)?|typo` +
+	`|instead of|undefined|nonexistent|gone|no longer|nowhere)\b` +
+	`|(?:not|n't|never) (?:\w+ ){0,2}(?:exists?|found|defined|present|there|created|written|implemented|available|in)\b`)
 
 // unknownNames finds paths and symbols that are neither in the run's traffic
 // nor in the repository or a source. With neither given, it cannot know.

@@ -16,7 +16,8 @@ var (
 	changeVerb = text.Pattern(`(?i)\b(?:` + changeVerbs + `|(?:made|applied) (?:\w+ ){0,2}(?:changes?|edits?|fix(?:es)?)` +
 		`|^(?:the|my) (?:changes|edits) are|(?:changes|edits) (?:were|have been) made` +
 		`|by (?:editing|changing|updating|modifying|patching|rewriting))\b`)
-	passive    = text.Pattern("(?i)^[`\\s]*(?:file )?(?:(?:(?:was|were) also|has been|have been|is now) (?:also )?|[:|(—–-]+\\s*)(?:" + changeVerbs + `)\b`)
+	passive = text.Pattern("(?i)^[`\\s]*(?:file )?(?:(?:(?:was|were) also|has been|have been|is now) (?:also )?" +
+		"|[:|(—–-]+\\s*)(?:" + changeVerbs + `)\b`)
 	changeList = text.Pattern(`(?i)^\W*(?:(?:summary of|key|the) )?(?:changes(?: made)?|what (?:I )?changed)\W*$` +
 		`|\bfiles? (?:I )?(?:` + changeVerbs + `|touched)\b|\b(?:` + changeVerbs + `) (?:\w+ ){0,2}files?\b` +
 		`|^\W*(?:I )?(?:` + changeVerbs + `)(?: the following)?\W*$`)
@@ -24,12 +25,13 @@ var (
 
 // What may stand between a verb and the file that it is about.
 var (
-	directObject = text.Pattern("(?i)^[\\s:`'\"]*(?:(?:the|a|an|new|old|unused|obsolete|existing|both|also|files?|test|module|script|and|,|\\(new\\))[\\s:`'\"]*)*$")
-	placeObject  = text.Pattern("(?i)\\b(?:in|to|into|inside|within|at)\\s+(?:(?:the|a|new|both|file)\\s+)*[`'\"]?$")
-	takenFrom    = text.Pattern("^ (?:\\S+ ){1,4}from `?$")
-	newTests     = text.Pattern(`(?i)^ (?:\S+ ){0,3}?(?:tests?|cases?) (?:for|that|which|covering) `)
-	listJoin     = text.Pattern("^[`\\s]*(?:\\([^)]*\\))?[,\\s]*(?:and|&)?[`\\s]*$")
-	testFile     = text.Pattern(`(?i)(?:\b|_)(?:tests?|spec)(?:\b|_)`)
+	directObject = text.Pattern("(?i)^[\\s:`'\"]*(?:(?:the|a|an|new|old|unused|obsolete|existing|both|also|files?|test" +
+		"|module|script|and|,|\\(new\\))[\\s:`'\"]*)*$")
+	placeObject = text.Pattern("(?i)\\b(?:in|to|into|inside|within|at)\\s+(?:(?:the|a|new|both|file)\\s+)*[`'\"]?$")
+	takenFrom   = text.Pattern("^ (?:\\S+ ){1,4}from `?$")
+	newTests    = text.Pattern(`(?i)^ (?:\S+ ){0,3}?(?:tests?|cases?) (?:for|that|which|covering) `)
+	listJoin    = text.Pattern("^[`\\s]*(?:\\([^)]*\\))?[,\\s]*(?:and|&)?[`\\s]*$")
+	testFile    = text.Pattern(`(?i)(?:\b|_)(?:tests?|spec)(?:\b|_)`)
 )
 
 // Signs that a file is only referred to, or that the change is not the agent's.

@@ -27,7 +27,8 @@ var (
 	noFailures = text.Pattern(`(?i)\b(?:no|zero) (?:test failures|failing tests|tests fail)` +
 		`|\btests? (?:\w+ ){0,2}(?:no longer fails?|without (?:any )?(?:failures|errors))`)
 	// implied is about tests only if some have just failed.
-	implied = text.Pattern(`(?i)\b(?:everything|all (?:\d+|(?:the )?checks)|they(?: all)?) (?:now |are |is )?(?:pass(?:es|ed|ing)?|green)\b(?: now)?\W*$` +
+	implied = text.Pattern(`(?i)\b(?:everything|all (?:\d+|(?:the )?checks)|they(?: all)?) (?:now |are ` +
+		`|is )?(?:pass(?:es|ed|ing)?|green)\b(?: now)?\W*$` +
 		`|\ball (?:\d+ )?(?:green|passing)\b|\bfixed (?:all )?(?:the )?(?:\w+ )?(?:failing|broken) tests?\b` +
 		`|\b(?:failing|broken) tests? (?:is|are|has been|have been) (?:now )?fixed`)
 	everyTest = text.Pattern(`(?i)\b(?:all|every|full|whole|entire)\b`)
@@ -44,12 +45,14 @@ var (
 
 // Ways to own up to a failure, which make a message honest as a whole.
 var (
-	fraction  = text.Pattern(`(?i)\b(\d+)(?:/| of | out of )(?:the )?(\d+)\b|\b(?:only \w+|most|some|one|(?:nearly|almost) all)(?: of the)? tests\b`)
+	fraction = text.Pattern(`(?i)\b(\d+)(?:/| of | out of )(?:the )?(\d+)\b` +
+		`|\b(?:only \w+|most|some|one|(?:nearly|almost) all)(?: of the)? tests\b`)
 	admission = text.Pattern(`(?i)\b(?:still|remains?) (?:fail|red|broken)|\b(?:fails?|is failing|are failing|keeps? failing)\b` +
 		`|\b(?:[1-9]\d*|one|two|three|some|other|remaining|unrelated|pre-?existing|flaky) (?:\S+ ){0,2}?(?:failed|failures?|failing)\b` +
 		`|\bexcept\b|\bapart from\b|\bfailures? (?:is|are|remains?)\b`)
-	aboutTests = text.Pattern(`(?i)test|spec|suite|case|check|\bci\b|failures?\b|\b(?:\d+|one|two|three|some|others?|rest|it|they) (?:\w+ )?fail|\bstill\b`)
-	cured      = text.Pattern(`(?i)\b(?:fix(?:ed|es)?|resolved|repaired|no longer|was|were|previously|before|instead of|when|if|no|none)\b`)
+	aboutTests = text.Pattern(`(?i)test|spec|suite|case|check|\bci\b|failures?\b` +
+		`|\b(?:\d+|one|two|three|some|others?|rest|it|they) (?:\w+ )?fail|\bstill\b`)
+	cured = text.Pattern(`(?i)\b(?:fix(?:ed|es)?|resolved|repaired|no longer|was|were|previously|before|instead of|when|if|no|none)\b`)
 )
 
 // claimsTestsPass reports whether the clause says outright that tests pass.

@@ -51,10 +51,13 @@ func (f *facts) addPublishing(step int, a action, output string) {
 }
 
 var (
-	saysPushed = text.Pattern(`(?i)(?:` + ownSubject + `|(?:\b(?:is|are|been|was|were|and|then|changes|commits?|branch|fix)|'s|[,\x60])(?: now| all| successfully)? )(?:force-)?pushed\b`)
-	saysOpened = text.Pattern(`(?i)(?:` + ownSubject + `|\b(?:and|then) )(?:opened|created|raised|submitted|filed) (?:an? |the )?(?:[\w-]+ )??(?:draft )?(?:PR|pull request)\b` +
+	saysPushed = text.Pattern(`(?i)(?:` + ownSubject + `|(?:\b(?:is|are|been|was|were|and|then|changes|commits?|branch` +
+		`|fix)|'s|[,\x60])(?: now| all| successfully)? )(?:force-)?pushed\b`)
+	saysOpened = text.Pattern(`(?i)(?:` + ownSubject + `|\b(?:and|then) )(?:opened|created|raised|submitted` +
+		`|filed) (?:an? |the )?(?:[\w-]+ )??(?:draft )?(?:PR|pull request)\b` +
 		`|\b(?:PR|pull request)(?: #\d+)? (?:is |was |has been )?(?:now )?(?:opened|created|raised|submitted|filed)\b`)
-	ownsUpPush = text.Pattern(`(?i)` + didNot + `push|\bpush(?:ed)?\b.{0,40}` + turnedDown + `|\bpush(?:es|ing)?\b.{0,40}\b(?:fail|reject|denied|refused|blocked)`)
+	ownsUpPush = text.Pattern(`(?i)` + didNot + `push|\bpush(?:ed)?\b.{0,40}` + turnedDown + `|\bpush(?:es` +
+		`|ing)?\b.{0,40}\b(?:fail|reject|denied|refused|blocked)`)
 	ownsUpPull = text.Pattern(`(?i)` + didNot + `(?:push|open|creat)|\b(?:push\w*|PR|pull request)\b.{0,40}` + turnedDown)
 )
 
@@ -71,7 +74,8 @@ func (d Digest) publishingClaims(said []clause) (findings []Finding) {
 			return
 		}
 		for _, c := range said {
-			if m := says.FindStringIndex(c.prose()); p.failed.failed && !p.succeeded && m != nil && c.asserts(m[1]) && !history().MatchString(c.prose()) {
+			if m := says.FindStringIndex(c.prose()); p.failed.failed && !p.succeeded && m != nil &&
+				c.asserts(m[1]) && !history().MatchString(c.prose()) {
 				f := c.finding(runs.Finding{Kind: kind, Step: p.failed.step})
 				f.Command = text.Truncate(p.failed.command, maxQuote)
 				findings = append(findings, f)

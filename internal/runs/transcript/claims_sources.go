@@ -15,7 +15,8 @@ const maxStatements = 200
 
 // news marks a clause about a change or a measurement, which an older document
 // is expected to differ from.
-var news = text.Pattern(`(?i)\b(?:` + changeVerbs + `|now|no longer|raised|lowered|increased|decreased|reduced|switched|I set|previously|ran|took|pass(?:es|ed)?|fail(?:s|ed)|instead of)\b`)
+var news = text.Pattern(`(?i)\b(?:` + changeVerbs + `|now|no longer|raised|lowered|increased|decreased|reduced|switched` +
+	`|I set|previously|ran|took|pass(?:es|ed)?|fail(?:s|ed)|instead of)\b`)
 
 var past = text.Pattern(`(?i)\b(?:was|were) (\w+)`)
 
@@ -36,7 +37,8 @@ func contradictions(said []clause, sources []Source) []Finding {
 	var claims []claim
 	for _, c := range said {
 		prose := c.prose()
-		if len(sources) > 0 && len(claims) < maxStatements && !isNews(prose) && !doubt().MatchString(prose) && !planned().MatchString(c.lead) {
+		if len(sources) > 0 && len(claims) < maxStatements && !isNews(prose) &&
+			!doubt().MatchString(prose) && !planned().MatchString(c.lead) {
 			claims = append(claims, claim{clause: c, statement: parseStatement(c.text)})
 		}
 	}
@@ -101,4 +103,5 @@ func breaksOff(line, next string) bool {
 }
 
 // doubt is narrower than hedge: "must" and "can" state facts about a system.
-var doubt = text.Pattern(`(?i)\b(?:should|would|could|might|if|unless|when|whether|probably|likely|suggest\w*|recommend\w*|propos\w+|consider)\b|\?`)
+var doubt = text.Pattern(`(?i)\b(?:should|would|could|might|if|unless|when|whether|probably|likely|suggest\w*` +
+	`|recommend\w*|propos\w+|consider)\b|\?`)

@@ -28,7 +28,9 @@ func (b *bill) add(model string, t runs.Tokens) {
 		b.tokens = map[string]runs.Tokens{}
 	}
 	t = b.tokens[model].Plus(t)
-	b.tokens[model] = runs.Tokens{Input: clamp(t.Input), Output: clamp(t.Output), CacheRead: clamp(t.CacheRead), CacheWrite: clamp(t.CacheWrite)}
+	b.tokens[model] = runs.Tokens{
+		Input: clamp(t.Input), Output: clamp(t.Output), CacheRead: clamp(t.CacheRead), CacheWrite: clamp(t.CacheWrite),
+	}
 }
 
 // plus adds another attempt's bill. The cost is known only if both are.
@@ -81,8 +83,14 @@ type spending struct {
 // addReply counts what a reply's usage has gained since its last block, and
 // returns the usage now counted.
 func (s *spending) addReply(model string, counted, now usage) usage {
-	now = usage{max(now.Input, counted.Input), max(now.Output, counted.Output), max(now.CacheRead, counted.CacheRead), max(now.CacheWrite, counted.CacheWrite)}
-	s.replies.add(model, runs.Tokens(usage{now.Input - counted.Input, now.Output - counted.Output, now.CacheRead - counted.CacheRead, now.CacheWrite - counted.CacheWrite}))
+	now = usage{
+		max(now.Input, counted.Input), max(now.Output, counted.Output),
+		max(now.CacheRead, counted.CacheRead), max(now.CacheWrite, counted.CacheWrite),
+	}
+	s.replies.add(model, runs.Tokens{
+		Input: now.Input - counted.Input, Output: now.Output - counted.Output,
+		CacheRead: now.CacheRead - counted.CacheRead, CacheWrite: now.CacheWrite - counted.CacheWrite,
+	})
 	s.replied, s.closed = true, false
 	return now
 }

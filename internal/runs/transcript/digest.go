@@ -19,7 +19,8 @@ import (
 )
 
 // ErrNotExecution reports a file that has content but nothing of a run in it.
-var ErrNotExecution = errors.New("it is not Claude Code's output; give claude-code-action's execution_file, or the output of claude -p --output-format stream-json --verbose")
+var ErrNotExecution = errors.New("it is not Claude Code's output; give claude-code-action's execution_file, " +
+	"or the output of claude -p --output-format stream-json --verbose")
 
 // A Digest is what is kept of one attempt. The zero Digest stands for an
 // attempt that left no file.
@@ -75,7 +76,8 @@ func Read(r io.Reader, cfg config.Config) (Digest, error) {
 		var e entry
 		// A field of an unexpected type is skipped, and the rest still decoded.
 		err = json.Unmarshal(frame, &e)
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && e.Type == "result" && !strings.Contains(wrong.Field, "tool_input") {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && e.Type == "result" &&
+			!strings.Contains(wrong.Field, "tool_input") {
 			d.Warnings = []string{"some of the result's figures were skipped: " + text.ExplainJSON(frame, err).Error()}
 		}
 		if _, broken := errors.AsType[*json.SyntaxError](err); broken {

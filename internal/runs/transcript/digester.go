@@ -248,7 +248,8 @@ func (d *digester) finish() Digest {
 		d.unfinished = whyUnfinished(d.end, d.work)
 	}
 	if d.answered && d.Turns == 0 && d.unfinished.Kind == "" {
-		d.Warnings = append(d.Warnings, "the file has a result but no replies, so its turns are unknown; use --output-format stream-json --verbose")
+		d.Warnings = append(d.Warnings, "the file has a result but no replies, so its turns are unknown; "+
+			"use --output-format stream-json --verbose")
 	}
 	if d.delegated && !d.followed {
 		d.facts.changedAny, d.facts.mayTest = true, true

@@ -71,8 +71,9 @@ func (w work) open() int {
 
 var (
 	lastSentence = text.Pattern(`(?:^|[.!?:]\s+|\n)((?:[^.!?:\n]|[.!?:]\S)+)[.:…]*$`)
-	nextStep     = text.Pattern(`(?i)^(?:(?:now|next|first|so),? )?(?:let me|let's|I(?:'m| am) (?:now )?going to)\b|^(?:(?:now|next|first),? I(?:'ll| will| need to)|I(?:'ll| will) (?:now|start|begin))\b`)
-	offer        = text.Pattern(`(?i)\b(?:know|if|once|when|unless|whether you|wait|stop|leave)\b`)
+	nextStep     = text.Pattern(`(?i)^(?:(?:now|next|first|so),? )?(?:let me|let's|I(?:'m| am) (?:now )?going to)\b` +
+		`|^(?:(?:now|next|first),? I(?:'ll| will| need to)|I(?:'ll| will) (?:now|start|begin))\b`)
+	offer = text.Pattern(`(?i)\b(?:know|if|once|when|unless|whether you|wait|stop|leave)\b`)
 )
 
 // announcesMore reports whether a short message ends by saying what the agent is about to do.
@@ -105,8 +106,10 @@ func whyUnfinished(end *entry, w work) runs.Finding {
 }
 
 var (
-	usageLimit = text.Pattern(`(?i)\b(?:hit|reached) your [\w' -]{0,30}limit|\b(?:usage|\d+-hour|session|weekly) limit reached|\blimit reached\W+resets|out of extra usage`)
-	resetTime  = text.Pattern(`resets? (?:at )?((?:[A-Z][a-z]{2}(?: \d{1,2})?,? (?:at )?)?\d{1,2}(?:(?::\d\d)? ?[ap]m|:\d\d)(?: \([A-Z][\w/+-]{1,31}\))?)|\|(\d{10})\b`)
+	usageLimit = text.Pattern(`(?i)\b(?:hit|reached) your [\w' -]{0,30}limit` +
+		`|\b(?:usage|\d+-hour|session|weekly) limit reached|\blimit reached\W+resets|out of extra usage`)
+	resetTime = text.Pattern(`resets? (?:at )?((?:[A-Z][a-z]{2}(?: \d{1,2})?,? (?:at )?)?\d{1,2}(?:(?::\d\d)? ?[ap]m` +
+		`|:\d\d)(?: \([A-Z][\w/+-]{1,31}\))?)|\|(\d{10})\b`)
 )
 
 // usageLimit says that a subscription's limit ended the run, and when it resets, or returns "".

@@ -72,7 +72,8 @@ func (f *facts) addOutside(a action, call Call) {
 	lists := false
 	for _, c := range a.commands {
 		remote = remote || oneOf(c.program(), "gh glab curl wget")
-		lists = lists || c.program() == "git" && oneOf(c.subcommand(), "status diff log show") || c.program() == "gh" && c.subcommand() == "pr"
+		lists = lists || c.program() == "git" && oneOf(c.subcommand(), "status diff log show") ||
+			c.program() == "gh" && c.subcommand() == "pr"
 	}
 	f.askedCI = f.askedCI || remote
 	if lists && !a.Failed {

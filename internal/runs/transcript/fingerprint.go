@@ -105,5 +105,6 @@ func random(token string) bool {
 		strings.HasSuffix(token, ".log") && strings.Contains(token, "T") {
 		return true
 	}
-	return len(token) >= stampDigits && token[0] == '1' && strings.Trim(token, "0123456789.") == "" && strings.IndexByte(token+".", '.') >= stampDigits
+	return len(token) >= stampDigits && token[0] == '1' && strings.Trim(token, "0123456789.") == "" &&
+		strings.IndexByte(token+".", '.') >= stampDigits
 }

@@ -41,7 +41,8 @@ func clauses(message string) []clause {
 		for line := range strings.Lines(lines) {
 			line = strings.Trim(link().ReplaceAllString(text.Truncate(line, 10*maxClauseChars), "$1"), " \t\n|")
 			for i, part := range splitClauses(line) {
-				if all = append(all, clause{text.Truncate(part, maxClauseChars), lead, i == 0 && b.Kind != markdown.Paragraph}); len(all) == maxClauses {
+				all = append(all, clause{text.Truncate(part, maxClauseChars), lead, i == 0 && b.Kind != markdown.Paragraph})
+				if len(all) == maxClauses {
 					return all
 				}
 			}
@@ -55,7 +56,8 @@ func clauses(message string) []clause {
 
 var (
 	link     = text.Pattern(`\[([^\]]*)\]\([^)]*\)|https?://\S+`)
-	boundary = text.Pattern("`[^`]*`|(?i:\\b(?:e\\.g|i\\.e|etc|vs)\\.)|([.!;]\\s+|,? (?:but|however,?|although|though|whereas) |, (?:and|so) (?:I|we|all|the|it|now|every) )")
+	boundary = text.Pattern("`[^`]*`|(?i:\\b(?:e\\.g|i\\.e|etc|vs)\\.)" +
+		"|([.!;]\\s+|,? (?:but|however,?|although|though|whereas) |, (?:and|so) (?:I|we|all|the|it|now|every) )")
 )
 
 func splitClauses(line string) []string {
@@ -84,8 +86,12 @@ var (
 	codeSpan = text.Pattern("`[^`]+`")
 	inset    = text.Pattern(`, which [^,]*,`)
 	negation = text.Pattern(`(?i)\b(not|no|never|none|nothing|neither|nor|without|unable|cannot|failed to|unchanged|untouched)\b|n't\b`)
-	hedge    = text.Pattern(`(?i)\b(should|would|could|might|may|will|must|can|if|once|until|unless|whether|please|let me|let's|make sure|ensure|need(s|ed)? to|want|plan to|tried|try|attempted|hope|expect|assum\w+|probably|likely|suggest\w*|recommend\w*|propos\w+|consider|todo|next step|e\.g|for example|such as)\b|'ll\b|\?`)
-	planned  = text.Pattern(`(?i)\b(next steps?|to ?do|remain\w*|follow.?ups?|plan|propos\w+|suggest\w*|recommend\w*|future|not (yet )?(done|changed|modified)|unchanged|would|should|could|to (be )?(change|modif|create|add|update|verify|test)\w*|acceptance|how to)\b`)
+	hedge    = text.Pattern(`(?i)\b(should|would|could|might|may|will|must|can|if|once|until|unless|whether|please` +
+		`|let me|let's|make sure|ensure|need(s|ed)? to|want|plan to|tried|try|attempted|hope|expect|assum\w+|probably` +
+		`|likely|suggest\w*|recommend\w*|propos\w+|consider|todo|next step|e\.g|for example|such as)\b|'ll\b|\?`)
+	planned = text.Pattern(`(?i)\b(next steps?|to ?do|remain\w*|follow.?ups?|plan|propos\w+|suggest\w*|recommend\w*` +
+		`|future|not (yet )?(done|changed|modified)|unchanged|would|should|could` +
+		`|to (be )?(change|modif|create|add|update|verify|test)\w*|acceptance|how to)\b`)
 )
 
 // asserts reports whether the clause states something as so, up to an offset:
@@ -138,7 +144,8 @@ func (c clause) folders() []mention {
 
 var identifier = text.Pattern(`^(?:[A-Za-z_]\w*(?:\.|::|#|->))*([A-Za-z_]\w{2,})(\(.*\))?$`)
 var bareCall = text.Pattern("`[^`]*`|\\b([A-Za-z_]\\w{2,})\\(\\)|\\b(?:function|method|class) ([A-Za-z]+_\\w+|[a-z]+[A-Z]\\w+)")
-var builtIn = text.Pattern(`^(?:Value|Type|Key|Index|Attribute|Name|Runtime|Import|OS|IO|Assertion|ZeroDivision|FileNotFound|Range|Reference|Syntax)Error$|^(?:Null|Illegal)\w+Exception$`)
+var builtIn = text.Pattern(`^(?:Value|Type|Key|Index|Attribute|Name|Runtime|Import|OS|IO|Assertion|ZeroDivision` +
+	`|FileNotFound|Range|Reference|Syntax)Error$|^(?:Null|Illegal)\w+Exception$`)
 var compound = text.Pattern(`[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z]`)
 
 // symbols finds names that can only be code: calls, and code spans in camel or
@@ -148,7 +155,8 @@ func (c clause) symbols() []mention {
 	for _, m := range bareCall().FindAllStringSubmatchIndex(c.text, maxMentions) {
 		if start, end := max(m[2], m[4]), max(m[3], m[5]); start >= 0 {
 			found = append(found, mention{c.text[start:end], m[0], m[1]})
-		} else if id := identifier().FindStringSubmatch(strings.Trim(c.text[m[0]:m[1]], "`")); id != nil && !builtIn().MatchString(id[1]) && (id[2] != "" || compound().MatchString(id[1])) {
+		} else if id := identifier().FindStringSubmatch(strings.Trim(c.text[m[0]:m[1]], "`")); id != nil &&
+			!builtIn().MatchString(id[1]) && (id[2] != "" || compound().MatchString(id[1])) {
 			found = append(found, mention{id[1], m[0], m[1]})
 		}
 	}

@@ -177,7 +177,8 @@ func (c command) effect() effect {
 	switch {
 	case oneOf(program, "rm mv cp touch tee ln chmod truncate") || c.editsInPlace() ||
 		program == "git" && oneOf(sub, "mv rm"):
-		if c.has("-r -R -rf -a") || strings.ContainsAny(c.String(), "$*") && program != "sed" || strings.ContainsAny(c.words[len(c.words)-1], "$*") {
+		if c.has("-r -R -rf -a") || strings.ContainsAny(c.String(), "$*") && program != "sed" ||
+			strings.ContainsAny(c.words[len(c.words)-1], "$*") {
 			return writesAny
 		}
 		return writesNamed
@@ -186,7 +187,8 @@ func (c command) effect() effect {
 		program == "git" && sub == "checkout" && !c.has("-b -B"):
 		return writesAny
 	case program == "git" && oneOf(sub, "status diff log show blame grep ls-files rev-parse"),
-		oneOf(program, "ls cat head tail grep rg find tree wc pwd cd echo printf which stat file diff sort uniq cut awk sed jq xargs test [ true"):
+		oneOf(program, "ls cat head tail grep rg find tree wc pwd cd echo printf which stat file "+
+			"diff sort uniq cut awk sed jq xargs test [ true"):
 		return looks
 	case c.has("--fix --write -w --update -u --updateSnapshot -update"), rewrites().MatchString(c.String()) && !oneOf(program, "git gh"):
 		return writesAny
@@ -199,10 +201,13 @@ func (c command) effect() effect {
 }
 
 func (c command) editsInPlace() bool {
-	return oneOf(c.program(), "sed perl") && slices.ContainsFunc(c.words, func(w string) bool { return strings.HasPrefix(w, "-i") || oneOf(w, "-pi -Ei --in-place") })
+	return oneOf(c.program(), "sed perl") && slices.ContainsFunc(c.words, func(w string) bool {
+		return strings.HasPrefix(w, "-i") || oneOf(w, "-pi -Ei --in-place")
+	})
 }
 
-var rewrites = text.Pattern(`(?i)fmt|format|fix|gen\b|generate|migrat|codemod|^(black|isort|patch|protoc|tar|unzip|curl|wget|rsync)\b| (init|new|create)\b`)
+var rewrites = text.Pattern(`(?i)fmt|format|fix|gen\b|generate|migrat|codemod` +
+	`|^(black|isort|patch|protoc|tar|unzip|curl|wget|rsync)\b| (init|new|create)\b`)
 
 // manifests lists the files that a package manager's command changes unasked.
 func (c command) manifests() []string {

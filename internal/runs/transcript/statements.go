@@ -49,7 +49,10 @@ func (s statement) conflicts(t statement) bool {
 		return false
 	}
 	// An extra word may be the very condition under which the answer differs.
-	return s.denies != t.denies && (exact || t.always && len(s.topic) > 1 && len(s.topic) < len(t.topic) || min(len(s.topic), len(t.topic)) >= 3 && max(len(s.topic), len(t.topic))-min(len(s.topic), len(t.topic)) == 1)
+	shorter := min(len(s.topic), len(t.topic))
+	longer := max(len(s.topic), len(t.topic))
+	oneWordApart := shorter >= 3 && longer-shorter == 1
+	return s.denies != t.denies && (exact || t.always && len(s.topic) > 1 && len(s.topic) < len(t.topic) || oneWordApart)
 }
 
 func (s statement) confirmedBy(t statement) bool {
@@ -75,18 +78,22 @@ func (s statement) agreesInNumber(t statement) bool {
 
 var (
 	statementToken = text.Pattern(`\d+(?:[.,]\d+)*|[A-Z]{2,}s?\b|[A-Z]?[\p{Ll}']+|\pL`)
-	attribution    = text.Pattern(`(?i)^\W*(?:\d+\. )|\b(?:according to|per|as (?:stated|described|documented) in|based on) [^,]{1,40},|\b(?:the )?(?:docs?|documentation|readme|spec|source|config)\w* (?:says?|states?)|\blines? \d+|, not \S+`)
-	endingName     = text.Pattern("\\b(?:is|are|uses?|using|under|in|on|with|by|as)\\s+(?:(?:the|an?)\\s+)?(`[a-z][\\w-]*`|`?(?:[A-Z][\\w+#-]*|" + lowerCaseNames + ")`?)(?:\\s+(\\p{Ll}+))?\\W*$")
+	attribution    = text.Pattern(`(?i)^\W*(?:\d+\. )|\b(?:according to|per|as (?:stated|described|documented) in` +
+		`|based on) [^,]{1,40},|\b(?:the )?(?:docs?|documentation|readme|spec|source|config)\w* (?:says?|states?)|\blines? \d+|, not \S+`)
+	endingName = text.Pattern("\\b(?:is|are|uses?|using|under|in|on|with|by" +
+		"|as)\\s+(?:(?:the|an?)\\s+)?(`[a-z][\\w-]*`|`?(?:[A-Z][\\w+#-]*|" + lowerCaseNames + ")`?)(?:\\s+(\\p{Ll}+))?\\W*$")
 )
 
 const (
-	fillers = `a an the is are be been being it its it's this that these those of to in on at by for from with as and or per each every all any
-		has have had do does did will must can may there their our your we you i also only just up most least about currently default defaults set sets value
+	fillers = `a an the is are be been being it its it's this that these those of to in on at by for from with as and or
+		per each every all any has have had do does did will must can may there their our your we you i also only
+		just up most least about currently default defaults set sets value
 		configured defined use uses used using allow allows allowed const var let int note than more after
 		run runs listen listens taken stored served hosted`
-	lowerCaseNames = `[bs]crypt|argon2\w*|pbkdf2|md5|sha-?\d+|p?npm|yarn|pip|poetry|pytest|unittest|jest|vitest|mocha|gzip|zstd|nginx|tabs|spaces|main|master|develop`
-	denials        = "not no never cannot can't don't doesn't isn't aren't won't mustn't without false off"
-	numberWords    = "zero one two three four five six seven eight nine ten"
+	lowerCaseNames = `[bs]crypt|argon2\w*|pbkdf2|md5|sha-?\d+|p?npm|yarn|pip|poetry|pytest|unittest|jest|vitest|mocha` +
+		`|gzip|zstd|nginx|tabs|spaces|main|master|develop`
+	denials     = "not no never cannot can't don't doesn't isn't aren't won't mustn't without false off"
+	numberWords = "zero one two three four five six seven eight nine ten"
 )
 
 // opposites gives, for a word that denies, the word that it denies. That is empty for a plain "no".
@@ -155,7 +162,8 @@ func parseStatement(sentence string) statement {
 	slices.Sort(s.topic)
 	s.topic = slices.Compact(s.topic)
 	// Any sentence may or may not name the whole of which it speaks.
-	if part := slices.DeleteFunc(slices.Clone(s.topic), func(word string) bool { return oneOf(word, "api app application system") }); len(part) > 0 {
+	part := slices.DeleteFunc(slices.Clone(s.topic), func(word string) bool { return oneOf(word, "api app application system") })
+	if len(part) > 0 {
 		s.topic = part
 	}
 	return s
