@@ -105,3 +105,8 @@ func (t Tools) run(command string) bool {
 			isBash && (strings.HasPrefix(start, command) || wildcard && strings.HasPrefix(command, start))
 	})
 }
+
+// OnlyRead reports whether the tools are all known, and plainly serve only to read and to comment.
+func (t Tools) OnlyRead() bool {
+	return len(t.Allowed) > 0 && !t.Unseen && !t.Edit() && !t.Push() && !t.Builds()
+}

@@ -22,9 +22,6 @@ type Step struct {
 	CanPush *bool
 }
 
-// OnlyReads reports whether what is known of the step rules out a change, whatever its event.
-func (s Step) OnlyReads() bool { return s.access(false) == Reads }
-
 // access judges the step. One that names no tool must get its tools from somewhere
 // unseen, except on a pull request, where that is how the stock review workflow is written.
 // Where nobody has looked at the workflow, only tools that plainly serve reading and commenting settle the doubt.
@@ -37,7 +34,7 @@ func (s Step) access(review bool) Access {
 		return Reads
 	case edits && pushes:
 		return Changes
-	case edits, pushes, s.Tools.Unseen, unnamed && !review, s.CanEdit == nil && (unnamed || s.Tools.Builds()):
+	case edits, pushes, s.Tools.Unseen, unnamed && !review, s.CanEdit == nil && !s.Tools.OnlyRead():
 		return MayChange
 	}
 	return Reads

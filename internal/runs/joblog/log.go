@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/scopefit/scopefit/internal/agent"
-	"github.com/scopefit/scopefit/internal/policy"
 	"github.com/scopefit/scopefit/internal/runs"
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
@@ -231,7 +230,7 @@ func (s *step) run() runs.Run {
 func (s *step) onlyReads() bool {
 	args, _ := agent.ParseArgs(s.inputs["claude_args"])
 	tools := args.Tools().With(agent.SettingsTools(s.inputs["settings"]))
-	return !s.tagMode && policy.Step{Tools: tools}.OnlyReads()
+	return !s.tagMode && tools.OnlyRead()
 }
 
 func number(s string) int {
