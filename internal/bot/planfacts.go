@@ -218,15 +218,10 @@ func (h *handler) outsider(ctx context.Context, user event.User) (string, error)
 	if err != nil || user.Is(self.Login) || user.Is(mergeQueue) {
 		return "", err
 	}
-	writer, known := h.writers[user.Login]
-	if !known && !user.IsNobody() {
-		if writer, err = h.GitHub.CanWrite(ctx, user.Login); err != nil {
+	if !user.IsNobody() {
+		if writer, err := h.canWrite(ctx, user.Login); err != nil || writer {
 			return "", err
 		}
-		h.writers[user.Login] = writer
-	}
-	if writer {
-		return "", nil
 	}
 	return cmp.Or(user.Login, "somebody"), nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/scopefit/scopefit/internal/runs/ledger"
 	"github.com/scopefit/scopefit/internal/sizing"
 	"github.com/scopefit/scopefit/internal/survey"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // Asked is the kind of an agent that waits for a phrase, label or assignee
@@ -64,7 +64,7 @@ func (c *capper) gatherWork(ctx context.Context) policy.Work {
 }
 
 // address is where an unknown trigger phrase is likely to be: the first @name or /command.
-var address = regexp.MustCompile(`(^|\s)[@/][\w-]+`)
+var address = text.Pattern(`(^|\s)[@/][\w-]+`)
 
 // trigger says what started the step. Nobody's access is checked here, so any
 // limits that a mention gives are ignored.
@@ -77,7 +77,7 @@ func (c *capper) trigger() policy.Trigger {
 		return t
 	}
 	if !t.Mentioned && e.Comment != nil {
-		t.Words = strings.Replace(e.Comment.Body, address.FindString(e.Comment.Body), " "+c.Config.Trigger.Phrase+" ", 1)
+		t.Words = strings.Replace(e.Comment.Body, address().FindString(e.Comment.Body), " "+c.Config.Trigger.Phrase+" ", 1)
 	}
 	t.Kind = ""
 	t.Mentioned = e.Comment != nil || e.Name == event.Issues

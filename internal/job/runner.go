@@ -17,9 +17,7 @@ type Origin struct {
 }
 
 // OnPullEvent reports whether a pull request's own event started the workflow.
-func (o Origin) OnPullEvent() bool {
-	return o.Event.Name == event.PullRequest || o.Event.Name == event.PullRequestTarget
-}
+func (o Origin) OnPullEvent() bool { return isPullEvent(o.Event.Name) }
 
 // A Runner is what the steps before and after the agent have to work with.
 type Runner struct {

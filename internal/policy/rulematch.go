@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/scopefit/scopefit/internal/config"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // An Occasion is what rules look at, besides the request and where it runs.
@@ -80,7 +80,7 @@ func allMatch(globs, paths []string) bool {
 			glob += "**"
 		}
 		glob = strings.TrimPrefix(path.Clean(nfc(glob)), "/")
-		patterns = append(patterns, bareStars.ReplaceAllString(glob, "${1}**/*${2}"))
+		patterns = append(patterns, bareStars().ReplaceAllString(glob, "${1}**/*${2}"))
 	}
 	for _, path := range paths {
 		if !slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, nfc(path)) }) {
@@ -91,7 +91,7 @@ func allMatch(globs, paths []string) bool {
 }
 
 // bareStars finds the "**.md" of a workflow's own paths, which doublestar would keep to one folder.
-var bareStars = regexp.MustCompile(`(^|/)\*\*([^/*])`)
+var bareStars = text.Pattern(`(^|/)\*\*([^/*])`)
 
 // nfc gives an accent one form. A name copied from a Mac's folder has the other.
 func nfc(s string) string { return norm.NFC.String(s) }

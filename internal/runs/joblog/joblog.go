@@ -6,7 +6,7 @@
 // too, and that line is preferred.
 //
 // A log also quotes issues and comments, so a stranger can put a line in it that
-// looks like a result. [Read] therefore takes three passes: scan keeps the few
+// looks like a result. [ReadJob] therefore takes three passes: scan keeps the few
 // lines that matter, as marks; dropForged removes the marks that came from quoted
 // text; and assemble makes runs of the rest. A run holds figures and names, and
 // none of the log's text.

@@ -1,15 +1,15 @@
 package joblog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/scopefit/scopefit/internal/runs"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // postingTool matches what may let the agent post: a tool beyond the file tools, or settings that may allow one.
-var postingTool = regexp.MustCompile(`mcp__|\bBash\b($|[^(])` +
+var postingTool = text.Pattern(`mcp__|\bBash\b($|[^(])` +
 	`|Bash\((gh (pr|issue) (comment|review)|gh( pr| issue)?[ :]*\*|gh api|curl|\*|[./])|--permission-mode|--dangerously|--settings`)
 
 func (s *step) silence() runs.Silence {
@@ -26,7 +26,7 @@ func (s *step) silence() runs.Silence {
 		}
 	case slices.ContainsFunc(s.messages, func(o *object) bool { return o.autoMode }):
 		return "" // it may use tools that nobody listed
-	case !strings.HasPrefix(prompt, "/") && s.inputs["settings"] == "" && !postingTool.MatchString(args+" "+s.inputs["allowed_tools"]):
+	case !strings.HasPrefix(prompt, "/") && s.inputs["settings"] == "" && !postingTool().MatchString(args+" "+s.inputs["allowed_tools"]):
 		return runs.NoPostingTool // a slash command may bring its own tools
 	}
 	return ""
