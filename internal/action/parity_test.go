@@ -200,8 +200,20 @@ func TestEveryDoorHoldsReleasesAndRepeatsAlike(t *testing.T) {
 
 // tell plays a story at one door.
 func (w *world) tell(story []turn, door, binary string) {
+	play := w.enter(door, binary)
+	for i, turn := range story {
+		started, _ := play(turn)
+		if got := describe(started); got != turn.starts {
+			w.t.Fatalf("turn %d, %q, starts %q; want %q", i, turn.says, got, turn.starts)
+		}
+	}
+}
+
+// enter sets up a door. Its function plays a turn there, and gives the request that starts and whether we wrote a comment.
+func (w *world) enter(door, binary string) func(turn) (started request.Request, replied bool) {
 	deliver := func(githubtest.Hook) {}
 	player := replay.Player{Workflow: []byte(githubtest.DispatchWorkflow)}
+	replayedComments := 0
 	switch door {
 	case "replay":
 		deliver = func(hook githubtest.Hook) {
@@ -210,6 +222,9 @@ func (w *world) tell(story []turn, door, binary string) {
 			for _, effect := range result.Effects {
 				if effect.Kind == replay.Dispatch {
 					w.dispatched(effect.Inputs)
+				}
+				if effect.Kind == replay.CreateComment {
+					replayedComments++
 				}
 			}
 		}
@@ -221,7 +236,7 @@ func (w *world) tell(story []turn, door, binary string) {
 			}
 		}
 	}
-	for i, turn := range story {
+	return func(turn turn) (started request.Request, replied bool) {
 		before := w.Runs()
 		switch {
 		case turn.settings != "":
@@ -229,15 +244,16 @@ func (w *world) tell(story []turn, door, binary string) {
 			cfg, err := config.Parse(config.Path, []byte(turn.settings))
 			w.must(err)
 			player.Config = cfg
-			continue
+			return started, false
 		case turn.fails:
 			if ended := w.CompleteRun(before[len(before)-1].ID, "failure"); !turn.unheard || door == "replay" { // which can ask nobody
 				deliver(ended)
 			}
-			continue
+			return started, false
 		}
 		hook := w.Comment(turn.issue, "alice", turn.says)
-		var started request.Request
+		comments := func() int { return len(w.Issue(turn.issue).Comments) + replayedComments }
+		earlier := comments()
 		switch door {
 		case "size":
 			started = w.sized(hook, turn.starts != "")
@@ -252,9 +268,7 @@ func (w *world) tell(story []turn, door, binary string) {
 			w.must(err)
 			started = request.Request{ID: inputs["request_id"], Limits: limits, Breakdown: strings.Contains(inputs["task"], "2 to 6 slices")}
 		}
-		if got := describe(started); got != turn.starts {
-			w.t.Fatalf("turn %d, %q, starts %q; want %q", i, turn.says, got, turn.starts)
-		}
+		return started, comments() > earlier
 	}
 }
 
