@@ -114,7 +114,7 @@ func TestACapIsLearnedOnlyFromLikeRuns(t *testing.T) {
 	}
 }
 
-// The files hold outputs in the form of the last release, which a run under way still passes on.
+// Release 2ea6a4f wrote the files, as the outputs of size, accept and record. A run under way still passes them on.
 func TestValuesOfTheLastReleaseWork(t *testing.T) {
 	for name, next := range map[string]string{"request-given": "stop", "request-accepted": "extend"} {
 		t.Run(name, func(t *testing.T) {

@@ -60,10 +60,17 @@ func TestTheReleasedDatabaseOpensAndWorks(t *testing.T) {
 	}
 }
 
-// The release at commit 2ea6a4f wrote testdata/schema4.db.gz. Run 1014 was live on #1, a daily
-// budget had made it hold a request on #2, and comment 1022 had stopped a held one on #3.
+// Each release wrote its file. Run 1014 was live on #1, a daily budget had made it hold
+// a request on #2, and comment 1022 had stopped a held one on #3.
 func TestADatabaseWithLiveHeldAndStoppedRequestsOpensAndWorks(t *testing.T) {
-	s := newScene(t, "SCOPEFIT_DB="+unpack(t, "testdata/schema4.db.gz"), "SCOPEFIT_RETENTION_DAYS=36500")
+	t.Parallel()
+	for release, file := range map[string]string{"3c0c46d": "schema2-live.db.gz", "2ea6a4f": "schema4.db.gz"} {
+		t.Run(release, func(t *testing.T) { testLiveHeldAndStopped(t, "testdata/"+file) })
+	}
+}
+
+func testLiveHeldAndStopped(t *testing.T, archive string) {
+	s := newScene(t, "SCOPEFIT_DB="+unpack(t, archive), "SCOPEFIT_RETENTION_DAYS=36500")
 	s.repo.SetFile(config.Path, "limits:\n  max_budget_usd: 25\n")
 	for _, title := range []string{"Crash on save", "Slow export", "Typo in the footer"} {
 		s.repo.OpenIssue("alice", title, "It is as the title says.")

@@ -60,13 +60,19 @@ func TestIntegrationALimitDoesNotLapseWithNoBinary(t *testing.T) {
 	s.refused("cannot be checked")
 }
 
-func TestIntegrationARefusalFailsTheJobAndRunsNoAgent(t *testing.T) {
-	s := readLater(t, "limits: {daily_budget_usd: 10, max_budget_usd: 2}")
+// spendTheBudget sets a daily budget of $10, and leaves too little of it for a run.
+func (s stage) spendTheBudget() {
+	s.SetFile(config.Path, "limits: {daily_budget_usd: 10, max_budget_usd: 2}")
 	spent := runs.Run{At: time.Now().UTC(), Mode: agent.Implement, Outcome: agent.Success, CostUSD: new(9.5)}
 	line, err := spent.Line()
 	if err != nil {
-		t.Fatal(err)
+		s.t.Fatal(err)
 	}
 	s.Commit(ledger.Branch, githubtest.Files{spent.At.Format("2006-01.jsonl"): string(line)})
+}
+
+func TestIntegrationARefusalFailsTheJobAndRunsNoAgent(t *testing.T) {
+	s := readLater(t, "")
+	s.spendTheBudget()
 	s.refused("$10.00 a day")
 }
