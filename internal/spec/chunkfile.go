@@ -165,7 +165,9 @@ func (w *chunkWriter) sections(s span) string {
 		return "all of it"
 	case first != last:
 		return "from " + w.heading(first) + " through " + w.heading(last)
-	case first >= 0 && o.nextHeading(first) < o.blocks[first].sectionEnd:
+	case first < 0:
+		return "the text that stands under no heading, apart from other chunks' tasks"
+	case o.nextHeading(first) < o.blocks[first].sectionEnd:
 		return "the opening of " + w.heading(first)
 	}
 	return w.heading(first)
