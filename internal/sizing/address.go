@@ -57,7 +57,7 @@ func addressAt(before, after string) Stance {
 
 	opens := len(without(head, courtesy(), praise(), pleading(), greeting())) == 0 || unspacedPleading(eastAsianRun(sentence{words: head}))
 	closes := len(tail) == 0 || tail[0].key == punctuation
-	goesOn := len(rest.sentences) > 1 ||
+	goesOn := slices.ContainsFunc(rest.sentences[1:], func(s sentence) bool { return !tellsOfWriter(s) }) ||
 		slices.ContainsFunc(clauses(tail)[1:], func(clause []word) bool { return knownOrder(withoutCourtesy(clause)) })
 	switch {
 	case strings.HasPrefix(after, "'") || strings.HasPrefix(after, "’"):
@@ -77,6 +77,10 @@ func addressAt(before, after string) Stance {
 		return Asks
 	case opens && goesOn && pastTense(tail[0]) && strings.Contains(before, "@"):
 		return Unclear // "@kim @claude opened a PR, can you take a look?"
+	case opens && !goesOn && !follows.question && inversion().starts(tail) && predicate().starts(tail) &&
+		(object().starts(tail[1:]) && tail[0].key == "did" || len(rest.sentences) > 1 ||
+			slices.ContainsFunc(clauses(tail)[1:], speaker().starts)):
+		return Unclear // "@claude did the first pass" is worded like "@claude did the tests pass"
 	case isSubject(tail, follows.question):
 		switch {
 		case opens && goesOn:
@@ -92,6 +96,13 @@ func addressAt(before, after string) Stance {
 		return AsksNothing // "we pay @claude by the token"
 	}
 	return Unclear // two sentences may have been run together
+}
+
+// tellsOfWriter reports whether a sentence only says what its writer did or will do.
+func tellsOfWriter(s sentence) bool {
+	var found signs
+	found.read(s)
+	return speaker().starts(s.words) && !found.has(order|weakOrder|query|hint)
 }
 
 // thirdPerson reports whether words start with a verb that has "it" for its subject. No order does.

@@ -20,6 +20,7 @@ const (
 	reserve // "but", "still": thanks are not all that is meant
 	callOff // it may be meant to end a run
 	stop    // it can only be meant so
+	regret  // an apology
 	repeat
 	checkIn // it asks how the run is doing
 )
@@ -47,6 +48,11 @@ var (
 	progress    = phrases("progress")
 	speaker     = phrases("speaker")
 	pleading    = phrases("pleading")
+	causative   = phrases("causative")
+	refraining  = phrases("refraining")
+	apology     = phrases("apology")
+
+	irregularPast = phrases("irregularPast")
 
 	unspacedPraise   = substrings("unspacedPraise")
 	unspacedPleading = substrings("unspacedPleading")
@@ -69,6 +75,9 @@ func (s *signs) read(said sentence) {
 	if approval().within(said.words) {
 		s.add(approve)
 	}
+	if apology().within(said.words) && !bugWord().within(said.words) {
+		s.add(regret)
+	}
 	calledOff := s.has(callOff)
 	asked := false // a "could you" still waits for its verb
 	for _, words := range clauses(said.words) {
@@ -84,6 +93,8 @@ func (s *signs) read(said sentence) {
 			shown = callOff
 		case shown == callOff && s.has(work) && len(c.about) > 1: // "fix it, and don't touch the tests"
 			shown = hint
+		case shown == order|work && s.has(regret) && !c.asked && !knownOrder(c.bare): // "sorry, hit the button too soon"
+			shown = weakOrder
 		}
 		s.add(shown)
 		if shown&(goodNews|thanks|stop|repeat) == 0 {
@@ -141,7 +152,7 @@ func (c saidClause) sign() sign {
 		return repeat | work
 	case unmended().within(bare) && bare[0].key != "dont" && !knownOrder(bare):
 		return hint
-	case ceasing().starts(bare) && !takesObject(bare), unspacedDenial(run):
+	case ceasing().starts(bare) && !takesObject(bare), unspacedDenial(run), c.ordersInaction():
 		return callOff
 	case plainThanks && foreign && pleads: // "merci de corriger"
 		return weakOrder
@@ -183,11 +194,24 @@ func (c saidClause) sign() sign {
 	return 0
 }
 
+// ordersInaction reports whether the clause has the shape of an order, but what it orders is to end
+// or not to act: "make it stop", "take no further action". "Make the spinner stop" is work.
+func (c saidClause) ordersInaction() bool {
+	if !imperative(c.bare) && !knownOrder(c.bare) {
+		return false
+	}
+	rest := c.bare[1:]
+	about := substance(rest)
+	return causative().starts(c.bare) && len(about) == 1 && ceasing().starts(about) ||
+		refraining().starts(rest) && len(about) <= describingClause
+}
+
 // ownStory reports whether the writer tells of themselves: "I'll merge it", "tested locally".
 // "We need to talk first" is worded like an order, and is given to nobody.
 func (c saidClause) ownStory() bool {
 	lead := c.words[:len(c.words)-len(c.bare)]
 	return speaker().within(lead) && !c.asked || speaker().starts(c.bare) ||
+		irregularPast().starts(c.bare) && pronoun().starts(c.bare[1:]) && len(c.about) <= describingClause ||
 		pastTense(c.bare[0]) && (len(c.bare) == 1 || adverbial().starts(c.bare[1:]) || hasSuffix(c.bare[1].key, "ly"))
 }
 

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/scopefit/scopefit/internal/text"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 // A Stance is what a comment that mentions the agent wants of it.
@@ -28,7 +29,11 @@ const (
 const describingComment = 10
 
 var (
-	helpAlone = phrases("helpAlone")
+	helpAlone  = phrases("helpAlone")
+	mailItself = phrases("mailItself")
+
+	// nameLine matches a line that holds only a name or a farewell: "Mark Lee", "Best regards,".
+	nameLine = text.Pattern(`^[-–—~ ]*(?:(?:\p{Lu}[\p{Ll}'.-]* ?){1,3}|(?:\pL+ ?){1,3},)$`)
 
 	// toSomeoneElse matches a sentence that opens with a mention.
 	toSomeoneElse = text.Pattern(`[.!?] +@\w[^.!?\n]*[?!]?`)
@@ -46,11 +51,34 @@ func StanceOf(comment, phrase string) Stance {
 	if address == Unclear && stance != AsksNothing {
 		return Unclear
 	}
-	opening, _, goesOn := strings.Cut(strings.TrimSpace(comment), "\n\n")
-	if goesOn && (stance == Asks || stance == Hints) && stanceOfWords(opening, phrase) == Stops {
-		return Unclear // what follows the stop may be new work, or only the signature of a mail
+	if (stance == Asks || stance == Hints || stance == Amends || stance == Repeats) && mayBeSigned(comment, phrase) {
+		return Unclear
 	}
 	return stance
+}
+
+// mayBeSigned reports whether a comment's first line asks for no run, and what stands below it may be only
+// the signature or small print of a mail. A request goes straight on, where a signature opens with a name.
+func mayBeSigned(comment, phrase string) bool {
+	opening, below, _ := strings.Cut(strings.TrimSpace(comment), "\n")
+	if strings.TrimSpace(below) == "" || indexFold(below, phrase) >= 0 {
+		return false
+	}
+	next, _, _ := strings.Cut(strings.TrimSpace(markdown.Parse(below).Prose()), "\n")
+	next = strings.TrimSpace(next)
+	smallPrint := slices.ContainsFunc(read(next, phrase).sentences, func(s sentence) bool { return mailItself().within(s.words) })
+	switch stanceOfWords(opening, phrase) {
+	case Stops:
+		return true
+	case Unclear: // it may introduce what follows
+		return smallPrint || nameLine().MatchString(next)
+	case AsksNothing, WantsHelp, WantsStatus:
+		goesOn := stanceOfWords(next, phrase)
+		isSentence := strings.TrimRight(next, ".:!?") != next
+		return smallPrint || nameLine().MatchString(next) ||
+			goesOn != Asks && goesOn != Amends && goesOn != Repeats && (goesOn != Hints || !isSentence)
+	}
+	return false
 }
 
 func stanceOfWords(comment, phrase string) Stance {
@@ -99,6 +127,8 @@ func (s signs) stance() Stance {
 		return WantsStatus
 	case pleased && !s.has(weakOrder|hint|remark):
 		return AsksNothing
+	case s.has(regret) && s.substance < describingComment:
+		return Unclear
 	case s.has(weakOrder), !pleased && (s.has(hint) || s.substance >= describingComment):
 		return Hints
 	}
