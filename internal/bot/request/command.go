@@ -51,13 +51,13 @@ func readCommand(body, phrase string) (c Command, rest string) {
 	for i, line := range lines {
 		words := fields(line)
 		from := 1 + slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(strings.Trim(word, "*_()[],:"), phrase) })
-		if len(words) > 0 && strings.EqualFold(words[0], commandWord) {
+		if len(words) > 0 && isCommandWord(words) {
 			from = 0
 		}
 		// Our comments show commands as code, and people copy them so.
 		copied := from > 0 && !slices.ContainsFunc(words[from:], func(word string) bool { return word[0] != '`' })
 		commandLine := from < len(words) && c.Verb == "" &&
-			(strings.EqualFold(words[from], commandWord) || copied && plain(words[from]) == commandWord)
+			(isCommandWord(words[from:]) || copied && plain(words[from]) == commandWord)
 		to := from
 		if commandLine {
 			if to += c.takeVerb(words[from+1:]); c.Verb != VerbRun && c.Verb != VerbRunAll {
@@ -87,6 +87,20 @@ func readCommand(body, phrase string) (c Command, rest string) {
 	c.Doubt = askBack(suspects, c.Given)
 	return c, strings.TrimSpace(rest)
 }
+
+// isCommandWord reports whether words start with the command word, plain or in bold or italics.
+// Emphasis must be closed on its line, or it is a glob such as **/scopefit.
+func isCommandWord(words []string) bool {
+	word := strings.TrimLeft(words[0], "*_")
+	if word == words[0] {
+		return strings.EqualFold(word, commandWord)
+	}
+	closed := strings.Contains(word+strings.Join(words[1:], " "), words[0][:1])
+	return closed && strings.EqualFold(strings.TrimRight(word, "*_"), commandWord)
+}
+
+// emphasisedCommand matches the command word in bold or italics.
+var emphasisedCommand = text.Pattern(`(?i)[*_]+` + commandWord + `[*_]*$`)
 
 // readIssue finds the limits in a new issue. Away from the phrase it is a report, where a mode
 // or a model is some program's, and only turns and dollars may be meant for us.

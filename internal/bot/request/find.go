@@ -124,10 +124,7 @@ func inComment(c event.Comment, phrase string) (Ask, bool) {
 	ask.Command, rest = readCommand(ask.Text, phrase)
 	ask.Stance = sizing.StanceOf(withoutMailLines(rest), phrase)
 	if ask.Verb != "" {
-		ask.Source, ask.Trigger, ask.Text = ByCommand, commandWord, rest
-		if trigger, found := mention(c.Body, phrase); found && !actionHears(c.Body, commandWord) {
-			ask.Trigger = trigger
-		}
+		ask.Source, ask.Trigger, ask.Text = ByCommand, commandTrigger(c.Body, phrase), rest
 		return ask, true
 	}
 	var mentioned bool
@@ -146,6 +143,22 @@ func inComment(c event.Comment, phrase string) (Ask, bool) {
 		}
 	}
 	return ask, mentioned && ask.Stance != sizing.AsksNothing
+}
+
+// commandTrigger is a phrase that claude-code-action will find in a comment that holds a command.
+func commandTrigger(body, phrase string) string {
+	if actionHears(body, commandWord) {
+		return commandWord
+	}
+	if trigger, found := mention(body, phrase); found {
+		return trigger
+	}
+	for _, word := range strings.Fields(body) {
+		if emphasisedCommand().MatchString(word) {
+			return word
+		}
+	}
+	return commandWord
 }
 
 // commentKey gives a review and all its inline comments one key.

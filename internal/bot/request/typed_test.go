@@ -1,9 +1,11 @@
 package request
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/scopefit/scopefit/internal/agent"
+	"github.com/scopefit/scopefit/internal/text/markdown"
 )
 
 func TestWhatAMailProgramAddsChangesNoMeaning(t *testing.T) {
@@ -54,6 +56,68 @@ func TestABudgetInAnotherCurrencyStartsNoRun(t *testing.T) {
 	for _, limit := range []string{"\nBudget: €5", "\nBudget: £ 5", "\nBudget: 5€", "\nBudget: 5 EUR", ", and spend at most €5", ", 5 euros max"} {
 		if ask, _ := askIn("@claude fix this" + limit); ask.Mistake.IsZero() && ask.Doubt.IsZero() {
 			t.Errorf("%q would run with %+v", limit, ask.Given)
+		}
+	}
+}
+
+func TestACommandMayBeInBoldOrItalics(t *testing.T) {
+	for _, command := range []string{"stop", "status", "run", "run turns=50", "run all budget=$20"} {
+		want, _ := askIn("/scopefit " + command)
+		for _, form := range []string{"**/scopefit %s**", "_/scopefit %s_", "***/scopefit %s***", "**/scopefit** %s", "@claude */scopefit %s*"} {
+			body := fmt.Sprintf(form, command)
+			if got, _ := askIn(body); got.Command != want.Command || got.Text != "" || !actionHears(body, got.Trigger) {
+				t.Errorf("%q is read as %+v", body, got)
+			}
+			if _, asked := askIn(markdown.Inert(body, "@claude")); asked {
+				t.Errorf("%q is a command even when made inert", body)
+			}
+		}
+	}
+	for _, body := range []string{"`/scopefit run`", "**`/scopefit run`**", "> **/scopefit run**", "**/scopefit is ignored", "Try **/scopefit run**"} {
+		if _, asked := askIn(body); asked {
+			t.Errorf("%q is taken for a command", body)
+		}
+	}
+}
+
+func startsRun(body string) bool {
+	ask, asked := askIn(body)
+	return asked && ask.Verb == VerbRun && ask.Doubt.IsZero()
+}
+
+func TestWordsShapedLikeARequestStartNoRun(t *testing.T) {
+	for _, words := range []string{
+		"make it stop", "please get this to stop now", "take no further action on this one", "make no more changes", "change nothing",
+		"oops, sent that too early", "sorry, hit the button too soon", "wrote that too fast",
+		"did the first pass, I cleaned up the rest", "did the boring half", "wrote the first draft. I cleaned up the rest.",
+	} {
+		if startsRun("@claude " + words) {
+			t.Errorf("%q starts a run", words)
+		}
+	}
+	for _, words := range []string{
+		"make the spinner stop", "make it stop crashing", "fix the hang", "sorry, fix the typo too", "did the tests pass?",
+		"search no longer finds users", "add no-cache header", "sorry, the page crashes on load",
+		"thanks!\n\nNow add a test.", "thanks\nThe login page still crashes on Safari.", "help\n\nWhy does the build fail?",
+	} {
+		if !startsRun("@claude " + words) {
+			t.Errorf("%q starts no run", words)
+		}
+	}
+}
+
+func TestAnUnmarkedSignatureStartsNoRun(t *testing.T) {
+	for _, words := range []string{"thanks!", "status", "help", "never mind"} {
+		for _, below := range []string{
+			"\n\nKim\n\nIf you received this in error, please delete it.",
+			"\nMark Lee\nBook a call with me",
+			"\n\nBest regards,\nKim\nCheck out our new release!",
+			"\n\nPlease consider the environment before printing this email.",
+			"\n\nIf you are not the intended recipient, delete all copies and notify us.",
+		} {
+			if startsRun("@claude " + words + below) {
+				t.Errorf("%q starts a run", words+below)
+			}
 		}
 	}
 }

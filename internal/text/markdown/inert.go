@@ -80,7 +80,7 @@ func defuseCommands(s string) string {
 	return commands().ReplaceAllString(s, "${1}"+joiner+"${2}")
 }
 
-var commands = text.Pattern(`(?i)((?:^|[\s\p{Z}\x{FEFF}])/|<!--\s*/?)(scopefit)`)
+var commands = text.Pattern(`(?i)((?:^|[\s\p{Z}\x{FEFF}])[*_]*/|<!--\s*/?)(scopefit)`)
 
 func splitAfterFirst(s string) string {
 	_, size := utf8.DecodeRuneInString(s)
