@@ -1,10 +1,12 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/scopefit/scopefit/internal/text"
 )
@@ -27,4 +29,10 @@ func (r Report) CheckThreshold(dollars float64) error {
 		return fmt.Errorf("the last 30 days cost %s, which is more than %s", text.Dollars(spent), text.Dollars(dollars))
 	}
 	return nil
+}
+
+// CutsRecentDays reports whether leaving out the runs before a time takes any of the last thirty days away.
+func (r Report) CutsRecentDays(since time.Time) bool {
+	end := cmp.Or(r.end, r.Until.Add(time.Second))
+	return !since.IsZero() && since.After(end.Add(-month))
 }

@@ -133,6 +133,9 @@ func (a *app) audit(ctx context.Context, f auditFlags) error {
 	if err := r.CheckThreshold(threshold); err != nil {
 		return findings(fmt.Errorf("--fail-above: %w", err))
 	}
+	if f.failAbove != "" && r.CutsRecentDays(dates.since) {
+		return errors.New("--fail-above: --since leaves out some of the last 30 days, so the cost may be higher; give an earlier date, or none")
+	}
 	if f.failAbove != "" && survey.Partial {
 		return outside(errors.New("--fail-above: some runs could not be read, so the cost may be higher; see what is missing"))
 	}

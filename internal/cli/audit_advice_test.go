@@ -27,6 +27,17 @@ func TestAThresholdFailsIfItCannotBeChecked(t *testing.T) {
 	}
 }
 
+func TestAThresholdNeedsAllThirtyDays(t *testing.T) {
+	w := newAudited(t, githubtest.Options{})
+	w.review(costs(10))
+	daysAgo := func(n int) string { return time.Now().UTC().AddDate(0, 0, -n).Format(time.DateOnly) }
+	w.audit("--org", "acme", "--fail-above", "11", "--since", daysAgo(30))
+	_, err := w.try("--org", "acme", "--fail-above", "11", "--since", daysAgo(7))
+	if err == nil || exitStatus(err) != exitUsage || !strings.Contains(err.Error(), "--since leaves out") {
+		t.Errorf("with a week of runs: %v", err)
+	}
+}
+
 func TestFollowingTheAuditPassesDoctor(t *testing.T) {
 	w := newAudited(t, githubtest.Options{})
 	logs := t.TempDir()
