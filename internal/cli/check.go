@@ -119,7 +119,11 @@ func (c *specCheck) runPaths(ctx context.Context, args []string) error {
 		}
 		var candidates []spec.Document
 		if !docs[0].IsChunk() {
-			candidates = specfiles.WithChunksNear(set, chunks)
+			var unread []error
+			candidates, unread = specfiles.WithChunksNear(set, chunks)
+			for _, err := range unread {
+				c.warn("a chunk is not counted: " + err.Error())
+			}
 		}
 		f := spec.CheckWithChunks(set.ID, docs, candidates, project, cfg)
 		c.count(&f, cfg)

@@ -70,7 +70,10 @@ func (h Hook) gate(ctx context.Context, e event) (answer, error) {
 
 // splitFeature finds the chunks near a spec and, if there are any, the rest of its feature. Paths start at top.
 func splitFeature(ctx context.Context, top string, doc spec.Document, cfg config.Spec) (id string, others, chunks []spec.Document) {
-	if doc.IsChunk() || len(specfiles.ChunksNear(top, spec.Group([]string{doc.Path})[0])) == 0 {
+	if doc.IsChunk() {
+		return "", nil, nil
+	}
+	if near, _ := specfiles.ChunksNear(top, spec.Group([]string{doc.Path})[0]); len(near) == 0 {
 		return "", nil, nil
 	}
 	tree, _ := workspace.List(ctx, top) // without a listing, the file is a feature by itself
@@ -82,7 +85,8 @@ func splitFeature(ctx context.Context, top string, doc spec.Document, cfg config
 			others = append(others, other)
 		}
 	}
-	return set.ID, others, specfiles.ChunksNear(top, set)
+	chunks, _ = specfiles.ChunksNear(top, set)
+	return set.ID, others, chunks
 }
 
 // unattended reports whether nobody is there to be asked, which turns "ask"

@@ -176,7 +176,11 @@ type finding struct {
 }
 
 func (f finding) addTo(v *spec.PullReport) {
-	v.Problems = append(v.Problems, f.problems...)
+	for _, problem := range f.problems {
+		if !slices.Contains(v.Problems, problem) { // a chunk is read for each feature that it may belong to
+			v.Problems = append(v.Problems, problem)
+		}
+	}
 	v.Unreadable = v.Unreadable || f.unreadable
 	if f.change != nil {
 		v.Features = append(v.Features, *f.change)
@@ -215,7 +219,7 @@ func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error)
 	if !docs[0].IsChunk() {
 		chunkPaths = a.possibleChunks(set)
 	}
-	chunks, err := a.chunksAtHead(ctx, chunkPaths)
+	chunks, unread, err := a.chunksAtHead(ctx, chunkPaths)
 	if err != nil {
 		return stopped(err)
 	}
@@ -239,6 +243,7 @@ func (a *assessor) judge(ctx context.Context, set spec.FileSet) (finding, error)
 	}
 	if base == nil || isWorse(&head, base) || added && !madeProgress(&head, base) {
 		f.change = &spec.Change{Feature: head, Base: base}
+		f.problems = append(f.problems, unread...)
 	}
 	return f, nil
 }

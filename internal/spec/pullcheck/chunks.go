@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scopefit/scopefit/internal/spec"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // maxChangedChunks bounds the changed files that are tried as chunks of every feature.
@@ -45,21 +46,23 @@ func (a *assessor) possibleChunks(set spec.FileSet) []string {
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return slices.Contains(set.Paths, name) })
 }
 
-// chunksAtHead leaves out a chunk that cannot be read, so its work is reported as missing.
-func (a *assessor) chunksAtHead(ctx context.Context, names []string) (chunks []spec.Document, err error) {
+// chunksAtHead leaves out a chunk that cannot be read, so its work is reported as missing, and says why.
+func (a *assessor) chunksAtHead(ctx context.Context, names []string) (chunks []spec.Document, unread []text.Problem, err error) {
 	for _, name := range names {
 		if a.changes[name].Status == "removed" {
 			continue
 		}
 		doc, problem, err := a.read(ctx, name, a.pull.HeadSHA)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if opens(problem) && doc.IsChunk() {
+		if !opens(problem) {
+			unread = append(unread, text.ProblemFrom(name, 0, problem))
+		} else if doc.IsChunk() {
 			chunks = append(chunks, doc)
 		}
 	}
-	return chunks, nil
+	return chunks, unread, nil
 }
 
 // judgeAll says nothing of a chunk that is shown as a part of its feature.

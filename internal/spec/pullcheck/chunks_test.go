@@ -9,6 +9,7 @@ import (
 	"github.com/scopefit/scopefit/internal/spec"
 	"github.com/scopefit/scopefit/internal/survey"
 	"github.com/scopefit/scopefit/internal/test/githubtest"
+	"github.com/scopefit/scopefit/internal/text"
 )
 
 // splitInto gives the files that split writes for a spec.
@@ -71,4 +72,14 @@ func TestChangesToAFeatureThatWasSplitEarlier(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAChunkOverTheSizeLimitIsNamed(t *testing.T) {
+	const chunk = "docs/specs/billing/spec-usage-dashboard.md"
+	base := splitInto("docs/specs/billing", red)
+	base[path] = red
+	base[chunk] += strings.Repeat("x", spec.MaxBytes)
+	w := newWorld(t, base)
+	w.check(w.open(files{path: red + section("Refunds", "", 500)}))
+	w.comment("spec-usage-dashboard.md", text.Bytes(spec.MaxBytes))
 }

@@ -1,6 +1,7 @@
 package specfiles
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,10 +14,10 @@ import (
 
 // ChunksNear reads the chunks in a feature's [spec.FileSet.ChunkFolders]. Its paths start at top,
 // or at the working directory if that is "". A chunk that cannot be read is left out, so the
-// check reports its work as missing.
-func ChunksNear(top string, set spec.FileSet) (chunks []spec.Document) {
+// check reports its work as missing, and the reason is among the unread.
+func ChunksNear(top string, set spec.FileSet) (chunks []spec.Document, unread []error) {
 	if slices.Contains(set.Paths, "-") {
-		return nil
+		return nil, nil
 	}
 	for _, folder := range set.ChunkFolders() {
 		entries, _ := os.ReadDir(filepath.Join(top, folder))
@@ -25,23 +26,25 @@ func ChunksNear(top string, set spec.FileSet) (chunks []spec.Document) {
 			if !spec.MayBeChunk(name) || slices.Contains(set.Paths, name) {
 				continue
 			}
-			if doc, ok := Read(top, name); ok && doc.IsChunk() {
+			if doc, err := read(top, name); err != nil {
+				unread = append(unread, err)
+			} else if doc.IsChunk() {
 				chunks = append(chunks, doc)
 			}
 		}
 	}
-	return chunks
+	return chunks, unread
 }
 
 // WithChunksNear adds the chunks near a feature to some others.
-func WithChunksNear(set spec.FileSet, others []spec.Document) []spec.Document {
-	near := ChunksNear("", set)
+func WithChunksNear(set spec.FileSet, others []spec.Document) (near []spec.Document, unread []error) {
+	near, unread = ChunksNear("", set)
 	for _, other := range others {
 		if !slices.ContainsFunc(near, func(doc spec.Document) bool { return doc.Path == other.Path }) {
 			near = append(near, other)
 		}
 	}
-	return near
+	return near, unread
 }
 
 // ChunksLast takes out the companions that stand alone, and moves the chunks to the end,
@@ -66,7 +69,12 @@ func ChunksLast(sets []spec.FileSet) (ordered []spec.FileSet, chunks []spec.Docu
 
 // Read returns a document, if it can be checked.
 func Read(top, name string) (spec.Document, bool) {
+	doc, err := read(top, name)
+	return doc, err == nil
+}
+
+func read(top, name string) (spec.Document, error) {
 	content, err := text.Lossy(workspace.ReadText(filepath.Join(top, name), spec.MaxBytes))
 	doc := spec.Document{Path: name, Text: content}
-	return doc, err == nil && doc.Validate() == nil
+	return doc, cmp.Or(err, doc.Validate())
 }
