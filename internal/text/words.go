@@ -11,8 +11,9 @@ import (
 )
 
 // Commas writes n with thousands separators: "12,345".
-func Commas(n int) string {
-	digits := strconv.Itoa(n)
+func Commas(n int) string { return inThousands(strconv.Itoa(n)) }
+
+func inThousands(digits string) string {
 	first := strings.IndexFunc(digits, unicode.IsDigit)
 	for i := len(digits) - 3; i > first; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
@@ -20,10 +21,19 @@ func Commas(n int) string {
 	return digits
 }
 
-// Dollars writes an amount to the cent: "$1,234.50".
+// Dollars writes an amount to the cent: "$1,234.50". One too large to hold its cents gets an exponent.
 func Dollars(amount float64) string {
-	cents := int(math.Round(100 * amount))
-	return fmt.Sprintf("$%s.%02d", Commas(cents/100), cents%100)
+	const mostExactCents = 1 << 53
+	cents := math.Round(100 * amount)
+	if math.IsNaN(cents) || math.Abs(cents) >= mostExactCents {
+		return fmt.Sprintf("$%g", amount)
+	}
+	whole, fraction, _ := strings.Cut(fmt.Sprintf("%.2f", math.Abs(cents)/100), ".")
+	sign := ""
+	if cents < 0 {
+		sign = "-"
+	}
+	return sign + "$" + inThousands(whole) + "." + fraction
 }
 
 // Count writes n with a noun whose plural adds an "s": "1 file", "1,200 files".
