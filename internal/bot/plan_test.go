@@ -108,6 +108,39 @@ func TestAPlanRunsEachSubIssueInTurnAndClosesTheParent(t *testing.T) {
 	}
 }
 
+func TestAPlanIncludesTheSubIssuesThatGitHubWouldNotAttach(t *testing.T) {
+	for attached := range 3 {
+		t.Run(fmt.Sprint(attached, " attached"), func(t *testing.T) {
+			w := planWorld{newWorld(t, githubtest.Options{})}
+			w.openEpic()
+			w.gh.Fail(githubtest.Fault{Operation: "issues/add-sub-issue", Skip: attached, Status: 422})
+			w.say(1, "/scopefit split")
+			w.gh.Advance(time.Minute)
+			w.say(1, "/scopefit run all")
+			for i, number := range []int{2, 3, 4} {
+				w.wantStarted([]int{2, 3, 4}[:i+1]...)
+				if w.Issue(1).Closed {
+					t.Fatalf("the parent was closed before #%d was done", number)
+				}
+				w.finish(number)
+			}
+			w.wantStarted(2, 3, 4)
+			if !w.Issue(1).Closed {
+				t.Error("the parent is still open")
+			}
+		})
+	}
+}
+
+func TestASubIssueOfOursThatAPersonDetachedIsNotRun(t *testing.T) {
+	w := planWorld{newWorld(t, githubtest.Options{})}
+	w.say(w.openEpic(), "/scopefit split")
+	w.SetSubIssues(1, 2, 3)
+	w.gh.Advance(time.Minute)
+	w.say(1, "/scopefit run all")
+	w.wantStatus(1, "0 of 2 sub-issues done")
+}
+
 func TestParallelSubIssuesShareTheBudget(t *testing.T) {
 	w := newPlanWorld(t)
 	w.configure("slices:\n  parallel: 3\n")

@@ -31,6 +31,7 @@ func TestSplittingAgainOrAfterAFailureMakesNoDuplicates(t *testing.T) {
 	}
 	w.wantRuns(0)
 	w.wantComments(n, 1, fmt.Sprintf("#%d, #%d and #%d", n+1, n+2, n+3))
+	w.wantStatus(n, "Oversized**\n") // with no cap, since nothing runs
 }
 
 func TestSplitAsTheOversizeAction(t *testing.T) {

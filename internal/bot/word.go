@@ -50,8 +50,8 @@ func (h *handler) showWord(ctx context.Context) error {
 	}
 	issue := h.event.Issue
 	labelled := issue.HasLabel(h.settings.Oversize.Label)
-	at := request.Moment{At: issue.UpdatedAt}
-	if shown := h.thread.LatestSize(); shown.Mode == "" || shown.Oversize == labelled || at.Before(h.thread.Notes.MeasuredAt) {
+	shown := h.thread.LatestSize()
+	if shown.Mode == "" || shown.Oversize == labelled || issue.UpdatedAt.Before(h.thread.Notes.MeasuredAt.At) {
 		return nil
 	}
 	size, err := h.sizeToShow(ctx, "", agent.Limits{})
@@ -61,7 +61,7 @@ func (h *handler) showWord(ctx context.Context) error {
 	h.explain("the size now follows the label")
 	h.outcome.Size = size
 	h.thread.Notes.Measured = size
-	h.thread.Notes.MeasuredAt = at
+	h.thread.Notes.MeasuredAt = h.thread.MomentOf(issue.UpdatedAt)
 	// The notes are stored last, so that a failure to write the comment is tried again.
 	if err := h.writeStatus(ctx, len(h.thread.Requests) == 0); err != nil {
 		return err

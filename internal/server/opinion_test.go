@@ -38,6 +38,10 @@ func TestAModelsOpinionOutlastsARestartAndYieldsToAPerson(t *testing.T) {
 	}
 	ask(0, "three platforms")
 	s.deliver(s.repo.Unlabel(n, "alice", "oversized"))
+	s.settle()
+	if !strings.Contains(s.status(), "alice removed the label") {
+		t.Errorf("the status does not follow the label:\n%s", s.status())
+	}
 	ask(1, "alice removed the label")
 	if asked := len(api.Heard()); asked != 1 {
 		t.Errorf("the model was asked %d times, want 1", asked)

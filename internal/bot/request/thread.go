@@ -40,11 +40,27 @@ func (t Thread) Has(key string) bool {
 // LatestSize is that of the last request, unless the issue was measured since.
 func (t Thread) LatestSize() Size {
 	for _, r := range slices.Backward(t.Requests) {
-		if r.Size.Mode != "" && !r.AskedBack && !r.Asked.Before(t.Notes.MeasuredAt) {
-			return r.Shown()
+		if r.Size.Mode == "" || r.AskedBack || r.Asked.Before(t.Notes.MeasuredAt) {
+			continue
 		}
+		size := r.Shown()
+		if r.State == Splitting || r.State == Split {
+			size.MaxTurns = 0 // nothing runs under it
+		}
+		return size
 	}
 	return t.Notes.Measured
+}
+
+// MomentOf places an event that has no comment after the requests that were taken in the same second.
+func (t Thread) MomentOf(at time.Time) Moment {
+	moment := Moment{At: at}
+	for _, r := range t.Requests {
+		if r.Asked.At.Equal(at) {
+			moment.Comment = max(moment.Comment, r.Asked.Comment+1)
+		}
+	}
+	return moment
 }
 
 // Live reports whether a run is under way or about to be.

@@ -17,14 +17,44 @@ type Finder interface {
 	IssuesBy(ctx context.Context, login string, since time.Time) ([]event.Issue, error)
 }
 
-// Children lists an issue's sub-issues: those that GitHub shows, or else those that [CreateIssues] could not attach.
+// Children lists an issue's sub-issues: those that GitHub shows, and then those that [CreateIssues] could not attach.
+// One that a person has detached is not among them, unless GitHub refused to attach a part of the same split.
 func Children(ctx context.Context, gh GitHub, parent event.Issue) ([]event.Issue, error) {
 	children, err := gh.SubIssues(ctx, parent.Number)
-	if !errors.Is(err, github.ErrNotFound) {
+	if errors.Is(err, github.ErrNotFound) { // this GitHub has no sub-issues
+		ours, err := ourIssues(ctx, gh, parent.CreatedAt)
+		return childrenAmong(ours, parent.Number), err
+	} else if err != nil {
+		return nil, err
+	}
+	listed, err := listedSplits(ctx, gh, parent.Number)
+	if err != nil || len(listed) == 0 {
 		return children, err
 	}
 	ours, err := ourIssues(ctx, gh, parent.CreatedAt)
-	return childrenAmong(ours, parent.Number), err
+	for _, child := range childrenAmong(ours, parent.Number) {
+		if m, _ := readMarker(child.Body); slices.Contains(listed, m.plan) && !includes(children, child) {
+			children = append(children, child)
+		}
+	}
+	return children, err
+}
+
+// listedSplits gives the fingerprints of an issue's splits that we listed in a comment, because they could not be attached.
+func listedSplits(ctx context.Context, gh GitHub, parent int) (plans []string, _ error) {
+	self, err := gh.Self(ctx)
+	if err != nil {
+		return nil, err
+	}
+	comments, err := gh.Comments(ctx, parent)
+	for _, c := range comments {
+		var plan string
+		ours := c.Author.Is(self.Login) || c.Author.Is(github.ActionsLogin)
+		if _, err := fmt.Sscanf(c.Body, listMarkerFormat, &plan); err == nil && ours {
+			plans = append(plans, plan)
+		}
+	}
+	return plans, err
 }
 
 // CountOpen counts the open sub-issues that earlier splits of an issue made.

@@ -177,24 +177,17 @@ func includes(issues []event.Issue, wanted event.Issue) bool {
 	return slices.ContainsFunc(issues, func(issue event.Issue) bool { return issue.ID == wanted.ID })
 }
 
+const listMarkerFormat = "<!-- scopefit:slices %s -->"
+
 // listInComment stands in for sub-issues where GitHub has none or refuses more. GitHub ticks each box as its issue closes.
 func listInComment(ctx context.Context, gh GitHub, parent int, plan string, children []event.Issue) error {
-	self, err := gh.Self(ctx)
-	if err != nil {
+	if listed, err := listedSplits(ctx, gh, parent); err != nil || slices.Contains(listed, plan) {
 		return err
 	}
-	comments, err := gh.Comments(ctx, parent)
-	if err != nil {
-		return err
-	}
-	head := fmt.Sprintf("<!-- scopefit:slices %s -->", plan)
-	if slices.ContainsFunc(comments, func(c event.Comment) bool { return c.Author.Is(self.Login) && strings.HasPrefix(c.Body, head) }) {
-		return nil
-	}
-	lines := []string{head, "This issue is split into:", ""}
+	lines := []string{fmt.Sprintf(listMarkerFormat, plan), "This issue is split into:", ""}
 	for _, child := range children {
 		lines = append(lines, fmt.Sprintf("- [ ] #%d", child.Number))
 	}
-	_, err = gh.CreateComment(ctx, parent, strings.Join(lines, "\n"))
+	_, err := gh.CreateComment(ctx, parent, strings.Join(lines, "\n"))
 	return err
 }

@@ -97,6 +97,9 @@ func headline(size request.Size) doc.Block {
 	if size.Oversize {
 		verdict = "⚠️ Oversized"
 	}
+	if size.MaxTurns == 0 {
+		return doc.Paragraph(bold(verdict))
+	}
 	middle := doc.Plain(fmt.Sprintf(" · %s · up to ", size.Mode))
 	return doc.Paragraph(bold(verdict), middle, bold(text.Count(size.MaxTurns, "turn")))
 }

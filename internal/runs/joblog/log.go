@@ -19,15 +19,9 @@ import (
 // MaxBytes is the most that is read of one log.
 const MaxBytes = 1 << 30
 
-// Read returns the agent's runs in one job's log, in order, each filled in by [Complete].
-// A run that left no result is incomplete and has no cost; it is taken to have lasted until its
-// job ended. Read streams the log.
-func Read(log io.Reader, known runs.Run) ([]runs.Run, error) {
-	reading, err := ReadJob(log, known)
-	return reading.Runs, err
-}
-
-// ReadJob is [Read], and also gives the runs that the cap step stopped.
+// ReadJob returns the agent's runs in one job's log, in order, each filled in by [Complete], and the runs
+// that the cap step stopped. A run that left no result is incomplete and has no cost; it is taken to have
+// lasted until its job ended. ReadJob streams the log.
 func ReadJob(log io.Reader, known runs.Run) (Reading, error) {
 	marks, err := scan(log)
 	if err != nil {
