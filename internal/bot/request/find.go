@@ -153,7 +153,7 @@ func commandTrigger(body, phrase string) string {
 	if trigger, found := mention(body, phrase); found {
 		return trigger
 	}
-	for _, word := range strings.Fields(body) {
+	for word := range strings.FieldsSeq(body) {
 		if emphasisedCommand().MatchString(word) {
 			return word
 		}
