@@ -12,8 +12,9 @@ import (
 	"github.com/scopefit/scopefit/internal/text"
 )
 
-// splitInto gives the files that split writes for a spec.
-func splitInto(dir, content string) files {
+// splitFiles gives the files that split writes for a spec.
+func splitFiles(content string) files {
+	const dir = "docs/specs/billing"
 	s := spec.NewSplitter(path, []spec.Document{{Path: path, Text: content}}, survey.Project{Stack: "go", TDD: "minimal"}, config.Default())
 	written := files{dir + "/" + spec.PlanFile: spec.PlanMarkdown(s.Feature())}
 	for _, doc := range s.Documents() {
@@ -33,7 +34,7 @@ func TestFollowingTheCommentClearsTheCheck(t *testing.T) {
 				t.Errorf("%d words before the first fold", n)
 			}
 
-			w.check(w.push(splitInto("docs/specs/billing", content)))
+			w.check(w.push(splitFiles(content)))
 			if body := w.comment("Scope check: GREEN", "GREEN in ").Body; strings.Contains(body, spec.PlanFile) {
 				t.Errorf("the plan is shown:\n%s", body)
 			}
@@ -42,7 +43,7 @@ func TestFollowingTheCommentClearsTheCheck(t *testing.T) {
 			w.check(w.push(files{path: content}))
 			w.comment("This work is in no chunk", "[Coupons]", "--out docs/specs/billing --force")
 
-			w.check(w.push(splitInto("docs/specs/billing", content)))
+			w.check(w.push(splitFiles(content)))
 			if want := []string{"failure", "success", "failure", "success"}; !slices.Equal(w.conclusions(), want) {
 				t.Errorf("conclusions %v, want %v", w.conclusions(), want)
 			}
@@ -51,7 +52,7 @@ func TestFollowingTheCommentClearsTheCheck(t *testing.T) {
 }
 
 func TestChangesToAFeatureThatWasSplitEarlier(t *testing.T) {
-	base := splitInto("docs/specs/billing", red)
+	base := splitFiles(red)
 	base[path] = red
 	const chunk = "docs/specs/billing/spec-usage-dashboard.md"
 	for name, c := range map[string]struct {
@@ -76,7 +77,7 @@ func TestChangesToAFeatureThatWasSplitEarlier(t *testing.T) {
 
 func TestAChunkOverTheSizeLimitIsNamed(t *testing.T) {
 	const chunk = "docs/specs/billing/spec-usage-dashboard.md"
-	base := splitInto("docs/specs/billing", red)
+	base := splitFiles(red)
 	base[path] = red
 	base[chunk] += strings.Repeat("x", spec.MaxBytes)
 	w := newWorld(t, base)
