@@ -146,7 +146,7 @@ func (h *handler) finish(ctx context.Context, r request.Request) error {
 	r = r.With(request.Finished, text.Problem{})
 	r.Result = nil
 	var earlier []request.Result
-	for _, entry := range runs.Latest(entries) {
+	for entry := range runs.EachLatest(entries) {
 		if entry.RunID == r.Run.ID && entry.RunAttempt >= r.Run.Attempt || entry.RequestID == r.ID && entry.RunAttempt == 0 {
 			r.Result = request.ResultOf(entry)
 		} else if entry.RunID == r.Run.ID {

@@ -55,7 +55,7 @@ func Warning(limits []Limit, past []runs.Run, next runs.Run) string {
 
 // counted picks the past runs that share the limit with the next one, by their kind.
 func (l Limit) counted(past []runs.Run, all []Limit, next runs.Run) (reservations, lines []runs.Run) {
-	for _, run := range runs.Latest(past) {
+	for run := range runs.EachLatest(past) {
 		switch {
 		case !l.covers(run, next):
 		case run.Reserved:

@@ -30,7 +30,7 @@ func FinalCap(start int, jobRuns []runs.Run, now time.Time, cfg config.Turns) (t
 	if cfg.Learning.Window == 0 {
 		jobRuns = nil
 	}
-	for _, run := range runs.Latest(jobRuns) {
+	for run := range runs.EachLatest(jobRuns) {
 		if !run.At.IsZero() && now.Sub(run.At) > Memory {
 			continue
 		}

@@ -13,8 +13,8 @@ import (
 // bug fix can share a mode and still differ sixfold in turns.
 func (w Work) LikeRuns(cfg config.Config) []sizing.Observation {
 	workflow := w.workflow(cfg)
-	var like []runs.Run
-	for _, run := range w.Ledger {
+	var like []sizing.Observation
+	for run := range runs.EachLatest(w.Ledger) {
 		admitted := strings.HasPrefix(run.RequestID, "sf-") // as the id of every request that scopefit admits does
 		switch {
 		case run.Workflow == "": // it does not say where it ran, so it counts for every job
@@ -23,7 +23,9 @@ func (w Work) LikeRuns(cfg config.Config) []sizing.Observation {
 		default:
 			continue
 		}
-		like = append(like, run)
+		if run.UsableForSizing() {
+			like = append(like, run.Observation())
+		}
 	}
-	return runs.Observations(like)
+	return like
 }

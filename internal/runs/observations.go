@@ -16,18 +16,22 @@ func (r Run) UsableForSizing() bool {
 // Observations gives sizing one observation for each run that is usable for it.
 func Observations(entries []Run) []sizing.Observation {
 	var observations []sizing.Observation
-	for _, run := range Latest(entries) {
-		if !run.UsableForSizing() {
-			continue
+	for run := range EachLatest(entries) {
+		if run.UsableForSizing() {
+			observations = append(observations, run.Observation())
 		}
-		o := sizing.Observation{
-			At: run.At, Mode: run.Mode, Model: run.Model, Turns: run.Turns,
-			Capped: run.Outcome == agent.MaxTurns, CostUSD: run.Cost(), Files: run.Predicted.Files,
-		}
-		if o.Capped && run.MaxTurns > 0 {
-			o.Turns = min(o.Turns, run.MaxTurns) // an import may give num_turns, which is one more
-		}
-		observations = append(observations, o)
 	}
 	return observations
+}
+
+// Observation is what sizing needs to know of a run.
+func (r Run) Observation() sizing.Observation {
+	o := sizing.Observation{
+		At: r.At, Mode: r.Mode, Model: r.Model, Turns: r.Turns,
+		Capped: r.Outcome == agent.MaxTurns, CostUSD: r.Cost(), Files: r.Predicted.Files,
+	}
+	if o.Capped && r.MaxTurns > 0 {
+		o.Turns = min(o.Turns, r.MaxTurns) // an import may give num_turns, which is one more
+	}
+	return o
 }

@@ -20,6 +20,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -205,17 +207,29 @@ func (r Run) Line() ([]byte, error) {
 // first. An entry without an ID, such as an imported one, is a run of its own.
 // Of two lines for one attempt it keeps the collector's, which adds what the job could not know.
 func Latest(entries []Run) []Run {
-	runs := make([]Run, 0, len(entries))
+	return slices.AppendSeq(make([]Run, 0, len(entries)), EachLatest(entries))
+}
+
+// EachLatest yields the runs of [Latest] without making a copy of the ledger, which can take many megabytes.
+func EachLatest(entries []Run) iter.Seq[Run] {
+	var latest []*Run
 	place := make(map[string]int, len(entries))
-	for _, entry := range entries {
+	for n := range entries {
+		entry := &entries[n]
 		i, known := place[entry.ID]
 		switch {
 		case !known || entry.ID == "":
-			place[entry.ID] = len(runs)
-			runs = append(runs, entry)
-		case entry.Attempt > runs[i].Attempt, entry.Attempt == runs[i].Attempt && entry.Collected && !runs[i].Collected:
-			runs[i] = entry
+			place[entry.ID] = len(latest)
+			latest = append(latest, entry)
+		case entry.Attempt > latest[i].Attempt, entry.Attempt == latest[i].Attempt && entry.Collected && !latest[i].Collected:
+			latest[i] = entry
 		}
 	}
-	return runs
+	return func(yield func(Run) bool) {
+		for _, run := range latest {
+			if !yield(*run) {
+				return
+			}
+		}
+	}
 }

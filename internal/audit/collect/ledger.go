@@ -109,7 +109,7 @@ func (l Ledger) begin(ctx context.Context) (*round, error) {
 	if r.stored, err = ledger.Load(ctx, l.GitHub, l.Config, r.since, l.Now); err != nil {
 		return nil, err
 	}
-	for _, entry := range runs.Latest(r.stored.Entries) {
+	for entry := range runs.EachLatest(r.stored.Entries) {
 		r.recorded[entry.RunID] = append(r.recorded[entry.RunID], entry)
 	}
 	return r, nil

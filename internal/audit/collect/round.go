@@ -219,7 +219,7 @@ func (r *round) result(added int) Result {
 			text.Count(r.expired, "job log")))
 	}
 	survey := audit.Survey{Until: r.Now, Missing: missing, Configs: map[string]config.Config{"": r.Config}}
-	for _, entry := range runs.Latest(slices.Concat(r.stored.Entries, r.entries)) {
+	for entry := range runs.EachLatest(slices.Concat(r.stored.Entries, r.entries)) {
 		if entry.RunID != 0 {
 			survey.Runs = append(survey.Runs, forReport(entry, r.Repo))
 		}

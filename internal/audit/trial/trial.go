@@ -72,7 +72,7 @@ type Merged func(repository string) map[string]bool
 func Compare(entries []runs.Run, merged Merged) (all []Comparison) {
 	closed := map[string]map[string]bool{}
 	places := map[Place][]runs.Run{}
-	for _, run := range runs.Latest(entries) {
+	for run := range runs.EachLatest(entries) {
 		// An outage says nothing of a model.
 		if (run.Arm == agent.Usual || run.Arm == agent.Tried) && run.Outcome != agent.APIError {
 			if _, asked := closed[run.Repository]; !asked && merged != nil && run.Branch != "" {

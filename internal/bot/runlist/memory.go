@@ -82,7 +82,7 @@ func (m *memory) Thread(ctx context.Context, ref event.Ref) (request.Thread, err
 // request's key. Without the ledger the comment is merely shorter.
 func (rd *Reader) endedRuns(ctx context.Context, ref event.Ref) (ended []request.Request) {
 	entries, _, _ := ledger.Read(ctx, rd.GitHub, rd.Config, time.Now())
-	for _, entry := range runs.Latest(entries) {
+	for entry := range runs.EachLatest(entries) {
 		if entry.Issue != ref.Number || entry.RunID == 0 || entry.RunID == rd.Run.ID {
 			continue
 		}

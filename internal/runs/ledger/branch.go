@@ -19,6 +19,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -133,7 +134,7 @@ type parsed struct {
 }
 
 // EntryBytes is about the memory that an entry takes, besides its text.
-const EntryBytes = 400
+var EntryBytes = int(reflect.TypeFor[runs.Run]().Size())
 
 // size is the memory that p takes, as the cache wants it.
 func (p parsed) size() int {
