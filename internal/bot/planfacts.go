@@ -108,9 +108,6 @@ func (h *handler) readSubIssue(ctx context.Context, child event.Issue, since tim
 	return sub, err
 }
 
-// maxBlockersInText is as many as GitHub allows links.
-const maxBlockersInText = 50
-
 // readBlockers joins GitHub's links and those in the issue's text.
 func (h *handler) readBlockers(ctx context.Context, child event.Issue, siblings []plan.SubIssue, since time.Time) ([]plan.Issue, error) {
 	issues, err := h.GitHub.Blockers(ctx, child.Number)
@@ -118,7 +115,10 @@ func (h *handler) readBlockers(ctx context.Context, child event.Issue, siblings 
 		return nil, err
 	}
 	link := slice.ReadLink(child.Body)
-	for _, number := range append(link.After[:min(len(link.After), maxBlockersInText)], link.Pull) {
+	for _, number := range append(link.After, link.Pull) {
+		if len(issues) > plan.MaxBlockers {
+			break // the plan pauses this sub-issue, whatever the rest are
+		}
 		linked := func(i event.Issue) bool { return i.Number == number && i.Elsewhere == "" }
 		if number == 0 || number == child.Number || slices.ContainsFunc(issues, linked) {
 			continue

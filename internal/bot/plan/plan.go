@@ -50,6 +50,9 @@ type SubIssue struct {
 	EditedBy string // somebody without write access
 }
 
+// MaxBlockers is how many issues one sub-issue may wait for. GitHub allows as many links.
+const MaxBlockers = 50
+
 // A Decision is where a plan stands.
 type Decision struct {
 	Steps []request.Step // one for each sub-issue

@@ -28,6 +28,13 @@ func part(state request.State, outcome agent.Outcome) []request.Request {
 	return []request.Request{r}
 }
 
+func closedIssues(count int) (issues []plan.Issue) {
+	for i := range count {
+		issues = append(issues, plan.Issue{Issue: event.Issue{Number: 100 + i, Closed: true}})
+	}
+	return issues
+}
+
 func TestWhereASubIssueStands(t *testing.T) {
 	for _, c := range []struct {
 		change func(*plan.SubIssue)
@@ -49,6 +56,8 @@ func TestWhereASubIssueStands(t *testing.T) {
 		{func(s *plan.SubIssue) {
 			s.Blockers = []plan.Issue{{Issue: event.Issue{Number: 5, Closed: true, Dropped: true}}}
 		}, request.StepPaused, "#5 was closed as not planned"},
+		{func(s *plan.SubIssue) { s.Blockers = closedIssues(plan.MaxBlockers) }, request.StepReady, ""},
+		{func(s *plan.SubIssue) { s.Blockers = closedIssues(plan.MaxBlockers + 1) }, request.StepPaused, "more than 50 issues"},
 		{func(s *plan.SubIssue) { s.Elsewhere = "acme/docs" }, request.StepPaused, "acme/docs#2 is in another repository"},
 		{func(s *plan.SubIssue) { s.SubIssues = 2 }, request.StepPaused, "sub-issues of its own"},
 	} {

@@ -128,6 +128,10 @@ func failure(name string, r request.Request) text.Problem {
 
 func (s SubIssue) behindBlockers() (request.Stage, text.Problem) {
 	const orGoOn = ", or comment `/scopefit run` on a sub-issue to run it all the same."
+	if len(s.Blockers) > MaxBlockers {
+		return paused(fmt.Sprintf("%s is blocked by more than %d issues, which is too many to check.", s.Name(), MaxBlockers),
+			"Remove some of them and "+runAllAgain+orGoOn)
+	}
 	var open []string
 	for _, blocker := range s.Blockers {
 		switch name := blocker.Name(); {
